@@ -1,0 +1,71 @@
+cmake_minimum_required(VERSION 3.22)
+project(shaderbreak VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Asserts and breakpoints for Vulkan shaders")
+
+option(SHADERBREAK_DEMO "Build the demo; it needs volk and glslang" ON)
+option(SHADERBREAK_TESTS "Build the tests and the benchmark" ON)
+option(SHADERBREAK_WERROR "Treat warnings as errors" OFF)
+set(SHADERBREAK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(SHADERBREAK_EXPLICIT_MANIFEST AUTO CACHE STRING
+    "Also install an explicit manifest: ON, OFF, or AUTO if the system's loader needs one")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2
+                    -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -fno-strict-aliasing $<$<BOOL:${SHADERBREAK_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE XXH_INLINE_ALL)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+if(SHADERBREAK_SANITIZE)
+  add_compile_options(-fsanitize=${SHADERBREAK_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SHADERBREAK_SANITIZE})
+  add_compile_definitions(SB_SANITIZE)
+endif()
+
+# The build tree is laid out like an installed one, so the same manifest works in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+
+# generate(<variable> <file> <script> <input>) sets the variable to the generated file's path.
+function(generate variable file script input)
+  set(output ${PROJECT_BINARY_DIR}/generated/${file})
+  add_custom_command(OUTPUT ${output}
+    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/${script} ${input} ${output}
+    DEPENDS ${PROJECT_SOURCE_DIR}/scripts/${script} ${input} VERBATIM)
+  set(${variable} ${output} PARENT_SCOPE)
+endfunction()
+
+add_subdirectory(spirv)
+add_subdirectory(report)
+add_subdirectory(layer)
+add_subdirectory(manifest)
+add_subdirectory(cli)
+if(SHADERBREAK_TESTS)
+  enable_testing()
+endif()
+if(SHADERBREAK_DEMO OR SHADERBREAK_TESTS)
+  add_subdirectory(tests)
+endif()
+
+install(FILES shaders/shaderbreak.glsl shaders/shaderbreak.hlsl shaders/shaderbreak.slang
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/shaderbreak)
+install(FILES README.md LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME
+    ${PROJECT_NAME}-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

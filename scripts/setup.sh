@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Finds or installs what ./dev needs. It is sourced, with $root set to the checkout.
+
+fail() {
+    printf '%s\n' "$@" >&2
+    exit 2
+}
+
+# Installs the Debian packages that are missing. Elsewhere the build names what it cannot find.
+need_packages() {
+    command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || return 0
+    local package missing=() as_root=()
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID)); then
+        command -v sudo >/dev/null || fail "Some packages are missing. As root, run:" \
+            "  apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_environment FOLDER FILE WHAT makes a conda environment, again whenever its file changes.
+need_environment() {
+    local folder=$1 file=$2 what=$3 tool stamp
+    stamp=$(echo "$folder" && cat "$file")
+    [[ -f $folder/.made-from && $(<"$folder/.made-from") == "$stamp" ]] && return
+    tool=$(command -v micromamba || command -v mamba || command -v conda) ||
+        fail "Found neither $what nor a tool to fetch it with." \
+            "Install that, or one of micromamba, mamba and conda, then run ./dev again."
+    echo "Making ${folder##*/} from ${file##*/}" >&2
+    rm -rf "$folder"
+    if [[ $tool == *micromamba ]]; then
+        "$tool" create --yes --quiet --prefix "$folder" --file "$file" >&2
+    else
+        CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+            "$tool" env create --quiet --prefix "$folder" --file "$file" >&2
+    fi
+    echo "$stamp" >"$folder/.made-from"
+}
+
+is_new_sdk() {
+    local patch
+    patch=$(sed -n 's/^#define VK_HEADER_VERSION //p' "$1/include/vulkan/vulkan_core.h" 2>/dev/null)
+    ((${patch:-0} >= 341)) &&
+        [[ -f $1/include/spirv/unified1/NonSemanticShaderDebugInfo.h &&
+            -f $1/share/vulkan/registry/vk.xml &&
+            -f $1/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json &&
+            -x $1/bin/glslang && -x $1/bin/spirv-val ]]
+}
+
+# Sets $sdk to the system's Vulkan SDK if that is new enough, else to the project's own.
+need_sdk() {
+    for sdk in "${VULKAN_SDK:-}" /usr/local /usr; do
+        [[ $sdk ]] && is_new_sdk "$sdk" && return
+    done
+    sdk=${root:?}/.env
+    need_environment "$sdk" "$root/environment.yml" "a Vulkan SDK (1.4.341 or newer)"
+}
+
+need_build_tools() {
+    need_sdk
+    need_packages gcc libc6-dev cmake ninja-build python3 libjson-c-dev libxxhash-dev uthash-dev
+}
+
+need_demo_tools() {
+    need_build_tools
+    need_packages libvulkan-volk-dev
+}
+
+# The older loader, drivers and compiler come from the distribution.
+need_test_tools() {
+    need_demo_tools
+    need_packages libcmocka-dev libvulkan1 mesa-vulkan-drivers chromium-common glslang-tools git
+}
+
+need_lint_tools() {
+    need_test_tools
+    need_packages clang-format clang-tidy cppcheck shellcheck
+    if ! ruff --version >/dev/null 2>&1 || ! mypy --version >/dev/null 2>&1; then
+        need_environment "$root/.env-lint" "$root/environment-lint.yml" "ruff with mypy"
+        PATH=$root/.env-lint/bin:$PATH
+    fi
+}
