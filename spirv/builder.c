@@ -1,0 +1,219 @@
+#include "spirv/builder.h"
+
+#include <string.h>
+
+#define uthash_malloc(size) sb_alloc(b->arena, 1, size)
+#define uthash_free(pointer, size) ((void)(pointer))
+#include <uthash.h>
+
+#define MAX_KEY_WORDS 8
+
+struct sb_interned {
+    uint32_t key[MAX_KEY_WORDS]; /* the opcode, then the operands without the result */
+    uint32_t id;
+    UT_hash_handle hh;
+};
+
+/* The entry's id is 0 if it is new. */
+static struct sb_interned *intern(struct sb_builder *b, SpvOp op, const uint32_t *operands,
+                                  size_t count)
+{
+    struct sb_interned wanted = {.key = {op}};
+    for (size_t i = 0; i < count; i++)
+        wanted.key[i + 1] = operands[i];
+    size_t key_bytes = (count + 1) * sizeof(uint32_t);
+    struct sb_interned *entry = NULL;
+    HASH_FIND(hh, b->interned, wanted.key, key_bytes, entry);
+    if (!entry) {
+        entry = sb_copy(b->arena, &wanted, 1, sizeof wanted);
+        HASH_ADD(hh, b->interned, key, key_bytes, entry);
+    }
+    return entry;
+}
+
+static bool must_be_unique(SpvOp op)
+{
+    return op == SpvOpTypeVoid || op == SpvOpTypeBool || op == SpvOpTypeInt ||
+           op == SpvOpTypeFloat || op == SpvOpTypeVector || op == SpvOpTypeFunction;
+}
+
+void sb_builder_init(struct sb_builder *b, struct sb_arena *arena, const struct sb_module *module)
+{
+    *b = (struct sb_builder){.arena = arena, .module = module, .bound = module->bound};
+    b->replacements = sb_alloc(arena, module->insts.count, sizeof(struct sb_words *));
+    struct sb_insts globals = sb_section(module, SB_SECTION_GLOBALS);
+    SB_EACH (inst, globals)
+        if (must_be_unique(inst->op) && inst->length <= MAX_KEY_WORDS + 1)
+            intern(b, inst->op, inst->words + 2, inst->length - 2U)->id = inst->id;
+}
+
+static void append(struct sb_builder *b, struct sb_words *to, const uint32_t *words, size_t count)
+{
+    if (!count)
+        return;
+    SB_RESERVE(b->arena, *to, count);
+    memcpy(to->items + to->count, words, count * sizeof *words);
+    to->count += count;
+}
+
+static bool describes_removed(const struct sb_builder *b, const struct sb_inst *inst)
+{
+    if (inst->op != SpvOpName && inst->op != SpvOpDecorate && inst->op != SpvOpDecorateString)
+        return false;
+    const struct sb_inst *target = sb_definition(b->module, inst->words[1]);
+    return target && sb_is_removed(b, target);
+}
+
+struct sb_words sb_builder_write(struct sb_builder *b)
+{
+    const struct sb_module *module = b->module;
+    struct sb_words out = {0};
+    SB_RESERVE(b->arena, out, module->word_count);
+    const uint32_t header[] = {SpvMagicNumber, module->version, module->generator, b->bound,
+                               module->words[4]};
+    append(b, &out, header, SB_COUNT(header));
+    for (int section = 0; section < SB_SECTION_COUNT; section++) {
+        struct sb_insts insts = sb_section(module, section);
+        SB_EACH (inst, insts) {
+            const struct sb_words *replacement = b->replacements[inst - module->insts.items];
+            if (replacement)
+                append(b, &out, replacement->items, replacement->count);
+            else if (!describes_removed(b, inst))
+                append(b, &out, inst->words, inst->length);
+        }
+        append(b, &out, b->added[section].items, b->added[section].count);
+    }
+    return out;
+}
+
+uint32_t sb_new_id(struct sb_builder *b)
+{
+    if (b->bound >= SB_MAX_ID_BOUND)
+        sb_arena_fail(b->arena, "the module has no ids left for new code");
+    return b->bound++;
+}
+
+void sb_remove(struct sb_builder *b, const struct sb_inst *inst)
+{
+    b->replacements[inst - b->module->insts.items] = sb_alloc(b->arena, 1, sizeof(struct sb_words));
+    b->changed = true;
+}
+
+bool sb_is_removed(const struct sb_builder *b, const struct sb_inst *inst)
+{
+    const struct sb_words *replacement = b->replacements[inst - b->module->insts.items];
+    return replacement && !replacement->count;
+}
+
+void sb_replace(struct sb_builder *b, const struct sb_inst *inst)
+{
+    sb_remove(b, inst);
+    b->cursor = b->replacements[inst - b->module->insts.items];
+}
+
+void sb_append_to(struct sb_builder *b, enum sb_section section)
+{
+    b->cursor = &b->added[section];
+}
+
+static void start_instruction(struct sb_builder *b, struct sb_words *to, SpvOp op, size_t operands)
+{
+    if (operands >= UINT16_MAX)
+        sb_arena_fail(b->arena, "an instruction would grow past 65,535 words");
+    SB_PUSH(b->arena, *to, (uint32_t)(operands + 1) << SpvWordCountShift | op);
+    b->changed = true;
+}
+
+void sb_emit(struct sb_builder *b, SpvOp op, const uint32_t *operands, size_t count)
+{
+    start_instruction(b, b->cursor, op, count);
+    append(b, b->cursor, operands, count);
+}
+
+uint32_t sb_value(struct sb_builder *b, SpvOp op, uint32_t type, const uint32_t *operands,
+                  size_t count)
+{
+    uint32_t id = sb_new_id(b);
+    start_instruction(b, b->cursor, op, count + 2);
+    append(b, b->cursor, SB_OPERANDS(type, id));
+    append(b, b->cursor, operands, count);
+    return id;
+}
+
+void sb_declare(struct sb_builder *b, enum sb_section section, SpvOp op, const uint32_t *operands,
+                size_t count)
+{
+    start_instruction(b, &b->added[section], op, count);
+    append(b, &b->added[section], operands, count);
+}
+
+void sb_require_capability(struct sb_builder *b, SpvCapability capability)
+{
+    if (!sb_has_capability(b->module, capability))
+        SB_DECLARE(b, SB_SECTION_CAPABILITIES, SpvOpCapability, capability);
+}
+
+void sb_require_extension(struct sb_builder *b, const char *name)
+{
+    if (sb_has_extension(b->module, name))
+        return;
+    size_t count = strlen(name) / 4 + 1;
+    uint32_t *words = sb_alloc(b->arena, count, sizeof *words);
+    memcpy(words, name, strlen(name) + 1);
+    sb_declare(b, SB_SECTION_EXTENSIONS, SpvOpExtension, words, count);
+}
+
+uint32_t sb_type(struct sb_builder *b, SpvOp op, const uint32_t *operands, size_t count)
+{
+    struct sb_interned *entry = intern(b, op, operands, count);
+    if (!entry->id) {
+        struct sb_words *globals = &b->added[SB_SECTION_GLOBALS];
+        entry->id = sb_new_id(b);
+        start_instruction(b, globals, op, count + 1);
+        append(b, globals, &entry->id, 1);
+        append(b, globals, operands, count);
+    }
+    return entry->id;
+}
+
+uint32_t sb_void_type(struct sb_builder *b)
+{
+    return sb_type(b, SpvOpTypeVoid, NULL, 0);
+}
+
+uint32_t sb_bool_type(struct sb_builder *b)
+{
+    return sb_type(b, SpvOpTypeBool, NULL, 0);
+}
+
+uint32_t sb_uint_type(struct sb_builder *b)
+{
+    return SB_TYPE(b, SpvOpTypeInt, 32, 0);
+}
+
+uint32_t sb_uint(struct sb_builder *b, uint32_t value)
+{
+    uint32_t type = sb_uint_type(b);
+    struct sb_interned *entry = intern(b, SpvOpConstant, SB_OPERANDS(type, value));
+    if (!entry->id) {
+        entry->id = sb_new_id(b);
+        SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpConstant, type, entry->id, value);
+    }
+    return entry->id;
+}
+
+uint32_t sb_if(struct sb_builder *b, uint32_t condition)
+{
+    uint32_t body = sb_new_id(b);
+    uint32_t merge = sb_new_id(b);
+    SB_EMIT(b, SpvOpSelectionMerge, merge, SpvSelectionControlDontFlattenMask);
+    SB_EMIT(b, SpvOpBranchConditional, condition, body, merge);
+    SB_EMIT(b, SpvOpLabel, body);
+    return merge;
+}
+
+void sb_end_if(struct sb_builder *b, uint32_t merge)
+{
+    SB_EMIT(b, SpvOpBranch, merge);
+    SB_EMIT(b, SpvOpLabel, merge);
+}

@@ -1,0 +1,119 @@
+#include "spirv/debug_info.h"
+
+#include <string.h>
+
+uint32_t sb_debug_op(const struct sb_module *module, const struct sb_inst *inst)
+{
+    const struct sb_import *import = inst ? sb_import_of(module, inst) : NULL;
+    bool readable = import && (import->set == SB_SET_SHADER_DEBUG_INFO ||
+                               import->set == SB_SET_OPENCL_DEBUG_INFO);
+    return readable ? inst->words[4] : SB_NOT_DEBUG;
+}
+
+const struct sb_inst *sb_debug_definition(const struct sb_module *module, uint32_t id, uint32_t op)
+{
+    const struct sb_inst *inst = sb_definition(module, id);
+    return sb_debug_op(module, inst) == op ? inst : NULL;
+}
+
+uint32_t sb_debug_number(const struct sb_module *module, const struct sb_inst *inst, size_t index)
+{
+    uint32_t value = sb_debug_operand(inst, index);
+    if (sb_import_of(module, inst)->set != SB_SET_SHADER_DEBUG_INFO)
+        return value;
+    return sb_constant_u32(module, value, &value) ? value : 0;
+}
+
+const char *sb_debug_string(const struct sb_module *module, const struct sb_inst *inst,
+                            size_t index)
+{
+    return inst ? sb_string(module, sb_debug_operand(inst, index)) : NULL;
+}
+
+const struct sb_inst *sb_debug_function_of(const struct sb_module *module, uint32_t scope)
+{
+    for (int depth = 0; depth < SB_MAX_NESTING; depth++) {
+        const struct sb_inst *inst = sb_definition(module, scope);
+        switch (sb_debug_op(module, inst)) {
+        case SB_DEBUG(Function):
+            return inst;
+        case SB_DEBUG(LexicalBlock):
+            scope = sb_debug_operand(inst, 3);
+            break;
+        case SB_DEBUG(LexicalBlockDiscriminator):
+            scope = sb_debug_operand(inst, 2);
+            break;
+        default:
+            return NULL;
+        }
+    }
+    return NULL;
+}
+
+void sb_cursor_step(const struct sb_module *module, struct sb_cursor *cursor,
+                    const struct sb_inst *inst)
+{
+    if (cursor->block_ended)
+        *cursor =
+            (struct sb_cursor){.function = cursor->function, .definition = cursor->definition};
+    cursor->block_ended = sb_ends_block(inst);
+
+    if (inst->op == SpvOpFunction)
+        *cursor = (struct sb_cursor){.function = inst, .line = cursor->line};
+    else if (inst->op == SpvOpFunctionEnd)
+        *cursor = (struct sb_cursor){0};
+    else if (inst->op == SpvOpLabel)
+        cursor->block = inst;
+    else if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
+        cursor->line = inst->op == SpvOpLine ? inst : NULL;
+
+    uint32_t op = sb_debug_op(module, inst);
+    if (op == SB_DEBUG(Scope) || op == SB_DEBUG(NoScope))
+        cursor->scope = op == SB_DEBUG(Scope) ? inst : NULL;
+    else if (op == SB_DEBUG(Line) || op == SB_DEBUG(NoLine))
+        cursor->debug_line = op == SB_DEBUG(Line) ? inst : NULL;
+    else if (op == SB_DEBUG(FunctionDefinition) && cursor->function &&
+             sb_debug_operand(inst, 1) == cursor->function->id)
+        cursor->definition = inst;
+}
+
+static const char *function_name(struct sb_arena *arena, const struct sb_module *module,
+                                 const struct sb_cursor *cursor)
+{
+    const struct sb_inst *described = NULL;
+    if (cursor->scope)
+        described = sb_debug_function_of(module, sb_debug_operand(cursor->scope, 0));
+    if (!described && cursor->definition)
+        described = sb_debug_function_of(module, sb_debug_operand(cursor->definition, 0));
+    const char *name = sb_debug_string(module, described, 0);
+    if (name && *name)
+        return name;
+    if (!cursor->function)
+        return NULL;
+
+    name = sb_name(module, cursor->function->id);
+    if (name) /* glslang appends the parameter types: "integrate(f1;" */
+        return sb_format(arena, "%.*s", (int)strcspn(name, "("), name);
+    SB_EACH (entry, module->entry_points)
+        if (entry->function == cursor->function->id)
+            return entry->name;
+    return sb_format(arena, "%%%u", cursor->function->id);
+}
+
+struct sb_position sb_cursor_position(struct sb_arena *arena, const struct sb_module *module,
+                                      const struct sb_cursor *cursor)
+{
+    const char *function = function_name(arena, module, cursor);
+    if (cursor->debug_line) {
+        const struct sb_inst *source =
+            sb_debug_definition(module, sb_debug_operand(cursor->debug_line, 0), SB_DEBUG(Source));
+        const char *file = sb_debug_string(module, source, 0);
+        uint32_t line = sb_debug_number(module, cursor->debug_line, 1);
+        if (file && line)
+            return (struct sb_position){file, line, function};
+    }
+    const char *file = cursor->line ? sb_string(module, cursor->line->words[1]) : NULL;
+    if (file && cursor->line->words[2])
+        return (struct sb_position){file, cursor->line->words[2], function};
+    return (struct sb_position){.function = function};
+}

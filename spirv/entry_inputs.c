@@ -1,0 +1,116 @@
+#include "spirv/entry_inputs.h"
+
+struct loaded {
+    uint32_t value, type;
+};
+
+static const struct sb_inst *pointee_of_input(const struct sb_module *module, uint32_t id)
+{
+    const struct sb_inst *variable = sb_definition_as(module, id, SpvOpVariable);
+    if (!variable || variable->words[3] != SpvStorageClassInput)
+        return NULL;
+    const struct sb_inst *pointer = sb_definition_as(module, variable->words[1], SpvOpTypePointer);
+    return pointer ? sb_definition(module, pointer->words[3]) : NULL;
+}
+
+static struct loaded load_decorated(struct sb_entry_inputs *inputs,
+                                    const struct sb_inst *decoration)
+{
+    struct sb_builder *b = inputs->b;
+    const struct sb_inst *entry = inputs->entry->inst;
+    uint32_t target = decoration->words[1];
+    if (sb_definition_as(b->module, target, SpvOpDecorationGroup))
+        sb_arena_fail(b->arena, "it declares a built-in through a decoration group");
+
+    for (uint32_t word = inputs->entry->first_interface_word; word < entry->length; word++) {
+        uint32_t variable = entry->words[word];
+        const struct sb_inst *pointee = pointee_of_input(b->module, variable);
+        if (pointee && decoration->op == SpvOpDecorate && variable == target)
+            return (struct loaded){SB_VALUE(b, SpvOpLoad, pointee->id, variable), pointee->id};
+        if (pointee && decoration->op == SpvOpMemberDecorate && pointee->id == target) {
+            uint32_t member = decoration->words[2];
+            uint32_t type = sb_word(pointee, (size_t)member + 2);
+            uint32_t pointer_type = SB_TYPE(b, SpvOpTypePointer, SpvStorageClassInput, type);
+            uint32_t index = sb_uint(b, member);
+            uint32_t pointer = SB_VALUE(b, SpvOpAccessChain, pointer_type, variable, index);
+            return (struct loaded){SB_VALUE(b, SpvOpLoad, type, pointer), type};
+        }
+    }
+    return (struct loaded){0};
+}
+
+/* An entry point may have each built-in once, so one that it has is reused with its own type. */
+static struct loaded load_builtin(struct sb_entry_inputs *inputs, SpvBuiltIn builtin, uint32_t type)
+{
+    struct sb_builder *b = inputs->b;
+    struct sb_insts annotations = sb_section(b->module, SB_SECTION_ANNOTATIONS);
+    SB_EACH (inst, annotations) {
+        size_t at = inst->op == SpvOpDecorate ? 2 : inst->op == SpvOpMemberDecorate ? 3 : 0;
+        if (!at || inst->words[at] != SpvDecorationBuiltIn || sb_word(inst, at + 1) != builtin)
+            continue;
+        struct loaded loaded = load_decorated(inputs, inst);
+        if (loaded.value)
+            return loaded;
+    }
+
+    uint32_t variable = sb_new_id(b);
+    uint32_t pointer_type = SB_TYPE(b, SpvOpTypePointer, SpvStorageClassInput, type);
+    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpVariable, pointer_type, variable, SpvStorageClassInput);
+    SB_DECORATE(b, variable, SpvDecorationBuiltIn, builtin);
+    SB_PUSH(b->arena, inputs->added, variable);
+    return (struct loaded){SB_VALUE(b, SpvOpLoad, type, variable), type};
+}
+
+uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs)
+{
+    struct sb_builder *b = inputs->b;
+    /* The built-in does not follow a demotion. */
+    if (sb_has_capability(b->module, SpvCapabilityDemoteToHelperInvocation))
+        return sb_value(b, SpvOpIsHelperInvocationEXT, sb_bool_type(b), NULL, 0);
+    return load_builtin(inputs, SpvBuiltInHelperInvocation, sb_bool_type(b)).value;
+}
+
+static uint32_t vector_of(struct sb_builder *b, uint32_t scalar, uint32_t components)
+{
+    return components == 1 ? scalar : SB_TYPE(b, SpvOpTypeVector, scalar, components);
+}
+
+void sb_load_invocation(struct sb_entry_inputs *inputs, const struct sb_stage *stage,
+                        uint32_t *words)
+{
+    struct sb_builder *b = inputs->b;
+    uint32_t uint_type = sb_uint_type(b);
+    SB_EACH (id, stage->ids) {
+        uint32_t scalar = id->scalar == SB_FLOAT ? SB_TYPE(b, SpvOpTypeFloat, 32) : uint_type;
+        struct loaded loaded =
+            load_builtin(inputs, id->builtin, vector_of(b, scalar, id->components));
+        uint32_t bits_type = vector_of(b, uint_type, id->components);
+        uint32_t bits = loaded.value;
+        if (loaded.type != bits_type)
+            bits = SB_VALUE(b, SpvOpBitcast, bits_type, bits);
+        for (uint32_t i = 0; i < id->components; i++)
+            *words++ =
+                id->components == 1 ? bits : SB_VALUE(b, SpvOpCompositeExtract, uint_type, bits, i);
+    }
+}
+
+void sb_finish_entry_point(struct sb_entry_inputs *inputs)
+{
+    struct sb_builder *b = inputs->b;
+    const struct sb_entry_point *kept = inputs->entry;
+    SB_EACH (entry, b->module->entry_points)
+        if (entry != kept)
+            sb_remove(b, entry->inst);
+    struct sb_insts modes = sb_section(b->module, SB_SECTION_EXECUTION_MODES);
+    SB_EACH (inst, modes)
+        if (sb_word(inst, 1) != kept->function)
+            sb_remove(b, inst);
+
+    struct sb_words operands = {0};
+    for (uint32_t word = 1; word < kept->inst->length; word++)
+        SB_PUSH(b->arena, operands, kept->inst->words[word]);
+    SB_EACH (variable, inputs->added)
+        SB_PUSH(b->arena, operands, *variable);
+    sb_replace(b, kept->inst);
+    sb_emit(b, SpvOpEntryPoint, operands.items, operands.count);
+}

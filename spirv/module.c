@@ -1,0 +1,147 @@
+#include "spirv/module.h"
+
+#include "spirv/grammar.h"
+
+#include <string.h>
+
+const struct sb_inst *sb_definition_as(const struct sb_module *module, uint32_t id, SpvOp op)
+{
+    const struct sb_inst *inst = sb_definition(module, id);
+    return inst && inst->op == op ? inst : NULL;
+}
+
+const char *sb_literal_string(const struct sb_inst *inst, size_t index)
+{
+    if (index >= inst->length)
+        return NULL;
+    const char *text = (const char *)&inst->words[index];
+    return memchr(text, 0, (inst->length - index) * sizeof(uint32_t)) ? text : NULL;
+}
+
+const char *sb_string(const struct sb_module *module, uint32_t id)
+{
+    /* The parser has seen the terminator. */
+    const struct sb_inst *inst = sb_definition_as(module, id, SpvOpString);
+    return inst ? (const char *)&inst->words[2] : NULL;
+}
+
+const char *sb_name(const struct sb_module *module, uint32_t id)
+{
+    uint32_t after = id < module->id_count ? module->ids[id].name : 0;
+    const char *name = after ? (const char *)&module->insts.items[after - 1].words[2] : "";
+    return *name ? name : NULL;
+}
+
+const struct sb_import *sb_import_of(const struct sb_module *module, const struct sb_inst *inst)
+{
+    if (inst->op != SpvOpExtInst && inst->op != SpvOpExtInstWithForwardRefsKHR)
+        return NULL;
+    const struct sb_inst *import = sb_definition_as(module, inst->words[3], SpvOpExtInstImport);
+    size_t low = 0;
+    size_t high = import ? module->imports.count : 0;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        const struct sb_import *candidate = &module->imports.items[middle];
+        if (candidate->inst == import)
+            return candidate;
+        if (candidate->inst < import)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+const struct sb_entry_point *sb_find_entry_point(const struct sb_module *module,
+                                                 SpvExecutionModel model, const char *name)
+{
+    SB_EACH (entry, module->entry_points)
+        if (entry->model == model && strcmp(entry->name, name) == 0)
+            return entry;
+    return NULL;
+}
+
+struct sb_insts sb_section(const struct sb_module *module, enum sb_section section)
+{
+    size_t first = section ? module->section_end[section - 1] : 0;
+    return (struct sb_insts){module->insts.items + first, module->section_end[section] - first};
+}
+
+bool sb_is_int32_type(const struct sb_module *module, uint32_t type)
+{
+    const struct sb_inst *inst = sb_definition_as(module, type, SpvOpTypeInt);
+    return inst && inst->words[2] == 32;
+}
+
+bool sb_constant_u32(const struct sb_module *module, uint32_t id, uint32_t *value)
+{
+    const struct sb_inst *constant = sb_definition_as(module, id, SpvOpConstant);
+    if (!constant || !sb_is_int32_type(module, constant->words[1]))
+        return false;
+    *value = constant->words[3];
+    return true;
+}
+
+bool sb_has_capability(const struct sb_module *module, SpvCapability capability)
+{
+    struct sb_insts capabilities = sb_section(module, SB_SECTION_CAPABILITIES);
+    SB_EACH (inst, capabilities)
+        if (inst->op == SpvOpCapability && inst->words[1] == (uint32_t)capability)
+            return true;
+    return false;
+}
+
+bool sb_has_extension(const struct sb_module *module, const char *name)
+{
+    struct sb_insts extensions = sb_section(module, SB_SECTION_EXTENSIONS);
+    SB_EACH (inst, extensions)
+        if (inst->op == SpvOpExtension && strcmp(sb_literal_string(inst, 1), name) == 0)
+            return true;
+    return false;
+}
+
+bool sb_ends_block(const struct sb_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpBranch:
+    case SpvOpBranchConditional:
+    case SpvOpSwitch:
+    case SpvOpReturn:
+    case SpvOpReturnValue:
+    case SpvOpKill:
+    case SpvOpUnreachable:
+    case SpvOpTerminateInvocation:
+    case SpvOpIgnoreIntersectionKHR:
+    case SpvOpTerminateRayKHR:
+    case SpvOpEmitMeshTasksEXT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+struct sb_uses sb_uses_of(const struct sb_inst *inst)
+{
+    const struct sb_opcode *opcode = sb_opcode(inst->op);
+    return (struct sb_uses){inst, opcode ? opcode->shape : "", 1};
+}
+
+bool sb_next_use(struct sb_uses *uses, uint32_t *id)
+{
+    while (*uses->shape && uses->word < uses->inst->length) {
+        char letter = *uses->shape;
+        if (letter != 'I')
+            uses->shape++;
+        if (letter == 's') {
+            const char *text = sb_literal_string(uses->inst, uses->word);
+            if (!text)
+                return false;
+            uses->word += (uint32_t)strlen(text) / 4 + 1;
+            continue;
+        }
+        *id = uses->inst->words[uses->word++];
+        if (letter != 'r' && letter != 'l')
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,134 @@
+/* A parsed SPIR-V module. It never changes after parsing, so threads may share it; rewriting
+ * happens in a builder. Every accessor checks its id or index, and all pointers lead into the
+ * arena that the module was parsed with. */
+#ifndef SB_SPIRV_MODULE_H
+#define SB_SPIRV_MODULE_H
+
+#include "spirv/arena.h"
+
+#include <spirv/unified1/spirv.h>
+#include <stdint.h>
+
+#define SB_HEADER_WORDS 5
+#define SB_MAX_MODULE_BYTES ((size_t)256 << 20)
+#define SB_MAX_ID_BOUND 4194303U /* SPIR-V's universal limit */
+
+struct sb_findings;
+
+enum sb_section {
+    SB_SECTION_CAPABILITIES,
+    SB_SECTION_EXTENSIONS,
+    SB_SECTION_IMPORTS,
+    SB_SECTION_MEMORY_MODEL,
+    SB_SECTION_ENTRY_POINTS,
+    SB_SECTION_EXECUTION_MODES,
+    SB_SECTION_DEBUG,
+    SB_SECTION_ANNOTATIONS,
+    SB_SECTION_GLOBALS,
+    SB_SECTION_FUNCTIONS,
+    SB_SECTION_COUNT,
+};
+
+struct sb_inst {
+    const uint32_t *words;
+    uint32_t id; /* the result; 0 if there is none, or the opcode is unknown */
+    uint16_t op;
+    uint16_t length;
+};
+
+struct sb_insts {
+    const struct sb_inst *items;
+    size_t count;
+};
+
+enum sb_set {
+    SB_SET_SEMANTIC,
+    SB_SET_NON_SEMANTIC, /* any that is not named below */
+    SB_SET_BREAK,
+    SB_SET_SHADER_DEBUG_INFO,
+    SB_SET_BAD_DEBUG_INFO, /* NonSemantic.Shader.DebugInfo with a version that cannot exist */
+    SB_SET_OPENCL_DEBUG_INFO,
+    SB_SET_OLD_DEBUG_INFO,
+};
+
+struct sb_import {
+    const struct sb_inst *inst;
+    const char *name;
+    enum sb_set set;
+    uint32_t version; /* of NonSemantic.Shader.DebugInfo */
+};
+
+struct sb_entry_point {
+    const struct sb_inst *inst;
+    const char *name;
+    SpvExecutionModel model;
+    uint32_t function;
+    uint32_t first_interface_word;
+};
+
+struct sb_id {
+    uint32_t definition, name; /* an instruction's index plus one, or 0 */
+};
+
+struct sb_module {
+    const uint32_t *words; /* in the host's byte order */
+    size_t word_count;
+    uint32_t version, generator, bound;
+    struct sb_insts insts;
+    size_t section_end[SB_SECTION_COUNT];
+    struct sb_id *ids;
+    uint32_t id_count; /* the highest result plus one, which may be far below the bound */
+    bool has_unknown_opcodes;
+    const struct sb_inst *memory_model;
+    SB_ARRAY(struct sb_import) imports;
+    SB_ARRAY(struct sb_entry_point) entry_points;
+};
+
+/* Copies the code. False, with exactly one finding, if the module cannot be trusted. */
+bool sb_module_parse(struct sb_arena *arena, const void *code, size_t size,
+                     struct sb_module *module, struct sb_findings *findings);
+
+/* 0 past the instruction's end. */
+static inline uint32_t sb_word(const struct sb_inst *inst, size_t index)
+{
+    return index < inst->length ? inst->words[index] : 0;
+}
+
+static inline uint32_t sb_offset(const struct sb_module *module, const struct sb_inst *inst)
+{
+    return (uint32_t)(inst->words - module->words);
+}
+
+static inline const struct sb_inst *sb_definition(const struct sb_module *module, uint32_t id)
+{
+    uint32_t after = id < module->id_count ? module->ids[id].definition : 0;
+    return after ? &module->insts.items[after - 1] : NULL;
+}
+
+/* Lookups answer NULL for what is absent or of another kind. */
+const struct sb_inst *sb_definition_as(const struct sb_module *module, uint32_t id, SpvOp op);
+const char *sb_literal_string(const struct sb_inst *inst, size_t index);
+const char *sb_string(const struct sb_module *module, uint32_t id);
+const char *sb_name(const struct sb_module *module, uint32_t id);
+const struct sb_import *sb_import_of(const struct sb_module *module, const struct sb_inst *inst);
+const struct sb_entry_point *sb_find_entry_point(const struct sb_module *module,
+                                                 SpvExecutionModel model, const char *name);
+
+struct sb_insts sb_section(const struct sb_module *module, enum sb_section section);
+bool sb_is_int32_type(const struct sb_module *module, uint32_t type);
+/* True if the id is a 32-bit integer constant that cannot be specialized. */
+bool sb_constant_u32(const struct sb_module *module, uint32_t id, uint32_t *value);
+bool sb_has_capability(const struct sb_module *module, SpvCapability capability);
+bool sb_has_extension(const struct sb_module *module, const char *name);
+bool sb_ends_block(const struct sb_inst *inst);
+
+/* Steps through the ids that an instruction uses, as far as its grammar's shape goes. */
+struct sb_uses {
+    const struct sb_inst *inst;
+    const char *shape;
+    uint32_t word;
+};
+struct sb_uses sb_uses_of(const struct sb_inst *inst);
+bool sb_next_use(struct sb_uses *uses, uint32_t *id);
+
+#endif

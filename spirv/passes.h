@@ -1,0 +1,19 @@
+/* The rewriting passes, in the order in which sb_rewrite runs them. */
+#ifndef SB_SPIRV_PASSES_H
+#define SB_SPIRV_PASSES_H
+
+#include "spirv/builder.h"
+#include "spirv/probe.h"
+
+/* Turns IsDebuggingEnabled into a plain constant, which no specialization can override. */
+void sb_pass_freeze_constant(struct sb_builder *b, const struct sb_shader *shader,
+                             struct sb_constant_rule rule, bool value);
+void sb_pass_remove_debug_info(struct sb_builder *b);
+void sb_pass_remove_breaks(struct sb_builder *b);
+/* Puts a call in place of each of the probe's sites. */
+void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
+                        bool forbid_device_scope);
+/* Drops the extensions that only removed instructions needed. */
+void sb_pass_tidy_extensions(struct sb_builder *b);
+
+#endif

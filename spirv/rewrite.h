@@ -1,0 +1,29 @@
+/* Makes the module that goes to the driver. */
+#ifndef SB_SPIRV_REWRITE_H
+#define SB_SPIRV_REWRITE_H
+
+#include "spirv/builder.h"
+#include "spirv/probe.h"
+
+enum sb_constant_value {
+    SB_CONSTANT_KEEP,
+    SB_CONSTANT_FALSE,
+    SB_CONSTANT_TRUE,
+};
+
+struct sb_rewrite_options {
+    enum sb_constant_value constant;
+    struct sb_constant_rule constant_rule;
+    bool remove_breaks;
+    bool remove_debug_info;
+    /* Instrument this entry point's sites, and drop the other entry points and their breaks. */
+    const struct sb_probe *probe;
+    bool forbid_device_scope; /* the device has vulkanMemoryModel without its DeviceScope */
+};
+
+/* The words live in the arena, and are empty if the original serves as it is. Where the module
+ * cannot be rewritten, the arena's job ends with the reason. */
+struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shader,
+                           const struct sb_rewrite_options *options);
+
+#endif

@@ -1,0 +1,51 @@
+/* Everything that is known of a module before any pipeline uses it. Immutable once read. */
+#ifndef SB_SPIRV_SHADER_H
+#define SB_SPIRV_SHADER_H
+
+#include "spirv/debug_info.h"
+#include "spirv/findings.h"
+#include "spirv/module.h"
+#include "spirv/sources.h"
+
+#define SB_CONSTANT_NAME "IsDebuggingEnabled"
+#define SB_DEFAULT_CONSTANT_ID 2039
+
+/* A DebugBreak inside a block. */
+struct sb_site {
+    const struct sb_inst *inst;
+    const struct sb_inst *function;
+    struct sb_position position;
+};
+
+struct sb_spec_constant {
+    const struct sb_inst *inst;
+    const struct sb_inst *decoration; /* its SpecId, or NULL */
+    const char *name;
+};
+
+struct sb_shader {
+    struct sb_arena arena; /* owns all of the rest */
+    char hash[17];         /* of the original bytes, in hexadecimal */
+    struct sb_findings findings;
+    bool readable; /* if not, the fields below are empty */
+    struct sb_module module;
+    struct sb_sources sources;
+    SB_ARRAY(struct sb_site) sites;
+    SB_ARRAY(struct sb_spec_constant) spec_constants; /* the scalar ones */
+};
+
+/* Parses and checks any bytes, and keeps no pointer to them. NULL only when out of memory. */
+struct sb_shader *sb_shader_read(const void *code, size_t size);
+void sb_shader_free(struct sb_shader *shader);
+
+/* Which specialization constant is IsDebuggingEnabled, besides one of that name. */
+struct sb_constant_rule {
+    uint32_t spec_id;
+    bool any_name; /* the user chose the id, so it holds whatever the constant is called */
+};
+
+bool sb_is_debug_constant(const struct sb_shader *shader, const struct sb_spec_constant *constant,
+                          struct sb_constant_rule rule);
+bool sb_has_debug_constant(const struct sb_shader *shader, struct sb_constant_rule rule);
+
+#endif

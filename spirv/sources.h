@@ -1,0 +1,31 @@
+/* The source files that a module names, and the lines of their text. */
+#ifndef SB_SPIRV_SOURCES_H
+#define SB_SPIRV_SOURCES_H
+
+#include "spirv/module.h"
+
+struct sb_source {
+    const char *file;
+    const struct sb_inst *inst; /* DebugSource, OpSource, or the OpString that an OpLine names */
+};
+
+struct sb_sources {
+    SB_ARRAY(struct sb_source) list; /* a name may come more than once */
+    const char *working_directory;   /* the compiler's, or NULL */
+};
+
+void sb_find_sources(struct sb_arena *arena, const struct sb_module *module,
+                     struct sb_sources *sources);
+
+/* A source's embedded text with its continuations, or NULL if there is none. */
+const char *sb_source_text(struct sb_arena *arena, const struct sb_module *module,
+                           const struct sb_source *source);
+const char *sb_embedded_text(struct sb_arena *arena, const struct sb_module *module,
+                             const struct sb_sources *sources, const char *file);
+
+/* The line of `text` that a compiler calls file:line, after #line directives, without its line
+ * end. NULL if no line is that one, or if more than one could be. */
+const char *sb_source_line(struct sb_arena *arena, const char *text, const char *file,
+                           uint32_t line);
+
+#endif

@@ -1,0 +1,36 @@
+/* The shader stages, and the built-in inputs that tell their invocations apart. */
+#ifndef SB_SPIRV_STAGES_H
+#define SB_SPIRV_STAGES_H
+
+#include "spirv/module.h"
+
+#define SB_MAX_INVOCATION_WORDS 4
+
+enum sb_scalar {
+    SB_UNSIGNED,
+    SB_SIGNED,
+    SB_FLOAT,
+};
+
+struct sb_invocation_id {
+    const char *key;   /* in the log */
+    const char *label; /* in text */
+    SpvBuiltIn builtin;
+    enum sb_scalar scalar;
+    uint32_t components;
+};
+
+struct sb_stage {
+    SpvExecutionModel model;
+    const char *name;
+    struct {
+        const struct sb_invocation_id *items;
+        size_t count; /* 0 for a stage that cannot be instrumented */
+    } ids;
+};
+
+/* Never NULL: a model that is not known gets a stage called "unknown". */
+const struct sb_stage *sb_stage(SpvExecutionModel model);
+uint32_t sb_invocation_words(const struct sb_stage *stage);
+
+#endif
