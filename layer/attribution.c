@@ -1,0 +1,73 @@
+#include "layer/attribution.h"
+
+#include "layer/queues.h"
+
+#include <string.h>
+
+/* Each of these takes the first candidate's value, and then keeps what the others share with it. */
+static void merge_object(struct sb_arena *arena, bool first, struct sb_object *shared,
+                         const struct sb_named *named)
+{
+    if (first)
+        *shared = (struct sb_object){named->handle, sb_copy_string(arena, named->name)};
+    else if (shared->handle != named->handle)
+        *shared = (struct sb_object){0};
+}
+
+static void merge_labels(struct sb_arena *arena, bool first, struct sb_labels *shared,
+                         const struct sb_label_stack *outer, const struct sb_label_stack *inner)
+{
+    if (!first && !shared->count)
+        return;
+    struct sb_label list[2 * SB_MAX_LABEL_DEPTH];
+    size_t count = sb_list_labels(outer, inner, list);
+    if (first) {
+        *shared = (struct sb_labels){sb_copy(arena, list, count, sizeof *list), count};
+        SB_EACH (label, *shared)
+            label->name = sb_copy_string(arena, label->name);
+        return;
+    }
+    size_t same = 0;
+    while (same < count && same < shared->count &&
+           strcmp(list[same].name, shared->items[same].name) == 0)
+        same++;
+    shared->count = same;
+}
+
+static void tally_work(struct sb_arena *arena, const struct sb_device *device,
+                       const struct sb_queue *queue, const struct sb_batch *batch,
+                       const struct sb_work *work)
+{
+    /* A command that was submitted twice is still one command. */
+    struct sb_recording *recording = work->recording;
+    bool counted = recording->reading == device->readings;
+    recording->reading = device->readings;
+    bool uncertain = recording->has_unseen_commands || device->has_unknown_actions;
+
+    SB_EACH (use, recording->uses) {
+        struct sb_tally *tally =
+            use->pipeline->reading == device->readings ? use->pipeline->tally : NULL;
+        if (!tally || (!use->count && !uncertain))
+            continue;
+        struct sb_command *command = &tally->command;
+        bool first = !tally->started;
+        tally->started = true;
+        tally->uncertain |= uncertain;
+        merge_object(arena, first, &command->buffer, use->buffer);
+        merge_object(arena, first, &command->queue, &queue->named);
+        merge_labels(arena, first, &command->labels, &work->labels, &use->labels);
+        merge_labels(arena, first, &command->queue_labels, &batch->queue_labels, NULL);
+        command->index = use->first_index;
+        command->candidates += counted ? 0 : use->count;
+        if (tally->uncertain)
+            command->candidates = command->labels.count = 0;
+    }
+}
+
+void sb_tally_commands(struct sb_arena *arena, struct sb_device *device)
+{
+    for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
+        for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
+            SB_EACH (work, batch->works)
+                tally_work(arena, device, queue, batch, work);
+}

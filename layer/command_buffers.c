@@ -1,0 +1,116 @@
+#include "layer/command_buffers.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+struct pool {
+    struct sb_command_buffer *buffers;
+};
+
+/* One map for all devices, so that a recording hook finds its device in the same step. */
+static struct sb_map buffers = SB_MAP_INIT;
+static atomic_uint_fast64_t buffers_freed;
+
+struct sb_command_buffer *sb_find_command_buffer(uint64_t handle)
+{
+    static _Thread_local struct {
+        uint64_t handle;
+        uint64_t buffers_freed; /* a handle may be reused once any has been freed */
+        struct sb_command_buffer *buffer;
+    } last;
+    uint64_t freed = atomic_load_explicit(&buffers_freed, memory_order_relaxed);
+    if (last.handle != handle || last.buffers_freed != freed) {
+        last.buffer = sb_map_get(&buffers, handle);
+        last.handle = last.buffer ? handle : 0;
+        last.buffers_freed = freed;
+    }
+    return last.buffer;
+}
+
+void sb_reset_recording(struct sb_command_buffer *buffer)
+{
+    sb_release_recording(buffer->state.recording);
+    sb_release_labels(&buffer->state.labels);
+    buffer->state = (struct sb_recording_state){0};
+}
+
+static void forget(struct pool *pool, struct sb_command_buffer *buffer)
+{
+    sb_map_take(&buffers, buffer->named.handle);
+    buffers_freed++;
+    DL_DELETE(pool->buffers, buffer);
+    sb_reset_recording(buffer);
+    sb_release_named(&buffer->named);
+}
+
+static void free_pool(struct pool *pool)
+{
+    while (pool && pool->buffers)
+        forget(pool, pool->buffers);
+    free(pool);
+}
+
+void sb_free_command_pools(struct sb_device *device)
+{
+    for (struct pool *pool; (pool = sb_map_take_any(&device->command_pools));)
+        free_pool(pool);
+}
+
+static struct pool *pool_of(struct sb_device *device, VkCommandPool handle)
+{
+    struct pool *pool = sb_map_get(&device->command_pools, SB_KEY(handle));
+    if (pool)
+        return pool;
+    pool = calloc(1, sizeof *pool);
+    if (pool && sb_map_put(&device->command_pools, SB_KEY(handle), pool))
+        return pool;
+    free(pool);
+    return NULL;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+sb_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *pAllocateInfo,
+                          VkCommandBuffer *pCommandBuffers)
+{
+    struct sb_device *self = sb_device_of(device);
+    VkResult result = self->next.AllocateCommandBuffers(device, pAllocateInfo, pCommandBuffers);
+    if (result != VK_SUCCESS)
+        return result;
+    struct pool *pool = pool_of(self, pAllocateInfo->commandPool);
+    for (uint32_t i = 0; i < pAllocateInfo->commandBufferCount; i++) {
+        uint64_t key = SB_DISPATCHABLE_KEY(pCommandBuffers[i]);
+        struct sb_command_buffer *buffer = pool ? sb_new_named(sizeof *buffer, key) : NULL;
+        if (!buffer || !sb_map_put(&buffers, key, buffer)) {
+            free(buffer);
+            sb_report_lost_track(self);
+            continue;
+        }
+        buffer->device = self;
+        buffer->is_primary = pAllocateInfo->level == VK_COMMAND_BUFFER_LEVEL_PRIMARY;
+        DL_APPEND(pool->buffers, buffer);
+    }
+    return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_FreeCommandBuffers(VkDevice device, VkCommandPool commandPool,
+                                                 uint32_t commandBufferCount,
+                                                 const VkCommandBuffer *pCommandBuffers)
+{
+    struct sb_device *self = sb_device_of(device);
+    struct pool *pool = sb_map_get(&self->command_pools, SB_KEY(commandPool));
+    for (uint32_t i = 0; pool && i < commandBufferCount; i++) {
+        struct sb_command_buffer *buffer =
+            sb_map_get(&buffers, SB_DISPATCHABLE_KEY(pCommandBuffers[i]));
+        if (buffer)
+            forget(pool, buffer);
+    }
+    self->next.FreeCommandBuffers(device, commandPool, commandBufferCount, pCommandBuffers);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_DestroyCommandPool(VkDevice device, VkCommandPool commandPool,
+                                                 const VkAllocationCallbacks *pAllocator)
+{
+    struct sb_device *self = sb_device_of(device);
+    free_pool(sb_map_take(&self->command_pools, SB_KEY(commandPool)));
+    self->next.DestroyCommandPool(device, commandPool, pAllocator);
+}

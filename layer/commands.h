@@ -1,0 +1,114 @@
+/* The Vulkan commands that the layer intercepts or calls. The hook of vkName is sb_Name. */
+#ifndef SB_LAYER_COMMANDS_H
+#define SB_LAYER_COMMANDS_H
+
+#include "generated/vulkan_tables.h"
+
+#include <vulkan/vulkan_core.h>
+
+/* Needed even while the layer is inactive, to keep the chain whole. */
+#define SB_INSTANCE_LIFE_HOOKS(X) X(DestroyInstance) X(CreateDevice)
+#define SB_DEVICE_LIFE_HOOKS(X) X(GetDeviceProcAddr) X(DestroyDevice)
+
+#define SB_INSTANCE_HOOKS(X) X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
+
+#define SB_INSTANCE_CALLS(X)                                                                       \
+    X(EnumerateDeviceExtensionProperties)                                                          \
+    X(GetPhysicalDeviceFeatures2)                                                                  \
+    X(GetPhysicalDeviceFeatures2KHR)                                                               \
+    X(GetPhysicalDeviceMemoryProperties)                                                           \
+    X(GetPhysicalDeviceProperties)                                                                 \
+    X(GetPhysicalDeviceProperties2)                                                                \
+    X(GetPhysicalDeviceProperties2KHR)
+
+#define SB_SHADER_HOOKS(X)                                                                         \
+    X(CreateShaderModule)                                                                          \
+    X(DestroyShaderModule)                                                                         \
+    X(CreateComputePipelines)                                                                      \
+    X(CreateGraphicsPipelines)                                                                     \
+    X(CreateRayTracingPipelinesKHR)                                                                \
+    X(CreateRayTracingPipelinesNV)                                                                 \
+    X(CreateShadersEXT)                                                                            \
+    X(DestroyPipeline)
+
+/* Offered, with SB_ACTION_COMMANDS, only on a device that can report hits. */
+#define SB_TRACKING_HOOKS(X)                                                                       \
+    X(SetDebugUtilsObjectNameEXT)                                                                  \
+    X(AllocateCommandBuffers)                                                                      \
+    X(FreeCommandBuffers)                                                                          \
+    X(DestroyCommandPool)                                                                          \
+    X(BeginCommandBuffer)                                                                          \
+    X(EndCommandBuffer)                                                                            \
+    X(CmdBindPipeline)                                                                             \
+    X(CmdBindShadersEXT)                                                                           \
+    X(CmdBeginRendering)                                                                           \
+    X(CmdBeginRenderingKHR)                                                                        \
+    X(CmdBeginDebugUtilsLabelEXT)                                                                  \
+    X(CmdEndDebugUtilsLabelEXT)                                                                    \
+    X(CmdExecuteCommands)                                                                          \
+    X(CmdExecuteGeneratedCommandsEXT)                                                              \
+    X(CmdExecuteGeneratedCommandsNV)                                                               \
+    X(QueueBeginDebugUtilsLabelEXT)                                                                \
+    X(QueueEndDebugUtilsLabelEXT)                                                                  \
+    X(QueueSubmit)                                                                                 \
+    X(QueueSubmit2)                                                                                \
+    X(QueueSubmit2KHR)                                                                             \
+    X(QueuePresentKHR)                                                                             \
+    X(QueueWaitIdle)                                                                               \
+    X(DeviceWaitIdle)                                                                              \
+    X(WaitForFences)                                                                               \
+    X(GetFenceStatus)                                                                              \
+    X(WaitSemaphores)                                                                              \
+    X(WaitSemaphoresKHR)                                                                           \
+    X(GetSemaphoreCounterValue)                                                                    \
+    X(GetSemaphoreCounterValueKHR)                                                                 \
+    X(GetEventStatus)                                                                              \
+    X(GetQueryPoolResults)
+
+#define SB_DEVICE_CALLS(X)                                                                         \
+    X(AllocateMemory)                                                                              \
+    X(BindBufferMemory)                                                                            \
+    X(CmdPipelineBarrier)                                                                          \
+    X(CreateBuffer)                                                                                \
+    X(CreateFence)                                                                                 \
+    X(DestroyBuffer)                                                                               \
+    X(DestroyFence)                                                                                \
+    X(FreeMemory)                                                                                  \
+    X(GetBufferDeviceAddress)                                                                      \
+    X(GetBufferDeviceAddressKHR)                                                                   \
+    X(GetBufferMemoryRequirements)                                                                 \
+    X(MapMemory)                                                                                   \
+    X(ResetFences)
+
+/* An adapter is given the name alone, or an action's four columns. */
+#define SB_FIRST(first, ...) first
+#define SB_PASTE(left, right) SB_PASTE_EXPANDED(left, right)
+#define SB_PASTE_EXPANDED(left, right) left##right
+#define SB_NAMED(prefix, ...) SB_PASTE(prefix, SB_FIRST(__VA_ARGS__, unused))
+
+#define SB_EVERY_INSTANCE_HOOK(X) SB_INSTANCE_LIFE_HOOKS(X) SB_INSTANCE_HOOKS(X)
+#define SB_EVERY_DEVICE_HOOK(X)                                                                    \
+    SB_DEVICE_LIFE_HOOKS(X) SB_SHADER_HOOKS(X) SB_TRACKING_HOOKS(X) SB_ACTION_COMMANDS(X)
+
+#define SB_DECLARE_HOOK(...) __typeof__(SB_NAMED(vk, __VA_ARGS__)) SB_NAMED(sb_, __VA_ARGS__);
+SB_DECLARE_HOOK(CreateInstance)
+SB_EVERY_INSTANCE_HOOK(SB_DECLARE_HOOK)
+SB_EVERY_DEVICE_HOOK(SB_DECLARE_HOOK)
+
+/* The next layer's functions. NULL where it has none. */
+#define SB_DECLARE_POINTER(...) SB_NAMED(PFN_vk, __VA_ARGS__) SB_FIRST(__VA_ARGS__, unused);
+struct sb_instance_commands {
+    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+    SB_EVERY_INSTANCE_HOOK(SB_DECLARE_POINTER)
+    SB_INSTANCE_CALLS(SB_DECLARE_POINTER)
+};
+struct sb_device_commands {
+    SB_EVERY_DEVICE_HOOK(SB_DECLARE_POINTER)
+    SB_DEVICE_CALLS(SB_DECLARE_POINTER)
+};
+
+#define SB_QUOTE(text) SB_QUOTE_EXPANDED(text)
+#define SB_QUOTE_EXPANDED(text) #text
+#define SB_COMMAND_NAME(...) SB_QUOTE(SB_NAMED(vk, __VA_ARGS__))
+
+#endif

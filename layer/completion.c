@@ -1,0 +1,148 @@
+#include "layer/completion.h"
+
+#include "layer/queues.h"
+#include "layer/reading.h"
+
+#include <time.h>
+#include <utlist.h>
+
+/* Bounded, because the other thread's callback may want a lock that this thread's caller holds. */
+#define TURN_WAIT_SECONDS 1
+
+struct sb_turn {
+    struct sb_turn *prev, *next;
+};
+
+/* A signal covers all that was submitted to its queue before it. */
+static void advance(struct sb_queue *queue, const struct sb_batch *last, enum sb_progress progress)
+{
+    for (struct sb_batch *batch = queue->batches; last && batch != last->next; batch = batch->next)
+        if (batch->progress < progress)
+            batch->progress = progress;
+}
+
+void sb_saw_fence(struct sb_device *device, VkFence fence)
+{
+    pthread_mutex_lock(&device->lock);
+    for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
+        /* The oldest match: a later one is the same fence, reused by another thread since. */
+        struct sb_batch *batch;
+        DL_SEARCH_SCALAR(queue->batches, batch, application_fence, fence);
+        advance(queue, batch, SB_DONE);
+    }
+    pthread_mutex_unlock(&device->lock);
+}
+
+void sb_saw_semaphore(struct sb_device *device, VkSemaphore semaphore, uint64_t value)
+{
+    pthread_mutex_lock(&device->lock);
+    for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
+        const struct sb_batch *last[SB_DONE + 1] = {0};
+        for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
+            SB_EACH (signal, batch->signals)
+                if (signal->semaphore == semaphore && signal->value <= value)
+                    last[signal->covers_all_stages ? SB_DONE : SB_MAYBE_DONE] = batch;
+        advance(queue, last[SB_MAYBE_DONE], SB_MAYBE_DONE);
+        advance(queue, last[SB_DONE], SB_DONE);
+    }
+    pthread_mutex_unlock(&device->lock);
+}
+
+/* The wait may have been for another queue, which itself waited on a semaphore of this one. */
+static void suspect_signallers(struct sb_queue *queue)
+{
+    if (!queue->batches || queue->batches->progress != SB_RUNNING)
+        return;
+    const struct sb_batch *last = NULL;
+    for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
+        if (batch->signals.count)
+            last = batch;
+    advance(queue, last, SB_MAYBE_DONE);
+}
+
+static void poll_fences(struct sb_device *device, struct sb_queue *queue)
+{
+    const struct sb_batch *done = NULL;
+    const struct sb_batch *unfenced = NULL;
+    for (const struct sb_batch *batch = queue->batches; batch && batch->submitted;
+         batch = batch->next) {
+        if (!batch->ends_call || batch->progress == SB_DONE)
+            continue;
+        if (!batch->fence)
+            unfenced = batch;
+        else if (device->next.GetFenceStatus(device->handle, batch->fence->handle) == VK_SUCCESS)
+            done = batch;
+        else
+            break;
+    }
+    advance(queue, unfenced, SB_MAYBE_DONE);
+    advance(queue, done, SB_DONE);
+}
+
+static void retire(struct sb_device *device, struct sb_queue *queue)
+{
+    while (queue->batches && queue->batches->submitted && queue->batches->progress == SB_DONE)
+        sb_retire_batch(device, queue, queue->batches);
+    for (struct sb_batch *batch = queue->batches; batch && batch->progress; batch = batch->next)
+        if (batch->progress == SB_MAYBE_DONE)
+            batch->progress = SB_RUNNING;
+}
+
+/* Another thread may have taken the hits that this one waited for, and not have them out yet. */
+static void end_turn(struct sb_device *device, struct sb_turn *turn, bool wait_for_earlier)
+{
+    struct timespec deadline = {0};
+    (void)timespec_get(&deadline, TIME_UTC);
+    deadline.tv_sec += TURN_WAIT_SECONDS;
+    pthread_mutex_lock(&device->lock);
+    while (wait_for_earlier && device->turns != turn &&
+           pthread_cond_timedwait(&device->turn_ended, &device->lock, &deadline) == 0)
+        ;
+    DL_DELETE(device->turns, turn);
+    pthread_cond_broadcast(&device->turn_ended);
+    pthread_mutex_unlock(&device->lock);
+}
+
+static void collect(struct sb_reading *reading, enum sb_occasion occasion)
+{
+    struct sb_device *device = reading->device;
+    pthread_mutex_lock(&device->lock);
+    bool newly_lost = occasion == SB_DEVICE_LOST && !device->lost;
+    device->lost |= newly_lost;
+    for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
+        if (occasion == SB_WAITED && device->has_several_queues)
+            suspect_signallers(queue);
+        poll_fences(device, queue);
+    }
+    /* What could not be read stays in flight, and is tried again with its commands intact. */
+    if (sb_read_hits(reading))
+        for (struct sb_queue *queue = device->queues; queue; queue = queue->next)
+            retire(device, queue);
+    struct sb_turn turn;
+    bool takes_turn = reading->notices.count || (occasion == SB_WAITED && device->turns);
+    if (takes_turn)
+        DL_APPEND(device->turns, &turn);
+    pthread_mutex_unlock(&device->lock);
+
+    if (newly_lost)
+        sb_log(&device->instance->outlets, device->number,
+               &(struct sb_event){.kind = SB_EVENT_DEVICE_LOST});
+    sb_deliver_hits(reading);
+    if (takes_turn)
+        end_turn(device, &turn, occasion == SB_WAITED);
+}
+
+void sb_collect(struct sb_device *device, enum sb_occasion occasion)
+{
+    struct sb_reading reading = {
+        .device = device,
+        .read_all = occasion == SB_DEVICE_LOST || occasion == SB_DEVICE_ENDS,
+        .flush_all = occasion != SB_POLL && occasion != SB_WAITED,
+    };
+    collect(&reading, occasion);
+}
+
+void sb_collect_last(struct sb_device *device, struct sb_pipeline *pipeline)
+{
+    collect(&(struct sb_reading){.device = device, .ending = pipeline}, SB_POLL);
+}

@@ -1,0 +1,174 @@
+#include "layer/delivery.h"
+
+#include "layer/message.h"
+#include "layer/os.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+struct sb_messenger {
+    struct sb_messenger *next;
+    VkDebugUtilsMessengerEXT handle;
+    VkDebugUtilsMessengerCreateInfoEXT info;
+};
+
+struct delivery {
+    struct sb_arena arena;
+    struct sb_outlets *outlets;
+    const struct sb_event *event;
+    uint32_t device;
+};
+
+static void deliver(void (*job)(void *), struct delivery delivery)
+{
+    if (!sb_arena_run(&delivery.arena, job, &delivery))
+        sb_os_print("shaderbreak: a report was lost for lack of memory\n");
+    sb_arena_free(&delivery.arena);
+}
+
+void sb_outlets_init(struct sb_outlets *outlets, const struct sb_settings *settings)
+{
+    outlets->settings = settings;
+    outlets->log = -1;
+    pthread_mutex_init(&outlets->lock, NULL);
+}
+
+static const char *log_path(struct sb_arena *arena, const struct sb_outlets *outlets)
+{
+    const char *path = "";
+    const char *rest = outlets->settings->values[SB_SETTING_LOG].text;
+    for (const char *mark; (mark = strstr(rest, "%p")); rest = mark + 2)
+        path = sb_format(arena, "%s%.*s%u", path, (int)(mark - rest), rest, sb_os_pid());
+    return sb_format(arena, "%s%s", path, rest);
+}
+
+static void warn_of_log(struct delivery *delivery, int error)
+{
+    if (atomic_exchange(&delivery->outlets->log_failed, true))
+        return;
+    const char *message = sb_format(&delivery->arena, "cannot write the log %s: %s",
+                                    log_path(&delivery->arena, delivery->outlets), strerror(error));
+    sb_announce(delivery->outlets, &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+}
+
+static void open_log(void *context)
+{
+    struct delivery *delivery = context;
+    delivery->outlets->log = sb_os_open_for_append(log_path(&delivery->arena, delivery->outlets));
+    if (delivery->outlets->log < 0)
+        warn_of_log(delivery, errno);
+}
+
+void sb_open_outlets(struct sb_outlets *outlets, const VkInstanceCreateInfo *info)
+{
+    for (const VkBaseInStructure *link = info->pNext; link; link = link->pNext)
+        if (link->sType == VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT)
+            sb_add_messenger(outlets, VK_NULL_HANDLE, (const void *)link);
+    if (outlets->settings->values[SB_SETTING_LOG].text)
+        deliver(open_log, (struct delivery){.outlets = outlets});
+}
+
+void sb_close_outlets(struct sb_outlets *outlets)
+{
+    while (outlets->messengers)
+        sb_remove_messenger(outlets, outlets->messengers->handle);
+    if (outlets->log >= 0)
+        sb_os_close(outlets->log);
+    pthread_mutex_destroy(&outlets->lock);
+}
+
+void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle,
+                      const VkDebugUtilsMessengerCreateInfoEXT *info)
+{
+    struct sb_messenger *messenger = malloc(sizeof *messenger);
+    if (!messenger) {
+        sb_os_print("shaderbreak: a messenger will hear nothing, for lack of memory\n");
+        return;
+    }
+    *messenger = (struct sb_messenger){.handle = handle, .info = *info};
+    pthread_mutex_lock(&outlets->lock);
+    LL_APPEND(outlets->messengers, messenger);
+    pthread_mutex_unlock(&outlets->lock);
+}
+
+void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle)
+{
+    pthread_mutex_lock(&outlets->lock);
+    for (struct sb_messenger **link = &outlets->messengers; *link;) {
+        struct sb_messenger *messenger = *link;
+        if (messenger->handle == handle) {
+            *link = messenger->next;
+            free(messenger);
+        } else {
+            link = &messenger->next;
+        }
+    }
+    pthread_mutex_unlock(&outlets->lock);
+}
+
+static void write_log(void *context)
+{
+    struct delivery *delivery = context;
+    struct sb_origin origin = {sb_os_time(&delivery->arena), sb_os_pid(), delivery->device};
+    const char *line = sb_event_json(&delivery->arena, delivery->event, &origin);
+    int error = sb_os_append(delivery->outlets->log, line);
+    if (error)
+        warn_of_log(delivery, error);
+}
+
+void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
+{
+    if (outlets->log >= 0 && !outlets->log_failed)
+        deliver(write_log, (struct delivery){.outlets = outlets, .event = event, .device = device});
+}
+
+static const struct sb_messenger *messenger_after(struct sb_outlets *outlets,
+                                                  const struct sb_messenger *messenger)
+{
+    /* Vulkan forbids destroying a messenger while another call runs, so none is freed under us. */
+    pthread_mutex_lock(&outlets->lock);
+    messenger = messenger ? messenger->next : outlets->messengers;
+    pthread_mutex_unlock(&outlets->lock);
+    return messenger;
+}
+
+static void announce(void *context)
+{
+    struct delivery *delivery = context;
+    struct sb_message message;
+    if (!sb_make_message(&delivery->arena, delivery->event, &message))
+        return;
+
+    bool taken = false;
+    for (const struct sb_messenger *to = NULL; (to = messenger_after(delivery->outlets, to));) {
+        if (to->info.messageSeverity & message.severity && to->info.messageType & message.type) {
+            to->info.pfnUserCallback(message.severity, message.type, &message.data,
+                                     to->info.pUserData);
+            taken = true;
+        }
+    }
+    uint32_t when = sb_setting(delivery->outlets->settings, SB_SETTING_STDERR);
+    /* A hit starts with its file and line, where editors look for them. */
+    const char *lead = delivery->event->kind == SB_EVENT_HIT ? "" : "shaderbreak: ";
+    if (when == SB_ALWAYS || (when == SB_AUTO && !taken))
+        sb_os_print(sb_format(&delivery->arena, "%s%s\n", lead, message.data.pMessage));
+}
+
+void sb_announce(struct sb_outlets *outlets, const struct sb_event *event)
+{
+    deliver(announce, (struct delivery){.outlets = outlets, .event = event});
+}
+
+void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
+{
+    /* The log goes first: a messenger may end the process. */
+    sb_log(outlets, device, event);
+    sb_announce(outlets, event);
+}
+
+void sb_report_setting(struct sb_outlets *outlets, const char *message)
+{
+    sb_report(outlets, 0, &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+}

@@ -1,0 +1,38 @@
+/* Gets events out: to the application's messengers, to stderr and to the log. Thread-safe. Call it
+ * only from inside a Vulkan call of the application's, with no lock held. */
+#ifndef SB_LAYER_DELIVERY_H
+#define SB_LAYER_DELIVERY_H
+
+#include "layer/settings.h"
+#include "report/event.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <vulkan/vulkan_core.h>
+
+struct sb_outlets {
+    const struct sb_settings *settings;
+    int log; /* -1 if there is none */
+    atomic_bool log_failed;
+    pthread_mutex_t lock; /* guards the messengers; never held while one is called */
+    struct sb_messenger *messengers;
+};
+
+void sb_outlets_init(struct sb_outlets *outlets, const struct sb_settings *settings);
+/* Opens the log, and adds the messengers chained to `info` under the null handle. */
+void sb_open_outlets(struct sb_outlets *outlets, const VkInstanceCreateInfo *info);
+void sb_close_outlets(struct sb_outlets *outlets);
+
+void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle,
+                      const VkDebugUtilsMessengerCreateInfoEXT *info);
+void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle);
+
+/* `device` is the device's number in the log, or 0. */
+void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
+/* To messengers and stderr, if the event has a text form. */
+void sb_announce(struct sb_outlets *outlets, const struct sb_event *event);
+/* Both of the above. */
+void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
+void sb_report_setting(struct sb_outlets *outlets, const char *message);
+
+#endif

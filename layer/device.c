@@ -1,0 +1,197 @@
+#include "layer/device.h"
+
+#include "layer/chain.h"
+#include "layer/code.h"
+#include "layer/command_buffers.h"
+#include "layer/completion.h"
+#include "layer/policy.h"
+#include "layer/queues.h"
+#include "layer/watch.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+#include <vulkan/vk_layer.h>
+#include <xxhash.h>
+
+static struct sb_map devices = SB_MAP_INIT;
+
+struct sb_device *sb_device_of(const void *dispatchable)
+{
+    return sb_map_get(&devices, SB_PARENT_KEY(dispatchable));
+}
+
+void sb_report_shader(struct sb_device *device, const struct sb_shader_event *event)
+{
+    const char *parts[] = {event->shader ? event->shader->hash : NULL, event->stage, event->entry,
+                           event->reason};
+    uint64_t key = 0;
+    for (size_t i = 0; i < SB_COUNT(parts); i++)
+        key = XXH3_64bits_withSeed(parts[i], parts[i] ? strlen(parts[i]) : 0, key);
+    if (sb_map_first_time(&device->said, key))
+        sb_report(&device->instance->outlets, device->number,
+                  &(struct sb_event){SB_EVENT_SHADER, .shader = *event});
+}
+
+void sb_report_lost_track(struct sb_device *device)
+{
+    device->has_unknown_actions = true;
+    sb_report_shader(device, &(struct sb_shader_event){
+                                 .reason = "the layer ran out of memory; hits may be missing, or "
+                                           "come late and without their command"});
+}
+
+struct creation {
+    struct sb_arena arena;
+    struct sb_device *device;
+    VkPhysicalDevice physical_handle;
+    struct sb_physical_device physical;
+    VkDeviceCreateInfo info;
+};
+
+static void plan(void *context)
+{
+    struct creation *creation = context;
+    const struct sb_instance *instance = creation->device->instance;
+    sb_inspect_physical_device(&creation->arena, instance, creation->physical_handle,
+                               &creation->physical);
+    if (sb_reports_breaks(&instance->settings))
+        creation->device->abilities =
+            sb_request_features(&creation->arena, instance, &creation->physical, &creation->info);
+}
+
+static VkLayerDeviceCreateInfo *find_link(const VkDeviceCreateInfo *info)
+{
+    const VkLayerDeviceCreateInfo *link = (const void *)info;
+    do
+        link = sb_find_struct(link->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    while (link && link->function != VK_LAYER_LINK_INFO);
+    return (VkLayerDeviceCreateInfo *)link;
+}
+
+static VkResult create_below(struct creation *creation, const VkDeviceCreateInfo *original,
+                             const VkAllocationCallbacks *allocator, VkDevice *device)
+{
+    struct sb_device *self = creation->device;
+    if (!find_link(original))
+        return VK_ERROR_INITIALIZATION_FAILED;
+    const VkLayerDeviceLink *link = find_link(original)->u.pLayerInfo;
+    self->next.GetDeviceProcAddr = link->pfnNextGetDeviceProcAddr;
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->pfnNextGetInstanceProcAddr(
+        self->instance->handle, "vkCreateDevice");
+
+    if (sb_can_report(self)) {
+        find_link(&creation->info)->u.pLayerInfo = link->pNext;
+        if (create(creation->physical_handle, &creation->info, allocator, device) == VK_SUCCESS)
+            return VK_SUCCESS;
+        self->abilities.obstacle = "the driver refused the features that shaderbreak needs";
+    }
+    find_link(original)->u.pLayerInfo = link->pNext;
+    return create(creation->physical_handle, original, allocator, device);
+}
+
+static void load_commands(struct sb_device *self)
+{
+    PFN_vkGetDeviceProcAddr get = self->next.GetDeviceProcAddr;
+#define LOAD(...)                                                                                  \
+    self->next.SB_FIRST(__VA_ARGS__, unused) =                                                     \
+        (SB_NAMED(PFN_vk, __VA_ARGS__))get(self->handle, SB_COMMAND_NAME(__VA_ARGS__));
+    SB_EVERY_DEVICE_HOOK(LOAD)
+    SB_DEVICE_CALLS(LOAD)
+    self->next.GetDeviceProcAddr = get;
+}
+
+static void start(struct sb_device *self, const struct creation *creation)
+{
+    static atomic_uint devices_made;
+    struct sb_instance *instance = self->instance;
+    const VkDeviceCreateInfo *info = &creation->info;
+    self->number = ++devices_made;
+    self->has_several_queues =
+        info->queueCreateInfoCount > 1 ||
+        (info->queueCreateInfoCount && info->pQueueCreateInfos->queueCount > 1);
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->turn_ended, NULL);
+    sb_memory_init(self, creation->physical_handle, info);
+
+    pthread_mutex_lock(&instance->lock);
+    LL_PREPEND2(instance->devices, self, sibling);
+    pthread_mutex_unlock(&instance->lock);
+
+    const VkPhysicalDeviceProperties *properties = &creation->physical.properties;
+    struct sb_device_event event = {*instance->application ? instance->application : NULL,
+                                    properties->deviceName,
+                                    creation->physical.driver,
+                                    properties->vendorID,
+                                    properties->deviceID,
+                                    properties->apiVersion};
+    sb_log(&instance->outlets, self->number, &(struct sb_event){SB_EVENT_DEVICE, .device = event});
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
+                                               const VkDeviceCreateInfo *pCreateInfo,
+                                               const VkAllocationCallbacks *pAllocator,
+                                               VkDevice *pDevice)
+{
+    struct sb_device *self = malloc(sizeof *self);
+    if (!self)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    *self = (struct sb_device){.instance = sb_instance_of(physicalDevice),
+                               .abilities.obstacle = "the settings turn breaks off",
+                               .modules = SB_MAP_INIT,
+                               .pipelines = SB_MAP_INIT,
+                               .command_pools = SB_MAP_INIT,
+                               .said = SB_MAP_INIT};
+    struct creation creation = {
+        .device = self, .physical_handle = physicalDevice, .info = *pCreateInfo};
+    if (self->instance->active && !sb_arena_run(&creation.arena, plan, &creation))
+        self->abilities.obstacle = creation.arena.failure;
+
+    VkResult result = create_below(&creation, pCreateInfo, pAllocator, pDevice);
+    if (result == VK_SUCCESS) {
+        self->handle = *pDevice;
+        load_commands(self);
+        if (!sb_map_put(&devices, SB_PARENT_KEY(self->handle), self)) {
+            self->next.DestroyDevice(self->handle, pAllocator);
+            result = VK_ERROR_OUT_OF_HOST_MEMORY;
+        }
+    }
+    if (result == VK_SUCCESS)
+        start(self, &creation);
+    else
+        free(self);
+    sb_arena_free(&creation.arena);
+    return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
+                                            const VkAllocationCallbacks *pAllocator)
+{
+    struct sb_device *self = device ? sb_map_take(&devices, SB_PARENT_KEY(device)) : NULL;
+    if (!self)
+        return;
+    struct sb_instance *instance = self->instance;
+    sb_collect(self, SB_DEVICE_ENDS);
+    if (!self->lost)
+        sb_log(&instance->outlets, self->number, &(struct sb_event){.kind = SB_EVENT_END});
+
+    pthread_mutex_lock(&instance->lock);
+    LL_DELETE2(instance->devices, self, sibling);
+    pthread_mutex_unlock(&instance->lock);
+
+    /* The application may have leaked any of these. */
+    sb_free_queues(self);
+    sb_free_command_pools(self);
+    for (struct sb_pipeline *pipeline; (pipeline = sb_map_take_any(&self->pipelines));)
+        sb_end_pipeline(self, pipeline);
+    for (struct sb_code *code; (code = sb_map_take_any(&self->modules));)
+        sb_release_code(code);
+    while (sb_map_take_any(&self->said))
+        ;
+    sb_memory_free(self);
+
+    self->next.DestroyDevice(device, pAllocator);
+    pthread_cond_destroy(&self->turn_ended);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}

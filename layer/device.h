@@ -1,0 +1,50 @@
+/* The layer's state for a VkDevice. */
+#ifndef SB_LAYER_DEVICE_H
+#define SB_LAYER_DEVICE_H
+
+#include "layer/features.h"
+#include "layer/map.h"
+#include "layer/memory.h"
+
+struct sb_device {
+    VkDevice handle;
+    struct sb_device_commands next;
+    struct sb_instance *instance;
+    struct sb_device *sibling; /* the instance's next device */
+    uint32_t number;           /* in the log */
+    struct sb_abilities abilities;
+    bool has_several_queues;
+    atomic_bool has_unknown_actions; /* some draws or dispatches may go by unseen */
+
+    struct sb_map modules;       /* struct sb_code, for the modules that the layer may change */
+    struct sb_map pipelines;     /* struct sb_pipeline, for the watched ones */
+    struct sb_map command_pools; /* private to command_buffers.c */
+    struct sb_map said;          /* the set of things that are said only once */
+    atomic_uint pipeline_count;
+    struct sb_memory memory;
+
+    /* Guards what follows, all names, and the contents of queues and watched pipelines. */
+    pthread_mutex_t lock;
+    struct sb_queue *queues;
+    struct sb_pipeline *watched;
+    struct sb_fence *spare_fences;
+    struct sb_turn *turns; /* the threads that are delivering hits, oldest first */
+    pthread_cond_t turn_ended;
+    uint64_t readings;
+    bool lost;
+};
+
+/* Takes a device, a queue or a command buffer. */
+struct sb_device *sb_device_of(const void *dispatchable);
+
+static inline bool sb_can_report(const struct sb_device *device)
+{
+    return !device->abilities.obstacle;
+}
+
+/* Reports a shader as watched or not, unless the same has been said on this device. */
+void sb_report_shader(struct sb_device *device, const struct sb_shader_event *event);
+/* Says once that some work cannot be followed, for lack of memory. */
+void sb_report_lost_track(struct sb_device *device);
+
+#endif

@@ -1,0 +1,214 @@
+#include "layer/features.h"
+
+#include "layer/chain.h"
+
+#include <string.h>
+
+#define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name##_FEATURES
+
+static bool offers(const struct sb_physical_device *physical, const char *name)
+{
+    SB_EACH (extension, physical->extensions)
+        if (strcmp(extension->extensionName, name) == 0)
+            return true;
+    return false;
+}
+
+static bool can_query(const struct sb_instance *instance, const struct sb_physical_device *physical)
+{
+    return physical->usable_version >= VK_API_VERSION_1_1 || instance->extended_for_1_0;
+}
+
+static const char *driver_name(struct sb_arena *arena, const struct sb_instance *instance,
+                               const struct sb_physical_device *physical)
+{
+    if (!can_query(instance, physical) || (physical->usable_version < VK_API_VERSION_1_2 &&
+                                           !offers(physical, "VK_KHR_driver_properties")))
+        return sb_format(arena, "version 0x%x", physical->properties.driverVersion);
+    VkPhysicalDeviceDriverProperties driver = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &driver};
+    (instance->extended_for_1_0
+         ? instance->next.GetPhysicalDeviceProperties2KHR
+         : instance->next.GetPhysicalDeviceProperties2)(physical->handle, &properties);
+    return sb_format(arena, "%s%s%s", driver.driverName, *driver.driverInfo ? " " : "",
+                     driver.driverInfo);
+}
+
+void sb_inspect_physical_device(struct sb_arena *arena, const struct sb_instance *instance,
+                                VkPhysicalDevice handle, struct sb_physical_device *physical)
+{
+    physical->handle = handle;
+    instance->next.GetPhysicalDeviceProperties(handle, &physical->properties);
+    uint32_t version = physical->properties.apiVersion;
+    physical->usable_version = version < instance->api_version ? version : instance->api_version;
+
+    uint32_t count = 0;
+    instance->next.EnumerateDeviceExtensionProperties(handle, NULL, &count, NULL);
+    VkExtensionProperties *items = physical->extensions.items =
+        sb_alloc(arena, count, sizeof *items);
+    if (instance->next.EnumerateDeviceExtensionProperties(handle, NULL, &count, items) >= 0)
+        physical->extensions.count = count;
+    physical->driver = driver_name(arena, instance, physical);
+}
+
+struct request {
+    struct sb_arena *arena;
+    const struct sb_physical_device *physical;
+    VkDeviceCreateInfo *info;
+    VkPhysicalDeviceFeatures2 offered;
+    VkPhysicalDeviceBufferDeviceAddressFeatures offered_addresses;
+    VkPhysicalDeviceVulkanMemoryModelFeatures offered_model;
+};
+
+/* The field of a struct in the chain, or NULL. */
+static const VkBool32 *find_feature(const struct request *request, VkStructureType type,
+                                    size_t offset)
+{
+    const char *structure = sb_find_struct(request->info->pNext, type);
+    return structure ? (const VkBool32 *)(structure + offset) : NULL;
+}
+
+/* The struct is in the chain. False if it cannot be edited. */
+static bool turn_on(struct request *request, VkStructureType type, size_t offset)
+{
+    if (*find_feature(request, type, offset))
+        return true;
+    char *structure = sb_edit_device_struct(request->arena, request->info, type);
+    if (structure)
+        *(VkBool32 *)(structure + offset) = VK_TRUE;
+    return structure != NULL;
+}
+
+static bool enable_extension(struct request *request, const char *name)
+{
+    if (!offers(request->physical, name))
+        return false;
+    sb_add_name(request->arena, &request->info->ppEnabledExtensionNames,
+                &request->info->enabledExtensionCount, name);
+    return true;
+}
+
+static bool enable_addresses(struct request *request)
+{
+    const void *chain = request->info->pNext;
+    if (sb_find_struct(chain, FEATURES(VULKAN_1_2)))
+        return turn_on(request, FEATURES(VULKAN_1_2),
+                       offsetof(VkPhysicalDeviceVulkan12Features, bufferDeviceAddress));
+    if (sb_find_struct(chain, FEATURES(BUFFER_DEVICE_ADDRESS)))
+        return turn_on(request, FEATURES(BUFFER_DEVICE_ADDRESS),
+                       offsetof(VkPhysicalDeviceBufferDeviceAddressFeatures, bufferDeviceAddress));
+    VkPhysicalDeviceBufferDeviceAddressFeatures added = {.sType = FEATURES(BUFFER_DEVICE_ADDRESS),
+                                                         .pNext = (void *)chain,
+                                                         .bufferDeviceAddress = VK_TRUE};
+    request->info->pNext = sb_copy(request->arena, &added, 1, sizeof added);
+    return true;
+}
+
+/* `offset` is within VkPhysicalDeviceFeatures. */
+static bool enable_core_feature(struct request *request, size_t offset)
+{
+    if (!*(const VkBool32 *)((const char *)&request->offered.features + offset))
+        return false;
+    VkDeviceCreateInfo *info = request->info;
+    if (sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2))
+        return turn_on(request, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                       offsetof(VkPhysicalDeviceFeatures2, features) + offset);
+    VkPhysicalDeviceFeatures *features = sb_alloc(request->arena, 1, sizeof *features);
+    if (info->pEnabledFeatures)
+        *features = *info->pEnabledFeatures;
+    *(VkBool32 *)((char *)features + offset) = VK_TRUE;
+    info->pEnabledFeatures = features;
+    return true;
+}
+
+/* With vulkanMemoryModel on, Device scope needs a second feature, whatever the shader's model. */
+static bool allow_device_scope(struct request *request)
+{
+    static const struct {
+        VkStructureType type;
+        size_t model, scope;
+    } places[] = {
+        {FEATURES(VULKAN_1_2), offsetof(VkPhysicalDeviceVulkan12Features, vulkanMemoryModel),
+         offsetof(VkPhysicalDeviceVulkan12Features, vulkanMemoryModelDeviceScope)},
+        {FEATURES(VULKAN_MEMORY_MODEL),
+         offsetof(VkPhysicalDeviceVulkanMemoryModelFeatures, vulkanMemoryModel),
+         offsetof(VkPhysicalDeviceVulkanMemoryModelFeatures, vulkanMemoryModelDeviceScope)},
+    };
+    for (size_t i = 0; i < SB_COUNT(places); i++) {
+        const VkBool32 *model = find_feature(request, places[i].type, places[i].model);
+        if (model && *model)
+            return request->offered_model.vulkanMemoryModelDeviceScope &&
+                   turn_on(request, places[i].type, places[i].scope);
+    }
+    return true;
+}
+
+static void query_features(struct request *request, const struct sb_instance *instance)
+{
+    const struct sb_physical_device *physical = request->physical;
+    bool core = physical->usable_version >= VK_API_VERSION_1_2;
+    request->offered.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+    request->offered_addresses.sType = FEATURES(BUFFER_DEVICE_ADDRESS);
+    request->offered_model.sType = FEATURES(VULKAN_MEMORY_MODEL);
+    if (core || offers(physical, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME))
+        request->offered.pNext = &request->offered_addresses;
+    if (core || offers(physical, VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME))
+        request->offered_addresses.pNext = &request->offered_model;
+    (instance->extended_for_1_0
+         ? instance->next.GetPhysicalDeviceFeatures2KHR
+         : instance->next.GetPhysicalDeviceFeatures2)(physical->handle, &request->offered);
+}
+
+static const char *enable_transport(struct request *request, const struct sb_instance *instance)
+{
+    const VkDeviceCreateInfo *info = request->info;
+    uint32_t version = request->physical->usable_version;
+    const VkDeviceGroupDeviceCreateInfo *group =
+        sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    if (group && group->physicalDeviceCount > 1)
+        return "the device is a group of several GPUs";
+    if (sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                      VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME))
+        return "the application enables VK_EXT_buffer_device_address, which rules out the KHR and "
+               "core forms that shaderbreak needs";
+    if (!can_query(instance, request->physical) ||
+        (version < VK_API_VERSION_1_1 &&
+         !enable_extension(request, VK_KHR_DEVICE_GROUP_EXTENSION_NAME)))
+        return "this driver has no buffer device addresses under Vulkan 1.0";
+
+    query_features(request, instance);
+    if (!request->offered_addresses.bufferDeviceAddress)
+        return "the device lacks the feature bufferDeviceAddress";
+    if (version < VK_API_VERSION_1_2)
+        enable_extension(request, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    if (!enable_addresses(request))
+        return "a struct that is newer than shaderbreak, in VkDeviceCreateInfo's chain, keeps it "
+               "from turning on bufferDeviceAddress; enable that feature in the application";
+    return NULL;
+}
+
+struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_instance *instance,
+                                        const struct sb_physical_device *physical,
+                                        VkDeviceCreateInfo *info)
+{
+    struct request request = {.arena = arena, .physical = physical, .info = info};
+    struct sb_abilities abilities = {.obstacle = enable_transport(&request, instance)};
+    if (abilities.obstacle)
+        return abilities;
+
+    abilities.core_addresses = physical->usable_version >= VK_API_VERSION_1_2;
+    abilities.vertex_stores = enable_core_feature(
+        &request, offsetof(VkPhysicalDeviceFeatures, vertexPipelineStoresAndAtomics));
+    abilities.fragment_stores =
+        enable_core_feature(&request, offsetof(VkPhysicalDeviceFeatures, fragmentStoresAndAtomics));
+    abilities.forbid_device_scope = !allow_device_scope(&request);
+    /* A shader that was given a break should work without a change to the application. */
+    if (physical->usable_version < VK_API_VERSION_1_3)
+        enable_extension(&request, VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME);
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+        if (info->pQueueCreateInfos[i].flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT)
+            abilities.has_protected_queues = true;
+    return abilities;
+}

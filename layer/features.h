@@ -1,0 +1,35 @@
+/* Turns on what instrumented shaders need from a device, in copies of the application's structs. */
+#ifndef SB_LAYER_FEATURES_H
+#define SB_LAYER_FEATURES_H
+
+#include "layer/instance.h"
+
+/* What instrumented shaders may do on a device. */
+struct sb_abilities {
+    const char *obstacle; /* static: why no shader can be watched, or NULL */
+    bool core_addresses;  /* else those of VK_KHR_buffer_device_address */
+    bool vertex_stores, fragment_stores;
+    bool forbid_device_scope;
+    bool has_protected_queues;
+};
+
+struct sb_physical_device {
+    VkPhysicalDevice handle;
+    VkPhysicalDeviceProperties properties;
+    uint32_t usable_version; /* the lower of the application's and the device's */
+    const char *driver;
+    struct {
+        VkExtensionProperties *items;
+        uint32_t count;
+    } extensions;
+};
+
+/* These run as jobs of the arena, which owns what they fill in. */
+void sb_inspect_physical_device(struct sb_arena *arena, const struct sb_instance *instance,
+                                VkPhysicalDevice handle, struct sb_physical_device *physical);
+/* `info` starts as a shallow copy of the application's. Use it only if there is no obstacle. */
+struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_instance *instance,
+                                        const struct sb_physical_device *physical,
+                                        VkDeviceCreateInfo *info);
+
+#endif

@@ -1,0 +1,161 @@
+#include "layer/instance.h"
+
+#include "layer/chain.h"
+#include "layer/completion.h"
+#include "layer/device.h"
+#include "layer/policy.h"
+#include "layer/settings_sources.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <vulkan/vk_layer.h>
+
+static struct sb_map instances = SB_MAP_INIT;
+
+struct sb_instance *sb_instance_of(const void *dispatchable)
+{
+    return sb_map_get(&instances, SB_PARENT_KEY(dispatchable));
+}
+
+static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
+{
+    const VkLayerInstanceCreateInfo *link = (const void *)info;
+    do
+        link = sb_find_struct(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    while (link && link->function != VK_LAYER_LINK_INFO);
+    /* The loader's own struct, which it asks each layer to advance. */
+    return (VkLayerInstanceCreateInfo *)link;
+}
+
+static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info)
+{
+    /* Naming the layer loads it despite this variable, so the layer has to obey it itself. */
+    const char *disable = getenv("VK_SHADERBREAK_DISABLE");
+    self->active = !disable || !*disable;
+    const VkApplicationInfo *application = info->pApplicationInfo;
+    self->api_version =
+        application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;
+    if (application && application->pApplicationName)
+        (void)snprintf(self->application, sizeof self->application, "%s",
+                       application->pApplicationName);
+
+    pthread_mutex_init(&self->lock, NULL);
+    sb_outlets_init(&self->outlets, &self->settings);
+    if (!self->active)
+        return;
+    bool loaded = sb_load_settings(&self->settings, info);
+    sb_open_outlets(&self->outlets, info);
+    if (!loaded)
+        sb_report_setting(&self->outlets, "there was no memory to read all the settings");
+    SB_EACH (warning, self->settings.warnings)
+        sb_report_setting(&self->outlets, *warning);
+}
+
+static void free_instance(struct sb_instance *self)
+{
+    sb_close_outlets(&self->outlets);
+    sb_arena_free(&self->settings.arena);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}
+
+struct extending {
+    struct sb_arena arena;
+    VkInstanceCreateInfo info;
+};
+
+static void extend_for_1_0(void *context)
+{
+    struct extending *extending = context;
+    VkInstanceCreateInfo *info = &extending->info;
+    sb_add_name(&extending->arena, &info->ppEnabledExtensionNames, &info->enabledExtensionCount,
+                VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+    sb_add_name(&extending->arena, &info->ppEnabledExtensionNames, &info->enabledExtensionCount,
+                VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME);
+}
+
+static VkResult create_below(struct sb_instance *self, const VkInstanceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkInstance *instance)
+{
+    VkLayerInstanceCreateInfo *link = find_link(info);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
+    self->next.GetInstanceProcAddr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    PFN_vkCreateInstance create =
+        (PFN_vkCreateInstance)self->next.GetInstanceProcAddr(NULL, "vkCreateInstance");
+
+    if (self->active && self->api_version < VK_API_VERSION_1_1 &&
+        sb_reports_breaks(&self->settings)) {
+        struct extending extending = {.info = *info};
+        link->u.pLayerInfo = below;
+        self->extended_for_1_0 = sb_arena_run(&extending.arena, extend_for_1_0, &extending) &&
+                                 create(&extending.info, allocator, instance) == VK_SUCCESS;
+        sb_arena_free(&extending.arena);
+        if (self->extended_for_1_0)
+            return VK_SUCCESS;
+    }
+    link->u.pLayerInfo = below;
+    return create(info, allocator, instance);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_CreateInstance(const VkInstanceCreateInfo *pCreateInfo,
+                                                 const VkAllocationCallbacks *pAllocator,
+                                                 VkInstance *pInstance)
+{
+    struct sb_instance *self = calloc(1, sizeof *self);
+    if (!self)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    configure(self, pCreateInfo);
+    VkResult result = create_below(self, pCreateInfo, pAllocator, pInstance);
+    if (result != VK_SUCCESS) {
+        free_instance(self);
+        return result;
+    }
+
+    self->handle = *pInstance;
+#define LOAD(name)                                                                                 \
+    self->next.name = (PFN_vk##name)self->next.GetInstanceProcAddr(self->handle, "vk" #name);
+    SB_EVERY_INSTANCE_HOOK(LOAD)
+    SB_INSTANCE_CALLS(LOAD)
+    sb_remove_messenger(&self->outlets, VK_NULL_HANDLE);
+    if (sb_map_put(&instances, SB_PARENT_KEY(self->handle), self))
+        return VK_SUCCESS;
+    self->next.DestroyInstance(self->handle, pAllocator);
+    free_instance(self);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
+                                              const VkAllocationCallbacks *pAllocator)
+{
+    struct sb_instance *self = instance ? sb_map_take(&instances, SB_PARENT_KEY(instance)) : NULL;
+    if (!self)
+        return;
+    self->next.DestroyInstance(instance, pAllocator);
+    free_instance(self);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDebugUtilsMessengerEXT(
+    VkInstance instance, const VkDebugUtilsMessengerCreateInfoEXT *pCreateInfo,
+    const VkAllocationCallbacks *pAllocator, VkDebugUtilsMessengerEXT *pMessenger)
+{
+    struct sb_instance *self = sb_instance_of(instance);
+    VkResult result =
+        self->next.CreateDebugUtilsMessengerEXT(instance, pCreateInfo, pAllocator, pMessenger);
+    if (result == VK_SUCCESS)
+        sb_add_messenger(&self->outlets, *pMessenger, pCreateInfo);
+    return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_DestroyDebugUtilsMessengerEXT(VkInstance instance,
+                                                            VkDebugUtilsMessengerEXT messenger,
+                                                            const VkAllocationCallbacks *pAllocator)
+{
+    struct sb_instance *self = sb_instance_of(instance);
+    /* Vulkan forbids any other call on the instance's children meanwhile, so no lock is needed. */
+    for (struct sb_device *device = self->devices; messenger && device; device = device->sibling)
+        sb_collect(device, SB_MESSENGER_ENDS);
+    sb_remove_messenger(&self->outlets, messenger);
+    self->next.DestroyDebugUtilsMessengerEXT(instance, messenger, pAllocator);
+}

@@ -1,0 +1,26 @@
+/* The layer's state for a VkInstance. */
+#ifndef SB_LAYER_INSTANCE_H
+#define SB_LAYER_INSTANCE_H
+
+#include "layer/commands.h"
+#include "layer/delivery.h"
+#include "layer/settings.h"
+
+struct sb_instance {
+    VkInstance handle;
+    struct sb_instance_commands next;
+    bool active; /* false under VK_SHADERBREAK_DISABLE */
+    uint32_t api_version;
+    bool extended_for_1_0; /* it has the extensions that device addresses need under Vulkan 1.0 */
+    char application[256];
+    struct sb_settings settings;
+    struct sb_outlets outlets;
+
+    pthread_mutex_t lock; /* guards the list of devices */
+    struct sb_device *devices;
+};
+
+/* Takes an instance or a physical device. */
+struct sb_instance *sb_instance_of(const void *dispatchable);
+
+#endif

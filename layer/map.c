@@ -1,0 +1,91 @@
+#include "layer/map.h"
+
+#include <stdlib.h>
+
+static unsigned hash_key(const uint64_t *key)
+{
+    return (unsigned)(*key * 0x9e3779b97f4a7c15U >> 32);
+}
+
+#define HASH_NONFATAL_OOM 1
+#define HASH_FUNCTION(key, length, hash) ((hash) = hash_key(key))
+#include <uthash.h>
+
+struct sb_map_entry {
+    uint64_t key;
+    void *value;
+    UT_hash_handle hh;
+};
+
+static struct sb_map_entry *find(struct sb_map *map, uint64_t key)
+{
+    struct sb_map_entry *entry = NULL;
+    HASH_FIND(hh, map->entries, &key, sizeof key, entry);
+    return entry;
+}
+
+static bool add(struct sb_map *map, uint64_t key, void *value)
+{
+    struct sb_map_entry *entry = malloc(sizeof *entry);
+    if (!entry)
+        return false;
+    *entry = (struct sb_map_entry){.key = key, .value = value};
+    HASH_ADD(hh, map->entries, key, sizeof key, entry);
+    if (entry->hh.tbl)
+        return true;
+    free(entry);
+    return false;
+}
+
+static void *take(struct sb_map *map, struct sb_map_entry *entry)
+{
+    if (!entry)
+        return NULL;
+    void *value = entry->value;
+    HASH_DEL(map->entries, entry);
+    free(entry);
+    return value;
+}
+
+bool sb_map_put(struct sb_map *map, uint64_t key, void *value)
+{
+    pthread_rwlock_wrlock(&map->lock);
+    bool added = add(map, key, value);
+    pthread_rwlock_unlock(&map->lock);
+    return added;
+}
+
+bool sb_map_first_time(struct sb_map *map, uint64_t key)
+{
+    pthread_rwlock_wrlock(&map->lock);
+    bool first = !find(map, key);
+    if (first)
+        add(map, key, map);
+    pthread_rwlock_unlock(&map->lock);
+    return first;
+}
+
+void *sb_map_get(struct sb_map *map, uint64_t key)
+{
+    pthread_rwlock_rdlock(&map->lock);
+    const struct sb_map_entry *entry = find(map, key);
+    void *value = entry ? entry->value : NULL;
+    pthread_rwlock_unlock(&map->lock);
+    return value;
+}
+
+void *sb_map_take(struct sb_map *map, uint64_t key)
+{
+    pthread_rwlock_wrlock(&map->lock);
+    void *value = take(map, find(map, key));
+    pthread_rwlock_unlock(&map->lock);
+    return value;
+}
+
+void *sb_map_take_any(struct sb_map *map)
+{
+    pthread_rwlock_wrlock(&map->lock);
+    void *value = take(map, map->entries);
+    pthread_rwlock_unlock(&map->lock);
+    return value;
+}

@@ -1,0 +1,33 @@
+/* A thread-safe map from a Vulkan handle to a pointer, which it does not own. A key may be put
+ * twice, since non-dispatchable handles need not be unique. */
+#ifndef SB_LAYER_MAP_H
+#define SB_LAYER_MAP_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SB_KEY(handle) ((uint64_t)(handle))
+#define SB_DISPATCHABLE_KEY(handle) ((uint64_t)(uintptr_t)(handle))
+/* The loader's table pointer, which an instance or a device shares with its children. */
+#define SB_PARENT_KEY(handle) SB_DISPATCHABLE_KEY(*(void *const *)(handle))
+
+struct sb_map {
+    pthread_rwlock_t lock;
+    struct sb_map_entry *entries;
+};
+#define SB_MAP_INIT                                                                                \
+    {                                                                                              \
+        PTHREAD_RWLOCK_INITIALIZER, NULL                                                           \
+    }
+
+/* False when out of memory. */
+bool sb_map_put(struct sb_map *map, uint64_t key, void *value);
+/* Using a map as a set: false if the key was there already. */
+bool sb_map_first_time(struct sb_map *map, uint64_t key);
+/* These answer NULL when there is no such entry. */
+void *sb_map_get(struct sb_map *map, uint64_t key);
+void *sb_map_take(struct sb_map *map, uint64_t key);
+void *sb_map_take_any(struct sb_map *map);
+
+#endif

@@ -1,0 +1,41 @@
+/* Host-visible memory for contexts, cut from a few large buffers. Thread-safe. */
+#ifndef SB_LAYER_MEMORY_H
+#define SB_LAYER_MEMORY_H
+
+#include <pthread.h>
+#include <vulkan/vulkan_core.h>
+
+#define SB_SIZE_CLASSES 9
+#define SB_MAX_QUEUE_FAMILIES 64
+
+struct sb_device;
+
+struct sb_allocation {
+    volatile uint32_t *words;
+    VkDeviceAddress address;
+    /* The rest is private. */
+    struct sb_allocation *next;
+    struct sb_memory_block *own_block;
+    unsigned size_class;
+};
+
+struct sb_memory {
+    pthread_mutex_t lock;
+    VkPhysicalDeviceMemoryProperties properties;
+    uint32_t families[SB_MAX_QUEUE_FAMILIES];
+    uint32_t family_count;
+    struct sb_memory_block *blocks;
+    struct sb_allocation *spare[SB_SIZE_CLASSES];
+};
+
+void sb_memory_init(struct sb_device *device, VkPhysicalDevice physical,
+                    const VkDeviceCreateInfo *info);
+/* Every allocation has been released. */
+void sb_memory_free(struct sb_device *device);
+
+/* Zeroed. NULL if the host or the device has no room. */
+struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes);
+/* No work that uses it may be pending. Takes NULL. */
+void sb_release_allocation(struct sb_device *device, struct sb_allocation *allocation);
+
+#endif

@@ -1,0 +1,58 @@
+#include "layer/named.h"
+
+#include "layer/command_buffers.h"
+#include "layer/queues.h"
+#include "layer/watch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *sb_new_named(size_t size, uint64_t handle)
+{
+    struct sb_named *named = calloc(1, size);
+    if (named)
+        *named = (struct sb_named){1, handle, NULL};
+    return named;
+}
+
+void sb_retain_named(struct sb_named *named)
+{
+    named->references++;
+}
+
+void sb_release_named(struct sb_named *named)
+{
+    if (--named->references == 0) {
+        free(named->name);
+        free(named);
+    }
+}
+
+static void *find_record(struct sb_device *device, VkObjectType type, uint64_t handle)
+{
+    switch (type) {
+    case VK_OBJECT_TYPE_PIPELINE:
+        return sb_map_get(&device->pipelines, handle);
+    case VK_OBJECT_TYPE_COMMAND_BUFFER:
+        return sb_find_command_buffer(handle);
+    case VK_OBJECT_TYPE_QUEUE:
+        return sb_queue_of(device, handle);
+    default:
+        return NULL;
+    }
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+sb_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *pNameInfo)
+{
+    struct sb_device *self = sb_device_of(device);
+    struct sb_named *named = find_record(self, pNameInfo->objectType, pNameInfo->objectHandle);
+    if (named) {
+        const char *name = pNameInfo->pObjectName;
+        pthread_mutex_lock(&self->lock);
+        free(named->name);
+        named->name = name && *name ? strdup(name) : NULL;
+        pthread_mutex_unlock(&self->lock);
+    }
+    return self->next.SetDebugUtilsObjectNameEXT(device, pNameInfo);
+}

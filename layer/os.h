@@ -1,0 +1,41 @@
+/* What the layer needs from the operating system, besides threads. One file per platform. */
+#ifndef SB_LAYER_OS_H
+#define SB_LAYER_OS_H
+
+#include "spirv/arena.h"
+
+#include <stdint.h>
+
+/* NAME=VALUE strings, ended by NULL. */
+char *const *sb_os_environment(void);
+/* True in a process with more rights than its user, whose paths must not be trusted. */
+bool sb_os_is_elevated(void);
+/* Where Vulkan Configurator keeps its settings file, or NULL. */
+const char *sb_os_configurator_folder(struct sb_arena *arena);
+bool sb_os_is_folder(const char *path);
+
+struct sb_file {
+    char *bytes; /* in the arena, with a 0 after them; NULL on an error */
+    size_t size;
+    int error; /* an errno value */
+};
+/* Regular files only, so it never blocks on a pipe or a device. */
+struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t limit);
+
+/* -1 and errno on failure. */
+int sb_os_open_for_append(const char *path);
+/* One write, so that lines of several processes do not mix. It raises no signal, and returns 0 or
+ * an errno value. */
+int sb_os_append(int file, const char *text);
+void sb_os_close(int file);
+void sb_os_print(const char *text);
+
+uint32_t sb_os_pid(void);
+/* UTC, as in 2026-01-31T23:59:59.123Z. */
+const char *sb_os_time(struct sb_arena *arena);
+/* Ignores letter case; `*` also matches slashes. */
+bool sb_os_glob_matches(const char *pattern, const char *text);
+/* Stops in the attached debugger. Without one it does nothing. */
+void sb_os_trap(void);
+
+#endif

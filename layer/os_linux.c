@@ -1,0 +1,141 @@
+#include "layer/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+char *const *sb_os_environment(void)
+{
+    static char *const empty[] = {NULL};
+    return environ ? environ : empty;
+}
+
+bool sb_os_is_elevated(void)
+{
+    return getauxval(AT_SECURE) != 0;
+}
+
+const char *sb_os_configurator_folder(struct sb_arena *arena)
+{
+    const char *data = getenv("XDG_DATA_HOME");
+    if (data && *data)
+        return sb_format(arena, "%s/vulkan/settings.d", data);
+    const char *home = getenv("HOME");
+    return home ? sb_format(arena, "%s/.local/share/vulkan/settings.d", home) : NULL;
+}
+
+bool sb_os_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t limit)
+{
+    struct stat status;
+    if (stat(path, &status))
+        return (struct sb_file){.error = errno};
+    if (!S_ISREG(status.st_mode))
+        return (struct sb_file){.error = S_ISDIR(status.st_mode) ? EISDIR : EINVAL};
+    if ((uint64_t)status.st_size > limit)
+        return (struct sb_file){.error = EFBIG};
+
+    char *bytes = sb_alloc(arena, (size_t)status.st_size + 1, 1);
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return (struct sb_file){.error = errno};
+    size_t size = fread(bytes, 1, (size_t)status.st_size, stream);
+    bool failed = ferror(stream);
+    (void)fclose(stream);
+    return failed ? (struct sb_file){.error = EIO} : (struct sb_file){bytes, size, 0};
+}
+
+int sb_os_open_for_append(const char *path)
+{
+    /* Opening a pipe that nobody reads must fail, not wait. */
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+    if (file >= 0)
+        (void)fcntl(file, F_SETFL, O_APPEND);
+    return file;
+}
+
+int sb_os_append(int file, const char *text)
+{
+    /* A closed pipe or a file size limit must not kill the application. */
+    sigset_t fatal;
+    sigset_t before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+
+    int error = 0;
+    for (size_t left = strlen(text); left && !error;) {
+        ssize_t written = write(file, text, left);
+        if (written >= 0) {
+            text += written;
+            left -= (size_t)written;
+        } else if (errno != EINTR) {
+            error = errno;
+        }
+    }
+
+    if (error == EPIPE || error == EFBIG)
+        sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+void sb_os_close(int file)
+{
+    close(file);
+}
+
+void sb_os_print(const char *text)
+{
+    sb_os_append(STDERR_FILENO, text);
+}
+
+uint32_t sb_os_pid(void)
+{
+    return (uint32_t)getpid();
+}
+
+const char *sb_os_time(struct sb_arena *arena)
+{
+    struct timespec now = {0};
+    struct tm parts = {0};
+    char text[32] = "";
+    clock_gettime(CLOCK_REALTIME, &now);
+    gmtime_r(&now.tv_sec, &parts);
+    (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts);
+    return sb_format(arena, "%s.%03ldZ", text, now.tv_nsec / 1000000);
+}
+
+bool sb_os_glob_matches(const char *pattern, const char *text)
+{
+    return fnmatch(pattern, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+}
+
+void sb_os_trap(void)
+{
+    static const char key[] = "TracerPid:";
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return;
+    bool traced = false;
+    for (char line[128]; fgets(line, sizeof line, status);)
+        if (strncmp(line, key, strlen(key)) == 0)
+            traced = strtol(line + strlen(key), NULL, 10) != 0;
+    (void)fclose(status);
+    if (traced)
+        (void)raise(SIGTRAP);
+}

@@ -1,0 +1,82 @@
+#include "layer/policy.h"
+
+#include "layer/os.h"
+
+#include <string.h>
+
+bool sb_reports_breaks(const struct sb_settings *settings)
+{
+    uint32_t breaks = sb_setting(settings, SB_SETTING_BREAKS);
+    return breaks == SB_ALWAYS ||
+           (breaks == SB_AUTO && sb_setting(settings, SB_SETTING_DEBUGGING) != SB_DEBUGGING_OFF);
+}
+
+struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings)
+{
+    const struct sb_setting_value *id = &settings->values[SB_SETTING_CONSTANT_ID];
+    return (struct sb_constant_rule){id->number, id->given};
+}
+
+static const char *with_forward_slashes(struct sb_arena *arena, const char *lead, const char *path)
+{
+    char *copy = sb_format(arena, "%s%s", lead, path);
+    for (char *slash = copy; (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    return copy;
+}
+
+static bool matches_a_file(struct sb_arena *arena, const char *pattern,
+                           const struct sb_shader *shader)
+{
+    const char *whole = with_forward_slashes(arena, "", pattern);
+    const char *tail = with_forward_slashes(arena, "*/", pattern);
+    SB_EACH (source, shader->sources.list) {
+        const char *path = with_forward_slashes(arena, "/", source->file);
+        /* Our own header is part of every shader, so it tells none from another. */
+        if (!sb_os_glob_matches("shaderbreak.?*", strrchr(path, '/') + 1) &&
+            (sb_os_glob_matches(whole, path + 1) || sb_os_glob_matches(tail, path)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_chosen(struct sb_arena *arena, const struct sb_setting_value *patterns,
+                      const struct sb_shader *shader, const struct sb_entry_point *entry)
+{
+    bool any_wanted = false;
+    bool wanted = false;
+    SB_EACH (item, patterns->list) {
+        bool negated = **item == '!';
+        const char *pattern = *item + negated + strspn(*item + negated, " \t");
+        bool matches = sb_os_glob_matches(pattern, shader->hash) ||
+                       sb_os_glob_matches(pattern, entry->name) ||
+                       matches_a_file(arena, pattern, shader);
+        if (negated && matches)
+            return false;
+        any_wanted |= !negated;
+        wanted |= matches;
+    }
+    return wanted || !any_wanted;
+}
+
+struct sb_rewrite_options sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
+                                    const struct sb_shader *shader,
+                                    const struct sb_entry_point *entry)
+{
+    static const enum sb_constant_value constants[] = {
+        [SB_DEBUGGING_ON] = SB_CONSTANT_TRUE,
+        [SB_DEBUGGING_OFF] = SB_CONSTANT_FALSE,
+        [SB_DEBUGGING_APP] = SB_CONSTANT_KEEP,
+    };
+    bool chosen = false;
+    SB_EACH (each, shader->module.entry_points)
+        if (!chosen && (!entry || each == entry))
+            chosen = is_chosen(arena, &settings->values[SB_SETTING_SHADERS], shader, each);
+    return (struct sb_rewrite_options){
+        .constant =
+            chosen ? constants[sb_setting(settings, SB_SETTING_DEBUGGING)] : SB_CONSTANT_FALSE,
+        .constant_rule = sb_constant_rule(settings),
+        .remove_breaks = !chosen || !sb_reports_breaks(settings),
+        .remove_debug_info = sb_has_invalid_debug_info(&shader->findings),
+    };
+}

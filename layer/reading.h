@@ -1,0 +1,31 @@
+/* One look at the contexts: turns new counts into hit events, and delivers them. */
+#ifndef SB_LAYER_READING_H
+#define SB_LAYER_READING_H
+
+#include "layer/watch.h"
+
+/* What one site has to say. The log gets every read; messengers and stderr get fewer. */
+struct sb_notice {
+    struct sb_event event; /* its count is that of this read, and may be 0 */
+    bool announced;
+    uint64_t held_back; /* earlier hits that the announcement adds */
+};
+
+/* Reads the pipelines of batches that are no longer SB_RUNNING, and those that the fields add. */
+struct sb_reading {
+    struct sb_device *device;
+    bool read_all;
+    bool flush_all;             /* announce every count that was held back */
+    struct sb_pipeline *ending; /* read and flush this one */
+
+    struct sb_arena arena; /* events own copies of all they say, to outlive the lock */
+    SB_ARRAY(struct sb_notice) notices;
+};
+
+/* With the device's lock held. False when out of memory; what was not taken stays in the contexts.
+ */
+bool sb_read_hits(struct sb_reading *reading);
+/* With no lock held. Carries out `on_hit`, and frees the reading's memory. */
+void sb_deliver_hits(struct sb_reading *reading);
+
+#endif

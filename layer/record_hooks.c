@@ -1,0 +1,221 @@
+/* The hooks of commands that are recorded. They run once per draw, so they do as little as can be.
+ */
+#include "layer/command_buffers.h"
+
+struct target {
+    struct sb_command_buffer *buffer; /* NULL if the layer has lost track of it */
+    const struct sb_device_commands *next;
+};
+
+static struct target target_of(VkCommandBuffer handle)
+{
+    struct sb_command_buffer *buffer = sb_find_command_buffer(SB_DISPATCHABLE_KEY(handle));
+    return (struct target){buffer, &(buffer ? buffer->device : sb_device_of(handle))->next};
+}
+
+static bool add_use(struct sb_command_buffer *buffer, const struct sb_use *use)
+{
+    if (sb_add_use(&buffer->state.recording, use))
+        return true;
+    sb_report_lost_track(buffer->device);
+    return false;
+}
+
+/* Starts a use with no commands yet. `pipeline` is NULL for one that is not watched. */
+static void start_use(struct sb_command_buffer *buffer, enum sb_bind_point point,
+                      struct sb_pipeline *pipeline)
+{
+    struct sb_recording_state *state = &buffer->state;
+    bool added = pipeline && add_use(buffer, &(struct sb_use){pipeline, &buffer->named,
+                                                              .labels = state->labels});
+    state->use_after[point] = added ? state->recording->uses.count : 0;
+}
+
+static struct sb_use *current_use(const struct sb_recording_state *state, enum sb_bind_point point)
+{
+    size_t after = state->use_after[point];
+    return after ? &state->recording->uses.items[after - 1] : NULL;
+}
+
+static const struct sb_device_commands *note_action(VkCommandBuffer handle,
+                                                    enum sb_bind_point point)
+{
+    struct target target = target_of(handle);
+    if (!target.buffer)
+        return target.next;
+    struct sb_recording_state *state = &target.buffer->state;
+    struct sb_use *use = current_use(state, point);
+    if (use && (use->labels.top != state->labels.top ||
+                use->labels.closed_outer != state->labels.closed_outer)) {
+        start_use(target.buffer, point, use->pipeline);
+        use = current_use(state, point);
+    }
+    if (use && use->count++ == 0)
+        use->first_index = state->commands;
+    state->commands++;
+    return target.next;
+}
+
+#define DEFINE_ACTION(name, point, parameters, arguments)                                          \
+    VKAPI_ATTR void VKAPI_CALL sb_##name parameters                                                \
+    {                                                                                              \
+        note_action(commandBuffer, point)->name arguments;                                         \
+    }
+SB_ACTION_COMMANDS(DEFINE_ACTION)
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_BeginCommandBuffer(VkCommandBuffer commandBuffer,
+                                                     const VkCommandBufferBeginInfo *pBeginInfo)
+{
+    struct target target = target_of(commandBuffer);
+    if (target.buffer)
+        sb_reset_recording(target.buffer);
+    return target.next->BeginCommandBuffer(commandBuffer, pBeginInfo);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_EndCommandBuffer(VkCommandBuffer commandBuffer)
+{
+    struct target target = target_of(commandBuffer);
+    const struct sb_command_buffer *buffer = target.buffer;
+    /* A fence alone does not make shader writes visible to the host. No barrier may follow a
+     * suspended render pass, so that one's is left to the buffer which resumes it. */
+    if (buffer && buffer->is_primary && !buffer->state.suspends &&
+        (buffer->state.recording || buffer->state.resumes)) {
+        const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                                         VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
+        target.next->CmdPipelineBarrier(commandBuffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                        VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0,
+                                        NULL);
+    }
+    return target.next->EndCommandBuffer(commandBuffer);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_CmdBindPipeline(VkCommandBuffer commandBuffer,
+                                              VkPipelineBindPoint pipelineBindPoint,
+                                              VkPipeline pipeline)
+{
+    struct target target = target_of(commandBuffer);
+    struct sb_device *device = target.buffer ? target.buffer->device : NULL;
+    if (device && device->pipeline_count)
+        start_use(target.buffer,
+                  pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS  ? SB_BIND_GRAPHICS
+                  : pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE ? SB_BIND_COMPUTE
+                                                                        : SB_BIND_OTHER,
+                  sb_map_get(&device->pipelines, SB_KEY(pipeline)));
+    target.next->CmdBindPipeline(commandBuffer, pipelineBindPoint, pipeline);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_CmdBindShadersEXT(VkCommandBuffer commandBuffer, uint32_t stageCount,
+                                                const VkShaderStageFlagBits *pStages,
+                                                const VkShaderEXT *pShaders)
+{
+    struct target target = target_of(commandBuffer);
+    for (uint32_t i = 0; target.buffer && i < stageCount; i++)
+        start_use(target.buffer,
+                  pStages[i] == VK_SHADER_STAGE_COMPUTE_BIT ? SB_BIND_COMPUTE : SB_BIND_GRAPHICS,
+                  NULL);
+    target.next->CmdBindShadersEXT(commandBuffer, stageCount, pStages, pShaders);
+}
+
+static const struct sb_device_commands *note_rendering(VkCommandBuffer handle,
+                                                       VkRenderingFlags flags)
+{
+    struct target target = target_of(handle);
+    if (target.buffer) {
+        struct sb_recording_state *state = &target.buffer->state;
+        state->has_rendering = true;
+        state->resumes |= (flags & VK_RENDERING_RESUMING_BIT) != 0;
+        state->suspends = flags & VK_RENDERING_SUSPENDING_BIT;
+    }
+    return target.next;
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_CmdBeginRendering(VkCommandBuffer commandBuffer,
+                                                const VkRenderingInfo *pRenderingInfo)
+{
+    note_rendering(commandBuffer, pRenderingInfo->flags)
+        ->CmdBeginRendering(commandBuffer, pRenderingInfo);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_CmdBeginRenderingKHR(VkCommandBuffer commandBuffer,
+                                                   const VkRenderingInfo *pRenderingInfo)
+{
+    note_rendering(commandBuffer, pRenderingInfo->flags)
+        ->CmdBeginRenderingKHR(commandBuffer, pRenderingInfo);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer commandBuffer,
+                                                         const VkDebugUtilsLabelEXT *pLabelInfo)
+{
+    struct target target = target_of(commandBuffer);
+    if (target.buffer)
+        sb_push_label(&target.buffer->state.labels, pLabelInfo->pLabelName, pLabelInfo->color);
+    if (target.next->CmdBeginDebugUtilsLabelEXT)
+        target.next->CmdBeginDebugUtilsLabelEXT(commandBuffer, pLabelInfo);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_CmdEndDebugUtilsLabelEXT(VkCommandBuffer commandBuffer)
+{
+    struct target target = target_of(commandBuffer);
+    if (target.buffer)
+        sb_pop_label(&target.buffer->state.labels);
+    if (target.next->CmdEndDebugUtilsLabelEXT)
+        target.next->CmdEndDebugUtilsLabelEXT(commandBuffer);
+}
+
+static void take_in_secondary(struct sb_command_buffer *primary,
+                              const struct sb_recording_state *secondary)
+{
+    struct sb_recording_state *state = &primary->state;
+    for (size_t i = 0; secondary->recording && i < secondary->recording->uses.count; i++) {
+        struct sb_use use = secondary->recording->uses.items[i];
+        struct sb_label_stack labels = sb_share_labels(&state->labels);
+        sb_continue_labels(&labels, &use.labels);
+        use.labels = labels;
+        if (add_use(primary, &use))
+            state->recording->has_unseen_commands |= secondary->recording->has_unseen_commands;
+        sb_release_labels(&labels);
+    }
+    sb_continue_labels(&state->labels, &secondary->labels);
+    if (secondary->has_rendering) {
+        state->has_rendering = true;
+        state->resumes |= secondary->resumes;
+        state->suspends = secondary->suspends;
+    }
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_CmdExecuteCommands(VkCommandBuffer commandBuffer,
+                                                 uint32_t commandBufferCount,
+                                                 const VkCommandBuffer *pCommandBuffers)
+{
+    struct target target = target_of(commandBuffer);
+    for (uint32_t i = 0; target.buffer && i < commandBufferCount; i++) {
+        const struct sb_command_buffer *secondary = target_of(pCommandBuffers[i]).buffer;
+        if (secondary)
+            take_in_secondary(target.buffer, &secondary->state);
+    }
+    target.next->CmdExecuteCommands(commandBuffer, commandBufferCount, pCommandBuffers);
+}
+
+static const struct sb_device_commands *note_generated(VkCommandBuffer handle)
+{
+    struct target target = target_of(handle);
+    if (target.buffer && target.buffer->state.recording)
+        target.buffer->state.recording->has_unseen_commands = true;
+    return target.next;
+}
+
+VKAPI_ATTR void VKAPI_CALL
+sb_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer commandBuffer, VkBool32 isPreprocessed,
+                                  const VkGeneratedCommandsInfoEXT *pGeneratedCommandsInfo)
+{
+    note_generated(commandBuffer)
+        ->CmdExecuteGeneratedCommandsEXT(commandBuffer, isPreprocessed, pGeneratedCommandsInfo);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+sb_CmdExecuteGeneratedCommandsNV(VkCommandBuffer commandBuffer, VkBool32 isPreprocessed,
+                                 const VkGeneratedCommandsInfoNV *pGeneratedCommandsInfo)
+{
+    note_generated(commandBuffer)
+        ->CmdExecuteGeneratedCommandsNV(commandBuffer, isPreprocessed, pGeneratedCommandsInfo);
+}

@@ -1,0 +1,43 @@
+/* The log of what a command buffer does with watched pipelines, from which hits get their command.
+ */
+#ifndef SB_LAYER_RECORDING_H
+#define SB_LAYER_RECORDING_H
+
+#include "layer/labels.h"
+#include "layer/watch.h"
+
+enum sb_bind_point {
+    SB_BIND_GRAPHICS,
+    SB_BIND_COMPUTE,
+    SB_BIND_OTHER,
+    SB_BIND_POINTS,
+};
+
+/* Commands that ran one pipeline under the same labels. It holds a reference to all it names. */
+struct sb_use {
+    struct sb_pipeline *pipeline;
+    struct sb_named *buffer; /* a secondary, where the commands are one's */
+    struct sb_label_stack labels;
+    uint32_t first_index;
+    uint32_t count; /* 0 if the pipeline was only bound */
+};
+
+/* Submissions share it, and it does not change once its command buffer has ended. */
+struct sb_recording {
+    atomic_uint references;
+    bool has_unseen_commands; /* the device generates some, so `count` may be too low */
+    uint64_t reading;         /* the last reading that counted it; guarded by the device's lock */
+    struct {
+        struct sb_use *items;
+        size_t count, capacity;
+    } uses;
+};
+
+/* Creates the recording if `*recording` is NULL, and takes its own references. False when out of
+ * memory. */
+bool sb_add_use(struct sb_recording **recording, const struct sb_use *use);
+struct sb_recording *sb_retain_recording(struct sb_recording *recording);
+/* Takes NULL. */
+void sb_release_recording(struct sb_recording *recording);
+
+#endif

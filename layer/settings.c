@@ -1,0 +1,148 @@
+#include "layer/settings.h"
+
+#include "spirv/context.h"
+#include "spirv/shader.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
+    [SB_SETTING_DEBUGGING] = {"debugging", SB_KEYWORD, .choices = {"on", "off", "app"}},
+    [SB_SETTING_BREAKS] = {"breaks", SB_KEYWORD, .choices = {"auto", "always", "never"}},
+    [SB_SETTING_SHADERS] = {"shaders", .type = SB_LIST},
+    [SB_SETTING_CONSTANT_ID] = {"constant_id", SB_NUMBER, .initial = SB_DEFAULT_CONSTANT_ID,
+                                .most = UINT32_MAX},
+    [SB_SETTING_SAMPLES] = {"samples", SB_NUMBER, .initial = 4, .most = SB_MAX_SAMPLES},
+    [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline"}},
+    [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort"}},
+    [SB_SETTING_CHECK] = {"check", SB_KEYWORD, .choices = {"warning", "error", "note", "off"}},
+    [SB_SETTING_LOG] = {"log", .type = SB_TEXT},
+    [SB_SETTING_STDERR] = {"stderr", SB_KEYWORD, .choices = {"auto", "always", "never"}},
+};
+
+void sb_settings_init(struct sb_settings *settings)
+{
+    for (int i = 0; i < SB_SETTING_COUNT; i++)
+        settings->values[i].number = sb_setting_table[i].initial;
+}
+
+enum sb_setting sb_find_setting(const char *key)
+{
+    enum sb_setting setting = 0;
+    while (setting < SB_SETTING_COUNT && strcasecmp(key, sb_setting_table[setting].key) != 0)
+        setting++;
+    return setting;
+}
+
+void sb_warn_of_setting(struct sb_settings *settings, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *warning = sb_vformat(&settings->arena, format, arguments);
+    va_end(arguments);
+    SB_PUSH(&settings->arena, settings->warnings, warning);
+}
+
+char *sb_trimmed(struct sb_arena *arena, const char *text, size_t length)
+{
+    static const char spaces[] = " \t\r\n";
+    for (; length && strchr(spaces, *text); length--)
+        text++;
+    while (length && strchr(spaces, text[length - 1]))
+        length--;
+    return sb_format(arena, "%.*s", (int)length, text);
+}
+
+static const char *as_switch(const char *text)
+{
+    if (strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0)
+        return "on";
+    return strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0 ? "off" : text;
+}
+
+static bool parse_keyword(const struct sb_setting_definition *definition, const char *text,
+                          uint32_t *index)
+{
+    for (uint32_t i = 0; definition->choices[i]; i++) {
+        if (strcasecmp(as_switch(text), definition->choices[i]) == 0) {
+            *index = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_number(const struct sb_setting_definition *definition, const char *text,
+                         uint32_t *number)
+{
+    char *end = NULL;
+    unsigned long long value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    if (*end || *text == '-' || value > definition->most)
+        return false;
+    *number = (uint32_t)value;
+    return true;
+}
+
+static void split_list(struct sb_arena *arena, const char *text, struct sb_setting_value *value)
+{
+    while (*text) {
+        size_t length = strcspn(text, ",");
+        const char *item = sb_trimmed(arena, text, length);
+        if (*item)
+            SB_PUSH(arena, value->list, item);
+        text += length + (text[length] == ',');
+    }
+}
+
+static const char *expectation(struct sb_arena *arena,
+                               const struct sb_setting_definition *definition)
+{
+    if (definition->type == SB_NUMBER)
+        return sb_format(arena, "it takes a whole number from 0 to %u; using %u", definition->most,
+                         definition->initial);
+    const char *choices = definition->choices[0];
+    for (int i = 1; definition->choices[i]; i++)
+        choices = sb_format(arena, "%s, %s", choices, definition->choices[i]);
+    return sb_format(arena, "the choices are %s; using %s", choices, definition->choices[0]);
+}
+
+static const char *all_keys(struct sb_arena *arena)
+{
+    const char *keys = sb_setting_table[0].key;
+    for (int i = 1; i < SB_SETTING_COUNT; i++)
+        keys = sb_format(arena, "%s, %s", keys, sb_setting_table[i].key);
+    return keys;
+}
+
+void sb_offer_setting(struct sb_settings *settings, const char *key, const char *value,
+                      const char *origin)
+{
+    struct sb_arena *arena = &settings->arena;
+    const char *text = sb_trimmed(arena, value, strlen(value));
+    if (!*text)
+        return;
+    enum sb_setting setting = sb_find_setting(key);
+    if (setting == SB_SETTING_COUNT) {
+        sb_warn_of_setting(settings, "%s: there is no setting \"%.80s\"; the settings are %s",
+                           origin, key, all_keys(arena));
+        return;
+    }
+    const struct sb_setting_definition *definition = &sb_setting_table[setting];
+    struct sb_setting_value *slot = &settings->values[setting];
+    if (slot->offered)
+        return;
+
+    slot->offered = slot->given = true;
+    if (definition->type == SB_KEYWORD)
+        slot->given = parse_keyword(definition, text, &slot->number);
+    else if (definition->type == SB_NUMBER)
+        slot->given = parse_number(definition, text, &slot->number);
+    else if (definition->type == SB_LIST)
+        split_list(arena, text, slot);
+    else
+        slot->text = text;
+    if (!slot->given)
+        sb_warn_of_setting(settings, "%s: \"%.80s\" is not a value of the setting %s; %s", origin,
+                           text, definition->key, expectation(arena, definition));
+}

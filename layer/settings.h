@@ -1,0 +1,95 @@
+/* The settings: one table that defines them, and their values for one instance. */
+#ifndef SB_LAYER_SETTINGS_H
+#define SB_LAYER_SETTINGS_H
+
+#include "spirv/arena.h"
+
+#include <stdint.h>
+
+#define SB_LAYER_NAME "VK_LAYER_NSDI_shaderbreak"
+
+enum sb_setting {
+    SB_SETTING_DEBUGGING,
+    SB_SETTING_BREAKS,
+    SB_SETTING_SHADERS,
+    SB_SETTING_CONSTANT_ID,
+    SB_SETTING_SAMPLES,
+    SB_SETTING_ATTRIBUTION,
+    SB_SETTING_ON_HIT,
+    SB_SETTING_CHECK,
+    SB_SETTING_LOG,
+    SB_SETTING_STDERR,
+    SB_SETTING_COUNT,
+};
+
+/* The values of the keyword settings, in the order of their choices. */
+enum {
+    SB_DEBUGGING_ON,
+    SB_DEBUGGING_OFF,
+    SB_DEBUGGING_APP
+};
+enum {
+    SB_AUTO,
+    SB_ALWAYS,
+    SB_NEVER
+};
+enum {
+    SB_ON_HIT_REPORT,
+    SB_ON_HIT_TRAP,
+    SB_ON_HIT_ABORT
+};
+enum {
+    SB_CHECK_WARNING,
+    SB_CHECK_ERROR,
+    SB_CHECK_NOTE,
+    SB_CHECK_OFF
+};
+
+enum sb_setting_type {
+    SB_KEYWORD,
+    SB_NUMBER,
+    SB_TEXT,
+    SB_LIST,
+};
+
+struct sb_setting_definition {
+    const char *key;
+    enum sb_setting_type type;
+    const char *choices[5]; /* of a keyword: the default first, ended by NULL */
+    uint32_t initial, most; /* of a number */
+};
+
+extern const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT];
+
+struct sb_setting_value {
+    bool offered;    /* some source had the key, so later sources are not asked */
+    bool given;      /* and its value was understood */
+    uint32_t number; /* a number, or the index of a keyword */
+    const char *text;
+    SB_ARRAY(const char *) list;
+};
+
+/* Zeroed, then sb_settings_init. Functions that take settings run as jobs of their arena. */
+struct sb_settings {
+    struct sb_arena arena;
+    struct sb_setting_value values[SB_SETTING_COUNT];
+    SB_ARRAY(const char *) warnings;
+};
+
+void sb_settings_init(struct sb_settings *settings);
+/* SB_SETTING_COUNT if there is no such key. Letter case does not matter. */
+enum sb_setting sb_find_setting(const char *key);
+/* The first value that is offered for a key wins; an empty one is no offer. `origin` is for
+ * warnings. */
+void sb_offer_setting(struct sb_settings *settings, const char *key, const char *value,
+                      const char *origin);
+void sb_warn_of_setting(struct sb_settings *settings, const char *format, ...) SB_PRINTF(2, 3);
+/* A copy without surrounding white space. */
+char *sb_trimmed(struct sb_arena *arena, const char *text, size_t length);
+
+static inline uint32_t sb_setting(const struct sb_settings *settings, enum sb_setting setting)
+{
+    return settings->values[setting].number;
+}
+
+#endif

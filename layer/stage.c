@@ -1,0 +1,232 @@
+#include "layer/stage.h"
+
+#include "layer/chain.h"
+#include "layer/policy.h"
+
+#include <string.h>
+
+static const struct sb_entry_point *find_entry(const struct sb_shader *shader,
+                                               VkShaderStageFlagBits stage, const char *name)
+{
+    static const struct {
+        VkShaderStageFlagBits stage;
+        SpvExecutionModel model;
+    } models[] = {
+        {VK_SHADER_STAGE_COMPUTE_BIT, SpvExecutionModelGLCompute},
+        {VK_SHADER_STAGE_VERTEX_BIT, SpvExecutionModelVertex},
+        {VK_SHADER_STAGE_FRAGMENT_BIT, SpvExecutionModelFragment},
+        {VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, SpvExecutionModelTessellationControl},
+        {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, SpvExecutionModelTessellationEvaluation},
+        {VK_SHADER_STAGE_GEOMETRY_BIT, SpvExecutionModelGeometry},
+        {VK_SHADER_STAGE_TASK_BIT_EXT, SpvExecutionModelTaskEXT},
+        {VK_SHADER_STAGE_TASK_BIT_EXT, SpvExecutionModelTaskNV},
+        {VK_SHADER_STAGE_MESH_BIT_EXT, SpvExecutionModelMeshEXT},
+        {VK_SHADER_STAGE_MESH_BIT_EXT, SpvExecutionModelMeshNV},
+        {VK_SHADER_STAGE_RAYGEN_BIT_KHR, SpvExecutionModelRayGenerationKHR},
+        {VK_SHADER_STAGE_INTERSECTION_BIT_KHR, SpvExecutionModelIntersectionKHR},
+        {VK_SHADER_STAGE_ANY_HIT_BIT_KHR, SpvExecutionModelAnyHitKHR},
+        {VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, SpvExecutionModelClosestHitKHR},
+        {VK_SHADER_STAGE_MISS_BIT_KHR, SpvExecutionModelMissKHR},
+        {VK_SHADER_STAGE_CALLABLE_BIT_KHR, SpvExecutionModelCallableKHR},
+    };
+    const struct sb_entry_point *entry = NULL;
+    for (size_t i = 0; !entry && i < SB_COUNT(models); i++)
+        if (models[i].stage == stage)
+            entry = sb_find_entry_point(&shader->module, models[i].model, name);
+    return entry;
+}
+
+struct planning {
+    struct sb_arena *arena;
+    struct sb_device *device;
+    struct sb_stage_route route;
+    VkPipelineShaderStageCreateInfo *stage;
+    struct sb_stage_plan *plan;
+    struct sb_rewrite_options options;
+};
+
+static const char *find_obstacle(const struct planning *planning)
+{
+    const struct sb_abilities *abilities = &planning->device->abilities;
+    SpvExecutionModel model = planning->plan->probe.entry->model;
+    if (abilities->obstacle)
+        return abilities->obstacle;
+    if (planning->route.obstacle)
+        return planning->route.obstacle;
+    if (model == SpvExecutionModelVertex && !abilities->vertex_stores)
+        return "the feature vertexPipelineStoresAndAtomics could not be turned on";
+    if (model == SpvExecutionModelFragment && !abilities->fragment_stores)
+        return "the feature fragmentStoresAndAtomics could not be turned on";
+    return planning->plan->probe.obstacle;
+}
+
+static void decide(void *context)
+{
+    struct planning *planning = context;
+    struct sb_stage_plan *plan = planning->plan;
+    const struct sb_settings *settings = &planning->device->instance->settings;
+    const struct sb_shader *shader = plan->code->shader;
+    const struct sb_entry_point *entry =
+        find_entry(shader, planning->stage->stage, planning->stage->pName);
+    if (!entry)
+        sb_arena_fail(planning->arena, "the module has no such entry point for this stage");
+
+    plan->event.stage = sb_stage(entry->model)->name;
+    planning->options = sb_policy(planning->arena, settings, shader, entry);
+    sb_plan_probe(planning->arena, shader, entry, sb_setting(settings, SB_SETTING_SAMPLES),
+                  &plan->probe);
+    plan->event.probe = &plan->probe;
+    if (!plan->probe.sites.count)
+        return;
+    plan->event.by_choice = planning->options.remove_breaks;
+    plan->event.reason =
+        plan->event.by_choice ? "the settings turn its breaks off" : find_obstacle(planning);
+}
+
+static void make_module(struct planning *planning, struct sb_words words)
+{
+    struct sb_device *device = planning->device;
+    VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                     .codeSize = words.count * sizeof *words.items,
+                                     .pCode = words.items};
+    VkShaderModule module;
+    if (device->next.CreateShaderModule(device->handle, &info, NULL, &module) != VK_SUCCESS)
+        sb_arena_fail(planning->arena, SB_DRIVER_REFUSED);
+    /* A module takes precedence over code in the chain, so the chain can stay. */
+    planning->stage->module = planning->plan->module = module;
+}
+
+static const VkSpecializationInfo *with_address(struct sb_arena *arena,
+                                                const VkSpecializationInfo *original,
+                                                const uint32_t ids[2], VkDeviceAddress address)
+{
+    const VkSpecializationInfo from = original ? *original : (VkSpecializationInfo){0};
+    const uint32_t halves[] = {(uint32_t)address, (uint32_t)(address >> 32)};
+    uint32_t offset = (uint32_t)(from.dataSize + 3) & ~3U;
+    char *data = sb_alloc(arena, offset + sizeof halves, 1);
+    if (from.dataSize)
+        memcpy(data, from.pData, from.dataSize);
+    memcpy(data + offset, halves, sizeof halves);
+
+    VkSpecializationMapEntry *entries = sb_alloc(arena, from.mapEntryCount + 2, sizeof *entries);
+    uint32_t count = 0;
+    /* The module has no constants with our ids, so the application's entries for them are idle. */
+    for (uint32_t i = 0; i < from.mapEntryCount; i++)
+        if (from.pMapEntries[i].constantID != ids[0] && from.pMapEntries[i].constantID != ids[1])
+            entries[count++] = from.pMapEntries[i];
+    for (uint32_t half = 0; half < 2; half++)
+        entries[count++] = (VkSpecializationMapEntry){ids[half], offset + 4 * half, 4};
+    VkSpecializationInfo info = {count, entries, offset + sizeof halves, data};
+    return sb_copy(arena, &info, 1, sizeof info);
+}
+
+static void instrument(void *context)
+{
+    struct planning *planning = context;
+    struct sb_stage_plan *plan = planning->plan;
+    struct sb_rewrite_options options = planning->options;
+    options.probe = &plan->probe;
+    options.forbid_device_scope = planning->device->abilities.forbid_device_scope;
+    struct sb_words words = sb_rewrite(planning->arena, plan->code->shader, &options);
+
+    plan->watch = sb_new_watch(planning->device, plan->code, &plan->probe);
+    if (!plan->watch)
+        sb_arena_fail(planning->arena, "there is no host-visible memory for its records");
+    const VkSpecializationInfo *specialization =
+        with_address(planning->arena, planning->stage->pSpecializationInfo,
+                     plan->probe.address_spec_ids, plan->watch->context->address);
+    make_module(planning, words);
+    planning->stage->pSpecializationInfo = specialization;
+}
+
+/* The application's module was patched for its entry points together, and inline code not at all.
+ */
+static void patch(void *context)
+{
+    struct planning *planning = context;
+    const struct sb_shader *shader = planning->plan->code->shader;
+    if (planning->stage->module) {
+        struct sb_rewrite_options applied =
+            sb_policy(planning->arena, &planning->device->instance->settings, shader, NULL);
+        if (applied.constant == planning->options.constant &&
+            applied.remove_breaks == planning->options.remove_breaks)
+            return;
+    }
+    struct sb_words words = sb_rewrite(planning->arena, shader, &planning->options);
+    if (words.count && !planning->route.editable)
+        sb_arena_fail(planning->arena, "it cannot be patched in this kind of pipeline");
+    if (words.count)
+        make_module(planning, words);
+}
+
+static struct sb_code *find_code(struct sb_device *device,
+                                 const VkPipelineShaderStageCreateInfo *stage)
+{
+    if (stage->module) {
+        struct sb_code *code = sb_map_get(&device->modules, SB_KEY(stage->module));
+        return code ? sb_retain_code(code) : NULL;
+    }
+    const VkShaderModuleCreateInfo *inline_code =
+        sb_find_struct(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    return inline_code ? sb_read_code(device, inline_code->pCode, inline_code->codeSize) : NULL;
+}
+
+static bool run_step(struct planning *planning, void (*step)(void *))
+{
+    if (sb_arena_run(planning->arena, step, planning))
+        return true;
+    sb_abandon_stage(planning->device, planning->plan, planning->arena->failure);
+    return false;
+}
+
+void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_stage_route route,
+                   VkPipelineShaderStageCreateInfo *stage, struct sb_stage_plan *plan)
+{
+    plan->code = find_code(device, stage);
+    if (!plan->code) {
+        if (!stage->module && sb_can_report(device) &&
+            !sb_find_struct(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO))
+            plan->event.reason = "a pipeline was made from a module identifier or a binary, "
+                                 "without its SPIR-V";
+        return;
+    }
+    plan->event = (struct sb_shader_event){.shader = plan->code->shader, .entry = stage->pName};
+    struct planning planning = {arena, device, route, stage, plan, .options = {0}};
+    if (!run_step(&planning, decide))
+        return;
+    if (plan->probe.sites.count && !plan->event.reason && run_step(&planning, instrument))
+        return;
+    run_step(&planning, patch);
+}
+
+void sb_abandon_stage(struct sb_device *device, struct sb_stage_plan *plan, const char *reason)
+{
+    sb_free_watches(device, plan->watch);
+    plan->watch = NULL;
+    if (!plan->event.reason || plan->event.by_choice)
+        plan->event.reason = reason;
+    plan->event.by_choice = false;
+}
+
+void sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created)
+{
+    if (created && (plan->event.reason || plan->probe.sites.count))
+        sb_report_shader(device, &plan->event);
+    if (plan->module)
+        device->next.DestroyShaderModule(device->handle, plan->module, NULL);
+    sb_free_watches(device, plan->watch);
+    sb_release_code(plan->code);
+}
+
+void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
+                         VkShaderStageFlagBits stage, const char *entry, const char *reason)
+{
+    struct sb_arena arena = {0};
+    VkPipelineShaderStageCreateInfo info = {.stage = stage, .pName = entry};
+    struct sb_stage_plan plan = {.code = sb_retain_code(code),
+                                 .event = {.shader = code->shader, .entry = entry}};
+    run_step(&(struct planning){&arena, device, {reason, false}, &info, &plan, .options = {0}},
+             decide);
+    sb_finish_stage(device, &plan, true);
+    sb_arena_free(&arena);
+}

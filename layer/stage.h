@@ -1,0 +1,33 @@
+/* One shader stage of a pipeline on its way to the driver. */
+#ifndef SB_LAYER_STAGE_H
+#define SB_LAYER_STAGE_H
+
+#include "layer/watch.h"
+
+/* Zeroed to start. */
+struct sb_stage_plan {
+    struct sb_code *code;
+    struct sb_probe probe;
+    struct sb_shader_event event; /* what is to be said of the stage */
+    VkShaderModule module;        /* ours, if the application's is replaced */
+    struct sb_watch *watch;       /* the caller may take it */
+};
+
+struct sb_stage_route {
+    const char *obstacle; /* why this pipeline cannot be watched, or NULL */
+    bool editable;        /* false if the stage goes down as it is, whatever it holds */
+};
+
+/* Edits `stage`, a copy, to point to what the driver should get. The arena must outlive both. */
+void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_stage_route route,
+                   VkPipelineShaderStageCreateInfo *stage, struct sb_stage_plan *plan);
+/* For a stage that went down unchanged after all. */
+void sb_abandon_stage(struct sb_device *device, struct sb_stage_plan *plan, const char *reason);
+/* Reports the stage if its pipeline was created, and frees what the plan still owns. */
+void sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created);
+
+/* For code that reaches the driver by a route that cannot be watched. */
+void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
+                         VkShaderStageFlagBits stage, const char *entry, const char *reason);
+
+#endif

@@ -1,0 +1,44 @@
+set(name VkLayer_shaderbreak.json)
+math(EXPR LIBRARY_BITS "${CMAKE_SIZEOF_VOID_P} * 8")
+
+# Paths are relative to the manifest, so that a tree can be moved.
+function(write_manifests folder library_folder)
+  set(LIBRARY_PATH ${library_folder}/libVkLayer_shaderbreak.so)
+  configure_file(${name}.in ${folder}/implicit/${name} @ONLY)
+  file(READ ${folder}/implicit/${name} explicit)
+  string(JSON explicit REMOVE "${explicit}" layer enable_environment)
+  string(JSON explicit REMOVE "${explicit}" layer disable_environment)
+  file(WRITE ${folder}/explicit/${name} "${explicit}\n")
+endfunction()
+
+# Before 1.3.247, VK_INSTANCE_LAYERS finds only explicit layers. Later loaders warn every
+# application of a second manifest, so it is there only where it is needed.
+set(twin ${SHADERBREAK_EXPLICIT_MANIFEST})
+if(twin STREQUAL "AUTO")
+  find_library(SYSTEM_VULKAN_LOADER libvulkan.so.1
+               NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+  set(twin OFF)
+  if(SYSTEM_VULKAN_LOADER)
+    file(REAL_PATH ${SYSTEM_VULKAN_LOADER} loader)
+    if(loader MATCHES "\\.so\\.(1\\.[0-9]+\\.[0-9]+)$" AND CMAKE_MATCH_1 VERSION_LESS 1.3.247)
+      set(twin ON)
+    endif()
+  endif()
+endif()
+message(STATUS "Explicit manifest for old loaders: ${twin}")
+
+set(built ${CMAKE_CURRENT_BINARY_DIR}/built)
+set(installed ${CMAKE_CURRENT_BINARY_DIR}/installed)
+file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/implicit_layer.d
+     ${CMAKE_INSTALL_FULL_LIBDIR})
+write_manifests(${built} ../../../lib)
+write_manifests(${installed} ${to_library})
+
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/vulkan)
+foreach(kind implicit explicit)
+  if(kind STREQUAL "implicit" OR twin)
+    file(COPY ${built}/${kind}/${name} DESTINATION ${PROJECT_BINARY_DIR}/share/vulkan/${kind}_layer.d)
+    install(FILES ${installed}/${kind}/${name}
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/vulkan/${kind}_layer.d)
+  endif()
+endforeach()

@@ -1,0 +1,108 @@
+/* Everything that shaderbreak tells anyone, as data. An event owns nothing: whoever makes it keeps
+ * what it points to alive. Its strings are raw bytes from shaders and users; the text and JSON
+ * forms make them safe. */
+#ifndef SB_REPORT_EVENT_H
+#define SB_REPORT_EVENT_H
+
+#include "spirv/probe.h"
+
+#define SB_LOG_FORMAT 1
+
+struct sb_object {
+    uint64_t handle;  /* 0 if there is no such object, or it is not known which */
+    const char *name; /* or NULL */
+};
+
+struct sb_label {
+    const char *name;
+    float color[4];
+};
+
+/* Oldest first. */
+struct sb_labels {
+    struct sb_label *items;
+    size_t count;
+};
+
+/* What all the commands that could have caused a hit have in common. */
+struct sb_command {
+    uint64_t candidates; /* 0 if not known */
+    uint32_t index;      /* when there is one candidate */
+    const char *kind;    /* "draw" or "dispatch" */
+    struct sb_object buffer, queue;
+    struct sb_labels labels, queue_labels;
+};
+
+struct sb_hit {
+    const char *shader, *entry;
+    const struct sb_stage *stage;
+    struct sb_position position;
+    uint32_t word;
+    const char *source; /* the line's text, or NULL */
+    bool source_from_disk;
+    bool best_effort;
+    uint64_t count;
+    uint64_t held_back; /* how many of `count` were read earlier and not yet announced */
+    struct sb_object pipeline;
+    struct sb_command command;
+    struct {
+        struct sb_sample *items;
+        size_t count;
+    } samples;
+};
+
+struct sb_device_event {
+    const char *application, *name, *driver;
+    uint32_t vendor_id, device_id, api_version;
+};
+
+struct sb_shader_event {
+    const struct sb_shader *shader; /* with the probe, NULL if the code was never seen */
+    const struct sb_probe *probe;
+    const char *stage, *entry;
+    const char *reason; /* why it is not watched; NULL if it is */
+    bool by_choice;     /* the settings say so, which needs no warning */
+};
+
+struct sb_finding_event {
+    const char *shader;
+    const struct sb_finding *finding;
+    const char *path; /* of the module's file; NULL in the layer */
+};
+
+enum sb_event_kind {
+    SB_EVENT_DEVICE,
+    SB_EVENT_SHADER,
+    SB_EVENT_FINDING,
+    SB_EVENT_HIT,
+    SB_EVENT_SETTING,
+    SB_EVENT_DEVICE_LOST,
+    SB_EVENT_END,
+};
+
+struct sb_event {
+    enum sb_event_kind kind;
+    union {
+        struct sb_device_event device;
+        struct sb_shader_event shader;
+        struct sb_finding_event finding;
+        struct sb_hit hit;
+        const char *setting; /* the whole message */
+    };
+};
+
+/* Valid UTF-8 that is safe on a terminal, with no final newline. NULL for an event that only the
+ * log takes. */
+const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event);
+
+struct sb_origin {
+    const char *time;
+    uint32_t pid;
+    uint32_t device; /* counted from 1 within the process; 0 for none */
+};
+
+/* One line of the log, with its newline. */
+const char *sb_event_json(struct sb_arena *arena, const struct sb_event *event,
+                          const struct sb_origin *origin);
+
+#endif

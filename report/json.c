@@ -1,0 +1,166 @@
+/* Events as lines of the log. The keys are a contract: docs/log-format.md. */
+#include "report/event.h"
+#include "report/json_tree.h"
+#include "report/strings.h"
+
+#include <inttypes.h>
+
+static void put_handle(struct sb_json to, const char *key, uint64_t handle)
+{
+    sb_json_string(to, key, handle ? sb_format(to.arena, "0x%" PRIx64, handle) : NULL);
+}
+
+static void put_line(struct sb_json to, const char *file, uint32_t line)
+{
+    sb_json_string(to, "file", file);
+    if (file)
+        sb_json_uint(to, "line", line);
+    else
+        sb_json_null(to, "line");
+}
+
+static void put_position(struct sb_json to, const struct sb_position *position)
+{
+    sb_json_string(to, "function", position->function);
+    put_line(to, position->file, position->line);
+}
+
+static void put_labels(struct sb_json to, const char *key, struct sb_labels labels)
+{
+    struct sb_json names = sb_json_array(to, key);
+    SB_EACH (label, labels)
+        sb_json_string(names, NULL, label->name);
+}
+
+static void put_command(struct sb_json to, const struct sb_command *command)
+{
+    sb_json_uint(to, "candidates", command->candidates);
+    if (command->candidates == 1)
+        sb_json_uint(to, "index", command->index);
+    else
+        sb_json_null(to, "index");
+    put_labels(to, "labels", command->labels);
+    sb_json_string(to, "buffer", command->buffer.name);
+    put_handle(to, "buffer_handle", command->buffer.handle);
+    sb_json_string(to, "queue", command->queue.name);
+    put_labels(to, "queue_labels", command->queue_labels);
+}
+
+static void put_sample(struct sb_json to, const struct sb_hit *hit, const uint32_t *words)
+{
+    struct sb_json invocation = sb_json_object(to, "invocation");
+    SB_EACH (id, hit->stage->ids) {
+        bool is_vector = id->components > 1;
+        struct sb_json parent = is_vector ? sb_json_array(invocation, id->key) : invocation;
+        for (uint32_t i = 0; i < id->components; i++)
+            sb_json_number(parent, is_vector ? NULL : id->key,
+                           sb_scalar_text(to.arena, id->scalar, *words++));
+    }
+    struct sb_json frame = sb_json_object(sb_json_array(to, "stack"), NULL);
+    put_position(frame, &hit->position);
+    sb_json_array(frame, "locals");
+}
+
+static void put_hit(struct sb_json to, const struct sb_hit *hit)
+{
+    sb_json_string(to, "kind", "break");
+    sb_json_string(to, "shader", hit->shader);
+    sb_json_string(to, "stage", hit->stage->name);
+    sb_json_string(to, "entry", hit->entry);
+    put_position(to, &hit->position);
+    sb_json_uint(to, "word", hit->word);
+    sb_json_string(to, "source", hit->source);
+    sb_json_bool(to, "source_from_disk", hit->source_from_disk);
+    sb_json_uint(to, "count", hit->count);
+    sb_json_string(to, "pipeline", hit->pipeline.name);
+    put_handle(to, "pipeline_handle", hit->pipeline.handle);
+    put_command(sb_json_object(to, "command"), &hit->command);
+    struct sb_json samples = sb_json_array(to, "samples");
+    SB_EACH (sample, hit->samples)
+        put_sample(sb_json_object(samples, NULL), hit, sample->invocation);
+    sb_json_bool(to, "best_effort", hit->best_effort);
+}
+
+static void put_device(struct sb_json to, const struct sb_device_event *device)
+{
+    uint32_t version = device->api_version;
+    sb_json_string(to, "application", device->application);
+    sb_json_string(to, "name", device->name);
+    sb_json_uint(to, "vendor_id", device->vendor_id);
+    sb_json_uint(to, "device_id", device->device_id);
+    sb_json_string(to, "driver", device->driver);
+    sb_json_string(to, "api_version",
+                   sb_format(to.arena, "%u.%u.%u", version >> 22 & 0x7f, version >> 12 & 0x3ff,
+                             version & 0xfff));
+}
+
+static void put_shader(struct sb_json to, const struct sb_shader_event *event)
+{
+    sb_json_string(to, "shader", event->shader ? event->shader->hash : NULL);
+    sb_json_string(to, "stage", event->stage);
+    sb_json_string(to, "entry", event->entry);
+    struct sb_json sites = sb_json_array(to, "sites");
+    for (size_t i = 0; event->shader && event->probe && i < event->probe->sites.count; i++) {
+        const struct sb_site *site = event->probe->sites.items[i];
+        struct sb_json entry = sb_json_object(sites, NULL);
+        put_position(entry, &site->position);
+        sb_json_uint(entry, "word", sb_offset(&event->shader->module, site->inst));
+    }
+    sb_json_bool(to, "watched", !event->reason);
+    sb_json_string(to, "reason", event->reason);
+}
+
+static void put_finding(struct sb_json to, const struct sb_finding_event *event)
+{
+    const struct sb_finding *finding = event->finding;
+    sb_json_string(to, "severity", sb_severity_name(sb_rule_severity(finding->rule)));
+    sb_json_string(to, "rule", sb_rule_name(finding->rule));
+    sb_json_string(to, "message", finding->message);
+    sb_json_string(to, "shader", event->shader);
+    sb_json_uint(to, "word", finding->word);
+    put_line(to, finding->file, finding->line);
+    if (event->path)
+        sb_json_string(to, "path", event->path);
+}
+
+struct line {
+    const struct sb_event *event;
+    const struct sb_origin *origin;
+};
+
+static void put_event(struct sb_json to, const void *context)
+{
+    static const char *const names[] = {
+        [SB_EVENT_DEVICE] = "device",   [SB_EVENT_SHADER] = "shader",
+        [SB_EVENT_FINDING] = "finding", [SB_EVENT_HIT] = "hit",
+        [SB_EVENT_SETTING] = "setting", [SB_EVENT_DEVICE_LOST] = "device_lost",
+        [SB_EVENT_END] = "end",
+    };
+    const struct line *line = context;
+    const struct sb_event *event = line->event;
+    sb_json_uint(to, "format", SB_LOG_FORMAT);
+    sb_json_string(to, "event", names[event->kind]);
+    sb_json_string(to, "time", line->origin->time);
+    sb_json_uint(to, "pid", line->origin->pid);
+    if (line->origin->device)
+        sb_json_uint(to, "device", line->origin->device);
+    else
+        sb_json_null(to, "device");
+
+    if (event->kind == SB_EVENT_DEVICE)
+        put_device(to, &event->device);
+    else if (event->kind == SB_EVENT_SHADER)
+        put_shader(to, &event->shader);
+    else if (event->kind == SB_EVENT_FINDING)
+        put_finding(to, &event->finding);
+    else if (event->kind == SB_EVENT_HIT)
+        put_hit(to, &event->hit);
+    else if (event->kind == SB_EVENT_SETTING)
+        sb_json_string(to, "message", event->setting);
+}
+
+const char *sb_event_json(struct sb_arena *arena, const struct sb_event *event,
+                          const struct sb_origin *origin)
+{
+    return sb_json_line(arena, put_event, &(struct line){event, origin});
+}

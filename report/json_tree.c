@@ -1,0 +1,95 @@
+#include "report/json_tree.h"
+
+#include "report/strings.h"
+
+#include <ctype.h>
+#include <json.h>
+
+static const char out_of_memory[] = "there was no memory for JSON";
+
+static void link_node(struct sb_json parent, const char *key, struct json_object *node)
+{
+    if (key ? json_object_object_add(parent.node, key, node)
+            : json_object_array_add(parent.node, node)) {
+        json_object_put(node);
+        sb_arena_fail(parent.arena, out_of_memory);
+    }
+}
+
+static struct sb_json add(struct sb_json parent, const char *key, struct json_object *node)
+{
+    if (!node)
+        sb_arena_fail(parent.arena, out_of_memory);
+    link_node(parent, key, node);
+    return (struct sb_json){parent.arena, node};
+}
+
+struct sb_json sb_json_object(struct sb_json parent, const char *key)
+{
+    return add(parent, key, json_object_new_object());
+}
+
+struct sb_json sb_json_array(struct sb_json parent, const char *key)
+{
+    return add(parent, key, json_object_new_array());
+}
+
+void sb_json_null(struct sb_json parent, const char *key)
+{
+    link_node(parent, key, NULL);
+}
+
+void sb_json_bool(struct sb_json parent, const char *key, bool value)
+{
+    add(parent, key, json_object_new_boolean(value));
+}
+
+void sb_json_uint(struct sb_json parent, const char *key, uint64_t value)
+{
+    add(parent, key, json_object_new_uint64(value));
+}
+
+void sb_json_string(struct sb_json parent, const char *key, const char *value)
+{
+    if (value)
+        add(parent, key, json_object_new_string(sb_valid_utf8(parent.arena, value)));
+    else
+        sb_json_null(parent, key);
+}
+
+void sb_json_number(struct sb_json parent, const char *key, const char *spelling)
+{
+    if (isdigit((unsigned char)spelling[*spelling == '-']))
+        add(parent, key, json_object_new_double_s(0, spelling));
+    else
+        sb_json_string(parent, key, spelling);
+}
+
+struct building {
+    struct sb_json root;
+    void (*fill)(struct sb_json, const void *);
+    const void *context;
+    const char *line;
+};
+
+static void build(void *context)
+{
+    struct building *building = context;
+    building->fill(building->root, building->context);
+    const char *text = json_object_to_json_string_ext(
+        building->root.node, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+    if (text)
+        building->line = sb_format(building->root.arena, "%s\n", text);
+}
+
+const char *sb_json_line(struct sb_arena *arena, void (*fill)(struct sb_json, const void *),
+                         const void *context)
+{
+    struct building building = {{arena, json_object_new_object()}, fill, context, NULL};
+    if (building.root.node)
+        sb_arena_run(arena, build, &building);
+    json_object_put(building.root.node);
+    if (!building.line)
+        sb_arena_fail(arena, out_of_memory);
+    return building.line;
+}

@@ -1,0 +1,6 @@
+include(Shaders.cmake)
+add_subdirectory(support)
+if(SHADERBREAK_TESTS)
+  add_subdirectory(unit)
+  add_subdirectory(check)
+endif()
