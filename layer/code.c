@@ -31,11 +31,16 @@ static void report_findings(struct sb_device *device, const struct sb_shader *sh
                                  });
 }
 
-static bool may_change(const struct sb_settings *settings, const struct sb_shader *shader)
+static bool concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader)
 {
-    return shader->readable &&
-           (shader->sites.count || sb_has_debug_constant(shader, sb_constant_rule(settings)) ||
-            sb_has_invalid_debug_info(&shader->findings));
+    return shader->sites.count || sb_has_debug_constant(shader, sb_constant_rule(settings));
+}
+
+static bool may_change(const struct sb_device *device, const struct sb_shader *shader)
+{
+    const struct sb_settings *settings = &device->instance->settings;
+    return shader->readable && (concerns_pipelines(settings, shader) ||
+                                sb_removes_debug_info(settings, device->intake, shader));
 }
 
 struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t bytes)
@@ -46,7 +51,7 @@ struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t
         report_findings(device, shader);
     else
         sb_report_lost_track(device);
-    if (!code || !may_change(&device->instance->settings, shader)) {
+    if (!code || !may_change(device, shader)) {
         sb_shader_free(shader);
         free(code);
         return NULL;
@@ -71,7 +76,7 @@ void sb_release_code(struct sb_code *code)
 
 struct plain_job {
     struct sb_arena *arena;
-    const struct sb_settings *settings;
+    const struct sb_device *device;
     const struct sb_shader *shader;
     struct sb_words words;
 };
@@ -79,14 +84,14 @@ struct plain_job {
 static void rewrite_plain(void *context)
 {
     struct plain_job *job = context;
-    struct sb_rewrite_options options = sb_policy(job->arena, job->settings, job->shader, NULL);
-    job->words = sb_rewrite(job->arena, job->shader, &options);
+    struct sb_policy policy = sb_policy(job->arena, &job->device->instance->settings, job->device->intake, job->shader, NULL);
+    job->words = sb_rewrite(job->arena, job->shader, &policy.rewrite);
 }
 
 struct sb_words sb_plain_words(struct sb_arena *arena, struct sb_device *device,
                                const struct sb_code *code)
 {
-    struct plain_job job = {arena, &device->instance->settings, code->shader, {0}};
+    struct plain_job job = {arena, device, code->shader, {0}};
     if (!sb_arena_run(arena, rewrite_plain, &job))
         sb_report_shader(
             device, &(struct sb_shader_event){.shader = code->shader, .reason = arena->failure});
@@ -112,11 +117,11 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateShaderModule(VkDevice device,
     VkResult result = self->next.CreateShaderModule(device, words.count ? &info : pCreateInfo,
                                                     pAllocator, pShaderModule);
     sb_arena_free(&arena);
-    if (result == VK_SUCCESS) {
+    if (result == VK_SUCCESS && concerns_pipelines(&self->instance->settings, code->shader)) {
         if (sb_map_put(&self->modules, SB_KEY(*pShaderModule), code))
             return result;
         sb_report_lost_track(self);
-    } else if (words.count) {
+    } else if (result != VK_SUCCESS && words.count) {
         result = self->next.CreateShaderModule(device, pCreateInfo, pAllocator, pShaderModule);
         if (result == VK_SUCCESS)
             sb_report_shader(self, &(struct sb_shader_event){.shader = code->shader,

@@ -55,6 +55,7 @@ static void plan(void *context)
     const struct sb_instance *instance = creation->device->instance;
     sb_inspect_physical_device(&creation->arena, instance, creation->physical_handle,
                                &creation->physical);
+    creation->device->intake = sb_intake_of(&creation->physical, &creation->info);
     if (sb_reports_breaks(&instance->settings))
         creation->device->abilities =
             sb_request_features(&creation->arena, instance, &creation->physical, &creation->info);

@@ -13,6 +13,7 @@ struct sb_device {
     struct sb_device *sibling; /* the instance's next device */
     uint32_t number;           /* in the log */
     struct sb_abilities abilities;
+    struct sb_intake intake;
     bool has_several_queues;
     atomic_bool has_unknown_actions; /* some draws or dispatches may go by unseen */
 

@@ -6,6 +6,10 @@
 
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name##_FEATURES
 
+#define NO_ADDRESSES_UNDER_1_0 "the driver has no bufferDeviceAddress under Vulkan 1.0; ask for 1.1"
+#define SWIFTSHADER_VENDOR 0x1ae0
+#define SWIFTSHADER_DEVICE 0xc0de
+
 static bool offers(const struct sb_physical_device *physical, const char *name)
 {
     SB_EACH (extension, physical->extensions)
@@ -51,6 +55,22 @@ void sb_inspect_physical_device(struct sb_arena *arena, const struct sb_instance
     if (instance->next.EnumerateDeviceExtensionProperties(handle, NULL, &count, items) >= 0)
         physical->extensions.count = count;
     physical->driver = driver_name(arena, instance, physical);
+}
+
+struct sb_intake sb_intake_of(const struct sb_physical_device *physical, const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR *relaxed = sb_find_struct(
+        info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR);
+    /* SwiftShader crashes on any version of the debug info but 100. */
+    bool is_swiftshader = physical->properties.vendorID == SWIFTSHADER_VENDOR &&
+                          physical->properties.deviceID == SWIFTSHADER_DEVICE;
+    return (struct sb_intake){
+        .non_semantic = physical->usable_version >= VK_API_VERSION_1_3 ||
+                        sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                      VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME),
+        .forward_references = relaxed && relaxed->shaderRelaxedExtendedInstruction,
+        .newest_debug_info = is_swiftshader ? 100 : UINT32_MAX,
+    };
 }
 
 struct request {
@@ -176,12 +196,13 @@ static const char *enable_transport(struct request *request, const struct sb_ins
     if (!can_query(instance, request->physical) ||
         (version < VK_API_VERSION_1_1 &&
          !enable_extension(request, VK_KHR_DEVICE_GROUP_EXTENSION_NAME)))
-        return "this driver has no buffer device addresses under Vulkan 1.0";
+        return NO_ADDRESSES_UNDER_1_0;
 
     query_features(request, instance);
     if (!request->offered_addresses.bufferDeviceAddress)
-        return "the device lacks the feature bufferDeviceAddress";
-    if (version < VK_API_VERSION_1_2)
+        return version < VK_API_VERSION_1_1 ? NO_ADDRESSES_UNDER_1_0 : "the device lacks the feature bufferDeviceAddress";
+    /* Tools above us go by the application's version, not by the one that we raised it to. */
+    if (version < VK_API_VERSION_1_2 || instance->raised_from_1_1)
         enable_extension(request, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     if (!enable_addresses(request))
         return "a struct that is newer than shaderbreak, in VkDeviceCreateInfo's chain, keeps it "
@@ -198,15 +219,12 @@ struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_
     if (abilities.obstacle)
         return abilities;
 
-    abilities.core_addresses = physical->usable_version >= VK_API_VERSION_1_2;
+    abilities.core_addresses = !sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     abilities.vertex_stores = enable_core_feature(
         &request, offsetof(VkPhysicalDeviceFeatures, vertexPipelineStoresAndAtomics));
     abilities.fragment_stores =
         enable_core_feature(&request, offsetof(VkPhysicalDeviceFeatures, fragmentStoresAndAtomics));
     abilities.forbid_device_scope = !allow_device_scope(&request);
-    /* A shader that was given a break should work without a change to the application. */
-    if (physical->usable_version < VK_API_VERSION_1_3)
-        enable_extension(&request, VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         if (info->pQueueCreateInfos[i].flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT)
             abilities.has_protected_queues = true;

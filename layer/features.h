@@ -3,6 +3,7 @@
 #define SB_LAYER_FEATURES_H
 
 #include "layer/instance.h"
+#include "layer/policy.h"
 
 /* What instrumented shaders may do on a device. */
 struct sb_abilities {
@@ -16,13 +17,15 @@ struct sb_abilities {
 struct sb_physical_device {
     VkPhysicalDevice handle;
     VkPhysicalDeviceProperties properties;
-    uint32_t usable_version; /* the lower of the application's and the device's */
+    uint32_t usable_version; /* the lower of the instance's and the device's */
     const char *driver;
     struct {
         VkExtensionProperties *items;
         uint32_t count;
     } extensions;
 };
+
+struct sb_intake sb_intake_of(const struct sb_physical_device *physical, const VkDeviceCreateInfo *info);
 
 /* These run as jobs of the arena, which owns what they fill in. */
 void sb_inspect_physical_device(struct sb_arena *arena, const struct sb_instance *instance,

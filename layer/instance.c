@@ -62,12 +62,22 @@ static void free_instance(struct sb_instance *self)
 struct extending {
     struct sb_arena arena;
     VkInstanceCreateInfo info;
+    bool raise;
 };
 
-static void extend_for_1_0(void *context)
+/* Device addresses need two instance extensions under Vulkan 1.0. Under 1.1 some drivers offer them
+ * only as part of 1.2, and which driver it will be is not known yet. */
+static void extend(void *context)
 {
     struct extending *extending = context;
     VkInstanceCreateInfo *info = &extending->info;
+    if (extending->raise) {
+        VkApplicationInfo *application =
+            sb_copy(&extending->arena, info->pApplicationInfo, 1, sizeof *application);
+        application->apiVersion = VK_API_VERSION_1_2;
+        info->pApplicationInfo = application;
+        return;
+    }
     sb_add_name(&extending->arena, &info->ppEnabledExtensionNames, &info->enabledExtensionCount,
                 VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
     sb_add_name(&extending->arena, &info->ppEnabledExtensionNames, &info->enabledExtensionCount,
@@ -85,15 +95,19 @@ static VkResult create_below(struct sb_instance *self, const VkInstanceCreateInf
     PFN_vkCreateInstance create =
         (PFN_vkCreateInstance)self->next.GetInstanceProcAddr(NULL, "vkCreateInstance");
 
-    if (self->active && self->api_version < VK_API_VERSION_1_1 &&
-        sb_reports_breaks(&self->settings)) {
-        struct extending extending = {.info = *info};
+    if (self->active && self->api_version < VK_API_VERSION_1_2 && sb_reports_breaks(&self->settings)) {
+        struct extending extending = {.info = *info, .raise = self->api_version >= VK_API_VERSION_1_1};
         link->u.pLayerInfo = below;
-        self->extended_for_1_0 = sb_arena_run(&extending.arena, extend_for_1_0, &extending) &&
-                                 create(&extending.info, allocator, instance) == VK_SUCCESS;
+        bool created = sb_arena_run(&extending.arena, extend, &extending) &&
+                       create(&extending.info, allocator, instance) == VK_SUCCESS;
         sb_arena_free(&extending.arena);
-        if (self->extended_for_1_0)
+        if (created) {
+            self->raised_from_1_1 = extending.raise;
+            self->extended_for_1_0 = !extending.raise;
+            if (extending.raise)
+                self->api_version = VK_API_VERSION_1_2;
             return VK_SUCCESS;
+        }
     }
     link->u.pLayerInfo = below;
     return create(info, allocator, instance);

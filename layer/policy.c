@@ -59,9 +59,22 @@ static bool is_chosen(struct sb_arena *arena, const struct sb_setting_value *pat
     return wanted || !any_wanted;
 }
 
-struct sb_rewrite_options sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
-                                    const struct sb_shader *shader,
-                                    const struct sb_entry_point *entry)
+bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
+                           const struct sb_shader *shader)
+{
+    uint32_t choice = sb_setting(settings, SB_SETTING_DRIVER_DEBUG_INFO);
+    if (choice != SB_DEBUG_INFO_AUTO)
+        return choice == SB_DEBUG_INFO_STRIP;
+    SB_EACH (import, shader->module.imports)
+        if (import->set == SB_SET_SHADER_DEBUG_INFO &&
+            (!intake.non_semantic || import->version > intake.newest_debug_info))
+            return true;
+    return sb_has_invalid_debug_info(&shader->findings);
+}
+
+struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
+                           struct sb_intake intake, const struct sb_shader *shader,
+                           const struct sb_entry_point *entry)
 {
     static const enum sb_constant_value constants[] = {
         [SB_DEBUGGING_ON] = SB_CONSTANT_TRUE,
@@ -72,11 +85,13 @@ struct sb_rewrite_options sb_policy(struct sb_arena *arena, const struct sb_sett
     SB_EACH (each, shader->module.entry_points)
         if (!chosen && (!entry || each == entry))
             chosen = is_chosen(arena, &settings->values[SB_SETTING_SHADERS], shader, each);
-    return (struct sb_rewrite_options){
+    bool reports = chosen && sb_reports_breaks(settings);
+    struct sb_rewrite_options rewrite = {
         .constant =
             chosen ? constants[sb_setting(settings, SB_SETTING_DEBUGGING)] : SB_CONSTANT_FALSE,
         .constant_rule = sb_constant_rule(settings),
-        .remove_breaks = !chosen || !sb_reports_breaks(settings),
-        .remove_debug_info = sb_has_invalid_debug_info(&shader->findings),
+        .remove_breaks = !reports || !intake.non_semantic,
+        .remove_debug_info = sb_removes_debug_info(settings, intake, shader),
     };
+    return (struct sb_policy){rewrite, reports};
 }

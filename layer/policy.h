@@ -9,9 +9,24 @@
 bool sb_reports_breaks(const struct sb_settings *settings);
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings);
 
-/* Options without a probe. With no entry point, the shader counts as chosen if any of them is. */
-struct sb_rewrite_options sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
-                                    const struct sb_shader *shader,
-                                    const struct sb_entry_point *entry);
+/* The non-semantic instructions that a device takes, as the application created it. */
+struct sb_intake {
+    bool non_semantic;
+    bool forward_references;
+    uint32_t newest_debug_info;
+};
+
+bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
+                           const struct sb_shader *shader);
+
+struct sb_policy {
+    struct sb_rewrite_options rewrite; /* without a probe */
+    bool reports_breaks;
+};
+
+/* With no entry point, the shader counts as chosen if any of them is. */
+struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
+                           struct sb_intake intake, const struct sb_shader *shader,
+                           const struct sb_entry_point *entry);
 
 #endif

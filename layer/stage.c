@@ -42,7 +42,7 @@ struct planning {
     struct sb_stage_route route;
     VkPipelineShaderStageCreateInfo *stage;
     struct sb_stage_plan *plan;
-    struct sb_rewrite_options options;
+    struct sb_policy policy;
 };
 
 static const char *find_obstacle(const struct planning *planning)
@@ -72,13 +72,13 @@ static void decide(void *context)
         sb_arena_fail(planning->arena, "the module has no such entry point for this stage");
 
     plan->event.stage = sb_stage(entry->model)->name;
-    planning->options = sb_policy(planning->arena, settings, shader, entry);
+    planning->policy = sb_policy(planning->arena, settings, planning->device->intake, shader, entry);
     sb_plan_probe(planning->arena, shader, entry, sb_setting(settings, SB_SETTING_SAMPLES),
                   &plan->probe);
     plan->event.probe = &plan->probe;
     if (!plan->probe.sites.count)
         return;
-    plan->event.by_choice = planning->options.remove_breaks;
+    plan->event.by_choice = !planning->policy.reports_breaks;
     plan->event.reason =
         plan->event.by_choice ? "the settings turn its breaks off" : find_obstacle(planning);
 }
@@ -124,7 +124,7 @@ static void instrument(void *context)
 {
     struct planning *planning = context;
     struct sb_stage_plan *plan = planning->plan;
-    struct sb_rewrite_options options = planning->options;
+    struct sb_rewrite_options options = planning->policy.rewrite;
     options.probe = &plan->probe;
     options.forbid_device_scope = planning->device->abilities.forbid_device_scope;
     struct sb_words words = sb_rewrite(planning->arena, plan->code->shader, &options);
@@ -145,14 +145,16 @@ static void patch(void *context)
 {
     struct planning *planning = context;
     const struct sb_shader *shader = planning->plan->code->shader;
+    const struct sb_device *device = planning->device;
+    const struct sb_rewrite_options *wanted = &planning->policy.rewrite;
     if (planning->stage->module) {
-        struct sb_rewrite_options applied =
-            sb_policy(planning->arena, &planning->device->instance->settings, shader, NULL);
-        if (applied.constant == planning->options.constant &&
-            applied.remove_breaks == planning->options.remove_breaks)
+        struct sb_policy applied =
+            sb_policy(planning->arena, &device->instance->settings, device->intake, shader, NULL);
+        if (applied.rewrite.constant == wanted->constant &&
+            applied.rewrite.remove_breaks == wanted->remove_breaks)
             return;
     }
-    struct sb_words words = sb_rewrite(planning->arena, shader, &planning->options);
+    struct sb_words words = sb_rewrite(planning->arena, shader, wanted);
     if (words.count && !planning->route.editable)
         sb_arena_fail(planning->arena, "it cannot be patched in this kind of pipeline");
     if (words.count)
@@ -191,7 +193,7 @@ void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_s
         return;
     }
     plan->event = (struct sb_shader_event){.shader = plan->code->shader, .entry = stage->pName};
-    struct planning planning = {arena, device, route, stage, plan, .options = {0}};
+    struct planning planning = {arena, device, route, stage, .plan = plan};
     if (!run_step(&planning, decide))
         return;
     if (plan->probe.sites.count && !plan->event.reason && run_step(&planning, instrument))
@@ -225,7 +227,7 @@ void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
     VkPipelineShaderStageCreateInfo info = {.stage = stage, .pName = entry};
     struct sb_stage_plan plan = {.code = sb_retain_code(code),
                                  .event = {.shader = code->shader, .entry = entry}};
-    run_step(&(struct planning){&arena, device, {reason, false}, &info, &plan, .options = {0}},
+    run_step(&(struct planning){&arena, device, {reason, false}, &info, .plan = &plan},
              decide);
     sb_finish_stage(device, &plan, true);
     sb_arena_free(&arena);

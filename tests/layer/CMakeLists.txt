@@ -1,0 +1,67 @@
+find_file(VALIDATION_MANIFEST VkLayer_khronos_validation.json
+          HINTS ${SHADERBREAK_SDK}/share/vulkan/explicit_layer.d REQUIRED)
+find_library(VALIDATION_LIBRARY VkLayer_khronos_validation HINTS ${SHADERBREAK_SDK}/lib REQUIRED)
+set(lavapipe lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json)
+find_file(MAIN_DRIVER NAMES ${lavapipe} HINTS ${SHADERBREAK_SDK}/share/vulkan/icd.d
+          PATHS /usr/share/vulkan/icd.d REQUIRED)
+find_file(SYSTEM_LAVAPIPE NAMES ${lavapipe} PATHS /usr/share/vulkan/icd.d NO_DEFAULT_PATH REQUIRED)
+find_file(SWIFTSHADER vk_swiftshader_icd.json PATHS /usr/lib/chromium /usr/lib64/chromium REQUIRED)
+find_library(SYSTEM_VULKAN_LOADER libvulkan.so.1
+             NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH REQUIRED)
+
+add_library(VkLayer_spy SHARED spy.c)
+
+# Three trees for XDG_DATA_DIRS: ours without and with the explicit twin, and the layers below us.
+set(layers ${PROJECT_BINARY_DIR}/tests/layers)
+foreach(tree new old)
+  file(COPY ${PROJECT_BINARY_DIR}/manifest/built/implicit/
+       DESTINATION ${layers}/${tree}/share/vulkan/implicit_layer.d)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib ${layers}/${tree}/lib SYMBOLIC)
+endforeach()
+file(COPY ${PROJECT_BINARY_DIR}/manifest/built/explicit/
+     DESTINATION ${layers}/old/share/vulkan/explicit_layer.d)
+set(below ${layers}/below/share/vulkan/explicit_layer.d)
+file(READ ${VALIDATION_MANIFEST} manifest)
+string(JSON manifest SET "${manifest}" layer library_path "\"${VALIDATION_LIBRARY}\"")
+file(WRITE ${below}/validation.json "${manifest}")
+file(GENERATE OUTPUT ${below}/spy.json CONTENT [[
+{"file_format_version": "1.2.0",
+ "layer": {"name": "VK_LAYER_NSDI_spy", "type": "GLOBAL", "description": "For tests",
+           "library_path": "$<TARGET_FILE:VkLayer_spy>", "api_version": "1.4.341",
+           "implementation_version": "1"}}
+]])
+
+# An SDK's drivers may need its own, newer C++ runtime, whichever library asks for one first.
+add_library(sb_test_environment INTERFACE)
+file(MAKE_DIRECTORY ${layers}/runtime)
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  if(EXISTS ${SHADERBREAK_SDK}/lib/${library})
+    file(CREATE_LINK ${SHADERBREAK_SDK}/lib/${library} ${layers}/runtime/${library} SYMBOLIC)
+  endif()
+endforeach()
+target_link_options(sb_test_environment INTERFACE LINKER:--disable-new-dtags
+                    LINKER:-rpath,${layers}/runtime)
+target_compile_definitions(sb_test_environment INTERFACE LAYERS_FOLDER="${layers}"
+                           MAIN_DRIVER="${MAIN_DRIVER}" SYSTEM_VULKAN_LOADER="${SYSTEM_VULKAN_LOADER}")
+
+add_library(sb_fixture STATIC fixture.c)
+target_link_libraries(sb_fixture PUBLIC sb_test_environment sb_test_checks sb_test_gpu VkLayer_spy
+                      ${JSON_C_LIBRARY} Threads::Threads)
+
+# Every suite runs on the main driver. The core ones also run on the distribution's lavapipe through
+# the distribution's loader, and on SwiftShader.
+set(core activation hits graphics completion attribution features)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(source ${suites})
+  string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
+  add_executable(layer_${suite} ${source})
+  target_link_libraries(layer_${suite} PRIVATE sb_fixture)
+  add_dependencies(layer_${suite} VkLayer_shaderbreak test_shaders)
+  add_test(NAME layer.${suite} COMMAND layer_${suite})
+  if(suite IN_LIST core)
+    add_test(NAME system.${suite} COMMAND layer_${suite} --old-loader --driver ${SYSTEM_LAVAPIPE})
+    add_test(NAME swiftshader.${suite} COMMAND layer_${suite} --driver ${SWIFTSHADER})
+  endif()
+endforeach()
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES TIMEOUT 300)

@@ -1,0 +1,114 @@
+/* Hits in vertex and fragment shaders. */
+#include "tests/layer/fixture.h"
+
+enum { VERTEX_2 = 1 };
+enum { EVERY_PIXEL = 1, ONE_PIXEL };
+
+static VkPipeline triangle(const char *vertex, const char *fragment)
+{
+    return keep(canvas_pipeline(&gpu, canvas(), vertex, NULL, fragment));
+}
+
+static void draw(VkPipeline pipeline, uint32_t vertex_fault, uint32_t fragment_fault)
+{
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    gpu_push(&gpu, commands, vertex_fault, fragment_fault);
+    canvas_begin(canvas(), commands);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    vkCmdDraw(commands, 3, 1, 0, 7);
+    canvas_end(&gpu, canvas(), commands);
+    gpu_end(commands);
+    gpu_run(&gpu, commands);
+}
+
+static uint64_t covered_pixels(void)
+{
+    uint64_t count = 0;
+    for (int i = 0; i < CANVAS_SIZE * CANVAS_SIZE; i++)
+        count += gpu.data[i] != 0;
+    return count;
+}
+
+LAYER_TEST(a_clean_draw_is_quiet)
+{
+    START(0);
+    draw(triangle("triangle-vert", "triangle-frag"), 0, 0);
+    assert_int_equal(covered_pixels(), 136);
+    assert_int_equal(inbox.count, 0);
+    assert_length(logged("shader"), 2);
+}
+
+LAYER_TEST(a_vertex_hit_names_vertex_and_instance)
+{
+    START(0);
+    draw(triangle("triangle-vert", "triangle-frag"), VERTEX_2, 0);
+    const struct message *message = only_message("hit");
+    assert_contains(message->text, place_of("triangle.vert", "DebugAssert"));
+    assert_contains(message->text, "vertex shader of pipeline 0x");
+    assert_contains(message->text, ", draw 0 of ");
+    assert_contains(message->text, "\n  vertex 2, instance 7");
+    assert_json(logged("hit"), "/0/samples/0/invocation", "{\"vertex_index\":2,\"instance_index\":7}");
+}
+
+LAYER_TEST(a_fragment_hit_names_its_pixel)
+{
+    START(0);
+    draw(triangle("triangle-vert", "triangle-frag"), 0, ONE_PIXEL);
+    const struct message *message = only_message("hit");
+    assert_contains(message->text, place_of("triangle.frag", "// one pixel"));
+    assert_contains(message->text, "\n  fragment (3.5, 5.5, 0.25, 1)");
+    assert_json(logged("hit"), "/0/stage", "fragment");
+    assert_json(logged("hit"), "/0/samples/0/invocation/frag_coord", "[3.5,5.5,0.25,1]");
+}
+
+LAYER_TEST(helper_invocations_do_not_count)
+{
+    START(0);
+    draw(triangle("triangle-vert", "triangle-frag"), 0, EVERY_PIXEL);
+    assert_int_equal(logged_hits(), 136);
+}
+
+LAYER_TEST(demoted_invocations_do_not_count)
+{
+    VkPhysicalDeviceVulkan13Features features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+        .shaderDemoteToHelperInvocation = VK_TRUE};
+    START(.gpu = {.api_version = VK_API_VERSION_1_3, .device_next = &features});
+    draw(triangle("triangle-vert", "triangle-demote"), 0, EVERY_PIXEL);
+    assert_int_equal(covered_pixels(), CANVAS_SIZE);
+    assert_int_equal(logged_hits(), CANVAS_SIZE);
+}
+
+LAYER_TEST(both_stages_of_glslang_12_hit_in_one_draw)
+{
+    START(0);
+    draw(triangle("triangle-vert-old", "triangle-frag-old"), VERTEX_2, ONE_PIXEL);
+    assert_int_equal(inbox.count, 2);
+    assert_contains(inbox.messages[0].text, place_of("triangle.vert", "DebugAssert"));
+    assert_contains(inbox.messages[1].text, place_of("triangle.frag", "// one pixel"));
+}
+
+LAYER_TEST(the_image_is_the_same_with_and_without_the_layer)
+{
+    uint32_t images[2][CANVAS_SIZE * CANVAS_SIZE];
+    for (int with = 0; with < 2; with++) {
+        START(.activation = with ? BY_INSTANCE_LAYERS : NOT_AT_ALL,
+              .gpu.api_version = VK_API_VERSION_1_3);
+        draw(triangle("triangle-vert-opline", "triangle-frag-opline"), VERTEX_2, EVERY_PIXEL);
+        assert_int_equal(covered_pixels(), 136);
+        assert_int_equal(inbox.count, with ? 2 : 0);
+        memcpy(images[with], gpu.data, sizeof images[with]);
+    }
+    assert_memory_equal(images[0], images[1], sizeof images[0]);
+}
+
+LAYER_TEST(without_vertex_stores_fragments_still_report)
+{
+    spy.hide_vertex_stores = true;
+    START(0);
+    VkPipeline pipeline = triangle("triangle-vert", "triangle-frag");
+    assert_contains(only_message("unwatched")->text, "vertexPipelineStoresAndAtomics");
+    inbox.count = 0;
+    draw(pipeline, VERTEX_2, ONE_PIXEL);
+    assert_contains(only_message("hit")->text, "triangle.frag");
+}

@@ -1,0 +1,14 @@
+#ifdef __SLANG__
+#include "shaderbreak.slang"
+#else
+#include "shaderbreak.hlsl"
+#endif
+
+[[vk::binding(0)]] RWStructuredBuffer<uint> data;
+
+[numthreads(64, 1, 1)]
+void main(uint3 id : SV_DispatchThreadID)
+{
+    DebugAssert(data[id.x] != 0xbad);
+    data[id.x] = IsDebuggingEnabled() ? 1 : 0;
+}

@@ -1,0 +1,4 @@
+void from_include()
+{
+    DebugBreak(); // in the included file
+}

@@ -1,0 +1,82 @@
+/* A small Vulkan application that knows nothing of shaderbreak, for the demo, the tests and the
+ * benchmark. It talks to one device at a time through volk. What fails ends the process. */
+#ifndef SB_TESTS_GPU_H
+#define SB_TESTS_GPU_H
+
+#include "tests/support/files.h"
+
+#include <stdbool.h>
+#include <volk.h>
+
+#define GPU_DATA_WORDS 16384
+#define GPU_PUSH_WORDS 4
+
+#define VK_OK(call) check_result(call, #call)
+void check_result(VkResult result, const char *call);
+
+/* Lists end with NULL, and may be NULL. */
+struct gpu_options {
+    uint32_t api_version; /* 0 for 1.1 */
+    const char *const *layers;
+    const char *const *instance_extensions; /* besides VK_EXT_debug_utils */
+    const char *const *device_extensions;
+    const void *instance_next, *device_next;
+    const VkPhysicalDeviceFeatures *features;
+};
+
+struct gpu {
+    VkInstance instance;
+    VkPhysicalDevice physical;
+    VkPhysicalDeviceProperties properties;
+    VkDevice device;
+    uint32_t family;
+    VkQueue queue;
+    VkCommandPool pool;
+    VkFence fence;
+
+    /* A storage buffer at set 0, binding 0 of `layout`, which also has push constants. */
+    uint32_t *data;
+    VkBuffer buffer;
+    VkDeviceMemory memory;
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool descriptor_pool;
+    VkDescriptorSet set;
+    VkPipelineLayout layout;
+};
+
+/* NULL takes the system's loader, or else the SDK's. */
+void gpu_load_vulkan(const char *loader);
+/* Chooses a GPU over a CPU driver. False if there is no device. */
+bool gpu_open_instance(struct gpu *gpu, const struct gpu_options *options);
+void gpu_open_device(struct gpu *gpu, const struct gpu_options *options);
+/* Points volk's functions at this one, where a program has several. */
+void gpu_select(const struct gpu *gpu);
+void gpu_close_device(struct gpu *gpu);
+void gpu_close_instance(struct gpu *gpu);
+
+bool gpu_has_extension(const struct gpu *gpu, const char *name);
+VkDeviceMemory gpu_allocate(const struct gpu *gpu, VkMemoryRequirements requirements,
+                            VkMemoryPropertyFlags flags);
+VkDebugUtilsMessengerCreateInfoEXT gpu_messenger_info(PFN_vkDebugUtilsMessengerCallbackEXT callback,
+                                                      void *user_data);
+void gpu_name(const struct gpu *gpu, VkObjectType type, uint64_t handle, const char *name);
+void gpu_label(VkCommandBuffer commands, const char *name);
+
+VkShaderModule gpu_module_from(const struct gpu *gpu, struct blob code);
+VkShaderModule gpu_module(const struct gpu *gpu, const char *shader);
+VkPipelineShaderStageCreateInfo gpu_stage(VkShaderStageFlagBits stage, VkShaderModule module);
+VkComputePipelineCreateInfo gpu_compute_info(const struct gpu *gpu, VkShaderModule module);
+VkPipeline gpu_compute(const struct gpu *gpu, const char *shader,
+                       const VkSpecializationInfo *specialization);
+
+/* A reusable primary with the set bound. The pool frees it. */
+VkCommandBuffer gpu_begin(const struct gpu *gpu);
+void gpu_push(const struct gpu *gpu, VkCommandBuffer commands, uint32_t first, uint32_t second);
+void gpu_dispatch(VkCommandBuffer commands, VkPipeline pipeline, uint32_t groups);
+/* Makes the data visible to the host, and ends the buffer. */
+void gpu_end(VkCommandBuffer commands);
+void gpu_submit(const struct gpu *gpu, VkCommandBuffer commands, VkFence fence);
+/* Submits, and waits for gpu->fence. */
+void gpu_run(const struct gpu *gpu, VkCommandBuffer commands);
+
+#endif
