@@ -41,6 +41,23 @@ static uint32_t emit_hit_function(struct sb_transport *transport, struct sb_entr
     return function;
 }
 
+/* Our specialization constants make some tools run spirv-opt, which turns an OpLine outside a block
+ * into invalid code if the module has NonSemantic.Shader.DebugInfo too. glslang 12 writes both. */
+static void remove_lines_outside_blocks(struct sb_builder *b)
+{
+    bool has_debug_info = false;
+    SB_EACH (import, b->module->imports)
+        has_debug_info |= import->set == SB_SET_SHADER_DEBUG_INFO;
+    if (!has_debug_info)
+        return;
+    struct sb_cursor cursor = {0};
+    SB_EACH (inst, b->module->insts) {
+        sb_cursor_step(b->module, &cursor, inst);
+        if (!cursor.block && (inst->op == SpvOpLine || inst->op == SpvOpNoLine))
+            sb_remove(b, inst);
+    }
+}
+
 void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
                         bool forbid_device_scope)
 {
@@ -49,6 +66,7 @@ void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
     sb_transport_init(&transport, b, probe, forbid_device_scope);
     uint32_t hit = emit_hit_function(&transport, &inputs, probe);
     sb_finish_entry_point(&inputs);
+    remove_lines_outside_blocks(b);
 
     uint32_t void_type = sb_void_type(b);
     for (uint32_t i = 0; i < probe->sites.count; i++) {

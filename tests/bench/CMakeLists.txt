@@ -1,0 +1,6 @@
+add_shader(hot hot.comp FLAGS -gVS --target-env vulkan1.3)
+add_shader(hot-printf hot.comp FLAGS -gVS --target-env vulkan1.3 -DPRINTF)
+add_executable(shaderbreak-bench bench.c ${SHADERS})
+target_link_libraries(shaderbreak-bench PRIVATE sb_test_gpu sb_test_environment)
+add_custom_target(bench COMMAND shaderbreak-bench USES_TERMINAL)
+add_dependencies(bench VkLayer_shaderbreak)

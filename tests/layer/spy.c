@@ -16,7 +16,9 @@
     X(QueueWaitIdle)                                                                               \
     X(DeviceWaitIdle)                                                                              \
     X(QueueSubmit)                                                                                 \
-    X(CmdPipelineBarrier)
+    X(CmdPipelineBarrier) \
+    X(CmdBeginDebugUtilsLabelEXT) \
+    X(CmdEndDebugUtilsLabelEXT)
 #define SWALLOWED ((VkShaderModule)&spy)
 
 struct spy spy;
@@ -190,6 +192,18 @@ static void CmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags fr
                     to == VK_PIPELINE_STAGE_HOST_BIT;
     next.CmdPipelineBarrier(commands, from, to, flags, count, barriers, buffer_count, buffers,
                             image_count, images);
+}
+
+static void CmdBeginDebugUtilsLabelEXT(VkCommandBuffer commands, const VkDebugUtilsLabelEXT *label)
+{
+    if (!spy.swallow_labels)
+        next.CmdBeginDebugUtilsLabelEXT(commands, label);
+}
+
+static void CmdEndDebugUtilsLabelEXT(VkCommandBuffer commands)
+{
+    if (!spy.swallow_labels)
+        next.CmdEndDebugUtilsLabelEXT(commands);
 }
 
 #define OFFER(hook)                                                                                \

@@ -23,6 +23,7 @@ struct spy {
     bool addresses_enabled;
 
     bool swallow_modules; /* keep them from the driver, which need not survive bad ones */
+    bool swallow_labels;
     bool hide_addresses, hide_vertex_stores, hide_device_scope;
     bool refuse_addresses, refuse_memory, refuse_fences, refuse_address_constants;
     bool fences_lag; /* vkGetFenceStatus never sees a fence signalled */

@@ -132,6 +132,7 @@ LAYER_TEST(recording_again_forgets_the_old_commands)
 
 LAYER_TEST(labels_span_command_buffers)
 {
+    spy.swallow_labels = true; /* Mesa 22 crashes on them */
     START(0);
     VkCommandBuffer opening = gpu_begin(&gpu);
     gpu_label(opening, "frame");

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# An installed tree and a tarball work on their own, through the system's loader.
+# usage: trees.sh SOURCE BUILD SDK DRIVER
+set -euo pipefail
+source=$1 build=$2 sdk=$3 driver=${SHADERBREAK_TEST_DRIVER:-$4}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+fail() {
+    echo "$1"
+    exit 1
+}
+
+demo_with() {
+    env -i HOME="$scratch" VK_DRIVER_FILES="$driver" XDG_DATA_DIRS="$1/share" \
+        VK_INSTANCE_LAYERS=VK_LAYER_NSDI_shaderbreak "$build/bin/shaderbreak-demo" 2>&1
+}
+
+check_tree() {
+    local said
+    said=$(demo_with "$1") || fail "the demo failed with $1: $said"
+    [[ $said == "Running on "*"particles.comp:"*"invocation (777, 0, 0)"* ]] || fail "no hit in: $said"
+    "$1/bin/shaderbreak" check "$build/shaders/particles.spv" >/dev/null || fail "the command failed"
+    ls "$1"/include/shaderbreak/shaderbreak.{glsl,hlsl,slang} >/dev/null
+    if readelf --dynamic "$1"/lib*/libVkLayer_shaderbreak.so "$1/bin/shaderbreak" | grep PATH; then
+        fail "a binary in $1 has a search path"
+    fi
+}
+
+if demo_with "$scratch/nothing" >/dev/null; then
+    fail "the demo passed with no layer installed"
+fi
+
+# From a copy of the sources, with a space in its path, that is gone before the tree is used.
+mkdir "$scratch/a checkout"
+tar -C "$source" --exclude='./.*' --exclude=./build -c . | tar -C "$scratch/a checkout" -x
+VULKAN_SDK=$sdk "$scratch/a checkout/dev" install "$scratch/prefix" -DCMAKE_BUILD_TYPE=Debug >/dev/null
+(cd "$scratch/a checkout/build/install" && cpack -B "$scratch/package" >/dev/null)
+for twin in ON OFF; do
+    cmake "$scratch/a checkout/build/install" -DSHADERBREAK_EXPLICIT_MANIFEST=$twin >/dev/null
+    cmake --install "$scratch/a checkout/build/install" --prefix "$scratch/$twin" >/dev/null
+done
+[[ -d $scratch/ON/share/vulkan/explicit_layer.d && ! -d $scratch/OFF/share/vulkan/explicit_layer.d ]] ||
+    fail "SHADERBREAK_EXPLICIT_MANIFEST has no effect"
+rm -rf "$scratch/a checkout"
+mv "$scratch/prefix" "$scratch/moved"
+check_tree "$scratch/moved"
+
+mkdir "$scratch/unpacked"
+tar -C "$scratch/unpacked" --strip-components=1 -xf "$scratch"/package/*.tar.gz
+check_tree "$scratch/unpacked"

@@ -1,0 +1,154 @@
+/* Reading settings as people write them, and keeping their three descriptions in step. */
+#include "layer/settings_sources.h"
+#include "tests/unit/unit.h"
+
+#include <json.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct sb_settings settings;
+
+static void load(void)
+{
+    sb_arena_free(&settings.arena);
+    settings = (struct sb_settings){0};
+    setenv("XDG_DATA_HOME", scratch_path("data"), 1);
+    REQUIRE(chdir(scratch_path("")) == 0);
+    assert_true(sb_load_settings(&settings, &(VkInstanceCreateInfo){0}));
+    clearenv();
+}
+
+static void load_bytes(const char *bytes, size_t size)
+{
+    write_file(scratch_path("settings.txt"), bytes, size);
+    setenv("VK_LAYER_SETTINGS_PATH", scratch_path("settings.txt"), 1);
+    load();
+}
+
+static void load_file(const char *content)
+{
+    load_bytes(content, strlen(content));
+}
+
+static void assert_one_warning(const char *part)
+{
+    assert_int_equal(settings.warnings.count, 1);
+    assert_contains(settings.warnings.items[0], part);
+}
+
+UNIT_TEST(a_file_reads_the_same_however_it_was_saved)
+{
+    const char *const files[] = {
+        "nsdi_shaderbreak.debugging = app\nnsdi_shaderbreak.log = a b.jsonl\n",
+        "nsdi_shaderbreak.debugging = app\r\nnsdi_shaderbreak.log = a b.jsonl\r\n",
+        "nsdi_shaderbreak.debugging = app\rnsdi_shaderbreak.log = a b.jsonl",
+        "\xef\xbb\xbfnsdi_shaderbreak.debugging=app\n\n\nnsdi_shaderbreak.log=a b.jsonl",
+        "\tNSDI_ShaderBreak.Debugging =  APP  # why\n  nsdi_shaderbreak.log = \"a b.jsonl\" \n",
+        ("# nsdi_shaderbreak.samples = 9\nkhronos_validation.log = x\nnsdi_shaderbreak.debugging = off\n"
+         "nsdi_shaderbreak.samples =\nnsdi_shaderbreak.debugging = app\nnsdi_shaderbreak.log = a b.jsonl"),
+    };
+    for (size_t i = 0; i < COUNT(files); i++) {
+        load_file(files[i]);
+        assert_int_equal(settings.warnings.count, 0);
+        assert_int_equal(sb_setting(&settings, SB_SETTING_DEBUGGING), SB_DEBUGGING_APP);
+        assert_int_equal(sb_setting(&settings, SB_SETTING_SAMPLES), 4);
+        assert_string_equal(settings.values[SB_SETTING_LOG].text, "a b.jsonl");
+    }
+}
+
+UNIT_TEST(a_file_that_cannot_be_followed_says_why)
+{
+    load_file("\r\nnsdi_shaderbreak.sample = 9\n");
+    assert_one_warning("settings.txt:2: there is no setting \"sample\"");
+    load_file("nsdi_shaderbreak.samples 9\n");
+    assert_one_warning("nsdi_shaderbreak.<key> = <value>");
+    load_file("shaderbreak.samples = 9\n");
+    assert_one_warning("nsdi_shaderbreak.<key> = <value>");
+    load_bytes("\xff\xfen\0s\0", 6);
+    assert_one_warning("save it as UTF-8");
+    load_file(sb_format(&arena, "%2000000s", "#"));
+    assert_one_warning("larger than 1 MiB");
+    setenv("VK_LAYER_SETTINGS_PATH", "absent.txt", 1);
+    load();
+    assert_one_warning("absent.txt is not read");
+}
+
+UNIT_TEST(the_first_file_found_is_the_one_read)
+{
+    const char *const folders[] = {"", "named", "data", "data/vulkan", "data/vulkan/settings.d"};
+    for (uint32_t i = 0; i < COUNT(folders); i++) {
+        mkdir(scratch_path(folders[i]), 0700);
+        const char *line = text("nsdi_shaderbreak.samples = %u", 10 + i);
+        write_file(scratch_path(text("%s/vk_layer_settings.txt", folders[i])), line, strlen(line));
+        if (i)
+            setenv("VK_LAYER_SETTINGS_PATH", scratch_path("named"), 1);
+        load();
+        assert_int_equal(sb_setting(&settings, SB_SETTING_SAMPLES), i == 2 || i == 3 ? 11 : 10 + i);
+    }
+    for (size_t i = 0; i < COUNT(folders); i++)
+        unlink(scratch_path(text("%s/vk_layer_settings.txt", folders[i])));
+}
+
+UNIT_TEST(values_are_taken_or_refused_whole)
+{
+    const char *const bad[] = {"-1", "1025", "4x", "4.5", "4,5", "99999999999999999999999", "0x"};
+    for (size_t i = 0; i < COUNT(bad); i++) {
+        setenv("VK_SHADERBREAK_SAMPLES", bad[i], 1);
+        load();
+        assert_one_warning("from 0 to 1024");
+        assert_int_equal(sb_setting(&settings, SB_SETTING_SAMPLES), 4);
+    }
+    setenv("VK_SHADERBREAK_SAMPLES", " 010 ", 1);
+    setenv("VK_SHADERBREAK_DEBUGGING", "False", 1);
+    setenv("VK_SHADERBREAK_SHADERS", " a:b , ,!c ", 1);
+    setenv("VK_SHADERBREAK_ENABLE", "1", 1);
+    load();
+    assert_int_equal(settings.warnings.count, 0);
+    assert_int_equal(sb_setting(&settings, SB_SETTING_SAMPLES), 10);
+    assert_int_equal(sb_setting(&settings, SB_SETTING_DEBUGGING), SB_DEBUGGING_OFF);
+    assert_int_equal(settings.values[SB_SETTING_SHADERS].list.count, 2);
+    assert_string_equal(settings.values[SB_SETTING_SHADERS].list.items[0], "a:b");
+    assert_string_equal(settings.values[SB_SETTING_SHADERS].list.items[1], "!c");
+}
+
+static const char *string_at(json_object *root, const char *pointer)
+{
+    json_object *value = NULL;
+    return json_pointer_get(root, pointer, &value) ? "(absent)" : json_object_get_string(value);
+}
+
+UNIT_TEST(the_manifest_describes_the_table)
+{
+    json_object *manifest =
+        json_object_from_file(BUILD_FOLDER "/share/vulkan/implicit_layer.d/VkLayer_shaderbreak.json");
+    json_object *listed = NULL;
+    assert_int_equal(json_pointer_get(manifest, "/layer/features/settings", &listed), 0);
+    assert_int_equal(json_object_array_length(listed), SB_SETTING_COUNT);
+    for (size_t i = 0; i < SB_SETTING_COUNT; i++) {
+        const struct sb_setting_definition *setting = &sb_setting_table[i];
+        json_object *entry = json_object_array_get_idx(listed, i);
+        assert_string_equal(string_at(entry, "/key"), setting->key);
+        assert_int_equal(sb_find_setting(string_at(entry, "/env") + strlen("VK_SHADERBREAK_")), i);
+        const char *initial = setting->choices[0] ? setting->choices[0] : "";
+        assert_string_equal(string_at(entry, "/default"),
+                            setting->type == SB_NUMBER ? text("%u", setting->initial) : initial);
+        for (size_t n = 0; setting->type == SB_KEYWORD && n < COUNT(setting->choices); n++)
+            assert_string_equal(string_at(entry, text("/flags/%zu/key", n)),
+                                setting->choices[n] ? setting->choices[n] : "(absent)");
+    }
+    json_object_put(manifest);
+}
+
+UNIT_TEST(the_manual_describes_the_table)
+{
+    struct blob manual = read_file(SOURCE_FOLDER "/docs/settings.md");
+    for (size_t i = 0; i < SB_SETTING_COUNT; i++) {
+        const struct sb_setting_definition *setting = &sb_setting_table[i];
+        const char *row = text("\n| `%s` | ", setting->key);
+        for (size_t n = 0; setting->choices[n]; n++)
+            row = text("%s`%s`%s", row, setting->choices[n], setting->choices[n + 1] ? ", " : " |");
+        assert_contains(manual.data,
+                        setting->type == SB_NUMBER ? text("%s`%u`", row, setting->initial) : row);
+    }
+    free(manual.data);
+}

@@ -1,0 +1,51 @@
+/* Finding a line of source text. Showing none is better than showing the wrong one. */
+#include "spirv/sources.h"
+#include "tests/unit/unit.h"
+
+static const char *line_of(const char *source, uint32_t line)
+{
+    const char *found = sb_source_line(&arena, source, "a.comp", line);
+    return found ? found : "(none)";
+}
+
+UNIT_TEST(lines_count_from_one_whatever_their_ends)
+{
+    assert_string_equal(line_of("one\ntwo\nthree", 3), "three");
+    assert_string_equal(line_of("one\r\ntwo\r\n", 2), "two");
+    assert_string_equal(line_of("\xef\xbb\xbfone\n", 1), "one");
+    assert_string_equal(line_of("one\n\nthree\n", 2), "");
+    assert_string_equal(line_of("one\n", 2), "(none)");
+}
+
+UNIT_TEST(glslangs_preamble_is_not_source)
+{
+    const char *source = "// OpModuleProcessed a\n// OpModuleProcessed b\n#line 1\none\ntwo\n";
+    assert_string_equal(line_of(source, 2), "two");
+}
+
+UNIT_TEST(line_directives_renumber)
+{
+    const char *source = "one\n  # line 10\nten\n#line 10 \"b.comp\"\nother\n#line 20 \"a.comp\"\ntwenty\n";
+    assert_string_equal(line_of(source, 1), "one");
+    assert_string_equal(line_of(source, 3), "(none)");
+    assert_string_equal(line_of(source, 10), "ten");
+    assert_string_equal(line_of(source, 20), "twenty");
+    assert_string_equal(line_of("/*\n#line 9\n*/\nfour\n", 4), "four");
+    assert_string_equal(line_of("// /*\n#line 9\nnine\n", 9), "nine");
+}
+
+UNIT_TEST(numbering_that_needs_the_preprocessor_shows_nothing)
+{
+    assert_string_equal(line_of("one\n#line 1\nagain\n", 1), "(none)");
+    assert_string_equal(line_of("#if A\n#line 7\n#endif\nx\n", 8), "(none)");
+    assert_string_equal(line_of("#line BASE\nx\n", 2), "(none)");
+    assert_string_equal(line_of("#line 5 + 2\nx\n", 5), "(none)");
+    assert_string_equal(line_of("#if A\n#endif\n#line 7\nseven\n", 7), "seven");
+}
+
+UNIT_TEST(a_very_long_line_is_cut_and_says_so)
+{
+    const char *line = line_of(sb_format(&arena, "%900s", "x"), 1);
+    assert_int_equal(strlen(line), 503);
+    assert_string_equal(line + 500, "...");
+}
