@@ -84,7 +84,8 @@ struct plain_job {
 static void rewrite_plain(void *context)
 {
     struct plain_job *job = context;
-    struct sb_policy policy = sb_policy(job->arena, &job->device->instance->settings, job->device->intake, job->shader, NULL);
+    struct sb_policy policy = sb_policy(job->arena, &job->device->instance->settings,
+                                        job->device->intake, job->shader, NULL);
     job->words = sb_rewrite(job->arena, job->shader, &policy.rewrite);
 }
 

@@ -57,10 +57,12 @@ void sb_inspect_physical_device(struct sb_arena *arena, const struct sb_instance
     physical->driver = driver_name(arena, instance, physical);
 }
 
-struct sb_intake sb_intake_of(const struct sb_physical_device *physical, const VkDeviceCreateInfo *info)
+struct sb_intake sb_intake_of(const struct sb_physical_device *physical,
+                              const VkDeviceCreateInfo *info)
 {
     const VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR *relaxed = sb_find_struct(
-        info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR);
+        info->pNext,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR);
     /* SwiftShader crashes on any version of the debug info but 100. */
     bool is_swiftshader = physical->properties.vendorID == SWIFTSHADER_VENDOR &&
                           physical->properties.deviceID == SWIFTSHADER_DEVICE;
@@ -200,7 +202,8 @@ static const char *enable_transport(struct request *request, const struct sb_ins
 
     query_features(request, instance);
     if (!request->offered_addresses.bufferDeviceAddress)
-        return version < VK_API_VERSION_1_1 ? NO_ADDRESSES_UNDER_1_0 : "the device lacks the feature bufferDeviceAddress";
+        return version < VK_API_VERSION_1_1 ? NO_ADDRESSES_UNDER_1_0
+                                            : "the device lacks the feature bufferDeviceAddress";
     /* Tools above us go by the application's version, not by the one that we raised it to. */
     if (version < VK_API_VERSION_1_2 || instance->raised_from_1_1)
         enable_extension(request, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
@@ -219,7 +222,9 @@ struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_
     if (abilities.obstacle)
         return abilities;
 
-    abilities.core_addresses = !sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    abilities.core_addresses =
+        !sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                       VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     abilities.vertex_stores = enable_core_feature(
         &request, offsetof(VkPhysicalDeviceFeatures, vertexPipelineStoresAndAtomics));
     abilities.fragment_stores =

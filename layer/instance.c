@@ -95,8 +95,10 @@ static VkResult create_below(struct sb_instance *self, const VkInstanceCreateInf
     PFN_vkCreateInstance create =
         (PFN_vkCreateInstance)self->next.GetInstanceProcAddr(NULL, "vkCreateInstance");
 
-    if (self->active && self->api_version < VK_API_VERSION_1_2 && sb_reports_breaks(&self->settings)) {
-        struct extending extending = {.info = *info, .raise = self->api_version >= VK_API_VERSION_1_1};
+    if (self->active && self->api_version < VK_API_VERSION_1_2 &&
+        sb_reports_breaks(&self->settings)) {
+        struct extending extending = {.info = *info,
+                                      .raise = self->api_version >= VK_API_VERSION_1_1};
         link->u.pLayerInfo = below;
         bool created = sb_arena_run(&extending.arena, extend, &extending) &&
                        create(&extending.info, allocator, instance) == VK_SUCCESS;

@@ -9,7 +9,7 @@
 struct sb_instance {
     VkInstance handle;
     struct sb_instance_commands next;
-    bool active; /* false under VK_SHADERBREAK_DISABLE */
+    bool active;          /* false under VK_SHADERBREAK_DISABLE */
     uint32_t api_version; /* as it went down */
     bool raised_from_1_1;
     bool extended_for_1_0; /* it has the extensions that device addresses need under Vulkan 1.0 */

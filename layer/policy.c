@@ -1,6 +1,7 @@
 #include "layer/policy.h"
 
 #include "layer/os.h"
+#include "spirv/check.h"
 
 #include <string.h>
 
@@ -69,7 +70,8 @@ bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake 
         if (import->set == SB_SET_SHADER_DEBUG_INFO &&
             (!intake.non_semantic || import->version > intake.newest_debug_info))
             return true;
-    return sb_has_invalid_debug_info(&shader->findings);
+    return sb_has_invalid_debug_info(&shader->findings) ||
+           (!intake.forward_references && sb_debug_info_needs_relaxed(&shader->module));
 }
 
 struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,

@@ -46,7 +46,11 @@ enum {
     SB_CHECK_OFF
 };
 
-enum { SB_DEBUG_INFO_AUTO, SB_DEBUG_INFO_KEEP, SB_DEBUG_INFO_STRIP };
+enum {
+    SB_DEBUG_INFO_AUTO,
+    SB_DEBUG_INFO_KEEP,
+    SB_DEBUG_INFO_STRIP
+};
 
 enum sb_setting_type {
     SB_KEYWORD,

@@ -72,7 +72,8 @@ static void decide(void *context)
         sb_arena_fail(planning->arena, "the module has no such entry point for this stage");
 
     plan->event.stage = sb_stage(entry->model)->name;
-    planning->policy = sb_policy(planning->arena, settings, planning->device->intake, shader, entry);
+    planning->policy =
+        sb_policy(planning->arena, settings, planning->device->intake, shader, entry);
     sb_plan_probe(planning->arena, shader, entry, sb_setting(settings, SB_SETTING_SAMPLES),
                   &plan->probe);
     plan->event.probe = &plan->probe;
@@ -227,8 +228,7 @@ void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
     VkPipelineShaderStageCreateInfo info = {.stage = stage, .pName = entry};
     struct sb_stage_plan plan = {.code = sb_retain_code(code),
                                  .event = {.shader = code->shader, .entry = entry}};
-    run_step(&(struct planning){&arena, device, {reason, false}, &info, .plan = &plan},
-             decide);
+    run_step(&(struct planning){&arena, device, {reason, false}, &info, .plan = &plan}, decide);
     sb_finish_stage(device, &plan, true);
     sb_arena_free(&arena);
 }

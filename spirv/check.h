@@ -7,6 +7,13 @@
 
 #define SB_NEWEST_DEBUG_INFO 102
 
+#define SB_NON_SEMANTIC_EXTENSION "SPV_KHR_non_semantic_info"
+#define SB_RELAXED_EXTENSION "SPV_KHR_relaxed_extended_instruction"
+
+/* The findings live in the arena and may point into the module. Working memory is freed. */
 void sb_check(struct sb_arena *arena, const struct sb_module *module, struct sb_findings *findings);
+
+/* True if the module has debug info and uses or declares SB_RELAXED_EXTENSION. */
+bool sb_debug_info_needs_relaxed(const struct sb_module *module);
 
 #endif

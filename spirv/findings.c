@@ -27,7 +27,7 @@ const char *sb_severity_name(enum sb_severity severity)
 
 bool sb_has_invalid_debug_info(const struct sb_findings *findings)
 {
-    return findings->seen[SB_RULE_VERSION_INVALID] > 0;
+    return findings->invalid_debug_info;
 }
 
 void sb_add_finding(struct sb_arena *arena, struct sb_findings *findings, enum sb_rule rule,
@@ -41,4 +41,15 @@ void sb_add_finding(struct sb_arena *arena, struct sb_findings *findings, enum s
     va_end(arguments);
     SB_PUSH(arena, findings->list,
             (struct sb_finding){.rule = rule, .word = word, .message = message});
+}
+
+void sb_mention_omitted_findings(struct sb_arena *arena, struct sb_findings *findings)
+{
+    uint32_t listed[SB_RULE_COUNT] = {0};
+    SB_EACH (finding, findings->list) {
+        uint32_t seen = findings->seen[finding->rule];
+        if (++listed[finding->rule] == SB_FINDINGS_PER_RULE && seen > SB_FINDINGS_PER_RULE)
+            finding->message = sb_format(arena, "%s (and %u more of this rule)", finding->message,
+                                         seen - SB_FINDINGS_PER_RULE);
+    }
 }

@@ -145,3 +145,31 @@ bool sb_next_use(struct sb_uses *uses, uint32_t *id)
     }
     return false;
 }
+
+bool sb_imports_any(const struct sb_module *module, unsigned sets)
+{
+    SB_EACH (import, module->imports)
+        if (sets & 1U << import->set)
+            return true;
+    return false;
+}
+
+const struct sb_inst *sb_semantic_use(const struct sb_module *module, const struct sb_inst *inst,
+                                      unsigned sets)
+{
+    const struct sb_import *own = sb_import_of(module, inst);
+    if ((own && own->set != SB_SET_SEMANTIC) || inst->op == SpvOpName ||
+        inst->op == SpvOpDecorate || inst->op == SpvOpDecorateString)
+        return NULL;
+    struct sb_uses uses = sb_uses_of(inst);
+    /* Other semantic sets mix literals with their ids. */
+    if (own && strcmp(own->name, "GLSL.std.450") == 0)
+        uses.shape = "trilI";
+    for (uint32_t id; sb_next_use(&uses, &id);) {
+        const struct sb_inst *used = sb_definition(module, id);
+        const struct sb_import *import = used ? sb_import_of(module, used) : NULL;
+        if (import && sets & 1U << import->set)
+            return used;
+    }
+    return NULL;
+}

@@ -51,6 +51,11 @@ enum sb_set {
     SB_SET_OLD_DEBUG_INFO,
 };
 
+/* Several sets are a mask with a bit for each. */
+#define SB_DEBUG_INFO_SETS                                                                         \
+    (1U << SB_SET_SHADER_DEBUG_INFO | 1U << SB_SET_BAD_DEBUG_INFO |                                \
+     1U << SB_SET_OPENCL_DEBUG_INFO | 1U << SB_SET_OLD_DEBUG_INFO)
+
 struct sb_import {
     const struct sb_inst *inst;
     const char *name;
@@ -79,6 +84,7 @@ struct sb_module {
     struct sb_id *ids;
     uint32_t id_count; /* the highest result plus one, which may be far below the bound */
     bool has_unknown_opcodes;
+    bool has_forward_refs; /* any OpExtInstWithForwardRefsKHR */
     const struct sb_inst *memory_model;
     SB_ARRAY(struct sb_import) imports;
     SB_ARRAY(struct sb_entry_point) entry_points;
@@ -130,5 +136,10 @@ struct sb_uses {
 };
 struct sb_uses sb_uses_of(const struct sb_inst *inst);
 bool sb_next_use(struct sb_uses *uses, uint32_t *id);
+
+bool sb_imports_any(const struct sb_module *module, unsigned sets);
+/* An instruction of these sets whose result `inst` needs in order to run, or NULL. */
+const struct sb_inst *sb_semantic_use(const struct sb_module *module, const struct sb_inst *inst,
+                                      unsigned sets);
 
 #endif

@@ -229,6 +229,8 @@ static bool index_instructions(struct parser *p)
             module->ids[inst->words[1]].name = after;
         } else if (inst->op == SpvOpExtInstImport) {
             SB_PUSH(p->arena, module->imports, classify_import(inst));
+        } else if (inst->op == SpvOpExtInstWithForwardRefsKHR) {
+            module->has_forward_refs = true;
         } else if (inst->op == SpvOpMemoryModel) {
             module->memory_model = inst;
         } else if (inst->op == SpvOpEntryPoint) {

@@ -1,42 +1,95 @@
 /* Passes that take non-semantic instructions out. */
+#include "spirv/check.h"
 #include "spirv/passes.h"
 
 #include <string.h>
 
+static bool names_removed(const struct sb_builder *b, uint32_t id)
+{
+    const struct sb_inst *named = sb_definition(b->module, id);
+    return named && sb_is_removed(b, named);
+}
+
 static bool uses_removed(const struct sb_builder *b, const struct sb_inst *inst)
 {
-    for (size_t word = SB_FIRST_DEBUG_OPERAND; word < inst->length; word++) {
-        const struct sb_inst *operand = sb_definition(b->module, inst->words[word]);
-        if (operand && sb_is_removed(b, operand))
+    for (size_t word = SB_FIRST_DEBUG_OPERAND; word < inst->length; word++)
+        if (names_removed(b, inst->words[word]))
             return true;
-    }
     return false;
 }
 
-/* `sets` has a bit for each enum sb_set. */
+/* Takes out the instructions of other sets that name a removed result. True if one of those that
+ * stay does so all the same, by a forward reference. */
+static bool remove_dependents(struct sb_builder *b, bool with_forward_refs)
+{
+    const struct sb_module *module = b->module;
+    SB_EACH (inst, module->insts) {
+        const struct sb_import *import = sb_import_of(module, inst);
+        if (!import || sb_is_removed(b, inst))
+            continue;
+        if (import->set == SB_SET_BREAK && uses_removed(b, inst)) {
+            /* A break needs no operands, so it can stay without them. */
+            sb_replace(b, inst);
+            sb_emit(b, SpvOpExtInst, inst->words + 1, SB_FIRST_DEBUG_OPERAND - 1);
+        } else if (import->set == SB_SET_NON_SEMANTIC &&
+                   (uses_removed(b, inst) ||
+                    (with_forward_refs && inst->op == SpvOpExtInstWithForwardRefsKHR))) {
+            sb_remove(b, inst);
+        }
+    }
+    SB_EACH (inst, module->insts)
+        if (inst->op == SpvOpExtInstWithForwardRefsKHR &&
+            sb_import_of(module, inst)->set == SB_SET_NON_SEMANTIC && !sb_is_removed(b, inst) &&
+            uses_removed(b, inst))
+            return true;
+    return false;
+}
+
+static bool is_needed_to_run(const struct sb_module *module, unsigned sets)
+{
+    SB_EACH (inst, module->insts)
+        if (sb_semantic_use(module, inst, sets))
+            return true;
+    return false;
+}
+
 static void remove_sets(struct sb_builder *b, unsigned sets)
 {
     const struct sb_module *module = b->module;
+    /* A module whose code uses such a result is invalid, but an undefined id would be worse. */
+    if (!sb_imports_any(module, sets) || is_needed_to_run(module, sets))
+        return;
     SB_EACH (import, module->imports)
         if (sets & 1U << import->set)
             sb_remove(b, import->inst);
     SB_EACH (inst, module->insts) {
         const struct sb_import *import = sb_import_of(module, inst);
-        if (import && (sets & 1U << import->set ||
-                       (import->set == SB_SET_NON_SEMANTIC && uses_removed(b, inst))))
+        if (import && sets & 1U << import->set)
             sb_remove(b, inst);
     }
+    /* Following forward references one by one could take a sweep for each, so all go at once. */
+    if (remove_dependents(b, false))
+        remove_dependents(b, true);
 }
 
 void sb_pass_remove_debug_info(struct sb_builder *b)
 {
-    remove_sets(b, 1U << SB_SET_SHADER_DEBUG_INFO | 1U << SB_SET_BAD_DEBUG_INFO |
-                       1U << SB_SET_OPENCL_DEBUG_INFO | 1U << SB_SET_OLD_DEBUG_INFO);
+    remove_sets(b, SB_DEBUG_INFO_SETS);
 }
 
 void sb_pass_remove_breaks(struct sb_builder *b)
 {
     remove_sets(b, 1U << SB_SET_BREAK);
+}
+
+static bool keeps_forward_refs(const struct sb_builder *b)
+{
+    if (!b->module->has_forward_refs)
+        return false;
+    SB_EACH (inst, b->module->insts)
+        if (inst->op == SpvOpExtInstWithForwardRefsKHR && !sb_is_removed(b, inst))
+            return true;
+    return false;
 }
 
 void sb_pass_tidy_extensions(struct sb_builder *b)
@@ -47,14 +100,15 @@ void sb_pass_tidy_extensions(struct sb_builder *b)
     SB_EACH (import, module->imports)
         has_non_semantic |= !sb_is_removed(b, import->inst) &&
                             strncmp(import->name, non_semantic, strlen(non_semantic)) == 0;
+    bool has_forward_refs = keeps_forward_refs(b);
 
     struct sb_insts extensions = sb_section(module, SB_SECTION_EXTENSIONS);
     SB_EACH (inst, extensions) {
         const char *name = inst->op == SpvOpExtension ? sb_literal_string(inst, 1) : "";
         /* glslang 12 declares the set's name as an extension, which no driver has. */
         if (strcmp(name, "NonSemantic.DebugBreak") == 0 ||
-            (!has_non_semantic && (strcmp(name, "SPV_KHR_non_semantic_info") == 0 ||
-                                   strcmp(name, "SPV_KHR_relaxed_extended_instruction") == 0)))
+            (!has_non_semantic && strcmp(name, SB_NON_SEMANTIC_EXTENSION) == 0) ||
+            (!has_forward_refs && strcmp(name, SB_RELAXED_EXTENSION) == 0))
             sb_remove(b, inst);
     }
 }

@@ -10,7 +10,12 @@
 #define ROUNDS 15
 #define NEVER 0x80000000U
 
-enum { NO_LAYER, OURS, PEER, CONTENDERS };
+enum {
+    NO_LAYER,
+    OURS,
+    PEER,
+    CONTENDERS
+};
 
 struct row {
     const char *name;
@@ -38,12 +43,14 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL count(VkDebugUtilsMessageSeverityFlagBitsE
 
 static void open_contender(struct contender *contender)
 {
-    struct gpu_options options = {VK_API_VERSION_1_3, .layers = (const char *[]){contender->layer, NULL}};
+    struct gpu_options options = {VK_API_VERSION_1_3,
+                                  .layers = (const char *[]){contender->layer, NULL}};
     if (!gpu_open_instance(&contender->gpu, &options))
         die("There is no Vulkan device.");
     VkDebugUtilsMessengerCreateInfoEXT info = gpu_messenger_info(count, &contender->reports);
     info.messageSeverity |= VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT;
-    VK_OK(vkCreateDebugUtilsMessengerEXT(contender->gpu.instance, &info, NULL, &contender->messenger));
+    VK_OK(vkCreateDebugUtilsMessengerEXT(contender->gpu.instance, &info, NULL,
+                                         &contender->messenger));
     gpu_open_device(&contender->gpu, &options);
     contender->pipeline = gpu_compute(&contender->gpu, contender->shader, NULL);
 }
@@ -80,7 +87,8 @@ static double time_row(const struct contender *contender, const struct row *row)
 
 static int ascending(const void *left, const void *right)
 {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
 }
 
 static void measure(const struct contender *contenders, const struct row *row)

@@ -1,4 +1,5 @@
-/* An ordinary Vulkan program with a debug-utils messenger. Its shader, particles.comp, has a bug. */
+/* An ordinary Vulkan program with a debug-utils messenger. Its shader, particles.comp, has a bug.
+ */
 #include "tests/support/gpu.h"
 
 #include <stdio.h>

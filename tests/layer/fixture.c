@@ -45,7 +45,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL receive(VkDebugUtilsMessageSeverityFlagBit
         (void)snprintf(message->objects[i].name, sizeof message->objects[i].name, "%s",
                        object->pObjectName ? object->pObjectName : "");
     }
-    join_labels(message->labels, sizeof message->labels, data->pCmdBufLabels, data->cmdBufLabelCount);
+    join_labels(message->labels, sizeof message->labels, data->pCmdBufLabels,
+                data->cmdBufLabelCount);
     join_labels(message->queue_labels, sizeof message->queue_labels, data->pQueueLabels,
                 data->queueLabelCount);
     return VK_FALSE;
@@ -119,7 +120,8 @@ int main(int argc, char **argv)
     unset_all("VK_");
     setenv("VK_DRIVER_FILES", driver, 1);
     setenv("XDG_DATA_DIRS",
-           text("%s/%s/share:%s/below/share", LAYERS_FOLDER, old_loader ? "old" : "new", LAYERS_FOLDER),
+           text("%s/%s/share:%s/below/share", LAYERS_FOLDER, old_loader ? "old" : "new",
+                LAYERS_FOLDER),
            1);
     const char *const homes[] = {"XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS",
                                  "XDG_CACHE_HOME"};
@@ -163,7 +165,8 @@ void start(struct setup setup)
     const char *extensions[16] = {VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME};
     for (int i = 0; setup.gpu.device_extensions && setup.gpu.device_extensions[i]; i++)
         extensions[i + 1] = setup.gpu.device_extensions[i];
-    setup.gpu.device_extensions = extensions + (setup.no_non_semantic_extension || !gpu_has_extension(&gpu, extensions[0]));
+    setup.gpu.device_extensions =
+        extensions + (setup.no_non_semantic_extension || !gpu_has_extension(&gpu, extensions[0]));
     gpu_open_device(&gpu, &setup.gpu);
 }
 

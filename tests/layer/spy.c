@@ -16,8 +16,8 @@
     X(QueueWaitIdle)                                                                               \
     X(DeviceWaitIdle)                                                                              \
     X(QueueSubmit)                                                                                 \
-    X(CmdPipelineBarrier) \
-    X(CmdBeginDebugUtilsLabelEXT) \
+    X(CmdPipelineBarrier)                                                                          \
+    X(CmdBeginDebugUtilsLabelEXT)                                                                  \
     X(CmdEndDebugUtilsLabelEXT)
 #define SWALLOWED ((VkShaderModule)&spy)
 
@@ -51,14 +51,16 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
     VkResult result = ((PFN_vkCreateInstance)next.GetInstanceProcAddr(NULL, "vkCreateInstance"))(
         info, allocator, instance);
-#define LOAD_INSTANCE(name) next.name = (PFN_vk##name)next.GetInstanceProcAddr(*instance, "vk" #name);
+#define LOAD_INSTANCE(name)                                                                        \
+    next.name = (PFN_vk##name)next.GetInstanceProcAddr(*instance, "vk" #name);
     if (result == VK_SUCCESS) {
         INSTANCE_HOOKS(LOAD_INSTANCE)
     }
     return result;
 }
 
-static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
+static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
+                                       VkPhysicalDeviceFeatures2 *features)
 {
     next.GetPhysicalDeviceFeatures2(physical, features);
     VkPhysicalDeviceBufferDeviceAddressFeatures *addresses =
@@ -119,15 +121,16 @@ static void DestroyShaderModule(VkDevice device, VkShaderModule module,
 
 static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                        const VkComputePipelineCreateInfo *infos,
-                                       const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+                                       const VkAllocationCallbacks *allocator,
+                                       VkPipeline *pipelines)
 {
     VkResult result = VK_SUCCESS;
     for (uint32_t i = 0; i < count; i++) {
         pipelines[i] = VK_NULL_HANDLE;
-        VkResult one =
-            spy.refuse_address_constants && infos[i].stage.pSpecializationInfo
-                ? VK_ERROR_UNKNOWN
-                : next.CreateComputePipelines(device, cache, 1, &infos[i], allocator, &pipelines[i]);
+        VkResult one = spy.refuse_address_constants && infos[i].stage.pSpecializationInfo
+                           ? VK_ERROR_UNKNOWN
+                           : next.CreateComputePipelines(device, cache, 1, &infos[i], allocator,
+                                                         &pipelines[i]);
         result = one ? one : result;
     }
     return result;

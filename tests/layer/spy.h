@@ -1,5 +1,6 @@
 /* A test layer that sits beneath shaderbreak. It records what comes down, and plays a device that
- * lacks features or fails. Tests link it, and share this state with the copy that the loader opens. */
+ * lacks features or fails. Tests link it, and share this state with the copy that the loader opens.
+ */
 #ifndef SB_TESTS_SPY_H
 #define SB_TESTS_SPY_H
 

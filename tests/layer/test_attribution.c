@@ -78,7 +78,8 @@ LAYER_TEST(several_uses_give_only_what_they_share)
     vkCmdEndDebugUtilsLabelEXT(commands);
     gpu_end(commands);
     gpu_run(&gpu, commands);
-    assert_contains(only_message("hit")->text, "one of 3 dispatches of \"frame\", in \"shadows\"\n");
+    assert_contains(only_message("hit")->text,
+                    "one of 3 dispatches of \"frame\", in \"shadows\"\n");
     assert_json(logged("hit"), "/0/command/candidates", "3");
     assert_json(logged("hit"), "/0/command/index", "null");
 }
@@ -158,7 +159,8 @@ LAYER_TEST(a_secondary_is_named_under_its_primarys_labels)
                                               gpu.pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
     VkCommandBuffer secondary;
     VK_OK(vkAllocateCommandBuffers(gpu.device, &allocation, &secondary));
-    VkCommandBufferInheritanceInfo nothing = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    VkCommandBufferInheritanceInfo nothing = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
     VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
                                       VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &nothing};
     VK_OK(vkBeginCommandBuffer(secondary, &begin));
@@ -175,7 +177,8 @@ LAYER_TEST(a_secondary_is_named_under_its_primarys_labels)
     vkCmdEndDebugUtilsLabelEXT(primary);
     gpu_end(primary);
     gpu_run(&gpu, primary);
-    assert_contains(only_message("hit")->text, "dispatch 0 of \"worker\", in \"outer\" > \"inner\"");
+    assert_contains(only_message("hit")->text,
+                    "dispatch 0 of \"worker\", in \"outer\" > \"inner\"");
     assert_int_equal(spy.barriers, 1);
 }
 

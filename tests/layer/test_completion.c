@@ -6,7 +6,8 @@
 static void start_with_timelines(void)
 {
     static VkPhysicalDeviceVulkan13Features features13 = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .synchronization2 = VK_TRUE};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+        .synchronization2 = VK_TRUE};
     static const VkPhysicalDeviceVulkan12Features features12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .pNext = &features13,
@@ -36,14 +37,22 @@ static void submit_between(VkCommandBuffer commands, VkSemaphore semaphore, uint
     const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     VkTimelineSemaphoreSubmitInfo values = {
         VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, NULL, 1, &after, 1, &reaches};
-    VkSubmitInfo submit = {
-        VK_STRUCTURE_TYPE_SUBMIT_INFO, &values, 1, &semaphore, &stages, 1, &commands, 1, &semaphore};
+    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           &values,
+                           1,
+                           &semaphore,
+                           &stages,
+                           1,
+                           &commands,
+                           1,
+                           &semaphore};
     VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, VK_NULL_HANDLE));
 }
 
 static void wait_for(VkSemaphore semaphore, uint64_t value, VkSemaphoreWaitFlags flags)
 {
-    VkSemaphoreWaitInfo wait = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, flags, 1, &semaphore, &value};
+    VkSemaphoreWaitInfo wait = {
+        VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, flags, 1, &semaphore, &value};
     VK_OK(vkWaitSemaphores(gpu.device, &wait, UINT64_MAX));
 }
 
@@ -70,8 +79,9 @@ LAYER_TEST(before_a_wait_for_any_fence_returns)
 {
     START(0);
     VkFence fences[] = {VK_NULL_HANDLE, gpu.fence};
-    VK_OK(vkCreateFence(gpu.device, &(VkFenceCreateInfo){.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO},
-                        NULL, fences));
+    VK_OK(vkCreateFence(gpu.device,
+                        &(VkFenceCreateInfo){.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, NULL,
+                        fences));
     gpu_submit(&gpu, hitting(3), gpu.fence);
     VK_OK(vkWaitForFences(gpu.device, 2, fences, VK_FALSE, UINT64_MAX));
     assert_int_equal(announced_hits(), 3);
@@ -130,8 +140,10 @@ LAYER_TEST(the_first_batch_of_a_call_reports_while_the_second_is_blocked)
     start_with_timelines();
     VkSemaphore semaphore = new_timeline();
     const VkSemaphoreSubmitInfo values[] = {
-        {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, semaphore, 1, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, 0},
-        {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, semaphore, 2, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, 0},
+        {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, semaphore, 1,
+         VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, 0},
+        {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, semaphore, 2,
+         VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, 0},
     };
     const VkCommandBufferSubmitInfo buffers[] = {
         {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, hitting(1), 0},
@@ -195,13 +207,15 @@ LAYER_TEST(only_watched_work_gets_a_barrier_and_a_fence)
 LAYER_TEST(a_suspended_pass_leaves_the_barrier_to_the_buffer_that_resumes_it)
 {
     VkPhysicalDeviceVulkan13Features features = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .dynamicRendering = VK_TRUE};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+        .dynamicRendering = VK_TRUE};
     START(.gpu = {.api_version = VK_API_VERSION_1_3, .device_next = &features});
     VkCommandBuffer buffers[] = {gpu_begin(&gpu), gpu_begin(&gpu)};
     gpu_dispatch(buffers[0], compute("loop"), 1);
     for (int i = 0; i < 2; i++) {
         VkRenderingInfo pass = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-                                .flags = i ? VK_RENDERING_RESUMING_BIT : VK_RENDERING_SUSPENDING_BIT,
+                                .flags =
+                                    i ? VK_RENDERING_RESUMING_BIT : VK_RENDERING_SUSPENDING_BIT,
                                 .renderArea.extent = {1, 1},
                                 .layerCount = 1};
         vkCmdBeginRendering(buffers[i], &pass);
@@ -209,8 +223,9 @@ LAYER_TEST(a_suspended_pass_leaves_the_barrier_to_the_buffer_that_resumes_it)
         VK_OK(vkEndCommandBuffer(buffers[i]));
         assert_int_equal(spy.barriers, i);
     }
-    VkSubmitInfo submit = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 2, .pCommandBuffers = buffers};
+    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           .commandBufferCount = 2,
+                           .pCommandBuffers = buffers};
     VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, VK_NULL_HANDLE));
     VK_OK(vkQueueWaitIdle(gpu.queue));
     assert_int_equal(announced_hits(), 640);

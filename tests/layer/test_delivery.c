@@ -21,7 +21,8 @@ LAYER_TEST(each_matching_messenger_hears_once_and_no_other_does)
     VkDebugUtilsMessengerCreateInfoEXT validation_only = messenger_info(&inboxes[2]);
     validation_only.messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT;
     VkDebugUtilsMessengerEXT messengers[] = {add_messenger(messenger_info(&inboxes[0])),
-                                             add_messenger(errors_only), add_messenger(validation_only)};
+                                             add_messenger(errors_only),
+                                             add_messenger(validation_only)};
     vkDestroyDebugUtilsMessengerEXT(gpu.instance, add_messenger(messenger_info(&inboxes[3])), NULL);
 
     run_assert("assert");

@@ -70,7 +70,8 @@ LAYER_TEST(features_in_a_long_chain)
 
 LAYER_TEST(an_address_struct_that_says_no)
 {
-    static const VkPhysicalDeviceBufferDeviceAddressFeatures no = {.sType = FEATURES(BUFFER_DEVICE_ADDRESS)};
+    static const VkPhysicalDeviceBufferDeviceAddressFeatures no = {
+        .sType = FEATURES(BUFFER_DEVICE_ADDRESS)};
     assert_reports((struct gpu_options){VK_API_VERSION_1_2, .device_next = &no}, "assert");
 }
 

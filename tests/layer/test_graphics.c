@@ -1,8 +1,13 @@
 /* Hits in vertex and fragment shaders. */
 #include "tests/layer/fixture.h"
 
-enum { VERTEX_2 = 1 };
-enum { EVERY_PIXEL = 1, ONE_PIXEL };
+enum {
+    VERTEX_2 = 1
+};
+enum {
+    EVERY_PIXEL = 1,
+    ONE_PIXEL
+};
 
 static VkPipeline triangle(const char *vertex, const char *fragment)
 {
@@ -47,7 +52,8 @@ LAYER_TEST(a_vertex_hit_names_vertex_and_instance)
     assert_contains(message->text, "vertex shader of pipeline 0x");
     assert_contains(message->text, ", draw 0 of ");
     assert_contains(message->text, "\n  vertex 2, instance 7");
-    assert_json(logged("hit"), "/0/samples/0/invocation", "{\"vertex_index\":2,\"instance_index\":7}");
+    assert_json(logged("hit"), "/0/samples/0/invocation",
+                "{\"vertex_index\":2,\"instance_index\":7}");
 }
 
 LAYER_TEST(a_fragment_hit_names_its_pixel)

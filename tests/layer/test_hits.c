@@ -53,7 +53,8 @@ LAYER_TEST(results_are_the_same_with_and_without_the_layer)
     const VkSpecializationInfo debugging = {1, &(VkSpecializationMapEntry){2039, 0, 4}, 4, &on};
     uint32_t results[2][1024];
     for (int with = 0; with < 2; with++) {
-        START(.activation = with ? BY_INSTANCE_LAYERS : NOT_AT_ALL, .gpu.api_version = VK_API_VERSION_1_3);
+        START(.activation = with ? BY_INSTANCE_LAYERS : NOT_AT_ALL,
+              .gpu.api_version = VK_API_VERSION_1_3);
         for (uint32_t i = 0; i < 1024; i++)
             gpu.data[i] = i % 3 ? i : BAD;
         run(keep(gpu_compute(&gpu, "assert-opline", &debugging)), 16, 0, 0);
@@ -105,7 +106,8 @@ LAYER_TEST(every_submission_gets_fresh_samples)
         json_object *hits = logged("hit");
         int samples = bad < 3 ? bad : 3;
         assert_json(hits, text("/%d/count", frame), text("%d", bad));
-        assert_int_equal(count_occurrences(at(hits, text("/%d/samples", frame)), "global_id"), samples);
+        assert_int_equal(count_occurrences(at(hits, text("/%d/samples", frame)), "global_id"),
+                         samples);
         for (int i = 0; i < samples; i++)
             assert_in_range(sampled_id(hits, frame, i), frame * 100, frame * 100 + bad - 1);
     }
@@ -182,8 +184,8 @@ LAYER_TEST(every_set_and_push_constant_byte_may_be_taken)
     VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
 
     VkCommandBuffer commands = gpu_begin(&gpu);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, info.layout, 0, set_count, sets,
-                            0, NULL);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, info.layout, 0, set_count,
+                            sets, 0, NULL);
     vkCmdPushConstants(commands, info.layout, VK_SHADER_STAGE_ALL, 0, range.size, words);
     gpu_dispatch(commands, keep(pipeline), 1);
     gpu_end(commands);
@@ -240,7 +242,8 @@ LAYER_TEST(the_applications_specialization_survives_beside_ours)
     START(0);
     const uint32_t values[] = {42, 0xdead};
     const VkSpecializationMapEntry entries[] = {{0x5b00, 0, 4}, {0x5b01, 4, 4}};
-    run(keep(gpu_compute(&gpu, "header-crowded", &(VkSpecializationInfo){2, entries, 8, values})), 1, 0, 0);
+    run(keep(gpu_compute(&gpu, "header-crowded", &(VkSpecializationInfo){2, entries, 8, values})),
+        1, 0, 0);
     only_message("hit");
     assert_int_equal(gpu.data[1], 42);
 }

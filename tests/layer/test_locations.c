@@ -29,8 +29,8 @@ LAYER_TEST(without_lines_the_function_and_the_offset_stand_in)
     assert_json(hits, "/0/file", "null");
     assert_json(hits, "/0/line", "null");
     assert_json(hits, "/0/source", "null");
-    assert_contains(said, text("shader %s, word %s: DebugBreak in scramble()", at(hits, "/0/shader"),
-                               at(hits, "/0/word")));
+    assert_contains(said, text("shader %s, word %s: DebugBreak in scramble()",
+                               at(hits, "/0/shader"), at(hits, "/0/word")));
     struct blob code = load_shader("assert-names");
     const uint32_t ext_inst_of_five_words = 5 << 16 | 12;
     assert_int_equal(((uint32_t *)code.data)[strtoul(at(hits, "/0/word"), NULL, 10)],
@@ -131,14 +131,16 @@ static void assert_header_works(const char *const *command)
 
 LAYER_TEST(the_hlsl_header_if_dxc_is_on_the_path)
 {
-    assert_header_works(NAMES("dxc", "-spirv", "-T", "cs_6_0", "-fspv-debug=vulkan-with-source", "-I",
-                              text("%s/shaders", SOURCE_FOLDER),
-                              text("%s/tests/shaders/header.hlsl", SOURCE_FOLDER), "-Fo", "other.spv"));
+    assert_header_works(NAMES("dxc", "-spirv", "-T", "cs_6_0", "-fspv-debug=vulkan-with-source",
+                              "-I", text("%s/shaders", SOURCE_FOLDER),
+                              text("%s/tests/shaders/header.hlsl", SOURCE_FOLDER), "-Fo",
+                              "other.spv"));
 }
 
 LAYER_TEST(the_slang_header_if_slangc_is_on_the_path)
 {
     assert_header_works(NAMES("slangc", "-lang", "slang", "-target", "spirv", "-stage", "compute",
                               "-entry", "main", "-g2", "-I", text("%s/shaders", SOURCE_FOLDER),
-                              text("%s/tests/shaders/header.hlsl", SOURCE_FOLDER), "-o", "other.spv"));
+                              text("%s/tests/shaders/header.hlsl", SOURCE_FOLDER), "-o",
+                              "other.spv"));
 }

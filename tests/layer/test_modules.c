@@ -66,9 +66,9 @@ LAYER_TEST(debug_info_versions_are_judged_and_never_cost_a_hit)
         if (cases[i].rule) {
             const struct message *finding = only_message(text("check-%s", cases[i].rule));
             assert_int_equal(finding->type, VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT);
-            assert_int_equal(finding->severity, cases[i].is_error
-                                                    ? VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT
-                                                    : VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT);
+            assert_int_equal(finding->severity,
+                             cases[i].is_error ? VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT
+                                               : VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT);
             assert_contains(finding->text, cases[i].suffix);
             assert_json(logged("finding"), "/0/rule", cases[i].rule);
             inbox.count = 0;
@@ -166,7 +166,10 @@ LAYER_TEST(debug_info_goes_down_unless_the_setting_or_the_device_says_no)
     static const struct {
         const char *setting;
         bool no_extension, kept;
-    } cases[] = {{"auto", false, true}, {"keep", false, true}, {"strip", false, false}, {"auto", true, false}};
+    } cases[] = {{"auto", false, true},
+                 {"keep", false, true},
+                 {"strip", false, false},
+                 {"auto", true, false}};
     need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
     for (size_t i = 0; i < COUNT(cases); i++) {
         set("DRIVER_DEBUG_INFO", cases[i].setting);
@@ -185,7 +188,8 @@ LAYER_TEST(inline_code_is_patched_and_watched)
     need(VK_API_VERSION_1_3, NAMES(VK_KHR_MAINTENANCE_5_EXTENSION_NAME));
     VkPhysicalDeviceMaintenance5Features features = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES, NULL, VK_TRUE};
-    START(.gpu = {VK_API_VERSION_1_3, .device_extensions = NAMES(VK_KHR_MAINTENANCE_5_EXTENSION_NAME),
+    START(.gpu = {VK_API_VERSION_1_3,
+                  .device_extensions = NAMES(VK_KHR_MAINTENANCE_5_EXTENSION_NAME),
                   .device_next = &features});
     struct blob code = load_shader("assert");
     VkShaderModuleCreateInfo inline_code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
@@ -206,7 +210,8 @@ LAYER_TEST(a_geometry_shader_is_named_once_as_unwatched)
     for (int i = 0; i < 2; i++)
         keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", "triangle-geom", "triangle-frag"));
     const struct message *message = only_message("unwatched");
-    assert_contains(message->text, text("%s: geometry shader ", place_of("triangle.geom", "DebugBreak")));
+    assert_contains(message->text,
+                    text("%s: geometry shader ", place_of("triangle.geom", "DebugBreak")));
     assert_int_equal(message->severity, VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT);
 }
 
@@ -240,7 +245,8 @@ LAYER_TEST(a_shader_object_is_patched_and_named_as_unwatched)
     need(VK_API_VERSION_1_3, NAMES(VK_EXT_SHADER_OBJECT_EXTENSION_NAME));
     VkPhysicalDeviceShaderObjectFeaturesEXT features = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, NULL, VK_TRUE};
-    START(.gpu = {VK_API_VERSION_1_3, .device_extensions = NAMES(VK_EXT_SHADER_OBJECT_EXTENSION_NAME),
+    START(.gpu = {VK_API_VERSION_1_3,
+                  .device_extensions = NAMES(VK_EXT_SHADER_OBJECT_EXTENSION_NAME),
                   .device_next = &features});
 #define LOAD(name) PFN_vk##name name = (PFN_vk##name)vkGetDeviceProcAddr(gpu.device, "vk" #name)
     LOAD(CreateShadersEXT);

@@ -4,7 +4,9 @@
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
 
-enum { NOT_SPECIALIZED = -1 };
+enum {
+    NOT_SPECIALIZED = -1
+};
 
 /* Runs a build of constant.comp, and returns the value that all its uses of the constant saw. */
 static uint32_t constant_in(const char *variant, int specialized)
@@ -85,8 +87,11 @@ LAYER_TEST(breaks_and_debugging_combine)
     static const struct {
         const char *debugging, *breaks;
         unsigned constant, hits;
-    } cases[] = {{"on", "auto", 1, 2},    {"on", "never", 1, 0}, {"off", "auto", 0, 0},
-                 {"off", "always", 0, 1}, {"app", "auto", 0, 1}};
+    } cases[] = {{"on", "auto", 1, 2},
+                 {"on", "never", 1, 0},
+                 {"off", "auto", 0, 0},
+                 {"off", "always", 0, 1},
+                 {"app", "auto", 0, 1}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         set("DEBUGGING", cases[i].debugging);
         set("BREAKS", cases[i].breaks);
@@ -152,8 +157,8 @@ LAYER_TEST(the_environment_beats_the_file_which_beats_the_extension)
         {LAYER_NAME, "shaders", VK_LAYER_SETTING_TYPE_STRING_EXT, 2, NAMES("a", "flood.comp")},
         {LAYER_NAME, "samples", VK_LAYER_SETTING_TYPE_INT32_EXT, 1, &(int32_t){5}},
     };
-    const VkLayerSettingsCreateInfoEXT info = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, NULL,
-                                               COUNT(settings), settings};
+    const VkLayerSettingsCreateInfoEXT info = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
+                                               NULL, COUNT(settings), settings};
     assert_int_equal(samples_with(NULL), 4);
     assert_int_equal(samples_with(&info), 5);
     static const char file[] = "nsdi_shaderbreak.samples = 6\n";

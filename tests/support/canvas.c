@@ -20,8 +20,15 @@ static VkRenderPass make_pass(const struct gpu *gpu)
                                    VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
                                    VK_ACCESS_TRANSFER_READ_BIT,
                                    0};
-    VkRenderPassCreateInfo info = {
-        VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, NULL, 0, 1, &attachment, 1, &subpass, 1, &to_copy};
+    VkRenderPassCreateInfo info = {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                                   NULL,
+                                   0,
+                                   1,
+                                   &attachment,
+                                   1,
+                                   &subpass,
+                                   1,
+                                   &to_copy};
     VkRenderPass pass;
     VK_OK(vkCreateRenderPass(gpu->device, &info, NULL, &pass));
     return pass;
@@ -71,7 +78,8 @@ void canvas_close(const struct gpu *gpu, struct canvas *canvas)
     *canvas = (struct canvas){0};
 }
 
-VkGraphicsPipelineCreateInfo canvas_pipeline_info(const struct gpu *gpu, const struct canvas *canvas)
+VkGraphicsPipelineCreateInfo canvas_pipeline_info(const struct gpu *gpu,
+                                                  const struct canvas *canvas)
 {
     static const VkPipelineVertexInputStateCreateInfo input = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};

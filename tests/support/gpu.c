@@ -108,8 +108,9 @@ static void make_buffer(struct gpu *gpu)
     VK_OK(vkCreateBuffer(gpu->device, &info, NULL, &gpu->buffer));
     VkMemoryRequirements requirements;
     vkGetBufferMemoryRequirements(gpu->device, gpu->buffer, &requirements);
-    gpu->memory = gpu_allocate(
-        gpu, requirements, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+    gpu->memory =
+        gpu_allocate(gpu, requirements,
+                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
     VK_OK(vkBindBufferMemory(gpu->device, gpu->buffer, gpu->memory, 0));
     VK_OK(vkMapMemory(gpu->device, gpu->memory, 0, VK_WHOLE_SIZE, 0, (void **)&gpu->data));
     memset(gpu->data, 0, info.size);
@@ -210,8 +211,8 @@ VkDebugUtilsMessengerCreateInfoEXT gpu_messenger_info(PFN_vkDebugUtilsMessengerC
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
         .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
                            VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-        .messageType =
-            VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT |
+                       VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
         .pfnUserCallback = callback,
         .pUserData = user_data,
     };
@@ -226,14 +227,15 @@ void gpu_name(const struct gpu *gpu, VkObjectType type, uint64_t handle, const c
 
 void gpu_label(VkCommandBuffer commands, const char *name)
 {
-    VkDebugUtilsLabelEXT label = {VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, name, {0, 1, 0, 1}};
+    VkDebugUtilsLabelEXT label = {
+        VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, name, {0, 1, 0, 1}};
     vkCmdBeginDebugUtilsLabelEXT(commands, &label);
 }
 
 VkShaderModule gpu_module_from(const struct gpu *gpu, struct blob code)
 {
-    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, code.size,
-                                     code.data};
+    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
+                                     code.size, code.data};
     VkShaderModule module;
     VK_OK(vkCreateShaderModule(gpu->device, &info, NULL, &module));
     return module;
@@ -302,8 +304,8 @@ void gpu_end(VkCommandBuffer commands)
 {
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
                                VK_ACCESS_HOST_READ_BIT};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0,
-                         1, &barrier, 0, NULL, 0, NULL);
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+                         0, 1, &barrier, 0, NULL, 0, NULL);
     VK_OK(vkEndCommandBuffer(commands));
 }
 

@@ -44,8 +44,10 @@ UNIT_TEST(a_file_reads_the_same_however_it_was_saved)
         "nsdi_shaderbreak.debugging = app\rnsdi_shaderbreak.log = a b.jsonl",
         "\xef\xbb\xbfnsdi_shaderbreak.debugging=app\n\n\nnsdi_shaderbreak.log=a b.jsonl",
         "\tNSDI_ShaderBreak.Debugging =  APP  # why\n  nsdi_shaderbreak.log = \"a b.jsonl\" \n",
-        ("# nsdi_shaderbreak.samples = 9\nkhronos_validation.log = x\nnsdi_shaderbreak.debugging = off\n"
-         "nsdi_shaderbreak.samples =\nnsdi_shaderbreak.debugging = app\nnsdi_shaderbreak.log = a b.jsonl"),
+        ("# nsdi_shaderbreak.samples = 9\nkhronos_validation.log = x\nnsdi_shaderbreak.debugging = "
+         "off\n"
+         "nsdi_shaderbreak.samples =\nnsdi_shaderbreak.debugging = app\nnsdi_shaderbreak.log = a "
+         "b.jsonl"),
     };
     for (size_t i = 0; i < COUNT(files); i++) {
         load_file(files[i]);
@@ -119,8 +121,8 @@ static const char *string_at(json_object *root, const char *pointer)
 
 UNIT_TEST(the_manifest_describes_the_table)
 {
-    json_object *manifest =
-        json_object_from_file(BUILD_FOLDER "/share/vulkan/implicit_layer.d/VkLayer_shaderbreak.json");
+    json_object *manifest = json_object_from_file(
+        BUILD_FOLDER "/share/vulkan/implicit_layer.d/VkLayer_shaderbreak.json");
     json_object *listed = NULL;
     assert_int_equal(json_pointer_get(manifest, "/layer/features/settings", &listed), 0);
     assert_int_equal(json_object_array_length(listed), SB_SETTING_COUNT);

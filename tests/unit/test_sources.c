@@ -25,7 +25,8 @@ UNIT_TEST(glslangs_preamble_is_not_source)
 
 UNIT_TEST(line_directives_renumber)
 {
-    const char *source = "one\n  # line 10\nten\n#line 10 \"b.comp\"\nother\n#line 20 \"a.comp\"\ntwenty\n";
+    const char *source =
+        "one\n  # line 10\nten\n#line 10 \"b.comp\"\nother\n#line 20 \"a.comp\"\ntwenty\n";
     assert_string_equal(line_of(source, 1), "one");
     assert_string_equal(line_of(source, 3), "(none)");
     assert_string_equal(line_of(source, 10), "ten");

@@ -16,13 +16,15 @@ UNIT_TEST(invalid_bytes_are_replaced)
     assert_string_equal(sb_valid_utf8(&arena, "a\xe9z"), "a" REPLACED "z");
     assert_string_equal(sb_valid_utf8(&arena, "\xc0\x9b"), REPLACED REPLACED);
     assert_string_equal(sb_valid_utf8(&arena, "\xed\xa0\x80"), REPLACED REPLACED REPLACED);
-    assert_string_equal(sb_valid_utf8(&arena, "\xf8\x90\x80\x80"), REPLACED REPLACED REPLACED REPLACED);
+    assert_string_equal(sb_valid_utf8(&arena, "\xf8\x90\x80\x80"),
+                        REPLACED REPLACED REPLACED REPLACED);
     assert_string_equal(sb_valid_utf8(&arena, "\xe2\x82"), REPLACED REPLACED);
 }
 
 UNIT_TEST(what_steers_a_terminal_is_spelled_out)
 {
     const char reverse[] = {(char)0xe2, (char)0x80, (char)0xae, 0};
-    assert_string_equal(sb_printable(&arena, "\x1b[2J\r\n\x7f\xc2\x9b"), "\\x1b[2J\\x0d\\x0a\\x7f\\u009b");
+    assert_string_equal(sb_printable(&arena, "\x1b[2J\r\n\x7f\xc2\x9b"),
+                        "\\x1b[2J\\x0d\\x0a\\x7f\\u009b");
     assert_string_equal(sb_printable(&arena, reverse), "\\u202e");
 }

@@ -1,0 +1,45 @@
+/* What the subcommands share. */
+#ifndef SB_CLI_CLI_H
+#define SB_CLI_CLI_H
+
+#include "spirv/shader.h"
+
+#include <getopt.h>
+
+/* The highest that applies is the exit status. */
+enum sb_status {
+    SB_STATUS_OK,
+    SB_STATUS_FAILED,
+    SB_STATUS_TROUBLE, /* unreadable input, bad usage, or output that could not be written */
+};
+
+struct sb_subcommand {
+    const char *name;
+    const char *arguments, *summary, *details; /* for --help */
+    /* `argv[0]` is the subcommand's name. */
+    enum sb_status (*run)(int argc, char **argv);
+};
+
+extern const struct sb_subcommand sb_check_subcommand, sb_info_subcommand;
+
+/* Prints a line to stderr, safely whatever the arguments hold. Returns SB_STATUS_TROUBLE. */
+enum sb_status sb_complain(const char *format, ...) SB_PRINTF(1, 2);
+/* The same, with a pointer to the subcommand's help, or to the program's for NULL. */
+enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *format, ...)
+    SB_PRINTF(2, 3);
+
+/* Every subcommand's options start with this one. */
+#define SB_HELP_OPTION                                                                             \
+    {                                                                                              \
+        "help", no_argument, NULL, 'h'                                                             \
+    }
+/* getopt_long, but it ends the process after --help and after an option that is wrong. */
+int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv,
+                   const struct option *options);
+
+/* The caller frees the shader. NULL, after a complaint, if the file cannot be read. */
+struct sb_shader *sb_load_shader(const char *path);
+/* The status that a shader's findings call for. */
+enum sb_status sb_status_of(const struct sb_shader *shader);
+
+#endif

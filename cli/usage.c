@@ -1,0 +1,68 @@
+/* Options, help and complaints. */
+#include "cli/cli.h"
+#include "report/strings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct complaint {
+    struct sb_arena arena;
+    char text[8192];
+};
+
+static void print_complaint(void *context)
+{
+    struct complaint *complaint = context;
+    (void)fprintf(stderr, "shaderbreak: %s\n", sb_printable(&complaint->arena, complaint->text));
+}
+
+SB_PRINTF(1, 0) static void complain(const char *format, va_list arguments)
+{
+    struct complaint complaint = {0};
+    (void)vsnprintf(complaint.text, sizeof complaint.text, format, arguments);
+    /* Where both streams go to one place, the complaint follows what came before it. */
+    (void)fflush(stdout);
+    if (!sb_arena_run(&complaint.arena, print_complaint, &complaint))
+        (void)fputs("shaderbreak: out of memory\n", stderr);
+    sb_arena_free(&complaint.arena);
+}
+
+enum sb_status sb_complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    return SB_STATUS_TROUBLE;
+}
+
+enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "Try 'shaderbreak %s%s--help'.\n", subcommand ? subcommand->name : "",
+                  subcommand ? " " : "");
+    return SB_STATUS_TROUBLE;
+}
+
+int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv,
+                   const struct option *options)
+{
+    int option = getopt_long(argc, argv, ":h", options, NULL);
+    if (option == 'h') {
+        (void)printf("Usage: shaderbreak %s %s\n%s\n\n%s", subcommand->name, subcommand->arguments,
+                     subcommand->summary, subcommand->details);
+        exit(fflush(stdout) ? SB_STATUS_TROUBLE : SB_STATUS_OK);
+    }
+    if (option == ':')
+        exit(sb_bad_usage(subcommand, "the option '%s' needs a value", argv[optind - 1]));
+    if (option != '?')
+        return option;
+    /* Within a group of short options, optind has not moved on yet. */
+    if (optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+        exit(sb_bad_usage(subcommand, "there is no option '-%c'", optopt));
+    exit(sb_bad_usage(subcommand, "there is no option '%s'", argv[optind - 1]));
+}

@@ -1,0 +1,180 @@
+/* Lengauer and Tarjan's algorithm with path compression, which stays near linear on any graph. It
+ * runs once, on a graph whose block 0 leads to the first block of every function. */
+#include "spirv/dominators.h"
+
+struct block {
+    struct block *parent;          /* in the depth-first tree */
+    struct block *ancestor, *best; /* the forest that evaluate() compresses */
+    struct block *semi, *immediate;
+    struct block *bucket, *next_in_bucket;
+    struct edge *successors, *predecessors;
+    uint32_t order; /* of the depth-first visit, from 1; 0 if nothing reaches it */
+    /* The blocks that it dominates have places from `first` to `first + size - 1`. */
+    uint32_t first, size, placed;
+};
+
+struct edge {
+    struct block *from, *to;
+    struct edge *next_successor, *next_predecessor;
+};
+
+struct sb_dominators {
+    struct sb_arena *arena;
+    const struct sb_module *module;
+    struct sb_insts code;
+    uint32_t *block_of; /* by place in `code` */
+    struct block *blocks;
+    SB_ARRAY(struct block *) visited, stack;
+};
+
+static void add_edge(struct sb_dominators *d, struct block *from, uint32_t label)
+{
+    const struct sb_inst *target = sb_definition_as(d->module, label, SpvOpLabel);
+    if (!target || target < d->code.items)
+        return;
+    struct block *to = &d->blocks[d->block_of[target - d->code.items]];
+    struct edge *edge = sb_alloc(d->arena, 1, sizeof *edge);
+    *edge = (struct edge){from, to, from->successors, to->predecessors};
+    from->successors = edge;
+    to->predecessors = edge;
+}
+
+static void add_switch_edges(struct sb_dominators *d, struct block *from,
+                             const struct sb_inst *inst)
+{
+    const struct sb_inst *selector = sb_definition(d->module, inst->words[1]);
+    const struct sb_inst *type =
+        selector ? sb_definition_as(d->module, selector->words[1], SpvOpTypeInt) : NULL;
+    size_t case_words = type && type->words[2] > 32 ? 3 : 2;
+    for (size_t word = 2; word < inst->length; word += case_words)
+        add_edge(d, from, inst->words[word]);
+}
+
+static void build_graph(struct sb_dominators *d)
+{
+    uint32_t last = 0;
+    d->block_of = sb_alloc(d->arena, d->code.count, sizeof *d->block_of);
+    for (size_t i = 0; i < d->code.count; i++) {
+        last += d->code.items[i].op == SpvOpLabel;
+        d->block_of[i] = last;
+    }
+    d->blocks = sb_alloc(d->arena, (size_t)last + 1, sizeof *d->blocks);
+
+    bool awaits_entry = false;
+    SB_EACH (inst, d->code) {
+        struct block *block = &d->blocks[d->block_of[inst - d->code.items]];
+        if (inst->op == SpvOpFunction) {
+            awaits_entry = true;
+        } else if (inst->op == SpvOpLabel && awaits_entry) {
+            awaits_entry = false;
+            add_edge(d, d->blocks, inst->id);
+        } else if (inst->op == SpvOpBranch) {
+            add_edge(d, block, inst->words[1]);
+        } else if (inst->op == SpvOpBranchConditional) {
+            add_edge(d, block, inst->words[2]);
+            add_edge(d, block, inst->words[3]);
+        } else if (inst->op == SpvOpSwitch) {
+            add_switch_edges(d, block, inst);
+        }
+    }
+}
+
+static void visit(struct sb_dominators *d, struct block *block, struct block *parent)
+{
+    SB_PUSH(d->arena, d->visited, block);
+    block->order = (uint32_t)d->visited.count;
+    block->parent = parent;
+    block->semi = block;
+    block->best = block;
+    block->size = 1;
+}
+
+/* Uses up the lists of successors. */
+static void search_depth_first(struct sb_dominators *d)
+{
+    visit(d, d->blocks, NULL);
+    for (struct block *block = d->blocks; block;) {
+        const struct edge *edge = block->successors;
+        if (!edge) {
+            block = block->parent;
+            continue;
+        }
+        block->successors = edge->next_successor;
+        if (!edge->to->order) {
+            visit(d, edge->to, block);
+            block = edge->to;
+        }
+    }
+}
+
+/* The block with the earliest semidominator on the forest's path above this one. */
+static struct block *evaluate(struct sb_dominators *d, struct block *block)
+{
+    for (struct block *at = block; at->ancestor && at->ancestor->ancestor; at = at->ancestor)
+        SB_PUSH(d->arena, d->stack, at);
+    while (d->stack.count) {
+        struct block *at = d->stack.items[--d->stack.count];
+        if (at->ancestor->best->semi->order < at->best->semi->order)
+            at->best = at->ancestor->best;
+        at->ancestor = at->ancestor->ancestor;
+    }
+    return block->best;
+}
+
+static void find_immediate_dominators(struct sb_dominators *d)
+{
+    for (size_t i = d->visited.count - 1; i > 0; i--) {
+        struct block *block = d->visited.items[i];
+        for (const struct edge *edge = block->predecessors; edge; edge = edge->next_predecessor) {
+            struct block *semi = edge->from->order ? evaluate(d, edge->from)->semi : block;
+            if (semi->order < block->semi->order)
+                block->semi = semi;
+        }
+        block->next_in_bucket = block->semi->bucket;
+        block->semi->bucket = block;
+        block->ancestor = block->parent;
+        for (struct block *at = block->parent->bucket; at; at = at->next_in_bucket) {
+            struct block *best = evaluate(d, at);
+            at->immediate = best->semi->order < at->semi->order ? best : block->parent;
+        }
+        block->parent->bucket = NULL;
+    }
+    for (size_t i = 1; i < d->visited.count; i++) {
+        struct block *block = d->visited.items[i];
+        if (block->immediate != block->semi)
+            block->immediate = block->immediate->immediate;
+    }
+}
+
+/* A block is visited after its dominator, so two sweeps lay the tree out. */
+static void place_blocks(struct sb_dominators *d)
+{
+    for (size_t i = d->visited.count - 1; i > 0; i--)
+        d->visited.items[i]->immediate->size += d->visited.items[i]->size;
+    for (size_t i = 1; i < d->visited.count; i++) {
+        struct block *block = d->visited.items[i];
+        block->first = block->immediate->first + 1 + block->immediate->placed;
+        block->immediate->placed += block->size;
+    }
+}
+
+struct sb_dominators *sb_find_dominators(struct sb_arena *arena, const struct sb_module *module)
+{
+    struct sb_dominators *d = sb_alloc(arena, 1, sizeof *d);
+    *d = (struct sb_dominators){
+        .arena = arena, .module = module, .code = sb_section(module, SB_SECTION_FUNCTIONS)};
+    build_graph(d);
+    search_depth_first(d);
+    find_immediate_dominators(d);
+    place_blocks(d);
+    return d;
+}
+
+bool sb_dominates(const struct sb_dominators *dominators, const struct sb_inst *earlier,
+                  const struct sb_inst *later)
+{
+    const struct sb_dominators *d = dominators;
+    const struct block *above = &d->blocks[d->block_of[earlier - d->code.items]];
+    const struct block *below = &d->blocks[d->block_of[later - d->code.items]];
+    return !below->order || below->first - above->first < above->size;
+}

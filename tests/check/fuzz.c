@@ -1,0 +1,120 @@
+#include "tests/check/fuzz.h"
+
+#include "report/event.h"
+#include "spirv/check.h"
+#include "spirv/rewrite.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Work that is repeated for each entry point or site stops here, to keep the runs short. */
+#define MAX_REPEATS 4
+
+#define PROMISE(condition) ((condition) ? (void)0 : broken(#condition))
+
+struct job {
+    struct sb_arena arena;
+    const struct sb_shader *shader;
+    const struct sb_entry_point *entry;
+};
+
+static _Noreturn void broken(const char *promise)
+{
+    (void)fprintf(stderr, "broken promise: %s\n", promise);
+    abort();
+}
+
+static void word_findings(void *context)
+{
+    struct job *job = context;
+    SB_EACH (finding, job->shader->findings.list) {
+        struct sb_event event = {.kind = SB_EVENT_FINDING,
+                                 .finding = {job->shader->hash, finding, NULL}};
+        PROMISE(!strpbrk(sb_event_text(&job->arena, &event), "\x1b\r\n\a\b"));
+    }
+}
+
+static void write_unchanged(void *context)
+{
+    struct job *job = context;
+    const struct sb_module *module = &job->shader->module;
+    struct sb_builder b;
+    sb_builder_init(&b, &job->arena, module);
+    struct sb_words words = sb_builder_write(&b);
+    PROMISE(words.count == module->word_count);
+    PROMISE(memcmp(words.items, module->words, words.count * sizeof *words.items) == 0);
+}
+
+static void strip(void *context)
+{
+    struct job *job = context;
+    struct sb_rewrite_options options = {.remove_debug_info = true};
+    struct sb_words words = sb_rewrite(&job->arena, job->shader, &options);
+    if (!words.count || job->shader->findings.seen[SB_RULE_SEMANTIC_USE] ||
+        job->shader->findings.seen[SB_RULE_RESULT_TYPE])
+        return;
+    struct sb_module stripped = {0};
+    struct sb_findings findings = {0};
+    if (!sb_module_parse(&job->arena, words.items, words.count * sizeof *words.items, &stripped,
+                         &findings))
+        broken(findings.list.items[0].message);
+    sb_check(&job->arena, &stripped, &findings);
+    PROMISE(findings.seen[SB_RULE_UNDEFINED_ID] <=
+            job->shader->findings.seen[SB_RULE_UNDEFINED_ID]);
+}
+
+static void instrument(void *context)
+{
+    struct job *job = context;
+    const struct sb_shader *shader = job->shader;
+    struct sb_probe probe;
+    sb_plan_probe(&job->arena, shader, job->entry, 2, &probe);
+    struct sb_rewrite_options options = {
+        .constant = SB_CONSTANT_TRUE,
+        .constant_rule = {.spec_id = SB_DEFAULT_CONSTANT_ID},
+        .remove_breaks = true,
+        .remove_debug_info = sb_has_invalid_debug_info(&shader->findings) ||
+                             sb_debug_info_needs_relaxed(&shader->module),
+        .probe = probe.sites.count && !probe.obstacle ? &probe : NULL,
+    };
+    PROMISE(sb_rewrite(&job->arena, shader, &options).count || !options.probe);
+}
+
+static void quote_sources(void *context)
+{
+    struct job *job = context;
+    const struct sb_shader *shader = job->shader;
+    for (size_t i = 0; i < shader->sources.list.count && i < MAX_REPEATS; i++) {
+        const char *file = shader->sources.list.items[i].file;
+        const char *text = sb_embedded_text(&job->arena, &shader->module, &shader->sources, file);
+        uint32_t line = i < shader->sites.count ? shader->sites.items[i].position.line : 2;
+        const char *quoted = text ? sb_source_line(&job->arena, text, file, line) : NULL;
+        PROMISE(!quoted || !strchr(quoted, '\n'));
+    }
+}
+
+static void run(void (*work)(void *), const struct sb_shader *shader,
+                const struct sb_entry_point *entry)
+{
+    struct job job = {.shader = shader, .entry = entry};
+    PROMISE(sb_arena_run(&job.arena, work, &job) || job.arena.failure);
+    sb_arena_free(&job.arena);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct sb_shader *shader = sb_shader_read(data, size);
+    PROMISE(shader);
+    PROMISE(shader->readable || shader->findings.list.count == 1);
+    run(word_findings, shader, NULL);
+    if (shader->readable) {
+        run(write_unchanged, shader, NULL);
+        run(strip, shader, NULL);
+        run(quote_sources, shader, NULL);
+        for (size_t i = 0; i < shader->module.entry_points.count && i < MAX_REPEATS; i++)
+            run(instrument, shader, &shader->module.entry_points.items[i]);
+    }
+    sb_shader_free(shader);
+    return 0;
+}
