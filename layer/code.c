@@ -129,7 +129,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateShaderModule(VkDevice device,
                                                              .reason = SB_DRIVER_REFUSED});
     }
     sb_release_code(code);
-    return result;
+    return result; /* NOLINT(clang-analyzer-unix.Malloc): that was the only reference */
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_DestroyShaderModule(VkDevice device, VkShaderModule shaderModule,

@@ -38,6 +38,7 @@ static void forget(struct pool *pool, struct sb_command_buffer *buffer)
 {
     sb_map_take(&buffers, buffer->named.handle);
     buffers_freed++;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list that holds it has a head. */
     DL_DELETE(pool->buffers, buffer);
     sb_reset_recording(buffer);
     sb_release_named(&buffer->named);

@@ -52,8 +52,8 @@ static VkDeviceMemory allocate_for(struct sb_device *device, VkBuffer buffer)
     const VkPhysicalDeviceMemoryProperties *properties = &device->memory.properties;
     VkMemoryRequirements requirements;
     device->next.GetBufferMemoryRequirements(device->handle, buffer, &requirements);
-    VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                             .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
 
     for (size_t wish = 0; wish < SB_COUNT(wishes); wish++) {
         for (uint32_t type = 0; type < properties->memoryTypeCount; type++) {
@@ -63,7 +63,7 @@ static VkDeviceMemory allocate_for(struct sb_device *device, VkBuffer buffer)
                 (has & wishes[wish]) != wishes[wish] ||
                 has & VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD)
                 continue;
-            VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags,
+            VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &addressable,
                                          requirements.size, type};
             VkDeviceMemory memory;
             if (device->next.AllocateMemory(device->handle, &info, NULL, &memory) == VK_SUCCESS)

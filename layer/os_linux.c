@@ -55,7 +55,9 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
     size_t size = fread(bytes, 1, (size_t)status.st_size, stream);
     bool failed = ferror(stream);
     (void)fclose(stream);
-    return failed ? (struct sb_file){.error = EIO} : (struct sb_file){bytes, size, 0};
+    if (failed)
+        return (struct sb_file){.error = EIO};
+    return (struct sb_file){bytes, size, 0};
 }
 
 int sb_os_open_for_append(const char *path)

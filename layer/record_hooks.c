@@ -94,13 +94,12 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdBindPipeline(VkCommandBuffer commandBuffer,
                                               VkPipeline pipeline)
 {
     struct target target = target_of(commandBuffer);
-    struct sb_device *device = target.buffer ? target.buffer->device : NULL;
-    if (device && device->pipeline_count)
+    if (target.buffer && target.buffer->device->pipeline_count)
         start_use(target.buffer,
                   pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS  ? SB_BIND_GRAPHICS
                   : pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE ? SB_BIND_COMPUTE
                                                                         : SB_BIND_OTHER,
-                  sb_map_get(&device->pipelines, SB_KEY(pipeline)));
+                  sb_map_get(&target.buffer->device->pipelines, SB_KEY(pipeline)));
     target.next->CmdBindPipeline(commandBuffer, pipelineBindPoint, pipeline);
 }
 

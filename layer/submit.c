@@ -8,8 +8,10 @@
 struct call {
     VkQueue queue;
     uint32_t count;
-    const VkSubmitInfo *infos;
-    const VkSubmitInfo2 *infos2;
+    union {
+        const VkSubmitInfo *infos;
+        const VkSubmitInfo2 *infos2;
+    };
     PFN_vkQueueSubmit2 submit2; /* NULL for vkQueueSubmit */
     VkFence fence;
 };
@@ -157,22 +159,23 @@ static VkResult submit(struct sb_device *device, struct call call)
 VKAPI_ATTR VkResult VKAPI_CALL sb_QueueSubmit(VkQueue queue, uint32_t submitCount,
                                               const VkSubmitInfo *pSubmits, VkFence fence)
 {
-    return submit(sb_device_of(queue),
-                  (struct call){queue, submitCount, pSubmits, NULL, NULL, fence});
+    return submit(sb_device_of(queue), (struct call){queue, submitCount, {pSubmits}, NULL, fence});
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_QueueSubmit2(VkQueue queue, uint32_t submitCount,
                                                const VkSubmitInfo2 *pSubmits, VkFence fence)
 {
     struct sb_device *device = sb_device_of(queue);
-    return submit(device, (struct call){queue, submitCount, NULL, pSubmits,
-                                        device->next.QueueSubmit2, fence});
+    return submit(
+        device,
+        (struct call){queue, submitCount, {.infos2 = pSubmits}, device->next.QueueSubmit2, fence});
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_QueueSubmit2KHR(VkQueue queue, uint32_t submitCount,
                                                   const VkSubmitInfo2 *pSubmits, VkFence fence)
 {
     struct sb_device *device = sb_device_of(queue);
-    return submit(device, (struct call){queue, submitCount, NULL, pSubmits,
-                                        device->next.QueueSubmit2KHR, fence});
+    return submit(
+        device, (struct call){
+                    queue, submitCount, {.infos2 = pSubmits}, device->next.QueueSubmit2KHR, fence});
 }

@@ -38,7 +38,7 @@ def core_header_names(registry: Element) -> set[str]:
 
 def action_commands(registry: Element, declared: set[str]) -> Iterator[str]:
     commands = {
-        command.get("name") or command.findtext("proto/name", ""): command
+        command.get("name", command.findtext("proto/name") or ""): command
         for command in registry.findall("commands/command")
         if for_vulkan(command)
     }

@@ -133,6 +133,7 @@ static void find_immediate_dominators(struct sb_dominators *d)
         block->next_in_bucket = block->semi->bucket;
         block->semi->bucket = block;
         block->ancestor = block->parent;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only block 0 has no parent. */
         for (struct block *at = block->parent->bucket; at; at = at->next_in_bucket) {
             struct block *best = evaluate(d, at);
             at->immediate = best->semi->order < at->semi->order ? best : block->parent;

@@ -43,12 +43,13 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL count(VkDebugUtilsMessageSeverityFlagBitsE
 
 static void open_contender(struct contender *contender)
 {
-    struct gpu_options options = {VK_API_VERSION_1_3,
-                                  .layers = (const char *[]){contender->layer, NULL}};
-    if (!gpu_open_instance(&contender->gpu, &options))
-        die("There is no Vulkan device.");
     VkDebugUtilsMessengerCreateInfoEXT info = gpu_messenger_info(count, &contender->reports);
     info.messageSeverity |= VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT;
+    struct gpu_options options = {VK_API_VERSION_1_3,
+                                  .layers = (const char *[]){contender->layer, NULL},
+                                  .instance_next = &info};
+    if (!gpu_open_instance(&contender->gpu, &options))
+        die("There is no Vulkan device.");
     VK_OK(vkCreateDebugUtilsMessengerEXT(contender->gpu.instance, &info, NULL,
                                          &contender->messenger));
     gpu_open_device(&contender->gpu, &options);

@@ -47,6 +47,10 @@ target_compile_definitions(sb_test_environment INTERFACE LAYERS_FOLDER="${layers
 add_library(sb_fixture STATIC fixture.c)
 target_link_libraries(sb_fixture PUBLIC sb_test_environment sb_test_checks sb_test_gpu VkLayer_spy
                       ${JSON_C_LIBRARY} Threads::Threads)
+add_library(sb_sanitizer OBJECT sanitizer.c)
+if(SHADERBREAK_SANITIZE)
+  target_link_libraries(sb_fixture INTERFACE $<TARGET_OBJECTS:sb_sanitizer>)
+endif()
 
 # Every suite runs on the main driver. The core ones also run on the distribution's lavapipe through
 # the distribution's loader, and on SwiftShader.

@@ -105,8 +105,8 @@ static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateIn
     uint32_t *words = malloc(info->codeSize + 1);
     if (!words || index >= SPY_MAX_MODULES)
         abort();
-    spy.modules[index] = (struct spy_module){
-        info->pCode, memcpy(words, info->pCode, info->codeSize), info->codeSize};
+    memcpy(words, info->pCode, info->codeSize);
+    spy.modules[index] = (struct spy_module){info->pCode, words, info->codeSize};
     *module = SWALLOWED;
     return spy.swallow_modules ? VK_SUCCESS
                                : next.CreateShaderModule(device, info, allocator, module);
