@@ -37,6 +37,8 @@ bool sb_arena_run(struct sb_arena *arena, void (*job)(void *), void *context)
 
 _Noreturn void sb_arena_fail(struct sb_arena *arena, const char *reason)
 {
+    if (arena->serves)
+        arena = arena->serves;
     arena->failure = reason;
     longjmp(*arena->escape, 1);
 }

@@ -17,7 +17,8 @@
 struct sb_arena {
     struct sb_arena_block *blocks;
     jmp_buf *escape;
-    const char *failure; /* why the last job ended early; static, or owned by the arena */
+    const char *failure;     /* why the last job ended early; static, or owned by the arena */
+    struct sb_arena *serves; /* while set, a failure here ends that arena's job */
 };
 
 /* False if the job ended early. Runs may nest. */

@@ -6,10 +6,8 @@
 #define uthash_free(pointer, size) ((void)(pointer))
 #include <uthash.h>
 
-#define MAX_KEY_WORDS 8
-
 struct sb_interned {
-    uint32_t key[MAX_KEY_WORDS]; /* the opcode, then the operands without the result */
+    const uint32_t *key; /* the opcode, then the operands without the result */
     uint32_t id;
     UT_hash_handle hh;
 };
@@ -18,15 +16,17 @@ struct sb_interned {
 static struct sb_interned *intern(struct sb_builder *b, SpvOp op, const uint32_t *operands,
                                   size_t count)
 {
-    struct sb_interned wanted = {.key = {op}};
+    b->key.count = 0;
+    SB_PUSH(b->arena, b->key, op);
     for (size_t i = 0; i < count; i++)
-        wanted.key[i + 1] = operands[i];
-    size_t key_bytes = (count + 1) * sizeof(uint32_t);
+        SB_PUSH(b->arena, b->key, operands[i]);
+    size_t key_bytes = b->key.count * sizeof(uint32_t);
     struct sb_interned *entry = NULL;
-    HASH_FIND(hh, b->interned, wanted.key, key_bytes, entry);
+    HASH_FIND(hh, b->interned, b->key.items, key_bytes, entry);
     if (!entry) {
-        entry = sb_copy(b->arena, &wanted, 1, sizeof wanted);
-        HASH_ADD(hh, b->interned, key, key_bytes, entry);
+        entry = sb_alloc(b->arena, 1, sizeof *entry);
+        entry->key = sb_copy(b->arena, b->key.items, key_bytes, 1);
+        HASH_ADD_KEYPTR(hh, b->interned, entry->key, key_bytes, entry);
     }
     return entry;
 }
@@ -43,7 +43,7 @@ void sb_builder_init(struct sb_builder *b, struct sb_arena *arena, const struct 
     b->replacements = sb_alloc(arena, module->insts.count, sizeof(struct sb_words *));
     struct sb_insts globals = sb_section(module, SB_SECTION_GLOBALS);
     SB_EACH (inst, globals)
-        if (must_be_unique(inst->op) && inst->length <= MAX_KEY_WORDS + 1)
+        if (must_be_unique(inst->op))
             intern(b, inst->op, inst->words + 2, inst->length - 2U)->id = inst->id;
 }
 
@@ -75,7 +75,11 @@ struct sb_words sb_builder_write(struct sb_builder *b)
     for (int section = 0; section < SB_SECTION_COUNT; section++) {
         struct sb_insts insts = sb_section(module, section);
         SB_EACH (inst, insts) {
-            const struct sb_words *replacement = b->replacements[inst - module->insts.items];
+            size_t index = (size_t)(inst - module->insts.items);
+            const struct sb_words *inserted = b->insertions ? b->insertions[index] : NULL;
+            const struct sb_words *replacement = b->replacements[index];
+            if (inserted)
+                append(b, &out, inserted->items, inserted->count);
             if (replacement)
                 append(b, &out, replacement->items, replacement->count);
             else if (!describes_removed(b, inst))
@@ -109,6 +113,25 @@ void sb_replace(struct sb_builder *b, const struct sb_inst *inst)
 {
     sb_remove(b, inst);
     b->cursor = b->replacements[inst - b->module->insts.items];
+}
+
+void sb_insert_before(struct sb_builder *b, const struct sb_inst *inst)
+{
+    if (!b->insertions)
+        b->insertions = sb_alloc(b->arena, b->module->insts.count, sizeof(struct sb_words *));
+    struct sb_words **inserted = &b->insertions[inst - b->module->insts.items];
+    if (!*inserted)
+        *inserted = sb_alloc(b->arena, 1, sizeof **inserted);
+    b->cursor = *inserted;
+}
+
+void sb_insert_after(struct sb_builder *b, const struct sb_inst *inst)
+{
+    b->cursor = b->replacements[inst - b->module->insts.items];
+    if (!b->cursor) {
+        sb_replace(b, inst);
+        append(b, b->cursor, inst->words, inst->length);
+    }
 }
 
 void sb_append_to(struct sb_builder *b, enum sb_section section)
@@ -191,15 +214,60 @@ uint32_t sb_uint_type(struct sb_builder *b)
     return SB_TYPE(b, SpvOpTypeInt, 32, 0);
 }
 
-uint32_t sb_uint(struct sb_builder *b, uint32_t value)
+/* `operands` starts with the result type. */
+static uint32_t global_value(struct sb_builder *b, SpvOp op, const uint32_t *operands, size_t count)
 {
-    uint32_t type = sb_uint_type(b);
-    struct sb_interned *entry = intern(b, SpvOpConstant, SB_OPERANDS(type, value));
+    struct sb_interned *entry = intern(b, op, operands, count);
     if (!entry->id) {
-        entry->id = sb_new_id(b);
-        SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpConstant, type, entry->id, value);
+        struct sb_words *cursor = b->cursor;
+        sb_append_to(b, SB_SECTION_GLOBALS);
+        entry->id = sb_value(b, op, operands[0], operands + 1, count - 1);
+        b->cursor = cursor;
     }
     return entry->id;
+}
+
+uint32_t sb_constant(struct sb_builder *b, uint32_t type, uint32_t width, uint64_t bits)
+{
+    const uint32_t operands[] = {type, (uint32_t)bits, (uint32_t)(bits >> 32)};
+    return global_value(b, SpvOpConstant, operands, width > 32 ? 3 : 2);
+}
+
+uint32_t sb_uint(struct sb_builder *b, uint32_t value)
+{
+    return sb_constant(b, sb_uint_type(b), 32, value);
+}
+
+uint32_t sb_undefined(struct sb_builder *b, uint32_t type)
+{
+    return global_value(b, SpvOpUndef, &type, 1);
+}
+
+void sb_label(struct sb_builder *b, uint32_t label)
+{
+    SB_EMIT(b, SpvOpLabel, label);
+    b->block = label;
+}
+
+uint32_t sb_begin_function(struct sb_builder *b, uint32_t result_type, uint32_t *parameters,
+                           size_t count)
+{
+    struct sb_words signature = {0};
+    append(b, &signature, &result_type, 1);
+    append(b, &signature, parameters, count);
+    uint32_t type = sb_type(b, SpvOpTypeFunction, signature.items, signature.count);
+    sb_append_to(b, SB_SECTION_FUNCTIONS);
+    uint32_t function = SB_VALUE(b, SpvOpFunction, result_type, SpvFunctionControlMaskNone, type);
+    for (size_t i = 0; i < count; i++)
+        parameters[i] = sb_value(b, SpvOpFunctionParameter, parameters[i], NULL, 0);
+    sb_label(b, sb_new_id(b));
+    return function;
+}
+
+void sb_end_function(struct sb_builder *b, uint32_t value)
+{
+    sb_emit(b, value ? SpvOpReturnValue : SpvOpReturn, &value, value != 0);
+    sb_emit(b, SpvOpFunctionEnd, NULL, 0);
 }
 
 uint32_t sb_if(struct sb_builder *b, uint32_t condition)
@@ -208,12 +276,12 @@ uint32_t sb_if(struct sb_builder *b, uint32_t condition)
     uint32_t merge = sb_new_id(b);
     SB_EMIT(b, SpvOpSelectionMerge, merge, SpvSelectionControlDontFlattenMask);
     SB_EMIT(b, SpvOpBranchConditional, condition, body, merge);
-    SB_EMIT(b, SpvOpLabel, body);
+    sb_label(b, body);
     return merge;
 }
 
 void sb_end_if(struct sb_builder *b, uint32_t merge)
 {
     SB_EMIT(b, SpvOpBranch, merge);
-    SB_EMIT(b, SpvOpLabel, merge);
+    sb_label(b, merge);
 }

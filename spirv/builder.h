@@ -14,11 +14,14 @@ struct sb_builder {
     struct sb_arena *arena;
     const struct sb_module *module;
     uint32_t bound;
+    uint32_t block; /* the last label that sb_label emitted */
     bool changed;
     struct sb_words *cursor;        /* where sb_emit writes */
     struct sb_words **replacements; /* by instruction; NULL keeps the original */
+    struct sb_words **insertions;   /* by instruction: what goes before it */
     struct sb_words added[SB_SECTION_COUNT];
     struct sb_interned *interned;
+    struct sb_words key; /* room for the lookup at hand */
 };
 
 /* An operand list as two arguments: the words and their number. */
@@ -32,8 +35,10 @@ uint32_t sb_new_id(struct sb_builder *b);
 
 void sb_remove(struct sb_builder *b, const struct sb_inst *inst);
 bool sb_is_removed(const struct sb_builder *b, const struct sb_inst *inst);
-/* These two move the cursor: into an instruction's place, or to the end of a section. */
+/* These move the cursor: into an instruction's place, next to it, or to the end of a section. */
 void sb_replace(struct sb_builder *b, const struct sb_inst *inst);
+void sb_insert_before(struct sb_builder *b, const struct sb_inst *inst);
+void sb_insert_after(struct sb_builder *b, const struct sb_inst *inst);
 void sb_append_to(struct sb_builder *b, enum sb_section section);
 
 void sb_emit(struct sb_builder *b, SpvOp op, const uint32_t *operands, size_t count);
@@ -58,6 +63,17 @@ uint32_t sb_void_type(struct sb_builder *b);
 uint32_t sb_bool_type(struct sb_builder *b);
 uint32_t sb_uint_type(struct sb_builder *b);
 uint32_t sb_uint(struct sb_builder *b, uint32_t value);
+/* Of a numeric type of 32 or 64 bits. */
+uint32_t sb_constant(struct sb_builder *b, uint32_t type, uint32_t width, uint64_t bits);
+uint32_t sb_undefined(struct sb_builder *b, uint32_t type);
+
+/* Moves the cursor into the first block of a new function at the end of the module. `parameters`
+ * holds their types, which are replaced by their ids. */
+uint32_t sb_begin_function(struct sb_builder *b, uint32_t result_type, uint32_t *parameters,
+                           size_t count);
+/* Returns the value, or nothing for 0. */
+void sb_end_function(struct sb_builder *b, uint32_t value);
+void sb_label(struct sb_builder *b, uint32_t label);
 
 /* Structured control flow for code of our own: sb_if returns what sb_end_if needs. */
 uint32_t sb_if(struct sb_builder *b, uint32_t condition);

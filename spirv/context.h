@@ -3,17 +3,20 @@
  * It is 32-bit words, zeroed to start, in three parts:
  *   - a window word per site, written by the host alone: the first ticket that may take a slot;
  *   - a counter per site, written by the device alone and only ever growing;
- *   - `samples` record slots per site, used as a ring.
+ *   - a ring of records per site.
  * No word has two writers, so the host never resets anything under a running shader. */
 #ifndef SB_SPIRV_CONTEXT_H
 #define SB_SPIRV_CONTEXT_H
 
-#include "spirv/stages.h"
+#include "spirv/arena.h"
+
+#include <stdint.h>
 
 #define SB_MAX_SAMPLES 1024
 #define SB_MAX_CONTEXT_BYTES ((uint64_t)64 << 20)
 #define SB_CHECKSUM_SEED 0x811c9dc5U /* not 0, so that zeroed memory is no record */
 #define SB_CHECKSUM_FACTOR 0x9e3779b1U
+#define SB_CHECKSUM_SHIFT 15 /* brings high bits down, which a product alone never does */
 
 enum sb_counter_word {
     SB_COUNTER_LOW,
@@ -21,29 +24,30 @@ enum sb_counter_word {
     /* Tickets are apart from the count: they stop while the slots are full, so a window that the
      * host opens in the middle of a flood has not been overrun by the time the device sees it. */
     SB_COUNTER_TICKETS,
-    SB_COUNTER_WORDS = 4,
+    SB_COUNTER_SEQUENCE, /* site 0's numbers the printed lines of all sites */
+    SB_COUNTER_WORDS,
 };
 
 enum sb_record_word {
+    SB_RECORD_CHECKSUM, /* of the rest */
     SB_RECORD_TICKET,
-    SB_RECORD_CHECKSUM, /* of the ticket and the payload */
     SB_RECORD_PAYLOAD,
 };
 
-/* Offsets and sizes in words. The window words start at 0. */
+/* Where one site's words are. Its window is the word with its number. */
+struct sb_channel {
+    uint32_t site, counter;
+    uint32_t records, record_words, slots;
+};
+
+/* Lays out one site after another. */
 struct sb_context_layout {
-    uint32_t samples;
-    uint32_t record_words;
-    uint32_t counters, records, total;
+    uint32_t sites, counters;
+    uint64_t words; /* in all, so far; the channels mean nothing if it ends up past the limit */
 };
-
-/* False if the context would be larger than SB_MAX_CONTEXT_BYTES. */
-bool sb_context_layout(const struct sb_stage *stage, size_t sites, uint32_t samples,
-                       struct sb_context_layout *layout);
-
-struct sb_sample {
-    uint32_t invocation[SB_MAX_INVOCATION_WORDS]; /* the stage's ids, one after another */
-};
+struct sb_context_layout sb_start_layout(size_t sites);
+struct sb_channel sb_add_channel(struct sb_context_layout *layout, uint32_t slots,
+                                 uint32_t payload_words);
 
 /* The host's own memory of a site, so that nothing it relies on can be overwritten by a shader. */
 struct sb_site_reader {
@@ -51,13 +55,20 @@ struct sb_site_reader {
     uint32_t window;
 };
 
-/* The hits that sb_context_take has not taken yet. Both are safe while the device writes. */
-uint64_t sb_context_new_hits(const struct sb_context_layout *layout, const volatile uint32_t *words,
-                             uint32_t site, const struct sb_site_reader *reader);
-/* Takes `hits`, copies at most that many whole records into `samples` (which has room for
- * layout->samples), reopens the slots, and returns the number copied. */
-uint32_t sb_context_take(const struct sb_context_layout *layout, volatile uint32_t *words,
-                         uint32_t site, struct sb_site_reader *reader, uint64_t hits,
-                         struct sb_sample *samples);
+/* The rest are safe while the device writes. These hits have not been taken yet. */
+uint64_t sb_context_new_hits(const struct sb_channel *channel, const volatile uint32_t *words,
+                             const struct sb_site_reader *reader);
+
+struct sb_harvest {
+    SB_ARRAY(const uint32_t *) payloads; /* copies of whole records, oldest first */
+    struct sb_site_reader reader;        /* as it will be once they are taken */
+};
+/* Copies at most `hits` records, and changes nothing. */
+struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channel *channel,
+                                  const volatile uint32_t *words, struct sb_site_reader reader,
+                                  uint64_t hits);
+/* Takes those hits, and reopens the slots. */
+void sb_context_take(const struct sb_channel *channel, volatile uint32_t *words,
+                     struct sb_site_reader *reader, const struct sb_harvest *harvest);
 
 #endif

@@ -30,24 +30,41 @@ const char *sb_debug_string(const struct sb_module *module, const struct sb_inst
     return inst ? sb_string(module, sb_debug_operand(inst, index)) : NULL;
 }
 
+const struct sb_inst *sb_enclosing_scope(const struct sb_module *module,
+                                         const struct sb_inst *scope)
+{
+    uint32_t op = sb_debug_op(module, scope);
+    if (op != SB_DEBUG(LexicalBlock) && op != SB_DEBUG(LexicalBlockDiscriminator))
+        return NULL;
+    return sb_definition(module, sb_debug_operand(scope, op == SB_DEBUG(LexicalBlock) ? 3 : 2));
+}
+
 const struct sb_inst *sb_debug_function_of(const struct sb_module *module, uint32_t scope)
 {
-    for (int depth = 0; depth < SB_MAX_NESTING; depth++) {
-        const struct sb_inst *inst = sb_definition(module, scope);
-        switch (sb_debug_op(module, inst)) {
-        case SB_DEBUG(Function):
+    const struct sb_inst *inst = sb_definition(module, scope);
+    for (int depth = 0; inst && depth < SB_MAX_NESTING; depth++) {
+        if (sb_debug_op(module, inst) == SB_DEBUG(Function))
             return inst;
-        case SB_DEBUG(LexicalBlock):
-            scope = sb_debug_operand(inst, 3);
-            break;
-        case SB_DEBUG(LexicalBlockDiscriminator):
-            scope = sb_debug_operand(inst, 2);
-            break;
-        default:
-            return NULL;
-        }
+        inst = sb_enclosing_scope(module, inst);
     }
     return NULL;
+}
+
+const char *sb_debug_file(const struct sb_module *module, uint32_t source)
+{
+    return sb_debug_string(module, sb_debug_definition(module, source, SB_DEBUG(Source)), 0);
+}
+
+/* HLSL compilers call the entry point from a wrapper, which takes its name. */
+static const char *without_wrapped_mark(const char *name)
+{
+    return name + (strncmp(name, "src.", 4) == 0 ? 4 : *name == '@');
+}
+
+const char *sb_debug_function_name(const struct sb_module *module, const struct sb_inst *function)
+{
+    const char *name = sb_debug_string(module, function, 0);
+    return name && *name ? without_wrapped_mark(name) : NULL;
 }
 
 void sb_cursor_step(const struct sb_module *module, struct sb_cursor *cursor,
@@ -85,35 +102,42 @@ static const char *function_name(struct sb_arena *arena, const struct sb_module 
         described = sb_debug_function_of(module, sb_debug_operand(cursor->scope, 0));
     if (!described && cursor->definition)
         described = sb_debug_function_of(module, sb_debug_operand(cursor->definition, 0));
-    const char *name = sb_debug_string(module, described, 0);
-    if (name && *name)
+    const char *name = sb_debug_function_name(module, described);
+    if (name)
         return name;
     if (!cursor->function)
         return NULL;
 
     name = sb_name(module, cursor->function->id);
-    if (name) /* glslang appends the parameter types: "integrate(f1;" */
+    if (name) {
+        name = without_wrapped_mark(name);
+        /* glslang appends the parameter types: "integrate(f1;" */
         return sb_format(arena, "%.*s", (int)strcspn(name, "("), name);
+    }
     SB_EACH (entry, module->entry_points)
         if (entry->function == cursor->function->id)
             return entry->name;
     return sb_format(arena, "%%%u", cursor->function->id);
 }
 
-struct sb_position sb_cursor_position(struct sb_arena *arena, const struct sb_module *module,
-                                      const struct sb_cursor *cursor)
+struct sb_position sb_cursor_line(const struct sb_module *module, const struct sb_cursor *cursor)
 {
-    const char *function = function_name(arena, module, cursor);
     if (cursor->debug_line) {
-        const struct sb_inst *source =
-            sb_debug_definition(module, sb_debug_operand(cursor->debug_line, 0), SB_DEBUG(Source));
-        const char *file = sb_debug_string(module, source, 0);
+        const char *file = sb_debug_file(module, sb_debug_operand(cursor->debug_line, 0));
         uint32_t line = sb_debug_number(module, cursor->debug_line, 1);
         if (file && line)
-            return (struct sb_position){file, line, function};
+            return (struct sb_position){file, line, NULL};
     }
     const char *file = cursor->line ? sb_string(module, cursor->line->words[1]) : NULL;
     if (file && cursor->line->words[2])
-        return (struct sb_position){file, cursor->line->words[2], function};
-    return (struct sb_position){.function = function};
+        return (struct sb_position){file, cursor->line->words[2], NULL};
+    return (struct sb_position){0};
+}
+
+struct sb_position sb_cursor_position(struct sb_arena *arena, const struct sb_module *module,
+                                      const struct sb_cursor *cursor)
+{
+    struct sb_position position = sb_cursor_line(module, cursor);
+    position.function = function_name(arena, module, cursor);
+    return position;
 }

@@ -29,6 +29,14 @@ const char *sb_debug_string(const struct sb_module *module, const struct sb_inst
 /* The DebugFunction that a scope lies in, or NULL. */
 const struct sb_inst *sb_debug_function_of(const struct sb_module *module, uint32_t scope);
 
+/* The scope that holds a lexical block, or NULL for any other scope. */
+const struct sb_inst *sb_enclosing_scope(const struct sb_module *module,
+                                         const struct sb_inst *scope);
+/* The file of a DebugSource, or NULL. */
+const char *sb_debug_file(const struct sb_module *module, uint32_t source);
+/* A DebugFunction's name without what compilers put before an entry point's, or NULL. */
+const char *sb_debug_function_name(const struct sb_module *module, const struct sb_inst *function);
+
 /* A place in the source. Each part is NULL or 0 when it is not known. */
 struct sb_position {
     const char *file;
@@ -50,6 +58,8 @@ struct sb_cursor {
 /* Moves onto the next instruction. A terminator still has its block's line and scope. */
 void sb_cursor_step(const struct sb_module *module, struct sb_cursor *cursor,
                     const struct sb_inst *inst);
+/* The position without its function, which takes no memory. */
+struct sb_position sb_cursor_line(const struct sb_module *module, const struct sb_cursor *cursor);
 struct sb_position sb_cursor_position(struct sb_arena *arena, const struct sb_module *module,
                                       const struct sb_cursor *cursor);
 

@@ -2,44 +2,28 @@
  * runs once, on a graph whose block 0 leads to the first block of every function. */
 #include "spirv/dominators.h"
 
-struct block {
-    struct block *parent;          /* in the depth-first tree */
-    struct block *ancestor, *best; /* the forest that evaluate() compresses */
-    struct block *semi, *immediate;
-    struct block *bucket, *next_in_bucket;
-    struct edge *successors, *predecessors;
-    uint32_t order; /* of the depth-first visit, from 1; 0 if nothing reaches it */
-    /* The blocks that it dominates have places from `first` to `first + size - 1`. */
-    uint32_t first, size, placed;
-};
-
-struct edge {
-    struct block *from, *to;
-    struct edge *next_successor, *next_predecessor;
-};
-
 struct sb_dominators {
     struct sb_arena *arena;
     const struct sb_module *module;
     struct sb_insts code;
     uint32_t *block_of; /* by place in `code` */
-    struct block *blocks;
-    SB_ARRAY(struct block *) visited, stack;
+    struct sb_block *blocks;
+    SB_ARRAY(struct sb_block *) visited, stack;
 };
 
-static void add_edge(struct sb_dominators *d, struct block *from, uint32_t label)
+static void add_edge(struct sb_dominators *d, struct sb_block *from, uint32_t label)
 {
     const struct sb_inst *target = sb_definition_as(d->module, label, SpvOpLabel);
     if (!target || target < d->code.items)
         return;
-    struct block *to = &d->blocks[d->block_of[target - d->code.items]];
-    struct edge *edge = sb_alloc(d->arena, 1, sizeof *edge);
-    *edge = (struct edge){from, to, from->successors, to->predecessors};
+    struct sb_block *to = &d->blocks[d->block_of[target - d->code.items]];
+    struct sb_edge *edge = sb_alloc(d->arena, 1, sizeof *edge);
+    *edge = (struct sb_edge){from, to, from->successors, to->predecessors};
     from->successors = edge;
     to->predecessors = edge;
 }
 
-static void add_switch_edges(struct sb_dominators *d, struct block *from,
+static void add_switch_edges(struct sb_dominators *d, struct sb_block *from,
                              const struct sb_inst *inst)
 {
     const struct sb_inst *selector = sb_definition(d->module, inst->words[1]);
@@ -62,7 +46,11 @@ static void build_graph(struct sb_dominators *d)
 
     bool awaits_entry = false;
     SB_EACH (inst, d->code) {
-        struct block *block = &d->blocks[d->block_of[inst - d->code.items]];
+        struct sb_block *block = &d->blocks[d->block_of[inst - d->code.items]];
+        if (inst->op == SpvOpLabel)
+            block->label = inst;
+        if (!block->terminator && block->label)
+            block->terminator = sb_ends_block(inst) ? inst : NULL;
         if (inst->op == SpvOpFunction) {
             awaits_entry = true;
         } else if (inst->op == SpvOpLabel && awaits_entry) {
@@ -79,7 +67,7 @@ static void build_graph(struct sb_dominators *d)
     }
 }
 
-static void visit(struct sb_dominators *d, struct block *block, struct block *parent)
+static void visit(struct sb_dominators *d, struct sb_block *block, struct sb_block *parent)
 {
     SB_PUSH(d->arena, d->visited, block);
     block->order = (uint32_t)d->visited.count;
@@ -93,8 +81,8 @@ static void visit(struct sb_dominators *d, struct block *block, struct block *pa
 static void search_depth_first(struct sb_dominators *d)
 {
     visit(d, d->blocks, NULL);
-    for (struct block *block = d->blocks; block;) {
-        const struct edge *edge = block->successors;
+    for (struct sb_block *block = d->blocks; block;) {
+        const struct sb_edge *edge = block->successors;
         if (!edge) {
             block = block->parent;
             continue;
@@ -108,12 +96,12 @@ static void search_depth_first(struct sb_dominators *d)
 }
 
 /* The block with the earliest semidominator on the forest's path above this one. */
-static struct block *evaluate(struct sb_dominators *d, struct block *block)
+static struct sb_block *evaluate(struct sb_dominators *d, struct sb_block *block)
 {
-    for (struct block *at = block; at->ancestor && at->ancestor->ancestor; at = at->ancestor)
+    for (struct sb_block *at = block; at->ancestor && at->ancestor->ancestor; at = at->ancestor)
         SB_PUSH(d->arena, d->stack, at);
     while (d->stack.count) {
-        struct block *at = d->stack.items[--d->stack.count];
+        struct sb_block *at = d->stack.items[--d->stack.count];
         if (at->ancestor->best->semi->order < at->best->semi->order)
             at->best = at->ancestor->best;
         at->ancestor = at->ancestor->ancestor;
@@ -124,9 +112,10 @@ static struct block *evaluate(struct sb_dominators *d, struct block *block)
 static void find_immediate_dominators(struct sb_dominators *d)
 {
     for (size_t i = d->visited.count - 1; i > 0; i--) {
-        struct block *block = d->visited.items[i];
-        for (const struct edge *edge = block->predecessors; edge; edge = edge->next_predecessor) {
-            struct block *semi = edge->from->order ? evaluate(d, edge->from)->semi : block;
+        struct sb_block *block = d->visited.items[i];
+        for (const struct sb_edge *edge = block->predecessors; edge;
+             edge = edge->next_predecessor) {
+            struct sb_block *semi = edge->from->order ? evaluate(d, edge->from)->semi : block;
             if (semi->order < block->semi->order)
                 block->semi = semi;
         }
@@ -134,14 +123,14 @@ static void find_immediate_dominators(struct sb_dominators *d)
         block->semi->bucket = block;
         block->ancestor = block->parent;
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only block 0 has no parent. */
-        for (struct block *at = block->parent->bucket; at; at = at->next_in_bucket) {
-            struct block *best = evaluate(d, at);
+        for (struct sb_block *at = block->parent->bucket; at; at = at->next_in_bucket) {
+            struct sb_block *best = evaluate(d, at);
             at->immediate = best->semi->order < at->semi->order ? best : block->parent;
         }
         block->parent->bucket = NULL;
     }
     for (size_t i = 1; i < d->visited.count; i++) {
-        struct block *block = d->visited.items[i];
+        struct sb_block *block = d->visited.items[i];
         if (block->immediate != block->semi)
             block->immediate = block->immediate->immediate;
     }
@@ -153,7 +142,7 @@ static void place_blocks(struct sb_dominators *d)
     for (size_t i = d->visited.count - 1; i > 0; i--)
         d->visited.items[i]->immediate->size += d->visited.items[i]->size;
     for (size_t i = 1; i < d->visited.count; i++) {
-        struct block *block = d->visited.items[i];
+        struct sb_block *block = d->visited.items[i];
         block->first = block->immediate->first + 1 + block->immediate->placed;
         block->immediate->placed += block->size;
     }
@@ -171,11 +160,22 @@ struct sb_dominators *sb_find_dominators(struct sb_arena *arena, const struct sb
     return d;
 }
 
+struct sb_block *sb_block_of(const struct sb_dominators *dominators, const struct sb_inst *inst)
+{
+    const struct sb_dominators *d = dominators;
+    return &d->blocks[inst < d->code.items ? 0 : d->block_of[inst - d->code.items]];
+}
+
 bool sb_dominates(const struct sb_dominators *dominators, const struct sb_inst *earlier,
                   const struct sb_inst *later)
 {
-    const struct sb_dominators *d = dominators;
-    const struct block *above = &d->blocks[d->block_of[earlier - d->code.items]];
-    const struct block *below = &d->blocks[d->block_of[later - d->code.items]];
+    const struct sb_block *above = sb_block_of(dominators, earlier);
+    const struct sb_block *below = sb_block_of(dominators, later);
     return !below->order || below->first - above->first < above->size;
+}
+
+bool sb_precedes(const struct sb_dominators *dominators, const struct sb_inst *earlier,
+                 const struct sb_inst *later)
+{
+    return earlier < later && sb_dominates(dominators, earlier, later);
 }

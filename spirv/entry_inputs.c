@@ -1,7 +1,8 @@
 #include "spirv/entry_inputs.h"
 
-struct loaded {
-    uint32_t value, type;
+struct input {
+    uint32_t variable, type;
+    uint32_t member; /* a constant's id, if the variable is a block */
 };
 
 static const struct sb_inst *pointee_of_input(const struct sb_module *module, uint32_t id)
@@ -13,8 +14,7 @@ static const struct sb_inst *pointee_of_input(const struct sb_module *module, ui
     return pointer ? sb_definition(module, pointer->words[3]) : NULL;
 }
 
-static struct loaded load_decorated(struct sb_entry_inputs *inputs,
-                                    const struct sb_inst *decoration)
+static struct input find_decorated(struct sb_entry_inputs *inputs, const struct sb_inst *decoration)
 {
     struct sb_builder *b = inputs->b;
     const struct sb_inst *entry = inputs->entry->inst;
@@ -26,21 +26,16 @@ static struct loaded load_decorated(struct sb_entry_inputs *inputs,
         uint32_t variable = entry->words[word];
         const struct sb_inst *pointee = pointee_of_input(b->module, variable);
         if (pointee && decoration->op == SpvOpDecorate && variable == target)
-            return (struct loaded){SB_VALUE(b, SpvOpLoad, pointee->id, variable), pointee->id};
-        if (pointee && decoration->op == SpvOpMemberDecorate && pointee->id == target) {
-            uint32_t member = decoration->words[2];
-            uint32_t type = sb_word(pointee, (size_t)member + 2);
-            uint32_t pointer_type = SB_TYPE(b, SpvOpTypePointer, SpvStorageClassInput, type);
-            uint32_t index = sb_uint(b, member);
-            uint32_t pointer = SB_VALUE(b, SpvOpAccessChain, pointer_type, variable, index);
-            return (struct loaded){SB_VALUE(b, SpvOpLoad, type, pointer), type};
-        }
+            return (struct input){variable, pointee->id, 0};
+        if (pointee && decoration->op == SpvOpMemberDecorate && pointee->id == target)
+            return (struct input){variable, sb_word(pointee, (size_t)decoration->words[2] + 2),
+                                  sb_uint(b, decoration->words[2])};
     }
-    return (struct loaded){0};
+    return (struct input){0};
 }
 
 /* An entry point may have each built-in once, so one that it has is reused with its own type. */
-static struct loaded load_builtin(struct sb_entry_inputs *inputs, SpvBuiltIn builtin, uint32_t type)
+static struct input find_builtin(struct sb_entry_inputs *inputs, SpvBuiltIn builtin, uint32_t type)
 {
     struct sb_builder *b = inputs->b;
     struct sb_insts annotations = sb_section(b->module, SB_SECTION_ANNOTATIONS);
@@ -48,9 +43,9 @@ static struct loaded load_builtin(struct sb_entry_inputs *inputs, SpvBuiltIn bui
         size_t at = inst->op == SpvOpDecorate ? 2 : inst->op == SpvOpMemberDecorate ? 3 : 0;
         if (!at || inst->words[at] != SpvDecorationBuiltIn || sb_word(inst, at + 1) != builtin)
             continue;
-        struct loaded loaded = load_decorated(inputs, inst);
-        if (loaded.value)
-            return loaded;
+        struct input input = find_decorated(inputs, inst);
+        if (input.variable)
+            return input;
     }
 
     uint32_t variable = sb_new_id(b);
@@ -58,7 +53,23 @@ static struct loaded load_builtin(struct sb_entry_inputs *inputs, SpvBuiltIn bui
     SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpVariable, pointer_type, variable, SpvStorageClassInput);
     SB_DECORATE(b, variable, SpvDecorationBuiltIn, builtin);
     SB_PUSH(b->arena, inputs->added, variable);
-    return (struct loaded){SB_VALUE(b, SpvOpLoad, type, variable), type};
+    return (struct input){variable, type, 0};
+}
+
+/* `*type` is the one to declare it with, and becomes the one that it has. */
+static uint32_t load_builtin(struct sb_entry_inputs *inputs, SpvBuiltIn builtin, uint32_t *type)
+{
+    struct sb_builder *b = inputs->b;
+    struct input *input = SB_MEMO(b->arena, &inputs->found, struct input, builtin);
+    if (!input->variable)
+        *input = find_builtin(inputs, builtin, *type);
+    *type = input->type;
+    uint32_t pointer = input->variable;
+    if (input->member)
+        pointer =
+            SB_VALUE(b, SpvOpAccessChain, SB_TYPE(b, SpvOpTypePointer, SpvStorageClassInput, *type),
+                     pointer, input->member);
+    return SB_VALUE(b, SpvOpLoad, *type, pointer);
 }
 
 uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs)
@@ -67,7 +78,8 @@ uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs)
     /* The built-in does not follow a demotion. */
     if (sb_has_capability(b->module, SpvCapabilityDemoteToHelperInvocation))
         return sb_value(b, SpvOpIsHelperInvocationEXT, sb_bool_type(b), NULL, 0);
-    return load_builtin(inputs, SpvBuiltInHelperInvocation, sb_bool_type(b)).value;
+    uint32_t type = sb_bool_type(b);
+    return load_builtin(inputs, SpvBuiltInHelperInvocation, &type);
 }
 
 static uint32_t vector_of(struct sb_builder *b, uint32_t scalar, uint32_t components)
@@ -75,23 +87,19 @@ static uint32_t vector_of(struct sb_builder *b, uint32_t scalar, uint32_t compon
     return components == 1 ? scalar : SB_TYPE(b, SpvOpTypeVector, scalar, components);
 }
 
-void sb_load_invocation(struct sb_entry_inputs *inputs, const struct sb_stage *stage,
-                        uint32_t *words)
+void sb_load_id(struct sb_entry_inputs *inputs, const struct sb_invocation_id *id, uint32_t *words)
 {
     struct sb_builder *b = inputs->b;
     uint32_t uint_type = sb_uint_type(b);
-    SB_EACH (id, stage->ids) {
-        uint32_t scalar = id->scalar == SB_FLOAT ? SB_TYPE(b, SpvOpTypeFloat, 32) : uint_type;
-        struct loaded loaded =
-            load_builtin(inputs, id->builtin, vector_of(b, scalar, id->components));
-        uint32_t bits_type = vector_of(b, uint_type, id->components);
-        uint32_t bits = loaded.value;
-        if (loaded.type != bits_type)
-            bits = SB_VALUE(b, SpvOpBitcast, bits_type, bits);
-        for (uint32_t i = 0; i < id->components; i++)
-            *words++ =
-                id->components == 1 ? bits : SB_VALUE(b, SpvOpCompositeExtract, uint_type, bits, i);
-    }
+    uint32_t scalar = id->scalar == SB_FLOAT ? SB_TYPE(b, SpvOpTypeFloat, 32) : uint_type;
+    uint32_t type = vector_of(b, scalar, id->components);
+    uint32_t bits = load_builtin(inputs, id->builtin, &type);
+    uint32_t bits_type = vector_of(b, uint_type, id->components);
+    if (type != bits_type)
+        bits = SB_VALUE(b, SpvOpBitcast, bits_type, bits);
+    for (uint32_t i = 0; i < id->components; i++)
+        words[i] =
+            id->components == 1 ? bits : SB_VALUE(b, SpvOpCompositeExtract, uint_type, bits, i);
 }
 
 void sb_finish_entry_point(struct sb_entry_inputs *inputs)

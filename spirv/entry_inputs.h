@@ -3,19 +3,20 @@
 #define SB_SPIRV_ENTRY_INPUTS_H
 
 #include "spirv/builder.h"
+#include "spirv/memo.h"
 #include "spirv/stages.h"
 
 struct sb_entry_inputs {
     struct sb_builder *b;
     const struct sb_entry_point *entry;
+    struct sb_memo found;
     struct sb_words added; /* variables that the entry point's interface gains */
 };
 
 /* These emit at the builder's cursor. */
 uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs);
-/* Fills `words` with sb_invocation_words(stage) ids of 32-bit unsigned values. */
-void sb_load_invocation(struct sb_entry_inputs *inputs, const struct sb_stage *stage,
-                        uint32_t *words);
+/* Fills `words` with the bits of each component, as 32-bit unsigned values. */
+void sb_load_id(struct sb_entry_inputs *inputs, const struct sb_invocation_id *id, uint32_t *words);
 
 /* Extends the interface and removes the module's other entry points: they may share functions with
  * this one, and cannot have its inputs. */

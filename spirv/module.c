@@ -173,3 +173,11 @@ const struct sb_inst *sb_semantic_use(const struct sb_module *module, const stru
     }
     return NULL;
 }
+
+const struct sb_inst *sb_type_of(const struct sb_module *module, uint32_t id)
+{
+    const struct sb_inst *inst = sb_definition(module, id);
+    if (!inst || inst->op == SpvOpFunction || sb_opcode(inst->op)->shape[0] != 't')
+        return NULL;
+    return sb_definition(module, inst->words[1]);
+}

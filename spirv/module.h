@@ -127,6 +127,8 @@ bool sb_constant_u32(const struct sb_module *module, uint32_t id, uint32_t *valu
 bool sb_has_capability(const struct sb_module *module, SpvCapability capability);
 bool sb_has_extension(const struct sb_module *module, const char *name);
 bool sb_ends_block(const struct sb_inst *inst);
+/* The type of a value, or NULL if the id is no value. */
+const struct sb_inst *sb_type_of(const struct sb_module *module, uint32_t id);
 
 /* Steps through the ids that an instruction uses, as far as its grammar's shape goes. */
 struct sb_uses {

@@ -1,44 +1,96 @@
 /* A site becomes one call, so no block is split and no phi needs repair. */
-#include "spirv/entry_inputs.h"
+#include "spirv/condition.h"
+#include "spirv/leaves.h"
 #include "spirv/passes.h"
+#include "spirv/slots.h"
 #include "spirv/transport.h"
 
-/* Emits `void hit(uint site)`. */
-static uint32_t emit_hit_function(struct sb_transport *transport, struct sb_entry_inputs *inputs,
-                                  const struct sb_probe *probe)
+struct pass {
+    struct sb_builder *b;
+    const struct sb_probe *probe;
+    struct sb_entry_inputs inputs;
+    struct sb_transport transport;
+    struct sb_slot_passing passing;
+};
+
+static void record_slot(struct pass *pass, const struct sb_open_record *record,
+                        const struct sb_slot *slot, uint32_t id)
 {
-    struct sb_builder *b = transport->b;
-    uint32_t void_type = sb_void_type(b);
-    uint32_t uint_type = sb_uint_type(b);
-    uint32_t function_type = SB_TYPE(b, SpvOpTypeFunction, void_type, uint_type);
-    sb_append_to(b, SB_SECTION_FUNCTIONS);
-    uint32_t function =
-        SB_VALUE(b, SpvOpFunction, void_type, SpvFunctionControlMaskNone, function_type);
-    uint32_t site = sb_value(b, SpvOpFunctionParameter, uint_type, NULL, 0);
-    uint32_t label = sb_new_id(b);
-    SB_EMIT(b, SpvOpLabel, label);
+    const struct sb_holder *holder = &slot->holder;
+    if (slot->numbers_call) {
+        sb_store_word(&pass->transport, record, slot->word, id);
+        return;
+    }
+    for (uint32_t leaf = 0; leaf < holder->shape->leaves; leaf++) {
+        struct sb_leaf_place place = sb_find_leaf(holder->shape, leaf);
+        if (!place.shape->words || (holder->readable && !holder->readable[leaf]))
+            continue;
+        uint32_t words[2] = {0};
+        sb_emit_words(pass->b, place.shape, sb_load_leaf(pass->b, holder, id, &place), words);
+        for (uint32_t i = 0; i < place.shape->words; i++)
+            sb_store_word(&pass->transport, record, slot->word + place.word + i, words[i]);
+    }
+}
 
+static bool has_condition(const struct sb_probed_site *site)
+{
+    return site->breakpoint && site->breakpoint->condition;
+}
+
+/* Emits `void site([bool condition,] slots...)`. */
+static uint32_t emit_site_function(struct pass *pass, const struct sb_probed_site *site)
+{
+    struct sb_builder *b = pass->b;
+    struct sb_words parameters = {0};
+    if (has_condition(site))
+        SB_PUSH(b->arena, parameters, sb_bool_type(b));
+    sb_add_slot_types(b, &site->callee, &parameters);
+    uint32_t function = sb_begin_function(b, sb_void_type(b), parameters.items, parameters.count);
+    const uint32_t *ids = sb_name_slots(b, &site->callee, &parameters, has_condition(site));
+
+    uint32_t fires = has_condition(site) ? parameters.items[0] : 0;
     /* A helper invocation is no hit, and the results of its atomics are undefined. */
-    uint32_t helper_merge = 0;
-    if (probe->entry->model == SpvExecutionModelFragment) {
-        uint32_t is_helper = sb_load_is_helper(inputs);
-        helper_merge = sb_if(b, SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), is_helper));
+    if (pass->probe->entry->model == SpvExecutionModelFragment) {
+        uint32_t is_real =
+            SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), sb_load_is_helper(&pass->inputs));
+        fires = fires ? SB_VALUE(b, SpvOpLogicalAnd, sb_bool_type(b), fires, is_real) : is_real;
     }
-    sb_emit_context(transport);
-    /* The record goes first, so that a host which sees the count finds the record too. */
-    if (probe->layout.samples) {
-        uint32_t payload[SB_MAX_INVOCATION_WORDS] = {0};
-        struct sb_open_record record = sb_begin_record(transport, site);
-        sb_load_invocation(inputs, probe->stage, payload);
-        sb_end_record(transport, &record, payload);
+    uint32_t merge = fires ? sb_if(b, fires) : 0;
+    if (site->channel.slots) {
+        struct sb_open_record record = sb_begin_record(&pass->transport, site);
+        for (size_t i = 0; i < site->callee.slots.count; i++)
+            record_slot(pass, &record, &site->callee.slots.items[i], ids[i]);
+        sb_end_record(&pass->transport, site, &record);
     }
-    sb_emit_count(transport, site);
-    if (helper_merge)
-        sb_end_if(b, helper_merge);
-
-    sb_emit(b, SpvOpReturn, NULL, 0);
-    sb_emit(b, SpvOpFunctionEnd, NULL, 0);
+    sb_emit_count(&pass->transport, site);
+    if (merge)
+        sb_end_if(b, merge);
+    sb_end_function(b, 0);
     return function;
+}
+
+static void instrument_site(struct pass *pass, const struct sb_probed_site *site)
+{
+    struct sb_builder *b = pass->b;
+    struct sb_words operands = {0};
+    SB_PUSH(b->arena, operands, sb_void_type(b));
+    SB_PUSH(b->arena, operands, site->breakpoint ? sb_new_id(b) : site->inst->id);
+    SB_PUSH(b->arena, operands, emit_site_function(pass, site));
+    if (site->breakpoint)
+        sb_insert_before(b, site->inst);
+    else
+        sb_replace(b, site->inst);
+    if (has_condition(site)) {
+        uint32_t truth = 0;
+        const char *fault =
+            sb_emit_condition(&pass->inputs, site->breakpoint->condition, site->operands, &truth);
+        if (fault)
+            sb_arena_fail(b->arena, fault);
+        SB_PUSH(b->arena, operands, truth);
+    }
+    sb_add_slot_arguments(&pass->passing, site->inst, &site->callee, site->callee.calls.items,
+                          &operands);
+    sb_emit(b, SpvOpFunctionCall, operands.items, operands.count);
 }
 
 /* Our specialization constants make some tools run spirv-opt, which turns an OpLine outside a block
@@ -58,21 +110,30 @@ static void remove_lines_outside_blocks(struct sb_builder *b)
     }
 }
 
+/* Those that the entry point reaches come back as sites. */
+static void remove_printf(struct sb_builder *b)
+{
+    SB_EACH (import, b->module->imports)
+        if (sb_is_printf_set(import))
+            sb_remove(b, import->inst);
+    SB_EACH (inst, b->module->insts) {
+        const struct sb_import *import = sb_import_of(b->module, inst);
+        if (import && sb_is_printf_set(import))
+            sb_remove(b, inst);
+    }
+}
+
 void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
                         bool forbid_device_scope)
 {
-    struct sb_transport transport;
-    struct sb_entry_inputs inputs = {.b = b, .entry = probe->entry};
-    sb_transport_init(&transport, b, probe, forbid_device_scope);
-    uint32_t hit = emit_hit_function(&transport, &inputs, probe);
-    sb_finish_entry_point(&inputs);
+    struct pass pass = {b, probe, .inputs = {.b = b, .entry = probe->entry},
+                        .passing = {b, .stacks = probe->stacks}};
+    sb_transport_init(&pass.transport, &pass.inputs, probe, forbid_device_scope);
+    sb_pass_slots_down(&pass.passing);
+    if (probe->takes_printf)
+        remove_printf(b);
+    SB_EACH (site, probe->sites)
+        instrument_site(&pass, site);
+    sb_finish_entry_point(&pass.inputs);
     remove_lines_outside_blocks(b);
-
-    uint32_t void_type = sb_void_type(b);
-    for (uint32_t i = 0; i < probe->sites.count; i++) {
-        const struct sb_inst *inst = probe->sites.items[i]->inst;
-        uint32_t number = sb_uint(b, i);
-        sb_replace(b, inst);
-        SB_EMIT(b, SpvOpFunctionCall, void_type, inst->id, hit, number);
-    }
 }

@@ -1,31 +1,22 @@
 #include "spirv/probe.h"
 
+#include "spirv/condition.h"
+
 /* Far from the ids that applications count up from 0, and within what any tool can store. */
 #define FIRST_ADDRESS_SPEC_ID 0x5b00U
+#define MAX_CONDITION_ELEMENTS 1024
+#define MAX_CONDITION_LEAVES 8192
 
-/* By id: the functions that the entry point can call, itself included. */
-static const bool *find_reachable(struct sb_arena *arena, const struct sb_module *module,
-                                  uint32_t entry_function)
-{
-    bool *reached = sb_alloc(arena, module->id_count, sizeof *reached);
-    SB_ARRAY(uint32_t) pending = {0};
-    reached[entry_function] = true;
-    SB_PUSH(arena, pending, entry_function);
-    while (pending.count) {
-        const struct sb_inst *inst = sb_definition(module, pending.items[--pending.count]);
-        for (; inst->op != SpvOpFunctionEnd; inst++) {
-            /* Cooperative matrix instructions name functions too, so look at every operand. */
-            struct sb_uses uses = sb_uses_of(inst);
-            for (uint32_t id; sb_next_use(&uses, &id);) {
-                if (sb_definition_as(module, id, SpvOpFunction) && !reached[id]) {
-                    reached[id] = true;
-                    SB_PUSH(arena, pending, id);
-                }
-            }
-        }
-    }
-    return reached;
-}
+struct planner {
+    struct sb_arena *scratch;
+    const struct sb_shader *shader;
+    const struct sb_probe_options *options;
+    struct sb_probe *probe;
+    struct sb_flow *flow;
+    /* Once a breakpoint has a condition: its variables, and a builder to try it out in. */
+    struct sb_viewer *operands;
+    struct sb_entry_inputs trial;
+};
 
 static void choose_spec_ids(struct sb_arena *arena, const struct sb_module *module,
                             uint32_t chosen[2])
@@ -42,20 +33,153 @@ static void choose_spec_ids(struct sb_arena *arena, const struct sb_module *modu
             chosen[found++] = FIRST_ADDRESS_SPEC_ID + i;
 }
 
-void sb_plan_probe(struct sb_arena *arena, const struct sb_shader *shader,
-                   const struct sb_entry_point *entry, uint32_t samples, struct sb_probe *probe)
+static void add_site(struct planner *planner, enum sb_site_kind kind, const struct sb_site *site)
 {
-    *probe = (struct sb_probe){.entry = entry, .stage = sb_stage(entry->model)};
-    if (!shader->sites.count)
+    struct sb_probe *probe = planner->probe;
+    if (!sb_function_at(planner->flow, site->inst)->reached)
         return;
-    const bool *reached = find_reachable(arena, &shader->module, entry->function);
-    SB_EACH (site, shader->sites)
-        if (reached[site->function->id])
-            SB_PUSH(arena, probe->sites, site);
-    choose_spec_ids(arena, &shader->module, probe->address_spec_ids);
+    struct sb_probed_site probed = {kind, site->inst, .position = site->position};
+    if (kind == SB_SITE_PRINTF)
+        probed.format = sb_string(planner->flow->module, sb_debug_operand(site->inst, 0));
+    SB_PUSH(&probe->arena, probe->sites, probed);
+}
 
+/* NULL if the condition can be evaluated at the site; otherwise why not. */
+static const char *bind_condition(struct planner *planner, struct sb_probed_site *site,
+                                  struct sb_stop stop)
+{
+    if (!planner->operands) {
+        planner->trial =
+            (struct sb_entry_inputs){sb_alloc(planner->scratch, 1, sizeof(struct sb_builder)),
+                                     .entry = planner->probe->entry};
+        sb_builder_init(planner->trial.b, planner->scratch, planner->flow->module);
+        sb_append_to(planner->trial.b, SB_SECTION_FUNCTIONS);
+        planner->operands =
+            sb_new_viewer(planner->flow, planner->scratch,
+                          (struct sb_shape_limits){MAX_CONDITION_ELEMENTS, MAX_CONDITION_LEAVES},
+                          SB_SEE_OPERANDS);
+    }
+    struct sb_view view = sb_view_at(planner->operands, stop.code, stop.before);
+    site->operands = sb_copy(planner->scratch, &view, 1, sizeof view);
+    planner->trial.b->cursor->count = 0;
+    uint32_t result = 0;
+    return sb_emit_condition(&planner->trial, site->breakpoint->condition, site->operands, &result);
+}
+
+static void add_note(struct sb_probe *probe, const struct sb_breakpoint *breakpoint, bool placed,
+                     const char *message)
+{
+    SB_PUSH(
+        &probe->arena, probe->notes,
+        (struct sb_breakpoint_note){breakpoint, placed, sb_copy_string(&probe->arena, message)});
+}
+
+static void add_breakpoint(struct planner *planner, const struct sb_breakpoint *breakpoint)
+{
+    struct sb_probe *probe = planner->probe;
+    struct sb_stops stops = sb_find_stops(planner->flow, breakpoint);
+    SB_EACH (stop, stops) {
+        struct sb_probed_site site = {SB_SITE_BREAKPOINT, stop->before,
+                                      sb_cursor_position(&probe->arena, planner->flow->module,
+                                                         sb_cursor_at(planner->flow, stop->code)),
+                                      .breakpoint = breakpoint, .code = stop->code};
+        const struct sb_position *at = &site.position;
+        const char *fault = breakpoint->condition && !probe->obstacle
+                                ? bind_condition(planner, &site, *stop)
+                                : NULL;
+        if (fault) {
+            add_note(probe, breakpoint, false,
+                     sb_format(planner->scratch, "cannot be set at %s:%u in %s(): %s", at->file,
+                               at->line, at->function, fault));
+            continue;
+        }
+        add_note(probe, breakpoint, true,
+                 at->line == breakpoint->line
+                     ? NULL
+                     : sb_format(planner->scratch,
+                                 "moves to %s:%u in %s(), since line %u has no code", at->file,
+                                 at->line, at->function, breakpoint->line));
+        SB_PUSH(&probe->arena, probe->sites, site);
+    }
+}
+
+static void plan_records(struct planner *planner)
+{
+    struct sb_probe *probe = planner->probe;
+    const struct sb_probe_options *options = planner->options;
+    struct sb_stacks *stacks = probe->stacks = sb_alloc(planner->scratch, 1, sizeof *stacks);
+    *stacks = (struct sb_stacks){planner->flow, .lasting = &probe->arena};
+    struct sb_viewer *viewer =
+        sb_new_viewer(planner->flow, &probe->arena,
+                      (struct sb_shape_limits){SB_MAX_SHOWN_ELEMENTS, SB_MAX_SHOWN_LEAVES},
+                      options->locals && options->samples ? SB_SEE_VARIABLES : SB_SEE_FRAMES);
+    SB_EACH (site, probe->sites)
+        if (site->kind != SB_SITE_PRINTF && options->samples)
+            sb_need_callers(stacks, sb_function_at(planner->flow, site->inst));
+    sb_plan_calls(stacks, viewer);
+    SB_EACH (site, probe->sites) {
+        bool prints = site->kind == SB_SITE_PRINTF;
+        struct sb_view view =
+            prints ? sb_view_operands(viewer, site->inst, SB_FIRST_DEBUG_OPERAND + 1)
+                   : sb_view_at(viewer, site->code ? site->code : site->inst, site->inst);
+        site->callee = sb_plan_site(stacks, site->inst, view, !prints && options->samples);
+    }
+}
+
+static bool lay_out(struct sb_probe *probe, uint32_t samples, uint32_t printf_lines)
+{
+    probe->layout = sb_start_layout(probe->sites.count);
+    SB_EACH (site, probe->sites)
+        site->channel =
+            sb_add_channel(&probe->layout, site->kind == SB_SITE_PRINTF ? printf_lines : samples,
+                           sb_payload_words(probe, site));
+    return probe->layout.words * sizeof(uint32_t) <= SB_MAX_CONTEXT_BYTES;
+}
+
+static void plan(struct planner *planner)
+{
+    struct sb_probe *probe = planner->probe;
+    const struct sb_probe_options *options = planner->options;
+    const struct sb_shader *shader = planner->shader;
+    planner->flow = sb_alloc(planner->scratch, 1, sizeof *planner->flow);
+    sb_flow_init(planner->flow, planner->scratch, &shader->module,
+                 sb_evaluate_constants(planner->scratch, shader, options->specialization,
+                                       options->constant_rule),
+                 probe->entry);
     if (!probe->stage->ids.count)
         probe->obstacle = "only compute, vertex and fragment shaders can be watched";
-    else if (!sb_context_layout(probe->stage, probe->sites.count, samples, &probe->layout))
-        probe->obstacle = "its records would take more than 64 MiB; lower the setting `samples`";
+    for (size_t i = 0; options->breaks && i < shader->sites.count; i++)
+        add_site(planner, SB_SITE_BREAK, &shader->sites.items[i]);
+    for (size_t i = 0; probe->takes_printf && i < shader->prints.count; i++)
+        add_site(planner, SB_SITE_PRINTF, &shader->prints.items[i]);
+    SB_EACH (breakpoint, options->breakpoints)
+        add_breakpoint(planner, breakpoint);
+    if (!probe->sites.count || probe->obstacle)
+        return;
+
+    choose_spec_ids(planner->scratch, &shader->module, probe->address_spec_ids);
+    plan_records(planner);
+    /* Fewer lines lose nothing unseen, since the dropped ones are counted. */
+    for (uint32_t lines = options->printf_lines; !lay_out(probe, options->samples, lines);
+         lines /= 2) {
+        if (lines <= 1) {
+            probe->obstacle = "its records would take more than 64 MiB; lower the setting "
+                              "`samples`, or turn `locals` off";
+            break;
+        }
+    }
+}
+
+void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
+                   const struct sb_entry_point *entry, const struct sb_probe_options *options,
+                   struct sb_probe *probe)
+{
+    probe->entry = entry;
+    probe->stage = sb_stage(entry->model);
+    probe->takes_printf = options->printf_lines && shader->prints.count;
+    probe->arena.serves = scratch;
+    if ((options->breaks && shader->sites.count) || probe->takes_printf ||
+        sb_has_file_of(shader, options->breakpoints))
+        plan(&(struct planner){scratch, shader, options, .probe = probe});
+    probe->arena.serves = NULL;
 }

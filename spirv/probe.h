@@ -1,21 +1,75 @@
-/* The plan for watching one entry point: which sites it reaches, and where their hits go. */
+/* The plan for watching one entry point: its sites, what each records, and where that goes. */
 #ifndef SB_SPIRV_PROBE_H
 #define SB_SPIRV_PROBE_H
 
+#include "spirv/breakpoints.h"
 #include "spirv/context.h"
-#include "spirv/shader.h"
+#include "spirv/stack.h"
+#include "spirv/stages.h"
 
-struct sb_probe {
-    const struct sb_entry_point *entry;
-    const struct sb_stage *stage;
-    SB_ARRAY(const struct sb_site *) sites; /* a site's place here is its number in the context */
-    const char *obstacle;                   /* why it cannot be instrumented, or NULL */
-    struct sb_context_layout layout;
-    uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
+#define SB_MAX_SHOWN_ELEMENTS 32
+#define SB_MAX_SHOWN_LEAVES 256
+#define SB_MAX_PRINTF_LINES 1048576
+
+enum sb_site_kind {
+    SB_SITE_BREAK,
+    SB_SITE_BREAKPOINT,
+    SB_SITE_PRINTF,
 };
 
-/* The probe lives in the arena and points into the shader. */
-void sb_plan_probe(struct sb_arena *arena, const struct sb_shader *shader,
-                   const struct sb_entry_point *entry, uint32_t samples, struct sb_probe *probe);
+struct sb_probed_site {
+    enum sb_site_kind kind;
+    const struct sb_inst *inst; /* the site itself, or what a breakpoint stands before */
+    const struct sb_inst *code; /* of a breakpoint: the first instruction of its line */
+    struct sb_position position;
+    const char *format; /* of a printf */
+    const struct sb_breakpoint *breakpoint;
+    const struct sb_view *operands; /* of its condition; only while the scratch arena lasts */
+    struct sb_callee callee;
+    struct sb_channel channel;
+};
+
+/* What became of a breakpoint whose file the shader has. */
+struct sb_breakpoint_note {
+    const struct sb_breakpoint *breakpoint;
+    bool placed;
+    const char *message; /* NULL if there is nothing to say */
+};
+
+struct sb_probe_options {
+    bool breaks, locals;
+    uint32_t samples;
+    uint32_t printf_lines; /* 0 leaves DebugPrintf alone */
+    struct sb_breakpoints breakpoints;
+    struct sb_specialization specialization;
+    struct sb_constant_rule constant_rule;
+};
+
+struct sb_probe {
+    struct sb_arena
+        arena; /* owns the rest, which also points into the shader and the breakpoints */
+    const struct sb_entry_point *entry;
+    const struct sb_stage *stage;
+    SB_ARRAY(struct sb_probed_site) sites;
+    SB_ARRAY(struct sb_breakpoint_note) notes;
+    const char *obstacle; /* why it cannot be instrumented, or NULL */
+    bool takes_printf;
+    struct sb_context_layout layout;
+    uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
+    struct sb_stacks *stacks;     /* only while the scratch arena lasts */
+};
+
+/* A job of `scratch`, which must last until the module is rewritten. `probe` starts zeroed, and the
+ * caller frees its arena even if the job fails. */
+void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
+                   const struct sb_entry_point *entry, const struct sb_probe_options *options,
+                   struct sb_probe *probe);
+
+/* A payload is the invocation's ids, a printed line's sequence number, then the callee's words. */
+static inline uint32_t sb_payload_words(const struct sb_probe *probe,
+                                        const struct sb_probed_site *site)
+{
+    return sb_invocation_words(probe->stage) + (site->kind == SB_SITE_PRINTF) + site->callee.words;
+}
 
 #endif

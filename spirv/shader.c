@@ -4,10 +4,17 @@
 
 #include <inttypes.h>
 #include <spirv/unified1/NonSemanticDebugBreak.h>
+#include <spirv/unified1/NonSemanticDebugPrintf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
+
+bool sb_is_printf_set(const struct sb_import *import)
+{
+    return import->set == SB_SET_NON_SEMANTIC &&
+           strcmp(import->name, "NonSemantic.DebugPrintf") == 0;
+}
 
 static void find_sites(struct sb_shader *shader)
 {
@@ -16,11 +23,20 @@ static void find_sites(struct sb_shader *shader)
     SB_EACH (inst, module->insts) {
         sb_cursor_step(module, &cursor, inst);
         const struct sb_import *import = sb_import_of(module, inst);
-        if (!import || import->set != SB_SET_BREAK || !cursor.function || !cursor.block ||
-            inst->words[4] != NonSemanticDebugBreakDebugBreak)
+        if (!import || !cursor.function || !cursor.block)
             continue;
-        struct sb_position position = sb_cursor_position(&shader->arena, module, &cursor);
-        SB_PUSH(&shader->arena, shader->sites, (struct sb_site){inst, cursor.function, position});
+        bool breaks =
+            import->set == SB_SET_BREAK && inst->words[4] == NonSemanticDebugBreakDebugBreak;
+        bool prints =
+            sb_is_printf_set(import) && inst->words[4] == NonSemanticDebugPrintfDebugPrintf;
+        if (!breaks && !prints)
+            continue;
+        struct sb_site site = {inst, cursor.function,
+                               sb_cursor_position(&shader->arena, module, &cursor)};
+        if (breaks)
+            SB_PUSH(&shader->arena, shader->sites, site);
+        else
+            SB_PUSH(&shader->arena, shader->prints, site);
     }
 }
 

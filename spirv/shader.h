@@ -10,7 +10,7 @@
 #define SB_CONSTANT_NAME "IsDebuggingEnabled"
 #define SB_DEFAULT_CONSTANT_ID 2039
 
-/* A DebugBreak inside a block. */
+/* A DebugBreak or a DebugPrintf inside a block. */
 struct sb_site {
     const struct sb_inst *inst;
     const struct sb_inst *function;
@@ -30,13 +30,15 @@ struct sb_shader {
     bool readable; /* if not, the fields below are empty */
     struct sb_module module;
     struct sb_sources sources;
-    SB_ARRAY(struct sb_site) sites;
+    SB_ARRAY(struct sb_site) sites, prints;
     SB_ARRAY(struct sb_spec_constant) spec_constants; /* the scalar ones */
 };
 
 /* Parses and checks any bytes, and keeps no pointer to them. NULL only when out of memory. */
 struct sb_shader *sb_shader_read(const void *code, size_t size);
 void sb_shader_free(struct sb_shader *shader);
+
+bool sb_is_printf_set(const struct sb_import *import);
 
 /* Which specialization constant is IsDebuggingEnabled, besides one of that name. */
 struct sb_constant_rule {

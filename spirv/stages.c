@@ -1,14 +1,15 @@
 #include "spirv/stages.h"
 
 static const struct sb_invocation_id compute_ids[] = {
-    {"global_id", "invocation", SpvBuiltInGlobalInvocationId, SB_UNSIGNED, 3},
+    {"global_id", "invocation", "gl_GlobalInvocationID", SpvBuiltInGlobalInvocationId, SB_UNSIGNED,
+     3},
 };
 static const struct sb_invocation_id vertex_ids[] = {
-    {"vertex_index", "vertex", SpvBuiltInVertexIndex, SB_SIGNED, 1},
-    {"instance_index", "instance", SpvBuiltInInstanceIndex, SB_SIGNED, 1},
+    {"vertex_index", "vertex", "gl_VertexIndex", SpvBuiltInVertexIndex, SB_SIGNED, 1},
+    {"instance_index", "instance", "gl_InstanceIndex", SpvBuiltInInstanceIndex, SB_SIGNED, 1},
 };
 static const struct sb_invocation_id fragment_ids[] = {
-    {"frag_coord", "fragment", SpvBuiltInFragCoord, SB_FLOAT, 4},
+    {"frag_coord", "fragment", "gl_FragCoord", SpvBuiltInFragCoord, SB_FLOAT, 4},
 };
 
 static const struct sb_stage stages[] = {

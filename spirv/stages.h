@@ -3,18 +3,14 @@
 #define SB_SPIRV_STAGES_H
 
 #include "spirv/module.h"
+#include "spirv/scalar.h"
 
-#define SB_MAX_INVOCATION_WORDS 4
-
-enum sb_scalar {
-    SB_UNSIGNED,
-    SB_SIGNED,
-    SB_FLOAT,
-};
+#define SB_MAX_ID_COMPONENTS 4
 
 struct sb_invocation_id {
     const char *key;   /* in the log */
     const char *label; /* in text */
+    const char *glsl;  /* a condition takes this name or the key */
     SpvBuiltIn builtin;
     enum sb_scalar scalar;
     uint32_t components;

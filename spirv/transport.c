@@ -16,12 +16,9 @@ static SpvScope choose_scope(struct sb_builder *b, bool forbid_device_scope)
     return SpvScopeDevice;
 }
 
-void sb_transport_init(struct sb_transport *transport, struct sb_builder *b,
-                       const struct sb_probe *probe, bool forbid_device_scope)
+static void declare_context(struct sb_transport *transport)
 {
-    *transport = (struct sb_transport){.b = b, .layout = &probe->layout};
-    transport->scope = sb_uint(b, choose_scope(b, forbid_device_scope));
-
+    struct sb_builder *b = transport->b;
     sb_require_capability(b, SpvCapabilityPhysicalStorageBufferAddresses);
     if (b->module->version < SPIRV_1_5)
         sb_require_extension(b, "SPV_KHR_physical_storage_buffer");
@@ -33,14 +30,8 @@ void sb_transport_init(struct sb_transport *transport, struct sb_builder *b,
     for (int half = 0; half < 2; half++) {
         uint32_t id = transport->address[half] = sb_new_id(b);
         SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpSpecConstant, uint_type, id, 0);
-        SB_DECORATE(b, id, SpvDecorationSpecId, probe->address_spec_ids[half]);
+        SB_DECORATE(b, id, SpvDecorationSpecId, transport->probe->address_spec_ids[half]);
     }
-}
-
-void sb_emit_context(struct sb_transport *transport)
-{
-    struct sb_builder *b = transport->b;
-    uint32_t uint_type = sb_uint_type(b);
     uint32_t array = sb_new_id(b);
     uint32_t block = sb_new_id(b);
     SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeRuntimeArray, array, uint_type);
@@ -48,13 +39,28 @@ void sb_emit_context(struct sb_transport *transport)
     SB_DECORATE(b, array, SpvDecorationArrayStride, sizeof(uint32_t));
     SB_DECORATE(b, block, SpvDecorationBlock);
     SB_DECLARE(b, SB_SECTION_ANNOTATIONS, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, 0);
-
-    /* A bitcast from two words needs no 64-bit integers. */
-    uint32_t pair_type = SB_TYPE(b, SpvOpTypeVector, uint_type, 2);
-    uint32_t pair = sb_value(b, SpvOpCompositeConstruct, pair_type, transport->address, 2);
-    uint32_t pointer_type =
+    transport->context_type =
         SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, block);
-    transport->context = SB_VALUE(b, SpvOpBitcast, pointer_type, pair);
+}
+
+/* A bitcast from two words needs no 64-bit integers. */
+static void emit_context(struct sb_transport *transport)
+{
+    struct sb_builder *b = transport->b;
+    uint32_t pair_type = SB_TYPE(b, SpvOpTypeVector, sb_uint_type(b), 2);
+    uint32_t pair = sb_value(b, SpvOpCompositeConstruct, pair_type, transport->address, 2);
+    transport->context = SB_VALUE(b, SpvOpBitcast, transport->context_type, pair);
+}
+
+/* Its parameters are all unsigned words. */
+static uint32_t begin_function(struct sb_transport *transport, uint32_t result_type,
+                               uint32_t *parameters, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        parameters[i] = sb_uint_type(transport->b);
+    uint32_t function = sb_begin_function(transport->b, result_type, parameters, count);
+    emit_context(transport);
+    return function;
 }
 
 static uint32_t compute(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
@@ -67,22 +73,14 @@ static uint32_t with_literal(struct sb_builder *b, SpvOp op, uint32_t left, uint
     return compute(b, op, left, sb_uint(b, literal));
 }
 
-/* A pointer to word `first + index * stride` of the context. */
-static uint32_t word_at(const struct sb_transport *transport, uint32_t first, uint32_t index,
-                        uint32_t stride)
+/* A pointer to word `base + offset` of the context, where only the first is an id. */
+static uint32_t word_at(const struct sb_transport *transport, uint32_t base, uint32_t offset)
 {
     struct sb_builder *b = transport->b;
-    uint32_t word = with_literal(b, SpvOpIAdd, with_literal(b, SpvOpIMul, index, stride), first);
-    uint32_t uint_type = sb_uint_type(b);
-    uint32_t type = SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, uint_type);
-    uint32_t member = sb_uint(b, 0);
-    return SB_VALUE(b, SpvOpAccessChain, type, transport->context, member, word);
-}
-
-static uint32_t counter_word(const struct sb_transport *transport, uint32_t site,
-                             enum sb_counter_word word)
-{
-    return word_at(transport, transport->layout->counters + word, site, SB_COUNTER_WORDS);
+    uint32_t word = offset ? with_literal(b, SpvOpIAdd, base, offset) : base;
+    uint32_t type =
+        SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, sb_uint_type(b));
+    return SB_VALUE(b, SpvOpAccessChain, type, transport->context, sb_uint(b, 0), word);
 }
 
 /* Every access is atomic: that makes it coherent under either memory model. */
@@ -101,68 +99,165 @@ static uint32_t increment(const struct sb_transport *transport, uint32_t pointer
     return SB_VALUE(b, SpvOpAtomicIAdd, sb_uint_type(b), pointer, transport->scope, relaxed, one);
 }
 
-static void store_in_record(const struct sb_transport *transport, uint32_t slot, uint32_t word,
-                            uint32_t value)
+static void store(const struct sb_transport *transport, uint32_t pointer, uint32_t semantics,
+                  uint32_t value)
 {
-    struct sb_builder *b = transport->b;
-    const struct sb_context_layout *layout = transport->layout;
-    uint32_t pointer = word_at(transport, layout->records + word, slot, layout->record_words);
-    uint32_t semantics =
-        sb_uint(b, word == SB_RECORD_CHECKSUM
-                       ? SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask
-                       : SpvMemorySemanticsMaskNone);
-    SB_EMIT(b, SpvOpAtomicStore, pointer, transport->scope, semantics, value);
+    SB_EMIT(transport->b, SpvOpAtomicStore, pointer, transport->scope,
+            sb_uint(transport->b, semantics), value);
 }
 
-void sb_emit_count(struct sb_transport *transport, uint32_t site)
+static void return_0_unless_in_window(struct sb_builder *b, uint32_t ticket, uint32_t window,
+                                      uint32_t slots)
 {
-    struct sb_builder *b = transport->b;
-    uint32_t before = increment(transport, counter_word(transport, site, SB_COUNTER_LOW));
-    uint32_t last = sb_uint(b, UINT32_MAX);
-    uint32_t merge = sb_if(b, SB_VALUE(b, SpvOpIEqual, sb_bool_type(b), before, last));
-    increment(transport, counter_word(transport, site, SB_COUNTER_HIGH));
-    sb_end_if(b, merge);
-}
-
-static uint32_t if_in_window(const struct sb_transport *transport, uint32_t ticket, uint32_t window)
-{
-    struct sb_builder *b = transport->b;
     uint32_t distance = compute(b, SpvOpISub, ticket, window);
-    uint32_t samples = sb_uint(b, transport->layout->samples);
-    return sb_if(b, SB_VALUE(b, SpvOpULessThan, sb_bool_type(b), distance, samples));
+    uint32_t merge =
+        sb_if(b, SB_VALUE(b, SpvOpUGreaterThanEqual, sb_bool_type(b), distance, slots));
+    SB_EMIT(b, SpvOpReturnValue, sb_uint(b, 0));
+    sb_label(b, merge);
 }
 
-struct sb_open_record sb_begin_record(struct sb_transport *transport, uint32_t site)
+/* uint open(the channel's fields) starts a record, and returns its first word or 0. */
+static void emit_open(struct sb_transport *transport, struct sb_entry_inputs *inputs)
 {
-    struct sb_open_record record = {.site = site};
-    uint32_t window = load(transport, word_at(transport, 0, site, 1));
-    uint32_t tickets = counter_word(transport, site, SB_COUNTER_TICKETS);
-    record.merges[0] = if_in_window(transport, load(transport, tickets), window);
-    record.ticket = increment(transport, tickets);
-    record.merges[1] = if_in_window(transport, record.ticket, window);
+    enum {
+        SITE,
+        COUNTER,
+        RECORDS,
+        RECORD_WORDS,
+        SLOTS,
+        PARAMETERS
+    };
+    struct sb_builder *b = transport->b;
+    uint32_t in[PARAMETERS];
+    transport->open = begin_function(transport, sb_uint_type(b), in, PARAMETERS);
+    uint32_t window = load(transport, word_at(transport, in[SITE], 0));
+    uint32_t tickets = word_at(transport, in[COUNTER], SB_COUNTER_TICKETS);
+    return_0_unless_in_window(b, load(transport, tickets), window, in[SLOTS]);
+    uint32_t ticket = increment(transport, tickets);
+    return_0_unless_in_window(b, ticket, window, in[SLOTS]);
+
+    uint32_t slot = compute(b, SpvOpUMod, ticket, in[SLOTS]);
+    uint32_t start =
+        compute(b, SpvOpIAdd, in[RECORDS], compute(b, SpvOpIMul, slot, in[RECORD_WORDS]));
+    store(transport, word_at(transport, start, SB_RECORD_TICKET), SpvMemorySemanticsMaskNone,
+          ticket);
+    uint32_t word = SB_RECORD_PAYLOAD;
+    SB_EACH (id, transport->probe->stage->ids) {
+        uint32_t values[SB_MAX_ID_COMPONENTS];
+        sb_load_id(inputs, id, values);
+        for (uint32_t i = 0; i < id->components; i++)
+            store(transport, word_at(transport, start, word++), SpvMemorySemanticsMaskNone,
+                  values[i]);
+    }
+    sb_end_function(b, start);
+}
+
+/* void seal(start, words) sums up the record as it is in memory. The values themselves would not
+ * do: an unset variable may be something else each time that it is used. */
+static void emit_seal(struct sb_transport *transport)
+{
+    enum {
+        START,
+        WORDS,
+        PARAMETERS
+    };
+    struct sb_builder *b = transport->b;
+    uint32_t uint_type = sb_uint_type(b);
+    uint32_t in[PARAMETERS];
+    transport->seal = begin_function(transport, sb_void_type(b), in, PARAMETERS);
+    uint32_t entry = b->block;
+    uint32_t loop = sb_new_id(b);
+    uint32_t merge = sb_new_id(b);
+    uint32_t next_word = sb_new_id(b);
+    uint32_t next_sum = sb_new_id(b);
+    SB_EMIT(b, SpvOpBranch, loop);
+    sb_label(b, loop);
+    uint32_t word =
+        SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, SB_RECORD_TICKET), entry, next_word, loop);
+    uint32_t sum =
+        SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, SB_CHECKSUM_SEED), entry, next_sum, loop);
+    sum = compute(b, SpvOpBitwiseXor, sum,
+                  with_literal(b, SpvOpShiftRightLogical, sum, SB_CHECKSUM_SHIFT));
+    sum = compute(b, SpvOpBitwiseXor, sum,
+                  load(transport, word_at(transport, compute(b, SpvOpIAdd, in[START], word), 0)));
+    SB_EMIT(b, SpvOpIMul, uint_type, next_sum, sum, sb_uint(b, SB_CHECKSUM_FACTOR));
+    SB_EMIT(b, SpvOpIAdd, uint_type, next_word, word, sb_uint(b, 1));
+    uint32_t more = SB_VALUE(b, SpvOpULessThan, sb_bool_type(b), next_word, in[WORDS]);
+    SB_EMIT(b, SpvOpLoopMerge, merge, loop, SpvLoopControlDontUnrollMask);
+    SB_EMIT(b, SpvOpBranchConditional, more, loop, merge);
+    sb_label(b, merge);
+    store(transport, word_at(transport, in[START], SB_RECORD_CHECKSUM),
+          SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask, next_sum);
+    sb_end_function(b, 0);
+}
+
+/* void count(counter) */
+static void emit_count(struct sb_transport *transport)
+{
+    struct sb_builder *b = transport->b;
+    uint32_t counter = 0;
+    transport->count = begin_function(transport, sb_void_type(b), &counter, 1);
+    uint32_t before = increment(transport, word_at(transport, counter, SB_COUNTER_LOW));
+    uint32_t merge =
+        sb_if(b, SB_VALUE(b, SpvOpIEqual, sb_bool_type(b), before, sb_uint(b, UINT32_MAX)));
+    increment(transport, word_at(transport, counter, SB_COUNTER_HIGH));
+    sb_end_if(b, merge);
+    sb_end_function(b, 0);
+}
+
+void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
+                       const struct sb_probe *probe, bool forbid_device_scope)
+{
+    *transport = (struct sb_transport){inputs->b, .probe = probe};
+    transport->scope = sb_uint(inputs->b, choose_scope(inputs->b, forbid_device_scope));
+    declare_context(transport);
+    emit_open(transport, inputs);
+    emit_seal(transport);
+    emit_count(transport);
+}
+
+struct sb_open_record sb_begin_record(struct sb_transport *transport,
+                                      const struct sb_probed_site *site)
+{
+    struct sb_builder *b = transport->b;
+    const struct sb_channel *channel = &site->channel;
+    struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD +
+                                                  sb_invocation_words(transport->probe->stage)};
+    record.start =
+        SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->open, sb_uint(b, channel->site),
+                 sb_uint(b, channel->counter), sb_uint(b, channel->records),
+                 sb_uint(b, channel->record_words), sb_uint(b, channel->slots));
+    record.merge =
+        sb_if(b, SB_VALUE(b, SpvOpINotEqual, sb_bool_type(b), record.start, sb_uint(b, 0)));
+    emit_context(transport);
+    if (site->kind == SB_SITE_PRINTF) {
+        uint32_t counters = sb_uint(b, transport->probe->layout.counters);
+        sb_store_word(transport, &record, 0,
+                      increment(transport, word_at(transport, counters, SB_COUNTER_SEQUENCE)));
+        record.first_word++;
+    }
     return record;
 }
 
-void sb_end_record(struct sb_transport *transport, const struct sb_open_record *record,
-                   const uint32_t *payload)
+void sb_store_word(struct sb_transport *transport, const struct sb_open_record *record,
+                   uint32_t word, uint32_t value)
+{
+    store(transport, word_at(transport, record->start, record->first_word + word),
+          SpvMemorySemanticsMaskNone, value);
+}
+
+void sb_end_record(struct sb_transport *transport, const struct sb_probed_site *site,
+                   const struct sb_open_record *record)
 {
     struct sb_builder *b = transport->b;
-    const struct sb_context_layout *layout = transport->layout;
-    uint32_t first_slot = with_literal(b, SpvOpIMul, record->site, layout->samples);
-    uint32_t in_ring = with_literal(b, SpvOpUMod, record->ticket, layout->samples);
-    uint32_t slot = compute(b, SpvOpIAdd, first_slot, in_ring);
+    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->seal, record->start,
+             sb_uint(b, site->channel.record_words));
+    sb_end_if(b, record->merge);
+}
 
-    store_in_record(transport, slot, SB_RECORD_TICKET, record->ticket);
-    uint32_t checksum = with_literal(b, SpvOpBitwiseXor, record->ticket, SB_CHECKSUM_SEED);
-    checksum = with_literal(b, SpvOpIMul, checksum, SB_CHECKSUM_FACTOR);
-    for (uint32_t i = 0; SB_RECORD_PAYLOAD + i < layout->record_words; i++) {
-        store_in_record(transport, slot, SB_RECORD_PAYLOAD + i, payload[i]);
-        uint32_t high_bits = with_literal(b, SpvOpShiftRightLogical, checksum, 15);
-        checksum = compute(b, SpvOpBitwiseXor, checksum, high_bits);
-        checksum = compute(b, SpvOpBitwiseXor, checksum, payload[i]);
-        checksum = with_literal(b, SpvOpIMul, checksum, SB_CHECKSUM_FACTOR);
-    }
-    store_in_record(transport, slot, SB_RECORD_CHECKSUM, checksum);
-    sb_end_if(b, record->merges[1]);
-    sb_end_if(b, record->merges[0]);
+void sb_emit_count(struct sb_transport *transport, const struct sb_probed_site *site)
+{
+    struct sb_builder *b = transport->b;
+    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count,
+             sb_uint(b, site->channel.counter));
 }

@@ -2,33 +2,37 @@
 #ifndef SB_SPIRV_TRANSPORT_H
 #define SB_SPIRV_TRANSPORT_H
 
-#include "spirv/builder.h"
+#include "spirv/entry_inputs.h"
 #include "spirv/probe.h"
 
-/* Apart from the first two, the fields are ids. So are `site` and the payload below. */
+/* Apart from the first two, the fields are ids. */
 struct sb_transport {
     struct sb_builder *b;
-    const struct sb_context_layout *layout;
+    const struct sb_probe *probe;
     uint32_t scope;
     uint32_t address[2];
-    uint32_t context; /* the pointer, from sb_emit_context on */
+    uint32_t context_type;
+    uint32_t context;           /* the pointer, within the function that is being emitted */
+    uint32_t open, seal, count; /* the functions that all sites share */
 };
 
 /* Declares what the module needs in order to write through a device address. */
-void sb_transport_init(struct sb_transport *transport, struct sb_builder *b,
+void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
                        const struct sb_probe *probe, bool forbid_device_scope);
 
-/* The rest emit at the builder's cursor. */
-void sb_emit_context(struct sb_transport *transport);
-void sb_emit_count(struct sb_transport *transport, uint32_t site);
-
-/* Code between these two runs only in an invocation that has won a slot. */
+/* The rest emit at the builder's cursor. Code between the first two runs only in an invocation that
+ * has won a slot. The record goes before the count, so a host that sees the count finds it. */
 struct sb_open_record {
-    uint32_t site, ticket;
-    uint32_t merges[2];
+    uint32_t start, merge;
+    uint32_t first_word; /* of the callee's, from the start */
 };
-struct sb_open_record sb_begin_record(struct sb_transport *transport, uint32_t site);
-void sb_end_record(struct sb_transport *transport, const struct sb_open_record *record,
-                   const uint32_t *payload);
+struct sb_open_record sb_begin_record(struct sb_transport *transport,
+                                      const struct sb_probed_site *site);
+void sb_end_record(struct sb_transport *transport, const struct sb_probed_site *site,
+                   const struct sb_open_record *record);
+/* `word` is a number among the callee's words. */
+void sb_store_word(struct sb_transport *transport, const struct sb_open_record *record,
+                   uint32_t word, uint32_t value);
+void sb_emit_count(struct sb_transport *transport, const struct sb_probed_site *site);
 
 #endif

@@ -1,0 +1,32 @@
+/* Proves that a variable in memory has been given a value, across calls and counted loops. */
+#ifndef SB_SPIRV_ASSIGNED_H
+#define SB_SPIRV_ASSIGNED_H
+
+#include "spirv/history.h"
+#include "spirv/shapes.h"
+
+/* The first two fields are set, and the rest zeroed. */
+struct sb_assignments {
+    struct sb_flow *flow;
+    struct sb_shapes *shapes;
+    struct sb_memo objects;
+    uint32_t depth;
+};
+
+/* `root` is a variable or a pointer parameter, and `leaf` one of its stored shape. NULL if that
+ * leaf is set on every path to `before`; otherwise the reason not to show it. */
+const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_inst *root,
+                         uint32_t leaf, const struct sb_inst *before);
+
+/* The leaves that a path into a shape may name: the whole array, from the first index that is not
+ * constant. `*followed` is the number of indexes before that one. */
+struct sb_part sb_follow_path(const struct sb_constants *constants, const struct sb_shape *shape,
+                              const uint32_t *indexes, uint32_t depth, uint32_t *followed);
+/* Empty if the part lies beyond what the shape shows, which its NULL shape says. */
+static inline struct sb_leaves sb_leaves_of(struct sb_part part)
+{
+    return (struct sb_leaves){part.first_leaf,
+                              part.first_leaf + (part.shape ? part.shape->leaves : 0)};
+}
+
+#endif

@@ -1,0 +1,181 @@
+#include "spirv/decode.h"
+
+#include <string.h>
+
+struct decoder {
+    struct sb_arena *arena;
+    const struct sb_call *call;
+    const uint32_t **slots; /* the words of each slot of the call's callee, or NULL */
+};
+
+static struct sb_data new_data(struct sb_arena *arena, size_t count)
+{
+    return (struct sb_data){sb_alloc(arena, count, sizeof(struct sb_datum)), count};
+}
+
+static const uint32_t *slot_words(const struct decoder *decoder, uint32_t slot)
+{
+    return slot == SB_NO_SLOT ? NULL : decoder->slots[slot];
+}
+
+static void decode_scalar(const struct decoder *decoder, const struct sb_shape *shape,
+                          const struct sb_leaf *leaf, struct sb_datum *datum)
+{
+    const uint32_t *words =
+        leaf->unavailable ? NULL : slot_words(decoder, decoder->call->holder_slots[leaf->holder]);
+    if (!words) {
+        datum->unavailable =
+            leaf->unavailable ? leaf->unavailable : "the record has no room for it";
+        return;
+    }
+    struct sb_leaf_place place =
+        sb_find_leaf(decoder->call->view.holders.items[leaf->holder].shape, leaf->leaf);
+    const struct sb_shape *stored = place.shape;
+    words += place.word;
+    datum->number = (struct sb_number){
+        sb_is_float(stored->scalar) ? stored->scalar : shape->scalar, stored->width,
+        stored->words == 2 ? (uint64_t)words[1] << 32 | words[0] : words[0]};
+    if (stored->only_stored && stored->scalar == SB_HALF)
+        datum->number = (struct sb_number){SB_FLOAT, 32, words[0]};
+    SB_EACH (enumerator, shape->enumerators)
+        if (!datum->enumerator &&
+            sb_as_unsigned((struct sb_number){SB_UNSIGNED, stored->width, enumerator->value}) ==
+                sb_as_unsigned(datum->number))
+            datum->enumerator = sb_copy_string(decoder->arena, enumerator->name);
+}
+
+/* A whole that is unavailable for one reason says so once. */
+static void fold_unavailable(struct sb_datum *datum)
+{
+    const char *reason = datum->parts.items[0].unavailable;
+    SB_EACH (part, datum->parts)
+        if (!part->unavailable || strcmp(part->unavailable, reason) != 0 ||
+            part->form == SB_FORM_OPAQUE)
+            return;
+    *datum = (struct sb_datum){datum->name, datum->form, .unavailable = reason};
+}
+
+static struct sb_datum decode_part(const struct decoder *decoder, struct sb_part part,
+                                   const struct sb_leaf *leaves)
+{
+    const struct sb_shape *shape = part.shape;
+    struct sb_datum datum = {sb_copy_string(decoder->arena, part.name), .form = shape->form};
+    leaves += part.first_leaf;
+    if (shape->form == SB_FORM_OPAQUE) {
+        datum.form = shape->reason ? SB_FORM_SCALAR : SB_FORM_OPAQUE;
+        datum.unavailable = shape->reason ? shape->reason : "its type is opaque";
+    } else if (shape->form == SB_FORM_SCALAR) {
+        decode_scalar(decoder, shape, leaves, &datum);
+    } else {
+        datum.parts = new_data(decoder->arena, shape->shown);
+        datum.cut = shape->length - shape->shown;
+        for (uint32_t i = 0; i < shape->shown; i++)
+            datum.parts.items[i] = decode_part(decoder, sb_part(shape, i), leaves);
+        fold_unavailable(&datum);
+    }
+    if (datum.form == SB_FORM_OPAQUE || datum.number.scalar == SB_ADDRESS)
+        datum.type = sb_copy_string(decoder->arena, shape->name);
+    return datum;
+}
+
+static bool is_our_header(const char *file)
+{
+    static const char *const names[] = {"shaderbreak.glsl", "shaderbreak.hlsl",
+                                        "shaderbreak.slang"};
+    for (size_t i = 0; file && i < SB_COUNT(names); i++) {
+        const char *name = strstr(file, names[i]);
+        if (name && strcmp(name, names[i]) == 0 && (name == file || strchr("/\\", name[-1])))
+            return true;
+    }
+    return false;
+}
+
+static void decode_frames(const struct decoder *decoder, struct sb_sample *sample)
+{
+    struct sb_arena *arena = decoder->arena;
+    SB_EACH (frame, decoder->call->view.frames) {
+        if (is_our_header(frame->position.file))
+            continue;
+        struct sb_decoded_frame decoded = {
+            {sb_copy_string(arena, frame->position.file), frame->position.line,
+             sb_copy_string(arena, frame->position.function)},
+            new_data(arena, frame->variables.count),
+            frame->omitted,
+        };
+        struct sb_datum *datum = decoded.locals.items;
+        SB_EACH (variable, frame->variables) {
+            *datum =
+                decode_part(decoder, (struct sb_part){variable->name, .shape = variable->shape},
+                            variable->leaves);
+            datum++->type = sb_copy_string(arena, variable->shape->name);
+        }
+        SB_PUSH(arena, sample->stack, decoded);
+    }
+}
+
+/* Moves to the call that ran the current one's function. False if there is none, or it is unknown.
+ */
+static bool step_out(struct decoder *decoder, struct sb_sample *sample)
+{
+    const struct sb_callee *within = decoder->call->within;
+    if (!within || !within->calls.count) {
+        sample->stack_is_cut = within && within->has_unknown_callers;
+        return false;
+    }
+    const uint32_t **slots = sb_alloc(decoder->arena, within->slots.count, sizeof *slots);
+    for (size_t i = 0; i < within->slots.count; i++)
+        slots[i] = slot_words(decoder, decoder->call->inherited_slots[i]);
+    uint32_t number = within->calls.count == 1 ? 0 : slots[0] ? *slots[0] : UINT32_MAX;
+    sample->stack_is_cut = number >= within->calls.count;
+    if (!sample->stack_is_cut)
+        *decoder = (struct decoder){decoder->arena, &within->calls.items[number], slots};
+    return !sample->stack_is_cut;
+}
+
+/* HLSL compilers put a function of their own around the entry point. */
+static bool ends_in_wrapper(const struct sb_sample *sample)
+{
+    if (sample->stack.count < 2 || sample->stack_is_cut)
+        return false;
+    const struct sb_position *outer = &sample->stack.items[sample->stack.count - 1].position;
+    const struct sb_position *inner = &sample->stack.items[sample->stack.count - 2].position;
+    return strcmp(outer->function, inner->function) == 0 ||
+           strcmp(outer->function, "wrapper") == 0 || strcmp(outer->function, "__dxc_setup") == 0;
+}
+
+static struct sb_data decode_invocation(struct sb_arena *arena, const struct sb_stage *stage,
+                                        const uint32_t *words)
+{
+    struct sb_data ids = new_data(arena, stage->ids.count);
+    for (size_t i = 0; i < ids.count; i++) {
+        const struct sb_invocation_id *id = &stage->ids.items[i];
+        struct sb_data parts = new_data(arena, id->components);
+        SB_EACH (part, parts)
+            *part = (struct sb_datum){.form = SB_FORM_SCALAR, .number = {id->scalar, 32, *words++}};
+        ids.items[i] = parts.count == 1 ? *parts.items
+                                        : (struct sb_datum){.form = SB_FORM_VECTOR, .parts = parts};
+        ids.items[i].name = id->key;
+    }
+    return ids;
+}
+
+struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_probe *probe,
+                           const struct sb_probed_site *site, const uint32_t *payload)
+{
+    struct sb_sample sample = {.invocation = decode_invocation(arena, probe->stage, payload)};
+    payload += sb_invocation_words(probe->stage);
+    if (site->kind == SB_SITE_PRINTF)
+        sample.sequence = *payload++;
+
+    const struct sb_callee *callee = &site->callee;
+    struct decoder decoder = {arena, callee->calls.items,
+                              sb_alloc(arena, callee->slots.count, sizeof(uint32_t *))};
+    for (size_t i = 0; i < callee->slots.count; i++)
+        decoder.slots[i] = payload + callee->slots.items[i].word;
+    do
+        decode_frames(&decoder, &sample);
+    while (step_out(&decoder, &sample));
+    if (ends_in_wrapper(&sample))
+        sample.stack.count--;
+    return sample;
+}

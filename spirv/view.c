@@ -1,0 +1,130 @@
+/* The frames at a point, from its scope and the calls that were inlined around it. */
+#include "spirv/undefined.h"
+#include "spirv/viewer.h"
+
+#include <string.h>
+
+struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_arena *lasting,
+                                struct sb_shape_limits limits, enum sb_sight sight)
+{
+    struct sb_viewer *viewer = sb_alloc(flow->arena, 1, sizeof *viewer);
+    *viewer = (struct sb_viewer){
+        flow,
+        flow->arena,
+        lasting,
+        flow->module,
+        sight,
+        .shapes = {flow->arena, lasting, flow->module, flow->constants, .limits = limits},
+        .assignments = {flow, .shapes = &viewer->shapes},
+    };
+    sb_shapes_init(&viewer->shapes);
+    if (sight != SB_SEE_FRAMES) {
+        viewer->undefined = sb_find_undefined(flow->arena, flow->module);
+        sb_index_locals(viewer);
+        sb_index_tracks(viewer);
+        sb_index_globals(viewer);
+    }
+    return viewer;
+}
+
+bool sb_has_room_for(struct sb_frame *frame, const char *name)
+{
+    if (!name || !*name)
+        return false;
+    if (frame->variables.count == SB_MAX_FRAME_VARIABLES) {
+        frame->omitted++;
+        return false;
+    }
+    SB_EACH (variable, frame->variables)
+        if (strcmp(variable->name, name) == 0)
+            return false;
+    return true;
+}
+
+static void add_frame(struct sb_viewer *viewer, struct sb_position position,
+                      struct sb_activation activation)
+{
+    SB_PUSH(viewer->lasting, viewer->view.frames, (struct sb_frame){.position = position});
+    struct sb_frame *frame = &viewer->view.frames.items[viewer->view.frames.count - 1];
+    if (viewer->sight == SB_SEE_FRAMES)
+        return;
+    if (activation.scope && viewer->has_local_variables)
+        sb_add_locals(viewer, frame, activation);
+    else if (!activation.copy)
+        sb_add_named_locals(viewer, frame);
+    sb_add_globals(viewer, frame, activation);
+}
+
+static struct sb_activation activation_of(const struct sb_module *module, uint32_t scope,
+                                          uint32_t copy)
+{
+    const struct sb_inst *described = sb_debug_function_of(module, scope);
+    return described ? (struct sb_activation){sb_definition(module, scope), described, copy}
+                     : (struct sb_activation){0};
+}
+
+static void start_view(struct sb_viewer *viewer, const struct sb_inst *before)
+{
+    viewer->view = (struct sb_view){0};
+    viewer->serial++;
+    viewer->function = sb_function_at(viewer->flow, before);
+    viewer->before = before;
+}
+
+struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
+                          const struct sb_inst *before)
+{
+    const struct sb_module *module = viewer->module;
+    const struct sb_cursor *cursor = sb_cursor_at(viewer->flow, at);
+    start_view(viewer, before);
+    struct sb_activation activation = {0};
+    if (cursor->scope)
+        activation = activation_of(module, sb_debug_operand(cursor->scope, 0),
+                                   sb_debug_operand(cursor->scope, 1));
+    if (!activation.scope)
+        activation =
+            (struct sb_activation){viewer->function->described, viewer->function->described, 0};
+    add_frame(viewer, sb_cursor_position(viewer->lasting, module, cursor), activation);
+
+    while (viewer->sight != SB_SEE_OPERANDS && viewer->view.frames.count < SB_MAX_INLINED_FRAMES) {
+        const struct sb_inst *call =
+            sb_debug_definition(module, activation.copy, SB_DEBUG(InlinedAt));
+        if (!call)
+            break;
+        activation = activation_of(module, sb_debug_operand(call, 1), sb_debug_operand(call, 2));
+        if (!activation.scope)
+            break;
+        /* An inlined call has no file of its own. */
+        uint32_t source =
+            sb_debug_operand(activation.scope, activation.scope == activation.described ? 2 : 0);
+        uint32_t line = sb_debug_number(module, call, 0);
+        const char *name = sb_debug_function_name(module, activation.described);
+        add_frame(viewer,
+                  (struct sb_position){line ? sb_debug_file(module, source) : NULL, line,
+                                       name ? name : "?"},
+                  activation);
+    }
+    return viewer->view;
+}
+
+struct sb_view sb_view_operands(struct sb_viewer *viewer, const struct sb_inst *inst,
+                                uint32_t first_word)
+{
+    start_view(viewer, inst);
+    if (!viewer->undefined)
+        viewer->undefined = sb_find_undefined(viewer->scratch, viewer->module);
+    struct sb_frame frame = {0};
+    for (uint32_t word = first_word;
+         word < inst->length && frame.variables.count < SB_MAX_FRAME_VARIABLES; word++) {
+        struct sb_holder holder;
+        bool is_value = sb_describe_holder(viewer, inst->words[word], &holder) &&
+                        holder.storage == SpvStorageClassMax;
+        SB_PUSH(viewer->lasting, frame.variables,
+                is_value ? sb_held_variable(viewer, "", holder.shape, &holder,
+                                            (struct sb_part){.shape = holder.shape})
+                         : sb_new_variable(viewer, "", sb_stored_shape(&viewer->shapes, 0),
+                                           "it is no value"));
+    }
+    SB_PUSH(viewer->lasting, viewer->view.frames, frame);
+    return viewer->view;
+}

@@ -1,0 +1,59 @@
+/* What can be seen from one point in a function: its frames, which are several where calls were
+ * inlined, their variables, and which ids of the module hold the variables' values. */
+#ifndef SB_SPIRV_VIEW_H
+#define SB_SPIRV_VIEW_H
+
+#include "spirv/assigned.h"
+
+#define SB_MAX_FRAME_VARIABLES 256
+#define SB_MAX_INLINED_FRAMES 64
+
+/* A value, or a variable that is read when a site fires. */
+struct sb_holder {
+    uint32_t id, type;
+    const struct sb_shape *shape; /* stored; of what it points to, for a variable */
+    SpvStorageClass storage;      /* SpvStorageClassMax for a value */
+    bool is_global;               /* any function can name it */
+    const bool *readable;         /* by leaf; NULL if all may be read */
+};
+
+struct sb_leaf {
+    const char *unavailable; /* the reason; if NULL, the value is this leaf of this holder */
+    uint32_t holder, leaf;
+};
+
+struct sb_variable {
+    const char *name;
+    const struct sb_shape *shape;
+    struct sb_leaf *leaves;
+};
+
+struct sb_frame {
+    struct sb_position position;
+    SB_ARRAY(struct sb_variable) variables;
+    uint32_t omitted; /* variables past the limit */
+};
+
+struct sb_view {
+    SB_ARRAY(struct sb_frame) frames; /* innermost first */
+    SB_ARRAY(struct sb_holder) holders;
+};
+
+enum sb_sight {
+    SB_SEE_FRAMES,    /* no variables */
+    SB_SEE_VARIABLES, /* and of the globals, those that each frame's function uses */
+    SB_SEE_OPERANDS,  /* the innermost frame, with all globals that the entry point uses */
+};
+
+/* The viewer lives in the flow's arena. Its views live in `lasting`, and point into the module. */
+struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_arena *lasting,
+                                struct sb_shape_limits limits, enum sb_sight sight);
+/* Scope and line are those of `at`. The values are those just before `before`, in the same block.
+ */
+struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
+                          const struct sb_inst *before);
+/* One frame whose variables are the instruction's operands, from that word on. */
+struct sb_view sb_view_operands(struct sb_viewer *viewer, const struct sb_inst *inst,
+                                uint32_t first_word);
+
+#endif

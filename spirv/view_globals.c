@@ -1,0 +1,124 @@
+/* The private globals and push constants that a frame's function uses. */
+#include "spirv/viewer.h"
+
+#define ANY_FUNCTION UINT32_MAX
+
+struct global {
+    const struct sb_inst *described; /* its DebugGlobalVariable, or NULL */
+    const char *name;                /* NULL for a block whose members stand alone */
+    struct sb_holder holder;
+    const struct sb_shape *shape;
+};
+
+/* The leaves of one global that one function uses. */
+struct use {
+    const struct global *global;
+    bool *leaves;
+};
+
+struct uses {
+    struct use *items;
+    size_t count, capacity;
+};
+
+static struct uses *uses_in(struct sb_viewer *viewer, uint32_t function, uint32_t described)
+{
+    return SB_MEMO(viewer->scratch, &viewer->global_uses, struct uses, function, described);
+}
+
+static const bool *note_use(struct sb_viewer *viewer, struct uses *uses,
+                            const struct global *global, struct sb_leaves leaves)
+{
+    if (!uses->count || uses->items[uses->count - 1].global != global)
+        SB_PUSH(viewer->scratch, *uses,
+                (struct use){
+                    global, sb_alloc(viewer->scratch, global->holder.shape->leaves, sizeof(bool))});
+    bool *used = uses->items[uses->count - 1].leaves;
+    for (uint32_t leaf = leaves.first; leaf < leaves.end; leaf++)
+        used[leaf] = true;
+    return used;
+}
+
+static void note_accesses(struct sb_viewer *viewer, struct global *global)
+{
+    const bool *used = NULL;
+    struct sb_accesses accesses = sb_accesses_of(viewer->flow, global->holder.id);
+    SB_EACH (access, accesses) {
+        struct sb_path path = sb_path_of(viewer->module, access->pointer);
+        /* An application sets whole members, whichever of their parts the shader reads. */
+        uint32_t followed = 0;
+        struct sb_leaves leaves =
+            sb_leaves_of(sb_follow_path(viewer->flow->constants, global->holder.shape, path.indexes,
+                                        path.depth > 0, &followed));
+        const struct sb_function *function = sb_function_at(viewer->flow, access->inst);
+        const struct sb_inst *scope = sb_cursor_at(viewer->flow, access->inst)->scope;
+        const struct sb_inst *inlined =
+            scope && sb_debug_operand(scope, 1)
+                ? sb_debug_function_of(viewer->module, sb_debug_operand(scope, 0))
+                : NULL;
+        note_use(viewer, uses_in(viewer, function->inst->id, inlined ? inlined->id : 0), global,
+                 leaves);
+        used = note_use(viewer, uses_in(viewer, ANY_FUNCTION, 0), global, leaves);
+    }
+    /* The application need not have pushed a constant that the shader never reads. */
+    if (global->holder.storage == SpvStorageClassPushConstant)
+        global->holder.readable =
+            sb_copy(viewer->lasting, used, global->holder.shape->leaves, sizeof *used);
+}
+
+void sb_index_globals(struct sb_viewer *viewer)
+{
+    const struct sb_module *module = viewer->module;
+    struct sb_insts declarations = sb_section(module, SB_SECTION_GLOBALS);
+    SB_EACH (inst, declarations)
+        if (sb_debug_op(module, inst) == SB_DEBUG(GlobalVariable))
+            SB_MEMO(viewer->scratch, &viewer->globals, struct global, sb_debug_operand(inst, 7))
+                ->described = inst;
+
+    SB_EACH (id, viewer->flow->globals) {
+        struct global *global = SB_MEMO(viewer->scratch, &viewer->globals, struct global, *id);
+        if (!sb_describe_holder(viewer, *id, &global->holder))
+            continue;
+        const struct sb_shape *stored = global->shape = global->holder.shape;
+        global->name = sb_name(module, *id);
+        if (global->described) {
+            const char *name = sb_debug_string(module, global->described, 0);
+            global->name = name && *name ? name : global->name;
+            global->shape = sb_described_shape(
+                &viewer->shapes, sb_debug_operand(global->described, 1), stored->type);
+        }
+        bool is_block = global->holder.storage == SpvStorageClassPushConstant &&
+                        global->shape->members && stored->members &&
+                        global->shape->length == stored->length &&
+                        (global->described || sb_name(module, stored->type));
+        if (global->name || is_block)
+            note_accesses(viewer, global);
+    }
+}
+
+static void add_part(struct sb_viewer *viewer, struct sb_frame *frame, const struct global *global,
+                     struct sb_part shown, struct sb_part stored)
+{
+    if (sb_has_room_for(frame, shown.name))
+        SB_PUSH(viewer->lasting, frame->variables,
+                sb_held_variable(viewer, shown.name, shown.shape, &global->holder, stored));
+}
+
+void sb_add_globals(struct sb_viewer *viewer, struct sb_frame *frame,
+                    struct sb_activation activation)
+{
+    const struct uses *uses = viewer->sight == SB_SEE_OPERANDS
+                                  ? uses_in(viewer, ANY_FUNCTION, 0)
+                                  : uses_in(viewer, viewer->function->inst->id,
+                                            activation.copy ? activation.described->id : 0);
+    SB_EACH (use, *uses) {
+        const struct global *global = use->global;
+        const struct sb_shape *stored = global->holder.shape;
+        if (global->name)
+            add_part(viewer, frame, global, (struct sb_part){global->name, .shape = global->shape},
+                     (struct sb_part){.shape = stored});
+        for (uint32_t i = 0; !global->name && i < global->shape->shown && i < stored->shown; i++)
+            if (use->leaves[stored->members[i].first_leaf])
+                add_part(viewer, frame, global, global->shape->members[i], stored->members[i]);
+    }
+}

@@ -1,0 +1,262 @@
+/* Follows DebugDeclare and DebugValue to where each leaf of a local variable is at a point. */
+#include "spirv/viewer.h"
+
+#define FIRST_INDEX (SB_FIRST_DEBUG_OPERAND + 3)
+#define UNKNOWN_COPY UINT32_MAX
+
+/* What one instruction says: the `to` part of the variable is the `from` part of the holder. */
+struct location {
+    const char *unavailable;
+    struct sb_holder holder;
+    struct sb_part to, from;
+};
+
+struct sb_track {
+    const struct sb_inst *local;
+    struct sb_inst_list events;
+    struct sb_inst_list strays; /* events that may belong to this copy or to another */
+    const struct sb_shape *shape;
+    struct sb_history history;
+};
+
+/* The copies of one DebugFunction within one OpFunction. */
+struct copies {
+    uint32_t only;
+    bool any, several;
+};
+
+static struct copies *copies_of(struct sb_viewer *viewer, const struct sb_function *function,
+                                const struct sb_inst *described)
+{
+    return SB_MEMO(viewer->scratch, &viewer->copies, struct copies, function->inst->id,
+                   described->id);
+}
+
+static void note_scope(struct sb_viewer *viewer, const struct sb_function *function,
+                       const struct sb_inst *scope)
+{
+    const struct sb_inst *described =
+        sb_debug_function_of(viewer->module, sb_debug_operand(scope, 0));
+    if (!described)
+        return;
+    struct copies *copies = copies_of(viewer, function, described);
+    uint32_t copy = sb_debug_operand(scope, 1);
+    *copies = (struct copies){copy, true, copies->several || (copies->any && copies->only != copy)};
+}
+
+/* An event belongs to the copy of its variable's function that its scope is in, or is called by. */
+static uint32_t copy_of(struct sb_viewer *viewer, const struct sb_function *function,
+                        const struct sb_inst *event, const struct sb_inst *local)
+{
+    const struct sb_module *module = viewer->module;
+    const struct sb_inst *owner = sb_debug_function_of(module, sb_debug_operand(local, 5));
+    if (!owner)
+        return 0;
+    const struct sb_inst *link = sb_cursor_at(viewer->flow, event)->scope;
+    for (size_t depth = 0; link && depth < SB_MAX_INLINED_FRAMES; depth++) {
+        /* DebugInlinedAt has a line before the two operands that it shares with DebugScope. */
+        uint32_t copy = sb_debug_operand(link, depth ? 2 : 1);
+        if (sb_debug_function_of(module, sb_debug_operand(link, depth ? 1 : 0)) == owner)
+            return copy;
+        link = sb_debug_definition(module, copy, SB_DEBUG(InlinedAt));
+    }
+    const struct copies *copies = copies_of(viewer, function, owner);
+    return copies->several ? UNKNOWN_COPY : copies->only;
+}
+
+static struct sb_track *track_in(struct sb_viewer *viewer, const struct sb_function *function,
+                                 const struct sb_inst *local, uint32_t copy)
+{
+    return SB_MEMO(viewer->scratch, &viewer->tracks, struct sb_track, function->inst->id, local->id,
+                   copy);
+}
+
+void sb_index_tracks(struct sb_viewer *viewer)
+{
+    const struct sb_module *module = viewer->module;
+    SB_EACH (each, viewer->flow->sorted) {
+        const struct sb_function *function = *each;
+        for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++)
+            if (sb_debug_op(module, inst) == SB_DEBUG(Scope))
+                note_scope(viewer, function, inst);
+        for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++) {
+            uint32_t op = sb_debug_op(module, inst);
+            const struct sb_inst *local =
+                op == SB_DEBUG(Declare) || op == SB_DEBUG(Value)
+                    ? sb_debug_definition(module, sb_debug_operand(inst, 0),
+                                          SB_DEBUG(LocalVariable))
+                    : NULL;
+            if (!local)
+                continue;
+            struct sb_track *track =
+                track_in(viewer, function, local, copy_of(viewer, function, inst, local));
+            SB_PUSH(viewer->scratch, track->events, inst);
+        }
+    }
+}
+
+struct sb_track *sb_track_of(struct sb_viewer *viewer, const struct sb_inst *local, uint32_t copy)
+{
+    struct sb_track *track = track_in(viewer, viewer->function, local, copy);
+    if (!track->local) {
+        track->local = local;
+        track->strays = track_in(viewer, viewer->function, local, UNKNOWN_COPY)->events;
+    }
+    return track;
+}
+
+const struct sb_inst *sb_track_start(const struct sb_track *track)
+{
+    return track->events.count ? track->events.items[0] : NULL;
+}
+
+const struct sb_inst *sb_track_end(const struct sb_viewer *viewer, const struct sb_track *track)
+{
+    if (!track->events.count)
+        return NULL;
+    const struct sb_inst *last = track->events.items[track->events.count - 1];
+    const struct sb_inst *root = sb_path_of(viewer->module, sb_debug_operand(last, 1)).root;
+    struct sb_accesses accesses =
+        root ? sb_accesses_of(viewer->flow, root->id) : (struct sb_accesses){0};
+    return accesses.count && accesses.items[accesses.count - 1].inst > last
+               ? accesses.items[accesses.count - 1].inst
+               : last;
+}
+
+/* The number of Deref operations, or -1 if the expression does anything else. */
+static int count_derefs(const struct sb_module *module, uint32_t id)
+{
+    const struct sb_inst *expression = sb_debug_definition(module, id, SB_DEBUG(Expression));
+    if (!expression)
+        return -1;
+    for (size_t word = SB_FIRST_DEBUG_OPERAND; word < expression->length; word++) {
+        const struct sb_inst *operation =
+            sb_debug_definition(module, expression->words[word], SB_DEBUG(Operation));
+        if (!operation ||
+            sb_debug_number(module, operation, 0) != NonSemanticShaderDebugInfo100Deref)
+            return -1;
+    }
+    return expression->length - SB_FIRST_DEBUG_OPERAND;
+}
+
+static const char *find_holder(struct sb_viewer *viewer, const struct sb_inst *event,
+                               struct location *location)
+{
+    const struct sb_module *module = viewer->module;
+    uint32_t id = sb_debug_operand(event, 1);
+    struct sb_path path = sb_path_of(module, id);
+    int derefs = count_derefs(module, sb_debug_operand(event, 2));
+    if (derefs < 0 || derefs > (path.root != NULL))
+        return "its debug expression cannot be followed";
+    const struct sb_inst *inst = sb_definition(module, id);
+    if (!inst || inst->op == SpvOpUndef ||
+        sb_import_of(module, inst) == sb_import_of(module, event))
+        return "it was optimized out";
+    /* A declaration of a plain value says nothing of later assignments, unless there can be none.
+     */
+    if (!path.root && event->words[4] == SB_DEBUG(Declare) && inst->op != SpvOpFunctionParameter)
+        return "its declaration names no variable";
+    if (!sb_describe_holder(viewer, path.root ? path.root->id : id, &location->holder) ||
+        location->holder.storage == SpvStorageClassPushConstant)
+        return "it is in memory that the layer does not read";
+    uint32_t followed = 0;
+    location->from = sb_follow_path(viewer->flow->constants, location->holder.shape, path.indexes,
+                                    path.depth, &followed);
+    return location->from.shape && followed < path.depth ? "its place is not constant" : NULL;
+}
+
+/* An index past the type's end is wrong, but one past what is shown only leaves nothing to do. */
+static bool is_in_range(const struct sb_constants *constants, const struct sb_shape *shape,
+                        const uint32_t *indexes, uint32_t depth)
+{
+    uint32_t index = 0;
+    for (uint32_t i = 0; i < depth && sb_constant_value(constants, indexes[i], &index); i++) {
+        if (index >= shape->shown)
+            return index < shape->length;
+        shape = sb_part(shape, index).shape;
+    }
+    return true;
+}
+
+static struct location locate(struct sb_viewer *viewer, const struct sb_track *track,
+                              const struct sb_inst *event)
+{
+    const struct sb_constants *constants = viewer->flow->constants;
+    uint32_t depth = event->length > FIRST_INDEX ? event->length - FIRST_INDEX : 0;
+    const uint32_t *indexes = event->words + event->length - depth;
+    struct location location = {SB_MISMATCH, .to.shape = track->shape};
+    if (!is_in_range(constants, track->shape, indexes, depth))
+        return location;
+    uint32_t followed = 0;
+    location.to = sb_follow_path(constants, track->shape, indexes, depth, &followed);
+    location.unavailable = followed < depth ? "it was set at an index that is not constant"
+                                            : find_holder(viewer, event, &location);
+    return location;
+}
+
+static uint32_t stored_type(struct sb_viewer *viewer, const struct sb_track *track)
+{
+    SB_EACH (event, track->events) {
+        const struct sb_inst *type = sb_type_of(viewer->module, sb_debug_operand(*event, 1));
+        if ((*event)->length <= FIRST_INDEX && type && type->op != SpvOpTypeVoid)
+            return type->op == SpvOpTypePointer &&
+                           type->words[2] != SpvStorageClassPhysicalStorageBuffer
+                       ? type->words[3]
+                       : type->id;
+    }
+    return 0;
+}
+
+static void build_history(struct sb_viewer *viewer, struct sb_track *track)
+{
+    track->shape = sb_described_shape(&viewer->shapes, sb_debug_operand(track->local, 1),
+                                      stored_type(viewer, track));
+    track->history.leaves = track->shape->leaves;
+    SB_EACH (event, track->events) {
+        struct location location = locate(viewer, track, *event);
+        /* Instructions with the same id name the same place, and the rest each stand alone. */
+        uint32_t meaning = location.unavailable ? (*event)->id : sb_debug_operand(*event, 1);
+        if (location.to.shape)
+            SB_PUSH(viewer->scratch, track->history.writes,
+                    (struct sb_write){*event, sb_leaves_of(location.to), meaning});
+    }
+    SB_EACH (stray, track->strays)
+        SB_PUSH(viewer->scratch, track->history.writes,
+                (struct sb_write){*stray, {0, track->shape->leaves}, 0});
+}
+
+static struct location locate_reaching(struct sb_viewer *viewer, const struct sb_track *track,
+                                       struct sb_reaching found)
+{
+    struct location location = {0};
+    if (found.gave_up)
+        location.unavailable = SB_TOO_COMPLEX;
+    else if (!found.write)
+        location.unavailable = "it is unset or optimized out";
+    else if (found.missing || found.several)
+        location.unavailable = "the debug info does not say which value is current";
+    else if (!found.write->meaning)
+        location.unavailable = "the debug info does not say which inlined call set it";
+    else
+        location = locate(viewer, track, found.write->inst);
+    return location;
+}
+
+struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track *track)
+{
+    if (!track->shape)
+        build_history(viewer, track);
+    struct sb_variable variable = sb_new_variable(
+        viewer, sb_debug_string(viewer->module, track->local, 0), track->shape, SB_MISMATCH);
+    for (uint32_t leaf = 0; leaf < track->shape->leaves;) {
+        struct sb_reaching found = sb_reaching(viewer->flow, &track->history, leaf, viewer->before);
+        struct location location = locate_reaching(viewer, track, found);
+        if (!location.unavailable)
+            sb_bind(viewer, &variable, location.to, &location.holder, location.from,
+                    (struct sb_leaves){leaf, found.end});
+        for (; leaf < found.end; leaf++)
+            if (location.unavailable)
+                variable.leaves[leaf].unavailable = location.unavailable;
+    }
+    return variable;
+}
