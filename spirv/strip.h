@@ -1,0 +1,31 @@
+/* Takes out of a module all that only describes it. Results live in the arena, whose job ends with
+ * the reason where a module cannot be stripped. */
+#ifndef SB_SPIRV_STRIP_H
+#define SB_SPIRV_STRIP_H
+
+#include "spirv/build_id.h"
+#include "spirv/builder.h"
+#include "spirv/shader.h"
+
+/* Removes debug info, names, lines, and the declarations that nothing else needs. Ids stay, and so
+ * do the other non-semantic sets, such as DebugBreak and DebugPrintf with its formats. */
+void sb_pass_strip(struct sb_builder *b);
+
+/* Parses words that a builder wrote. */
+struct sb_module sb_reparse(struct sb_arena *arena, struct sb_words words);
+/* The module after sb_pass_strip. */
+struct sb_module sb_bare_module(struct sb_arena *arena, const struct sb_module *module);
+/* Adds the parts of `build` that are not NULL to a bare module. */
+void sb_pass_add_build_id(struct sb_builder *b, struct sb_build_id build);
+
+/* The module to ship: bare, with `build`, and with a name on a specialization constant only where
+ * the layer would otherwise mistake it. */
+struct sb_words sb_strip(struct sb_arena *arena, const struct sb_shader *shader,
+                         struct sb_build_id build);
+
+/* Equal for modules that run the same instructions, breaks and prints included, whatever their
+ * debug info, their ids and the order of what is outside their functions. It may change between
+ * releases, so it is never stored. */
+struct sb_digest sb_semantic_hash(struct sb_arena *arena, const struct sb_module *module);
+
+#endif
