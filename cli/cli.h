@@ -16,11 +16,13 @@ enum sb_status {
 struct sb_subcommand {
     const char *name;
     const char *arguments, *summary, *details; /* for --help */
+    const char *short_options;                 /* for getopt, if there are more than ":h" */
     /* `argv[0]` is the subcommand's name. */
     enum sb_status (*run)(int argc, char **argv);
 };
 
 extern const struct sb_subcommand sb_check_subcommand, sb_info_subcommand;
+extern const struct sb_subcommand sb_strip_subcommand;
 
 /* Prints a line to stderr, safely whatever the arguments hold. Returns SB_STATUS_TROUBLE. */
 enum sb_status sb_complain(const char *format, ...) SB_PRINTF(1, 2);

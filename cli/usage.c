@@ -51,7 +51,8 @@ enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *
 int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv,
                    const struct option *options)
 {
-    int option = getopt_long(argc, argv, ":h", options, NULL);
+    const char *letters = subcommand->short_options ? subcommand->short_options : ":h";
+    int option = getopt_long(argc, argv, letters, options, NULL);
     if (option == 'h') {
         (void)printf("Usage: shaderbreak %s %s\n%s\n\n%s", subcommand->name, subcommand->arguments,
                      subcommand->summary, subcommand->details);
