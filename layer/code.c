@@ -1,10 +1,11 @@
 #include "layer/code.h"
 
 #include "layer/policy.h"
+#include "layer/symbols.h"
 
 #include <stdlib.h>
 
-static bool is_reported(const struct sb_settings *settings, enum sb_severity severity)
+bool sb_is_reported(const struct sb_settings *settings, enum sb_severity severity)
 {
     uint32_t check = sb_setting(settings, SB_SETTING_CHECK);
     return check == SB_CHECK_NOTE || (check == SB_CHECK_WARNING && severity >= SB_WARNING) ||
@@ -18,7 +19,7 @@ static void report_findings(struct sb_device *device, const struct sb_shader *sh
         return;
     bool any_reported = false;
     SB_EACH (finding, shader->findings.list) {
-        if (!is_reported(&device->instance->settings, sb_rule_severity(finding->rule)))
+        if (!sb_is_reported(&device->instance->settings, sb_rule_severity(finding->rule)))
             continue;
         sb_report(&device->instance->outlets, device->number,
                   &(struct sb_event){SB_EVENT_FINDING, .finding = {shader->hash, finding, NULL}});
@@ -39,8 +40,9 @@ static bool concerns_pipelines(const struct sb_settings *settings, const struct 
 static bool may_change(const struct sb_device *device, const struct sb_shader *shader)
 {
     const struct sb_settings *settings = &device->instance->settings;
-    return shader->readable && (concerns_pipelines(settings, shader) ||
-                                sb_removes_debug_info(settings, device->intake, shader));
+    return shader->readable &&
+           (concerns_pipelines(settings, shader) || sb_injects_twin(settings, shader) ||
+            sb_removes_debug_info(settings, device->intake, shader));
 }
 
 struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t bytes)
@@ -51,6 +53,8 @@ struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t
         report_findings(device, shader);
     else
         sb_report_lost_track(device);
+    if (code)
+        shader = sb_with_symbols(device, shader);
     if (!code || !may_change(device, shader)) {
         sb_shader_free(shader);
         free(code);

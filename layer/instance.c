@@ -5,6 +5,7 @@
 #include "layer/device.h"
 #include "layer/policy.h"
 #include "layer/settings_sources.h"
+#include "layer/symbols.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,10 +50,12 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
         sb_report_setting(&self->outlets, "there was no memory to read all the settings");
     SB_EACH (warning, self->settings.warnings)
         sb_report_setting(&self->outlets, *warning);
+    self->symbols = sb_open_symbols(&self->outlets);
 }
 
 static void free_instance(struct sb_instance *self)
 {
+    sb_close_symbols(self->symbols);
     sb_close_outlets(&self->outlets);
     sb_arena_free(&self->settings.arena);
     pthread_mutex_destroy(&self->lock);

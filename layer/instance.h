@@ -16,6 +16,7 @@ struct sb_instance {
     char application[256];
     struct sb_settings settings;
     struct sb_outlets outlets;
+    struct sb_symbols *symbols; /* NULL without symbol folders */
 
     pthread_mutex_t lock; /* guards the list of devices */
     struct sb_device *devices;

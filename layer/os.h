@@ -13,6 +13,11 @@ bool sb_os_is_elevated(void);
 /* Where Vulkan Configurator keeps its settings file, or NULL. */
 const char *sb_os_configurator_folder(struct sb_arena *arena);
 bool sb_os_is_folder(const char *path);
+/* Absolute, with no symbolic link, `.` or `..` in it. NULL and errno on failure. */
+const char *sb_os_real_path(struct sb_arena *arena, const char *path);
+/* Visits what is not a folder, at any depth and in the order of names, and follows no link.
+ * `visit` must return. 0, or the errno value of a part that could not be read. */
+int sb_os_walk(const char *folder, void (*visit)(const char *path, void *context), void *context);
 
 struct sb_file {
     char *bytes; /* in the arena, with a 0 after them; NULL on an error */

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <fts.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +38,34 @@ bool sb_os_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *sb_os_real_path(struct sb_arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return sb_copy_string(arena, realpath(path, real));
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+int sb_os_walk(const char *folder, void (*visit)(const char *path, void *context), void *context)
+{
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
+    if (!walk)
+        return errno;
+    int error = 0;
+    for (const FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+            error = entry->fts_errno;
+        else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
+            visit(entry->fts_path, context);
+    }
+    error = errno ? errno : error;
+    fts_close(walk);
+    return error;
 }
 
 struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t limit)

@@ -60,12 +60,21 @@ static bool is_chosen(struct sb_arena *arena, const struct sb_setting_value *pat
     return wanted || !any_wanted;
 }
 
+bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader)
+{
+    return shader->stripped &&
+           sb_setting(settings, SB_SETTING_DRIVER_DEBUG_INFO) == SB_DEBUG_INFO_INJECT;
+}
+
 bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
                            const struct sb_shader *shader)
 {
     uint32_t choice = sb_setting(settings, SB_SETTING_DRIVER_DEBUG_INFO);
-    if (choice != SB_DEBUG_INFO_AUTO)
+    if (choice == SB_DEBUG_INFO_KEEP || choice == SB_DEBUG_INFO_STRIP)
         return choice == SB_DEBUG_INFO_STRIP;
+    /* A twin's debug info goes down only by injection; the question is about the module's own. */
+    if (shader->stripped && choice != SB_DEBUG_INFO_INJECT)
+        shader = shader->stripped;
     SB_EACH (import, shader->module.imports)
         if (import->set == SB_SET_SHADER_DEBUG_INFO &&
             (!intake.non_semantic || import->version > intake.newest_debug_info))
@@ -94,6 +103,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         .constant_rule = sb_constant_rule(settings),
         .remove_breaks = !reports || !intake.non_semantic,
         .remove_debug_info = sb_removes_debug_info(settings, intake, shader),
+        .inject_twin = sb_injects_twin(settings, shader),
     };
     return (struct sb_policy){rewrite, reports};
 }

@@ -16,6 +16,7 @@ struct sb_intake {
     uint32_t newest_debug_info;
 };
 
+bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader);
 bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
                            const struct sb_shader *shader);
 

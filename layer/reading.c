@@ -77,7 +77,7 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
         .stage = watch->probe.stage,
         .position = {sb_copy_string(arena, site->position.file), site->position.line,
                      sb_copy_string(arena, site->position.function)},
-        .word = sb_offset(&shader->module, site->inst),
+        .word = sb_own_offset(shader, site->inst),
         .source = sb_copy_string(arena, state->source),
         .source_from_disk = state->source_from_disk,
         .count = news->hits,

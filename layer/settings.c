@@ -17,8 +17,9 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline"}},
     [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort"}},
     [SB_SETTING_CHECK] = {"check", SB_KEYWORD, .choices = {"warning", "error", "note", "off"}},
+    [SB_SETTING_SYMBOLS] = {"symbols", .type = SB_LIST},
     [SB_SETTING_DRIVER_DEBUG_INFO] = {"driver_debug_info", SB_KEYWORD,
-                                      .choices = {"auto", "keep", "strip"}},
+                                      .choices = {"auto", "keep", "strip", "inject"}},
     [SB_SETTING_LOG] = {"log", .type = SB_TEXT},
     [SB_SETTING_STDERR] = {"stderr", SB_KEYWORD, .choices = {"auto", "always", "never"}},
 };

@@ -104,8 +104,10 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
         const struct sb_site *site = event->probe->sites.items[i];
         struct sb_json entry = sb_json_object(sites, NULL);
         put_position(entry, &site->position);
-        sb_json_uint(entry, "word", sb_offset(&event->shader->module, site->inst));
+        sb_json_uint(entry, "word", sb_own_offset(event->shader, site->inst));
     }
+    if (event->shader && event->shader->twin_path)
+        sb_json_string(to, "twin", event->shader->twin_path);
     sb_json_bool(to, "watched", !event->reason);
     sb_json_string(to, "reason", event->reason);
 }

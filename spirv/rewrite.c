@@ -1,10 +1,13 @@
 #include "spirv/rewrite.h"
 
 #include "spirv/passes.h"
+#include "spirv/twin.h"
 
 struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shader,
                            const struct sb_rewrite_options *options)
 {
+    if (shader->stripped)
+        return sb_rewrite_twin(arena, shader, options);
     struct sb_builder b;
     sb_builder_init(&b, arena, &shader->module);
     if (options->constant != SB_CONSTANT_KEEP)

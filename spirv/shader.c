@@ -91,9 +91,12 @@ struct sb_shader *sb_shader_read(const void *code, size_t size)
 
 void sb_shader_free(struct sb_shader *shader)
 {
-    if (shader)
+    while (shader) {
+        struct sb_shader *stripped = shader->stripped;
         sb_arena_free(&shader->arena);
-    free(shader);
+        free(shader);
+        shader = stripped;
+    }
 }
 
 bool sb_is_debug_constant(const struct sb_shader *shader, const struct sb_spec_constant *constant,

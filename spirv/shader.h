@@ -32,11 +32,23 @@ struct sb_shader {
     struct sb_sources sources;
     SB_ARRAY(struct sb_site) sites;
     SB_ARRAY(struct sb_spec_constant) spec_constants; /* the scalar ones */
+
+    /* Set in a debug twin that stands in for a stripped module; see spirv/twin.h. */
+    struct sb_shader *stripped; /* owned */
+    const uint32_t *stripped_offsets;
+    const char *twin_path;
 };
 
 /* Parses and checks any bytes, and keeps no pointer to them. NULL only when out of memory. */
 struct sb_shader *sb_shader_read(const void *code, size_t size);
 void sb_shader_free(struct sb_shader *shader);
+
+/* Where an instruction of a function is in the application's own words, also for a debug twin. */
+static inline uint32_t sb_own_offset(const struct sb_shader *shader, const struct sb_inst *inst)
+{
+    return shader->stripped ? shader->stripped_offsets[inst - shader->module.insts.items]
+                            : sb_offset(&shader->module, inst);
+}
 
 /* Which specialization constant is IsDebuggingEnabled, besides one of that name. */
 struct sb_constant_rule {

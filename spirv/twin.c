@@ -1,0 +1,103 @@
+#include "spirv/twin.h"
+
+#include "spirv/operands.h"
+#include "spirv/strip.h"
+
+#include <string.h>
+
+/* The instructions of the functions that the semantic hash counts by their place. */
+static const struct sb_inst *skip_to_counted(const struct sb_builder *b, const struct sb_inst *inst)
+{
+    const struct sb_inst *end = b->module->insts.items + b->module->insts.count;
+    while (inst < end && (sb_is_removed(b, inst) || sb_is_plain_declaration(inst)))
+        inst++;
+    return inst < end ? inst : NULL;
+}
+
+static const uint32_t *pair_offsets(struct sb_arena *arena, const struct sb_module *twin,
+                                    const struct sb_module *stripped)
+{
+    struct sb_builder from;
+    struct sb_builder to;
+    sb_builder_init(&from, arena, twin);
+    sb_builder_init(&to, arena, stripped);
+    sb_pass_strip(&from);
+    sb_pass_strip(&to);
+
+    uint32_t *offsets = sb_alloc(arena, twin->insts.count, sizeof *offsets);
+    const struct sb_inst *partner =
+        skip_to_counted(&to, sb_section(stripped, SB_SECTION_FUNCTIONS).items);
+    struct sb_insts functions = sb_section(twin, SB_SECTION_FUNCTIONS);
+    SB_EACH (inst, functions) {
+        if (!partner)
+            break;
+        /* What only the twin has goes with the next instruction that both have. */
+        offsets[inst - twin->insts.items] = sb_offset(stripped, partner);
+        if (!sb_is_removed(&from, inst) && !sb_is_plain_declaration(inst))
+            partner = skip_to_counted(&to, partner + 1);
+    }
+    return offsets;
+}
+
+struct keeping {
+    struct sb_shader *twin;
+    const char *path;
+    const uint32_t *offsets;
+};
+
+static void keep_in_twin(void *context)
+{
+    const struct keeping *keeping = context;
+    struct sb_shader *twin = keeping->twin;
+    twin->twin_path = sb_copy_string(&twin->arena, keeping->path);
+    twin->stripped_offsets =
+        sb_copy(&twin->arena, keeping->offsets, twin->module.insts.count, sizeof(uint32_t));
+}
+
+void sb_adopt_stripped(struct sb_arena *arena, struct sb_shader *twin, const char *path,
+                       struct sb_shader *stripped)
+{
+    struct keeping keeping = {twin, path, pair_offsets(arena, &twin->module, &stripped->module)};
+    if (!sb_arena_run(&twin->arena, keep_in_twin, &keeping))
+        sb_arena_fail(arena, twin->arena.failure);
+    memcpy(twin->hash, stripped->hash, sizeof twin->hash);
+    twin->stripped = stripped;
+}
+
+/* Stripping comes last and on the written words, so that no pass needs to know of it. */
+static struct sb_words strip_again(struct sb_arena *arena, struct sb_words words,
+                                   struct sb_build_id build)
+{
+    struct sb_module rewritten = sb_reparse(arena, words);
+    struct sb_module bare = sb_bare_module(arena, &rewritten);
+    struct sb_builder b;
+    sb_builder_init(&b, arena, &bare);
+    sb_pass_add_build_id(&b, build);
+    return sb_builder_write(&b);
+}
+
+struct sb_words sb_rewrite_twin(struct sb_arena *arena, const struct sb_shader *twin,
+                                const struct sb_rewrite_options *options)
+{
+    bool freezes = options->constant != SB_CONSTANT_KEEP &&
+                   sb_has_debug_constant(twin, options->constant_rule);
+    if (!options->inject_twin && !options->probe && !freezes) {
+        /* The twin's names may have shown that an unnamed constant is not ours. */
+        struct sb_rewrite_options own = *options;
+        own.constant = SB_CONSTANT_KEEP;
+        return sb_rewrite(arena, twin->stripped, &own);
+    }
+
+    struct sb_shader alone = *twin;
+    alone.stripped = NULL;
+    struct sb_words words = sb_rewrite(arena, &alone, options);
+    if (!words.count) {
+        words.count = words.capacity = twin->module.word_count;
+        words.items = sb_copy(arena, twin->module.words, words.count, sizeof *words.items);
+    }
+    if (options->inject_twin)
+        return words;
+    /* Tools below may look for symbols too. */
+    struct sb_build_id build = sb_build_id_of(&twin->stripped->module);
+    return strip_again(arena, words, options->remove_debug_info ? (struct sb_build_id){0} : build);
+}
