@@ -1,0 +1,481 @@
+/* Stripped modules and their debug twins. Each test works in a folder of its own. */
+#include "tests/layer/fixture.h"
+#include "tests/symbols/tools.h"
+
+#include <sys/auxv.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define WORK built("symbols-work")
+#define WORK_PLACE "work.comp:13: DebugBreak in secret_helper()"
+#define SPLIT_PLACE "split.slang:12: DebugBreak in main()"
+
+static void ship(const char *shader)
+{
+    enter_new_folder();
+    assert_int_equal(STRIP(built(shader), "shipped.spv", "symbols"), 0);
+    set("SYMBOLS", "symbols");
+}
+
+static void begin(void)
+{
+    enter_new_folder();
+    REQUIRE(mkdir("symbols", 0700) == 0);
+    set("SYMBOLS", "symbols");
+}
+
+/* True if the module went down as the application's own pointer. */
+static bool run_file(const char *path)
+{
+    struct blob code = read_file(path);
+    unsigned first = spy.module_count;
+    VkShaderModule module = gpu_module_from(&gpu, code);
+    bool untouched = spy.modules[first].pointer == code.data;
+    VkComputePipelineCreateInfo info = gpu_compute_info(&gpu, module);
+    VkPipeline pipeline;
+    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    vkDestroyShaderModule(gpu.device, module, NULL);
+    free(code.data);
+    run(keep(pipeline), 1, 0, 0);
+    return untouched;
+}
+
+static void assert_work_results(void)
+{
+    const uint32_t expected[] = {0, 3, 100, 9, 12, 15, 18, 21};
+    assert_memory_equal(gpu.data, expected, sizeof expected);
+}
+
+static void assert_found(const char *place)
+{
+    START(0);
+    run_file("shipped.spv");
+    assert_contains(only_message("hit")->text, place);
+}
+
+/* The hit still comes, without a position, after one message that says why. */
+static void assert_refused(const char *reason)
+{
+    START(0);
+    run_file("shipped.spv");
+    assert_int_equal(inbox.count, 2);
+    assert_string_equal(inbox.messages[0].id, "SHADERBREAK-setting");
+    assert_contains(inbox.messages[0].text, reason);
+    assert_contains(inbox.messages[0].text, at(logged("hit"), "/0/shader"));
+    assert_json(logged("hit"), "/0/line", "null");
+}
+
+static unsigned modules_with(const char *needle)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < spy.module_count; i++)
+        count += memmem(spy.modules[i].words, spy.modules[i].size, needle, strlen(needle)) != NULL;
+    return count;
+}
+
+LAYER_TEST(a_twin_gives_source_and_the_report_still_names_the_shipped_words)
+{
+    const char *const shaders[] = {"symbols-work", "symbols-work-opline"};
+    for (size_t i = 0; i < COUNT(shaders); i++) {
+        ship(shaders[i]);
+        set("SYMBOLS", "");
+        assert_found(", word ");
+        assert_work_results();
+        json_object *without = logged("hit");
+
+        set("SYMBOLS", "symbols");
+        assert_found(WORK_PLACE);
+        assert_work_results();
+        assert_contains(inbox.messages->text, "DebugAssert(secret_value != 5);");
+        assert_json(logged("hit"), "/0/shader", at(without, "/0/shader"));
+        assert_json(logged("hit"), "/0/word", at(without, "/0/word"));
+        assert_json(logged("shader"), "/0/sites/0/word", at(without, "/0/word"));
+        assert_contains(at(logged("shader"), "/0/twin"), "/symbols/v1/");
+        assert_int_equal(modules_with("secret") + modules_with("work.comp"), 0);
+    }
+}
+
+LAYER_TEST(an_optimized_build_has_a_twin_too)
+{
+    ship("symbols-work-optimized");
+    assert_found(WORK_PLACE);
+    assert_work_results();
+}
+
+LAYER_TEST(the_matching_twin_is_used_and_a_stale_one_refused)
+{
+    ship("symbols-work");
+    copy(built("symbols-work-edited"), text("old/%s", strchr(only_file("symbols"), '/') + 1));
+    set("SYMBOLS", "old, symbols");
+    assert_found(WORK_PLACE);
+    assert_work_results();
+    set("SYMBOLS", "old");
+    assert_refused("is stale: its instructions differ");
+    assert_contains(inbox.messages->text, "/old/v1/");
+    assert_work_results();
+    run_file("shipped.spv");
+    assert_length(logged("setting"), 1);
+}
+
+LAYER_TEST(the_same_code_from_other_lines_is_stale)
+{
+    ship("symbols-work");
+    copy(built("symbols-work-moved"), only_file("symbols"));
+    assert_refused("from another build");
+    MUST("mv", only_file("symbols"), "symbols/work.spv");
+    assert_refused("work.spv is stale");
+    copy(WORK, "symbols/renamed/work.spv");
+    assert_found(WORK_PLACE);
+}
+
+LAYER_TEST(a_missing_or_damaged_twin_is_named)
+{
+    ship("symbols-work");
+    REQUIRE(truncate(only_file("symbols"), 400) == 0);
+    assert_refused("is damaged");
+    REQUIRE(unlink(only_file("symbols")) == 0);
+    assert_refused("no file in the symbol folders has the build identifier");
+}
+
+LAYER_TEST(a_folder_that_is_missing_is_named_and_the_others_are_used)
+{
+    ship("symbols-work");
+    set("SYMBOLS", "no\x1bne,symbols");
+    START(0);
+    assert_contains(only_message("setting")->text, "cannot use the folder no\\x1bne");
+    inbox.count = 0;
+    enter_new_folder();
+    assert_int_equal(STRIP(WORK, "shipped.spv", "elsewhere"), 0);
+    run_file("shipped.spv");
+    assert_contains(only_message("hit")->text, WORK_PLACE);
+}
+
+LAYER_TEST(what_another_tool_stripped_is_found_by_its_instructions)
+{
+    begin();
+    MUST(SPIRV_OPT, "--strip-debug", built("symbols-work-opline"), "-o", "shipped.spv");
+    copy(built("symbols-work-edited"), "symbols/a/edited.spv");
+    copy("shipped.spv", "symbols/a/shipped.spv");
+    write_file("symbols/junk.spv", "junk", 4);
+    assert_refused("no file in the symbol folders has the same instructions");
+    copy(built("symbols-work-opline"), "symbols/b/c/work.spv");
+    assert_found(WORK_PLACE);
+    assert_work_results();
+}
+
+LAYER_TEST(a_release_build_finds_its_debug_build_unless_two_disagree)
+{
+    begin();
+    copy(built("symbols-work-release"), "shipped.spv");
+    copy(built("symbols-work-names"), "symbols/a.spv");
+    copy(WORK, "symbols/b.spv");
+    copy(WORK, "symbols/c.spv");
+    assert_found(WORK_PLACE);
+    assert_work_results();
+    copy(built("symbols-work-moved"), "later/d.spv");
+    set("SYMBOLS", "symbols,later");
+    assert_found(WORK_PLACE);
+    copy("later/d.spv", "symbols/d.spv");
+    assert_refused("d.spv have its instructions, with different debug info");
+}
+
+LAYER_TEST(a_module_with_its_own_lines_keeps_them)
+{
+    begin();
+    copy(built("symbols-work-moved"), "symbols/moved.spv");
+    copy(built("symbols-work-opline"), "shipped.spv");
+    assert_found(WORK_PLACE);
+    copy(built("symbols-work-names"), "shipped.spv");
+    assert_found("work.comp:14");
+}
+
+LAYER_TEST(separate_debug_info_is_found_by_the_compilers_identifier)
+{
+    const char *const names[] = {"symbols/" IDENTIFIER ".dbg.spv", "symbols/sub/split.dbg.spv"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        begin();
+        SPLIT("shipped.spv", IDENTIFIER, .shipped = true);
+        SPLIT(names[i], IDENTIFIER, .other_code = true);
+        assert_refused("its instructions differ");
+        SPLIT(names[i], OTHER_IDENTIFIER, .other_line = true);
+        assert_refused("from another build");
+        SPLIT("symbols/right.spv", .identifier = IDENTIFIER);
+        assert_found(SPLIT_PLACE);
+        MUST("mv", "symbols/right.spv", names[i]);
+        assert_found(SPLIT_PLACE);
+    }
+}
+
+/* These twins do not end in .spv, so nothing but the path can find them. */
+LAYER_TEST(a_storage_path_is_followed_inside_the_folders)
+{
+    begin();
+    char here[1024];
+    REQUIRE(getcwd(here, sizeof here));
+    SPLIT("symbols/sub/twin.pdb", 0);
+    REQUIRE(symlink("sub", "symbols/link") == 0);
+    const char *const paths[] = {"sub/twin.pdb", ".\\\\sub\\\\twin.pdb", "link/twin.pdb", NULL};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        SPLIT("shipped.spv", IDENTIFIER,
+              paths[i] ? paths[i] : text("%s/symbols/sub/twin.pdb", here), .shipped = true);
+        assert_found(SPLIT_PLACE);
+    }
+    SPLIT("symbols/sub/twin.pdb", .other_code = true);
+    assert_refused("twin.pdb is stale");
+}
+
+static int watch_opens(const char *folder)
+{
+    int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    REQUIRE(watch >= 0 && inotify_add_watch(watch, folder, IN_OPEN | IN_CLOSE) >= 0);
+    return watch;
+}
+
+/* Of the folder's files, since the last call. */
+static unsigned count_opens(int watch)
+{
+    unsigned count = 0;
+    _Alignas(struct inotify_event) char events[4096];
+    for (ssize_t size; (size = read(watch, events, sizeof events)) > 0;) {
+        for (const char *next = events; next < events + size;) {
+            const struct inotify_event *event = (const void *)next;
+            count += event->mask == IN_OPEN;
+            next += sizeof *event + event->len;
+        }
+    }
+    return count;
+}
+
+LAYER_TEST(no_path_from_a_module_leads_out_of_the_folders)
+{
+    begin();
+    char here[1024];
+    REQUIRE(getcwd(here, sizeof here));
+    SPLIT("symbols-private/twin.spv", .identifier = IDENTIFIER);
+    REQUIRE(symlink("../symbols-private", "symbols/folder") == 0);
+    REQUIRE(symlink("../symbols-private/twin.spv", "symbols/file.spv") == 0);
+    REQUIRE(mkfifo("symbols/pipe.spv", 0600) == 0);
+    int watch = watch_opens("symbols-private");
+
+    static const char *const cases[][2] = {
+        {"../symbols-private/twin.spv", "not a path inside"},
+        {"..\\\\symbols-private\\\\twin.spv", "not a path inside"},
+        {"folder/../symbols-private/twin.spv", "not a path inside"},
+        {"C:\\\\symbols\\\\twin.spv", "not a path inside"},
+        {"%s/symbols-private/twin.spv", "not a path inside"},
+        {"%s/symbols/../symbols-private/twin.spv", "not a path inside"},
+        {"../\x1b[2J", "\"../\\x1b[2J\""},
+        {"folder/twin.spv", "is a link out of the symbol folders"},
+        {"file.spv", "is a link out of the symbol folders"},
+        {"pipe.spv", "not a regular file"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        SPLIT("shipped.spv", IDENTIFIER, text(cases[i][0], here), .shipped = true);
+        assert_refused(cases[i][1]);
+    }
+    REQUIRE(mkdir("symbols/v1", 0700) == 0);
+    SPLIT("shipped.spv", "../../symbols-private/twin", .shipped = true);
+    START(0);
+    run_file("shipped.spv");
+    assert_json(logged("hit"), "/0/line", "null");
+    assert_int_equal(count_opens(watch), 0);
+
+    SPLIT("shipped.spv", IDENTIFIER, "file.spv", .shipped = true);
+    set("SYMBOLS", "symbols,symbols-private");
+    assert_found(SPLIT_PLACE);
+    assert_int_equal(count_opens(watch), 1);
+    close(watch);
+}
+
+LAYER_TEST(the_folder_is_read_once_and_only_when_a_name_does_not_do)
+{
+    ship("symbols-work");
+    const unsigned files = 8;
+    for (unsigned i = 0; i < files; i++)
+        copy(built("assert"), text("symbols/other/%u.spv", i));
+    int watch = watch_opens("symbols/other");
+    assert_found(WORK_PLACE);
+    assert_int_equal(count_opens(watch), 0);
+    const char *const strangers[] = {"constant-bool-stripped-7", "constant-uint-stripped-2039",
+                                     "constant-bool-Shadows-2039"};
+    for (size_t i = 0; i < COUNT(strangers); i++)
+        assert_true(run_file(built(strangers[i])));
+    assert_int_equal(count_opens(watch), files);
+    assert_length(logged("setting"), 0);
+    close(watch);
+
+    /* What `strip` files later is found all the same. */
+    assert_int_equal(STRIP(built("symbols-work-edited"), "shipped.spv", "symbols"), 0);
+    inbox.count = 0;
+    run_file("shipped.spv");
+    assert_contains(only_message("hit")->text, WORK_PLACE);
+}
+
+LAYER_TEST(a_wrong_folder_does_not_flood_the_user)
+{
+    begin();
+    spy.swallow_modules = true;
+    START(0);
+    assert_int_equal(STRIP(built("plain-opline"), "shipped.spv", "elsewhere"), 0);
+    struct blob code = read_file("shipped.spv");
+    for (uint32_t generator = 0; generator < 15; generator++) {
+        ((uint32_t *)code.data)[2] = generator;
+        vkDestroyShaderModule(gpu.device, gpu_module_from(&gpu, code), NULL);
+    }
+    free(code.data);
+    assert_int_equal(inbox.count, 10);
+    assert_lacks(inbox.messages[8].text, "from now on");
+    assert_contains(inbox.messages[9].text, "from now on");
+    vkDestroyShaderModule(gpu.device, gpu_module(&gpu, "symbols-work-release"), NULL);
+    assert_int_equal(inbox.count, 11);
+}
+
+LAYER_TEST(the_constant_is_recognised_whatever_its_id)
+{
+    ship("symbols-work-id7");
+    set("SYMBOLS", "");
+    assert_found(", word ");
+
+    /* Where another tool took its name, the twin has it. */
+    MUST(SPIRV_OPT, "--strip-debug", built("constant-int-IsDebuggingEnabled-7"), "-o", "int.spv");
+    copy(built("constant-int-IsDebuggingEnabled-7"), "symbols/int.spv");
+    run_file("int.spv");
+    assert_int_equal(gpu.data[0], 0);
+    set("SYMBOLS", "symbols");
+    START(0);
+    run_file("int.spv");
+    assert_int_equal(gpu.data[0], 1);
+}
+
+LAYER_TEST(the_applications_own_constant_is_left_alone)
+{
+    ship("constant-bool-Shadows-2039");
+    MUST(SPIRV_OPT, "--strip-debug", built("constant-bool-Shadows-2039"), "-o", "unnamed.spv");
+    START(0);
+    assert_true(run_file("shipped.spv"));
+    assert_int_equal(gpu.data[0], 0);
+    assert_true(run_file("unnamed.spv"));
+    assert_int_equal(gpu.data[0], 0);
+    set("SYMBOLS", "");
+    START(0);
+    assert_true(run_file("shipped.spv"));
+    assert_false(run_file("unnamed.spv"));
+    assert_int_equal(gpu.data[0], 1);
+}
+
+LAYER_TEST(a_twin_may_not_rename_the_constant)
+{
+    begin();
+    copy(built("symbols-renamed"), "symbols/fog.spv");
+    START(0);
+    run_file(built("constant-bool-IsDebuggingEnabled-7"));
+    assert_int_equal(gpu.data[0], 1);
+    assert_contains(only_message("setting")->text, "fog.spv is stale");
+}
+
+LAYER_TEST(a_module_that_needs_no_change_goes_down_as_it_came)
+{
+    ship("plain-opline");
+    const char *const choices[] = {"auto", "keep", "strip", "inject"};
+    for (size_t i = 0; i < COUNT(choices); i++) {
+        bool injects = strcmp(choices[i], "inject") == 0;
+        set("DRIVER_DEBUG_INFO", choices[i]);
+        START(0);
+        assert_int_equal(run_file("shipped.spv"), !injects);
+        assert_int_equal(modules_with("plain.comp"), injects);
+        assert_int_equal(inbox.count, 0);
+    }
+}
+
+LAYER_TEST(the_identifier_goes_down_where_the_device_takes_it)
+{
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
+    ship("symbols-work");
+    set("DEBUGGING", "app");
+    START(0);
+    assert_true(run_file("shipped.spv"));
+    assert_int_equal(modules_with("DebugInfo.100"), 2);
+    START(.no_non_semantic_extension = true);
+    assert_false(run_file("shipped.spv"));
+    assert_int_equal(modules_with("NonSemantic"), 0);
+    assert_work_results();
+}
+
+LAYER_TEST(inject_sends_the_twins_debug_info_down)
+{
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
+    begin();
+    SPLIT("debug.spv", 0);
+    assert_int_equal(STRIP("debug.spv", "shipped.spv", "symbols"), 0);
+    assert_found(SPLIT_PLACE);
+    assert_int_equal(modules_with("split.slang"), 0);
+    set("DRIVER_DEBUG_INFO", "inject");
+    assert_found(SPLIT_PLACE);
+    assert_int_equal(modules_with("split.slang"), 2);
+    assert_int_equal(modules_with("DebugInfo.100"), 2);
+}
+
+LAYER_TEST(inject_says_what_the_device_cannot_take)
+{
+    ship("symbols-work");
+    set("DRIVER_DEBUG_INFO", "inject");
+    START(.no_non_semantic_extension = true);
+    run_file("shipped.spv");
+    assert_work_results();
+    assert_int_equal(inbox.count, 2);
+    assert_contains(inbox.messages[0].text, "this device cannot take it");
+    assert_contains(inbox.messages[1].text, WORK_PLACE);
+    assert_int_equal(modules_with("NonSemantic.Shader"), 0);
+}
+
+LAYER_TEST(a_twins_findings_name_its_file)
+{
+    ship("check-case-operands-line-end-before-start");
+    START(0);
+    run_file("shipped.spv");
+    assert_contains(only_message("check-line-order")->text, "/symbols/v1/");
+}
+
+LAYER_TEST(the_setting_shaders_sees_the_twins_files)
+{
+    ship("symbols-work");
+    set("SHADERS", "work.comp");
+    assert_found(WORK_PLACE);
+    set("SHADERS", "!work.comp");
+    START(0);
+    run_file("shipped.spv");
+    assert_int_equal(inbox.count, 0);
+}
+
+static bool plays_elevated;
+
+/* The layer finds this one before the C library's. */
+__attribute__((visibility("default"), no_sanitize("address", "thread", "undefined"))) unsigned long
+getauxval(unsigned long type)
+{
+    extern unsigned long __getauxval(unsigned long type);
+    return type == AT_SECURE && plays_elevated ? 1 : __getauxval(type);
+}
+
+LAYER_TEST(an_elevated_process_takes_no_twins)
+{
+    ship("symbols-work");
+    set("SYMBOLS", "");
+    const char *folder = "symbols";
+    VkLayerSettingEXT setting = {LAYER_NAME, "symbols", VK_LAYER_SETTING_TYPE_STRING_EXT, 1,
+                                 &folder};
+    VkLayerSettingsCreateInfoEXT settings = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, NULL,
+                                             1, &setting};
+    START(.gpu.instance_next = &settings);
+    run_file("shipped.spv");
+    assert_contains(only_message("hit")->text, WORK_PLACE);
+
+    plays_elevated = true;
+    START(.gpu.instance_next = &settings);
+    plays_elevated = false;
+    assert_contains(only_message("setting")->text, "more rights than its user");
+    inbox.count = 0;
+    run_file("shipped.spv");
+    assert_contains(only_message("hit")->text, ", word ");
+}

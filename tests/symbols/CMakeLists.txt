@@ -1,0 +1,30 @@
+find_program(SPIRV_DIS spirv-dis HINTS ${SHADERBREAK_SDK}/bin REQUIRED)
+
+add_shader(symbols-work work.comp)
+add_shader(symbols-work-opline work.comp FLAGS -g)
+add_shader(symbols-work-names work.comp FLAGS -V)
+add_shader(symbols-work-release work.comp FLAGS -g0)
+add_shader(symbols-work-optimized work.comp OPTIMIZE)
+add_shader(symbols-work-edited work.comp FLAGS -gVS -DFACTOR=4)
+add_shader(symbols-work-id7 work.comp FLAGS -gVS -DSHADERBREAK_CONSTANT_ID=7)
+add_shader(symbols-print print.comp)
+# The same code, one line further down.
+file(READ work.comp source)
+file(CONFIGURE OUTPUT work.comp CONTENT "\n${source}" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS work.comp)
+add_shader(symbols-work-moved ${CMAKE_CURRENT_BINARY_DIR}/work.comp)
+add_shader(symbols-renamed ../shaders/constant.comp FLAGS -g -DTYPE=bool -DNAME=Fog -DID=7)
+add_custom_target(symbols_shaders ALL DEPENDS ${SHADERS})
+
+add_library(sb_test_tools STATIC tools.c)
+target_link_libraries(sb_test_tools PUBLIC sb_test_checks)
+target_compile_definitions(sb_test_tools PUBLIC SHADERBREAK="$<TARGET_FILE:shaderbreak>"
+                           SPIRV_AS="${SPIRV_AS}" SPIRV_DIS="${SPIRV_DIS}" SPIRV_OPT="${SPIRV_OPT}")
+foreach(suite unit_strip unit_semantic_hash layer_symbols)
+  target_link_libraries(${suite} PRIVATE sb_test_tools)
+  add_dependencies(${suite} shaderbreak symbols_shaders check-shaders)
+endforeach()
+
+add_test(NAME system.symbols COMMAND layer_symbols --old-loader --driver ${SYSTEM_LAVAPIPE})
+add_test(NAME swiftshader.symbols COMMAND layer_symbols --driver ${SWIFTSHADER})
+set_tests_properties(system.symbols swiftshader.symbols PROPERTIES TIMEOUT 300)
