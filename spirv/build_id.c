@@ -60,7 +60,8 @@ static enum sb_detail detail_of(const struct sb_module *module, const struct sb_
         return SB_DETAIL_DEBUG_INFO;
     if (inst->op == SpvOpLine)
         return SB_DETAIL_LINES;
-    bool names = op == SB_DEBUG(Source) || inst->op == SpvOpSource || inst->op == SpvOpMemberName ||
+    const char *file = op == SB_DEBUG(Source) ? sb_debug_string(module, inst, 0) : NULL;
+    bool names = (file && *file) || inst->op == SpvOpSource || inst->op == SpvOpMemberName ||
                  (inst->op == SpvOpName && !survives_stripping(sb_literal_string(inst, 2)));
     return names ? SB_DETAIL_NAMES : SB_DETAIL_NONE;
 }

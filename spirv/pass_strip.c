@@ -104,6 +104,33 @@ static uint32_t declare_string(struct sb_builder *b, const char *text)
     return declare_text(b, SB_SECTION_DEBUG, SpvOpString, sb_new_id(b), text);
 }
 
+static bool has_workgroup_size_constant(const struct sb_module *module)
+{
+    struct sb_insts annotations = sb_section(module, SB_SECTION_ANNOTATIONS);
+    SB_EACH (inst, annotations)
+        if (inst->op == SpvOpDecorate && inst->words[2] == SpvDecorationBuiltIn &&
+            sb_word(inst, 3) == SpvBuiltInWorkgroupSize)
+            return true;
+    return false;
+}
+
+/* SwiftShader crashes on a DebugBuildIdentifier if, after optimizing, nothing else needs the type
+ * of its flags. A workgroup size always does, and so does a compilation unit, which may be empty.
+ */
+static void anchor_uint_type(struct sb_builder *b, uint32_t set)
+{
+    if (has_workgroup_size_constant(b->module))
+        return;
+    uint32_t void_type = sb_void_type(b);
+    uint32_t no_name = declare_string(b, "");
+    uint32_t version = sb_uint(b, 1);
+    uint32_t dwarf_version = sb_uint(b, 4);
+    uint32_t language = sb_uint(b, SpvSourceLanguageUnknown);
+    uint32_t source = SB_VALUE(b, SpvOpExtInst, void_type, set, SB_DEBUG(Source), no_name);
+    SB_VALUE(b, SpvOpExtInst, void_type, set, SB_DEBUG(CompilationUnit), version, dwarf_version,
+             source, language);
+}
+
 void sb_pass_add_build_id(struct sb_builder *b, struct sb_build_id build)
 {
     if (build.identifier && build.in_string) {
@@ -123,6 +150,7 @@ void sb_pass_add_build_id(struct sb_builder *b, struct sb_build_id build)
         uint32_t identifier = declare_string(b, build.identifier);
         uint32_t flags = sb_uint(b, build.flags);
         SB_VALUE(b, SpvOpExtInst, void_type, set, SB_DEBUG(BuildIdentifier), identifier, flags);
+        anchor_uint_type(b, set);
     }
     if (build.storage_path) {
         uint32_t path = declare_string(b, build.storage_path);

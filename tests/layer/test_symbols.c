@@ -402,6 +402,17 @@ LAYER_TEST(the_identifier_goes_down_where_the_device_takes_it)
     assert_work_results();
 }
 
+LAYER_TEST(drivers_take_a_shipped_module_that_has_no_integers_without_the_layer)
+{
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
+    begin();
+    SPLIT("debug.spv", 0);
+    assert_int_equal(STRIP("debug.spv", "shipped.spv", "symbols"), 0);
+    START(.activation = NOT_AT_ALL);
+    assert_true(run_file("shipped.spv"));
+    assert_int_equal(modules_with("DebugInfo.100"), 1);
+}
+
 LAYER_TEST(inject_sends_the_twins_debug_info_down)
 {
     need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));

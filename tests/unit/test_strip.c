@@ -112,7 +112,7 @@ UNIT_TEST(a_module_that_needed_no_extension_still_needs_none)
 UNIT_TEST(stripping_in_place_and_twice_loses_nothing)
 {
     const char *const shaders[] = {"symbols-work", "symbols-work-id7", "plain-opline",
-                                   "constant-bool-Shadows-2039"};
+                                   "triangle-frag", "constant-bool-Shadows-2039"};
     for (size_t i = 0; i < COUNT(shaders); i++) {
         enter_new_folder();
         copy(built(shaders[i]), "a.spv");
