@@ -244,8 +244,9 @@ static void report_miss(struct search *search)
     const char *identifier = search->build.identifier;
     bool has_sites = search->shader->sites.count;
     /* Most shaders with neither a break nor a sign of a twin are some library's. */
-    bool expected = has_sites || identifier || search->build.storage_path;
-    if (search->nothing_to_gain || (!expected && !search->refusal) || !is_news(search, "no twin"))
+    bool expected =
+        (has_sites || identifier || search->build.storage_path) && !search->nothing_to_gain;
+    if ((!expected && !search->refusal) || !is_news(search, "no twin"))
         return;
     unsigned misses = has_sites ? 0 : ++search->symbols->misses_without_sites;
     if (misses > MAX_MISSES_WITHOUT_SITES)

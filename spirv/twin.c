@@ -98,6 +98,8 @@ struct sb_words sb_rewrite_twin(struct sb_arena *arena, const struct sb_shader *
     if (options->inject_twin)
         return words;
     /* Tools below may look for symbols too. */
-    struct sb_build_id build = sb_build_id_of(&twin->stripped->module);
-    return strip_again(arena, words, options->remove_debug_info ? (struct sb_build_id){0} : build);
+    struct sb_build_id build = {0};
+    if (!options->remove_debug_info)
+        build = sb_build_id_of(&twin->stripped->module);
+    return strip_again(arena, words, build);
 }
