@@ -103,6 +103,28 @@ LAYER_TEST(an_optimized_build_has_a_twin_too)
     assert_work_results();
 }
 
+LAYER_TEST(inline_code_has_a_twin_too)
+{
+    need(VK_API_VERSION_1_3, NAMES(VK_KHR_MAINTENANCE_5_EXTENSION_NAME));
+    ship("symbols-work");
+    VkPhysicalDeviceMaintenance5Features features = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES, NULL, VK_TRUE};
+    START(.gpu = {VK_API_VERSION_1_3,
+                  .device_extensions = NAMES(VK_KHR_MAINTENANCE_5_EXTENSION_NAME),
+                  .device_next = &features});
+    struct blob code = read_file("shipped.spv");
+    VkComputePipelineCreateInfo info = gpu_compute_info(&gpu, VK_NULL_HANDLE);
+    info.stage.pNext = &(VkShaderModuleCreateInfo){VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                                   NULL, 0, code.size, code.data};
+    VkPipeline pipeline;
+    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    free(code.data);
+    run(keep(pipeline), 1, 0, 0);
+    assert_contains(only_message("hit")->text, WORK_PLACE);
+    assert_work_results();
+    assert_int_equal(modules_with("secret"), 0);
+}
+
 LAYER_TEST(the_matching_twin_is_used_and_a_stale_one_refused)
 {
     ship("symbols-work");
@@ -465,6 +487,7 @@ static bool plays_elevated;
 __attribute__((visibility("default"), no_sanitize("address", "thread", "undefined"))) unsigned long
 getauxval(unsigned long type)
 {
+    // NOLINTNEXTLINE(bugprone-reserved-identifier): it is the C library's other name for it.
     extern unsigned long __getauxval(unsigned long type);
     return type == AT_SECURE && plays_elevated ? 1 : __getauxval(type);
 }

@@ -69,11 +69,11 @@ void assemble(const char *assembly, const char *path)
 char *replaced(const char *original, const char *from, const char *to)
 {
     const char *found = strstr(original, from);
-    if (!found)
-        FAIL("there is no \"%s\" to replace", from);
+    REQUIRE(found);
+    size_t before = strlen(original) - strlen(found);
     char *result = NULL;
-    REQUIRE(asprintf(&result, "%.*s%s%s", (int)(found - original), original, to,
-                     found + strlen(from)) >= 0);
+    REQUIRE(asprintf(&result, "%.*s%s%s", (int)before, original, to,
+                     original + before + strlen(from)) >= 0);
     return result;
 }
 
