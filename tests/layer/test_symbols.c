@@ -513,3 +513,13 @@ LAYER_TEST(an_elevated_process_takes_no_twins)
     run_file("shipped.spv");
     assert_contains(only_message("hit")->text, ", word ");
 }
+
+#ifdef SB_SANITIZE
+#include <sanitizer/asan_interface.h>
+
+/* GCC 12's LeakSanitizer can guess a driver's thread-local storage wrong, and crash at exit. */
+__attribute__((weak, visibility("default"))) const char *__asan_default_options(void)
+{
+    return "intercept_tls_get_addr=0";
+}
+#endif
