@@ -19,6 +19,7 @@ struct delivery {
     struct sb_outlets *outlets;
     const struct sb_event *event;
     uint32_t device;
+    bool skips_messengers;
 };
 
 static void deliver(void (*job)(void *), struct delivery delivery)
@@ -142,7 +143,8 @@ static void announce(void *context)
         return;
 
     bool taken = false;
-    for (const struct sb_messenger *to = NULL; (to = messenger_after(delivery->outlets, to));) {
+    for (const struct sb_messenger *to = NULL;
+         !delivery->skips_messengers && (to = messenger_after(delivery->outlets, to));) {
         if (to->info.messageSeverity & message.severity && to->info.messageType & message.type) {
             to->info.pfnUserCallback(message.severity, message.type, &message.data,
                                      to->info.pUserData);
@@ -150,8 +152,8 @@ static void announce(void *context)
         }
     }
     uint32_t when = sb_setting(delivery->outlets->settings, SB_SETTING_STDERR);
-    /* A hit starts with its file and line, where editors look for them. */
-    const char *lead = delivery->event->kind == SB_EVENT_HIT ? "" : "shaderbreak: ";
+    /* These start with their file and line, where editors look for them. */
+    const char *lead = sb_is_from_site(delivery->event) ? "" : "shaderbreak: ";
     if (when == SB_ALWAYS || (when == SB_AUTO && !taken))
         sb_os_print(sb_format(&delivery->arena, "%s%s\n", lead, message.data.pMessage));
 }
@@ -166,6 +168,13 @@ void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_even
     /* The log goes first: a messenger may end the process. */
     sb_log(outlets, device, event);
     sb_announce(outlets, event);
+}
+
+void sb_report_outside_call(struct sb_outlets *outlets, const struct sb_event *event)
+{
+    sb_log(outlets, 0, event);
+    deliver(announce,
+            (struct delivery){.outlets = outlets, .event = event, .skips_messengers = true});
 }
 
 void sb_report_setting(struct sb_outlets *outlets, const char *message)

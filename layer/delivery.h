@@ -33,6 +33,8 @@ void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *
 void sb_announce(struct sb_outlets *outlets, const struct sb_event *event);
 /* Both of the above. */
 void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
+/* To the log and stderr only, which needs no Vulkan call. */
+void sb_report_outside_call(struct sb_outlets *outlets, const struct sb_event *event);
 void sb_report_setting(struct sb_outlets *outlets, const char *message);
 
 #endif

@@ -1,5 +1,6 @@
 #include "layer/device.h"
 
+#include "layer/breakpoint_reports.h"
 #include "layer/chain.h"
 #include "layer/code.h"
 #include "layer/command_buffers.h"
@@ -56,7 +57,7 @@ static void plan(void *context)
     sb_inspect_physical_device(&creation->arena, instance, creation->physical_handle,
                                &creation->physical);
     creation->device->intake = sb_intake_of(&creation->physical, &creation->info);
-    if (sb_reports_breaks(&instance->settings))
+    if (sb_watches_anything(&instance->settings))
         creation->device->abilities =
             sb_request_features(&creation->arena, instance, &creation->physical, &creation->info);
 }
@@ -173,12 +174,16 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
         return;
     struct sb_instance *instance = self->instance;
     sb_collect(self, SB_DEVICE_ENDS);
-    if (!self->lost)
-        sb_log(&instance->outlets, self->number, &(struct sb_event){.kind = SB_EVENT_END});
 
     pthread_mutex_lock(&instance->lock);
     LL_DELETE2(instance->devices, self, sibling);
+    bool was_last = !instance->devices;
     pthread_mutex_unlock(&instance->lock);
+    /* By vkDestroyInstance the messengers are gone. A device with no shaders was only a trial. */
+    if (was_last && self->has_seen_shaders)
+        sb_report_unmatched_breakpoints(instance, SB_IN_CALL);
+    if (!self->lost)
+        sb_log(&instance->outlets, self->number, &(struct sb_event){.kind = SB_EVENT_END});
 
     /* The application may have leaked any of these. */
     sb_free_queues(self);

@@ -15,6 +15,7 @@ struct sb_device {
     struct sb_abilities abilities;
     struct sb_intake intake;
     bool has_several_queues;
+    atomic_bool has_seen_shaders;
     atomic_bool has_unknown_actions; /* some draws or dispatches may go by unseen */
 
     struct sb_map modules;       /* struct sb_code, for the modules that the layer may change */

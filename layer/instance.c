@@ -1,10 +1,12 @@
 #include "layer/instance.h"
 
+#include "layer/breakpoint_reports.h"
 #include "layer/chain.h"
 #include "layer/completion.h"
 #include "layer/device.h"
 #include "layer/policy.h"
 #include "layer/settings_sources.h"
+#include "layer/symbols.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,10 +51,12 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
         sb_report_setting(&self->outlets, "there was no memory to read all the settings");
     SB_EACH (warning, self->settings.warnings)
         sb_report_setting(&self->outlets, *warning);
+    self->symbols = sb_open_symbols(&self->outlets);
 }
 
 static void free_instance(struct sb_instance *self)
 {
+    sb_close_symbols(self->symbols);
     sb_close_outlets(&self->outlets);
     sb_arena_free(&self->settings.arena);
     pthread_mutex_destroy(&self->lock);
@@ -96,7 +100,7 @@ static VkResult create_below(struct sb_instance *self, const VkInstanceCreateInf
         (PFN_vkCreateInstance)self->next.GetInstanceProcAddr(NULL, "vkCreateInstance");
 
     if (self->active && self->api_version < VK_API_VERSION_1_2 &&
-        sb_reports_breaks(&self->settings)) {
+        sb_watches_anything(&self->settings)) {
         struct extending extending = {.info = *info,
                                       .raise = self->api_version >= VK_API_VERSION_1_1};
         link->u.pLayerInfo = below;
@@ -148,8 +152,20 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
     struct sb_instance *self = instance ? sb_map_take(&instances, SB_PARENT_KEY(instance)) : NULL;
     if (!self)
         return;
+    sb_report_unmatched_breakpoints(self, SB_IN_CALL);
     self->next.DestroyInstance(instance, pAllocator);
     free_instance(self);
+}
+
+static void report_at_exit(void *instance)
+{
+    sb_report_unmatched_breakpoints(instance, SB_AT_EXIT);
+}
+
+/* The library is never unloaded, so this runs when the process exits. */
+__attribute__((destructor)) static void at_exit(void)
+{
+    sb_map_visit(&instances, report_at_exit);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDebugUtilsMessengerEXT(

@@ -16,6 +16,9 @@ struct sb_instance {
     char application[256];
     struct sb_settings settings;
     struct sb_outlets outlets;
+    struct sb_symbols *symbols; /* NULL without symbol folders */
+
+    atomic_bool breakpoints_settled[SB_MAX_BREAKPOINTS]; /* each has matched, or was said not to */
 
     pthread_mutex_t lock; /* guards the list of devices */
     struct sb_device *devices;

@@ -61,10 +61,17 @@ bool sb_make_message(struct sb_arena *arena, const struct sb_event *event,
         return false;
 
     const char *id = "SHADERBREAK-setting";
+    if (sb_is_from_site(event))
+        describe_hit(arena, &event->hit, &message->data);
     if (event->kind == SB_EVENT_HIT) {
         id = "SHADERBREAK-hit";
-        describe_hit(arena, &event->hit, &message->data);
-    } else if (event->kind == SB_EVENT_SHADER) {
+    } else if (event->kind == SB_EVENT_PRINTF) {
+        id = "SHADERBREAK-printf";
+        message->severity = severities[SB_NOTE];
+    } else if (event->kind == SB_EVENT_DROPPED) {
+        id = "SHADERBREAK-dropped";
+    } else if (event->kind == SB_EVENT_SHADER ||
+               (event->kind == SB_EVENT_BREAKPOINT && !event->breakpoint.placed)) {
         id = "SHADERBREAK-unwatched";
     } else if (event->kind == SB_EVENT_FINDING) {
         enum sb_rule rule = event->finding.finding->rule;

@@ -133,11 +133,9 @@ static void finish(struct creation *creation, uint32_t index)
     bool created = creation->deferred || creation->pipelines[index];
     struct sb_watch *watches = NULL;
     SB_EACH (stage, creation->plans[index]) {
-        if (created && stage->watch) {
-            LL_APPEND(watches, stage->watch);
-            stage->watch = NULL;
-        }
-        sb_finish_stage(creation->device, stage, created);
+        struct sb_watch *watch = sb_finish_stage(creation->device, stage, created);
+        if (watch)
+            LL_APPEND(watches, watch);
     }
     if (watches)
         sb_add_pipeline(creation->device, creation->pipelines[index], watches);

@@ -5,11 +5,17 @@
 
 #include <string.h>
 
-bool sb_reports_breaks(const struct sb_settings *settings)
+static bool reports_breaks(const struct sb_settings *settings)
 {
     uint32_t breaks = sb_setting(settings, SB_SETTING_BREAKS);
     return breaks == SB_ALWAYS ||
            (breaks == SB_AUTO && sb_setting(settings, SB_SETTING_DEBUGGING) != SB_DEBUGGING_OFF);
+}
+
+bool sb_watches_anything(const struct sb_settings *settings)
+{
+    return reports_breaks(settings) || sb_setting(settings, SB_SETTING_PRINTF) ||
+           settings->breakpoints.count;
 }
 
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings)
@@ -60,12 +66,21 @@ static bool is_chosen(struct sb_arena *arena, const struct sb_setting_value *pat
     return wanted || !any_wanted;
 }
 
+bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader)
+{
+    return shader->stripped &&
+           sb_setting(settings, SB_SETTING_DRIVER_DEBUG_INFO) == SB_DEBUG_INFO_INJECT;
+}
+
 bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
                            const struct sb_shader *shader)
 {
     uint32_t choice = sb_setting(settings, SB_SETTING_DRIVER_DEBUG_INFO);
-    if (choice != SB_DEBUG_INFO_AUTO)
+    if (choice == SB_DEBUG_INFO_KEEP || choice == SB_DEBUG_INFO_STRIP)
         return choice == SB_DEBUG_INFO_STRIP;
+    /* A twin's debug info goes down only by injection; the question is about the module's own. */
+    if (shader->stripped && choice != SB_DEBUG_INFO_INJECT)
+        shader = shader->stripped;
     SB_EACH (import, shader->module.imports)
         if (import->set == SB_SET_SHADER_DEBUG_INFO &&
             (!intake.non_semantic || import->version > intake.newest_debug_info))
@@ -87,13 +102,24 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
     SB_EACH (each, shader->module.entry_points)
         if (!chosen && (!entry || each == entry))
             chosen = is_chosen(arena, &settings->values[SB_SETTING_SHADERS], shader, each);
-    bool reports = chosen && sb_reports_breaks(settings);
+    bool reports = chosen && reports_breaks(settings);
     struct sb_rewrite_options rewrite = {
         .constant =
             chosen ? constants[sb_setting(settings, SB_SETTING_DEBUGGING)] : SB_CONSTANT_FALSE,
         .constant_rule = sb_constant_rule(settings),
         .remove_breaks = !reports || !intake.non_semantic,
         .remove_debug_info = sb_removes_debug_info(settings, intake, shader),
+        .inject_twin = sb_injects_twin(settings, shader),
     };
-    return (struct sb_policy){rewrite, reports};
+    struct sb_probe_options probe = {
+        .breaks = reports,
+        .prints = chosen && sb_setting(settings, SB_SETTING_PRINTF),
+        .locals = sb_setting(settings, SB_SETTING_LOCALS),
+        .samples = sb_setting(settings, SB_SETTING_SAMPLES),
+        .printf_lines = sb_setting(settings, SB_SETTING_PRINTF_LINES),
+        .constant_rule = rewrite.constant_rule,
+    };
+    if (chosen)
+        probe.breakpoints = settings->breakpoints;
+    return (struct sb_policy){rewrite, probe};
 }

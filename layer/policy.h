@@ -5,8 +5,8 @@
 #include "layer/settings.h"
 #include "spirv/rewrite.h"
 
-/* False if no shader's breaks are reported, so that devices can be left alone. */
-bool sb_reports_breaks(const struct sb_settings *settings);
+/* False if nothing of any shader is reported, so that devices can be left alone. */
+bool sb_watches_anything(const struct sb_settings *settings);
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings);
 
 /* The non-semantic instructions that a device takes, as the application created it. */
@@ -16,12 +16,13 @@ struct sb_intake {
     uint32_t newest_debug_info;
 };
 
+bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader);
 bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
                            const struct sb_shader *shader);
 
 struct sb_policy {
     struct sb_rewrite_options rewrite; /* without a probe */
-    bool reports_breaks;
+    struct sb_probe_options probe;     /* without an obstacle or a specialization */
 };
 
 /* With no entry point, the shader counts as chosen if any of them is. */

@@ -3,6 +3,7 @@
 #include "layer/attribution.h"
 #include "layer/os.h"
 #include "layer/queues.h"
+#include "report/printf.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,10 @@ struct news {
 struct job {
     struct sb_reading *reading;
     SB_ARRAY(struct news) news;
+    size_t notices_taken; /* those after them are of a site whose reading did not finish */
+    size_t watches;
+    bool has_lines; /* from the current watch; the first one's sequence number follows */
+    uint32_t first_sequence;
 };
 
 static bool flushes(const struct sb_reading *reading, const struct sb_pipeline *pipeline)
@@ -35,8 +40,8 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
         for (uint32_t site = 0; site < watch->probe.sites.count; site++) {
             const struct sb_watched_site *state = &watch->sites[site];
-            uint64_t hits = read ? sb_context_new_hits(&watch->probe.layout, watch->context->words,
-                                                       site, &state->reader)
+            uint64_t hits = read ? sb_context_new_hits(&watch->probe.sites.items[site].channel,
+                                                       watch->context->words, &state->reader)
                                  : 0;
             if (hits && !pipeline->tally)
                 pipeline->tally = sb_alloc(&reading->arena, 1, sizeof *pipeline->tally);
@@ -67,17 +72,19 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
 {
     const struct sb_watch *watch = news->watch;
     const struct sb_shader *shader = watch->code->shader;
-    const struct sb_site *site = watch->probe.sites.items[news->site];
+    const struct sb_probed_site *site = &watch->probe.sites.items[news->site];
     const struct sb_watched_site *state = &watch->sites[news->site];
     const struct sb_named *pipeline = &news->pipeline->named;
-    sb_seek_source(news->watch, news->site);
+    if (site->kind != SB_SITE_PRINTF)
+        sb_seek_source(news->watch, news->site);
     struct sb_hit hit = {
+        .breakpoint = site->breakpoint ? site->breakpoint->text : NULL,
         .shader = sb_copy_string(arena, shader->hash),
         .entry = sb_copy_string(arena, watch->probe.entry->name),
         .stage = watch->probe.stage,
         .position = {sb_copy_string(arena, site->position.file), site->position.line,
                      sb_copy_string(arena, site->position.function)},
-        .word = sb_offset(&shader->module, site->inst),
+        .word = sb_own_offset(shader, site->inst),
         .source = sb_copy_string(arena, state->source),
         .source_from_disk = state->source_from_disk,
         .count = news->hits,
@@ -86,7 +93,7 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
     if (news->hits)
         hit.command = news->pipeline->tally->command;
     hit.command.kind = hit.stage->model == SpvExecutionModelGLCompute ? "dispatch" : "draw";
-    hit.samples.items = sb_alloc(arena, watch->probe.layout.samples, sizeof *hit.samples.items);
+
     return hit;
 }
 
@@ -97,26 +104,64 @@ static bool is_announced(uint64_t read)
     return read <= ALWAYS_ANNOUNCED_READS || (past > 1 && (past & (past - 1)) == 0);
 }
 
-static void take(struct sb_reading *reading, const struct news *news)
+static void add_line(struct job *job, struct sb_hit hit, const char *format,
+                     struct sb_sample *sample)
 {
-    /* All memory is found before the site's state moves on, so running out loses no hit. */
-    struct sb_notice notice = {.event = {SB_EVENT_HIT, .hit = describe(&reading->arena, news)}};
-    SB_RESERVE(&reading->arena, reading->notices, 1);
+    struct sb_reading *reading = job->reading;
+    if (!job->has_lines)
+        job->first_sequence = sample->sequence;
+    job->has_lines = true;
+    hit.text = sb_format_printf(&reading->arena, format, sample->stack.items->locals);
+    hit.samples.items = sample;
+    hit.samples.count = hit.count = 1;
+    SB_PUSH(&reading->arena, reading->notices,
+            (struct sb_notice){{SB_EVENT_PRINTF, .hit = hit},
+                               true,
+                               0,
+                               job->watches,
+                               (int32_t)(sample->sequence - job->first_sequence)});
+}
 
-    struct sb_hit *hit = &notice.event.hit;
+static void take(struct job *job, const struct news *news)
+{
+    struct sb_reading *reading = job->reading;
+    struct sb_arena *arena = &reading->arena;
     const struct sb_watch *watch = news->watch;
-    struct sb_watched_site *state = &watch->sites[news->site];
-    if (news->hits) {
-        hit->samples.count =
-            sb_context_take(&watch->probe.layout, watch->context->words, news->site, &state->reader,
-                            news->hits, hit->samples.items);
-        hit->best_effort = reading->device->lost;
-        state->reads_with_hits++;
+    const struct sb_probed_site *site = &watch->probe.sites.items[news->site];
+    struct sb_watched_site *state = &news->watch->sites[news->site];
+    struct sb_notice notice = {{SB_EVENT_HIT, .hit = describe(arena, news)},
+                               .watch = job->watches,
+                               .place = (int64_t)INT32_MAX + 1 + news->site};
+    struct sb_hit *hit = &notice.event.hit;
+    hit->best_effort = news->hits && reading->device->lost;
+    struct sb_harvest harvest = {.reader = state->reader};
+    if (news->hits)
+        harvest = sb_context_peek(arena, &site->channel, watch->context->words, state->reader,
+                                  news->hits);
+    struct sb_sample *samples = sb_alloc(arena, harvest.payloads.count, sizeof *samples);
+    for (size_t i = 0; i < harvest.payloads.count; i++)
+        samples[i] = sb_decode(arena, &watch->probe, site, harvest.payloads.items[i]);
+    if (site->kind == SB_SITE_PRINTF) {
+        for (size_t i = 0; i < harvest.payloads.count; i++)
+            add_line(job, *hit, site->format, &samples[i]);
+        notice.event.kind = SB_EVENT_DROPPED;
+        hit->count -= harvest.payloads.count;
+    } else {
+        hit->samples.items = samples;
+        hit->samples.count = harvest.payloads.count;
     }
+    SB_RESERVE(arena, reading->notices, 1);
+
+    /* All memory has been found before the site's state moves on, so running out loses no hit. */
+    sb_context_take(&site->channel, watch->context->words, &state->reader, &harvest);
+    state->reads_with_hits += hit->count > 0;
     notice.announced = flushes(reading, news->pipeline) || is_announced(state->reads_with_hits);
     notice.held_back = state->held_back;
-    state->held_back = notice.announced ? 0 : state->held_back + news->hits;
-    SB_PUSH(&reading->arena, reading->notices, notice);
+    if (hit->count || (state->held_back && notice.announced)) {
+        state->held_back = notice.announced ? 0 : state->held_back + hit->count;
+        SB_PUSH(arena, reading->notices, notice);
+    }
+    job->notices_taken = reading->notices.count;
 }
 
 static void read_hits(void *context)
@@ -125,15 +170,34 @@ static void read_hits(void *context)
     find_news(job);
     if (job->news.count)
         sb_tally_commands(&job->reading->arena, job->reading->device);
-    SB_EACH (news, job->news)
-        take(job->reading, news);
+    SB_EACH (news, job->news) {
+        if (news > job->news.items && news->watch != news[-1].watch) {
+            job->watches++;
+            job->has_lines = false;
+        }
+        take(job, news);
+    }
+}
+
+static int in_order(const void *left, const void *right)
+{
+    const struct sb_notice *a = left;
+    const struct sb_notice *b = right;
+    if (a->watch != b->watch)
+        return a->watch < b->watch ? -1 : 1;
+    return (a->place > b->place) - (a->place < b->place);
 }
 
 bool sb_read_hits(struct sb_reading *reading)
 {
     reading->device->readings++;
-    return !reading->device->watched ||
-           sb_arena_run(&reading->arena, read_hits, &(struct job){.reading = reading});
+    struct job job = {.reading = reading};
+    bool finished = !reading->device->watched || sb_arena_run(&reading->arena, read_hits, &job);
+    reading->notices.count = job.notices_taken;
+    if (reading->notices.count)
+        qsort(reading->notices.items, reading->notices.count, sizeof *reading->notices.items,
+              in_order);
+    return finished;
 }
 
 void sb_deliver_hits(struct sb_reading *reading)
@@ -144,7 +208,7 @@ void sb_deliver_hits(struct sb_reading *reading)
     SB_EACH (notice, reading->notices) {
         if (notice->event.hit.count)
             sb_log(&instance->outlets, reading->device->number, &notice->event);
-        any_new |= notice->event.hit.count > 0;
+        any_new |= notice->event.kind == SB_EVENT_HIT && notice->event.hit.count > 0;
     }
     SB_EACH (notice, reading->notices) {
         notice->event.hit.held_back = notice->held_back;

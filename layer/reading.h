@@ -9,6 +9,9 @@ struct sb_notice {
     struct sb_event event; /* its count is that of this read, and may be 0 */
     bool announced;
     uint64_t held_back; /* earlier hits that the announcement adds */
+    /* Notices go by watch, and within one, the printed lines in order and then the rest by site. */
+    size_t watch;
+    int64_t place;
 };
 
 /* Reads the pipelines of batches that are no longer SB_RUNNING, and those that the fields add. */

@@ -1,7 +1,6 @@
 #include "layer/settings.h"
 
-#include "spirv/context.h"
-#include "spirv/shader.h"
+#include "spirv/probe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +13,17 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_CONSTANT_ID] = {"constant_id", SB_NUMBER, .initial = SB_DEFAULT_CONSTANT_ID,
                                 .most = UINT32_MAX},
     [SB_SETTING_SAMPLES] = {"samples", SB_NUMBER, .initial = 4, .most = SB_MAX_SAMPLES},
+    [SB_SETTING_LOCALS] = {"locals", SB_SWITCH, .initial = true},
+    [SB_SETTING_BREAK_AT] = {"break_at", .type = SB_LIST},
+    [SB_SETTING_PRINTF] = {"printf", SB_SWITCH, .initial = true},
+    [SB_SETTING_PRINTF_LINES] = {"printf_lines", SB_NUMBER, .initial = 1024,
+                                 .most = SB_MAX_PRINTF_LINES},
     [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline"}},
     [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort"}},
     [SB_SETTING_CHECK] = {"check", SB_KEYWORD, .choices = {"warning", "error", "note", "off"}},
+    [SB_SETTING_SYMBOLS] = {"symbols", .type = SB_LIST},
     [SB_SETTING_DRIVER_DEBUG_INFO] = {"driver_debug_info", SB_KEYWORD,
-                                      .choices = {"auto", "keep", "strip"}},
+                                      .choices = {"auto", "keep", "strip", "inject"}},
     [SB_SETTING_LOG] = {"log", .type = SB_TEXT},
     [SB_SETTING_STDERR] = {"stderr", SB_KEYWORD, .choices = {"auto", "always", "never"}},
 };
@@ -75,6 +80,12 @@ static bool parse_keyword(const struct sb_setting_definition *definition, const 
     return false;
 }
 
+static bool parse_switch(const char *text, uint32_t *value)
+{
+    static const struct sb_setting_definition as_keyword = {.choices = {"off", "on"}};
+    return parse_keyword(&as_keyword, text, value);
+}
+
 static bool parse_number(const struct sb_setting_definition *definition, const char *text,
                          uint32_t *number)
 {
@@ -97,9 +108,34 @@ static void split_list(struct sb_arena *arena, const char *text, struct sb_setti
     }
 }
 
+static void parse_breakpoints(struct sb_settings *settings, const char *origin)
+{
+    SB_EACH (text, settings->values[SB_SETTING_BREAK_AT].list) {
+        size_t place = (size_t)(text - settings->values[SB_SETTING_BREAK_AT].list.items);
+        if (place == SB_MAX_BREAKPOINTS) {
+            sb_warn_of_setting(settings, "%s: only the first %d breakpoints are set", origin,
+                               SB_MAX_BREAKPOINTS);
+            return;
+        }
+        bool is_repeated = false;
+        SB_EACH (earlier, settings->breakpoints)
+            is_repeated |= strcmp(earlier->text, *text) == 0;
+        struct sb_breakpoint breakpoint;
+        const char *fault = sb_parse_breakpoint(&settings->arena, *text, &breakpoint);
+        if (fault)
+            sb_warn_of_setting(settings, "%s: the breakpoint \"%.200s\" of break_at is not set: %s",
+                               origin, *text, fault);
+        else if (!is_repeated)
+            SB_PUSH(&settings->arena, settings->breakpoints, breakpoint);
+    }
+}
+
 static const char *expectation(struct sb_arena *arena,
                                const struct sb_setting_definition *definition)
 {
+    if (definition->type == SB_SWITCH)
+        return sb_format(arena, "the choices are true, false; using %s",
+                         definition->initial ? "true" : "false");
     if (definition->type == SB_NUMBER)
         return sb_format(arena, "it takes a whole number from 0 to %u; using %u", definition->most,
                          definition->initial);
@@ -138,12 +174,16 @@ void sb_offer_setting(struct sb_settings *settings, const char *key, const char 
     slot->offered = slot->given = true;
     if (definition->type == SB_KEYWORD)
         slot->given = parse_keyword(definition, text, &slot->number);
+    else if (definition->type == SB_SWITCH)
+        slot->given = parse_switch(text, &slot->number);
     else if (definition->type == SB_NUMBER)
         slot->given = parse_number(definition, text, &slot->number);
     else if (definition->type == SB_LIST)
         split_list(arena, text, slot);
     else
         slot->text = text;
+    if (setting == SB_SETTING_BREAK_AT)
+        parse_breakpoints(settings, origin);
     if (!slot->given)
         sb_warn_of_setting(settings, "%s: \"%.80s\" is not a value of the setting %s; %s", origin,
                            text, definition->key, expectation(arena, definition));

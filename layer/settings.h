@@ -2,7 +2,7 @@
 #ifndef SB_LAYER_SETTINGS_H
 #define SB_LAYER_SETTINGS_H
 
-#include "spirv/arena.h"
+#include "spirv/breakpoints.h"
 
 #include <stdint.h>
 
@@ -14,9 +14,14 @@ enum sb_setting {
     SB_SETTING_SHADERS,
     SB_SETTING_CONSTANT_ID,
     SB_SETTING_SAMPLES,
+    SB_SETTING_LOCALS,
+    SB_SETTING_BREAK_AT,
+    SB_SETTING_PRINTF,
+    SB_SETTING_PRINTF_LINES,
     SB_SETTING_ATTRIBUTION,
     SB_SETTING_ON_HIT,
     SB_SETTING_CHECK,
+    SB_SETTING_SYMBOLS,
     SB_SETTING_DRIVER_DEBUG_INFO,
     SB_SETTING_LOG,
     SB_SETTING_STDERR,
@@ -49,11 +54,13 @@ enum {
 enum {
     SB_DEBUG_INFO_AUTO,
     SB_DEBUG_INFO_KEEP,
-    SB_DEBUG_INFO_STRIP
+    SB_DEBUG_INFO_STRIP,
+    SB_DEBUG_INFO_INJECT
 };
 
 enum sb_setting_type {
     SB_KEYWORD,
+    SB_SWITCH,
     SB_NUMBER,
     SB_TEXT,
     SB_LIST,
@@ -63,7 +70,7 @@ struct sb_setting_definition {
     const char *key;
     enum sb_setting_type type;
     const char *choices[5]; /* of a keyword: the default first, ended by NULL */
-    uint32_t initial, most; /* of a number */
+    uint32_t initial, most; /* of a number or a switch */
 };
 
 extern const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT];
@@ -80,6 +87,7 @@ struct sb_setting_value {
 struct sb_settings {
     struct sb_arena arena;
     struct sb_setting_value values[SB_SETTING_COUNT];
+    struct sb_breakpoints breakpoints; /* those of `break_at` that were understood */
     SB_ARRAY(const char *) warnings;
 };
 

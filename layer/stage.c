@@ -1,5 +1,6 @@
 #include "layer/stage.h"
 
+#include "layer/breakpoint_reports.h"
 #include "layer/chain.h"
 #include "layer/policy.h"
 
@@ -45,10 +46,9 @@ struct planning {
     struct sb_policy policy;
 };
 
-static const char *find_obstacle(const struct planning *planning)
+static const char *find_obstacle(const struct planning *planning, SpvExecutionModel model)
 {
     const struct sb_abilities *abilities = &planning->device->abilities;
-    SpvExecutionModel model = planning->plan->probe.entry->model;
     if (abilities->obstacle)
         return abilities->obstacle;
     if (planning->route.obstacle)
@@ -57,7 +57,22 @@ static const char *find_obstacle(const struct planning *planning)
         return "the feature vertexPipelineStoresAndAtomics could not be turned on";
     if (model == SpvExecutionModelFragment && !abilities->fragment_stores)
         return "the feature fragmentStoresAndAtomics could not be turned on";
-    return planning->plan->probe.obstacle;
+    return NULL;
+}
+
+static struct sb_specialization given_values(struct sb_arena *arena,
+                                             const VkSpecializationInfo *info)
+{
+    SB_ARRAY(struct sb_spec_value) values = {0};
+    for (uint32_t i = 0; info && i < info->mapEntryCount; i++) {
+        const VkSpecializationMapEntry *entry = &info->pMapEntries[i];
+        struct sb_spec_value value = {.spec_id = entry->constantID};
+        if (entry->size != sizeof value.value || entry->offset + entry->size > info->dataSize)
+            continue;
+        memcpy(&value.value, (const char *)info->pData + entry->offset, sizeof value.value);
+        SB_PUSH(arena, values, value);
+    }
+    return (struct sb_specialization){values.items, values.count};
 }
 
 static void decide(void *context)
@@ -74,14 +89,19 @@ static void decide(void *context)
     plan->event.stage = sb_stage(entry->model)->name;
     planning->policy =
         sb_policy(planning->arena, settings, planning->device->intake, shader, entry);
-    sb_plan_probe(planning->arena, shader, entry, sb_setting(settings, SB_SETTING_SAMPLES),
-                  &plan->probe);
+    struct sb_probe_options options = planning->policy.probe;
+    options.obstacle = find_obstacle(planning, entry->model);
+    options.specialization = given_values(planning->arena, planning->stage->pSpecializationInfo);
+    sb_plan_probe(planning->arena, shader, entry, &options, &plan->probe);
+    if (!plan->probe.sites.count && !options.breaks) {
+        /* The log lists the sites all the same. */
+        options = (struct sb_probe_options){"the settings turn its breaks off", .breaks = true};
+        sb_plan_probe(planning->arena, shader, entry, &options, &plan->probe);
+        plan->event.by_choice = true;
+    }
     plan->event.probe = &plan->probe;
-    if (!plan->probe.sites.count)
-        return;
-    plan->event.by_choice = !planning->policy.reports_breaks;
-    plan->event.reason =
-        plan->event.by_choice ? "the settings turn its breaks off" : find_obstacle(planning);
+    if (plan->probe.sites.count)
+        plan->event.reason = plan->probe.obstacle;
 }
 
 static void make_module(struct planning *planning, struct sb_words words)
@@ -204,21 +224,26 @@ void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_s
 
 void sb_abandon_stage(struct sb_device *device, struct sb_stage_plan *plan, const char *reason)
 {
-    sb_free_watches(device, plan->watch);
-    plan->watch = NULL;
+    plan->is_abandoned = true;
     if (!plan->event.reason || plan->event.by_choice)
         plan->event.reason = reason;
     plan->event.by_choice = false;
 }
 
-void sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created)
+struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created)
 {
     if (created && (plan->event.reason || plan->probe.sites.count))
         sb_report_shader(device, &plan->event);
+    if (created && plan->event.probe)
+        sb_report_breakpoints(device, plan->code->shader, &plan->probe);
     if (plan->module)
         device->next.DestroyShaderModule(device->handle, plan->module, NULL);
-    sb_free_watches(device, plan->watch);
     sb_release_code(plan->code);
+    sb_arena_free(&plan->probe.arena);
+    if (created && !plan->is_abandoned)
+        return plan->watch;
+    sb_free_watches(device, plan->watch);
+    return NULL;
 }
 
 void sb_report_unwatched(struct sb_device *device, struct sb_code *code,

@@ -10,7 +10,8 @@ struct sb_stage_plan {
     struct sb_probe probe;
     struct sb_shader_event event; /* what is to be said of the stage */
     VkShaderModule module;        /* ours, if the application's is replaced */
-    struct sb_watch *watch;       /* the caller may take it */
+    struct sb_watch *watch;
+    bool is_abandoned;
 };
 
 struct sb_stage_route {
@@ -23,8 +24,10 @@ void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_s
                    VkPipelineShaderStageCreateInfo *stage, struct sb_stage_plan *plan);
 /* For a stage that went down unchanged after all. */
 void sb_abandon_stage(struct sb_device *device, struct sb_stage_plan *plan, const char *reason);
-/* Reports the stage if its pipeline was created, and frees what the plan still owns. */
-void sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created);
+/* Reports the stage if its pipeline was created, and frees the plan. The caller owns the watch that
+ * it returns, if any. */
+struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan,
+                                 bool created);
 
 /* For code that reaches the driver by a route that cannot be watched. */
 void sb_report_unwatched(struct sb_device *device, struct sb_code *code,

@@ -8,27 +8,21 @@
 
 #define MAX_SOURCE_FILE_BYTES ((size_t)16 << 20)
 
-static void copy_sites(void *context)
-{
-    struct sb_watch *watch = context;
-    struct sb_probe *probe = &watch->probe;
-    probe->sites.items = sb_copy(&watch->arena, probe->sites.items, probe->sites.count,
-                                 sizeof(const struct sb_site *));
-    watch->sites = sb_alloc(&watch->arena, probe->sites.count, sizeof *watch->sites);
-}
-
 struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code,
-                              const struct sb_probe *probe)
+                              struct sb_probe *probe)
 {
-    struct sb_watch *watch = malloc(sizeof *watch);
-    if (!watch)
+    struct sb_watch *watch = calloc(1, sizeof *watch + probe->sites.count * sizeof *watch->sites);
+    struct sb_allocation *context =
+        watch ? sb_allocate(device, probe->layout.words * sizeof(uint32_t)) : NULL;
+    if (!context) {
+        free(watch);
         return NULL;
-    *watch = (struct sb_watch){.code = sb_retain_code(code), .probe = *probe};
-    watch->context = sb_allocate(device, probe->layout.total * sizeof(uint32_t));
-    if (watch->context && sb_arena_run(&watch->arena, copy_sites, watch))
-        return watch;
-    sb_free_watches(device, watch);
-    return NULL;
+    }
+    watch->code = sb_retain_code(code);
+    watch->context = context;
+    watch->probe = *probe;
+    probe->arena = (struct sb_arena){0};
+    return watch;
 }
 
 void sb_free_watches(struct sb_device *device, struct sb_watch *watches)
@@ -38,7 +32,7 @@ void sb_free_watches(struct sb_device *device, struct sb_watch *watches)
     LL_FOREACH_SAFE (watches, watch, later) {
         sb_release_allocation(device, watch->context);
         sb_release_code(watch->code);
-        sb_arena_free(&watch->arena);
+        sb_arena_free(&watch->probe.arena);
         free(watch);
     }
 }
@@ -78,18 +72,18 @@ static void find_line(void *context)
 static void keep_line(void *context)
 {
     struct search *search = context;
-    search->site->source = sb_copy_string(&search->watch->arena, search->line);
+    search->site->source = sb_copy_string(&search->watch->probe.arena, search->line);
 }
 
 void sb_seek_source(struct sb_watch *watch, uint32_t site)
 {
     struct search search = {.watch = watch,
-                            .position = &watch->probe.sites.items[site]->position,
+                            .position = &watch->probe.sites.items[site].position,
                             .site = &watch->sites[site]};
     if (search.site->source_sought || !search.position->file)
         return;
     search.site->source_sought = sb_arena_run(&search.scratch, find_line, &search) &&
-                                 sb_arena_run(&watch->arena, keep_line, &search);
+                                 sb_arena_run(&watch->probe.arena, keep_line, &search);
     sb_arena_free(&search.scratch);
 }
 

@@ -15,16 +15,17 @@ struct sb_watched_site {
 
 struct sb_watch {
     struct sb_watch *next;
-    struct sb_arena arena; /* owns the sites and what the probe points to outside the shader */
+
     struct sb_code *code;
-    struct sb_probe probe;
+    struct sb_probe probe; /* its arena holds the source lines too */
     struct sb_allocation *context;
-    struct sb_watched_site *sites; /* as many as the probe has */
+    struct sb_watched_site sites[]; /* as many as the probe has */
 };
 
-/* Copies the probe. NULL if there is no memory. */
+/* Takes the probe's arena, so the caller's probe lasts as long as the watch. NULL if there is no
+ * memory. */
 struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code,
-                              const struct sb_probe *probe);
+                              struct sb_probe *probe);
 /* Frees a list, which may be empty. */
 void sb_free_watches(struct sb_device *device, struct sb_watch *watches);
 /* Fills in the site's source text, the first time that it is asked for. */

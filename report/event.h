@@ -4,7 +4,7 @@
 #ifndef SB_REPORT_EVENT_H
 #define SB_REPORT_EVENT_H
 
-#include "spirv/probe.h"
+#include "spirv/decode.h"
 
 #define SB_LOG_FORMAT 1
 
@@ -33,7 +33,10 @@ struct sb_command {
     struct sb_labels labels, queue_labels;
 };
 
+/* Also one printed line, which has one sample, or the count of a printf's dropped lines. */
 struct sb_hit {
+    const char *breakpoint; /* as the user wrote it; NULL for any other site */
+    const char *text;       /* of a printed line */
     const char *shader, *entry;
     const struct sb_stage *stage;
     struct sb_position position;
@@ -70,11 +73,20 @@ struct sb_finding_event {
     const char *path; /* of the module's file; NULL in the layer */
 };
 
+struct sb_breakpoint_event {
+    const char *breakpoint, *message;
+    const char *shader; /* or NULL */
+    bool placed;
+};
+
 enum sb_event_kind {
     SB_EVENT_DEVICE,
     SB_EVENT_SHADER,
     SB_EVENT_FINDING,
     SB_EVENT_HIT,
+    SB_EVENT_PRINTF,
+    SB_EVENT_DROPPED,
+    SB_EVENT_BREAKPOINT,
     SB_EVENT_SETTING,
     SB_EVENT_DEVICE_LOST,
     SB_EVENT_END,
@@ -87,9 +99,17 @@ struct sb_event {
         struct sb_shader_event shader;
         struct sb_finding_event finding;
         struct sb_hit hit;
+        struct sb_breakpoint_event breakpoint;
         const char *setting; /* the whole message */
     };
 };
+
+/* True if the event's data is `hit`. */
+static inline bool sb_is_from_site(const struct sb_event *event)
+{
+    return event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_PRINTF ||
+           event->kind == SB_EVENT_DROPPED;
+}
 
 /* Valid UTF-8 that is safe on a terminal, with no final newline. NULL for an event that only the
  * log takes. */

@@ -1,7 +1,7 @@
 /* Events as lines of the log. The keys are a contract: docs/log-format.md. */
 #include "report/event.h"
 #include "report/json_tree.h"
-#include "report/strings.h"
+#include "report/values.h"
 
 #include <inttypes.h>
 
@@ -46,39 +46,80 @@ static void put_command(struct sb_json to, const struct sb_command *command)
     put_labels(to, "queue_labels", command->queue_labels);
 }
 
-static void put_sample(struct sb_json to, const struct sb_hit *hit, const uint32_t *words)
+static void put_invocation(struct sb_json to, const struct sb_sample *sample)
 {
     struct sb_json invocation = sb_json_object(to, "invocation");
-    SB_EACH (id, hit->stage->ids) {
-        bool is_vector = id->components > 1;
-        struct sb_json parent = is_vector ? sb_json_array(invocation, id->key) : invocation;
-        for (uint32_t i = 0; i < id->components; i++)
-            sb_json_number(parent, is_vector ? NULL : id->key,
-                           sb_scalar_text(to.arena, id->scalar, *words++));
-    }
-    struct sb_json frame = sb_json_object(sb_json_array(to, "stack"), NULL);
-    put_position(frame, &hit->position);
-    sb_json_array(frame, "locals");
+    SB_EACH (id, sample->invocation)
+        sb_put_datum(invocation, id->name, id);
 }
 
-static void put_hit(struct sb_json to, const struct sb_hit *hit)
+static void put_sample(struct sb_json to, const struct sb_sample *sample)
 {
-    sb_json_string(to, "kind", "break");
+    put_invocation(to, sample);
+    struct sb_json stack = sb_json_array(to, "stack");
+    SB_EACH (frame, sample->stack) {
+        struct sb_json entry = sb_json_object(stack, NULL);
+        put_position(entry, &frame->position);
+        struct sb_json locals = sb_json_array(entry, "locals");
+        SB_EACH (local, frame->locals)
+            sb_put_variable(sb_json_object(locals, NULL), local);
+        if (frame->omitted)
+            sb_json_uint(entry, "omitted", frame->omitted);
+    }
+    if (sample->stack_is_cut)
+        sb_json_bool(to, "stack_cut", true);
+}
+
+static const char *const site_kinds[] = {
+    [SB_SITE_BREAK] = "break", [SB_SITE_BREAKPOINT] = "breakpoint", [SB_SITE_PRINTF] = "printf"};
+
+static void put_site(struct sb_json to, const struct sb_hit *hit)
+{
     sb_json_string(to, "shader", hit->shader);
     sb_json_string(to, "stage", hit->stage->name);
     sb_json_string(to, "entry", hit->entry);
     put_position(to, &hit->position);
     sb_json_uint(to, "word", hit->word);
+    sb_json_string(to, "pipeline", hit->pipeline.name);
+    put_handle(to, "pipeline_handle", hit->pipeline.handle);
+    sb_json_bool(to, "best_effort", hit->best_effort);
+}
+
+static void put_printed(struct sb_json to, const struct sb_hit *hit)
+{
+    sb_json_string(to, "text", hit->text);
+    put_site(to, hit);
+    put_invocation(to, hit->samples.items);
+}
+
+static void put_dropped(struct sb_json to, const struct sb_hit *hit)
+{
+    sb_json_string(to, "what", site_kinds[SB_SITE_PRINTF]);
+    sb_json_uint(to, "count", hit->count);
+    put_site(to, hit);
+}
+
+static void put_breakpoint(struct sb_json to, const struct sb_breakpoint_event *event)
+{
+    sb_json_string(to, "breakpoint", event->breakpoint);
+    sb_json_string(to, "shader", event->shader);
+    sb_json_bool(to, "watched", event->placed);
+    sb_json_string(to, "message", event->message);
+}
+
+static void put_hit(struct sb_json to, const struct sb_hit *hit)
+{
+    sb_json_string(to, "kind", site_kinds[hit->breakpoint ? SB_SITE_BREAKPOINT : SB_SITE_BREAK]);
+    if (hit->breakpoint)
+        sb_json_string(to, "breakpoint", hit->breakpoint);
+    put_site(to, hit);
     sb_json_string(to, "source", hit->source);
     sb_json_bool(to, "source_from_disk", hit->source_from_disk);
     sb_json_uint(to, "count", hit->count);
-    sb_json_string(to, "pipeline", hit->pipeline.name);
-    put_handle(to, "pipeline_handle", hit->pipeline.handle);
     put_command(sb_json_object(to, "command"), &hit->command);
     struct sb_json samples = sb_json_array(to, "samples");
     SB_EACH (sample, hit->samples)
-        put_sample(sb_json_object(samples, NULL), hit, sample->invocation);
-    sb_json_bool(to, "best_effort", hit->best_effort);
+        put_sample(sb_json_object(samples, NULL), sample);
 }
 
 static void put_device(struct sb_json to, const struct sb_device_event *device)
@@ -101,11 +142,14 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
     sb_json_string(to, "entry", event->entry);
     struct sb_json sites = sb_json_array(to, "sites");
     for (size_t i = 0; event->shader && event->probe && i < event->probe->sites.count; i++) {
-        const struct sb_site *site = event->probe->sites.items[i];
+        const struct sb_probed_site *site = &event->probe->sites.items[i];
         struct sb_json entry = sb_json_object(sites, NULL);
+        sb_json_string(entry, "kind", site_kinds[site->kind]);
         put_position(entry, &site->position);
-        sb_json_uint(entry, "word", sb_offset(&event->shader->module, site->inst));
+        sb_json_uint(entry, "word", sb_own_offset(event->shader, site->inst));
     }
+    if (event->shader && event->shader->twin_path)
+        sb_json_string(to, "twin", event->shader->twin_path);
     sb_json_bool(to, "watched", !event->reason);
     sb_json_string(to, "reason", event->reason);
 }
@@ -134,7 +178,8 @@ static void put_event(struct sb_json to, const void *context)
         [SB_EVENT_DEVICE] = "device",   [SB_EVENT_SHADER] = "shader",
         [SB_EVENT_FINDING] = "finding", [SB_EVENT_HIT] = "hit",
         [SB_EVENT_SETTING] = "setting", [SB_EVENT_DEVICE_LOST] = "device_lost",
-        [SB_EVENT_END] = "end",
+        [SB_EVENT_END] = "end",         [SB_EVENT_PRINTF] = "printf",
+        [SB_EVENT_DROPPED] = "dropped", [SB_EVENT_BREAKPOINT] = "breakpoint",
     };
     const struct line *line = context;
     const struct sb_event *event = line->event;
@@ -155,6 +200,12 @@ static void put_event(struct sb_json to, const void *context)
         put_finding(to, &event->finding);
     else if (event->kind == SB_EVENT_HIT)
         put_hit(to, &event->hit);
+    else if (event->kind == SB_EVENT_PRINTF)
+        put_printed(to, &event->hit);
+    else if (event->kind == SB_EVENT_DROPPED)
+        put_dropped(to, &event->hit);
+    else if (event->kind == SB_EVENT_BREAKPOINT)
+        put_breakpoint(to, &event->breakpoint);
     else if (event->kind == SB_EVENT_SETTING)
         sb_json_string(to, "message", event->setting);
 }

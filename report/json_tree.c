@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <json.h>
+#include <string.h>
 
 static const char out_of_memory[] = "there was no memory for JSON";
 
@@ -59,6 +60,9 @@ void sb_json_string(struct sb_json parent, const char *key, const char *value)
 
 void sb_json_number(struct sb_json parent, const char *key, const char *spelling)
 {
+    /* Many readers would take "-0" for the integer, and lose its sign. */
+    if (strcmp(spelling, "-0") == 0)
+        spelling = "-0.0";
     if (isdigit((unsigned char)spelling[*spelling == '-']))
         add(parent, key, json_object_new_double_s(0, spelling));
     else

@@ -59,29 +59,50 @@ const char *sb_printable(struct sb_arena *arena, const char *bytes)
     return clean(arena, bytes, true);
 }
 
-static const char *float_text(struct sb_arena *arena, float value)
+const char *sb_with_point(struct sb_arena *arena, const char *number)
+{
+    size_t whole = strspn(number, "+- 0123456789xX");
+    const char *rest = number + whole + strcspn(number + whole, "0123456789abcdefABCDEFpP");
+    return sb_format(arena, "%.*s%s%s", (int)whole, number, rest == number + whole ? "" : ".",
+                     rest);
+}
+
+static const char *float_text(struct sb_arena *arena, double value, bool is_double)
 {
     if (!isfinite(value))
         return isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity";
-    char text[32];
+    char text[40];
     /* Fewer than six digits would turn 100 into 1e+02; %g drops trailing zeros anyway. */
-    for (int digits = 6; digits <= 9; digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, (double)value);
-        if (strtof(text, NULL) == value)
+    for (int digits = 6; digits <= (is_double ? 17 : 9); digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, value);
+        double again = is_double ? strtod(text, NULL) : (double)strtof(text, NULL);
+        /* By the bits, since the application may have the processor take subnormals for 0. */
+        if (memcmp(&again, &value, sizeof value) == 0) /* NOLINT(*-memory-comparison,cert-*) */
             break;
     }
-    size_t whole = strspn(text, "-0123456789");
-    const char *rest = text + whole + strcspn(text + whole, "0123456789e");
-    return sb_format(arena, "%.*s%s%s", (int)whole, text, rest == text + whole ? "" : ".", rest);
+    return sb_with_point(arena, text);
 }
 
-const char *sb_scalar_text(struct sb_arena *arena, enum sb_scalar scalar, uint32_t bits)
+const char *sb_number_text(struct sb_arena *arena, struct sb_number number)
 {
-    if (scalar == SB_UNSIGNED)
-        return sb_format(arena, "%" PRIu32, bits);
-    if (scalar == SB_SIGNED)
-        return sb_format(arena, "%" PRId32, (int32_t)bits);
-    float value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return float_text(arena, value);
+    switch (number.scalar) {
+    case SB_BOOL:
+        return sb_as_unsigned(number) ? "true" : "false";
+    case SB_UNSIGNED:
+        return sb_format(arena, "%" PRIu64, sb_as_unsigned(number));
+    case SB_SIGNED:
+        return sb_format(arena, "%" PRId64, sb_as_signed(number));
+    case SB_ADDRESS:
+        return sb_format(arena, "0x%" PRIx64, number.bits);
+    default:
+        return float_text(arena, sb_as_double(number), number.scalar == SB_DOUBLE);
+    }
+}
+
+void sb_append(struct sb_string *string, const char *piece)
+{
+    size_t length = strlen(piece);
+    SB_RESERVE(string->arena, string->bytes, length + 1);
+    memcpy(string->bytes.items + string->bytes.count, piece, length + 1);
+    string->bytes.count += length;
 }

@@ -2,7 +2,8 @@
 #ifndef SB_REPORT_STRINGS_H
 #define SB_REPORT_STRINGS_H
 
-#include "spirv/stages.h"
+#include "spirv/arena.h"
+#include "spirv/scalar.h"
 
 /* Each byte that is not part of valid UTF-8 becomes U+FFFD. NULL stays NULL. */
 const char *sb_valid_utf8(struct sb_arena *arena, const char *bytes);
@@ -10,7 +11,18 @@ const char *sb_valid_utf8(struct sb_arena *arena, const char *bytes);
  * \u202e. Tabs stay. */
 const char *sb_printable(struct sb_arena *arena, const char *bytes);
 
-/* The shortest text that reads back as the same value, whatever the application's locale. */
-const char *sb_scalar_text(struct sb_arena *arena, enum sb_scalar scalar, uint32_t bits);
+/* The shortest text that reads back as the same value, whatever the application's locale. A float
+ * of fewer than 32 bits is written as the 32-bit float of its value. */
+const char *sb_number_text(struct sb_arena *arena, struct sb_number number);
+/* A finite number that the C library wrote, with a point for what the locale put there. */
+const char *sb_with_point(struct sb_arena *arena, const char *number);
+
+/* A string that grows in its arena. The rest is zeroed to start; `bytes.items` is NULL until then.
+ */
+struct sb_string {
+    struct sb_arena *arena;
+    SB_ARRAY(char) bytes;
+};
+void sb_append(struct sb_string *string, const char *piece);
 
 #endif

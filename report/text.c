@@ -1,39 +1,29 @@
 /* Events as people read them. A hit looks like a compiler's diagnostic, so editors link it. */
 #include "report/event.h"
 #include "report/strings.h"
+#include "report/values.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-struct text {
-    struct sb_arena *arena;
-    SB_ARRAY(char) bytes;
-};
-
-static void append(struct text *text, const char *piece)
-{
-    size_t length = strlen(piece);
-    SB_RESERVE(text->arena, text->bytes, length + 1);
-    memcpy(text->bytes.items + text->bytes.count, piece, length + 1);
-    text->bytes.count += length;
-}
+#define MAX_ALIGNED_NAME 24
 
 /* All that is formatted is made printable, so no argument can forge a line or steer a terminal. */
-SB_PRINTF(2, 3) static void say(struct text *text, const char *format, ...)
+SB_PRINTF(2, 3) static void say(struct sb_string *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *piece = sb_vformat(text->arena, format, arguments);
     va_end(arguments);
-    append(text, sb_printable(text->arena, piece));
+    sb_append(text, sb_printable(text->arena, piece));
 }
 
-static void next_line(struct text *text)
+static void next_line(struct sb_string *text)
 {
-    append(text, "\n  ");
+    sb_append(text, "\n  ");
 }
 
-static void say_object(struct text *text, const char *type, struct sb_object object)
+static void say_object(struct sb_string *text, const char *type, struct sb_object object)
 {
     if (object.name)
         say(text, "\"%s\"", object.name);
@@ -41,13 +31,13 @@ static void say_object(struct text *text, const char *type, struct sb_object obj
         say(text, "%s0x%" PRIx64, type, object.handle);
 }
 
-static void say_labels(struct text *text, const char *lead, struct sb_labels labels)
+static void say_labels(struct sb_string *text, const char *lead, struct sb_labels labels)
 {
     SB_EACH (label, labels)
         say(text, "%s\"%s\"", label == labels.items ? lead : " > ", label->name);
 }
 
-static void say_command(struct text *text, const struct sb_command *command)
+static void say_command(struct sb_string *text, const struct sb_command *command)
 {
     if (command->candidates == 1)
         say(text, ", %s %" PRIu32, command->kind, command->index);
@@ -62,25 +52,73 @@ static void say_command(struct text *text, const struct sb_command *command)
     say_labels(text, ", queue label ", command->queue_labels);
 }
 
-static void say_sample(struct text *text, const struct sb_stage *stage, const uint32_t *words)
+static void say_frame(struct sb_string *text, size_t number, const struct sb_decoded_frame *frame)
 {
-    SB_EACH (id, stage->ids) {
-        say(text, "%s%s %s", id == stage->ids.items ? "" : ", ", id->label,
-            id->components > 1 ? "(" : "");
-        for (uint32_t i = 0; i < id->components; i++)
-            say(text, "%s%s", i ? ", " : "", sb_scalar_text(text->arena, id->scalar, *words++));
-        say(text, "%s", id->components > 1 ? ")" : "");
+    next_line(text);
+    say(text, "  #%zu %s", number, frame->position.function);
+    if (frame->position.file)
+        say(text, " at %s:%" PRIu32, frame->position.file, frame->position.line);
+    size_t width = 0;
+    SB_EACH (local, frame->locals)
+        if (strlen(local->name) > width && strlen(local->name) <= MAX_ALIGNED_NAME)
+            width = strlen(local->name);
+    SB_EACH (local, frame->locals) {
+        next_line(text);
+        say(text, "       %-*s = %s", (int)width, local->name, sb_datum_text(text->arena, local));
+    }
+    if (frame->omitted) {
+        next_line(text);
+        say(text, "       ... and %" PRIu32 " more variables", frame->omitted);
     }
 }
 
-static void say_hit(struct text *text, const struct sb_hit *hit)
+static void say_sample(struct sb_string *text, const struct sb_stage *stage,
+                       const struct sb_sample *sample)
+{
+    for (size_t i = 0; i < stage->ids.count; i++)
+        say(text, "%s%s %s", i ? ", " : "", stage->ids.items[i].label,
+            sb_datum_text(text->arena, &sample->invocation.items[i]));
+    for (size_t i = 0; i < sample->stack.count; i++)
+        say_frame(text, i, &sample->stack.items[i]);
+    if (sample->stack_is_cut) {
+        next_line(text);
+        say(text, "  ... from a caller that is not known");
+    }
+}
+
+static void say_place(struct sb_string *text, const struct sb_hit *hit)
 {
     if (hit->position.file)
-        say(text, "%s:%" PRIu32, hit->position.file, hit->position.line);
+        say(text, "%s:%" PRIu32 ": ", hit->position.file, hit->position.line);
     else
-        say(text, "shader %s, word %" PRIu32, hit->shader, hit->word);
-    say(text, ": DebugBreak in %s(), hit %" PRIu64 " time%s", hit->position.function, hit->count,
-        hit->count == 1 ? "" : "s");
+        say(text, "shader %s, word %" PRIu32 ": ", hit->shader, hit->word);
+}
+
+/* Further lines are indented, so that none can pass for a report. */
+static void say_printed(struct sb_string *text, const struct sb_hit *hit)
+{
+    say_place(text, hit);
+    for (const char *line = hit->text; *line;) {
+        size_t length = strcspn(line, "\n");
+        if (line != hit->text)
+            next_line(text);
+        say(text, "%.*s", (int)length, line);
+        line += length + (line[length] != 0);
+    }
+}
+
+static void say_dropped(struct sb_string *text, const struct sb_hit *hit)
+{
+    say_place(text, hit);
+    say(text, "%" PRIu64 " more line%s of this printf had no room; see the setting printf_lines",
+        hit->count, hit->count == 1 ? "" : "s");
+}
+
+static void say_hit(struct sb_string *text, const struct sb_hit *hit)
+{
+    say_place(text, hit);
+    say(text, "%s in %s(), hit %" PRIu64 " time%s", hit->breakpoint ? "breakpoint" : "DebugBreak",
+        hit->position.function, hit->count, hit->count == 1 ? "" : "s");
     if (hit->source) {
         next_line(text);
         say(text, "%3" PRIu32 " | %s", hit->position.line, hit->source);
@@ -95,7 +133,7 @@ static void say_hit(struct text *text, const struct sb_hit *hit)
     say_command(text, &hit->command);
     SB_EACH (sample, hit->samples) {
         next_line(text);
-        say_sample(text, hit->stage, sample->invocation);
+        say_sample(text, hit->stage, sample);
     }
 
     if (hit->held_back) {
@@ -113,10 +151,10 @@ static void say_hit(struct text *text, const struct sb_hit *hit)
     }
 }
 
-static void say_unwatched(struct text *text, const struct sb_shader_event *event)
+static void say_unwatched(struct sb_string *text, const struct sb_shader_event *event)
 {
     const struct sb_probe *probe = event->probe;
-    const struct sb_site *site = probe && probe->sites.count ? probe->sites.items[0] : NULL;
+    const struct sb_probed_site *site = probe && probe->sites.count ? probe->sites.items : NULL;
     if (site && site->position.file)
         say(text, "%s:%" PRIu32 ": ", site->position.file, site->position.line);
     if (event->stage)
@@ -129,7 +167,7 @@ static void say_unwatched(struct text *text, const struct sb_shader_event *event
     say(text, "is not watched: %s", event->reason);
 }
 
-static void say_finding(struct text *text, const struct sb_finding_event *event)
+static void say_finding(struct sb_string *text, const struct sb_finding_event *event)
 {
     const struct sb_finding *finding = event->finding;
     if (event->path)
@@ -145,9 +183,16 @@ static void say_finding(struct text *text, const struct sb_finding_event *event)
 
 const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
 {
-    struct text text = {.arena = arena};
+    struct sb_string text = {.arena = arena};
     if (event->kind == SB_EVENT_HIT)
         say_hit(&text, &event->hit);
+    else if (event->kind == SB_EVENT_PRINTF)
+        say_printed(&text, &event->hit);
+    else if (event->kind == SB_EVENT_DROPPED)
+        say_dropped(&text, &event->hit);
+    else if (event->kind == SB_EVENT_BREAKPOINT)
+        say(&text, "the breakpoint \"%s\" %s", event->breakpoint.breakpoint,
+            event->breakpoint.message);
     else if (event->kind == SB_EVENT_FINDING)
         say_finding(&text, &event->finding);
     else if (event->kind == SB_EVENT_SETTING)

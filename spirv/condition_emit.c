@@ -1,8 +1,8 @@
 /* Resolves a condition's names, members and indexes against the variables of a view. */
 #include "spirv/condition.h"
 
+#include "spirv/arithmetic.h"
 #include "spirv/leaves.h"
-#include "spirv/operands.h"
 
 #include <string.h>
 

@@ -79,10 +79,10 @@ static void add_breakpoint(struct planner *planner, const struct sb_breakpoint *
     struct sb_probe *probe = planner->probe;
     struct sb_stops stops = sb_find_stops(planner->flow, breakpoint);
     SB_EACH (stop, stops) {
-        struct sb_probed_site site = {SB_SITE_BREAKPOINT, stop->before,
+        struct sb_probed_site site = {SB_SITE_BREAKPOINT, stop->before, stop->code,
                                       sb_cursor_position(&probe->arena, planner->flow->module,
                                                          sb_cursor_at(planner->flow, stop->code)),
-                                      .breakpoint = breakpoint, .code = stop->code};
+                                      .breakpoint = breakpoint};
         const struct sb_position *at = &site.position;
         const char *fault = breakpoint->condition && !probe->obstacle
                                 ? bind_condition(planner, &site, *stop)
@@ -146,7 +146,8 @@ static void plan(struct planner *planner)
                  sb_evaluate_constants(planner->scratch, shader, options->specialization,
                                        options->constant_rule),
                  probe->entry);
-    if (!probe->stage->ids.count)
+    probe->obstacle = options->obstacle;
+    if (!probe->obstacle && !probe->stage->ids.count)
         probe->obstacle = "only compute, vertex and fragment shaders can be watched";
     for (size_t i = 0; options->breaks && i < shader->sites.count; i++)
         add_site(planner, SB_SITE_BREAK, &shader->sites.items[i]);
@@ -176,7 +177,7 @@ void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
 {
     probe->entry = entry;
     probe->stage = sb_stage(entry->model);
-    probe->takes_printf = options->printf_lines && shader->prints.count;
+    probe->takes_printf = options->prints && shader->prints.count;
     probe->arena.serves = scratch;
     if ((options->breaks && shader->sites.count) || probe->takes_printf ||
         sb_has_file_of(shader, options->breakpoints))

@@ -37,9 +37,9 @@ struct sb_breakpoint_note {
 };
 
 struct sb_probe_options {
-    bool breaks, locals;
-    uint32_t samples;
-    uint32_t printf_lines; /* 0 leaves DebugPrintf alone */
+    const char *obstacle; /* if there is one, the sites are only listed */
+    bool breaks, prints, locals;
+    uint32_t samples, printf_lines;
     struct sb_breakpoints breakpoints;
     struct sb_specialization specialization;
     struct sb_constant_rule constant_rule;

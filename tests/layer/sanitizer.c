@@ -1,5 +1,6 @@
 /* Lets LeakSanitizer tell the drivers' leaks, which are not ours to fix, from the layer's. */
 #include <dlfcn.h>
+#include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -8,6 +9,13 @@
 EXPORTED const char *__lsan_default_suppressions(void)
 {
     return "leak:libLLVM\nleak:libvulkan_lvp\nleak:libvk_swiftshader\n";
+}
+
+/* GCC 12's LeakSanitizer can guess a driver's thread-local storage wrong, and crash at exit. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's hook */
+EXPORTED const char *__asan_default_options(void)
+{
+    return "intercept_tls_get_addr=0";
 }
 
 /* An unloaded library has no name to match, and its globals no longer hold their memory. */

@@ -132,6 +132,8 @@ UNIT_TEST(the_manifest_describes_the_table)
         assert_string_equal(string_at(entry, "/key"), setting->key);
         assert_int_equal(sb_find_setting(string_at(entry, "/env") + strlen("VK_SHADERBREAK_")), i);
         const char *initial = setting->choices[0] ? setting->choices[0] : "";
+        if (setting->type == SB_SWITCH)
+            initial = setting->initial ? "true" : "false";
         assert_string_equal(string_at(entry, "/default"),
                             setting->type == SB_NUMBER ? text("%u", setting->initial) : initial);
         for (size_t n = 0; setting->type == SB_KEYWORD && n < COUNT(setting->choices); n++)

@@ -1,0 +1,39 @@
+#include "layer/breakpoint_reports.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *shader,
+                           const struct sb_probe *probe)
+{
+    struct sb_instance *instance = device->instance;
+    SB_EACH (note, probe->notes) {
+        size_t index = (size_t)(note->breakpoint - instance->settings.breakpoints.items);
+        instance->breakpoints_settled[index] = true;
+        if (note->message &&
+            sb_map_first_time(&device->said,
+                              XXH3_64bits_withSeed(note->message, strlen(note->message), index)))
+            sb_report(&instance->outlets, device->number,
+                      &(struct sb_event){SB_EVENT_BREAKPOINT,
+                                         .breakpoint = {note->breakpoint->text, note->message,
+                                                        shader->hash, note->placed}});
+    }
+}
+
+void sb_report_unmatched_breakpoints(struct sb_instance *instance, enum sb_occasion occasion)
+{
+    static const char message[] =
+        "has matched no shader: no pipeline had code at or after that line of that file. Check "
+        "the path, and that the shader has lines in its debug info or a twin in `symbols`";
+    for (size_t i = 0; i < instance->settings.breakpoints.count; i++) {
+        if (atomic_exchange(&instance->breakpoints_settled[i], true))
+            continue;
+        struct sb_event event = {
+            SB_EVENT_BREAKPOINT,
+            .breakpoint = {instance->settings.breakpoints.items[i].text, message, NULL, false}};
+        if (occasion == SB_IN_CALL)
+            sb_report(&instance->outlets, 0, &event);
+        else
+            sb_report_outside_call(&instance->outlets, &event);
+    }
+}

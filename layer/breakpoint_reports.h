@@ -1,0 +1,18 @@
+/* Tells the user what became of the breakpoints in the setting `break_at`. */
+#ifndef SB_LAYER_BREAKPOINT_REPORTS_H
+#define SB_LAYER_BREAKPOINT_REPORTS_H
+
+#include "layer/device.h"
+
+/* Those that moved or could not be set in this stage, unless the device has heard the same. */
+void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *shader,
+                           const struct sb_probe *probe);
+
+enum sb_occasion {
+    SB_IN_CALL,
+    SB_AT_EXIT, /* no messenger may be called */
+};
+/* Once for each breakpoint that no pipeline has had a place for. */
+void sb_report_unmatched_breakpoints(struct sb_instance *instance, enum sb_occasion occasion);
+
+#endif

@@ -1,0 +1,91 @@
+#include "report/values.h"
+
+#include "report/strings.h"
+
+#include <inttypes.h>
+
+static void append_datum(struct sb_string *text, const struct sb_datum *datum)
+{
+    static const char *const brackets[][2] = {
+        [SB_FORM_VECTOR] = {"(", ")"}, [SB_FORM_ARRAY] = {"[", "]"}, [SB_FORM_STRUCT] = {"{", "}"}};
+    struct sb_arena *arena = text->arena;
+    if (datum->form == SB_FORM_OPAQUE) {
+        sb_append(text, sb_format(arena, "<%s>", datum->type));
+    } else if (datum->unavailable) {
+        sb_append(text, sb_format(arena, "<unavailable: %s>", datum->unavailable));
+    } else if (datum->form == SB_FORM_SCALAR) {
+        const char *number = sb_number_text(arena, datum->number);
+        if (datum->enumerator)
+            number = sb_format(arena, "%s (%s)", datum->enumerator, number);
+        else if (datum->number.scalar == SB_ADDRESS)
+            number = sb_format(arena, "(%s) %s", datum->type, number);
+        sb_append(text, number);
+    } else {
+        sb_append(text, brackets[datum->form][0]);
+        SB_EACH (part, datum->parts) {
+            sb_append(text, part == datum->parts.items ? "" : ", ");
+            if (part->name)
+                sb_append(text, sb_format(arena, "%s = ", part->name));
+            append_datum(text, part);
+        }
+        if (datum->cut)
+            sb_append(text, sb_format(arena, ", ... %" PRIu32 " more not shown", datum->cut));
+        sb_append(text, brackets[datum->form][1]);
+    }
+}
+
+const char *sb_datum_text(struct sb_arena *arena, const struct sb_datum *datum)
+{
+    struct sb_string text = {.arena = arena};
+    append_datum(&text, datum);
+    return text.bytes.items;
+}
+
+void sb_put_datum(struct sb_json parent, const char *key, const struct sb_datum *datum)
+{
+    if (datum->unavailable) {
+        sb_json_null(parent, key);
+    } else if (datum->form != SB_FORM_SCALAR) {
+        bool has_names = datum->form == SB_FORM_STRUCT;
+        struct sb_json whole = has_names ? sb_json_object(parent, key) : sb_json_array(parent, key);
+        SB_EACH (part, datum->parts)
+            sb_put_datum(whole, sb_valid_utf8(parent.arena, part->name), part);
+    } else if (datum->number.scalar == SB_BOOL) {
+        sb_json_bool(parent, key, sb_as_unsigned(datum->number));
+    } else if (datum->number.scalar == SB_ADDRESS) {
+        sb_json_string(parent, key, sb_number_text(parent.arena, datum->number));
+    } else {
+        sb_json_number(parent, key, sb_number_text(parent.arena, datum->number));
+    }
+}
+
+/* What the JSON value alone does not say. */
+struct remarks {
+    const char *unavailable;
+    bool is_cut, has_enumerator;
+};
+
+static void gather(const struct sb_datum *datum, struct remarks *remarks)
+{
+    if (!remarks->unavailable)
+        remarks->unavailable = datum->unavailable;
+    remarks->is_cut |= datum->cut > 0;
+    remarks->has_enumerator |= datum->enumerator != NULL;
+    SB_EACH (part, datum->parts)
+        gather(part, remarks);
+}
+
+void sb_put_variable(struct sb_json to, const struct sb_datum *variable)
+{
+    struct remarks remarks = {0};
+    gather(variable, &remarks);
+    sb_json_string(to, "name", variable->name);
+    sb_json_string(to, "type", variable->type);
+    sb_put_datum(to, "value", variable);
+    if (remarks.unavailable)
+        sb_json_string(to, "unavailable", remarks.unavailable);
+    if (remarks.is_cut)
+        sb_json_bool(to, "cut", true);
+    if (remarks.has_enumerator)
+        sb_json_string(to, "text", sb_datum_text(to.arena, variable));
+}

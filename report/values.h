@@ -1,0 +1,15 @@
+/* Decoded values as text and as JSON. */
+#ifndef SB_REPORT_VALUES_H
+#define SB_REPORT_VALUES_H
+
+#include "report/json_tree.h"
+#include "spirv/decode.h"
+
+/* In the arena. The names in it are as the shader has them, so it is not yet safe to print. */
+const char *sb_datum_text(struct sb_arena *arena, const struct sb_datum *datum);
+
+void sb_put_datum(struct sb_json parent, const char *key, const struct sb_datum *datum);
+/* Fills an object with a variable's name, type and value, and what is missing from the value. */
+void sb_put_variable(struct sb_json to, const struct sb_datum *variable);
+
+#endif
