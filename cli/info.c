@@ -81,6 +81,8 @@ static void print_text(struct sb_arena *arena, const struct sb_summary *summary)
     print_row(arena, "findings", "errors %" PRIu64 ", warnings %" PRIu64 ", notes %" PRIu64,
               summary->findings[SB_ERROR], summary->findings[SB_WARNING],
               summary->findings[SB_NOTE]);
+    if (sb_has_invalid_debug_info(&shader->findings))
+        print_row(arena, "shielded", "the layer keeps this debug info from the driver");
 }
 
 static void put_uint_if(struct sb_json to, const char *key, bool is_known, uint32_t value)
@@ -147,6 +149,7 @@ static void put_summary(struct sb_json to, const void *context)
     struct sb_json findings = sb_json_object(to, "findings");
     for (int severity = SB_ERROR; severity >= SB_NOTE; severity--)
         sb_json_uint(findings, sb_severity_name(severity), summary->findings[severity]);
+    sb_json_bool(to, "shielded", sb_has_invalid_debug_info(&telling->shader->findings));
 }
 
 static void tell(void *context)

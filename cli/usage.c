@@ -51,6 +51,7 @@ enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *
 int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv,
                    const struct option *options)
 {
+    int before = optind;
     int option = getopt_long(argc, argv, ":h", options, NULL);
     if (option == 'h') {
         (void)printf("Usage: shaderbreak %s %s\n%s\n\n%s", subcommand->name, subcommand->arguments,
@@ -62,7 +63,7 @@ int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv
     if (option != '?')
         return option;
     /* Within a group of short options, optind has not moved on yet. */
-    if (optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+    if (optind == before || strncmp(argv[optind - 1], "--", 2) != 0)
         exit(sb_bad_usage(subcommand, "there is no option '-%c'", optopt));
     exit(sb_bad_usage(subcommand, "there is no option '%s'", argv[optind - 1]));
 }

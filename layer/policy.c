@@ -92,7 +92,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         .constant =
             chosen ? constants[sb_setting(settings, SB_SETTING_DEBUGGING)] : SB_CONSTANT_FALSE,
         .constant_rule = sb_constant_rule(settings),
-        .remove_breaks = !reports || !intake.non_semantic,
+        .remove_breaks = !reports || !intake.non_semantic || shader->findings.invalid_breaks,
         .remove_debug_info = sb_removes_debug_info(settings, intake, shader),
     };
     return (struct sb_policy){rewrite, reports};

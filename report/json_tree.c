@@ -78,8 +78,10 @@ static void build(void *context)
     building->fill(building->root, building->context);
     const char *text = json_object_to_json_string_ext(
         building->root.node, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+    /* json-c escapes what is below a space. The other control characters become \u escapes here. */
+    struct sb_arena *arena = building->root.arena;
     if (text)
-        building->line = sb_format(building->root.arena, "%s\n", text);
+        building->line = sb_format(arena, "%s\n", sb_printable(arena, text));
 }
 
 const char *sb_json_line(struct sb_arena *arena, void (*fill)(struct sb_json, const void *),

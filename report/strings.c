@@ -32,8 +32,8 @@ static const char *clean(struct sb_arena *arena, const char *bytes, bool spell_o
 {
     if (!bytes)
         return NULL;
-    /* No byte grows to more than four. */
-    char *text = sb_alloc(arena, strlen(bytes) + 1, 4);
+    /* No byte grows to more than six. */
+    char *text = sb_alloc(arena, strlen(bytes) + 1, 6);
     char *out = text;
     while (*bytes) {
         uint32_t code = 0;
@@ -41,7 +41,7 @@ static const char *clean(struct sb_arena *arena, const char *bytes, bool spell_o
         if (!length)
             out += sprintf(out, "\xef\xbf\xbd");
         else if (spell_out && steers(code))
-            out += sprintf(out, code < 0x80 ? "\\x%02x" : "\\u%04x", code);
+            out += sprintf(out, code < 0x20 ? "\\x%02x" : "\\u%04x", code);
         else
             out = (char *)memcpy(out, bytes, length) + length;
         bytes += length ? length : 1;

@@ -11,7 +11,7 @@ static void check_version(struct sb_checker *c, const struct sb_import *import)
 {
     uint32_t word = sb_offset(c->module, import->inst);
     if (import->set == SB_SET_BAD_DEBUG_INFO) {
-        c->findings->invalid_debug_info = true;
+        sb_shield_import(c, import);
         sb_add_finding(c->lasting, c->findings, SB_RULE_VERSION_INVALID, word,
                        "the import \"%.80s\" must end in a version of 100 or more, such as "
                        "\".100\"; its debug info is not read",
@@ -39,8 +39,7 @@ static void check_imports(struct sb_checker *c)
         check_version(c, import);
         if (!lacks_extension || strncmp(import->name, prefix, strlen(prefix)) != 0)
             continue;
-        if (SB_DEBUG_INFO_SETS & 1U << import->set)
-            c->findings->invalid_debug_info = true;
+        sb_shield_import(c, import);
         sb_add_finding(c->lasting, c->findings, SB_RULE_EXTENSION_MISSING,
                        sb_offset(module, import->inst),
                        "before SPIR-V 1.6 the import \"%.80s\" needs OpExtension \"%s\"",
@@ -91,7 +90,10 @@ static void check_break(struct sb_checker *c)
                  inst->words[4]);
         return;
     }
+    uint32_t misplaced_before = c->findings->seen[SB_RULE_PLACEMENT];
     sb_check_placement(c);
+    if (c->cursor.block && c->findings->seen[SB_RULE_PLACEMENT] > misplaced_before)
+        c->findings->misplaced_breaks = true;
     if (inst->length > SB_FIRST_DEBUG_OPERAND)
         sb_fault(c, SB_RULE_OPERAND_COUNT, "it takes no operands and has %d",
                  inst->length - SB_FIRST_DEBUG_OPERAND);
@@ -160,6 +162,21 @@ static void check_instruction(struct sb_checker *c)
         sb_check_forward_opcode(c);
 }
 
+static void mark_entry_points(struct sb_checker *c)
+{
+    const struct sb_module *module = c->module;
+    SB_EACH (entry, module->entry_points) {
+        if (entry->function < module->id_count)
+            c->ids[entry->function].is_entry_point = true;
+        for (uint32_t word = entry->first_interface_word; word < entry->inst->length; word++) {
+            uint32_t id = entry->inst->words[word];
+            if (id < module->id_count &&
+                c->ids[id].interfaces == (size_t)(entry - module->entry_points.items))
+                c->ids[id].interfaces++;
+        }
+    }
+}
+
 static void check_instructions(void *context)
 {
     struct sb_checker *c = context;
@@ -170,9 +187,7 @@ static void check_instructions(void *context)
     c->has_relaxed_extension = sb_has_extension(module, SB_RELAXED_EXTENSION);
     if (has_debug_info) {
         c->ids = sb_alloc(c->arena, module->id_count, sizeof *c->ids);
-        SB_EACH (entry, module->entry_points)
-            if (entry->function < module->id_count)
-                c->ids[entry->function].is_entry_point = true;
+        mark_entry_points(c);
         sb_measure_texts(c);
     }
     SB_EACH (inst, module->insts) {

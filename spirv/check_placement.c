@@ -35,7 +35,9 @@ static void check_outside_block(struct sb_checker *c)
     const char *where =
         c->entry_block ? "after the end of a block" : "before its function's first OpLabel";
     if (op == SB_DEBUG(NoScope) || op == SB_DEBUG(NoLine)) {
-        sb_shield(c);
+        /* DXC and spirv-opt leave one after a terminator all the time, and spirv-val accepts it. */
+        if (!c->entry_block)
+            sb_shield(c);
         sb_fault(c, SB_RULE_STRAY_RESET,
                  "it stands %s, where it has no effect; it belongs inside a block", where);
     } else {

@@ -2,6 +2,8 @@
 #include "spirv/checker.h"
 #include "spirv/dominators.h"
 
+#define ALL_GLOBALS_ARE_INTERFACE 0x10400
+
 static bool is_older_set(enum sb_set set)
 {
     return set == SB_SET_OPENCL_DEBUG_INFO || set == SB_SET_OLD_DEBUG_INFO;
@@ -39,6 +41,17 @@ static bool is_within_reach(struct sb_checker *c, const struct sb_inst *named)
     return sb_dominates(c->dominators, named, c->subject.inst);
 }
 
+/* To spirv-val, a function uses a global variable even if only its debug info names it. */
+static bool may_be_unlisted(const struct sb_checker *c, const struct sb_inst *global)
+{
+    if (global->op != SpvOpVariable && global->op != SpvOpUntypedVariableKHR)
+        return false;
+    bool is_interface = c->module->version >= ALL_GLOBALS_ARE_INTERFACE ||
+                        global->words[3] == SpvStorageClassInput ||
+                        global->words[3] == SpvStorageClassOutput;
+    return is_interface && c->ids[global->id].interfaces < c->module->entry_points.count;
+}
+
 const struct sb_inst *sb_check_reference(struct sb_checker *c,
                                          const struct sb_operand_spec *operand, uint32_t word)
 {
@@ -72,6 +85,8 @@ const struct sb_inst *sb_check_reference(struct sb_checker *c,
 
     bool is_local =
         named >= sb_section(module, SB_SECTION_FUNCTIONS).items && named->op != SpvOpFunction;
+    if (!is_local && c->subject.spec && c->cursor.function && may_be_unlisted(c, named))
+        sb_shield(c);
     bool is_reported = is_ahead && c->subject.inst->op == SpvOpExtInst;
     if (is_local && c->subject.spec && c->cursor.function && !is_debug && !is_reported &&
         !is_within_reach(c, named))

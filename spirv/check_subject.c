@@ -173,8 +173,16 @@ static struct sb_position position_of_subject(struct sb_checker *c)
 
 void sb_shield(struct sb_checker *c)
 {
-    if (c->subject.import && SB_DEBUG_INFO_SETS & 1U << c->subject.import->set)
+    if (c->subject.import)
+        sb_shield_import(c, c->subject.import);
+}
+
+void sb_shield_import(struct sb_checker *c, const struct sb_import *import)
+{
+    if (SB_DEBUG_INFO_SETS & 1U << import->set)
         c->findings->invalid_debug_info = true;
+    else if (import->set == SB_SET_BREAK)
+        c->findings->invalid_breaks = true;
 }
 
 void sb_fault(struct sb_checker *c, enum sb_rule rule, const char *format, ...)

@@ -22,6 +22,7 @@ struct sb_id_facts {
     bool is_entry_point; /* of an OpFunction, and of the DebugFunction that is defined as it */
     bool is_defined;     /* of a DebugFunction */
     bool is_checked;     /* of the OpString of a build identifier */
+    uint32_t interfaces; /* of a variable: how many entry points, from the first on, list it */
     uint32_t text;       /* of a DebugSource: its place in `texts` plus one, or 0 */
 };
 
@@ -51,10 +52,11 @@ struct sb_checker {
     struct sb_dominators *dominators; /* NULL until they are needed */
 };
 
-/* A finding about the subject, whose name opens the message. An error shields debug info. */
+/* A finding about the subject, whose name opens the message. An error calls sb_shield. */
 void sb_fault(struct sb_checker *c, enum sb_rule rule, const char *format, ...) SB_PRINTF(3, 4);
-/* Keeps the debug info from the driver, if the subject is part of it. */
+/* Keeps the debug info or the breaks from the driver, whichever the subject is part of. */
 void sb_shield(struct sb_checker *c);
+void sb_shield_import(struct sb_checker *c, const struct sb_import *import);
 void sb_set_subject(struct sb_checker *c, const struct sb_inst *inst);
 
 /* A result as messages name it, such as "OpTypeFloat %12". It takes no memory from an arena, so

@@ -46,8 +46,8 @@ static const struct sb_debug_spec instructions[] = {
         ONLY(SHADER | OPENCL, "Flags", FLAGS), ONE("Return Type", RETURN_TYPE),
         MANY("Parameter Types", GENERIC_TYPE))),
     ROW(9, TypeEnum, TYPE, TAKES(
-        NAME, HOLDS("Underlying Type", TYPE), PLACE, PARENT, ONE("Size", FIXED_SIZE), ITS_FLAGS,
-        OPTIONAL("Value", ENUMERATOR), OPERAND("Name", STRING, .traits = SB_ENDS_PAIR))),
+        NAME, HOLDS("Underlying Type", UNDERLYING_TYPE), PLACE, PARENT, ONE("Size", FIXED_SIZE),
+        ITS_FLAGS, OPTIONAL("Value", ENUMERATOR), OPERAND("Name", STRING, .traits = SB_ENDS_PAIR))),
     ROW(10, TypeComposite, COMPOSITE, TAKES(
         NAME, ONE("Tag", TAG), PLACE, PARENT, ONLY(SHADER | OPENCL, "Linkage Name", STRING),
         ONE("Size", COMPOSITE_SIZE), ITS_FLAGS,
@@ -73,7 +73,8 @@ static const struct sb_debug_spec instructions[] = {
     ROW(19, FunctionDeclaration, DECLARATION, TAKES(
         NAME, ONE("Type", FUNCTION_TYPE), PLACE, PARENT, LINKAGE, ITS_FLAGS)),
     ROW(20, Function, FUNCTION, TAKES(
-        NAME, ONE("Type", FUNCTION_TYPE), PLACE, PARENT, LINKAGE, ITS_FLAGS, ONE("Scope Line", NUMBER),
+        NAME, ONE("Type", FUNCTION_TYPE), PLACE, PARENT, LINKAGE, ITS_FLAGS,
+        ONE("Scope Line", NUMBER),
         OPERAND("Function", OP_FUNCTION, .traits = SB_AHEAD, .only_in = OPENCL | OLD),
         OPTIONAL("Declaration", DECLARATION))),
     ROW(21, LexicalBlock, BLOCK, TAKES(PLACE, PARENT, OPTIONAL("Name", STRING))),
@@ -152,8 +153,9 @@ static const struct sb_debug_spec instructions[] = {
 #define ANY_VALUE (ANY_CONSTANT | STORAGE | IS(PARAMETER) | IS(INT_VALUE) | IS(VALUE))
 #define DEBUG_VARIABLE (IS(GLOBAL) | IS(LOCAL))
 #define PLAIN_TYPE                                                                                 \
-    (IS(BASIC) | IS(VECTOR) | IS(ALIAS) | IS(FUNCTION_TYPE) | IS(COMPOSITE) | IS(TYPE) | IS(NONE))
-#define ANY_TYPE (PLAIN_TYPE | IS(TEMPLATE_PARAMETER))
+    (IS(BASIC) | IS(VECTOR) | IS(ALIAS) | IS(FUNCTION_TYPE) | IS(COMPOSITE) | IS(TYPE))
+#define GENERIC_TYPE (PLAIN_TYPE | IS(TEMPLATE_PARAMETER))
+#define ANY_TYPE (GENERIC_TYPE | IS(NONE))
 #define LEXICAL_SCOPE (IS(UNIT) | IS(FUNCTION) | IS(BLOCK) | IS(COMPOSITE))
 #define ANY_DEBUG (~(IS(NONE) - 1))
 /* DebugInfoNone may stand for any debug instruction that was removed. */
@@ -192,9 +194,10 @@ static const struct sb_kind_spec kinds[SB_KIND_COUNT] = {
                            IS(UINT32) | IS(SPEC_UINT32), IS(UINT32) | IS(SPEC_UINT32)},
     [SB_KIND_MAJOR] = {"OpConstantTrue or OpConstantFalse", IS(BOOL), IS(BOOL)},
     [SB_KIND_TYPE] = {"a debug type, such as DebugTypeBasic", ANY_TYPE, PLAIN_TYPE},
-    [SB_KIND_GENERIC_TYPE] = {"a debug type, such as DebugTypeBasic", ANY_TYPE, ANY_TYPE},
+    [SB_KIND_GENERIC_TYPE] = {"a debug type, such as DebugTypeBasic", ANY_TYPE, GENERIC_TYPE},
+    [SB_KIND_UNDERLYING_TYPE] = {"a debug type or DebugInfoNone", ANY_TYPE, PLAIN_TYPE | IS(NONE)},
     [SB_KIND_RETURN_TYPE] = {"a debug type or OpTypeVoid",
-                             ANY_TYPE | IS(VOID), ANY_TYPE | IS(VOID)},
+                             ANY_TYPE | IS(VOID), GENERIC_TYPE | IS(VOID)},
     [SB_KIND_ELEMENT_TYPE] = {"a debug type, such as DebugTypeBasic", ANY_TYPE, IS(BASIC)},
     [SB_KIND_VECTOR_TYPE] = {"a DebugTypeVector", IS(VECTOR) | IS(ALIAS) | IS(NONE), IS(VECTOR)},
     [SB_KIND_FUNCTION_TYPE] = RECORD("a DebugTypeFunction", IS(FUNCTION_TYPE)),

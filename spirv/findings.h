@@ -77,6 +77,8 @@ struct sb_findings {
     SB_ARRAY(struct sb_finding) list;
     uint32_t seen[SB_RULE_COUNT];
     bool invalid_debug_info;
+    bool invalid_breaks;   /* a driver should not see them */
+    bool misplaced_breaks; /* one stands where no call may take its place */
 };
 
 const char *sb_rule_name(enum sb_rule rule);

@@ -32,11 +32,9 @@ const char *sb_name(const struct sb_module *module, uint32_t id)
     return *name ? name : NULL;
 }
 
-const struct sb_import *sb_import_of(const struct sb_module *module, const struct sb_inst *inst)
+static const struct sb_import *find_import(const struct sb_module *module, uint32_t id)
 {
-    if (inst->op != SpvOpExtInst && inst->op != SpvOpExtInstWithForwardRefsKHR)
-        return NULL;
-    const struct sb_inst *import = sb_definition_as(module, inst->words[3], SpvOpExtInstImport);
+    const struct sb_inst *import = sb_definition_as(module, id, SpvOpExtInstImport);
     size_t low = 0;
     size_t high = import ? module->imports.count : 0;
     while (low < high) {
@@ -50,6 +48,13 @@ const struct sb_import *sb_import_of(const struct sb_module *module, const struc
             high = middle;
     }
     return NULL;
+}
+
+const struct sb_import *sb_import_of(const struct sb_module *module, const struct sb_inst *inst)
+{
+    if (inst->op != SpvOpExtInst && inst->op != SpvOpExtInstWithForwardRefsKHR)
+        return NULL;
+    return find_import(module, inst->words[3]);
 }
 
 const struct sb_entry_point *sb_find_entry_point(const struct sb_module *module,
@@ -168,6 +173,8 @@ const struct sb_inst *sb_semantic_use(const struct sb_module *module, const stru
     for (uint32_t id; sb_next_use(&uses, &id);) {
         const struct sb_inst *used = sb_definition(module, id);
         const struct sb_import *import = used ? sb_import_of(module, used) : NULL;
+        if (used && used->op == SpvOpExtInstImport)
+            import = find_import(module, id);
         if (import && sets & 1U << import->set)
             return used;
     }

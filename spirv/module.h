@@ -138,7 +138,7 @@ struct sb_uses sb_uses_of(const struct sb_inst *inst);
 bool sb_next_use(struct sb_uses *uses, uint32_t *id);
 
 bool sb_imports_any(const struct sb_module *module, unsigned sets);
-/* An instruction of these sets whose result `inst` needs in order to run, or NULL. */
+/* An instruction or import of these sets whose result `inst` needs in order to run, or NULL. */
 const struct sb_inst *sb_semantic_use(const struct sb_module *module, const struct sb_inst *inst,
                                       unsigned sets);
 

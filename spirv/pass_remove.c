@@ -15,7 +15,25 @@ static bool uses_removed(const struct sb_builder *b, const struct sb_inst *inst)
     for (size_t word = SB_FIRST_DEBUG_OPERAND; word < inst->length; word++)
         if (names_removed(b, inst->words[word]))
             return true;
+    return names_removed(b, inst->words[1]);
+}
+
+/* Whether or not its opcode allows that. */
+static bool looks_ahead(const struct sb_module *module, const struct sb_inst *inst)
+{
+    for (size_t word = 1; word < inst->length; word++) {
+        bool is_use = word == 1 || word >= SB_FIRST_DEBUG_OPERAND;
+        const struct sb_inst *named = is_use ? sb_definition(module, inst->words[word]) : NULL;
+        if (named && named > inst)
+            return true;
+    }
     return false;
+}
+
+static bool stays_in(const struct sb_builder *b, const struct sb_inst *inst, enum sb_set set)
+{
+    const struct sb_import *import = sb_import_of(b->module, inst);
+    return import && import->set == set && !sb_is_removed(b, inst);
 }
 
 /* Takes out the instructions of other sets that name a removed result. True if one of those that
@@ -23,26 +41,26 @@ static bool uses_removed(const struct sb_builder *b, const struct sb_inst *inst)
 static bool remove_dependents(struct sb_builder *b, bool with_forward_refs)
 {
     const struct sb_module *module = b->module;
-    SB_EACH (inst, module->insts) {
-        const struct sb_import *import = sb_import_of(module, inst);
-        if (!import || sb_is_removed(b, inst))
-            continue;
-        if (import->set == SB_SET_BREAK && uses_removed(b, inst)) {
-            /* A break needs no operands, so it can stay without them. */
-            sb_replace(b, inst);
-            sb_emit(b, SpvOpExtInst, inst->words + 1, SB_FIRST_DEBUG_OPERAND - 1);
-        } else if (import->set == SB_SET_NON_SEMANTIC &&
-                   (uses_removed(b, inst) ||
-                    (with_forward_refs && inst->op == SpvOpExtInstWithForwardRefsKHR))) {
-            sb_remove(b, inst);
-        }
-    }
     SB_EACH (inst, module->insts)
-        if (inst->op == SpvOpExtInstWithForwardRefsKHR &&
-            sb_import_of(module, inst)->set == SB_SET_NON_SEMANTIC && !sb_is_removed(b, inst) &&
-            uses_removed(b, inst))
+        if (stays_in(b, inst, SB_SET_NON_SEMANTIC) &&
+            (uses_removed(b, inst) || (with_forward_refs && looks_ahead(module, inst))))
+            sb_remove(b, inst);
+    SB_EACH (inst, module->insts)
+        if (stays_in(b, inst, SB_SET_NON_SEMANTIC) && uses_removed(b, inst))
             return true;
     return false;
+}
+
+/* A break needs no operands, so it can stay without them. */
+static void detach_breaks(struct sb_builder *b)
+{
+    SB_EACH (inst, b->module->insts) {
+        if (!stays_in(b, inst, SB_SET_BREAK) || !uses_removed(b, inst))
+            continue;
+        uint32_t type = sb_void_type(b);
+        sb_replace(b, inst);
+        SB_EMIT(b, SpvOpExtInst, type, inst->id, inst->words[3], inst->words[4]);
+    }
 }
 
 static bool is_needed_to_run(const struct sb_module *module, unsigned sets)
@@ -57,7 +75,7 @@ static void remove_sets(struct sb_builder *b, unsigned sets)
 {
     const struct sb_module *module = b->module;
     /* A module whose code uses such a result is invalid, but an undefined id would be worse. */
-    if (!sb_imports_any(module, sets) || is_needed_to_run(module, sets))
+    if (!sb_imports_any(module, sets) || is_needed_to_run(module, sets | 1U << SB_SET_NON_SEMANTIC))
         return;
     SB_EACH (import, module->imports)
         if (sets & 1U << import->set)
@@ -70,6 +88,7 @@ static void remove_sets(struct sb_builder *b, unsigned sets)
     /* Following forward references one by one could take a sweep for each, so all go at once. */
     if (remove_dependents(b, false))
         remove_dependents(b, true);
+    detach_breaks(b);
 }
 
 void sb_pass_remove_debug_info(struct sb_builder *b)

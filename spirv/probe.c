@@ -56,6 +56,8 @@ void sb_plan_probe(struct sb_arena *arena, const struct sb_shader *shader,
 
     if (!probe->stage->ids.count)
         probe->obstacle = "only compute, vertex and fragment shaders can be watched";
+    else if (shader->findings.misplaced_breaks)
+        probe->obstacle = "a DebugBreak stands where no call may; see the rule `placement`";
     else if (!sb_context_layout(probe->stage, probe->sites.count, samples, &probe->layout))
         probe->obstacle = "its records would take more than 64 MiB; lower the setting `samples`";
 }

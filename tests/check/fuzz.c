@@ -51,8 +51,7 @@ static void strip(void *context)
     struct job *job = context;
     struct sb_rewrite_options options = {.remove_debug_info = true};
     struct sb_words words = sb_rewrite(&job->arena, job->shader, &options);
-    if (!words.count || job->shader->findings.seen[SB_RULE_SEMANTIC_USE] ||
-        job->shader->findings.seen[SB_RULE_RESULT_TYPE])
+    if (!words.count)
         return;
     struct sb_module stripped = {0};
     struct sb_findings findings = {0};

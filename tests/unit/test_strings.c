@@ -25,6 +25,6 @@ UNIT_TEST(what_steers_a_terminal_is_spelled_out)
 {
     const char reverse[] = {(char)0xe2, (char)0x80, (char)0xae, 0};
     assert_string_equal(sb_printable(&arena, "\x1b[2J\r\n\x7f\xc2\x9b"),
-                        "\\x1b[2J\\x0d\\x0a\\x7f\\u009b");
+                        "\\x1b[2J\\x0d\\x0a\\u007f\\u009b");
     assert_string_equal(sb_printable(&arena, reverse), "\\u202e");
 }
