@@ -1,10 +1,12 @@
 /* shaderbreak check: the layer's findings, for files. */
+#include "spirv/check.h"
 #include "cli/cli.h"
 #include "report/event.h"
 
 #include <errno.h>
 #include <fts.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -17,7 +19,7 @@ struct checking {
     size_t files;
 
     const char *path;
-    const struct sb_shader *shader;
+    struct sb_input input;
     struct sb_arena arena;
 };
 
@@ -38,35 +40,47 @@ static const char *current_time(struct sb_arena *arena)
     return sb_format(arena, "%s.%03ldZ", seconds, now.tv_nsec / 1000000);
 }
 
-static void print_findings(void *context)
+static void print_finding(struct checking *checking, const char *hash,
+                          const struct sb_finding *finding)
+{
+    struct sb_arena *arena = &checking->arena;
+    struct sb_event event = {.kind = SB_EVENT_FINDING, .finding = {hash, finding, checking->path}};
+    if (checking->json) {
+        struct sb_origin origin = {.time = current_time(arena), .pid = (uint32_t)getpid()};
+        (void)fputs(sb_event_json(arena, &event, &origin), stdout);
+    } else {
+        (void)puts(sb_event_text(arena, &event));
+    }
+}
+
+/* sb_shader_read would also copy the code and find its sites, which takes time for nothing here. */
+static void check_input(void *context)
 {
     struct checking *checking = context;
     struct sb_arena *arena = &checking->arena;
-    SB_EACH (finding, checking->shader->findings.list) {
-        if (sb_rule_severity(finding->rule) < checking->least)
-            continue;
-        struct sb_event event = {.kind = SB_EVENT_FINDING,
-                                 .finding = {checking->shader->hash, finding, checking->path}};
-        if (checking->json) {
-            struct sb_origin origin = {.time = current_time(arena), .pid = (uint32_t)getpid()};
-            (void)fputs(sb_event_json(arena, &event, &origin), stdout);
-        } else {
-            (void)puts(sb_event_text(arena, &event));
-        }
-    }
+    const struct sb_input *input = &checking->input;
+    struct sb_shader shader = {0};
+    sb_hash_code(shader.hash, input->data, input->size);
+    if (sb_module_parse_in_place(arena, input->data, input->size, &shader.module, &shader.findings))
+        sb_check(arena, &shader.module, &shader.findings);
+    worsen(checking, sb_status_of(&shader));
+    SB_EACH (finding, shader.findings.list)
+        if (sb_rule_severity(finding->rule) >= checking->least)
+            print_finding(checking, shader.hash, finding);
 }
 
 static void check_file(struct checking *checking, const char *path)
 {
-    struct sb_shader *shader = sb_load_shader(path);
     checking->files++;
-    worsen(checking, shader ? sb_status_of(shader) : SB_STATUS_TROUBLE);
     checking->path = path;
-    checking->shader = shader;
-    if (shader && !sb_arena_run(&checking->arena, print_findings, checking))
-        worsen(checking, sb_complain("out of memory while reporting on %s", path));
+    if (!sb_read_input(path, &checking->input)) {
+        worsen(checking, SB_STATUS_TROUBLE);
+        return;
+    }
+    if (!sb_arena_run(&checking->arena, check_input, checking))
+        worsen(checking, sb_complain("out of memory while checking %s", path));
     sb_arena_free(&checking->arena);
-    sb_shader_free(shader);
+    free(checking->input.data);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)

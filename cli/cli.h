@@ -42,4 +42,11 @@ struct sb_shader *sb_load_shader(const char *path);
 /* The status that a shader's findings call for. */
 enum sb_status sb_status_of(const struct sb_shader *shader);
 
+struct sb_input {
+    void *data;
+    size_t size;
+};
+/* The caller frees the data. False, after a complaint, if the file cannot be read. */
+bool sb_read_input(const char *path, struct sb_input *bytes);
+
 #endif

@@ -70,6 +70,11 @@ bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake 
         if (import->set == SB_SET_SHADER_DEBUG_INFO &&
             (!intake.non_semantic || import->version > intake.newest_debug_info))
             return true;
+    /* Vulkan has no extension for the older sets, and lavapipe refuses a module that imports one.
+     */
+    if (sb_imports_any(&shader->module,
+                       1U << SB_SET_OPENCL_DEBUG_INFO | 1U << SB_SET_OLD_DEBUG_INFO))
+        return true;
     return sb_has_invalid_debug_info(&shader->findings) ||
            (!intake.forward_references && sb_debug_info_needs_relaxed(&shader->module));
 }

@@ -42,9 +42,10 @@ def shape(instruction: Json, kinds: dict[str, Json]) -> str:
 def row(instruction: Json, kinds: dict[str, Json]) -> str:
     required = [o for o in instruction.get("operands", []) if "quantifier" not in o]
     name = instruction["opname"]
+    letters = shape(instruction, kinds)
     return (
-        f'    {{{instruction["opcode"]}, {1 + len(required)}, "{name}", '
-        f'"{shape(instruction, kinds)}"}},'
+        f"    {{{instruction['opcode']}, {1 + len(required)}, "
+        f'{letters.find("r") + 1}, {letters.find("s") + 1}, "{name}", "{letters}"}},'
     )
 
 

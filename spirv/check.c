@@ -4,7 +4,6 @@
 #include <spirv/unified1/NonSemanticDebugBreak.h>
 #include <string.h>
 
-#define NOT_SEMANTIC_SETS (~(1U << SB_SET_SEMANTIC))
 #define NON_SEMANTIC_IS_CORE 0x10600
 
 static void check_version(struct sb_checker *c, const struct sb_import *import)
@@ -146,7 +145,10 @@ static void check_instruction(struct sb_checker *c)
     if (set == SB_SET_BAD_DEBUG_INFO)
         return;
     if (set == SB_SET_SEMANTIC) {
-        const struct sb_inst *used = sb_semantic_use(c->module, c->subject.inst, NOT_SEMANTIC_SETS);
+        const struct sb_inst *used =
+            c->module->has_semantic_use
+                ? sb_semantic_use(c->module, c->subject.inst, SB_NOT_SEMANTIC_SETS)
+                : NULL;
         if (used)
             sb_fault(c, SB_RULE_SEMANTIC_USE,
                      "it uses %s, but only non-semantic instructions may use such a result",
@@ -170,7 +172,7 @@ static void mark_entry_points(struct sb_checker *c)
             c->ids[entry->function].is_entry_point = true;
         for (uint32_t word = entry->first_interface_word; word < entry->inst->length; word++) {
             uint32_t id = entry->inst->words[word];
-            if (id < module->id_count &&
+            if (sb_is_variable(sb_definition(module, id)) &&
                 c->ids[id].interfaces == (size_t)(entry - module->entry_points.items))
                 c->ids[id].interfaces++;
         }
@@ -184,16 +186,19 @@ static void check_instructions(void *context)
     /* A failure in either arena ends this one job. */
     c->arena->escape = c->lasting->escape;
     bool has_debug_info = sb_imports_any(module, SB_DEBUG_INFO_SETS);
+    c->functions = sb_section(module, SB_SECTION_FUNCTIONS).items;
     c->has_relaxed_extension = sb_has_extension(module, SB_RELAXED_EXTENSION);
     if (has_debug_info) {
-        c->ids = sb_alloc(c->arena, module->id_count, sizeof *c->ids);
+        c->ids = sb_alloc_by_id(c->arena, module, sizeof *c->ids);
         mark_entry_points(c);
         sb_measure_texts(c);
     }
     SB_EACH (inst, module->insts) {
         sb_track_placement(c, inst);
-        sb_set_subject(c, inst);
-        check_instruction(c);
+        if (sb_import_of(module, inst) || module->has_semantic_use) {
+            sb_set_subject(c, inst);
+            check_instruction(c);
+        }
     }
     if (has_debug_info) {
         c->cursor = (struct sb_cursor){0};
@@ -209,7 +214,7 @@ void sb_check(struct sb_arena *arena, const struct sb_module *module, struct sb_
         .arena = &working, .lasting = arena, .module = module, .findings = findings};
     check_extensions(&c);
     check_imports(&c);
-    if (module->has_forward_refs || sb_imports_any(module, NOT_SEMANTIC_SETS)) {
+    if (module->has_forward_refs || sb_imports_any(module, SB_NOT_SEMANTIC_SETS)) {
         bool finished = sb_arena_run(arena, check_instructions, &c);
         sb_arena_free(&working);
         if (!finished)

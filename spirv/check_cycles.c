@@ -101,7 +101,7 @@ static void search_from(struct search *search, const struct sb_inst *start)
 static void search_all(struct sb_checker *c, enum sb_operand_trait link)
 {
     struct search search = {.c = c, .link = link};
-    search.depths = sb_alloc(c->arena, c->module->id_count, sizeof *search.depths);
+    search.depths = sb_alloc_by_id(c->arena, c->module, sizeof *search.depths);
     struct sb_insts globals = sb_section(c->module, SB_SECTION_GLOBALS);
     SB_EACH (inst, globals)
         if (sb_spec_of(c->module, inst) && !search.depths[inst->id])

@@ -8,8 +8,7 @@ static const struct sb_inst *find_last_opener(const struct sb_module *module,
     const struct sb_inst *end = module->insts.items + module->insts.count;
     for (const struct sb_inst *inst = label + 1;
          inst < end && inst->op != SpvOpLabel && inst->op != SpvOpFunctionEnd; inst++)
-        if (inst->op == SpvOpPhi || inst->op == SpvOpVariable ||
-            inst->op == SpvOpUntypedVariableKHR)
+        if (inst->op == SpvOpPhi || sb_is_variable(inst))
             last = inst;
     return last;
 }
@@ -19,9 +18,13 @@ void sb_track_placement(struct sb_checker *c, const struct sb_inst *inst)
     sb_cursor_step(c->module, &c->cursor, inst);
     if (inst->op == SpvOpFunction) {
         c->entry_block = NULL;
+        c->second_block = NULL;
         c->definition = NULL;
     } else if (inst->op == SpvOpLabel) {
-        c->entry_block = c->entry_block ? c->entry_block : inst;
+        if (!c->entry_block)
+            c->entry_block = inst;
+        else if (!c->second_block)
+            c->second_block = inst;
         c->last_opener = find_last_opener(c->module, inst);
         c->merge = NULL;
     } else if (inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge) {
@@ -35,7 +38,7 @@ static void check_outside_block(struct sb_checker *c)
     const char *where =
         c->entry_block ? "after the end of a block" : "before its function's first OpLabel";
     if (op == SB_DEBUG(NoScope) || op == SB_DEBUG(NoLine)) {
-        /* DXC and spirv-opt leave one after a terminator all the time, and spirv-val accepts it. */
+        /* DXC and spirv-opt leave one after a terminator all the time; a rewrite drops it. */
         if (!c->entry_block)
             sb_shield(c);
         sb_fault(c, SB_RULE_STRAY_RESET,
@@ -69,7 +72,7 @@ void sb_check_placement(struct sb_checker *c)
 {
     const struct sb_debug_spec *spec = c->subject.spec;
     if (spec && !spec->in_block) {
-        if (c->subject.inst >= sb_section(c->module, SB_SECTION_FUNCTIONS).items)
+        if (c->subject.inst >= c->functions)
             sb_fault(c, SB_RULE_PLACEMENT,
                      "it stands %s; it must be between the types and the first OpFunction",
                      c->cursor.function ? "inside a function" : "after a function");

@@ -69,14 +69,14 @@ struct point {
 /* False if it is a finding. */
 static bool check_point(struct sb_checker *c, uint32_t source, struct point point)
 {
-    uint32_t after = source < c->module->id_count ? c->ids[source].text : 0;
+    uint32_t after =
+        sb_debug_definition(c->module, source, SB_DEBUG(Source)) ? c->ids[source].text : 0;
     const struct sb_text *text = after ? &c->texts.items[after - 1] : NULL;
     if (!text || !text->line_lengths.count || !point.line)
         return true;
     size_t lines = text->line_lengths.count;
     if (point.line > lines) {
-        /* A #line directive renumbers the text, and glslang may give a declaration the wrong file.
-         */
+        /* #line renumbers the text, and glslang may give a declaration the wrong file. */
         bool is_explained = c->has_line_directives || !c->subject.spec->in_block;
         sb_shield(c);
         sb_fault(c, is_explained ? SB_RULE_POSITION_INEXACT : SB_RULE_LINE_PAST_TEXT,

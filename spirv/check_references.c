@@ -34,7 +34,7 @@ static bool is_within_reach(struct sb_checker *c, const struct sb_inst *named)
     const struct sb_inst *block = c->cursor.block;
     if (named < c->cursor.function || named > c->subject.inst)
         return false;
-    if (!block || named > block || named < c->entry_block)
+    if (!block || named > block || !c->second_block || named < c->second_block)
         return true;
     if (!c->dominators)
         c->dominators = sb_find_dominators(c->arena, c->module);
@@ -44,7 +44,7 @@ static bool is_within_reach(struct sb_checker *c, const struct sb_inst *named)
 /* To spirv-val, a function uses a global variable even if only its debug info names it. */
 static bool may_be_unlisted(const struct sb_checker *c, const struct sb_inst *global)
 {
-    if (global->op != SpvOpVariable && global->op != SpvOpUntypedVariableKHR)
+    if (!sb_is_variable(global))
         return false;
     bool is_interface = c->module->version >= ALL_GLOBALS_ARE_INTERFACE ||
                         global->words[3] == SpvStorageClassInput ||
@@ -69,6 +69,10 @@ const struct sb_inst *sb_check_reference(struct sb_checker *c,
     }
 
     bool is_ahead = named >= c->subject.inst;
+    bool is_local = named >= c->functions && named->op != SpvOpFunction;
+    /* Most operands are these, of which nothing more can be wrong. */
+    if (!is_ahead && !is_local && (named->op == SpvOpConstant || named->op == SpvOpString))
+        return named;
     if (is_ahead)
         check_forward(c, name, operand && operand->traits & SB_AHEAD, named);
     const struct sb_import *import = sb_import_of(module, named);
@@ -83,8 +87,6 @@ const struct sb_inst *sb_check_reference(struct sb_checker *c,
                  c->subject.import->name, c->subject.import->inst->id);
     }
 
-    bool is_local =
-        named >= sb_section(module, SB_SECTION_FUNCTIONS).items && named->op != SpvOpFunction;
     if (!is_local && c->subject.spec && c->cursor.function && may_be_unlisted(c, named))
         sb_shield(c);
     bool is_reported = is_ahead && c->subject.inst->op == SpvOpExtInst;

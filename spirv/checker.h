@@ -22,8 +22,10 @@ struct sb_id_facts {
     bool is_entry_point; /* of an OpFunction, and of the DebugFunction that is defined as it */
     bool is_defined;     /* of a DebugFunction */
     bool is_checked;     /* of the OpString of a build identifier */
-    uint32_t interfaces; /* of a variable: how many entry points, from the first on, list it */
-    uint32_t text;       /* of a DebugSource: its place in `texts` plus one, or 0 */
+    union {
+        uint32_t interfaces; /* of a variable: how many entry points, from the first on, list it */
+        uint32_t text;       /* of a DebugSource: its place in `texts` plus one, or 0 */
+    };
 };
 
 /* The embedded text of a DebugSource. */
@@ -36,13 +38,14 @@ struct sb_checker {
     struct sb_arena *lasting;
     const struct sb_module *module;
     struct sb_findings *findings;
+    const struct sb_inst *functions; /* where their section starts */
     struct sb_id_facts *ids;
     bool has_relaxed_extension;
     bool has_forward_references; /* without one there is no cycle */
 
     struct sb_subject subject;
     struct sb_cursor cursor;
-    const struct sb_inst *entry_block;
+    const struct sb_inst *entry_block, *second_block;
     const struct sb_inst *last_opener; /* the block's last OpPhi or OpVariable */
     const struct sb_inst *merge;       /* the block's merge instruction, once it is passed */
     const struct sb_inst *definition;  /* the function's first DebugFunctionDefinition */
@@ -65,6 +68,11 @@ struct sb_description {
     char text[96];
 };
 struct sb_description sb_describe(const struct sb_module *module, const struct sb_inst *inst);
+
+static inline bool sb_is_variable(const struct sb_inst *inst)
+{
+    return inst && (inst->op == SpvOpVariable || inst->op == SpvOpUntypedVariableKHR);
+}
 
 /* NULL unless it is a debug instruction that we know. */
 const struct sb_debug_spec *sb_spec_of(const struct sb_module *module, const struct sb_inst *inst);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define MAX_SEARCHED_NAME 256
+
 uint32_t sb_debug_op(const struct sb_module *module, const struct sb_inst *inst)
 {
     const struct sb_import *import = inst ? sb_import_of(module, inst) : NULL;
@@ -92,8 +94,12 @@ static const char *function_name(struct sb_arena *arena, const struct sb_module 
         return NULL;
 
     name = sb_name(module, cursor->function->id);
-    if (name) /* glslang appends the parameter types: "integrate(f1;" */
-        return sb_format(arena, "%.*s", (int)strcspn(name, "("), name);
+    if (name) {
+        /* glslang appends the parameter types: "integrate(f1;". A name too long to search is not
+         * copied either, since every site would have its own copy. */
+        const char *types = memchr(name, '(', strnlen(name, MAX_SEARCHED_NAME));
+        return types ? sb_format(arena, "%.*s", (int)(types - name), name) : name;
+    }
     SB_EACH (entry, module->entry_points)
         if (entry->function == cursor->function->id)
             return entry->name;

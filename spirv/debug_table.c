@@ -141,6 +141,7 @@ static const struct sb_debug_spec instructions[] = {
 };
 /* clang-format on */
 
+/* The sets of classes overlap. NOLINTBEGIN(misc-redundant-expression) */
 #define IS SB_CLASS
 #define FIXED_INT (IS(UINT32) | IS(SINT32) | IS(INT64))
 #define ANY_INT32 (IS(UINT32) | IS(SINT32) | IS(SPEC_UINT32) | IS(SPEC_SINT32))
@@ -238,6 +239,7 @@ static const struct sb_kind_spec kinds[SB_KIND_COUNT] = {
     [SB_KIND_ENTITY] = RECORD("a debug instruction", ANY_DEBUG),
 };
 /* clang-format on */
+/* NOLINTEND(misc-redundant-expression) */
 
 static bool includes(unsigned only_in, enum sb_set set)
 {
@@ -253,19 +255,5 @@ const struct sb_debug_spec *sb_debug_spec(enum sb_set set, uint32_t number)
 
 const struct sb_kind_spec *sb_kind_spec(enum sb_operand_kind kind)
 {
-    return kind <= SB_LAST_NUMBER_KIND ? &any_number : &kinds[kind];
-}
-
-const struct sb_operand_spec *sb_next_operand(const struct sb_debug_spec *spec, enum sb_set set,
-                                              const struct sb_operand_spec *previous)
-{
-    if (previous && previous->traits & SB_REPEATS)
-        return previous;
-    if (previous && previous->traits & SB_ENDS_PAIR)
-        return previous - 1;
-    for (const struct sb_operand_spec *next = previous ? previous + 1 : spec->operands; next->name;
-         next++)
-        if (includes(next->only_in, set))
-            return next;
-    return NULL;
+    return kinds[kind].wanted ? &kinds[kind] : &any_number;
 }

@@ -149,8 +149,8 @@ struct sb_operand_spec {
 
 struct sb_debug_spec {
     const char *name;
-    enum sb_class class;
     struct sb_operand_spec operands[SB_MAX_OPERAND_SPECS + 1];
+    enum sb_class class;
     bool in_block; /* it stands among a function's instructions, not among the globals */
     unsigned only_in;
     uint32_t since;
@@ -159,8 +159,19 @@ struct sb_debug_spec {
 /* NULL if no version of the set has that instruction. */
 const struct sb_debug_spec *sb_debug_spec(enum sb_set set, uint32_t number);
 const struct sb_kind_spec *sb_kind_spec(enum sb_operand_kind kind);
+
 /* The set's operand after `previous`, or its first after NULL. NULL when no more may follow. */
-const struct sb_operand_spec *sb_next_operand(const struct sb_debug_spec *spec, enum sb_set set,
-                                              const struct sb_operand_spec *previous);
+static inline const struct sb_operand_spec *sb_next_operand(const struct sb_debug_spec *spec,
+                                                            enum sb_set set,
+                                                            const struct sb_operand_spec *previous)
+{
+    if (previous && previous->traits & (SB_REPEATS | SB_ENDS_PAIR))
+        return previous->traits & SB_REPEATS ? previous : previous - 1;
+    for (const struct sb_operand_spec *next = previous ? previous + 1 : spec->operands; next->name;
+         next++)
+        if (!next->only_in || next->only_in & 1U << set)
+            return next;
+    return NULL;
+}
 
 #endif

@@ -6,7 +6,8 @@
 
 struct sb_opcode {
     uint16_t op;
-    uint16_t min_length; /* in words, the first included */
+    uint16_t min_length;              /* in words, the first included */
+    uint8_t result_word, string_word; /* where the shape has its r and its first s; else 0 */
     const char *name;
     /* A letter per leading operand: t result type, r result, i id, I ids to the end, l literal
      * word, s string. It stops at the first operand whose width depends on other values. */

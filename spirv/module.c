@@ -1,14 +1,6 @@
 #include "spirv/module.h"
 
-#include "spirv/grammar.h"
-
 #include <string.h>
-
-const struct sb_inst *sb_definition_as(const struct sb_module *module, uint32_t id, SpvOp op)
-{
-    const struct sb_inst *inst = sb_definition(module, id);
-    return inst && inst->op == op ? inst : NULL;
-}
 
 const char *sb_literal_string(const struct sb_inst *inst, size_t index)
 {
@@ -27,34 +19,10 @@ const char *sb_string(const struct sb_module *module, uint32_t id)
 
 const char *sb_name(const struct sb_module *module, uint32_t id)
 {
-    uint32_t after = id < module->id_count ? module->ids[id].name : 0;
+    uint32_t after =
+        id < module->id_count && !sb_import_named(module, id) ? module->ids[id].name : 0;
     const char *name = after ? (const char *)&module->insts.items[after - 1].words[2] : "";
     return *name ? name : NULL;
-}
-
-static const struct sb_import *find_import(const struct sb_module *module, uint32_t id)
-{
-    const struct sb_inst *import = sb_definition_as(module, id, SpvOpExtInstImport);
-    size_t low = 0;
-    size_t high = import ? module->imports.count : 0;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const struct sb_import *candidate = &module->imports.items[middle];
-        if (candidate->inst == import)
-            return candidate;
-        if (candidate->inst < import)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
-}
-
-const struct sb_import *sb_import_of(const struct sb_module *module, const struct sb_inst *inst)
-{
-    if (inst->op != SpvOpExtInst && inst->op != SpvOpExtInstWithForwardRefsKHR)
-        return NULL;
-    return find_import(module, inst->words[3]);
 }
 
 const struct sb_entry_point *sb_find_entry_point(const struct sb_module *module,
@@ -125,30 +93,12 @@ bool sb_ends_block(const struct sb_inst *inst)
     }
 }
 
-struct sb_uses sb_uses_of(const struct sb_inst *inst)
+void *sb_alloc_by_id(struct sb_arena *arena, const struct sb_module *module, size_t size)
 {
-    const struct sb_opcode *opcode = sb_opcode(inst->op);
-    return (struct sb_uses){inst, opcode ? opcode->shape : "", 1};
-}
-
-bool sb_next_use(struct sb_uses *uses, uint32_t *id)
-{
-    while (*uses->shape && uses->word < uses->inst->length) {
-        char letter = *uses->shape;
-        if (letter != 'I')
-            uses->shape++;
-        if (letter == 's') {
-            const char *text = sb_literal_string(uses->inst, uses->word);
-            if (!text)
-                return false;
-            uses->word += (uint32_t)strlen(text) / 4 + 1;
-            continue;
-        }
-        *id = uses->inst->words[uses->word++];
-        if (letter != 'r' && letter != 'l')
-            return true;
-    }
-    return false;
+    void *items = sb_alloc(arena, module->id_count, size);
+    /* A fresh page that is read first faults twice. Sparse ids had better leave theirs alone. */
+    return module->id_count <= module->word_count ? memset(items, 0, module->id_count * size)
+                                                  : items;
 }
 
 bool sb_imports_any(const struct sb_module *module, unsigned sets)
@@ -174,7 +124,7 @@ const struct sb_inst *sb_semantic_use(const struct sb_module *module, const stru
         const struct sb_inst *used = sb_definition(module, id);
         const struct sb_import *import = used ? sb_import_of(module, used) : NULL;
         if (used && used->op == SpvOpExtInstImport)
-            import = find_import(module, id);
+            import = sb_import_named(module, id);
         if (import && sets & 1U << import->set)
             return used;
     }

@@ -5,9 +5,11 @@
 #define SB_SPIRV_MODULE_H
 
 #include "spirv/arena.h"
+#include "spirv/grammar.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stdint.h>
+#include <string.h>
 
 #define SB_HEADER_WORDS 5
 #define SB_MAX_MODULE_BYTES ((size_t)256 << 20)
@@ -55,6 +57,7 @@ enum sb_set {
 #define SB_DEBUG_INFO_SETS                                                                         \
     (1U << SB_SET_SHADER_DEBUG_INFO | 1U << SB_SET_BAD_DEBUG_INFO |                                \
      1U << SB_SET_OPENCL_DEBUG_INFO | 1U << SB_SET_OLD_DEBUG_INFO)
+#define SB_NOT_SEMANTIC_SETS (~(1U << SB_SET_SEMANTIC))
 
 struct sb_import {
     const struct sb_inst *inst;
@@ -72,7 +75,8 @@ struct sb_entry_point {
 };
 
 struct sb_id {
-    uint32_t definition, name; /* an instruction's index plus one, or 0 */
+    uint32_t definition; /* an instruction's index plus one, or 0 */
+    uint32_t name;       /* likewise, but for an import: its place in `imports` */
 };
 
 struct sb_module {
@@ -85,6 +89,7 @@ struct sb_module {
     uint32_t id_count; /* the highest result plus one, which may be far below the bound */
     bool has_unknown_opcodes;
     bool has_forward_refs; /* any OpExtInstWithForwardRefsKHR */
+    bool has_semantic_use; /* sb_semantic_use finds one somewhere */
     const struct sb_inst *memory_model;
     SB_ARRAY(struct sb_import) imports;
     SB_ARRAY(struct sb_entry_point) entry_points;
@@ -93,6 +98,9 @@ struct sb_module {
 /* Copies the code. False, with exactly one finding, if the module cannot be trusted. */
 bool sb_module_parse(struct sb_arena *arena, const void *code, size_t size,
                      struct sb_module *module, struct sb_findings *findings);
+/* The same with no copy: the code must outlive the module, and is put in the host's byte order. */
+bool sb_module_parse_in_place(struct sb_arena *arena, uint32_t *code, size_t size,
+                              struct sb_module *module, struct sb_findings *findings);
 
 /* 0 past the instruction's end. */
 static inline uint32_t sb_word(const struct sb_inst *inst, size_t index)
@@ -112,11 +120,30 @@ static inline const struct sb_inst *sb_definition(const struct sb_module *module
 }
 
 /* Lookups answer NULL for what is absent or of another kind. */
-const struct sb_inst *sb_definition_as(const struct sb_module *module, uint32_t id, SpvOp op);
+static inline const struct sb_inst *sb_definition_as(const struct sb_module *module, uint32_t id,
+                                                     SpvOp op)
+{
+    const struct sb_inst *inst = sb_definition(module, id);
+    return inst && inst->op == op ? inst : NULL;
+}
+
+static inline const struct sb_import *sb_import_named(const struct sb_module *module, uint32_t id)
+{
+    return sb_definition_as(module, id, SpvOpExtInstImport)
+               ? &module->imports.items[module->ids[id].name]
+               : NULL;
+}
+
+static inline const struct sb_import *sb_import_of(const struct sb_module *module,
+                                                   const struct sb_inst *inst)
+{
+    bool is_extended = inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR;
+    return is_extended ? sb_import_named(module, inst->words[3]) : NULL;
+}
+
 const char *sb_literal_string(const struct sb_inst *inst, size_t index);
 const char *sb_string(const struct sb_module *module, uint32_t id);
 const char *sb_name(const struct sb_module *module, uint32_t id);
-const struct sb_import *sb_import_of(const struct sb_module *module, const struct sb_inst *inst);
 const struct sb_entry_point *sb_find_entry_point(const struct sb_module *module,
                                                  SpvExecutionModel model, const char *name);
 
@@ -134,8 +161,35 @@ struct sb_uses {
     const char *shape;
     uint32_t word;
 };
-struct sb_uses sb_uses_of(const struct sb_inst *inst);
-bool sb_next_use(struct sb_uses *uses, uint32_t *id);
+
+static inline struct sb_uses sb_uses_of(const struct sb_inst *inst)
+{
+    const struct sb_opcode *opcode = sb_opcode(inst->op);
+    return (struct sb_uses){inst, opcode ? opcode->shape : "", 1};
+}
+
+static inline bool sb_next_use(struct sb_uses *uses, uint32_t *id)
+{
+    while (*uses->shape && uses->word < uses->inst->length) {
+        char letter = *uses->shape;
+        if (letter != 'I')
+            uses->shape++;
+        if (letter == 's') {
+            const char *text = sb_literal_string(uses->inst, uses->word);
+            if (!text)
+                return false;
+            uses->word += (uint32_t)strlen(text) / 4 + 1;
+            continue;
+        }
+        *id = uses->inst->words[uses->word++];
+        if (letter != 'r' && letter != 'l')
+            return true;
+    }
+    return false;
+}
+
+/* A zeroed array with an item for each id, most of which will be used. */
+void *sb_alloc_by_id(struct sb_arena *arena, const struct sb_module *module, size_t size);
 
 bool sb_imports_any(const struct sb_module *module, unsigned sets);
 /* An instruction or import of these sets whose result `inst` needs in order to run, or NULL. */

@@ -40,7 +40,8 @@ static const char *guess_content(const char *bytes, size_t size)
     return "it does not start with the magic number 0x07230203";
 }
 
-static bool read_header(struct parser *p, const void *code, size_t size)
+/* `own` is the code again if it may be used where it is, else NULL. */
+static bool read_header(struct parser *p, const void *code, uint32_t *own, size_t size)
 {
     uint32_t magic = 0;
     if (size >= sizeof magic)
@@ -55,7 +56,7 @@ static bool read_header(struct parser *p, const void *code, size_t size)
         return REFUSE(p, SB_RULE_MALFORMED, size / 4,
                       "the module is cut short: %zu bytes are not a header and whole words", size);
 
-    uint32_t *words = sb_copy(p->arena, code, size / 4, 4);
+    uint32_t *words = own ? own : sb_copy(p->arena, code, size / 4, 4);
     for (size_t i = 0; swapped && i < size / 4; i++)
         words[i] = __builtin_bswap32(words[i]);
     *p->module = (struct sb_module){.words = words,
@@ -103,16 +104,12 @@ static bool read_instruction(struct parser *p, size_t at, struct sb_inst *inst)
         return REFUSE(p, SB_RULE_MALFORMED, at, "%s has %u words and needs at least %u",
                       opcode->name, inst->length, opcode->min_length);
 
-    /* Every operand before an instruction's first string is one word. */
-    const char *string = strchr(opcode->shape, 's');
-    size_t string_word = string ? (size_t)(string - opcode->shape) + 1 : inst->length;
-    if (string_word < inst->length && !sb_literal_string(inst, string_word))
+    if (opcode->string_word && opcode->string_word < inst->length &&
+        !sb_literal_string(inst, opcode->string_word))
         return REFUSE(p, SB_RULE_MALFORMED, at, "the string in %s has no end", opcode->name);
-
-    const char *result = strchr(opcode->shape, 'r');
-    if (!result)
+    if (!opcode->result_word)
         return true;
-    inst->id = words[result - opcode->shape + 1];
+    inst->id = words[opcode->result_word];
     if (inst->id == 0 || inst->id >= module->bound)
         return REFUSE(p, SB_RULE_MALFORMED, at,
                       "%s defines %%%u, but ids must be above 0 and below the bound, %u",
@@ -178,7 +175,7 @@ static bool read_instructions(struct parser *p)
         if (!read_instruction(p, at, &insts[i]))
             return false;
         /* An opcode that we do not know stays in the section where it stands. */
-        if (sb_opcode(insts[i].op))
+        if (section < SB_SECTION_FUNCTIONS && sb_opcode(insts[i].op))
             for (size_t next = section_of(insts[i].op); section < next; section++)
                 module->section_end[section] = i;
     }
@@ -213,7 +210,7 @@ static struct sb_import classify_import(const struct sb_inst *inst)
 static bool index_instructions(struct parser *p)
 {
     struct sb_module *module = p->module;
-    module->ids = sb_alloc(p->arena, module->id_count, sizeof *module->ids);
+    module->ids = sb_alloc_by_id(p->arena, module, sizeof *module->ids);
     SB_EACH (inst, module->insts) {
         uint32_t after = (uint32_t)(inst - module->insts.items) + 1;
         const struct sb_inst *earlier = sb_definition(module, inst->id);
@@ -226,8 +223,10 @@ static bool index_instructions(struct parser *p)
             module->ids[inst->id].definition = after;
 
         if (inst->op == SpvOpName && inst->words[1] < module->id_count) {
-            module->ids[inst->words[1]].name = after;
+            if (!sb_import_named(module, inst->words[1]))
+                module->ids[inst->words[1]].name = after;
         } else if (inst->op == SpvOpExtInstImport) {
+            module->ids[inst->id].name = (uint32_t)module->imports.count;
             SB_PUSH(p->arena, module->imports, classify_import(inst));
         } else if (inst->op == SpvOpExtInstWithForwardRefsKHR) {
             module->has_forward_refs = true;
@@ -271,16 +270,60 @@ static bool check_outline(struct parser *p)
     return true;
 }
 
-static bool check_uses(struct parser *p, const struct sb_inst *inst)
+static bool is_extended(const struct sb_inst *inst)
+{
+    return inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR;
+}
+
+/* It is rare and the checker words it, but looking here saves a second walk over all operands. */
+static void look_for_semantic_use(struct sb_module *module, const struct sb_inst *inst)
+{
+    if (!module->has_semantic_use && sb_semantic_use(module, inst, SB_NOT_SEMANTIC_SETS))
+        module->has_semantic_use = true;
+}
+
+static bool check_use(struct parser *p, const struct sb_inst *inst, uint32_t id)
 {
     const struct sb_module *module = p->module;
+    /* An unknown opcode may define any id below the bound. */
+    if (!sb_definition(module, id) && !(module->has_unknown_opcodes && id < module->bound))
+        return REFUSE(p, SB_RULE_MALFORMED, sb_offset(module, inst),
+                      "%s uses %%%u, which nothing defines; the module may be cut short",
+                      sb_opcode(inst->op)->name, id);
+    return true;
+}
+
+static bool check_extended(struct parser *p, const struct sb_inst *inst)
+{
+    if (!check_use(p, inst, inst->words[1]) || !check_use(p, inst, inst->words[3]))
+        return false;
+    const struct sb_import *import = sb_import_of(p->module, inst);
+    if (!import)
+        return REFUSE(p, SB_RULE_MALFORMED, sb_offset(p->module, inst),
+                      "%s names %%%u, which is not an imported set", sb_opcode(inst->op)->name,
+                      inst->words[3]);
+    if (import->set == SB_SET_SEMANTIC)
+        look_for_semantic_use(p->module, inst);
+    return true;
+}
+
+static bool check_uses(struct parser *p, const struct sb_inst *inst)
+{
+    struct sb_module *module = p->module;
+    /* A dangling name, decoration or line changes nothing that runs, so it costs no hit. */
+    enum sb_section section = section_of(inst->op);
+    bool describes =
+        section == SB_SECTION_DEBUG || section == SB_SECTION_ANNOTATIONS || inst->op == SpvOpLine;
+    bool names_extended = false;
     struct sb_uses uses = sb_uses_of(inst);
-    for (uint32_t id; sb_next_use(&uses, &id);)
-        /* An unknown opcode may define any id below the bound. */
-        if (!sb_definition(module, id) && !(module->has_unknown_opcodes && id < module->bound))
-            return REFUSE(p, SB_RULE_MALFORMED, sb_offset(module, inst),
-                          "%s uses %%%u, which nothing defines; the module may be cut short",
-                          sb_opcode(inst->op)->name, id);
+    for (uint32_t id; sb_next_use(&uses, &id);) {
+        const struct sb_inst *used = sb_definition(module, id);
+        if (!used && !describes && !check_use(p, inst, id))
+            return false;
+        names_extended |= used && (is_extended(used) || used->op == SpvOpExtInstImport);
+    }
+    if (names_extended)
+        look_for_semantic_use(module, inst);
 
     uint32_t callee = inst->op == SpvOpEntryPoint     ? inst->words[2]
                       : inst->op == SpvOpFunctionCall ? inst->words[3]
@@ -288,11 +331,16 @@ static bool check_uses(struct parser *p, const struct sb_inst *inst)
     if (callee && !sb_definition_as(module, callee, SpvOpFunction))
         return REFUSE(p, SB_RULE_MALFORMED, sb_offset(module, inst),
                       "%s names %%%u, which is not a function", sb_opcode(inst->op)->name, callee);
-    if ((inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR) &&
-        !sb_import_of(module, inst))
-        return REFUSE(p, SB_RULE_MALFORMED, sb_offset(module, inst),
-                      "%s names %%%u, which is not an imported set", sb_opcode(inst->op)->name,
-                      inst->words[3]);
+    return true;
+}
+
+static bool read_body(struct parser *p)
+{
+    if (!read_instructions(p) || !index_instructions(p) || !check_outline(p))
+        return false;
+    SB_EACH (inst, p->module->insts)
+        if (!(is_extended(inst) ? check_extended(p, inst) : check_uses(p, inst)))
+            return false;
     return true;
 }
 
@@ -300,16 +348,12 @@ bool sb_module_parse(struct sb_arena *arena, const void *code, size_t size,
                      struct sb_module *module, struct sb_findings *findings)
 {
     struct parser p = {arena, module, findings};
-    if (!read_header(&p, code, size) || !read_instructions(&p) || !index_instructions(&p) ||
-        !check_outline(&p))
-        return false;
-    SB_EACH (inst, module->insts) {
-        /* A dangling name, decoration or line changes nothing that runs, so it costs no hit. */
-        enum sb_section section = section_of(inst->op);
-        bool describes = section == SB_SECTION_DEBUG || section == SB_SECTION_ANNOTATIONS ||
-                         inst->op == SpvOpLine;
-        if (!describes && !check_uses(&p, inst))
-            return false;
-    }
-    return true;
+    return read_header(&p, code, NULL, size) && read_body(&p);
+}
+
+bool sb_module_parse_in_place(struct sb_arena *arena, uint32_t *code, size_t size,
+                              struct sb_module *module, struct sb_findings *findings)
+{
+    struct parser p = {arena, module, findings};
+    return read_header(&p, code, code, size) && read_body(&p);
 }

@@ -63,8 +63,18 @@ static void detach_breaks(struct sb_builder *b)
     }
 }
 
+static void mend_references(struct sb_builder *b)
+{
+    /* Following forward references one by one could take a sweep for each, so all go at once. */
+    if (remove_dependents(b, false))
+        remove_dependents(b, true);
+    detach_breaks(b);
+}
+
 static bool is_needed_to_run(const struct sb_module *module, unsigned sets)
 {
+    if (!module->has_semantic_use)
+        return false;
     SB_EACH (inst, module->insts)
         if (sb_semantic_use(module, inst, sets))
             return true;
@@ -85,10 +95,7 @@ static void remove_sets(struct sb_builder *b, unsigned sets)
         if (import && sets & 1U << import->set)
             sb_remove(b, inst);
     }
-    /* Following forward references one by one could take a sweep for each, so all go at once. */
-    if (remove_dependents(b, false))
-        remove_dependents(b, true);
-    detach_breaks(b);
+    mend_references(b);
 }
 
 void sb_pass_remove_debug_info(struct sb_builder *b)
@@ -99,6 +106,27 @@ void sb_pass_remove_debug_info(struct sb_builder *b)
 void sb_pass_remove_breaks(struct sb_builder *b)
 {
     remove_sets(b, 1U << SB_SET_BREAK);
+}
+
+void sb_pass_remove_stray_resets(struct sb_builder *b)
+{
+    const struct sb_module *module = b->module;
+    if (module->has_semantic_use)
+        return;
+    struct sb_cursor cursor = {0};
+    SB_EACH (inst, module->insts) {
+        sb_cursor_step(module, &cursor, inst);
+        if (cursor.function && !cursor.block && stays_in(b, inst, SB_SET_SHADER_DEBUG_INFO) &&
+            (inst->words[4] == SB_DEBUG(NoScope) || inst->words[4] == SB_DEBUG(NoLine)))
+            sb_remove(b, inst);
+    }
+    mend_references(b);
+    SB_EACH (inst, module->insts) {
+        if (stays_in(b, inst, SB_SET_SHADER_DEBUG_INFO) && uses_removed(b, inst)) {
+            sb_pass_remove_debug_info(b);
+            return;
+        }
+    }
 }
 
 static bool keeps_forward_refs(const struct sb_builder *b)

@@ -13,6 +13,8 @@ void sb_pass_remove_breaks(struct sb_builder *b);
 /* Puts a call in place of each of the probe's sites. */
 void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
                         bool forbid_device_scope);
+/* Drops DebugNoScope and DebugNoLine outside blocks, which some versions of spirv-val reject. */
+void sb_pass_remove_stray_resets(struct sb_builder *b);
 /* Drops the extensions that only removed instructions needed. */
 void sb_pass_tidy_extensions(struct sb_builder *b);
 

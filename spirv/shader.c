@@ -77,12 +77,17 @@ static void read_shader(void *context)
     find_spec_constants(shader);
 }
 
+void sb_hash_code(char hash[17], const void *code, size_t size)
+{
+    (void)snprintf(hash, 17, "%016" PRIx64, XXH3_64bits(code, size));
+}
+
 struct sb_shader *sb_shader_read(const void *code, size_t size)
 {
     struct sb_shader *shader = calloc(1, sizeof *shader);
     if (!shader)
         return NULL;
-    (void)snprintf(shader->hash, sizeof shader->hash, "%016" PRIx64, XXH3_64bits(code, size));
+    sb_hash_code(shader->hash, code, size);
     if (sb_arena_run(&shader->arena, read_shader, &(struct reading){shader, code, size}))
         return shader;
     sb_shader_free(shader);

@@ -34,6 +34,7 @@ struct sb_shader {
     SB_ARRAY(struct sb_spec_constant) spec_constants; /* the scalar ones */
 };
 
+void sb_hash_code(char hash[17], const void *code, size_t size);
 /* Parses and checks any bytes, and keeps no pointer to them. NULL only when out of memory. */
 struct sb_shader *sb_shader_read(const void *code, size_t size);
 void sb_shader_free(struct sb_shader *shader);

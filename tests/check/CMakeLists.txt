@@ -19,11 +19,17 @@ add_compiled(features features.comp --target-env vulkan1.2)
 add_compiled(transform transform.vert)
 add_compiled(textured textured.frag --target-env vulkan1.3)
 add_compiled(linked linked.comp --target-env vulkan1.1)
+add_compiled(pointers pointers.comp --target-env vulkan1.2)
 add_compiled(cooperative cooperative.comp --target-env vulkan1.3)
 add_compiled(lit lit.frag.hlsl -D -e main --auto-map-bindings)
 # spirv-opt refuses this one, because its lines lie past the embedded text.
 add_shader(check-glslang-renumbered-gVS shaders/renumbered.comp)
+foreach(name method opencl values)
+  add_shader(check-${name} shaders/${name}.spvasm)
+endforeach()
 add_custom_target(check-shaders ALL DEPENDS ${SHADERS})
+# The layer's tests load some of these too.
+add_dependencies(test_shaders check-shaders)
 
 add_library(sb_check_fuzz OBJECT fuzz.c mutate.c)
 target_link_libraries(sb_check_fuzz PUBLIC sb_report sb_test_files)
@@ -52,3 +58,10 @@ foreach(source ${suites})
   set_tests_properties(check.${suite} PROPERTIES TIMEOUT 600)
 endforeach()
 target_link_libraries(check_properties PRIVATE sb_check_fuzz)
+
+add_executable(shaderbreak-bench-check bench.c)
+target_link_libraries(shaderbreak-bench-check PRIVATE sb_test_files)
+target_compile_definitions(shaderbreak-bench-check PRIVATE GLSLANG="${GLSLANG}"
+                           SHADERBREAK="$<TARGET_FILE:shaderbreak>")
+add_custom_target(bench-check COMMAND shaderbreak-bench-check USES_TERMINAL)
+add_dependencies(bench-check shaderbreak)

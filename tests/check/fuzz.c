@@ -46,6 +46,14 @@ static void write_unchanged(void *context)
     PROMISE(memcmp(words.items, module->words, words.count * sizeof *words.items) == 0);
 }
 
+static bool finds_semantic_use(const struct sb_module *module)
+{
+    SB_EACH (inst, module->insts)
+        if (sb_semantic_use(module, inst, SB_NOT_SEMANTIC_SETS))
+            return true;
+    return false;
+}
+
 static void strip(void *context)
 {
     struct job *job = context;
@@ -108,6 +116,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     PROMISE(shader->readable || shader->findings.list.count == 1);
     run(word_findings, shader, NULL);
     if (shader->readable) {
+        PROMISE(shader->module.has_semantic_use == finds_semantic_use(&shader->module));
         run(write_unchanged, shader, NULL);
         run(strip, shader, NULL);
         run(quote_sources, shader, NULL);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CASE(name) SHADER_FOLDER "/check-case-" name ".spv"
+#define CASE(name) (SHADER_FOLDER "/check-case-" name ".spv")
 #define VALID CASE("break-with-debug-info")
 #define NOTE CASE("operands-declare-parameter")
 #define WARNING CASE("version-103")
@@ -61,7 +61,7 @@ UNIT_TEST(only_an_error_fails_and_notes_need_pedantic)
     assert_contains(RUN(0, "check", NOTE, "--pedantic"), ": note: DebugDeclare");
     assert_contains(RUN(0, "check", WARNING), ": warning: the import");
     const char *said = RUN(1, "check", ERROR, VALID);
-    assert_contains(said, ERROR ", word ");
+    assert_contains(said, text("%s, word ", ERROR));
     assert_contains(said, "): error: DebugLine %");
     assert_int_equal(count_occurrences(said, "\n"), 1);
 }
@@ -72,7 +72,7 @@ UNIT_TEST(unreadable_input_is_status_2_and_stops_nothing)
     assert_contains(said, "absent.spv: No such file");
     assert_contains(said, "[line-order]");
     assert_contains(RUN(2, "check", "/dev/null"), "it is empty [not-spirv]");
-    assert_contains(RUN(2, "info", SOURCE_FOLDER "/tests/check/shaders/features.comp"), "GLSL");
+    assert_contains(RUN(2, "info", text("%s/shaders/particles.comp", SOURCE_FOLDER)), "GLSL");
     assert_contains(RUN(2, "info", SHADER_FOLDER), "Is a directory");
 
     struct blob cut = file_at(VALID);
@@ -124,6 +124,17 @@ UNIT_TEST(json_is_a_finding_event_on_each_line)
     assert_string_equal(field(said, "/message"), finding->message);
     assert_string_equal(field(said, "/word"), text("%u", finding->word));
     assert_string_equal(field(strchr(said, '\n') + 1, "/rule"), "version-newer");
+}
+
+UNIT_TEST(the_other_byte_order_is_checked_and_hashed_as_it_is)
+{
+    struct blob code = file_at(ERROR);
+    uint32_t *words = code.data;
+    for (size_t i = 0; i < code.size / sizeof *words; i++)
+        words[i] = __builtin_bswap32(words[i]);
+    const char *said = RUN(1, "check", "--json", place("swapped.spv", code));
+    assert_string_equal(field(said, "/rule"), "line-order");
+    assert_string_equal(field(said, "/shader"), checked(code)->hash);
 }
 
 UNIT_TEST(a_folder_is_searched_in_order_for_spv_files_alone)
@@ -189,17 +200,16 @@ static void assert_harmless(const char *said)
 
 UNIT_TEST(control_characters_never_reach_the_terminal)
 {
-    const char *path =
-        place(NASTY ".spv",
-              variant_of("shader",
-                         "@imports %odd = OpExtInstImport \"NonSemantic.Shader.DebugInfo." NASTY
-                         "\"\n@imports %brk = OpExtInstImport \"NonSemantic.DebugBreak\"\n"
-                         "@strings %nasty = OpString \"" NASTY "\"\n"
-                         "@source %src = DebugSource %nasty\n"
-                         "@globals %b = DebugBuildIdentifier %nasty %u0\n"
-                         "@globals %e = DebugEntryPoint %f_main %unit %nasty %nasty %nasty\n"
-                         "@body %l = DebugLine %src %u2 %u1 %u0 %u0\n"
-                         "@body %stop = OpExtInst %void %brk 1\n"));
+    const char *path = place(
+        NASTY ".spv",
+        variant_of("shader", "@imports %odd = OpExtInstImport \"NonSemantic.Shader.DebugInfo." NASTY
+                             "\"\n@imports %brk = OpExtInstImport \"NonSemantic.DebugBreak\"\n"
+                             "@strings %nasty = OpString \"" NASTY "\"\n"
+                             "@source %src = DebugSource %nasty\n"
+                             "@globals %b = DebugBuildIdentifier %nasty %u0\n"
+                             "@globals %e = DebugEntryPoint %f_main %unit %nasty %nasty %nasty\n"
+                             "@body %l = DebugLine %src %u2 %u1 %u0 %u0\n"
+                             "@body %stop = OpExtInst %void %brk 1\n"));
     assert_harmless(RUN(1, "check", path));
     assert_harmless(RUN(1, "check", "--json", path));
     assert_harmless(RUN(0, "info", path));

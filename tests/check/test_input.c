@@ -137,9 +137,8 @@ UNIT_TEST(scopes_may_nest_up_to_the_limit)
 
 UNIT_TEST(long_cycles_are_found_without_recursion)
 {
-    const struct sb_shader *shader =
-        chain(LONG_CHAIN, BLOCK,
-              RELAXED BREAK_IN_LAST AHEAD "DebugLexicalBlock %%src %%u1 %%u1 %%n%d\n");
+    const struct sb_shader *shader = chain(
+        LONG_CHAIN, BLOCK, RELAXED BREAK_IN_LAST AHEAD "DebugLexicalBlock %%src %%u1 %%u1 %%n%d\n");
     assert_int_equal(shader->findings.seen[SB_RULE_CYCLE], 1);
     assert_int_equal(shader->sites.count, 1);
 
@@ -152,14 +151,30 @@ UNIT_TEST(long_cycles_are_found_without_recursion)
     assert_int_equal(shader->findings.seen[SB_RULE_CYCLE], 1);
 }
 
+UNIT_TEST(sites_do_not_each_copy_a_long_function_name)
+{
+    const struct sb_shader *shader = checked(variant_of(
+        "shader", sb_format(&arena,
+                            "@imports %%brk = OpExtInstImport \"NonSemantic.DebugBreak\"\n"
+                            "@strings OpName %%other \"f%060000d(\"\n"
+                            "@other %%first = OpExtInst %%void %%brk 1\n"
+                            "@other %%second = OpExtInst %%void %%brk 1\n",
+                            0)));
+    assert_int_equal(shader->sites.count, 2);
+    assert_contains(shader->sites.items[0].position.function, "f000");
+    assert_ptr_equal(shader->sites.items[0].position.function,
+                     shader->sites.items[1].position.function);
+}
+
 UNIT_TEST(an_opcode_newer_than_the_headers_is_no_error_and_survives_a_rewrite)
 {
     const uint32_t first_word = 3U << SpvWordCountShift | UNKNOWN_OPCODE;
-    const struct sb_shader *shader = checked(
-        variant_of("shader", sb_format(&arena, "@body OpNop\n@body !%u %%uint %%new\n"
-                                  "@body %%copy = OpCopyObject %%uint %%new\n"
-                                  "@body %%value = DebugValue %%v_uint %%new %%expr\n",
-                                  first_word)));
+    const struct sb_shader *shader =
+        checked(variant_of("shader", sb_format(&arena,
+                                               "@body OpNop\n@body !%u %%uint %%new\n"
+                                               "@body %%copy = OpCopyObject %%uint %%new\n"
+                                               "@body %%value = DebugValue %%v_uint %%new %%expr\n",
+                                               first_word)));
     assert_true(shader->module.has_unknown_opcodes);
     assert_string_equal(listing(shader), "");
     struct blob stripped = without_debug_info(shader);

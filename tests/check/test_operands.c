@@ -55,9 +55,9 @@ static void try_operand(struct tally *tally, const struct sb_module *module,
         tally->kept++;
         const char *objection = objection_to(code);
         if (objection)
-            tally->objections =
-                sb_format(&arena, "%swith %s: %.*s\n", tally->objections,
-                          sb_describe(module, named).text, (int)strcspn(objection, "\n"), objection);
+            tally->objections = sb_format(&arena, "%swith %s: %.*s\n", tally->objections,
+                                          sb_describe(module, named).text,
+                                          (int)strcspn(objection, "\n"), objection);
     }
 }
 

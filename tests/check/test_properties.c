@@ -1,7 +1,7 @@
 /* What must hold of any module, tried on seeded changes to real ones. */
 #include "tests/check/fuzz.h"
-#include "tests/check/mutate.h"
 #include "tests/check/modules.h"
+#include "tests/check/mutate.h"
 
 #define SPARE_WORDS 64
 
@@ -92,7 +92,8 @@ static const struct sb_inst *any_instruction(const struct sb_module *module, boo
                                              uint64_t *random)
 {
     for (;;) {
-        const struct sb_inst *inst = &module->insts.items[next_random(random) % module->insts.count];
+        const struct sb_inst *inst =
+            &module->insts.items[next_random(random) % module->insts.count];
         const struct sb_import *import = sb_import_of(module, inst);
         if (of_debug_info ? import && SB_DEBUG_INFO_SETS & 1U << import->set
                           : inst >= sb_section(module, SB_SECTION_GLOBALS).items)
@@ -108,9 +109,9 @@ static struct blob damage_debug_info(const struct sb_module *module, uint64_t *r
     sb_builder_init(&b, &arena, module);
     const struct sb_inst *victim = any_instruction(module, true, random);
     const struct sb_inst *other = any_instruction(module, false, random);
-    struct sb_words operands = {0};
-    for (size_t word = 1; word < victim->length; word++)
-        SB_PUSH(&arena, operands, victim->words[word]);
+    size_t count = victim->length - 1U;
+    struct sb_words operands = {sb_copy(&arena, victim->words + 1, count, sizeof(uint32_t)), count,
+                                count};
     size_t changeable = victim->length - SB_FIRST_DEBUG_OPERAND;
 
     uint32_t change = next_random(random) % 8;
@@ -137,9 +138,9 @@ static struct blob damage_debug_info(const struct sb_module *module, uint64_t *r
 UNIT_TEST(whatever_befalls_the_debug_info_the_driver_gets_a_valid_module)
 {
     static const char *const originals[] = {
-        "check-glslang-features-gVS",    "check-glslang-features-gVS-O",
-        "check-glslang-textured-gVS-O",  "check-glslang-linked-gVS",
-        "check-glslang-cooperative-gVS", "check-glslang-lit-gVS",
+        "check-glslang-features-gVS",      "check-glslang-features-gVS-O",
+        "check-glslang-textured-gVS-O",    "check-glslang-linked-gVS",
+        "check-glslang-cooperative-gVS",   "check-glslang-lit-gVS",
         "check-case-forward-method-cycle", "check-case-layout-opencl-scope-before-variable",
     };
     size_t shielded = 0;

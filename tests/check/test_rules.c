@@ -110,11 +110,16 @@ UNIT_TEST(a_finding_has_its_word_and_its_source_position)
     }
 }
 
-UNIT_TEST(a_reset_after_a_terminator_does_not_cost_the_driver_its_debug_info)
+UNIT_TEST(a_rewrite_drops_a_stray_reset_and_keeps_the_rest)
 {
-    const struct sb_shader *shader = checked(built("check-case-layout-no-scope-after-terminator"));
-    assert_int_equal(shader->findings.seen[SB_RULE_STRAY_RESET], 1);
-    assert_false(sb_has_invalid_debug_info(&shader->findings));
+    const struct sb_shader *shader =
+        checked(variant_of("shader", "@imports %brk = OpExtInstImport \"NonSemantic.DebugBreak\"\n"
+                                     "@body %stop = OpExtInst %void %brk 1\n"
+                                     "@between-blocks %s = DebugNoScope\n"));
+    assert_contains(listing(shader), "[stray-reset]");
+    shader = checked(for_driver(shader, true));
+    assert_string_equal(listing(shader), "");
+    assert_true(sb_imports_any(&shader->module, SB_DEBUG_INFO_SETS));
 }
 
 UNIT_TEST(lines_end_in_any_of_the_three_ways)
