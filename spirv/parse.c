@@ -286,7 +286,7 @@ static bool check_use(struct parser *p, const struct sb_inst *inst, uint32_t id)
 {
     const struct sb_module *module = p->module;
     /* An unknown opcode may define any id below the bound. */
-    if (!sb_definition(module, id) && !(module->has_unknown_opcodes && id < module->bound))
+    if (!sb_definition(module, id) && !(module->has_unknown_opcodes && id && id < module->bound))
         return REFUSE(p, SB_RULE_MALFORMED, sb_offset(module, inst),
                       "%s uses %%%u, which nothing defines; the module may be cut short",
                       sb_opcode(inst->op)->name, id);
@@ -325,10 +325,10 @@ static bool check_uses(struct parser *p, const struct sb_inst *inst)
     if (names_extended)
         look_for_semantic_use(module, inst);
 
-    uint32_t callee = inst->op == SpvOpEntryPoint     ? inst->words[2]
-                      : inst->op == SpvOpFunctionCall ? inst->words[3]
-                                                      : 0;
-    if (callee && !sb_definition_as(module, callee, SpvOpFunction))
+    if (inst->op != SpvOpEntryPoint && inst->op != SpvOpFunctionCall)
+        return true;
+    uint32_t callee = inst->words[inst->op == SpvOpEntryPoint ? 2 : 3];
+    if (!sb_definition_as(module, callee, SpvOpFunction))
         return REFUSE(p, SB_RULE_MALFORMED, sb_offset(module, inst),
                       "%s names %%%u, which is not a function", sb_opcode(inst->op)->name, callee);
     return true;

@@ -68,7 +68,7 @@ static void try_all(const char *file)
     SB_EACH (twin, twins)
         if (strcmp(twin->message, "every instruction") == 0)
             code = assemble(twin->quiet);
-    struct sb_module module;
+    struct sb_module module = {0};
     REQUIRE(sb_module_parse(&arena, code.data, code.size, &module, &(struct sb_findings){0}));
 
     struct tally tally = {.objections = ""};

@@ -63,7 +63,7 @@ UNIT_TEST(what_the_fuzzer_found_stays_fixed)
     struct names paths = paths_like(SOURCE_FOLDER "/tests/check/found/*.spvasm");
     SB_EACH (path, paths) {
         struct blob code = assemble(file_at(*path).data);
-        assert_true(checked(code)->readable);
+        assert_non_null(worst_finding(checked(code)));
         LLVMFuzzerTestOneInput(code.data, code.size);
     }
 }

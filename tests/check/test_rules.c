@@ -122,6 +122,16 @@ UNIT_TEST(a_rewrite_drops_a_stray_reset_and_keeps_the_rest)
     assert_true(sb_imports_any(&shader->module, SB_DEBUG_INFO_SETS));
 }
 
+UNIT_TEST(a_break_outlives_the_debug_info_that_it_names)
+{
+    const struct sb_shader *shader =
+        checked(variant_of("shader", "@imports %brk = OpExtInstImport \"NonSemantic.DebugBreak\"\n"
+                                     "@body %stop = OpExtInst %none %brk 1 %expr\n"));
+    struct blob stripped = without_debug_info(shader);
+    assert_accepted("stripped", stripped);
+    assert_int_equal(checked(stripped)->sites.count, 1);
+}
+
 UNIT_TEST(lines_end_in_any_of_the_three_ways)
 {
     static const char *const ends[] = {"\n", "\r\n", "\r"};

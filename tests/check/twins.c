@@ -15,9 +15,11 @@ static void append(struct assembly *to, const char *bytes, size_t count)
     to->items[to->count] = 0;
 }
 
+/* AddressSanitizer makes strcspn read to the text's end, which is slow on long ones. */
 static const char *next_line(const char *line)
 {
-    line += strcspn(line, "\n");
+    while (*line && *line != '\n')
+        line++;
     return line + (*line == '\n');
 }
 
@@ -43,12 +45,14 @@ static void append_line(struct assembly *to, const char *at, bool fires)
 static const char *fill(const char *base, const char *lines, bool fires)
 {
     struct assembly assembly = {0};
-    size_t unused = count_occurrences(sb_format(&arena, "\n%s", lines), "\n@");
+    size_t unused = 0;
+    for (const char *given = lines; *given; given = next_line(given))
+        unused += *given == '@';
     for (const char *line = base; *line; line = next_line(line)) {
         size_t slot = *line == '@' ? strcspn(line, " \n") : 0;
         size_t unused_before = unused;
         for (const char *given = lines; slot && *given; given = next_line(given)) {
-            if (strcspn(given, " \n") == slot && strncmp(given, line, slot) == 0) {
+            if (strncmp(given, line, slot) == 0 && given[slot] == ' ') {
                 append_line(&assembly, given + slot, fires);
                 unused--;
             }

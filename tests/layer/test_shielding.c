@@ -92,6 +92,7 @@ LAYER_TEST(pointers_draw_no_warning_and_keep_their_lines_on_a_device_without_the
 LAYER_TEST(values_that_do_not_fit_are_reported_and_shielded_unless_the_setting_says_keep)
 {
     static const char *const settings[] = {"auto", "keep", "strip"};
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
     for (size_t i = 0; i < COUNT(settings); i++) {
         set("DRIVER_DEBUG_INFO", settings[i]);
         START(0);
@@ -118,6 +119,7 @@ LAYER_TEST(a_module_with_nothing_to_watch_is_shielded_too)
         {"auto", "check-case-version-99", false},
         {"auto", "check-case-layout-debuginfo-function-forward", false},
     };
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
     for (size_t i = 0; i < COUNT(cases); i++) {
         set("DRIVER_DEBUG_INFO", cases[i].setting);
         START(.gpu.api_version = VK_API_VERSION_1_2);
@@ -128,7 +130,9 @@ LAYER_TEST(a_module_with_nothing_to_watch_is_shielded_too)
 
 LAYER_TEST(the_stray_instructions_of_spirv_opt_do_not_cost_the_driver_the_rest)
 {
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
     set("CHECK", "note");
+    set("STDERR", "never");
     START(0);
     run_assert("assert-optimized");
     assert_contains(at(logged("finding"), ""), "stray-reset");
