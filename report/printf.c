@@ -147,16 +147,16 @@ const char *sb_format_printf(struct sb_arena *arena, const char *format, struct 
         struct directive directive;
         const char *after = parse(format + 1, &directive);
         const struct sb_datum *argument = used < arguments.count ? &arguments.items[used] : NULL;
-/* The validation layer's %ul is a 64-bit number in hexadecimal. */
-if (after && argument && directive.conversion == 'u' && *after == 'l' &&
-(argument->parts.count ? argument->parts.items : argument)->number.width == 64) {
-directive.conversion = 'x';
-after++;
-}
-if (after && argument)
-append_argument(&text, directive, &arguments.items[used++]);
-else
-sb_append(&text, after ? "<missing argument>" : "%");
-format = after ? after : format + 1 + (format[1] == '%');
-}
+        /* The validation layer's %ul is a 64-bit number in hexadecimal. */
+        if (after && argument && directive.conversion == 'u' && *after == 'l' &&
+            (argument->parts.count ? argument->parts.items : argument)->number.width == 64) {
+            directive.conversion = 'x';
+            after++;
+        }
+        if (after && argument)
+            append_argument(&text, directive, &arguments.items[used++]);
+        else
+            sb_append(&text, after ? "<missing argument>" : "%");
+        format = after ? after : format + 1 + (format[1] == '%');
+    }
 }

@@ -4,14 +4,13 @@
 #include <spirv/unified1/NonSemanticDebugBreak.h>
 #include <string.h>
 
-#define NOT_SEMANTIC_SETS (~(1U << SB_SET_SEMANTIC))
 #define NON_SEMANTIC_IS_CORE 0x10600
 
 static void check_version(struct sb_checker *c, const struct sb_import *import)
 {
     uint32_t word = sb_offset(c->module, import->inst);
     if (import->set == SB_SET_BAD_DEBUG_INFO) {
-        c->findings->invalid_debug_info = true;
+        sb_shield_import(c, import);
         sb_add_finding(c->lasting, c->findings, SB_RULE_VERSION_INVALID, word,
                        "the import \"%.80s\" must end in a version of 100 or more, such as "
                        "\".100\"; its debug info is not read",
@@ -39,8 +38,7 @@ static void check_imports(struct sb_checker *c)
         check_version(c, import);
         if (!lacks_extension || strncmp(import->name, prefix, strlen(prefix)) != 0)
             continue;
-        if (SB_DEBUG_INFO_SETS & 1U << import->set)
-            c->findings->invalid_debug_info = true;
+        sb_shield_import(c, import);
         sb_add_finding(c->lasting, c->findings, SB_RULE_EXTENSION_MISSING,
                        sb_offset(module, import->inst),
                        "before SPIR-V 1.6 the import \"%.80s\" needs OpExtension \"%s\"",
@@ -91,7 +89,10 @@ static void check_break(struct sb_checker *c)
                  inst->words[4]);
         return;
     }
+    uint32_t misplaced_before = c->findings->seen[SB_RULE_PLACEMENT];
     sb_check_placement(c);
+    if (c->cursor.block && c->findings->seen[SB_RULE_PLACEMENT] > misplaced_before)
+        c->findings->misplaced_breaks = true;
     if (inst->length > SB_FIRST_DEBUG_OPERAND)
         sb_fault(c, SB_RULE_OPERAND_COUNT, "it takes no operands and has %d",
                  inst->length - SB_FIRST_DEBUG_OPERAND);
@@ -144,7 +145,10 @@ static void check_instruction(struct sb_checker *c)
     if (set == SB_SET_BAD_DEBUG_INFO)
         return;
     if (set == SB_SET_SEMANTIC) {
-        const struct sb_inst *used = sb_semantic_use(c->module, c->subject.inst, NOT_SEMANTIC_SETS);
+        const struct sb_inst *used =
+            c->module->has_semantic_use
+                ? sb_semantic_use(c->module, c->subject.inst, SB_NOT_SEMANTIC_SETS)
+                : NULL;
         if (used)
             sb_fault(c, SB_RULE_SEMANTIC_USE,
                      "it uses %s, but only non-semantic instructions may use such a result",
@@ -160,6 +164,21 @@ static void check_instruction(struct sb_checker *c)
         sb_check_forward_opcode(c);
 }
 
+static void mark_entry_points(struct sb_checker *c)
+{
+    const struct sb_module *module = c->module;
+    SB_EACH (entry, module->entry_points) {
+        if (entry->function < module->id_count)
+            c->ids[entry->function].is_entry_point = true;
+        for (uint32_t word = entry->first_interface_word; word < entry->inst->length; word++) {
+            uint32_t id = entry->inst->words[word];
+            if (sb_is_variable(sb_definition(module, id)) &&
+                c->ids[id].interfaces == (size_t)(entry - module->entry_points.items))
+                c->ids[id].interfaces++;
+        }
+    }
+}
+
 static void check_instructions(void *context)
 {
     struct sb_checker *c = context;
@@ -167,18 +186,19 @@ static void check_instructions(void *context)
     /* A failure in either arena ends this one job. */
     c->arena->escape = c->lasting->escape;
     bool has_debug_info = sb_imports_any(module, SB_DEBUG_INFO_SETS);
+    c->functions = sb_section(module, SB_SECTION_FUNCTIONS).items;
     c->has_relaxed_extension = sb_has_extension(module, SB_RELAXED_EXTENSION);
     if (has_debug_info) {
-        c->ids = sb_alloc(c->arena, module->id_count, sizeof *c->ids);
-        SB_EACH (entry, module->entry_points)
-            if (entry->function < module->id_count)
-                c->ids[entry->function].is_entry_point = true;
+        c->ids = sb_alloc_by_id(c->arena, module, sizeof *c->ids);
+        mark_entry_points(c);
         sb_measure_texts(c);
     }
     SB_EACH (inst, module->insts) {
         sb_track_placement(c, inst);
-        sb_set_subject(c, inst);
-        check_instruction(c);
+        if (sb_import_of(module, inst) || module->has_semantic_use) {
+            sb_set_subject(c, inst);
+            check_instruction(c);
+        }
     }
     if (has_debug_info) {
         c->cursor = (struct sb_cursor){0};
@@ -194,7 +214,7 @@ void sb_check(struct sb_arena *arena, const struct sb_module *module, struct sb_
         .arena = &working, .lasting = arena, .module = module, .findings = findings};
     check_extensions(&c);
     check_imports(&c);
-    if (module->has_forward_refs || sb_imports_any(module, NOT_SEMANTIC_SETS)) {
+    if (module->has_forward_refs || sb_imports_any(module, SB_NOT_SEMANTIC_SETS)) {
         bool finished = sb_arena_run(arena, check_instructions, &c);
         sb_arena_free(&working);
         if (!finished)

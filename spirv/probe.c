@@ -149,6 +149,8 @@ static void plan(struct planner *planner)
     probe->obstacle = options->obstacle;
     if (!probe->obstacle && !probe->stage->ids.count)
         probe->obstacle = "only compute, vertex and fragment shaders can be watched";
+    if (!probe->obstacle && options->breaks && shader->findings.misplaced_breaks)
+        probe->obstacle = "a DebugBreak stands where no call may; see the rule `placement`";
     for (size_t i = 0; options->breaks && i < shader->sites.count; i++)
         add_site(planner, SB_SITE_BREAK, &shader->sites.items[i]);
     for (size_t i = 0; probe->takes_printf && i < shader->prints.count; i++)

@@ -3,6 +3,7 @@
 #include "report/event.h"
 #include "spirv/check.h"
 #include "spirv/rewrite.h"
+#include "tests/support/promises.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,19 +12,12 @@
 /* Work that is repeated for each entry point or site stops here, to keep the runs short. */
 #define MAX_REPEATS 4
 
-#define PROMISE(condition) ((condition) ? (void)0 : broken(#condition))
-
 struct job {
     struct sb_arena arena;
     const struct sb_shader *shader;
     const struct sb_entry_point *entry;
+    struct sb_probe probe;
 };
-
-static _Noreturn void broken(const char *promise)
-{
-    (void)fprintf(stderr, "broken promise: %s\n", promise);
-    abort();
-}
 
 static void word_findings(void *context)
 {
@@ -46,13 +40,20 @@ static void write_unchanged(void *context)
     PROMISE(memcmp(words.items, module->words, words.count * sizeof *words.items) == 0);
 }
 
+static bool finds_semantic_use(const struct sb_module *module)
+{
+    SB_EACH (inst, module->insts)
+        if (sb_semantic_use(module, inst, SB_NOT_SEMANTIC_SETS))
+            return true;
+    return false;
+}
+
 static void strip(void *context)
 {
     struct job *job = context;
     struct sb_rewrite_options options = {.remove_debug_info = true};
     struct sb_words words = sb_rewrite(&job->arena, job->shader, &options);
-    if (!words.count || job->shader->findings.seen[SB_RULE_SEMANTIC_USE] ||
-        job->shader->findings.seen[SB_RULE_RESULT_TYPE])
+    if (!words.count)
         return;
     struct sb_module stripped = {0};
     struct sb_findings findings = {0};
@@ -68,17 +69,33 @@ static void instrument(void *context)
 {
     struct job *job = context;
     const struct sb_shader *shader = job->shader;
-    struct sb_probe probe;
-    sb_plan_probe(&job->arena, shader, job->entry, 2, &probe);
+    struct sb_probe_options wanted = {
+        .breaks = true, .prints = true, .locals = true, .samples = 2, .printf_lines = 2};
+    SB_EACH (source, shader->sources.list) {
+        struct sb_breakpoint breakpoint;
+        const char *text =
+            sb_format(&job->arena, "%s:%zu%s", source->file, shader->module.word_count % 32,
+                      shader->module.bound % 2 ? " if i > 1 || v.x < 0.5" : "");
+        if (!wanted.breakpoints.count && !sb_parse_breakpoint(&job->arena, text, &breakpoint))
+            SB_PUSH(&job->arena, wanted.breakpoints, breakpoint);
+    }
+    const struct sb_probe *probe = &job->probe;
+    sb_plan_probe(&job->arena, shader, job->entry, &wanted, &job->probe);
     struct sb_rewrite_options options = {
         .constant = SB_CONSTANT_TRUE,
         .constant_rule = {.spec_id = SB_DEFAULT_CONSTANT_ID},
         .remove_breaks = true,
         .remove_debug_info = sb_has_invalid_debug_info(&shader->findings) ||
                              sb_debug_info_needs_relaxed(&shader->module),
-        .probe = probe.sites.count && !probe.obstacle ? &probe : NULL,
+        .probe = probe->sites.count && !probe->obstacle ? probe : NULL,
     };
     PROMISE(sb_rewrite(&job->arena, shader, &options).count || !options.probe);
+    for (size_t i = 0; options.probe && i < probe->sites.count && i < MAX_REPEATS; i++) {
+        const struct sb_probed_site *site = &probe->sites.items[i];
+        PROMISE(is_safe_text(
+            report_of(&job->arena, probe, site,
+                      sb_alloc(&job->arena, sb_payload_words(probe, site), sizeof(uint32_t)))));
+    }
 }
 
 static void quote_sources(void *context)
@@ -99,6 +116,7 @@ static void run(void (*work)(void *), const struct sb_shader *shader,
 {
     struct job job = {.shader = shader, .entry = entry};
     PROMISE(sb_arena_run(&job.arena, work, &job) || job.arena.failure);
+    sb_arena_free(&job.probe.arena);
     sb_arena_free(&job.arena);
 }
 
@@ -109,6 +127,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     PROMISE(shader->readable || shader->findings.list.count == 1);
     run(word_findings, shader, NULL);
     if (shader->readable) {
+        PROMISE(shader->module.has_semantic_use == finds_semantic_use(&shader->module));
         run(write_unchanged, shader, NULL);
         run(strip, shader, NULL);
         run(quote_sources, shader, NULL);

@@ -16,3 +16,6 @@ if(SHADERBREAK_TESTS)
   add_library(sb_test_checks STATIC checks.c)
   target_link_libraries(sb_test_checks PUBLIC sb_test_files ${CMOCKA_LIBRARY})
 endif()
+
+add_library(sb_test_promises STATIC promises.c)
+target_link_libraries(sb_test_promises PUBLIC sb_report sb_test_files)
