@@ -20,7 +20,7 @@ void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *sha
     }
 }
 
-void sb_report_unmatched_breakpoints(struct sb_instance *instance, enum sb_occasion occasion)
+void sb_report_unmatched_breakpoints(struct sb_instance *instance, enum sb_moment occasion)
 {
     static const char message[] =
         "has matched no shader: no pipeline had code at or after that line of that file. Check "

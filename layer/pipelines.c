@@ -123,7 +123,7 @@ static void abandon_edits(struct creation *creation, const char *reason)
     for (uint32_t i = 0; creation->plans && i < creation->count; i++)
         SB_EACH (stage, creation->plans[i])
             if (stage->module)
-                sb_abandon_stage(creation->device, stage, reason);
+                sb_abandon_stage(stage, reason);
     creation->edited = false;
 }
 

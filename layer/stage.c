@@ -198,7 +198,7 @@ static bool run_step(struct planning *planning, void (*step)(void *))
 {
     if (sb_arena_run(planning->arena, step, planning))
         return true;
-    sb_abandon_stage(planning->device, planning->plan, planning->arena->failure);
+    sb_abandon_stage(planning->plan, planning->arena->failure);
     return false;
 }
 
@@ -222,7 +222,7 @@ void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_s
     run_step(&planning, patch);
 }
 
-void sb_abandon_stage(struct sb_device *device, struct sb_stage_plan *plan, const char *reason)
+void sb_abandon_stage(struct sb_stage_plan *plan, const char *reason)
 {
     plan->is_abandoned = true;
     if (!plan->event.reason || plan->event.by_choice)

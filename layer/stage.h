@@ -23,7 +23,7 @@ struct sb_stage_route {
 void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_stage_route route,
                    VkPipelineShaderStageCreateInfo *stage, struct sb_stage_plan *plan);
 /* For a stage that went down unchanged after all. */
-void sb_abandon_stage(struct sb_device *device, struct sb_stage_plan *plan, const char *reason);
+void sb_abandon_stage(struct sb_stage_plan *plan, const char *reason);
 /* Reports the stage if its pipeline was created, and frees the plan. The caller owns the watch that
  * it returns, if any. */
 struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan,

@@ -3,6 +3,8 @@
 
 #define FIRST_INDEX (SB_FIRST_DEBUG_OPERAND + 3)
 #define UNKNOWN_COPY UINT32_MAX
+#define MAX_MARKS_BETWEEN 8 /* lines, scopes and other values between a store and its DebugValue   \
+                             */
 
 /* What one instruction says: the `to` part of the variable is the `from` part of the holder. */
 struct location {
@@ -207,18 +209,55 @@ static uint32_t stored_type(struct sb_viewer *viewer, const struct sb_track *tra
     return 0;
 }
 
+/* The variable that an optimizer replaced by this DebugValue, if it left the store before it. */
+static const struct sb_inst *replaced_variable(const struct sb_module *module,
+                                               const struct sb_inst *event)
+{
+    const struct sb_inst *store = event - 1;
+    for (int passed = 0; passed < MAX_MARKS_BETWEEN && sb_debug_op(module, store) != SB_NOT_DEBUG;
+         passed++)
+        store--;
+    const struct sb_inst *variable =
+        store->op == SpvOpStore && store->words[2] == sb_debug_operand(event, 1)
+            ? sb_definition_as(module, store->words[1], SpvOpVariable)
+            : NULL;
+    return variable && variable->words[3] == SpvStorageClassFunction ? variable : NULL;
+}
+
+/* spirv-opt drops a DebugValue that equals an earlier one, so after `x = a; x = b; x = a;` the
+ * debug info says b. Each store that it leaves behind ends what was said before. */
+static void add_unannounced_stores(struct sb_viewer *viewer, struct sb_track *track,
+                                   const struct sb_write *announced, struct sb_memo *seen)
+{
+    const struct sb_inst *variable = replaced_variable(viewer->module, announced->inst);
+    bool *is_added =
+        variable ? SB_MEMO(viewer->scratch, seen, bool, variable->id, announced->leaves.first)
+                 : NULL;
+    if (!variable || *is_added)
+        return;
+    *is_added = true;
+    struct sb_accesses accesses = sb_accesses_of(viewer->flow, variable->id);
+    SB_EACH (access, accesses)
+        if (access->inst->op != SpvOpLoad)
+            SB_PUSH(viewer->scratch, track->history.writes,
+                    (struct sb_write){access->inst, announced->leaves, 0});
+}
+
 static void build_history(struct sb_viewer *viewer, struct sb_track *track)
 {
     track->shape = sb_described_shape(&viewer->shapes, sb_debug_operand(track->local, 1),
                                       stored_type(viewer, track));
     track->history.leaves = track->shape->leaves;
+    struct sb_memo seen = {0};
     SB_EACH (event, track->events) {
         struct location location = locate(viewer, track, *event);
         /* Instructions with the same id name the same place, and the rest each stand alone. */
         uint32_t meaning = location.unavailable ? (*event)->id : sb_debug_operand(*event, 1);
-        if (location.to.shape)
-            SB_PUSH(viewer->scratch, track->history.writes,
-                    (struct sb_write){*event, sb_leaves_of(location.to), meaning});
+        struct sb_write write = {*event, sb_leaves_of(location.to), meaning};
+        if (!location.to.shape)
+            continue;
+        SB_PUSH(viewer->scratch, track->history.writes, write);
+        add_unannounced_stores(viewer, track, &write, &seen);
     }
     SB_EACH (stray, track->strays)
         SB_PUSH(viewer->scratch, track->history.writes,
@@ -233,10 +272,8 @@ static struct location locate_reaching(struct sb_viewer *viewer, const struct sb
         location.unavailable = SB_TOO_COMPLEX;
     else if (!found.write)
         location.unavailable = "it is unset or optimized out";
-    else if (found.missing || found.several)
+    else if (found.missing || found.several || !found.write->meaning)
         location.unavailable = "the debug info does not say which value is current";
-    else if (!found.write->meaning)
-        location.unavailable = "the debug info does not say which inlined call set it";
     else
         location = locate(viewer, track, found.write->inst);
     return location;

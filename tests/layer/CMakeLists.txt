@@ -54,7 +54,7 @@ endif()
 
 # Every suite runs on the main driver. The core ones also run on the distribution's lavapipe through
 # the distribution's loader, and on SwiftShader.
-set(core activation hits graphics completion attribution features)
+set(core activation hits graphics completion attribution features variables differential)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${suites})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
@@ -67,5 +67,7 @@ foreach(source ${suites})
     add_test(NAME swiftshader.${suite} COMMAND layer_${suite} --driver ${SWIFTSHADER})
   endif()
 endforeach()
+target_sources(layer_differential PRIVATE generator.c)
+target_compile_definitions(layer_differential PRIVATE GLSLANG="${GLSLANG}" SPIRV_OPT="${SPIRV_OPT}")
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES TIMEOUT 300)

@@ -237,6 +237,11 @@ VkPipeline compute(const char *shader)
     return keep(gpu_compute(&gpu, shader, NULL));
 }
 
+VkPipeline compute_from(struct blob code)
+{
+    return keep(gpu_compute_with(&gpu, gpu_module_from(&gpu, code), NULL));
+}
+
 const struct canvas *canvas(void)
 {
     if (!current.canvas.image)

@@ -18,7 +18,7 @@
 
 struct message {
     char id[64];
-    char text[4096];
+    char text[16384];
     VkDebugUtilsMessageSeverityFlagBitsEXT severity;
     VkDebugUtilsMessageTypeFlagsEXT type;
     pthread_t thread;
@@ -79,6 +79,7 @@ VkDebugUtilsMessengerCreateInfoEXT messenger_info(struct inbox *to);
 /* Pipelines that stop destroys. */
 VkPipeline keep(VkPipeline pipeline);
 VkPipeline compute(const char *shader);
+VkPipeline compute_from(struct blob code);
 const struct canvas *canvas(void);
 VkCommandBuffer record(VkPipeline pipeline, uint32_t groups, uint32_t first, uint32_t second);
 void run(VkPipeline pipeline, uint32_t groups, uint32_t first, uint32_t second);

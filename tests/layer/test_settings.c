@@ -70,6 +70,7 @@ static size_t count_opcode(const struct spy_module *module, SpvOp op)
 LAYER_TEST(off_gives_the_driver_a_false_constant_and_no_breaks)
 {
     set("DEBUGGING", "off");
+    set("PRINTF", "false");
     START(0);
     run(compute("header-opline"), 1, 1, 0);
     assert_int_equal(inbox.count, 0);

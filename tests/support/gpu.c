@@ -265,7 +265,13 @@ VkComputePipelineCreateInfo gpu_compute_info(const struct gpu *gpu, VkShaderModu
 VkPipeline gpu_compute(const struct gpu *gpu, const char *shader,
                        const VkSpecializationInfo *specialization)
 {
-    VkComputePipelineCreateInfo info = gpu_compute_info(gpu, gpu_module(gpu, shader));
+    return gpu_compute_with(gpu, gpu_module(gpu, shader), specialization);
+}
+
+VkPipeline gpu_compute_with(const struct gpu *gpu, VkShaderModule module,
+                            const VkSpecializationInfo *specialization)
+{
+    VkComputePipelineCreateInfo info = gpu_compute_info(gpu, module);
     info.stage.pSpecializationInfo = specialization;
     VkPipeline pipeline;
     VK_OK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));

@@ -69,6 +69,10 @@ VkComputePipelineCreateInfo gpu_compute_info(const struct gpu *gpu, VkShaderModu
 VkPipeline gpu_compute(const struct gpu *gpu, const char *shader,
                        const VkSpecializationInfo *specialization);
 
+/* Destroys the module. */
+VkPipeline gpu_compute_with(const struct gpu *gpu, VkShaderModule module,
+                            const VkSpecializationInfo *specialization);
+
 /* A reusable primary with the set bound. The pool frees it. */
 VkCommandBuffer gpu_begin(const struct gpu *gpu);
 void gpu_push(const struct gpu *gpu, VkCommandBuffer commands, uint32_t first, uint32_t second);
