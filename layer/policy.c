@@ -40,7 +40,7 @@ static bool matches_a_file(struct sb_arena *arena, const char *pattern,
     SB_EACH (source, shader->sources.list) {
         const char *path = with_forward_slashes(arena, "/", source->file);
         /* Our own header is part of every shader, so it tells none from another. */
-        if (!sb_os_glob_matches("shaderbreak.?*", strrchr(path, '/') + 1) &&
+        if (!sb_is_our_header(path) &&
             (sb_os_glob_matches(whole, path + 1) || sb_os_glob_matches(tail, path)))
             return true;
     }

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static void append_datum(struct sb_string *text, const struct sb_datum *datum)
+static void append_datum(struct sb_string *text, const struct sb_datum *datum, bool with_stale)
 {
     static const char *const brackets[][2] = {
         [SB_FORM_VECTOR] = {"(", ")"}, [SB_FORM_ARRAY] = {"[", "]"}, [SB_FORM_STRUCT] = {"{", "}"}};
@@ -13,6 +13,10 @@ static void append_datum(struct sb_string *text, const struct sb_datum *datum)
         sb_append(text, sb_format(arena, "<%s>", datum->type));
     } else if (datum->unavailable) {
         sb_append(text, sb_format(arena, "<unavailable: %s>", datum->unavailable));
+    } else if (datum->may_be_stale && !with_stale) {
+        sb_append(text, "<unavailable: " SB_STALE "; last known ");
+        append_datum(text, datum, true);
+        sb_append(text, ">");
     } else if (datum->form == SB_FORM_SCALAR) {
         const char *number = sb_number_text(arena, datum->number);
         if (datum->enumerator)
@@ -26,7 +30,7 @@ static void append_datum(struct sb_string *text, const struct sb_datum *datum)
             sb_append(text, part == datum->parts.items ? "" : ", ");
             if (part->name)
                 sb_append(text, sb_format(arena, "%s = ", part->name));
-            append_datum(text, part);
+            append_datum(text, part, with_stale);
         }
         if (datum->cut)
             sb_append(text, sb_format(arena, ", ... %" PRIu32 " more not shown", datum->cut));
@@ -37,19 +41,20 @@ static void append_datum(struct sb_string *text, const struct sb_datum *datum)
 const char *sb_datum_text(struct sb_arena *arena, const struct sb_datum *datum)
 {
     struct sb_string text = {.arena = arena};
-    append_datum(&text, datum);
+    append_datum(&text, datum, false);
     return text.bytes.items;
 }
 
-void sb_put_datum(struct sb_json parent, const char *key, const struct sb_datum *datum)
+static void put_datum(struct sb_json parent, const char *key, const struct sb_datum *datum,
+                      bool with_stale)
 {
-    if (datum->unavailable) {
+    if (datum->unavailable || (datum->may_be_stale && !with_stale)) {
         sb_json_null(parent, key);
     } else if (datum->form != SB_FORM_SCALAR) {
         bool has_names = datum->form == SB_FORM_STRUCT;
         struct sb_json whole = has_names ? sb_json_object(parent, key) : sb_json_array(parent, key);
         SB_EACH (part, datum->parts)
-            sb_put_datum(whole, sb_valid_utf8(parent.arena, part->name), part);
+            put_datum(whole, sb_valid_utf8(parent.arena, part->name), part, with_stale);
     } else if (datum->number.scalar == SB_BOOL) {
         sb_json_bool(parent, key, sb_as_unsigned(datum->number));
     } else if (datum->number.scalar == SB_ADDRESS) {
@@ -59,16 +64,22 @@ void sb_put_datum(struct sb_json parent, const char *key, const struct sb_datum 
     }
 }
 
+void sb_put_datum(struct sb_json parent, const char *key, const struct sb_datum *datum)
+{
+    put_datum(parent, key, datum, false);
+}
+
 /* What the JSON value alone does not say. */
 struct remarks {
     const char *unavailable;
-    bool is_cut, has_enumerator;
+    bool is_cut, has_enumerator, has_stale;
 };
 
 static void gather(const struct sb_datum *datum, struct remarks *remarks)
 {
     if (!remarks->unavailable)
-        remarks->unavailable = datum->unavailable;
+        remarks->unavailable = datum->may_be_stale ? SB_STALE : datum->unavailable;
+    remarks->has_stale |= datum->may_be_stale;
     remarks->is_cut |= datum->cut > 0;
     remarks->has_enumerator |= datum->enumerator != NULL;
     SB_EACH (part, datum->parts)
@@ -84,6 +95,8 @@ void sb_put_variable(struct sb_json to, const struct sb_datum *variable)
     sb_put_datum(to, "value", variable);
     if (remarks.unavailable)
         sb_json_string(to, "unavailable", remarks.unavailable);
+    if (remarks.has_stale)
+        put_datum(to, "last_known", variable, true);
     if (remarks.is_cut)
         sb_json_bool(to, "cut", true);
     if (remarks.has_enumerator)

@@ -41,8 +41,9 @@ static struct sb_operand read_leaf(struct emitter *e, const struct term *term,
 {
     struct sb_builder *b = e->a.b;
     const struct sb_leaf *leaf = &term->variable->leaves[number];
-    if (leaf->unavailable)
-        return sb_refuse(&e->a, "%s is unavailable: %s", term->variable->name, leaf->unavailable);
+    if (leaf->unavailable || leaf->may_be_stale)
+        return sb_refuse(&e->a, "%s is unavailable: %s", term->variable->name,
+                         leaf->unavailable ? leaf->unavailable : SB_STALE);
     const struct sb_holder *holder = &e->view->holders.items[leaf->holder];
     struct sb_leaf_place place = sb_find_leaf(holder->shape, leaf->leaf);
     const struct sb_shape *stored = place.shape;

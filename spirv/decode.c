@@ -32,6 +32,7 @@ static void decode_scalar(const struct decoder *decoder, const struct sb_shape *
         sb_find_leaf(decoder->call->view.holders.items[leaf->holder].shape, leaf->leaf);
     const struct sb_shape *stored = place.shape;
     words += place.word;
+    datum->may_be_stale = leaf->may_be_stale;
     datum->number = (struct sb_number){
         sb_is_float(stored->scalar) ? stored->scalar : shape->scalar, stored->width,
         stored->words == 2 ? (uint64_t)words[1] << 32 | words[0] : words[0]};
@@ -69,8 +70,11 @@ static struct sb_datum decode_part(const struct decoder *decoder, struct sb_part
     } else {
         datum.parts = new_data(decoder->arena, shape->shown);
         datum.cut = shape->length - shape->shown;
-        for (uint32_t i = 0; i < shape->shown; i++)
+        datum.may_be_stale = true;
+        for (uint32_t i = 0; i < shape->shown; i++) {
             datum.parts.items[i] = decode_part(decoder, sb_part(shape, i), leaves);
+            datum.may_be_stale &= datum.parts.items[i].may_be_stale;
+        }
         fold_unavailable(&datum);
     }
     if (datum.form == SB_FORM_OPAQUE || datum.number.scalar == SB_ADDRESS)
@@ -78,23 +82,11 @@ static struct sb_datum decode_part(const struct decoder *decoder, struct sb_part
     return datum;
 }
 
-static bool is_our_header(const char *file)
-{
-    static const char *const names[] = {"shaderbreak.glsl", "shaderbreak.hlsl",
-                                        "shaderbreak.slang"};
-    for (size_t i = 0; file && i < SB_COUNT(names); i++) {
-        const char *name = strstr(file, names[i]);
-        if (name && strcmp(name, names[i]) == 0 && (name == file || strchr("/\\", name[-1])))
-            return true;
-    }
-    return false;
-}
-
 static void decode_frames(const struct decoder *decoder, struct sb_sample *sample)
 {
     struct sb_arena *arena = decoder->arena;
     SB_EACH (frame, decoder->call->view.frames) {
-        if (is_our_header(frame->position.file))
+        if (sb_is_our_header(frame->position.file))
             continue;
         struct sb_decoded_frame decoded = {
             {sb_copy_string(arena, frame->position.file), frame->position.line,

@@ -10,6 +10,7 @@ struct sb_datum {
     enum sb_form form;
     const char *type;        /* of a variable, a pointer and an opaque leaf */
     const char *unavailable; /* why there is no value; the rest is then empty */
+    bool may_be_stale;       /* all of it; the value is then only the last that is known */
     struct sb_number number;
     const char *enumerator;
     struct sb_data {

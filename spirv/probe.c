@@ -122,6 +122,8 @@ static void plan_records(struct planner *planner)
         struct sb_view view =
             prints ? sb_view_operands(viewer, site->inst, SB_FIRST_DEBUG_OPERAND + 1)
                    : sb_view_at(viewer, site->code ? site->code : site->inst, site->inst);
+        for (size_t i = 1; i < view.frames.count && sb_is_our_header(site->position.file); i++)
+            site->position = view.frames.items[i].position;
         site->callee = sb_plan_site(stacks, site->inst, view, !prints && options->samples);
     }
 }

@@ -11,6 +11,9 @@ struct sb_room {
 
 struct sb_shape *sb_build_stored(struct sb_shapes *shapes, uint32_t type, struct sb_room room);
 
+/* From OpMemberName, or NULL. */
+const char *sb_member_name(struct sb_shapes *shapes, uint32_t type, uint32_t index);
+
 struct sb_shape *sb_new_opaque(struct sb_shapes *shapes, const char *name, const char *reason);
 struct sb_shape *sb_new_scalar(struct sb_shapes *shapes, enum sb_scalar scalar, uint32_t width);
 struct sb_shape *sb_new_vector(struct sb_shapes *shapes, const struct sb_shape *element,

@@ -133,6 +133,7 @@ static struct sb_shape *array(struct sb_shapes *shapes, const struct sb_inst *ty
 struct members {
     SB_ARRAY(const struct sb_inst *) list; /* base classes, then data members, as they are stored */
     uint32_t stored;
+    bool *is_unique;
 };
 
 static struct sb_part described_member(struct sb_shapes *shapes, const void *context,
@@ -144,7 +145,10 @@ static struct sb_part described_member(struct sb_shapes *shapes, const void *con
     uint32_t type = sb_debug_operand(member, is_base ? has_literals(shapes, member) : 1);
     const struct sb_shape *shape =
         build(shapes, type, stored_part(shapes, members->stored, index), room);
-    const char *name = is_base ? shape->name : own_name(shapes, member, NULL);
+    /* glslang 12 describes all members of one type by the last of them. */
+    const char *name = is_base ? shape->name : sb_member_name(shapes, members->stored, index);
+    if (!name && members->is_unique[index])
+        name = own_name(shapes, member, NULL);
     return (struct sb_part){name ? name : sb_format(shapes->lasting, "_%u", index), .shape = shape};
 }
 
@@ -172,6 +176,13 @@ static struct sb_shape *composite(struct sb_shapes *shapes, const struct sb_inst
         struct sb_shape *shape = sb_build_stored(shapes, stored, room);
         shape->name = name;
         return shape;
+    }
+    struct sb_memo first_places = {0};
+    members.is_unique = sb_alloc(shapes->scratch, members.list.count, sizeof(bool));
+    for (size_t i = 0; i < members.list.count; i++) {
+        bool **first = SB_MEMO(shapes->scratch, &first_places, bool *, members.list.items[i]->id);
+        *first = *first ? *first : &members.is_unique[i];
+        **first = *first == &members.is_unique[i];
     }
     return sb_new_struct(shapes, name, (uint32_t)members.list.count, room, described_member,
                          &members);

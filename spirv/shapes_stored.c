@@ -67,13 +67,18 @@ static struct sb_shape *pointer(struct sb_shapes *shapes, const struct sb_inst *
     return shape;
 }
 
+const char *sb_member_name(struct sb_shapes *shapes, uint32_t type, uint32_t index)
+{
+    const char *name = *SB_MEMO(shapes->scratch, &shapes->member_names, const char *, type, index);
+    return name && *name ? name : NULL;
+}
+
 static struct sb_part stored_member(struct sb_shapes *shapes, const void *context, uint32_t index,
                                     struct sb_room room)
 {
     const struct sb_inst *type = context;
-    const char *name =
-        *SB_MEMO(shapes->scratch, &shapes->member_names, const char *, type->id, index);
-    return (struct sb_part){name && *name ? name : sb_format(shapes->lasting, "_%u", index),
+    const char *name = sb_member_name(shapes, type->id, index);
+    return (struct sb_part){name ? name : sb_format(shapes->lasting, "_%u", index),
                             .shape = sb_build_stored(shapes, type->words[2 + index], room)};
 }
 

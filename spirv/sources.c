@@ -167,3 +167,15 @@ const char *sb_source_line(struct sb_arena *arena, const char *text, const char 
         return sb_format(arena, "%.*s...", MAX_SHOWN_LINE_BYTES, found);
     return sb_format(arena, "%.*s", (int)length, found);
 }
+
+bool sb_is_our_header(const char *file)
+{
+    static const char *const names[] = {"shaderbreak.glsl", "shaderbreak.hlsl",
+                                        "shaderbreak.slang"};
+    for (size_t i = 0; file && i < SB_COUNT(names); i++) {
+        const char *name = strstr(file, names[i]);
+        if (name && strcmp(name, names[i]) == 0 && (name == file || strchr("/\\", name[-1])))
+            return true;
+    }
+    return false;
+}

@@ -28,4 +28,7 @@ const char *sb_embedded_text(struct sb_arena *arena, const struct sb_module *mod
 const char *sb_source_line(struct sb_arena *arena, const char *text, const char *file,
                            uint32_t line);
 
+/* True for shaderbreak.glsl and its kin, in any folder. False for NULL. */
+bool sb_is_our_header(const char *file);
+
 #endif

@@ -7,6 +7,7 @@
 
 #define SB_MAX_FRAME_VARIABLES 256
 #define SB_MAX_INLINED_FRAMES 64
+#define SB_STALE "the optimizer may have hidden a later assignment"
 
 /* A value, or a variable that is read when a site fires. */
 struct sb_holder {
@@ -20,6 +21,7 @@ struct sb_holder {
 struct sb_leaf {
     const char *unavailable; /* the reason; if NULL, the value is this leaf of this holder */
     uint32_t holder, leaf;
+    bool may_be_stale; /* the variable did have that value, and may have another by now */
 };
 
 struct sb_variable {

@@ -77,7 +77,8 @@ void sb_index_globals(struct sb_viewer *viewer)
 
     SB_EACH (id, viewer->flow->globals) {
         struct global *global = SB_MEMO(viewer->scratch, &viewer->globals, struct global, *id);
-        if (!sb_describe_holder(viewer, *id, &global->holder))
+        if (!sb_describe_holder(viewer, *id, &global->holder) ||
+            global->holder.storage == SpvStorageClassInput)
             continue;
         const struct sb_shape *stored = global->shape = global->holder.shape;
         global->name = sb_name(module, *id);

@@ -18,6 +18,14 @@ struct sb_variable sb_new_variable(struct sb_viewer *viewer, const char *name,
     return (struct sb_variable){name, shape, leaves};
 }
 
+/* The other members of a block of inputs may need capabilities that the shader lacks. */
+static bool is_plain_input(const struct sb_module *module, const struct sb_inst *pointer)
+{
+    const struct sb_inst *type = sb_definition(module, pointer->words[3]);
+    return pointer->words[2] == SpvStorageClassInput && type && type->op != SpvOpTypeStruct &&
+           type->op != SpvOpTypeArray;
+}
+
 bool sb_describe_holder(struct sb_viewer *viewer, uint32_t id, struct sb_holder *holder)
 {
     const struct sb_inst *type = sb_type_of(viewer->module, id);
@@ -32,7 +40,8 @@ bool sb_describe_holder(struct sb_viewer *viewer, uint32_t id, struct sb_holder 
         stored = type->words[3];
         /* Other invocations may be writing to any other kind of memory. */
         bool is_own = holder->is_global ? holder->storage == SpvStorageClassPrivate ||
-                                              holder->storage == SpvStorageClassPushConstant
+                                              holder->storage == SpvStorageClassPushConstant ||
+                                              is_plain_input(viewer->module, type)
                                         : holder->storage == SpvStorageClassFunction;
         if (!is_own || sb_path_of(viewer->module, id).root != inst)
             return false;
@@ -115,8 +124,9 @@ static void bind(const struct binding *binding, struct sb_part to, struct sb_par
         refuse(binding, to, from.shape->reason ? from.shape->reason : "it is stored as a handle");
     } else if (to.shape->form == SB_FORM_SCALAR) {
         const char *reason = why_not_current(binding->viewer, binding->holder, from.first_leaf);
-        binding->variable->leaves[to.first_leaf] = (struct sb_leaf){
-            reason, reason ? 0 : holder_index(binding->viewer, binding->holder), from.first_leaf};
+        binding->variable->leaves[to.first_leaf] =
+            (struct sb_leaf){reason, reason ? 0 : holder_index(binding->viewer, binding->holder),
+                             .leaf = from.first_leaf};
     } else {
         for (uint32_t i = 0; i < to.shape->shown; i++) {
             struct sb_part inner_to = sb_part(to.shape, i);

@@ -71,7 +71,8 @@ static void add_tracked(struct sb_viewer *viewer, struct sb_frame *frame,
                         const struct sb_inst *local, struct sb_track *track)
 {
     if (sb_has_room_for(frame, sb_debug_string(viewer->module, local, 0)))
-        SB_PUSH(viewer->lasting, frame->variables, sb_tracked_variable(viewer, track));
+        SB_PUSH(viewer->lasting, frame->variables,
+                sb_tracked_variable(viewer, track, frame->position.line));
 }
 
 void sb_add_locals(struct sb_viewer *viewer, struct sb_frame *frame,

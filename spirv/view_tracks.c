@@ -3,8 +3,6 @@
 
 #define FIRST_INDEX (SB_FIRST_DEBUG_OPERAND + 3)
 #define UNKNOWN_COPY UINT32_MAX
-#define MAX_MARKS_BETWEEN 8 /* lines, scopes and other values between a store and its DebugValue   \
-                             */
 
 /* What one instruction says: the `to` part of the variable is the `from` part of the holder. */
 struct location {
@@ -19,6 +17,7 @@ struct sb_track {
     struct sb_inst_list strays; /* events that may belong to this copy or to another */
     const struct sb_shape *shape;
     struct sb_history history;
+    struct sb_source_writes in_source; /* only if the module may have lost values */
 };
 
 /* The copies of one DebugFunction within one OpFunction. */
@@ -209,27 +208,11 @@ static uint32_t stored_type(struct sb_viewer *viewer, const struct sb_track *tra
     return 0;
 }
 
-/* The variable that an optimizer replaced by this DebugValue, if it left the store before it. */
-static const struct sb_inst *replaced_variable(const struct sb_module *module,
-                                               const struct sb_inst *event)
-{
-    const struct sb_inst *store = event - 1;
-    for (int passed = 0; passed < MAX_MARKS_BETWEEN && sb_debug_op(module, store) != SB_NOT_DEBUG;
-         passed++)
-        store--;
-    const struct sb_inst *variable =
-        store->op == SpvOpStore && store->words[2] == sb_debug_operand(event, 1)
-            ? sb_definition_as(module, store->words[1], SpvOpVariable)
-            : NULL;
-    return variable && variable->words[3] == SpvStorageClassFunction ? variable : NULL;
-}
-
-/* spirv-opt drops a DebugValue that equals an earlier one, so after `x = a; x = b; x = a;` the
- * debug info says b. Each store that it leaves behind ends what was said before. */
+/* Each store that an optimizer has left behind ends what was said before; see view_staleness.c. */
 static void add_unannounced_stores(struct sb_viewer *viewer, struct sb_track *track,
                                    const struct sb_write *announced, struct sb_memo *seen)
 {
-    const struct sb_inst *variable = replaced_variable(viewer->module, announced->inst);
+    const struct sb_inst *variable = sb_replaced_variable(viewer->module, announced->inst);
     bool *is_added =
         variable ? SB_MEMO(viewer->scratch, seen, bool, variable->id, announced->leaves.first)
                  : NULL;
@@ -259,6 +242,11 @@ static void build_history(struct sb_viewer *viewer, struct sb_track *track)
         SB_PUSH(viewer->scratch, track->history.writes, write);
         add_unannounced_stores(viewer, track, &write, &seen);
     }
+    const char *file = sb_debug_file(viewer->module, sb_debug_operand(track->local, 2));
+    if (viewer->scan && file)
+        track->in_source = sb_find_source_writes(
+            viewer->scan, file, sb_debug_number(viewer->module, track->local, 3),
+            sb_debug_string(viewer->module, track->local, 0), track->shape);
     SB_EACH (stray, track->strays)
         SB_PUSH(viewer->scratch, track->history.writes,
                 (struct sb_write){*stray, {0, track->shape->leaves}, 0});
@@ -279,7 +267,8 @@ static struct location locate_reaching(struct sb_viewer *viewer, const struct sb
     return location;
 }
 
-struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track *track)
+struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track *track,
+                                       uint32_t line)
 {
     if (!track->shape)
         build_history(viewer, track);
@@ -291,9 +280,13 @@ struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track
         if (!location.unavailable)
             sb_bind(viewer, &variable, location.to, &location.holder, location.from,
                     (struct sb_leaves){leaf, found.end});
-        for (; leaf < found.end; leaf++)
+        for (; leaf < found.end; leaf++) {
             if (location.unavailable)
                 variable.leaves[leaf].unavailable = location.unavailable;
+            else if (viewer->scan && location.holder.storage == SpvStorageClassMax)
+                variable.leaves[leaf].may_be_stale = !sb_misses_no_write(
+                    viewer, &track->in_source, &track->history, found.write, leaf, line);
+        }
     }
     return variable;
 }

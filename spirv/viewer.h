@@ -2,6 +2,7 @@
 #ifndef SB_SPIRV_VIEWER_H
 #define SB_SPIRV_VIEWER_H
 
+#include "spirv/source_writes.h"
 #include "spirv/view.h"
 
 struct sb_viewer {
@@ -12,6 +13,7 @@ struct sb_viewer {
     struct sb_shapes shapes;
     struct sb_assignments assignments;
     const uint32_t *undefined;
+    struct sb_source_scan *scan; /* NULL unless the module may have lost values */
 
     /* Indexes of the debug info, each private to the file that fills it. */
     struct sb_memo scope_variables, tracks, copies, globals, global_uses, holders;
@@ -52,7 +54,20 @@ struct sb_track *sb_track_of(struct sb_viewer *viewer, const struct sb_inst *loc
 /* The first and last instructions that bind or use it; NULL if there are none. */
 const struct sb_inst *sb_track_start(const struct sb_track *track);
 const struct sb_inst *sb_track_end(const struct sb_viewer *viewer, const struct sb_track *track);
-struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track *track);
+/* `line` is the frame's. */
+struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track *track,
+                                       uint32_t line);
+
+/* view_staleness.c */
+/* The variable that an optimizer replaced by this DebugValue, if it left the store before it. */
+const struct sb_inst *sb_replaced_variable(const struct sb_module *module,
+                                           const struct sb_inst *event);
+bool sb_may_have_lost_values(const struct sb_flow *flow);
+/* True if each assignment to the leaf that the source has between `last` and the frame's line is in
+ * the history. */
+bool sb_misses_no_write(struct sb_viewer *viewer, const struct sb_source_writes *source,
+                        const struct sb_history *history, const struct sb_write *last,
+                        uint32_t leaf, uint32_t line);
 
 /* view_locals.c and view_globals.c add to a frame what has no namesake in it yet. */
 void sb_index_locals(struct sb_viewer *viewer);

@@ -44,7 +44,7 @@ target_link_options(sb_test_environment INTERFACE LINKER:--disable-new-dtags
 target_compile_definitions(sb_test_environment INTERFACE LAYERS_FOLDER="${layers}"
                            MAIN_DRIVER="${MAIN_DRIVER}" SYSTEM_VULKAN_LOADER="${SYSTEM_VULKAN_LOADER}")
 
-add_library(sb_fixture STATIC fixture.c)
+add_library(sb_fixture STATIC fixture.c hit_text.c)
 target_link_libraries(sb_fixture PUBLIC sb_test_environment sb_test_checks sb_test_gpu VkLayer_spy
                       ${JSON_C_LIBRARY} Threads::Threads)
 add_library(sb_sanitizer OBJECT sanitizer.c)

@@ -100,6 +100,16 @@ uint64_t logged_hits(void);
 /* "file:line" of the first line of a test shader that has the marker. From text(). */
 const char *place_of(const char *file, const char *marker);
 
+/* The inbox's last hit at that place, which must exist. */
+const char *hit_at(const char *place);
+/* Of a hit's first sample: its frames, as "leaf:11 main:24", and the names of one frame's
+ * variables, with spaces between. Then the value of a variable, as printed. All from text(). */
+const char *frames_of(const char *hit);
+const char *names_in(const char *hit, int frame);
+const char *value_in(const char *hit, int frame, const char *name);
+#define assert_value(hit, frame, name, expected)                                                   \
+    assert_string_equal(value_in(hit, frame, name), expected)
+
 void capture_stderr(void);
 /* Ends the capture. From text(). */
 const char *captured_stderr(void);

@@ -73,7 +73,7 @@ static unsigned below(struct generator *g, size_t bound)
 static void end_line(struct generator *g)
 {
     SAY(g, "\n");
-    REQUIRE(++g->line < MAX_GENERATED_LINES);
+    REQUIRE(++g->line + 1 < MAX_GENERATED_LINES);
 }
 
 static size_t leaf_count(const struct generated_type *type)
@@ -236,12 +236,12 @@ static void write_assignment(struct generator *g)
     SAY(g, ";");
 }
 
-static void write_snapshot(struct generator *g, int callee)
+static void write_snapshot(struct generator *g, int callee, unsigned line)
 {
-    struct snapshot *snapshot = &g->shader->snapshots[g->line];
+    struct snapshot *snapshot = &g->shader->snapshots[line];
     unsigned word = (unsigned)g->function * SNAPSHOT_WORDS;
     *snapshot = (struct snapshot){.callee = callee};
-    SAY(g, "PUT(%uu, %uu) ", word++, g->line);
+    SAY(g, "PUT(%uu, %uu) ", word++, line);
     for (size_t i = 0; i < g->count; i++) {
         if (is_hidden(g, i))
             continue;
@@ -258,8 +258,9 @@ static void write_snapshot(struct generator *g, int callee)
 static void write_break(struct generator *g)
 {
     SAY(g, "if (++tick == id) { ");
-    write_snapshot(g, -1);
-    SAY(g, "DebugBreak(); }");
+    write_snapshot(g, -1, g->line + 1);
+    end_line(g);
+    SAY(g, "STOP; }");
 }
 
 static void write_call(struct generator *g)
@@ -275,7 +276,7 @@ static void write_call(struct generator *g)
         shared = declare(g, g->shared[callee], name);
     }
     SAY(g, "if (tick < id) { ");
-    write_snapshot(g, callee);
+    write_snapshot(g, callee, g->line);
     SAY(g, "} g0 = f%d(%s, ", callee, shared->name);
     write_scalar(g, 'f');
     SAY(g, ", ");
@@ -372,6 +373,7 @@ static void write_function(struct generator *g, int function)
 void generate_shader(uint64_t seed, struct generated_shader *shader)
 {
     size_t size = 0;
+    memset(shader, 0, sizeof *shader);
     struct generator g = {seed, open_memstream(&shader->text, &size), shader, .line = 1};
     const char *const preamble[] = {
         "#version 450",
@@ -380,11 +382,17 @@ void generate_shader(uint64_t seed, struct generated_shader *shader)
         text("layout(local_size_x = %d) in;", GENERATED_INVOCATIONS),
         "layout(binding = 0) buffer Data { uint data[]; };",
         "#define id gl_GlobalInvocationID.x",
+        text("#define PUT_ALWAYS(word, value) data[id * %du + word] = value;",
+             GENERATED_FUNCTIONS * SNAPSHOT_WORDS),
         "#ifdef QUIET",
         "#define PUT(word, value)",
         "#else",
-        text("#define PUT(word, value) data[id * %du + word] = value;",
-             GENERATED_FUNCTIONS * SNAPSHOT_WORDS),
+        "#define PUT PUT_ALWAYS",
+        "#endif",
+        "#ifdef NO_BREAKS",
+        text("#define STOP PUT_ALWAYS(%du, 1u)", SNAPSHOT_WORDS - 2),
+        "#else",
+        text("#define STOP PUT_ALWAYS(%du, 1u) DebugBreak()", SNAPSHOT_WORDS - 2),
         "#endif",
         "struct Pair { float a; ivec2 b; };",
         "struct Nest { Pair p; uint n[2]; bool ok; };",

@@ -3,7 +3,9 @@
  * Invocation N breaks at the Nth break that it passes. Up to then, before each call and at that
  * break, a function writes a snapshot to its own area of the buffer: the line, then the leaves of
  * the variables in scope. Compiled with QUIET, it writes none, so an optimizer may drop what it
- * likes. */
+ * likes.
+ * With NO_BREAKS its breaks are plain lines for breakpoints; spirv-opt does more to such a module.
+ */
 #ifndef SB_TESTS_GENERATOR_H
 #define SB_TESTS_GENERATOR_H
 

@@ -9,7 +9,7 @@
 
 struct build {
     const char *name;
-    bool optimized, quiet;
+    bool optimized, quiet, by_breakpoints;
     unsigned leaves, available, samples;
 };
 
@@ -31,9 +31,10 @@ static void run_tool(const char *const *arguments)
 static void compile(const struct build *build)
 {
     const char *module = scratch_path("generated.spv");
-    run_tool(NAMES(GLSLANG, "-V", "-gV", "-I" SOURCE_FOLDER "/shaders",
-                   build->quiet ? "-DQUIET" : "-DLOUD", scratch_path("generated.comp"), "-o",
-                   module));
+    run_tool(NAMES(GLSLANG, "-V", "-gVS", "-I" SOURCE_FOLDER "/shaders",
+                   build->quiet ? "-DQUIET" : "-DLOUD",
+                   build->by_breakpoints ? "-DNO_BREAKS" : "-DBREAKS",
+                   scratch_path("generated.comp"), "-o", module));
     if (build->optimized)
         run_tool(NAMES(SPIRV_OPT, "-O", module, "-o", module));
 }
@@ -131,6 +132,11 @@ static void try_build(struct trial *trial, struct build *build)
 {
     trial->build = build;
     compile(build);
+    const char *lines = "";
+    for (int line = 0; build->by_breakpoints && line < MAX_GENERATED_LINES; line++)
+        if (trial->shader.snapshots[line].callee < 0)
+            lines = text("%s,generated.comp:%d", lines, line);
+    set("BREAK_AT", lines);
     START(0);
     run_compiled();
     for (size_t word = 0; word < GPU_DATA_WORDS; word++)
@@ -154,6 +160,11 @@ LAYER_TEST(reports_equal_what_generated_shaders_write_down)
         {.name = "plain"},
         {.name = "optimized", .optimized = true},
         {.name = "optimized and quiet", .optimized = true, .quiet = true},
+        {.name = "optimized, by breakpoints", .optimized = true, .by_breakpoints = true},
+        {.name = "optimized and quiet, by breakpoints",
+         .optimized = true,
+         .quiet = true,
+         .by_breakpoints = true},
     };
     static struct trial trial;
     const char *seeds = getenv("SHADERBREAK_TEST_SEEDS");
@@ -167,6 +178,7 @@ LAYER_TEST(reports_equal_what_generated_shaders_write_down)
         free(trial.shader.text);
         compile(builds);
         set("DEBUGGING", "off");
+        set("BREAK_AT", "");
         START(0);
         run_compiled();
         memcpy(trial.truth, gpu.data, sizeof trial.truth);

@@ -118,3 +118,15 @@ LAYER_TEST(without_vertex_stores_fragments_still_report)
     draw(pipeline, VERTEX_2, ONE_PIXEL);
     assert_contains(only_message("hit")->text, "triangle.frag");
 }
+
+LAYER_TEST(breakpoints_in_both_stages_take_their_own_ids_and_show_variables)
+{
+    set("BREAK_AT", "triangle.vert:11 if gl_VertexIndex == 1 && instance_index == 7,"
+                    "triangle.frag:19 if frag_coord.x + gl_FragCoord.y >= 16 && wave < 2");
+    START(0);
+    draw(triangle("triangle-vert", "triangle-frag"), 0, 0);
+    assert_value(hit_at("triangle.vert:11"), 0, "corner", "(1, 0)");
+    /* The pixels on the diagonal, without the helpers beyond it. */
+    assert_contains(hit_at("triangle.frag:19"), "hit 16 times");
+    assert_string_equal(names_in(hit_at("triangle.frag:19"), 0), "wave push");
+}

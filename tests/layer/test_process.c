@@ -24,6 +24,8 @@ static struct outcome run_child(uint32_t hits, bool traced)
             _exit(3);
         START(.no_messenger = true);
         run(compute("flood"), 1, hits, 0);
+        if (getenv("VK_SHADERBREAK_BREAK_AT"))
+            exit(0); /* which, unlike the other, runs destructors */
         _exit(0);
     }
     struct outcome outcome = {0};
@@ -64,4 +66,12 @@ LAYER_TEST(trap_stops_a_debugger_and_is_harmless_without_one)
     outcome = run_child(2, false);
     assert_int_equal(outcome.status, 0);
     assert_contains(outcome.printed, "hit 2 times");
+}
+
+LAYER_TEST(an_exit_without_cleaning_up_names_a_breakpoint_that_matched_nothing)
+{
+    set("BREAK_AT", "flood.comp:1, other.comp:1");
+    struct outcome outcome = run_child(0, false);
+    assert_contains(outcome.printed, "\"other.comp:1\" has matched no shader");
+    assert_int_equal(count_occurrences(outcome.printed, "has matched no shader"), 1);
 }

@@ -2,7 +2,7 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c
 foreach(source ${suites})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
   add_executable(unit_${suite} ${source} unit.c)
-  target_link_libraries(unit_${suite} PRIVATE sb_layer sb_test_checks)
+  target_link_libraries(unit_${suite} PRIVATE sb_layer sb_test_checks sb_test_promises)
   target_compile_definitions(unit_${suite} PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
   add_dependencies(unit_${suite} test_shaders)
   add_test(NAME unit.${suite} COMMAND unit_${suite})

@@ -1,0 +1,219 @@
+#include "spirv/source_writes.h"
+
+#include "spirv/tokens.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+struct file {
+    const char *name;
+    struct sb_tokens tokens;
+};
+
+/* What a word is anywhere in the sources. Words with the same hash share their flags. */
+struct word {
+    bool writes_arguments; /* a macro, or a function with an out parameter */
+    bool is_in_macro;
+};
+
+struct sb_source_scan {
+    struct sb_arena *arena;
+    SB_ARRAY(struct file) files;
+    struct sb_memo words;
+};
+
+static struct word *word_named(struct sb_source_scan *scan, const char *text, size_t length)
+{
+    return SB_MEMO(scan->arena, &scan->words, struct word, XXH32(text, length, 0));
+}
+
+static bool is_any(const struct sb_token *token, const char *const *texts)
+{
+    while (*texts && !sb_token_is(token, *texts))
+        texts++;
+    return *texts;
+}
+#define IS_ANY(token, ...) is_any(token, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool is_among(const struct sb_token *word, const struct sb_token *first,
+                     const struct sb_token *end)
+{
+    for (; first < end; first++)
+        if (first->length == word->length && memcmp(first->text, word->text, word->length) == 0)
+            return true;
+    return false;
+}
+
+static void note_macro(struct sb_source_scan *scan, const struct sb_token *name)
+{
+    word_named(scan, name->text, name->length)->writes_arguments = true;
+    const struct sb_token *body = name + 1;
+    if (body->text == name->text + name->length && sb_token_is(body, "(") && body->bracket &&
+        body->bracket - body < 256)
+        body = body->bracket;
+    for (const struct sb_token *token = body;
+         token->in_directive && !(sb_token_is(token, "#") && token->line != token[-1].line);
+         token++)
+        if (sb_is_word(token) && !sb_token_is(token - 1, ".") && !is_among(token, name + 1, body))
+            word_named(scan, token->text, token->length)->is_in_macro = true;
+}
+
+static void note_words(struct sb_source_scan *scan, const struct sb_tokens *tokens)
+{
+    SB_EACH (token, *tokens) {
+        if (sb_token_is(token, "#") && token->line != token[-1].line &&
+            sb_token_is(token + 1, "define") && token[2].length)
+            note_macro(scan, token + 2);
+        if (token->bracket && IS_ANY(token, "out", "inout", "ref", "__ref", "spirv_by_reference"))
+            word_named(scan, token->bracket[-1].text, token->bracket[-1].length)->writes_arguments =
+                true;
+    }
+}
+
+struct sb_source_scan *sb_scan_sources(struct sb_arena *arena, const struct sb_module *module)
+{
+    struct sb_source_scan *scan = sb_alloc(arena, 1, sizeof *scan);
+    scan->arena = arena;
+    struct sb_sources sources = {0};
+    sb_find_sources(arena, module, &sources);
+    /* Sources may share one text, and then there is more of it than module. */
+    size_t left = module->word_count * sizeof *module->words;
+    SB_EACH (source, sources.list) {
+        const char *text = sb_source_text(arena, module, source);
+        if (!text)
+            continue;
+        if (strlen(text) > left) {
+            scan->files.count = 0;
+            break;
+        }
+        left -= strlen(text);
+        struct file file = {source->file, sb_tokenize(arena, text)};
+        note_words(scan, &file.tokens);
+        SB_PUSH(arena, scan->files, file);
+    }
+    return scan;
+}
+
+static bool writes_arguments(struct sb_source_scan *scan, const struct sb_token *callee)
+{
+    static const char *const built_in[] = {
+        "modf",        "frexp",        "sincos",       "asuint",        "uaddCarry",
+        "usubBorrow",  "umulExtended", "imulExtended", "sparseT",       "sparseI",
+        "coopMatLoad", "coopVec",      "Interlocked",  "GetDimensions", "swap",
+    };
+    for (size_t i = 0; i < SB_COUNT(built_in); i++)
+        if (strncmp(callee->text, built_in[i], strlen(built_in[i])) == 0)
+            return true;
+    /* Methods of textures have out parameters that no text declares, and a > may end a template. */
+    return sb_token_is(callee, ">") ||
+           (sb_is_word(callee) &&
+            (sb_token_is(callee - 1, ".") ||
+             word_named(scan, callee->text, callee->length)->writes_arguments));
+}
+
+/* The part that a member's name or a plain index chooses, or UINT32_MAX. Optimizers describe a
+ * vector as a whole. */
+static uint32_t chosen_part(const struct sb_shape *shape, const struct sb_token *opener)
+{
+    for (uint32_t i = 0; shape->members && sb_token_is(opener, ".") && i < shape->shown; i++)
+        if (sb_token_is(opener + 1, shape->members[i].name))
+            return i;
+    bool is_plain = shape->form == SB_FORM_ARRAY && opener->bracket == opener + 2 &&
+                    opener[1].length < 9 &&
+                    strspn(opener[1].text, "0123456789") == opener[1].length;
+    return is_plain ? (uint32_t)strtoul(opener[1].text, NULL, 0) : UINT32_MAX;
+}
+
+/* Steps over members and indexes, and returns the token after them. */
+static const struct sb_token *follow(const struct sb_token *name, const struct sb_shape *shape,
+                                     struct sb_leaves *leaves)
+{
+    const struct sb_token *next = name + 1;
+    *leaves = (struct sb_leaves){0, shape->leaves};
+    while ((sb_token_is(next, ".") && next[1].length) ||
+           (sb_token_is(next, "[") && next->bracket)) {
+        uint32_t index = shape ? chosen_part(shape, next) : UINT32_MAX;
+        struct sb_part part =
+            shape && index < shape->shown ? sb_part(shape, index) : (struct sb_part){0};
+        shape = part.shape;
+        if (shape)
+            *leaves = (struct sb_leaves){leaves->first + part.first_leaf,
+                                         leaves->first + part.first_leaf + shape->leaves};
+        next = sb_token_is(next, ".") ? next + 2 : next->bracket + 1;
+    }
+    return next;
+}
+
+static bool may_write(struct sb_source_scan *scan, const struct sb_token *name,
+                      const struct sb_token *after)
+{
+    const struct sb_token *before = name - 1;
+    /* A method may change its object. */
+    if (sb_token_is(after, "("))
+        return !sb_token_is(after - 1, "length");
+    if (name->bracket && IS_ANY(before, "(", ",") && IS_ANY(after, ")", ",") &&
+        writes_arguments(scan, name->bracket - 1))
+        return true;
+    for (; sb_token_is(before, "(") && sb_token_is(after, ")") && !sb_is_word(before - 1); before--)
+        after++;
+    return IS_ANY(before, "++", "--") ||
+           IS_ANY(after, "++", "--", "=",
+                  "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=");
+}
+
+static const struct sb_token *find_declaration(const struct sb_tokens *tokens, uint32_t line,
+                                               const char *name)
+{
+    size_t low = 0;
+    for (size_t high = tokens->count - 1; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (tokens->items[middle].line < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (const struct sb_token *token = &tokens->items[low]; token->length && token->line == line;
+         token++)
+        if (sb_token_is(token, name))
+            return token;
+    return NULL;
+}
+
+/* A parameter's or a loop counter's scope is the block after its parentheses. NULL for a global. */
+static const struct sb_token *find_scope_end(const struct sb_token *declaration)
+{
+    const struct sb_token *opener = declaration->bracket;
+    if (!opener || !opener->bracket || sb_token_is(opener, "{"))
+        return opener ? opener->bracket : NULL;
+    const struct sb_token *token = opener->bracket + 1;
+    while (token->length && !IS_ANY(token, "{", ";"))
+        token = sb_token_is(token, "(") && token->bracket ? token->bracket + 1 : token + 1;
+    /* A statement with no braces may go on in an `else`, so the rest of the block counts. */
+    if (sb_token_is(token, ";"))
+        return token->bracket ? token->bracket->bracket : NULL;
+    return token->length && token->bracket && !sb_token_is(token->bracket + 1, "else")
+               ? token->bracket
+               : NULL;
+}
+
+struct sb_source_writes sb_find_source_writes(struct sb_source_scan *scan, const char *file,
+                                              uint32_t line, const char *name,
+                                              const struct sb_shape *shape)
+{
+    const struct sb_token *token = NULL;
+    SB_EACH (each, scan->files)
+        if (!token && each->tokens.lines_are_sure && strcmp(each->name, file) == 0)
+            token = find_declaration(&each->tokens, line, name);
+    const struct sb_token *end = token ? find_scope_end(token) : NULL;
+    struct sb_source_writes writes = {.known = end &&
+                                               !word_named(scan, name, strlen(name))->is_in_macro};
+    for (; writes.known && token < end; token++) {
+        struct sb_source_write write = {.line = token->line};
+        writes.known = !sb_token_is(token, "include") || !token->in_directive;
+        if (sb_token_is(token, name) && !sb_token_is(token - 1, ".") &&
+            may_write(scan, token, follow(token, shape, &write.leaves)))
+            SB_PUSH(scan->arena, writes.list, write);
+    }
+    return writes;
+}

@@ -1,0 +1,88 @@
+/* The host's side of a context, with this file playing the device. */
+#include "spirv/context.h"
+#include "tests/unit/unit.h"
+
+#define SLOTS 2
+
+struct bench {
+    struct sb_channel channel;
+    struct sb_site_reader reader;
+    uint32_t words[64];
+};
+
+static void open_bench(struct bench *bench)
+{
+    struct sb_context_layout layout = sb_start_layout(1);
+    *bench = (struct bench){.channel = sb_add_channel(&layout, SLOTS, 1)};
+    REQUIRE(layout.words <= COUNT(bench->words));
+}
+
+/* Returns the record, or NULL if the slots are full. */
+static uint32_t *hit(struct bench *bench, uint32_t value)
+{
+    uint32_t *counter = &bench->words[bench->channel.counter];
+    counter[SB_COUNTER_HIGH] += ++counter[SB_COUNTER_LOW] == 0;
+    if (counter[SB_COUNTER_TICKETS] - bench->words[0] >= SLOTS)
+        return NULL;
+    uint32_t ticket = counter[SB_COUNTER_TICKETS]++;
+    uint32_t *record =
+        &bench->words[bench->channel.records + ticket % SLOTS * bench->channel.record_words];
+    record[SB_RECORD_TICKET] = ticket;
+    record[SB_RECORD_PAYLOAD] = value;
+    uint32_t sum = SB_CHECKSUM_SEED;
+    for (int word = SB_RECORD_TICKET; word <= SB_RECORD_PAYLOAD; word++)
+        sum = (sum ^ sum >> SB_CHECKSUM_SHIFT ^ record[word]) * SB_CHECKSUM_FACTOR;
+    record[SB_RECORD_CHECKSUM] = sum;
+    return record;
+}
+
+/* The count, then the values. */
+static const char *take(struct bench *bench)
+{
+    uint64_t hits = sb_context_new_hits(&bench->channel, bench->words, &bench->reader);
+    struct sb_harvest harvest =
+        sb_context_peek(&arena, &bench->channel, bench->words, bench->reader, hits);
+    sb_context_take(&bench->channel, bench->words, &bench->reader, &harvest);
+    const char *said = text("%llu:", (unsigned long long)hits);
+    SB_EACH (payload, harvest.payloads)
+        said = text("%s %u", said, **payload);
+    return said;
+}
+
+UNIT_TEST(each_read_reopens_the_slots)
+{
+    struct bench bench;
+    open_bench(&bench);
+    assert_string_equal(take(&bench), "0:");
+    for (uint32_t value = 1; value <= 5; value++)
+        hit(&bench, value);
+    assert_string_equal(take(&bench), "5: 1 2");
+    hit(&bench, 6);
+    assert_string_equal(take(&bench), "1: 6");
+    assert_string_equal(take(&bench), "0:");
+}
+
+UNIT_TEST(counts_and_tickets_go_past_32_bits)
+{
+    struct bench bench;
+    open_bench(&bench);
+    bench.words[bench.channel.counter + SB_COUNTER_LOW] = UINT32_MAX;
+    bench.reader.window = bench.words[0] = bench.words[bench.channel.counter + SB_COUNTER_TICKETS] =
+        UINT32_MAX;
+    hit(&bench, 1);
+    hit(&bench, 2);
+    assert_string_equal(take(&bench), "4294967297: 1 2");
+}
+
+UNIT_TEST(a_torn_record_is_counted_but_not_shown)
+{
+    for (int word = 0; word <= SB_RECORD_PAYLOAD; word++) {
+        struct bench bench;
+        open_bench(&bench);
+        uint32_t *record = hit(&bench, 1);
+        REQUIRE(record);
+        record[word] ^= 1U << 31;
+        hit(&bench, 2);
+        assert_string_equal(take(&bench), "2: 2");
+    }
+}

@@ -1,0 +1,79 @@
+/* What instrumenting adds to a module, for what no driver here can run or show. */
+#include "spirv/rewrite.h"
+#include "tests/support/promises.h"
+#include "tests/unit/unit.h"
+
+struct watched {
+    struct sb_shader *shader;
+    struct sb_probe probe;
+    struct sb_module module; /* instrumented */
+};
+
+static void watch(struct watched *watched, const char *name)
+{
+    struct blob code = load_shader(name);
+    *watched = (struct watched){.shader = sb_shader_read(code.data, code.size)};
+    free(code.data);
+    sb_plan_probe(&arena, watched->shader, watched->shader->module.entry_points.items,
+                  &(struct sb_probe_options){.breaks = true, .locals = true, .samples = 1},
+                  &watched->probe);
+    struct sb_words words = sb_rewrite(
+        &arena, watched->shader,
+        &(struct sb_rewrite_options){.remove_debug_info = true, .probe = &watched->probe});
+    assert_valid_spirv(words.items, words.count * sizeof *words.items);
+    REQUIRE(sb_module_parse(&arena, words.items, words.count * sizeof *words.items,
+                            &watched->module, &(struct sb_findings){0}));
+}
+
+static void unwatch(struct watched *watched)
+{
+    sb_arena_free(&watched->probe.arena);
+    sb_shader_free(watched->shader);
+}
+
+UNIT_TEST(the_small_float_encodings_are_recorded)
+{
+    struct watched watched;
+    watch(&watched, "encodings");
+    /* The invocation's id, then 3 in each encoding, the latest declaration first. */
+    const uint32_t payload[] = {0, 0, 0, 0x42, 0x44, 0x4040};
+    assert_int_equal(sb_payload_words(&watched.probe, watched.probe.sites.items), COUNT(payload));
+    assert_contains(report_of(&arena, &watched.probe, watched.probe.sites.items, payload),
+                    "brain    = 3\n         precise8 = 3\n         wide8    = 3");
+    unwatch(&watched);
+}
+
+/* The opcodes of the shader's own functions, without the non-semantic ones and the declarations. */
+static size_t count_work(const struct sb_module *module, uint32_t own_bound, SpvOp op)
+{
+    size_t count = 0;
+    struct sb_insts code = sb_section(module, SB_SECTION_FUNCTIONS);
+    SB_EACH (inst, code) {
+        if (inst->op == SpvOpFunction && inst->id >= own_bound)
+            break;
+        const struct sb_import *import = sb_import_of(module, inst);
+        count += (!import || import->set == SB_SET_SEMANTIC) && inst->op != SpvOpVariable &&
+                 inst->op != SpvOpFunctionParameter && (op == SpvOpMax || inst->op == op);
+    }
+    return count;
+}
+
+UNIT_TEST(recording_adds_one_call_for_each_site_and_no_capability_of_its_own)
+{
+    static const char *const names[] = {"calls",      "calls-optimized", "scopes",
+                                        "aggregates", "widths",          "encodings",
+                                        "stored",     "pointers",        "described"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        struct watched watched;
+        watch(&watched, names[i]);
+        const struct sb_module *before = &watched.shader->module;
+        for (SpvOp op = SpvOpFunctionCall; op; op = op == SpvOpMax ? SpvOpNop : SpvOpMax)
+            assert_int_equal(count_work(&watched.module, before->bound, op),
+                             count_work(before, before->bound, op) + watched.probe.sites.count);
+        struct sb_insts capabilities = sb_section(&watched.module, SB_SECTION_CAPABILITIES);
+        SB_EACH (inst, capabilities)
+            assert_true(inst->words[1] == SpvCapabilityPhysicalStorageBufferAddresses ||
+                        sb_has_capability(before, inst->words[1]));
+        unwatch(&watched);
+    }
+}
