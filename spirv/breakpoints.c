@@ -1,6 +1,7 @@
 #include "spirv/breakpoints.h"
 
 #include "spirv/condition.h"
+#include "spirv/loops.h"
 #include "spirv/memo.h"
 
 #include <ctype.h>
@@ -176,6 +177,20 @@ static void add_entries(struct search *search, const struct sb_inst_list *code, 
     }
 }
 
+/* A `for` whose first clause has no code left would stop at its test, in every round. The
+ * DebugValue of that clause, just before the branch into the loop, stands in for it. */
+static const struct sb_inst *first_clause(const struct search *search, const struct sb_inst *test)
+{
+    const struct sb_block *header = sb_block_of(search->flow->dominators, test);
+    const struct sb_block *before = header->immediate;
+    if (!before || !before->terminator || sb_loop_after(search->flow, before->label) != header)
+        return NULL;
+    const struct sb_inst *branch = before->terminator;
+    return line_of(search, branch) == search->line && place_before(search, branch) != branch
+               ? branch
+               : NULL;
+}
+
 static void search_function(struct search *search, const struct sb_function *function)
 {
     struct sb_flow *flow = search->flow;
@@ -192,8 +207,10 @@ static void search_function(struct search *search, const struct sb_function *fun
         const struct sb_inst *scope = sb_cursor_at(flow, inst)->scope;
         struct sb_inst_list *code = SB_MEMO(flow->arena, &by_copy, struct sb_inst_list,
                                             scope ? sb_debug_operand(scope, 1) : 0);
-        if (SB_PUSH(flow->arena, *code, inst) == 0)
+        const struct sb_inst *clause = code->count ? NULL : first_clause(search, inst);
+        if (!code->count)
             SB_PUSH(flow->arena, copies, code);
+        SB_PUSH(flow->arena, *code, clause ? clause : inst);
     }
     SB_EACH (code, copies)
         add_entries(search, *code, best);

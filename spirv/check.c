@@ -183,8 +183,7 @@ static void check_instructions(void *context)
 {
     struct sb_checker *c = context;
     const struct sb_module *module = c->module;
-    /* A failure in either arena ends this one job. */
-    c->arena->escape = c->lasting->escape;
+
     bool has_debug_info = sb_imports_any(module, SB_DEBUG_INFO_SETS);
     c->functions = sb_section(module, SB_SECTION_FUNCTIONS).items;
     c->has_relaxed_extension = sb_has_extension(module, SB_RELAXED_EXTENSION);
@@ -209,7 +208,7 @@ static void check_instructions(void *context)
 
 void sb_check(struct sb_arena *arena, const struct sb_module *module, struct sb_findings *findings)
 {
-    struct sb_arena working = {0};
+    struct sb_arena working = {.serves = arena};
     struct sb_checker c = {
         .arena = &working, .lasting = arena, .module = module, .findings = findings};
     check_extensions(&c);
@@ -218,7 +217,7 @@ void sb_check(struct sb_arena *arena, const struct sb_module *module, struct sb_
         bool finished = sb_arena_run(arena, check_instructions, &c);
         sb_arena_free(&working);
         if (!finished)
-            sb_arena_fail(arena, working.failure ? working.failure : arena->failure);
+            sb_arena_fail(arena, arena->failure);
     }
     sb_mention_omitted_findings(arena, findings);
 }

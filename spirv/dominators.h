@@ -8,14 +8,15 @@ struct sb_block {
     const struct sb_inst *label;      /* NULL for the block that leads to every function */
     const struct sb_inst *terminator; /* NULL if it has none */
     struct sb_edge *predecessors;
-    uint32_t order; /* of the depth-first visit, from 1; 0 if nothing reaches it */
-    uint64_t mark;  /* free for a caller's search */
+    uint32_t order;             /* of the depth-first visit, from 1; 0 if nothing reaches it */
+    struct sb_block *immediate; /* its nearest dominator */
+    uint64_t mark;              /* free for a caller's search */
 
     /* The rest is for dominators.c. */
     struct sb_edge *successors;
     struct sb_block *parent;          /* in the depth-first tree */
     struct sb_block *ancestor, *best; /* the forest that evaluate() compresses */
-    struct sb_block *semi, *immediate;
+    struct sb_block *semi;
     struct sb_block *bucket, *next_in_bucket;
     /* The blocks that it dominates have places from `first` to `first + size - 1`. */
     uint32_t first, size, placed;

@@ -147,12 +147,13 @@ static const char *find_holder(struct sb_viewer *viewer, const struct sb_inst *e
     uint32_t id = sb_debug_operand(event, 1);
     struct sb_path path = sb_path_of(module, id);
     int derefs = count_derefs(module, sb_debug_operand(event, 2));
-    if (derefs < 0 || derefs > (path.root != NULL))
-        return "its debug expression cannot be followed";
+
     const struct sb_inst *inst = sb_definition(module, id);
     if (!inst || inst->op == SpvOpUndef ||
         sb_import_of(module, inst) == sb_import_of(module, event))
         return "it was optimized out";
+    if (derefs < 0 || derefs > (path.root != NULL))
+        return "its debug expression cannot be followed";
     /* A declaration of a plain value says nothing of later assignments, unless there can be none.
      */
     if (!path.root && event->words[4] == SB_DEBUG(Declare) && inst->op != SpvOpFunctionParameter)

@@ -54,7 +54,7 @@ struct generator {
     uint64_t random;
     FILE *out;
     struct generated_shader *shader;
-    unsigned line, names, calls_left, breaks_left;
+    unsigned line, names, calls_left, breaks_left, loops;
     int function;
     size_t count, block_start;
     struct generated_variable scope[MAX_GENERATED_VARIABLES];
@@ -293,7 +293,9 @@ static void write_compound(struct generator *g, unsigned depth)
         declare(g, &types[UINT], name)->is_constant = true;
         /* The counter is in the body's own scope, so nothing there may take its name. */
         SAY(g, "{ ");
+        g->loops++;
         write_block(g, depth + 1, 3);
+        g->loops--;
         SAY(g, " }");
     } else {
         SAY(g, "if ");
@@ -305,6 +307,16 @@ static void write_compound(struct generator *g, unsigned depth)
         }
     }
     g->count = count;
+}
+
+static void write_jump(struct generator *g)
+{
+    SAY(g, "if ");
+    write_scalar(g, 'b');
+    if (g->loops)
+        SAY(g, "%s", below(g, 2) ? " break;" : " continue;");
+    else
+        SAY(g, "%s", g->function == MAIN ? " {}" : " return g0;");
 }
 
 static void write_statements(struct generator *g, unsigned depth, unsigned statements)
@@ -319,6 +331,8 @@ static void write_statements(struct generator *g, unsigned depth, unsigned state
             g->breaks_left--, write_break(g);
         else if (kind == 6 && g->calls_left)
             g->calls_left--, write_call(g);
+        else if (kind == 7 && depth)
+            write_jump(g);
         else
             write_assignment(g);
     }

@@ -28,7 +28,7 @@ static void expect_hits(const char *shader, const char *lead, const struct expec
     set("SAMPLES", "0");
     START(0);
     run(compute(shader), 64, 0, 0);
-    assert_length(logged("breakpoint"), 0);
+    assert_json(logged("breakpoint"), "", "[]");
     for (size_t i = 0; i < count; i++) {
         uint64_t hits = hits_of(lead, expected[i].text);
         if (hits != expected[i].hits)
@@ -103,7 +103,8 @@ LAYER_TEST(conditions_choose_the_invocations)
         {"isinf(body.at * ratio) && push.first == 0", 3},
     };
     expect_hits("stops", LAST " if ", conditions, COUNT(conditions));
-    expect_hits("stops-optimized", LAST " if ", conditions, COUNT(conditions));
+    /* Those on scalars; `body.at` is optimized out. */
+    expect_hits("stops-optimized", LAST " if ", conditions, 8);
 }
 
 LAYER_TEST(a_line_without_code_moves_and_says_so_once)

@@ -148,6 +148,10 @@ static void try_build(struct trial *trial, struct build *build)
     for (size_t i = 0; i < json_object_array_length(hits); i++) {
         json_object *samples =
             json_object_object_get(json_object_array_get_idx(hits, i), "samples");
+        /* The optimizer has found that the breakpoint's own line never runs. */
+        if (build->by_breakpoints && strcmp(strchr(at(hits, text("/%zu/breakpoint", i)), ':') + 1,
+                                            at(hits, text("/%zu/line", i))) != 0)
+            continue;
         assert_json(hits, text("/%zu/count", i), text("%zu", json_object_array_length(samples)));
         for (size_t n = 0; n < json_object_array_length(samples); n++)
             compare_sample(trial, json_object_array_get_idx(samples, n));

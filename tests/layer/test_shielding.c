@@ -27,13 +27,8 @@ static void assert_one_hit(const char *function, const char *file, const char *l
 
 static void run_code(struct blob code)
 {
-    VkShaderModule module = gpu_module_from(&gpu, code);
+    run(compute_from(code), 1, 0, 0);
     free(code.data);
-    VkComputePipelineCreateInfo info = gpu_compute_info(&gpu, module);
-    VkPipeline pipeline;
-    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    vkDestroyShaderModule(gpu.device, module, NULL);
-    run(keep(pipeline), 1, 0, 0);
 }
 
 /* The extension is enabled either way; its feature is what counts. */

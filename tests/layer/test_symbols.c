@@ -32,12 +32,8 @@ static bool run_file(const char *path)
     unsigned first = spy.module_count;
     VkShaderModule module = gpu_module_from(&gpu, code);
     bool untouched = spy.modules[first].pointer == code.data;
-    VkComputePipelineCreateInfo info = gpu_compute_info(&gpu, module);
-    VkPipeline pipeline;
-    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    vkDestroyShaderModule(gpu.device, module, NULL);
     free(code.data);
-    run(keep(pipeline), 1, 0, 0);
+    run(keep(gpu_compute_with(&gpu, module, NULL)), 1, 0, 0);
     return untouched;
 }
 
@@ -94,6 +90,19 @@ LAYER_TEST(a_twin_gives_source_and_the_report_still_names_the_shipped_words)
         assert_contains(at(logged("shader"), "/0/twin"), "/symbols/v1/");
         assert_int_equal(modules_with("secret") + modules_with("work.comp"), 0);
     }
+}
+
+LAYER_TEST(a_twin_gives_breakpoints_and_variables_to_a_shader_without_breaks)
+{
+    ship("stops");
+    set("BREAK_AT", "stops.comp:9 if value == 63 && global_id.x == 63");
+    START(0);
+    struct blob code = read_file("shipped.spv");
+    run(compute_from(code), 64, 0, 0);
+    free(code.data);
+    assert_string_equal(frames_of(only_message("hit")->text), "twice:9 main:32");
+    assert_value(only_message("hit")->text, 1, "centred", "31");
+    assert_int_equal(modules_with("centred"), 0);
 }
 
 LAYER_TEST(an_optimized_build_has_a_twin_too)

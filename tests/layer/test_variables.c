@@ -2,6 +2,7 @@
 #include "tests/layer/fixture.h"
 
 #define NOT_SET "<unavailable: it has not been set yet>"
+#define STALE "<unavailable: the optimizer may have hidden a later assignment; last known "
 #define MAYBE_SET "<unavailable: it may not have been set yet>"
 
 static const char *hit_of(VkPipeline pipeline, uint32_t first, uint32_t second)
@@ -189,4 +190,28 @@ LAYER_TEST(the_wrapper_of_an_hlsl_entry_point_is_hidden)
     assert_string_equal(frames_of(hit), "helper:6 main:12");
     assert_value(hit, 0, "pair", "(3, 0.5)");
     assert_value(hit, 1, "id", "(0, 0, 0)");
+}
+
+LAYER_TEST(a_value_that_the_optimizer_has_left_stale_is_not_shown_as_current)
+{
+    START(0);
+    const char *hit = hit_of(compute("reassigned"), 3, 4);
+    assert_contains(value_in(hit, 0, "again"), "<unavailable: ");
+    assert_value(hit, 0, "once", "8");
+
+    /* These modules have spirv-opt's stray DebugNoScope, and nothing else to rewrite. */
+    set("DRIVER_DEBUG_INFO", "strip");
+    set("BREAK_AT", "reassigned.comp:15");
+    START(0);
+    hit = hit_of(compute("reassigned-no-break"), 3, 4);
+    assert_value(hit, 0, "again", STALE "4>");
+    assert_value(hit, 0, "once", "8");
+    assert_json(logged("hit"), "/0/samples/0/stack/0/locals/2/value", "null");
+    assert_json(logged("hit"), "/0/samples/0/stack/0/locals/2/last_known", "4");
+    assert_value(hit_of(compute("reassigned-no-text"), 3, 4), 0, "once", STALE "8>");
+
+    set("BREAK_AT", "reassigned.comp:15 if again == 4");
+    START(0);
+    compute("reassigned-no-break");
+    assert_contains(only_message("unwatched")->text, "again is unavailable: the optimizer may");
 }
