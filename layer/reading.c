@@ -92,7 +92,7 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
     };
     if (news->hits)
         hit.command = news->pipeline->tally->command;
-    hit.command.kind = hit.stage->model == SpvExecutionModelGLCompute ? "dispatch" : "draw";
+    hit.command.kind = hit.stage->command;
 
     return hit;
 }

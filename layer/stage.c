@@ -53,7 +53,10 @@ static const char *find_obstacle(const struct planning *planning, SpvExecutionMo
         return abilities->obstacle;
     if (planning->route.obstacle)
         return planning->route.obstacle;
-    if (model == SpvExecutionModelVertex && !abilities->vertex_stores)
+    bool is_before_rasterizer =
+        model == SpvExecutionModelVertex || model == SpvExecutionModelTessellationControl ||
+        model == SpvExecutionModelTessellationEvaluation || model == SpvExecutionModelGeometry;
+    if (is_before_rasterizer && !abilities->vertex_stores)
         return "the feature vertexPipelineStoresAndAtomics could not be turned on";
     if (model == SpvExecutionModelFragment && !abilities->fragment_stores)
         return "the feature fragmentStoresAndAtomics could not be turned on";

@@ -28,7 +28,7 @@ struct sb_labels {
 struct sb_command {
     uint64_t candidates; /* 0 if not known */
     uint32_t index;      /* when there is one candidate */
-    const char *kind;    /* "draw" or "dispatch" */
+    const char *kind;    /* "draw", "dispatch" or "trace" */
     struct sb_object buffer, queue;
     struct sb_labels labels, queue_labels;
 };

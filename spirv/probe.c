@@ -150,7 +150,7 @@ static void plan(struct planner *planner)
                  probe->entry);
     probe->obstacle = options->obstacle;
     if (!probe->obstacle && !probe->stage->ids.count)
-        probe->obstacle = "only compute, vertex and fragment shaders can be watched";
+        probe->obstacle = "its stage is newer than shaderbreak";
     if (!probe->obstacle && options->breaks && shader->findings.misplaced_breaks)
         probe->obstacle = "a DebugBreak stands where no call may; see the rule `placement`";
     for (size_t i = 0; options->breaks && i < shader->sites.count; i++)

@@ -1,6 +1,19 @@
 #include "spirv/stages.h"
 
-static const struct sb_invocation_id compute_ids[] = {
+#define PRIMITIVE_ID                                                                               \
+    {                                                                                              \
+        "primitive_id", "primitive", "gl_PrimitiveID", SpvBuiltInPrimitiveId, SB_SIGNED, 1         \
+    }
+#define INVOCATION_ID                                                                              \
+    {                                                                                              \
+        "invocation_id", "invocation", "gl_InvocationID", SpvBuiltInInvocationId, SB_SIGNED, 1     \
+    }
+#define LAUNCH_ID                                                                                  \
+    {                                                                                              \
+        "launch_id", "launch", "gl_LaunchIDEXT", SpvBuiltInLaunchIdKHR, SB_UNSIGNED, 3             \
+    }
+
+static const struct sb_invocation_id workgroup_ids[] = {
     {"global_id", "invocation", "gl_GlobalInvocationID", SpvBuiltInGlobalInvocationId, SB_UNSIGNED,
      3},
 };
@@ -8,32 +21,52 @@ static const struct sb_invocation_id vertex_ids[] = {
     {"vertex_index", "vertex", "gl_VertexIndex", SpvBuiltInVertexIndex, SB_SIGNED, 1},
     {"instance_index", "instance", "gl_InstanceIndex", SpvBuiltInInstanceIndex, SB_SIGNED, 1},
 };
+static const struct sb_invocation_id primitive_ids[] = {PRIMITIVE_ID, INVOCATION_ID};
+static const struct sb_invocation_id evaluation_ids[] = {
+    PRIMITIVE_ID,
+    {"tess_coord", "coordinate", "gl_TessCoord", SpvBuiltInTessCoord, SB_FLOAT, 3},
+};
+/* Reading the sample's or the primitive's id would change how the pipeline runs. */
 static const struct sb_invocation_id fragment_ids[] = {
     {"frag_coord", "fragment", "gl_FragCoord", SpvBuiltInFragCoord, SB_FLOAT, 4},
 };
+static const struct sb_invocation_id ray_ids[] = {LAUNCH_ID};
+static const struct sb_invocation_id hit_ids[] = {
+    LAUNCH_ID,
+    {"instance_id", "instance", "gl_InstanceID", SpvBuiltInInstanceId, SB_SIGNED, 1},
+    PRIMITIVE_ID,
+};
+
+#define STAGE(model, name, command, ids)                                                           \
+    {                                                                                              \
+        SpvExecutionModel##model, name, command,                                                   \
+        {                                                                                          \
+            ids, SB_COUNT(ids)                                                                     \
+        }                                                                                          \
+    }
 
 static const struct sb_stage stages[] = {
-    {SpvExecutionModelGLCompute, "compute", {compute_ids, SB_COUNT(compute_ids)}},
-    {SpvExecutionModelVertex, "vertex", {vertex_ids, SB_COUNT(vertex_ids)}},
-    {SpvExecutionModelFragment, "fragment", {fragment_ids, SB_COUNT(fragment_ids)}},
-    {SpvExecutionModelTessellationControl, "tessellation_control", {0}},
-    {SpvExecutionModelTessellationEvaluation, "tessellation_evaluation", {0}},
-    {SpvExecutionModelGeometry, "geometry", {0}},
-    {SpvExecutionModelTaskEXT, "task", {0}},
-    {SpvExecutionModelMeshEXT, "mesh", {0}},
-    {SpvExecutionModelTaskNV, "task", {0}},
-    {SpvExecutionModelMeshNV, "mesh", {0}},
-    {SpvExecutionModelRayGenerationKHR, "ray_generation", {0}},
-    {SpvExecutionModelIntersectionKHR, "intersection", {0}},
-    {SpvExecutionModelAnyHitKHR, "any_hit", {0}},
-    {SpvExecutionModelClosestHitKHR, "closest_hit", {0}},
-    {SpvExecutionModelMissKHR, "miss", {0}},
-    {SpvExecutionModelCallableKHR, "callable", {0}},
+    STAGE(GLCompute, "compute", "dispatch", workgroup_ids),
+    STAGE(Vertex, "vertex", "draw", vertex_ids),
+    STAGE(Fragment, "fragment", "draw", fragment_ids),
+    STAGE(TessellationControl, "tessellation_control", "draw", primitive_ids),
+    STAGE(TessellationEvaluation, "tessellation_evaluation", "draw", evaluation_ids),
+    STAGE(Geometry, "geometry", "draw", primitive_ids),
+    STAGE(TaskEXT, "task", "draw", workgroup_ids),
+    STAGE(MeshEXT, "mesh", "draw", workgroup_ids),
+    STAGE(TaskNV, "task", "draw", workgroup_ids),
+    STAGE(MeshNV, "mesh", "draw", workgroup_ids),
+    STAGE(RayGenerationKHR, "ray_generation", "trace", ray_ids),
+    STAGE(IntersectionKHR, "intersection", "trace", hit_ids),
+    STAGE(AnyHitKHR, "any_hit", "trace", hit_ids),
+    STAGE(ClosestHitKHR, "closest_hit", "trace", hit_ids),
+    STAGE(MissKHR, "miss", "trace", ray_ids),
+    STAGE(CallableKHR, "callable", "trace", ray_ids),
 };
 
 const struct sb_stage *sb_stage(SpvExecutionModel model)
 {
-    static const struct sb_stage unknown = {SpvExecutionModelMax, "unknown", {0}};
+    static const struct sb_stage unknown = {SpvExecutionModelMax, "unknown", "command", {0}};
     for (size_t i = 0; i < SB_COUNT(stages); i++)
         if (stages[i].model == model)
             return &stages[i];

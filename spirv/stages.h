@@ -19,6 +19,7 @@ struct sb_invocation_id {
 struct sb_stage {
     SpvExecutionModel model;
     const char *name;
+    const char *command; /* what runs it: a draw, a dispatch or a trace */
     struct {
         const struct sb_invocation_id *items;
         size_t count; /* 0 for a stage that cannot be instrumented */
