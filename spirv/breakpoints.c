@@ -63,8 +63,8 @@ bool sb_paths_match(const char *left, const char *right)
     for (; l && r; l--, r--)
         if (folded(left[l - 1]) != folded(right[r - 1]))
             return false;
-    return (!l && !r) || folded(l ? left[l - 1] : right[r - 1]) == '/' ||
-           folded(l ? *right : *left) == '/';
+    return (!l && !r) || folded(*(l ? left + l - 1 : right + r - 1)) == '/' ||
+           folded(*(l ? right : left)) == '/';
 }
 
 bool sb_has_file_of(const struct sb_shader *shader, struct sb_breakpoints breakpoints)

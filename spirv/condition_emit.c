@@ -171,8 +171,8 @@ static uint32_t component(char letter)
 static struct term swizzle(struct emitter *e, struct term term, const char *letters)
 {
     uint32_t length = term.variable ? term.part.shape->length : term.operand.count;
-    struct sb_operand result = {.count = (uint32_t)strlen(letters)};
-    for (uint32_t i = 0; i < result.count; i++) {
+    struct sb_operand result = {0};
+    for (uint32_t i = 0; letters[i]; result.count = ++i) {
         uint32_t index = component(letters[i]);
         if (i == SB_MAX_COMPONENTS || index >= length)
             return computed(

@@ -6,7 +6,7 @@
 
 struct sb_part sb_part(const struct sb_shape *shape, uint32_t index)
 {
-    if (shape->form == SB_FORM_STRUCT)
+    if (!shape->element)
         return shape->members[index];
     return (struct sb_part){NULL, shape->element, index * shape->element->leaves,
                             index * shape->element->words};

@@ -55,7 +55,7 @@ static uint32_t dummy(struct sb_slot_passing *passing, const struct sb_function 
         return sb_undefined(b, type_of(b, slot));
     uint32_t *variable =
         SB_MEMO(b->arena, &passing->dummies, uint32_t, function->inst->id, slot->holder.type);
-    if (*variable)
+    if (*variable != 0)
         return *variable;
 
     const struct sb_inst *label = function->inst;

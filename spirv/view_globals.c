@@ -115,9 +115,9 @@ void sb_add_globals(struct sb_viewer *viewer, struct sb_frame *frame,
     SB_EACH (use, *uses) {
         const struct global *global = use->global;
         const struct sb_shape *stored = global->holder.shape;
+        const struct sb_part whole = {global->name, .shape = global->shape};
         if (global->name)
-            add_part(viewer, frame, global, (struct sb_part){global->name, .shape = global->shape},
-                     (struct sb_part){.shape = stored});
+            add_part(viewer, frame, global, whole, (struct sb_part){.shape = stored});
         for (uint32_t i = 0; !global->name && i < global->shape->shown && i < stored->shown; i++)
             if (use->leaves[stored->members[i].first_leaf])
                 add_part(viewer, frame, global, global->shape->members[i], stored->members[i]);

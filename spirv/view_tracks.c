@@ -152,7 +152,7 @@ static const char *find_holder(struct sb_viewer *viewer, const struct sb_inst *e
     if (!inst || inst->op == SpvOpUndef ||
         sb_import_of(module, inst) == sb_import_of(module, event))
         return "it was optimized out";
-    if (derefs < 0 || derefs > (path.root != NULL))
+    if (derefs < 0 || derefs > (path.root ? 1 : 0))
         return "its debug expression cannot be followed";
     /* A declaration of a plain value says nothing of later assignments, unless there can be none.
      */

@@ -106,7 +106,8 @@ static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateIn
     if (!words || index >= SPY_MAX_MODULES)
         abort();
     memcpy(words, info->pCode, info->codeSize);
-    spy.modules[index] = (struct spy_module){info->pCode, words, info->codeSize};
+    spy.modules[index] = (struct spy_module){.pointer = info->pCode, .size = info->codeSize};
+    spy.modules[index].words = words;
     *module = SWALLOWED;
     return spy.swallow_modules ? VK_SUCCESS
                                : next.CreateShaderModule(device, info, allocator, module);

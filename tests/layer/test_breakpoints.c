@@ -15,7 +15,7 @@ static uint64_t hits_of(const char *lead, const char *rest)
 
 struct expectation {
     const char *text;
-    uint64_t hits;
+    unsigned hits;
 };
 
 static void expect_hits(const char *shader, const char *lead, const struct expectation *expected,

@@ -31,7 +31,7 @@ static void run_tool(const char *const *arguments)
 static void compile(const struct build *build)
 {
     const char *module = scratch_path("generated.spv");
-    run_tool(NAMES(GLSLANG, "-V", "-gVS", "-I" SOURCE_FOLDER "/shaders",
+    run_tool(NAMES(GLSLANG, "-V", "-gVS", text("-I%s/shaders", SOURCE_FOLDER),
                    build->quiet ? "-DQUIET" : "-DLOUD",
                    build->by_breakpoints ? "-DNO_BREAKS" : "-DBREAKS",
                    scratch_path("generated.comp"), "-o", module));

@@ -36,7 +36,7 @@ static const char *writes_in(const char *source)
         SB_PUSH(&arena, words, start[i]);
     push_string(&words, source);
     words.items[COUNT(start) - 4] |= (uint32_t)(words.count - COUNT(start) + 4) << 16;
-    struct sb_module module;
+    struct sb_module module = {0};
     REQUIRE(
         sb_module_parse(&arena, words.items, words.count * 4, &module, &(struct sb_findings){0}));
 

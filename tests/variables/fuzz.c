@@ -63,7 +63,7 @@ static void try_condition(void *context)
     PROMISE(fault ? *fault : breakpoint.line && *breakpoint.file);
 
     struct sb_words words = module_with_condition(&job->arena, as_text(job));
-    struct sb_module module;
+    struct sb_module module = {0};
     PROMISE(!words.count ||
             sb_module_parse(&job->arena, words.items, words.count * sizeof *words.items, &module,
                             &(struct sb_findings){0}));
