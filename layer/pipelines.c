@@ -1,6 +1,7 @@
 /* Pipeline creation: sends edited copies down, and the originals if the driver refuses those. */
 #include "layer/chain.h"
 #include "layer/completion.h"
+#include "layer/depth_state.h"
 #include "layer/stage.h"
 
 #include <utlist.h>
@@ -107,7 +108,10 @@ static void plan_pipelines(void *context)
                                                        .reason = find_obstacle(creation, info)});
             continue;
         }
-        struct sb_stage_route route = {find_obstacle(creation, info), kind->editable};
+        struct sb_stage_route route = {find_obstacle(creation, info), .editable = kind->editable};
+        route.may_test_early = ((const VkBaseInStructure *)info)->sType ==
+                                   VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO &&
+                               sb_allows_early_tests(info, flags_of(info));
         struct stages stages = kind->own_stages(arena, info);
         struct sb_stage_plan *plans = sb_alloc(arena, stages.count, sizeof *plans);
         creation->plans[i] = (struct pipeline_plan){plans, stages.count};

@@ -93,6 +93,7 @@ static void decide(void *context)
     planning->policy =
         sb_policy(planning->arena, settings, planning->device->intake, shader, entry);
     struct sb_probe_options options = planning->policy.probe;
+    options.may_test_early = planning->route.may_test_early;
     options.obstacle = find_obstacle(planning, entry->model);
     options.specialization = given_values(planning->arena, planning->stage->pSpecializationInfo);
     sb_plan_probe(planning->arena, shader, entry, &options, &plan->probe);
@@ -256,7 +257,8 @@ void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
     VkPipelineShaderStageCreateInfo info = {.stage = stage, .pName = entry};
     struct sb_stage_plan plan = {.code = sb_retain_code(code),
                                  .event = {.shader = code->shader, .entry = entry}};
-    run_step(&(struct planning){&arena, device, {reason, false}, &info, .plan = &plan}, decide);
+    run_step(&(struct planning){&arena, device, {reason, .editable = false}, &info, .plan = &plan},
+             decide);
     sb_finish_stage(device, &plan, true);
     sb_arena_free(&arena);
 }

@@ -17,6 +17,7 @@ struct sb_stage_plan {
 struct sb_stage_route {
     const char *obstacle; /* why this pipeline cannot be watched, or NULL */
     bool editable;        /* false if the stage goes down as it is, whatever it holds */
+    bool may_test_early;  /* see depth_state.h */
 };
 
 /* Edits `stage`, a copy, to point to what the driver should get. The arena must outlive both. */

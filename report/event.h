@@ -43,6 +43,7 @@ struct sb_hit {
     uint32_t word;
     const char *source; /* the line's text, or NULL */
     bool source_from_disk;
+    bool may_be_hidden; /* a fragment's depth is tested after the shader */
     bool best_effort;
     uint64_t count;
     uint64_t held_back; /* how many of `count` were read earlier and not yet announced */

@@ -114,6 +114,8 @@ static void put_hit(struct sb_json to, const struct sb_hit *hit)
         sb_json_string(to, "breakpoint", hit->breakpoint);
     put_site(to, hit);
     sb_json_string(to, "source", hit->source);
+    if (hit->stage->model == SpvExecutionModelFragment)
+        sb_json_bool(to, "may_be_hidden", hit->may_be_hidden);
     sb_json_bool(to, "source_from_disk", hit->source_from_disk);
     sb_json_uint(to, "count", hit->count);
     put_command(sb_json_object(to, "command"), &hit->command);

@@ -141,6 +141,10 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
         say(text, "note: this site keeps firing; %" PRIu64 " of these hits are from earlier reads",
             hit->held_back);
     }
+    if (hit->may_be_hidden) {
+        next_line(text);
+        say(text, "note: the depth test comes after this shader, so the fragment may be hidden");
+    }
     if (hit->source_from_disk) {
         next_line(text);
         say(text, "note: the source is from the file on disk, which may have changed since");

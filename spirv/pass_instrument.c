@@ -135,5 +135,8 @@ void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
     SB_EACH (site, probe->sites)
         instrument_site(&pass, site);
     sb_finish_entry_point(&pass.inputs);
+    if (probe->depth_test == SB_DEPTH_MADE_EARLY)
+        SB_DECLARE(b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode, probe->entry->function,
+                   SpvExecutionModeEarlyFragmentTests);
     remove_lines_outside_blocks(b);
 }

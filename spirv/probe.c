@@ -163,6 +163,7 @@ static void plan(struct planner *planner)
         return;
 
     choose_spec_ids(planner->scratch, &shader->module, probe->address_spec_ids);
+    probe->depth_test = sb_choose_depth_test(planner->flow, probe->entry, options->may_test_early);
     plan_records(planner);
     /* Fewer lines lose nothing unseen, since the dropped ones are counted. */
     for (uint32_t lines = options->printf_lines; !lay_out(probe, options->samples, lines);

@@ -4,6 +4,7 @@
 
 #include "spirv/breakpoints.h"
 #include "spirv/context.h"
+#include "spirv/early_depth.h"
 #include "spirv/stack.h"
 #include "spirv/stages.h"
 
@@ -39,6 +40,7 @@ struct sb_breakpoint_note {
 struct sb_probe_options {
     const char *obstacle; /* if there is one, the sites are only listed */
     bool breaks, prints, locals;
+    bool may_test_early; /* see early_depth.h */
     uint32_t samples, printf_lines;
     struct sb_breakpoints breakpoints;
     struct sb_specialization specialization;
@@ -54,6 +56,7 @@ struct sb_probe {
     SB_ARRAY(struct sb_breakpoint_note) notes;
     const char *obstacle; /* why it cannot be instrumented, or NULL */
     bool takes_printf;
+    enum sb_depth_test depth_test;
     struct sb_context_layout layout;
     uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
     struct sb_stacks *stacks;     /* only while the scratch arena lasts */

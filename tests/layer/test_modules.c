@@ -204,17 +204,6 @@ LAYER_TEST(inline_code_is_patched_and_watched)
     assert_contains(only_message("hit")->text, "assert.comp:12");
 }
 
-LAYER_TEST(a_geometry_shader_is_named_once_as_unwatched)
-{
-    START(.gpu.features = &(VkPhysicalDeviceFeatures){.geometryShader = VK_TRUE});
-    for (int i = 0; i < 2; i++)
-        keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", "triangle-geom", "triangle-frag"));
-    const struct message *message = only_message("unwatched");
-    assert_contains(message->text,
-                    text("%s: geometry shader ", place_of("triangle.geom", "DebugBreak")));
-    assert_int_equal(message->severity, VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT);
-}
-
 LAYER_TEST(a_pipeline_library_is_named_as_unwatched)
 {
     const char *const *extensions = NAMES(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,

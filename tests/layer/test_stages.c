@@ -1,0 +1,209 @@
+/* The stages between the vertex and the fragment shader, and the depth test after them. */
+#include "tests/layer/fixture.h"
+
+struct stage {
+    VkShaderStageFlagBits bit;
+    const char *shader;
+};
+
+static VkPipeline make_pipeline(VkGraphicsPipelineCreateInfo info, const struct stage *wanted,
+                                uint32_t count)
+{
+    VkPipelineShaderStageCreateInfo stages[5];
+    for (uint32_t i = 0; i < count; i++)
+        stages[i] = gpu_stage(wanted[i].bit, gpu_module(&gpu, wanted[i].shader));
+    info.stageCount = count;
+    info.pStages = stages;
+    VkPipeline pipeline;
+    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    for (uint32_t i = 0; i < count; i++)
+        vkDestroyShaderModule(gpu.device, stages[i].module, NULL);
+    return keep(pipeline);
+}
+
+/* `fault` chooses the assert that fails. The triangle must be drawn all the same. */
+static void draw(VkPipeline pipeline, uint32_t fault, bool is_mesh)
+{
+    inbox.count = 0;
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    gpu_push(&gpu, commands, 0, fault);
+    canvas_begin(canvas(), commands);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    if (is_mesh)
+        vkCmdDrawMeshTasksEXT(commands, 1, 1, 1);
+    else
+        vkCmdDraw(commands, 3, 1, 0, 0);
+    canvas_end(&gpu, canvas(), commands);
+    gpu_end(commands);
+    gpu_run(&gpu, commands);
+    assert_true(gpu.data[0] != 0 && gpu.data[CANVAS_SIZE * CANVAS_SIZE - 1] == 0);
+}
+
+LAYER_TEST(tessellation_and_geometry_shaders_report_their_own_ids)
+{
+    static const struct stage stages[] = {
+        {VK_SHADER_STAGE_VERTEX_BIT, "triangle-vert"},
+        {VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, "patch.tesc"},
+        {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, "patch.tese"},
+        {VK_SHADER_STAGE_GEOMETRY_BIT, "twice.geom"},
+        {VK_SHADER_STAGE_FRAGMENT_BIT, "triangle-frag"},
+    };
+    START(.gpu.features = &(VkPhysicalDeviceFeatures){.geometryShader = VK_TRUE,
+                                                      .tessellationShader = VK_TRUE});
+    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
+    VkPipelineInputAssemblyStateCreateInfo assembly = *info.pInputAssemblyState;
+    assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+    VkPipelineTessellationStateCreateInfo patches = {
+        VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
+    info.pInputAssemblyState = &assembly;
+    info.pTessellationState = &patches;
+    VkPipeline pipeline = make_pipeline(info, stages, COUNT(stages));
+    assert_int_equal(inbox.count, 0);
+    draw(pipeline, 0, false);
+    assert_int_equal(inbox.count, 0);
+
+    draw(pipeline, 3, false);
+    assert_contains(only_message("hit")->text, "tessellation_control shader of pipeline");
+    assert_contains(hit_at("patch.tesc:9"), "\n  primitive 0, invocation 2\n");
+    draw(pipeline, 4, false);
+    assert_contains(only_message("hit")->text, "\n  primitive 0, coordinate (0, 1, 0)\n");
+    assert_value(hit_at("patch.tese:10"), 0, "weight", "(0, 1, 0)");
+    draw(pipeline, 5, false);
+    assert_contains(only_message("hit")->text, "twice.geom:10: DebugBreak in main(), hit 1 time");
+    assert_json(logged("hit"), "/2/samples/0/invocation",
+                "{\"primitive_id\":0,\"invocation_id\":1}");
+}
+
+LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)
+{
+    static const struct stage stages[] = {
+        {VK_SHADER_STAGE_TASK_BIT_EXT, "corner.task"},
+        {VK_SHADER_STAGE_MESH_BIT_EXT, "corner.mesh"},
+        {VK_SHADER_STAGE_FRAGMENT_BIT, "triangle-frag"},
+    };
+    const char *const *extensions = NAMES(VK_EXT_MESH_SHADER_EXTENSION_NAME);
+    need(VK_API_VERSION_1_3, extensions);
+    VkPhysicalDeviceVulkan13Features features13 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .maintenance4 = VK_TRUE};
+    VkPhysicalDeviceMeshShaderFeaturesEXT features = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, &features13,
+        .taskShader = VK_TRUE, .meshShader = VK_TRUE};
+    START(.gpu = {VK_API_VERSION_1_3, .device_extensions = extensions, .device_next = &features});
+    VkPipeline pipeline =
+        make_pipeline(canvas_pipeline_info(&gpu, canvas()), stages, COUNT(stages));
+    draw(pipeline, 0, true);
+    assert_int_equal(inbox.count, 0);
+    draw(pipeline, 6, true);
+    assert_contains(only_message("hit")->text, "corner.task:10: DebugBreak in main(), hit 1 time");
+    assert_contains(only_message("hit")->text, ", draw 0 of ");
+    assert_contains(only_message("hit")->text, "\n  invocation (3, 0, 0)\n");
+    draw(pipeline, 7, true);
+    assert_contains(only_message("hit")->text, "\n  invocation (2, 0, 0)\n");
+    assert_value(hit_at("corner.mesh:14"), 0, "corner", "(0, 1)");
+}
+
+/* Draws the triangle, at depth 0.25, into a depth buffer that is cleared to `depth`. */
+static void draw_against(const char *fragment, float depth, bool alpha_to_coverage)
+{
+    inbox.count = 0;
+    VkImageCreateInfo image_info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                    .imageType = VK_IMAGE_TYPE_2D,
+                                    .format = VK_FORMAT_D16_UNORM,
+                                    .extent = {CANVAS_SIZE, CANVAS_SIZE, 1},
+                                    .mipLevels = 1,
+                                    .arrayLayers = 1,
+                                    .samples = VK_SAMPLE_COUNT_1_BIT,
+                                    .usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT};
+    VkImage image;
+    VK_OK(vkCreateImage(gpu.device, &image_info, NULL, &image));
+    VkMemoryRequirements requirements;
+    vkGetImageMemoryRequirements(gpu.device, image, &requirements);
+    VkDeviceMemory memory = gpu_allocate(&gpu, requirements, 0);
+    VK_OK(vkBindImageMemory(gpu.device, image, memory, 0));
+    const VkImageSubresourceRange range = {VK_IMAGE_ASPECT_DEPTH_BIT, 0, 1, 0, 1};
+    VkRenderingAttachmentInfo attachment = {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                            .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                            .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                            .clearValue.depthStencil.depth = depth};
+    VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                  .image = image,
+                                  .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                  .format = image_info.format,
+                                  .subresourceRange = range};
+    VK_OK(vkCreateImageView(gpu.device, &view, NULL, &attachment.imageView));
+
+    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
+    VkPipelineRenderingCreateInfo formats = {VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                             .depthAttachmentFormat = image_info.format};
+    VkPipelineDepthStencilStateCreateInfo test = {
+        VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, .depthTestEnable = VK_TRUE,
+        .depthCompareOp = VK_COMPARE_OP_LESS};
+    VkPipelineMultisampleStateCreateInfo samples = *info.pMultisampleState;
+    samples.alphaToCoverageEnable = alpha_to_coverage;
+    info.pNext = &formats;
+    info.renderPass = VK_NULL_HANDLE;
+    info.pColorBlendState = NULL;
+    info.pDepthStencilState = &test;
+    info.pMultisampleState = &samples;
+    const struct stage stages[] = {{VK_SHADER_STAGE_VERTEX_BIT, "triangle-vert"},
+                                   {VK_SHADER_STAGE_FRAGMENT_BIT, fragment}};
+
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                    .dstAccessMask = VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
+                                    .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                    .image = image,
+                                    .subresourceRange = range};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                         VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+    gpu_push(&gpu, commands, 0, 0);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, gpu.layout, 0, 1, &gpu.set,
+                            0, NULL);
+    VkRenderingInfo rendering = {VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                 .renderArea.extent = {CANVAS_SIZE, CANVAS_SIZE}, .layerCount = 1,
+                                 .pDepthAttachment = &attachment};
+    vkCmdBeginRendering(commands, &rendering);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                      make_pipeline(info, stages, COUNT(stages)));
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    vkCmdEndRendering(commands);
+    gpu_end(commands);
+    gpu_run(&gpu, commands);
+    vkDestroyImageView(gpu.device, attachment.imageView, NULL);
+    vkDestroyImage(gpu.device, image, NULL);
+    vkFreeMemory(gpu.device, memory, NULL);
+}
+
+static void start_with_dynamic_rendering(void)
+{
+    need(VK_API_VERSION_1_3, NULL);
+    VkPhysicalDeviceVulkan13Features features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+        .dynamicRendering = VK_TRUE};
+    START(.gpu = {VK_API_VERSION_1_3, .device_next = &features,
+                  .features = &(VkPhysicalDeviceFeatures){.fragmentStoresAndAtomics = VK_TRUE}});
+}
+
+LAYER_TEST(a_hidden_fragment_does_not_fire_where_depth_can_be_tested_early)
+{
+    start_with_dynamic_rendering();
+    draw_against("depth-PLAIN", 0, false);
+    assert_int_equal(inbox.count, 0);
+    draw_against("depth-PLAIN", 1, false);
+    assert_contains(only_message("hit")->text, "hit 136 times");
+    assert_lacks(only_message("hit")->text, "may be hidden");
+    assert_json(logged("hit"), "/0/may_be_hidden", "false");
+}
+
+LAYER_TEST(where_an_early_test_would_change_the_image_the_report_says_so)
+{
+    start_with_dynamic_rendering();
+    const char *const shaders[] = {"depth-DISCARDS", "depth-SETS_DEPTH", "depth-SETS_MASK",
+                                   "depth-STORES",   "depth-COUNTS",     "depth-HAS_ALPHA"};
+    for (size_t i = 0; i < COUNT(shaders); i++) {
+        draw_against(shaders[i], 0, i + 1 == COUNT(shaders));
+        assert_contains(only_message("hit")->text, "hit 136 times");
+        assert_contains(only_message("hit")->text, "may be hidden");
+    }
+    assert_int_equal(gpu.data[1], 1 + 136);
+}
