@@ -88,6 +88,13 @@ static struct sb_reaching search_paths(struct sb_flow *flow, const struct sb_his
     return found;
 }
 
+static const struct sb_block *only_predecessor(const struct sb_block *block)
+{
+    const struct sb_edge *edge = block->predecessors;
+    return block->order && edge && !edge->next_predecessor && edge->from->terminator ? edge->from
+                                                                                     : NULL;
+}
+
 struct sb_reaching sb_reaching(struct sb_flow *flow, struct sb_history *history, uint32_t leaf,
                                const struct sb_inst *before)
 {
@@ -103,6 +110,11 @@ struct sb_reaching sb_reaching(struct sb_flow *flow, struct sb_history *history,
     }
     if (search_block(flow, history, leaf, block, before, &found))
         return found;
+    /* Up to where paths join: the next search is likely to come by there, and not by a side branch.
+     */
+    for (const struct sb_block *only; (only = only_predecessor(block)); block = only, flow->steps++)
+        if (search_block(flow, history, leaf, only, only->terminator, &found))
+            return found;
     struct sb_last_search *last = &history->last[leaf];
     if (last->block != block)
         *last = (struct sb_last_search){block, search_paths(flow, history, leaf, block)};
