@@ -34,6 +34,19 @@ enum sb_record_word {
     SB_RECORD_PAYLOAD,
 };
 
+/* With attribution=command, hits are counted in a command's context instead: these words for each
+ * site, and no more. Records stay in the rings, and end with the address of that context. The
+ * rings' context holds one such set too, for commands that push the address 0. */
+enum sb_command_word {
+    SB_COMMAND_LOW = SB_COUNTER_LOW,
+    SB_COMMAND_HIGH = SB_COUNTER_HIGH,
+    /* A command takes only a few of a ring's slots, so that its flood leaves room for the next. */
+    SB_COMMAND_TICKETS,
+    SB_COMMAND_WINDOW, /* the host's */
+    SB_COMMAND_WORDS,
+};
+#define SB_ADDRESS_WORDS 2
+
 /* Where one site's words are. Its window is the word with its number. */
 struct sb_channel {
     uint32_t site, counter;

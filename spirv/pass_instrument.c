@@ -123,8 +123,8 @@ static void remove_printf(struct sb_builder *b)
     }
 }
 
-void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
-                        bool forbid_device_scope)
+struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
+                                        bool forbid_device_scope)
 {
     struct pass pass = {b, probe, .inputs = {.b = b, .entry = probe->entry},
                         .passing = {b, .stacks = probe->stacks}};
@@ -136,4 +136,5 @@ void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
         instrument_site(&pass, site);
     sb_finish_entry_point(&pass.inputs);
     remove_lines_outside_blocks(b);
+    return pass.transport.pushed;
 }

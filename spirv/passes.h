@@ -4,15 +4,17 @@
 
 #include "spirv/builder.h"
 #include "spirv/probe.h"
+#include "spirv/push_block.h"
 
 /* Turns IsDebuggingEnabled into a plain constant, which no specialization can override. */
 void sb_pass_freeze_constant(struct sb_builder *b, const struct sb_shader *shader,
                              struct sb_constant_rule rule, bool value);
 void sb_pass_remove_debug_info(struct sb_builder *b);
 void sb_pass_remove_breaks(struct sb_builder *b);
-/* Puts a call in place of each of the probe's sites. */
-void sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
-                        bool forbid_device_scope);
+/* Puts a call in place of each of the probe's sites. A block that it returns with a variable
+ * needs sb_switch_push_block. */
+struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
+                                        bool forbid_device_scope);
 /* Drops DebugNoScope and DebugNoLine outside blocks, which some versions of spirv-val reject. */
 void sb_pass_remove_stray_resets(struct sb_builder *b);
 /* Drops the extensions that only removed instructions needed. */

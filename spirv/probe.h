@@ -45,6 +45,15 @@ struct sb_probe_options {
     struct sb_constant_rule constant_rule;
 };
 
+/* Zeroed unless hits are counted by command. Offsets into contexts are in words. */
+struct sb_command_counting {
+    uint32_t push_offset; /* in bytes: where the address of the command's context is */
+    uint32_t push_block;  /* the application's variable, or 0 */
+    uint32_t first_word;  /* of this stage's counters in a command's context */
+    uint32_t own_word;    /* likewise in the probe's own context */
+    uint32_t samples;     /* the slots of a break that one command may take */
+};
+
 struct sb_probe {
     struct sb_arena
         arena; /* owns the rest, which also points into the shader and the breakpoints */
@@ -55,6 +64,7 @@ struct sb_probe {
     const char *obstacle; /* why it cannot be instrumented, or NULL */
     bool takes_printf;
     struct sb_context_layout layout;
+    struct sb_command_counting by_command;
     uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
     struct sb_stacks *stacks;     /* only while the scratch arena lasts */
 };
@@ -64,6 +74,11 @@ struct sb_probe {
 void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
                    const struct sb_entry_point *entry, const struct sb_probe_options *options,
                    struct sb_probe *probe);
+
+/* Changes a plan that has sites and no obstacle, so that hits are counted in the context whose
+ * address is pushed at `push_offset`. Otherwise it changes nothing, and returns why (a static
+ * text). The scratch arena must still last. */
+const char *sb_count_by_command(struct sb_probe *probe, uint32_t push_offset, uint32_t first_word);
 
 /* A payload is the invocation's ids, a printed line's sequence number, then the callee's words. */
 static inline uint32_t sb_payload_words(const struct sb_probe *probe,

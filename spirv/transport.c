@@ -44,12 +44,17 @@ static void declare_context(struct sb_transport *transport)
 }
 
 /* A bitcast from two words needs no 64-bit integers. */
-static void emit_context(struct sb_transport *transport)
+static void emit_context_at(struct sb_transport *transport, const uint32_t address[2])
 {
     struct sb_builder *b = transport->b;
     uint32_t pair_type = SB_TYPE(b, SpvOpTypeVector, sb_uint_type(b), 2);
-    uint32_t pair = sb_value(b, SpvOpCompositeConstruct, pair_type, transport->address, 2);
+    uint32_t pair = sb_value(b, SpvOpCompositeConstruct, pair_type, address, 2);
     transport->context = SB_VALUE(b, SpvOpBitcast, transport->context_type, pair);
+}
+
+static void emit_context(struct sb_transport *transport)
+{
+    emit_context_at(transport, transport->address);
 }
 
 /* Its parameters are all unsigned words. */
@@ -114,6 +119,42 @@ static void return_0_unless_in_window(struct sb_builder *b, uint32_t ticket, uin
         sb_if(b, SB_VALUE(b, SpvOpUGreaterThanEqual, sb_bool_type(b), distance, slots));
     SB_EMIT(b, SpvOpReturnValue, sb_uint(b, 0));
     sb_label(b, merge);
+}
+
+/* Turns to the context of the running command, and returns where `counter`, which is an offset
+ * among the stage's counters, is in it. The address 0 stands for the pipeline's own context. */
+static uint32_t emit_command_context(struct sb_transport *transport, uint32_t counter)
+{
+    struct sb_builder *b = transport->b;
+    const struct sb_command_counting *plan = &transport->probe->by_command;
+    uint32_t uint_type = sb_uint_type(b);
+    uint32_t address[2];
+    for (uint32_t half = 0; half < 2; half++)
+        address[half] = sb_load_pushed_word(b, &transport->pushed, half);
+    uint32_t bits = compute(b, SpvOpBitwiseOr, address[0], address[1]);
+    uint32_t is_own = SB_VALUE(b, SpvOpIEqual, sb_bool_type(b), bits, sb_uint(b, 0));
+    for (uint32_t half = 0; half < 2; half++)
+        address[half] =
+            SB_VALUE(b, SpvOpSelect, uint_type, is_own, transport->address[half], address[half]);
+    emit_context_at(transport, address);
+    return compute(b, SpvOpIAdd, counter,
+                   SB_VALUE(b, SpvOpSelect, uint_type, is_own, sb_uint(b, plan->own_word),
+                            sb_uint(b, plan->first_word)));
+}
+
+/* uint admit(counter) is 0 once the command has had its share of the site's slots. */
+static void emit_admit(struct sb_transport *transport)
+{
+    struct sb_builder *b = transport->b;
+    uint32_t counter = 0;
+    transport->admit = begin_function(transport, sb_uint_type(b), &counter, 1);
+    counter = emit_command_context(transport, counter);
+    uint32_t share = sb_uint(b, transport->probe->by_command.samples);
+    uint32_t window = load(transport, word_at(transport, counter, SB_COMMAND_WINDOW));
+    uint32_t tickets = word_at(transport, counter, SB_COMMAND_TICKETS);
+    return_0_unless_in_window(b, load(transport, tickets), window, share);
+    return_0_unless_in_window(b, increment(transport, tickets), window, share);
+    sb_end_function(b, sb_uint(b, 1));
 }
 
 /* uint open(the channel's fields) starts a record, and returns its first word or 0. */
@@ -197,6 +238,8 @@ static void emit_count(struct sb_transport *transport)
     struct sb_builder *b = transport->b;
     uint32_t counter = 0;
     transport->count = begin_function(transport, sb_void_type(b), &counter, 1);
+    if (transport->pushed.variable)
+        counter = emit_command_context(transport, counter);
     uint32_t before = increment(transport, word_at(transport, counter, SB_COUNTER_LOW));
     uint32_t merge =
         sb_if(b, SB_VALUE(b, SpvOpIEqual, sb_bool_type(b), before, sb_uint(b, UINT32_MAX)));
@@ -211,9 +254,25 @@ void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *i
     *transport = (struct sb_transport){inputs->b, .probe = probe};
     transport->scope = sb_uint(inputs->b, choose_scope(inputs->b, forbid_device_scope));
     declare_context(transport);
+    if (probe->by_command.push_offset) {
+        transport->pushed = sb_extend_push_block(inputs, probe->by_command.push_block,
+                                                 probe->by_command.push_offset);
+        emit_admit(transport);
+    }
     emit_open(transport, inputs);
     emit_seal(transport);
     emit_count(transport);
+}
+
+static uint32_t counter_of(const struct sb_transport *transport, const struct sb_probed_site *site)
+{
+    return sb_uint(transport->b, transport->pushed.variable ? site->channel.site * SB_COMMAND_WORDS
+                                                            : site->channel.counter);
+}
+
+static uint32_t if_not_0(struct sb_builder *b, uint32_t value)
+{
+    return sb_if(b, SB_VALUE(b, SpvOpINotEqual, sb_bool_type(b), value, sb_uint(b, 0)));
 }
 
 struct sb_open_record sb_begin_record(struct sb_transport *transport,
@@ -223,12 +282,14 @@ struct sb_open_record sb_begin_record(struct sb_transport *transport,
     const struct sb_channel *channel = &site->channel;
     struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD +
                                                   sb_invocation_words(transport->probe->stage)};
+    if (transport->pushed.variable && site->kind != SB_SITE_PRINTF)
+        record.outer_merge = if_not_0(b, SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b),
+                                                  transport->admit, counter_of(transport, site)));
     record.start =
         SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->open, sb_uint(b, channel->site),
                  sb_uint(b, channel->counter), sb_uint(b, channel->records),
                  sb_uint(b, channel->record_words), sb_uint(b, channel->slots));
-    record.merge =
-        sb_if(b, SB_VALUE(b, SpvOpINotEqual, sb_bool_type(b), record.start, sb_uint(b, 0)));
+    record.merge = if_not_0(b, record.start);
     emit_context(transport);
     if (site->kind == SB_SITE_PRINTF) {
         uint32_t counters = sb_uint(b, transport->probe->layout.counters);
@@ -250,14 +311,19 @@ void sb_end_record(struct sb_transport *transport, const struct sb_probed_site *
                    const struct sb_open_record *record)
 {
     struct sb_builder *b = transport->b;
+    uint32_t last_words = site->channel.record_words - SB_ADDRESS_WORDS;
+    for (uint32_t half = 0; transport->pushed.variable && half < SB_ADDRESS_WORDS; half++)
+        store(transport, word_at(transport, record->start, last_words + half),
+              SpvMemorySemanticsMaskNone, sb_load_pushed_word(b, &transport->pushed, half));
     SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->seal, record->start,
              sb_uint(b, site->channel.record_words));
     sb_end_if(b, record->merge);
+    if (record->outer_merge)
+        sb_end_if(b, record->outer_merge);
 }
 
 void sb_emit_count(struct sb_transport *transport, const struct sb_probed_site *site)
 {
     struct sb_builder *b = transport->b;
-    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count,
-             sb_uint(b, site->channel.counter));
+    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count, counter_of(transport, site));
 }

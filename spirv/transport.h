@@ -4,16 +4,18 @@
 
 #include "spirv/entry_inputs.h"
 #include "spirv/probe.h"
+#include "spirv/push_block.h"
 
-/* Apart from the first two, the fields are ids. */
+/* Apart from the first three, the fields are ids. */
 struct sb_transport {
     struct sb_builder *b;
     const struct sb_probe *probe;
+    struct sb_push_block pushed; /* zeroed unless hits are counted by command */
     uint32_t scope;
     uint32_t address[2];
     uint32_t context_type;
-    uint32_t context;           /* the pointer, within the function that is being emitted */
-    uint32_t open, seal, count; /* the functions that all sites share */
+    uint32_t context;                  /* the pointer, within the function that is being emitted */
+    uint32_t admit, open, seal, count; /* the functions that all sites share */
 };
 
 /* Declares what the module needs in order to write through a device address. */
@@ -24,7 +26,8 @@ void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *i
  * has won a slot. The record goes before the count, so a host that sees the count finds it. */
 struct sb_open_record {
     uint32_t start, merge;
-    uint32_t first_word; /* of the callee's, from the start */
+    uint32_t outer_merge; /* or 0 */
+    uint32_t first_word;  /* of the callee's, from the start */
 };
 struct sb_open_record sb_begin_record(struct sb_transport *transport,
                                       const struct sb_probed_site *site);

@@ -1,0 +1,53 @@
+/* Turns a probe's plan into one that counts hits for each command; see enum sb_command_word. */
+#include "spirv/probe.h"
+#include "spirv/push_block.h"
+
+/* How many commands get their samples of a break between two reads, if the ring stays this small.
+ * Further commands still get their exact counts. */
+#define SAMPLED_COMMANDS 32
+#define MAX_RING_BYTES ((size_t)64 << 10)
+
+static uint32_t slots_for(const struct sb_probed_site *site)
+{
+    const struct sb_channel *channel = &site->channel;
+    if (site->kind == SB_SITE_PRINTF || !channel->slots)
+        return channel->slots;
+    size_t share_bytes =
+        sizeof(uint32_t) * channel->slots * (channel->record_words + SB_ADDRESS_WORDS);
+    size_t commands = MAX_RING_BYTES / share_bytes;
+    if (commands > SAMPLED_COMMANDS)
+        commands = SAMPLED_COMMANDS;
+    return channel->slots * (commands ? (uint32_t)commands : 1);
+}
+
+static struct sb_channel add_channel(struct sb_context_layout *layout, const struct sb_probe *probe,
+                                     const struct sb_probed_site *site)
+{
+    return sb_add_channel(layout, slots_for(site),
+                          sb_payload_words(probe, site) + SB_ADDRESS_WORDS);
+}
+
+const char *sb_count_by_command(struct sb_probe *probe, uint32_t push_offset, uint32_t first_word)
+{
+    struct sb_command_counting plan = {push_offset, .first_word = first_word};
+    const char *obstacle = sb_find_push_block(probe->stacks->flow, push_offset, &plan.push_block);
+    if (obstacle)
+        return obstacle;
+    uint64_t counter_words = probe->sites.count * SB_COMMAND_WORDS;
+    struct sb_context_layout trial = sb_start_layout(probe->sites.count);
+    SB_EACH (site, probe->sites)
+        add_channel(&trial, probe, site);
+    if ((trial.words + counter_words) * sizeof(uint32_t) > SB_MAX_CONTEXT_BYTES)
+        return "a shader's records would take more than 64 MiB";
+
+    probe->layout = sb_start_layout(probe->sites.count);
+    SB_EACH (site, probe->sites) {
+        if (site->kind != SB_SITE_PRINTF)
+            plan.samples = site->channel.slots;
+        site->channel = add_channel(&probe->layout, probe, site);
+    }
+    plan.own_word = (uint32_t)probe->layout.words;
+    probe->layout.words += counter_words;
+    probe->by_command = plan;
+    return NULL;
+}
