@@ -34,6 +34,20 @@ static void merge_labels(struct sb_arena *arena, bool first, struct sb_labels *s
     shared->count = same;
 }
 
+void sb_merge_command(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
+                      const struct sb_use *use)
+{
+    struct sb_command *command = &tally->command;
+    bool first = !tally->started;
+    tally->started = true;
+    merge_object(arena, first, &command->buffer, use->buffer);
+    merge_object(arena, first, &command->queue, &place->queue->named);
+    merge_labels(arena, first, &command->labels, place->labels, &use->labels);
+    merge_labels(arena, first, &command->queue_labels, &place->batch->queue_labels, NULL);
+    command->index = use->first_index;
+    command->candidates = 1;
+}
+
 static void tally_work(struct sb_arena *arena, const struct sb_device *device,
                        const struct sb_queue *queue, const struct sb_batch *batch,
                        const struct sb_work *work)

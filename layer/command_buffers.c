@@ -41,6 +41,7 @@ static void forget(struct pool *pool, struct sb_command_buffer *buffer)
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list that holds it has a head. */
     DL_DELETE(pool->buffers, buffer);
     sb_reset_recording(buffer);
+    free(buffer->pushes);
     sb_release_named(&buffer->named);
 }
 

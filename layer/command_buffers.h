@@ -19,6 +19,7 @@ struct sb_command_buffer {
     struct sb_command_buffer *prev, *next; /* in its pool */
     struct sb_device *device;
     bool is_primary;
+    struct sb_push_state *pushes; /* owned; only on a device that pushes contexts */
     struct sb_recording_state state;
 };
 

@@ -69,6 +69,11 @@
     X(AllocateMemory)                                                                              \
     X(BindBufferMemory)                                                                            \
     X(CmdPipelineBarrier)                                                                          \
+    X(CmdPushConstants)                                                                            \
+    X(CmdPushConstants2)                                                                           \
+    X(CmdPushConstants2KHR)                                                                        \
+    X(CreatePipelineLayout)                                                                        \
+    X(DestroyPipelineLayout)                                                                       \
     X(CreateBuffer)                                                                                \
     X(CreateFence)                                                                                 \
     X(DestroyBuffer)                                                                               \

@@ -6,6 +6,7 @@
 #include "layer/command_buffers.h"
 #include "layer/completion.h"
 #include "layer/policy.h"
+#include "layer/pushing.h"
 #include "layer/queues.h"
 #include "layer/watch.h"
 
@@ -115,6 +116,7 @@ static void start(struct sb_device *self, const struct creation *creation)
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->turn_ended, NULL);
     sb_memory_init(self, creation->physical_handle, info);
+    sb_start_pushing(self, &creation->physical, info);
 
     pthread_mutex_lock(&instance->lock);
     LL_PREPEND2(instance->devices, self, sibling);
@@ -194,6 +196,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
         sb_release_code(code);
     while (sb_map_take_any(&self->said))
         ;
+    sb_stop_pushing(self);
     sb_memory_free(self);
 
     self->next.DestroyDevice(device, pAllocator);

@@ -24,6 +24,8 @@ struct sb_device {
     struct sb_map said;          /* the set of things that are said only once */
     atomic_uint pipeline_count;
     struct sb_memory memory;
+    struct sb_pushing *pushing;   /* NULL unless attribution=command is set, and safe here */
+    const char *pushing_obstacle; /* static: why it is not */
 
     /* Guards what follows, all names, and the contents of queues and watched pipelines. */
     pthread_mutex_t lock;

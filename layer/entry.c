@@ -1,5 +1,7 @@
 /* What the loader calls first, and the choice of which hooks to hand out. */
 #include "layer/device.h"
+#include "layer/push_hooks.h"
+#include "layer/pushing.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -50,6 +52,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetDeviceProcAddr(VkDevice device, c
     if (!next)
         return NULL;
     PFN_vkVoidFunction hook = find_device_hook(pName, self->instance->active, sb_can_report(self));
+    if (self->pushing && sb_find_push_hook(pName))
+        return sb_find_push_hook(pName);
     if (!hook && sounds_like_an_action(pName))
         self->has_unknown_actions = true;
     return hook ? hook : next;
@@ -70,6 +74,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstanc
     PFN_vkVoidFunction next = self->next.GetInstanceProcAddr(instance, name);
     if (self->active)
         hook = find(instance_hooks, name);
+    if (!hook && self->active && sb_wants_pushing(self))
+        hook = sb_find_push_hook(name);
     /* The loader asks here for the device commands of VK_EXT_debug_utils. */
     if (!hook)
         hook = find_device_hook(name, self->active, self->active);

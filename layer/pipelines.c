@@ -107,7 +107,8 @@ static void plan_pipelines(void *context)
                                                        .reason = find_obstacle(creation, info)});
             continue;
         }
-        struct sb_stage_route route = {find_obstacle(creation, info), kind->editable};
+        struct sb_stage_route route = {find_obstacle(creation, info), kind->editable,
+                                       sb_push_route(arena, creation->device, info)};
         struct stages stages = kind->own_stages(arena, info);
         struct sb_stage_plan *plans = sb_alloc(arena, stages.count, sizeof *plans);
         creation->plans[i] = (struct pipeline_plan){plans, stages.count};

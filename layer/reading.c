@@ -1,6 +1,6 @@
 #include "layer/reading.h"
 
-#include "layer/attribution.h"
+#include "layer/command_hits.h"
 #include "layer/os.h"
 #include "layer/queues.h"
 #include "report/printf.h"
@@ -8,12 +8,14 @@
 #include <stdlib.h>
 
 #define ALWAYS_ANNOUNCED_READS 10
+#define ANNOUNCED_COMMANDS 8 /* of one site in one read; the rest share a message */
 
 struct news {
     struct sb_pipeline *pipeline;
     struct sb_watch *watch;
     uint32_t site;
     uint64_t hits;
+    const struct sb_share *share; /* if the hits were counted by command */
 };
 
 struct job {
@@ -46,7 +48,8 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
             if (hits && !pipeline->tally)
                 pipeline->tally = sb_alloc(&reading->arena, 1, sizeof *pipeline->tally);
             if (hits || (state->held_back && flushes(reading, pipeline)))
-                SB_PUSH(&reading->arena, job->news, (struct news){pipeline, watch, site, hits});
+                SB_PUSH(&reading->arena, job->news,
+                        (struct news){pipeline, watch, site, hits, NULL});
         }
     }
 }
@@ -119,10 +122,17 @@ static void add_line(struct job *job, struct sb_hit hit, const char *format,
                                true,
                                0,
                                job->watches,
-                               (int32_t)(sample->sequence - job->first_sequence)});
+                               (int32_t)(sample->sequence - job->first_sequence),
+                               false});
 }
 
-static void take(struct job *job, const struct news *news)
+struct draft {
+    struct sb_notice notice;
+    struct sb_harvest harvest;
+};
+
+/* Adds the printed lines at once, and changes no state of the site. */
+static struct draft draft_notice(struct job *job, const struct news *news)
 {
     struct sb_reading *reading = job->reading;
     struct sb_arena *arena = &reading->arena;
@@ -131,13 +141,20 @@ static void take(struct job *job, const struct news *news)
     struct sb_watched_site *state = &news->watch->sites[news->site];
     struct sb_notice notice = {{SB_EVENT_HIT, .hit = describe(arena, news)},
                                .watch = job->watches,
-                               .place = (int64_t)INT32_MAX + 1 + news->site};
+                               .place = ((int64_t)news->site + 1) << 32};
     struct sb_hit *hit = &notice.event.hit;
     hit->best_effort = news->hits && reading->device->lost;
     struct sb_harvest harvest = {.reader = state->reader};
-    if (news->hits)
+    if (news->share) {
+        harvest.payloads.items = news->share->payloads.items;
+        harvest.payloads.count = news->share->payloads.count;
+        hit->command = news->share->tally->command;
+        hit->command.kind = hit->stage->command;
+    } else if (news->hits) {
         harvest = sb_context_peek(arena, &site->channel, watch->context->words, state->reader,
                                   news->hits);
+    }
+    hit->command.by_command = sb_wants_pushing(reading->device->instance);
     struct sb_sample *samples = sb_alloc(arena, harvest.payloads.count, sizeof *samples);
     for (size_t i = 0; i < harvest.payloads.count; i++)
         samples[i] = sb_decode(arena, &watch->probe, site, harvest.payloads.items[i]);
@@ -150,10 +167,23 @@ static void take(struct job *job, const struct news *news)
         hit->samples.items = samples;
         hit->samples.count = harvest.payloads.count;
     }
+    return (struct draft){notice, harvest};
+}
+
+static void take(struct job *job, const struct news *news)
+{
+    struct sb_reading *reading = job->reading;
+    struct sb_arena *arena = &reading->arena;
+    const struct sb_watch *watch = news->watch;
+    const struct sb_probed_site *site = &watch->probe.sites.items[news->site];
+    struct sb_watched_site *state = &news->watch->sites[news->site];
+    struct draft draft = draft_notice(job, news);
+    struct sb_notice notice = draft.notice;
+    const struct sb_hit *hit = &notice.event.hit;
     SB_RESERVE(arena, reading->notices, 1);
 
     /* All memory has been found before the site's state moves on, so running out loses no hit. */
-    sb_context_take(&site->channel, watch->context->words, &state->reader, &harvest);
+    sb_context_take(&site->channel, watch->context->words, &state->reader, &draft.harvest);
     state->reads_with_hits += hit->count > 0;
     notice.announced = flushes(reading, news->pipeline) || is_announced(state->reads_with_hits);
     notice.held_back = state->held_back;
@@ -164,11 +194,58 @@ static void take(struct job *job, const struct news *news)
     job->notices_taken = reading->notices.count;
 }
 
+/* The log gets each command's hits. The back-off is the site's, and counts that it held back go out
+ * by themselves, since they are not this command's. */
+static void take_shares(struct job *job, const struct sb_watch_shares *watch, uint32_t site)
+{
+    struct sb_reading *reading = job->reading;
+    struct sb_watched_site *state = &watch->watch->sites[site];
+    bool announced = flushes(reading, watch->pipeline) || is_announced(state->reads_with_hits + 1);
+    struct news news = {watch->pipeline, watch->watch, .site = site};
+    struct sb_notice earlier = draft_notice(job, &news).notice;
+    struct sb_notice rest = earlier;
+    uint64_t hits = 0;
+    int64_t commands = 0;
+    SB_EACH (share, watch->sites[site].shares) {
+        news.share = *share;
+        news.hits = (*share)->hits;
+        struct sb_notice notice = draft_notice(job, &news).notice;
+        if (!notice.event.hit.count)
+            continue;
+        hits += notice.event.hit.count;
+        notice.place += ++commands;
+        notice.announced = announced && commands <= ANNOUNCED_COMMANDS;
+        SB_PUSH(&reading->arena, reading->notices, notice);
+        if (announced && !notice.announced) {
+            rest.event.hit.count += notice.event.hit.count;
+            rest.event.hit.more_commands++;
+            rest.event.hit.best_effort = notice.event.hit.best_effort;
+        }
+    }
+    rest.place += commands + 1;
+    rest.announced = rest.is_summary = earlier.announced = true;
+    earlier.held_back = announced && hits ? state->held_back : 0;
+    if (rest.event.hit.count)
+        SB_PUSH(&reading->arena, reading->notices, rest);
+    if (earlier.held_back)
+        SB_PUSH(&reading->arena, reading->notices, earlier);
+
+    sb_take_shares(watch, site);
+    state->reads_with_hits += hits > 0;
+    state->held_back = announced ? state->held_back - earlier.held_back : state->held_back + hits;
+    job->notices_taken = reading->notices.count;
+}
+
 static void read_hits(void *context)
 {
     struct job *job = context;
     find_news(job);
-    if (job->news.count)
+    struct sb_reading *reading = job->reading;
+    struct sb_command_hits by_command = {0};
+    if (reading->device->pushing)
+        by_command = sb_find_command_hits(&reading->arena, reading->device,
+                                          reading->read_all || reading->ending);
+    if (job->news.count || by_command.watches.count)
         sb_tally_commands(&job->reading->arena, job->reading->device);
     SB_EACH (news, job->news) {
         if (news > job->news.items && news->watch != news[-1].watch) {
@@ -176,6 +253,13 @@ static void read_hits(void *context)
             job->has_lines = false;
         }
         take(job, news);
+    }
+    SB_EACH (watch, by_command.watches) {
+        job->watches++;
+        job->has_lines = false;
+        for (uint32_t site = 0; site < (*watch)->watch->probe.sites.count; site++)
+            if ((*watch)->sites[site].has_news)
+                take_shares(job, *watch, site);
     }
 }
 
@@ -206,7 +290,7 @@ void sb_deliver_hits(struct sb_reading *reading)
     bool any_new = false;
     /* The log goes first, and whole: a messenger may end the process. */
     SB_EACH (notice, reading->notices) {
-        if (notice->event.hit.count)
+        if (notice->event.hit.count && !notice->is_summary)
             sb_log(&instance->outlets, reading->device->number, &notice->event);
         any_new |= notice->event.kind == SB_EVENT_HIT && notice->event.hit.count > 0;
     }

@@ -12,6 +12,7 @@ struct sb_notice {
     /* Notices go by watch, and within one, the printed lines in order and then the rest by site. */
     size_t watch;
     int64_t place;
+    bool is_summary; /* of other notices, which the log has */
 };
 
 /* Reads the pipelines of batches that are no longer SB_RUNNING, and those that the fields add. */

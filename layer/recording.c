@@ -1,5 +1,7 @@
 #include "layer/recording.h"
 
+#include "layer/command_contexts.h"
+
 #include <stdlib.h>
 
 bool sb_add_use(struct sb_recording **recording, const struct sb_use *use)
@@ -40,6 +42,7 @@ void sb_release_recording(struct sb_recording *recording)
         sb_release_named(&use->pipeline->named);
         sb_release_named(use->buffer);
     }
+    sb_free_command_contexts(recording->contexts);
     free(recording->uses.items);
     free(recording);
 }

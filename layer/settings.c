@@ -18,7 +18,7 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_PRINTF] = {"printf", SB_SWITCH, .initial = true},
     [SB_SETTING_PRINTF_LINES] = {"printf_lines", SB_NUMBER, .initial = 1024,
                                  .most = SB_MAX_PRINTF_LINES},
-    [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline"}},
+    [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline", "command"}},
     [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort"}},
     [SB_SETTING_CHECK] = {"check", SB_KEYWORD, .choices = {"warning", "error", "note", "off"}},
     [SB_SETTING_SYMBOLS] = {"symbols", .type = SB_LIST},

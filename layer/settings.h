@@ -40,6 +40,10 @@ enum {
     SB_NEVER
 };
 enum {
+    SB_BY_PIPELINE,
+    SB_BY_COMMAND
+};
+enum {
     SB_ON_HIT_REPORT,
     SB_ON_HIT_TRAP,
     SB_ON_HIT_ABORT

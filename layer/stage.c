@@ -151,11 +151,14 @@ static void instrument(void *context)
     struct sb_rewrite_options options = planning->policy.rewrite;
     options.probe = &plan->probe;
     options.forbid_device_scope = planning->device->abilities.forbid_device_scope;
+    const struct sb_push_layout *pushes_with =
+        sb_plan_pushing(planning->device, planning->route.pushed, &plan->probe);
     struct sb_words words = sb_rewrite(planning->arena, plan->code->shader, &options);
 
     plan->watch = sb_new_watch(planning->device, plan->code, &plan->probe);
     if (!plan->watch)
         sb_arena_fail(planning->arena, "there is no host-visible memory for its records");
+    plan->watch->pushed.layout = pushes_with;
     const VkSpecializationInfo *specialization =
         with_address(planning->arena, planning->stage->pSpecializationInfo,
                      plan->probe.address_spec_ids, plan->watch->context->address);
@@ -256,7 +259,8 @@ void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
     VkPipelineShaderStageCreateInfo info = {.stage = stage, .pName = entry};
     struct sb_stage_plan plan = {.code = sb_retain_code(code),
                                  .event = {.shader = code->shader, .entry = entry}};
-    run_step(&(struct planning){&arena, device, {reason, false}, &info, .plan = &plan}, decide);
+    run_step(&(struct planning){&arena, device, {reason, .editable = false}, &info, .plan = &plan},
+             decide);
     sb_finish_stage(device, &plan, true);
     sb_arena_free(&arena);
 }

@@ -15,8 +15,9 @@ struct sb_stage_plan {
 };
 
 struct sb_stage_route {
-    const char *obstacle; /* why this pipeline cannot be watched, or NULL */
-    bool editable;        /* false if the stage goes down as it is, whatever it holds */
+    const char *obstacle;         /* why this pipeline cannot be watched, or NULL */
+    bool editable;                /* false if the stage goes down as it is, whatever it holds */
+    struct sb_push_route *pushed; /* from sb_push_route; NULL counts hits by pipeline */
 };
 
 /* Edits `stage`, a copy, to point to what the driver should get. The arena must outlive both. */

@@ -4,6 +4,7 @@
 
 #include "layer/code.h"
 #include "layer/named.h"
+#include "layer/pushing.h"
 
 struct sb_watched_site {
     struct sb_site_reader reader;
@@ -19,6 +20,7 @@ struct sb_watch {
     struct sb_code *code;
     struct sb_probe probe; /* its arena holds the source lines too */
     struct sb_allocation *context;
+    struct sb_pushed_stage pushed;
     struct sb_watched_site sites[]; /* as many as the probe has */
 };
 

@@ -29,6 +29,7 @@ struct sb_command {
     uint64_t candidates; /* 0 if not known */
     uint32_t index;      /* when there is one candidate */
     const char *kind;    /* "draw", "dispatch" or "trace" */
+    bool by_command;     /* the setting attribution=command is on */
     struct sb_object buffer, queue;
     struct sb_labels labels, queue_labels;
 };
@@ -45,7 +46,8 @@ struct sb_hit {
     bool source_from_disk;
     bool best_effort;
     uint64_t count;
-    uint64_t held_back; /* how many of `count` were read earlier and not yet announced */
+    uint64_t held_back;     /* how many of `count` were read earlier and not yet announced */
+    uint64_t more_commands; /* those that `count` adds up, having no message of their own */
     struct sb_object pipeline;
     struct sb_command command;
     struct {

@@ -90,6 +90,8 @@ static void put_printed(struct sb_json to, const struct sb_hit *hit)
     sb_json_string(to, "text", hit->text);
     put_site(to, hit);
     put_invocation(to, hit->samples.items);
+    if (hit->command.by_command)
+        put_command(sb_json_object(to, "command"), &hit->command);
 }
 
 static void put_dropped(struct sb_json to, const struct sb_hit *hit)
@@ -97,6 +99,8 @@ static void put_dropped(struct sb_json to, const struct sb_hit *hit)
     sb_json_string(to, "what", site_kinds[SB_SITE_PRINTF]);
     sb_json_uint(to, "count", hit->count);
     put_site(to, hit);
+    if (hit->command.by_command)
+        put_command(sb_json_object(to, "command"), &hit->command);
 }
 
 static void put_breakpoint(struct sb_json to, const struct sb_breakpoint_event *event)

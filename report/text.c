@@ -136,6 +136,15 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
         say_sample(text, hit->stage, sample);
     }
 
+    if (hit->command.candidates > 1 && !hit->command.by_command) {
+        next_line(text);
+        say(text, "note: the setting attribution=command tells which %s", hit->command.kind);
+    }
+    if (hit->more_commands) {
+        next_line(text);
+        say(text, "note: these hits are from %" PRIu64 " more command%s; the log names each",
+            hit->more_commands, hit->more_commands == 1 ? "" : "s");
+    }
     if (hit->held_back) {
         next_line(text);
         say(text, "note: this site keeps firing; %" PRIu64 " of these hits are from earlier reads",

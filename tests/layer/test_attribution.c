@@ -80,6 +80,7 @@ LAYER_TEST(several_uses_give_only_what_they_share)
     gpu_run(&gpu, commands);
     assert_contains(only_message("hit")->text,
                     "one of 3 dispatches of \"frame\", in \"shadows\"\n");
+    assert_contains(inbox.messages->text, "note: the setting attribution=command tells which");
     assert_json(logged("hit"), "/0/command/candidates", "3");
     assert_json(logged("hit"), "/0/command/index", "null");
 }

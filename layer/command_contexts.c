@@ -1,0 +1,135 @@
+#include "layer/command_contexts.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+/* A recording's blocks double in size between these. */
+#define FIRST_BLOCK_WORDS 64U
+#define LARGEST_BLOCK_WORDS 16384U
+#define MAX_BYTES_OF_A_DEVICE ((size_t)64 << 20)
+
+struct sb_context_block {
+    struct sb_context_block *next;
+    struct sb_allocation *memory;
+    uint32_t words, used;
+    uint64_t counted[];
+};
+
+/* Makes room for one more item. NULL when out of memory, with the array as it was. */
+static void *with_room(void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (count < *capacity)
+        return items;
+    void *grown = realloc(items, (*capacity * 2 + 4) * size);
+    if (grown)
+        *capacity = *capacity * 2 + 4;
+    return grown;
+}
+#define WITH_ROOM(array)                                                                           \
+    with_room((array).items, (array).count, &(array).capacity, sizeof *(array).items)
+
+static struct sb_command_contexts *contexts_of(struct sb_device *device,
+                                               struct sb_recording *recording)
+{
+    if (!recording->contexts && (recording->contexts = calloc(1, sizeof *recording->contexts)))
+        recording->contexts->device = device;
+    return recording->contexts;
+}
+
+static struct sb_context_block *block_with_room(struct sb_command_contexts *contexts,
+                                                uint32_t words)
+{
+    struct sb_context_block *block = contexts->blocks;
+    if (block && block->words - block->used >= words)
+        return block;
+    uint32_t size = block ? block->words * 2 : FIRST_BLOCK_WORDS;
+    size = size < LARGEST_BLOCK_WORDS ? size : LARGEST_BLOCK_WORDS;
+    size = size > words ? size : words;
+    size_t bytes = size * sizeof(uint32_t);
+
+    struct sb_device *device = contexts->device;
+    bool is_allowed = (device->pushing->context_bytes += bytes) <= MAX_BYTES_OF_A_DEVICE;
+    block = is_allowed ? calloc(1, sizeof *block + size / SB_COMMAND_WORDS * sizeof *block->counted)
+                       : NULL;
+    if (!block || !(block->memory = sb_allocate(device, bytes))) {
+        device->pushing->context_bytes -= bytes;
+        contexts->is_out_of_memory = true;
+        free(block);
+        return NULL;
+    }
+    block->words = size;
+    LL_PREPEND(contexts->blocks, block);
+    return block;
+}
+
+VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recording *recording,
+                                       const struct sb_use *use, uint32_t words)
+{
+    struct sb_command_contexts *contexts = contexts_of(device, recording);
+    struct sb_command_context *items =
+        contexts && !contexts->is_out_of_memory ? WITH_ROOM(contexts->commands) : NULL;
+    if (!items)
+        return 0;
+    contexts->commands.items = items;
+    struct sb_context_block *block = block_with_room(contexts, words);
+    if (!block)
+        return 0;
+    struct sb_command_context *added = &items[contexts->commands.count++];
+    *added = (struct sb_command_context){
+        *use, block->memory->address + block->used * sizeof(uint32_t),
+        block->memory->words + block->used, block->counted + block->used / SB_COMMAND_WORDS};
+    block->used += words;
+    added->use.labels = sb_share_labels(&use->labels);
+    sb_retain_named(&use->pipeline->named);
+    sb_retain_named(use->buffer);
+    return added->address;
+}
+
+static bool add_execution(struct sb_command_contexts *contexts, struct sb_recording *recording,
+                          const struct sb_label_stack *outer, const struct sb_label_stack *inner)
+{
+    struct sb_execution *items = WITH_ROOM(contexts->executions);
+    if (!items)
+        return false;
+    contexts->executions.items = items;
+    struct sb_execution *added = &items[contexts->executions.count++];
+    *added = (struct sb_execution){sb_retain_recording(recording), sb_share_labels(outer)};
+    if (inner)
+        sb_continue_labels(&added->labels, inner);
+    return true;
+}
+
+bool sb_add_execution(struct sb_device *device, struct sb_recording *primary,
+                      const struct sb_label_stack *labels, struct sb_recording *secondary)
+{
+    struct sb_command_contexts *contexts = contexts_of(device, primary);
+    bool added = contexts && add_execution(contexts, secondary, labels, NULL);
+    SB_EACH (nested, secondary->contexts->executions)
+        added = added && add_execution(contexts, nested->recording, labels, &nested->labels);
+    return added;
+}
+
+void sb_free_command_contexts(struct sb_command_contexts *contexts)
+{
+    if (!contexts)
+        return;
+    SB_EACH (command, contexts->commands) {
+        sb_release_labels(&command->use.labels);
+        sb_release_named(&command->use.pipeline->named);
+        sb_release_named(command->use.buffer);
+    }
+    SB_EACH (execution, contexts->executions) {
+        sb_release_labels(&execution->labels);
+        sb_release_recording(execution->recording);
+    }
+    struct sb_context_block *block;
+    struct sb_context_block *later;
+    LL_FOREACH_SAFE (contexts->blocks, block, later) {
+        contexts->device->pushing->context_bytes -= block->words * sizeof(uint32_t);
+        sb_release_allocation(contexts->device, block->memory);
+        free(block);
+    }
+    free(contexts->commands.items);
+    free(contexts->executions.items);
+    free(contexts);
+}

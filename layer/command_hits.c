@@ -1,0 +1,242 @@
+/* A site's ring holds records of all commands in flight, and is emptied as a whole. The device
+ * writes a record before its count, so counts are read first, and every counted record is then
+ * found. A record that is ahead of its count is taken as a hit at once, and the count catches up.
+ */
+#include "layer/command_hits.h"
+
+#include "layer/command_contexts.h"
+#include "spirv/memo.h"
+
+#define HALVES(value) (uint32_t)(value), (uint32_t)((uint64_t)(value) >> 32)
+
+struct search {
+    struct sb_arena *arena;
+    struct sb_device *device;
+    bool read_running;
+    struct sb_command_hits found;
+    struct sb_memo watches; /* struct sb_watch_shares, by watch */
+    struct sb_memo shares;  /* struct sb_share, by context address and counter */
+    struct sb_memo tallies; /* struct command_news, by context address */
+};
+
+struct command_news {
+    bool has_any;
+    struct sb_tally tally;
+};
+
+/* One site's counter in one context. */
+struct counter {
+    struct sb_pipeline *pipeline;
+    struct sb_watch *watch;
+    uint32_t site;
+    VkDeviceAddress address; /* of the context */
+    volatile uint32_t *words;
+    uint64_t *counted;
+};
+
+static uint64_t new_hits(const struct counter *counter)
+{
+    return sb_context_new_hits(&(struct sb_channel){0}, counter->words,
+                               &(struct sb_site_reader){*counter->counted, 0});
+}
+
+static struct sb_watch_shares *shares_of(struct search *search, const struct sb_watch *watch)
+{
+    return SB_MEMO(search->arena, &search->watches, struct sb_watch_shares,
+                   HALVES((uintptr_t)watch));
+}
+
+static struct command_news *news_of(struct search *search, VkDeviceAddress address)
+{
+    return SB_MEMO(search->arena, &search->tallies, struct command_news, HALVES(address));
+}
+
+static struct sb_share *share_of(struct search *search, const struct sb_watch *watch, uint32_t site,
+                                 VkDeviceAddress address)
+{
+    return SB_MEMO(search->arena, &search->shares, struct sb_share, HALVES(address),
+                   watch->probe.by_command.first_word + site * SB_COMMAND_WORDS);
+}
+
+static void note_news(struct search *search, const struct counter *counter)
+{
+    if (!new_hits(counter))
+        return;
+    struct sb_watch_shares *shares = shares_of(search, counter->watch);
+    if (!shares->watch) {
+        *shares = (struct sb_watch_shares){
+            counter->pipeline, counter->watch,
+            sb_alloc(search->arena, counter->watch->probe.sites.count, sizeof *shares->sites)};
+        SB_PUSH(search->arena, search->found.watches, shares);
+    }
+    shares->sites[counter->site].has_news = true;
+}
+
+static void note_count(struct search *search, const struct counter *counter)
+{
+    uint64_t hits = new_hits(counter);
+    const struct sb_watch_shares *shares = hits ? shares_of(search, counter->watch) : NULL;
+    if (!shares || !shares->watch || !shares->sites[counter->site].has_news)
+        return;
+    share_of(search, counter->watch, counter->site, counter->address)->hits = hits;
+    news_of(search, counter->address)->has_any = true;
+}
+
+static void note_records(struct search *search, const struct sb_watch_shares *shares, uint32_t site)
+{
+    const struct sb_watch *watch = shares->watch;
+    const struct sb_probed_site *probed = &watch->probe.sites.items[site];
+    struct sb_harvest *harvest = &shares->sites[site].harvest;
+    *harvest = sb_context_peek(search->arena, &probed->channel, watch->context->words,
+                               watch->sites[site].reader, probed->channel.slots);
+    harvest->reader.counted = watch->sites[site].reader.counted;
+    SB_EACH (payload, harvest->payloads) {
+        const uint32_t *halves = *payload + sb_payload_words(&watch->probe, probed);
+        VkDeviceAddress address = halves[0] | (VkDeviceAddress)halves[1] << 32;
+        /* It is only a key: a record of no command in flight is never shown. */
+        address = address ? address : watch->context->address;
+        struct sb_share *share = share_of(search, watch, site, address);
+        SB_PUSH(search->arena, share->payloads, *payload);
+        news_of(search, address)->has_any = true;
+    }
+}
+
+/* Completes and lists the counter's share, if it has one and is met for the first time. */
+static void list_share(struct search *search, const struct counter *counter)
+{
+    const struct sb_watch_shares *shares = shares_of(search, counter->watch);
+    if (!shares->watch || !shares->sites[counter->site].has_news)
+        return;
+    struct sb_share *share = share_of(search, counter->watch, counter->site, counter->address);
+    if (share->hits < share->payloads.count)
+        share->hits = share->payloads.count;
+    if (!share->hits || share->counter)
+        return;
+    share->counter = counter->words;
+    share->counted = counter->counted;
+    struct sb_pipeline *pipeline = counter->pipeline;
+    if (!pipeline->tally)
+        pipeline->tally = sb_alloc(search->arena, 1, sizeof *pipeline->tally);
+    bool is_own = counter->address == counter->watch->context->address;
+    share->tally = is_own ? pipeline->tally : &news_of(search, counter->address)->tally;
+    SB_PUSH(search->arena, shares->sites[counter->site].shares, share);
+}
+
+typedef void counter_visitor(struct search *search, const struct counter *counter);
+
+/* With no command, the counters in the pipeline's own contexts. */
+static void visit_counters(struct search *search, struct sb_pipeline *pipeline,
+                           const struct sb_command_context *command, counter_visitor *visit)
+{
+    if (pipeline->reading != search->device->readings)
+        return;
+    for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
+        const struct sb_command_counting *plan = &watch->probe.by_command;
+        for (uint32_t site = 0; plan->push_offset && site < watch->probe.sites.count; site++) {
+            uint32_t word = site * SB_COMMAND_WORDS;
+            struct counter counter = {pipeline, watch, .site = site};
+            if (command) {
+                word += plan->first_word;
+                counter.address = command->address;
+                counter.words = command->words + word;
+                counter.counted = command->counted + word / SB_COMMAND_WORDS;
+            } else {
+                counter.address = watch->context->address;
+                counter.words = watch->context->words + plan->own_word + word;
+                counter.counted = &watch->sites[site].reader.counted;
+            }
+            visit(search, &counter);
+        }
+    }
+}
+
+static void name_command(struct search *search, const struct sb_place *place,
+                         const struct sb_execution *execution,
+                         const struct sb_command_context *command, struct sb_tally *tally)
+{
+    /* The stack is built in the arena: a job may hold nothing that would leak. */
+    struct sb_label_stack outer = *place->labels;
+    if (execution) {
+        struct sb_label list[2 * SB_MAX_LABEL_DEPTH];
+        size_t count = sb_list_labels(place->labels, &execution->labels, list);
+        count = count < SB_MAX_LABEL_DEPTH ? count : SB_MAX_LABEL_DEPTH;
+        struct sb_label_node *nodes = sb_alloc(search->arena, count, sizeof *nodes);
+        outer = (struct sb_label_stack){0};
+        for (size_t i = 0; i < count; i++) {
+            nodes[i].outer = outer.top;
+            nodes[i].depth = (uint32_t)i + 1;
+            nodes[i].label = list[i];
+            outer.top = &nodes[i];
+        }
+    }
+    sb_merge_command(search->arena, tally, &(struct sb_place){place->queue, place->batch, &outer},
+                     &command->use);
+}
+
+static void visit_commands(struct search *search, const struct sb_place *place,
+                           const struct sb_execution *execution,
+                           const struct sb_command_contexts *contexts, counter_visitor *visit)
+{
+    SB_EACH (command, contexts->commands) {
+        if (visit == list_share) {
+            struct command_news *news = news_of(search, command->address);
+            if (!news->has_any)
+                continue;
+            name_command(search, place, execution, command, &news->tally);
+        }
+        visit_counters(search, command->use.pipeline, command, visit);
+    }
+}
+
+static void visit_work(struct search *search, const struct sb_place *place,
+                       const struct sb_recording *recording, counter_visitor *visit)
+{
+    if (recording->contexts) {
+        visit_commands(search, place, NULL, recording->contexts, visit);
+        SB_EACH (execution, recording->contexts->executions)
+            visit_commands(search, place, execution, execution->recording->contexts, visit);
+    }
+    SB_EACH (use, recording->uses)
+        visit_counters(search, use->pipeline, NULL, visit);
+}
+
+static void visit_all(struct search *search, bool with_running, counter_visitor *visit)
+{
+    for (const struct sb_queue *queue = search->device->queues; queue; queue = queue->next)
+        for (const struct sb_batch *batch = queue->batches;
+             batch && (with_running || batch->progress != SB_RUNNING); batch = batch->next)
+            SB_EACH (work, batch->works)
+                visit_work(search, &(struct sb_place){queue, batch, &work->labels}, work->recording,
+                           visit);
+    /* The layer may have lost track of some work. */
+    for (struct sb_pipeline *pipeline = search->device->watched; pipeline && search->read_running;
+         pipeline = pipeline->next)
+        visit_counters(search, pipeline, NULL, visit);
+}
+
+struct sb_command_hits sb_find_command_hits(struct sb_arena *arena, struct sb_device *device,
+                                            bool read_running)
+{
+    struct search search = {arena, device, .read_running = read_running};
+    visit_all(&search, read_running, note_news);
+    if (!search.found.watches.count)
+        return search.found;
+    visit_all(&search, true, note_count);
+    SB_EACH (shares, search.found.watches)
+        for (uint32_t site = 0; site < (*shares)->watch->probe.sites.count; site++)
+            if ((*shares)->sites[site].has_news)
+                note_records(&search, *shares, site);
+    visit_all(&search, true, list_share);
+    return search.found;
+}
+
+void sb_take_shares(const struct sb_watch_shares *watch, uint32_t site)
+{
+    const struct sb_site_shares *shares = &watch->sites[site];
+    sb_context_take(&watch->watch->probe.sites.items[site].channel, watch->watch->context->words,
+                    &watch->watch->sites[site].reader, &shares->harvest);
+    SB_EACH (share, shares->shares) {
+        *(*share)->counted += (*share)->hits;
+        (*share)->counter[SB_COMMAND_WINDOW] = (*share)->counter[SB_COMMAND_TICKETS];
+    }
+}

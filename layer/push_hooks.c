@@ -1,0 +1,295 @@
+#include "layer/push_hooks.h"
+
+#include "layer/command_buffers.h"
+#include "layer/command_contexts.h"
+#include "layer/push_layouts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each keeps one word for at least one stage, which no other keeps. */
+#define MAX_SHADOWS (SB_ADDRESS_WORDS * SB_MAX_PUSH_RANGES)
+
+struct binding {
+    const struct sb_push_layout *layout; /* NULL if what is bound takes no address */
+    struct sb_pipeline *pipeline;        /* NULL for a stray */
+    uint32_t words;                      /* of a command's context */
+};
+
+/* A word that the application pushed where the address goes. */
+struct shadow {
+    const struct sb_push_layout *layout;
+    VkShaderStageFlags stages;
+    VkShaderStageFlags current_for; /* the stages that no later push has given another value */
+    uint32_t offset, value;
+};
+
+struct sb_push_state {
+    struct binding bound[SB_BIND_POINTS];
+    bool has_overwritten; /* an address was pushed since the shadows were last put back */
+    uint32_t shadow_count;
+    struct shadow shadows[MAX_SHADOWS]; /* oldest first */
+};
+
+/* NULL on a device that does not push. On one that does, every command buffer has its state. */
+static struct sb_command_buffer *pushing_buffer(VkCommandBuffer handle)
+{
+    struct sb_command_buffer *buffer = sb_find_command_buffer(SB_DISPATCHABLE_KEY(handle));
+    return buffer && buffer->pushes ? buffer : NULL;
+}
+
+/* A command buffer that the layer cannot follow would miss its pushes, so there may be none. */
+static VKAPI_ATTR VkResult VKAPI_CALL sb_pushing_AllocateCommandBuffers(
+    VkDevice device, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *handles)
+{
+    VkResult result = sb_AllocateCommandBuffers(device, info, handles);
+    if (result != VK_SUCCESS || !sb_device_of(device)->pushing)
+        return result;
+    bool has_all = true;
+    for (uint32_t i = 0; has_all && i < info->commandBufferCount; i++) {
+        struct sb_command_buffer *buffer = sb_find_command_buffer(SB_DISPATCHABLE_KEY(handles[i]));
+        if (buffer)
+            buffer->pushes = calloc(1, sizeof *buffer->pushes);
+        has_all = buffer && buffer->pushes;
+    }
+    if (has_all)
+        return VK_SUCCESS;
+    sb_FreeCommandBuffers(device, info->commandPool, info->commandBufferCount, handles);
+    for (uint32_t i = 0; i < info->commandBufferCount; i++)
+        handles[i] = VK_NULL_HANDLE;
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+sb_pushing_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+{
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
+    if (buffer)
+        memset(buffer->pushes, 0, offsetof(struct sb_push_state, shadows));
+    return sb_BeginCommandBuffer(handle, info);
+}
+
+static struct binding binding_of(struct sb_device *device, VkPipeline handle)
+{
+    struct binding binding = {.pipeline = sb_map_get(&device->pipelines, SB_KEY(handle))};
+    if (!binding.pipeline) {
+        binding.layout = sb_find_stray(device->pushing, handle);
+        return binding;
+    }
+    for (const struct sb_watch *watch = binding.pipeline->watches; watch; watch = watch->next) {
+        if (!watch->pushed.layout)
+            continue;
+        uint32_t end = watch->probe.by_command.first_word +
+                       (uint32_t)watch->probe.sites.count * SB_COMMAND_WORDS;
+        binding.layout = watch->pushed.layout;
+        binding.words = end > binding.words ? end : binding.words;
+    }
+    return binding;
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindPipeline(VkCommandBuffer handle,
+                                                             VkPipelineBindPoint point,
+                                                             VkPipeline pipeline)
+{
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
+    if (buffer)
+        buffer->pushes->bound[point == VK_PIPELINE_BIND_POINT_GRAPHICS  ? SB_BIND_GRAPHICS
+                              : point == VK_PIPELINE_BIND_POINT_COMPUTE ? SB_BIND_COMPUTE
+                                                                        : SB_BIND_OTHER] =
+            binding_of(buffer->device, pipeline);
+    sb_CmdBindPipeline(handle, point, pipeline);
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindShadersEXT(VkCommandBuffer handle,
+                                                               uint32_t count,
+                                                               const VkShaderStageFlagBits *stages,
+                                                               const VkShaderEXT *shaders)
+{
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
+    for (uint32_t i = 0; buffer && i < count; i++)
+        buffer->pushes
+            ->bound[stages[i] == VK_SHADER_STAGE_COMPUTE_BIT ? SB_BIND_COMPUTE : SB_BIND_GRAPHICS] =
+            (struct binding){0};
+    sb_CmdBindShadersEXT(handle, count, stages, shaders);
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_DestroyPipeline(VkDevice device, VkPipeline pipeline,
+                                                             const VkAllocationCallbacks *allocator)
+{
+    struct sb_pushing *pushing = sb_device_of(device)->pushing;
+    if (pushing)
+        sb_forget_stray(pushing, pipeline);
+    sb_DestroyPipeline(device, pipeline, allocator);
+}
+
+/* 0, which stands for the pipeline's own context, if the command can have none. */
+static VkDeviceAddress new_context(struct sb_command_buffer *buffer, const struct binding *bound)
+{
+    const struct sb_recording_state *state = &buffer->state;
+    struct sb_use use = {bound->pipeline, &buffer->named, .labels = state->labels,
+                         .first_index = state->commands, .count = 1};
+    VkDeviceAddress address =
+        bound->pipeline && state->recording
+            ? sb_add_command_context(buffer->device, state->recording, &use, bound->words)
+            : 0;
+    if (!address)
+        sb_report_fallback(buffer->device, "there is no memory for a command's counters");
+    return address;
+}
+
+static void prepare_action(VkCommandBuffer handle, enum sb_bind_point point)
+{
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
+    if (!buffer)
+        return;
+    struct sb_push_state *state = buffer->pushes;
+    const struct binding *bound = &state->bound[point];
+    PFN_vkCmdPushConstants push = buffer->device->next.CmdPushConstants;
+    if (bound->layout) {
+        uint32_t offset = buffer->device->pushing->offset;
+        VkDeviceAddress address = new_context(buffer, bound);
+        const uint32_t halves[] = {(uint32_t)address, (uint32_t)(address >> 32)};
+        push(handle, bound->layout->handle, sb_stages_at(bound->layout, offset), offset,
+             sizeof halves, halves);
+    } else if (state->has_overwritten) {
+        for (const struct shadow *shadow = state->shadows;
+             shadow < state->shadows + state->shadow_count; shadow++)
+            push(handle, shadow->layout->handle, shadow->stages, shadow->offset,
+                 sizeof shadow->value, &shadow->value);
+    }
+    state->has_overwritten = bound->layout != NULL;
+}
+
+#define DEFINE_ACTION(name, point, parameters, arguments)                                          \
+    static VKAPI_ATTR void VKAPI_CALL sb_pushing_##name parameters                                 \
+    {                                                                                              \
+        prepare_action(commandBuffer, point);                                                      \
+        sb_##name arguments;                                                                       \
+    }
+SB_ACTION_COMMANDS(DEFINE_ACTION)
+
+static void add_shadow(struct sb_push_state *state, struct shadow added)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < state->shadow_count; i++) {
+        struct shadow shadow = state->shadows[i];
+        if (shadow.offset == added.offset)
+            shadow.current_for &= ~added.stages;
+        if (shadow.current_for)
+            state->shadows[kept++] = shadow;
+    }
+    if (added.stages)
+        state->shadows[kept++] = added;
+    state->shadow_count = kept;
+}
+
+/* Gives the push the stages that the extended ranges call for. Returns who takes it next. */
+static const struct sb_device_commands *note_push(VkCommandBuffer handle, VkPushConstantsInfo *push)
+{
+    const struct sb_command_buffer *buffer = pushing_buffer(handle);
+    if (!buffer)
+        return &sb_device_of(handle)->next;
+    struct sb_pushing *pushing = buffer->device->pushing;
+    const struct sb_push_layout *layout = sb_map_get(&pushing->layouts, SB_KEY(push->layout));
+    if (layout && !layout->owns_top)
+        push->stageFlags |= sb_stages_at(layout, push->offset);
+    for (uint32_t half = 0; layout && layout->owns_top && half < SB_ADDRESS_WORDS; half++) {
+        struct shadow shadow = {layout, push->stageFlags, push->stageFlags,
+                                .offset = pushing->offset + 4 * half};
+        if (shadow.offset < push->offset ||
+            shadow.offset - push->offset + sizeof shadow.value > push->size)
+            continue;
+        memcpy(&shadow.value, (const char *)push->pValues + (shadow.offset - push->offset),
+               sizeof shadow.value);
+        add_shadow(buffer->pushes, shadow);
+    }
+    return &buffer->device->next;
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdPushConstants(VkCommandBuffer handle,
+                                                              VkPipelineLayout layout,
+                                                              VkShaderStageFlags stages,
+                                                              uint32_t offset, uint32_t size,
+                                                              const void *values)
+{
+    VkPushConstantsInfo push = {
+        .layout = layout, .stageFlags = stages, .offset = offset, .size = size, .pValues = values};
+    const struct sb_device_commands *next = note_push(handle, &push);
+    next->CmdPushConstants(handle, layout, push.stageFlags, offset, size, values);
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdPushConstants2(VkCommandBuffer handle,
+                                                               const VkPushConstantsInfo *info)
+{
+    VkPushConstantsInfo push = *info;
+    note_push(handle, &push)->CmdPushConstants2(handle, &push);
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdPushConstants2KHR(VkCommandBuffer handle,
+                                                                  const VkPushConstantsInfo *info)
+{
+    VkPushConstantsInfo push = *info;
+    note_push(handle, &push)->CmdPushConstants2KHR(handle, &push);
+}
+
+/* The usual hook has run, so the primary has a recording if any secondary has. */
+static void take_in_contexts(struct sb_command_buffer *primary, struct sb_label_stack *labels,
+                             uint32_t count, const VkCommandBuffer *handles)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const struct sb_command_buffer *secondary = pushing_buffer(handles[i]);
+        if (!secondary)
+            continue;
+        struct sb_recording *recording = secondary->state.recording;
+        if (recording && recording->contexts && primary->state.recording &&
+            !sb_add_execution(primary->device, primary->state.recording, labels, recording))
+            sb_report_lost_track(primary->device);
+        sb_continue_labels(labels, &secondary->state.labels);
+    }
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdExecuteCommands(VkCommandBuffer handle,
+                                                                uint32_t count,
+                                                                const VkCommandBuffer *secondaries)
+{
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
+    struct sb_label_stack labels = {0};
+    if (buffer)
+        labels = sb_share_labels(&buffer->state.labels);
+    sb_CmdExecuteCommands(handle, count, secondaries);
+    if (!buffer)
+        return;
+    take_in_contexts(buffer, &labels, count, secondaries);
+    sb_release_labels(&labels);
+    /* Push constants are undefined now. So are the bindings, but to keep those costs nothing, and
+     * covers an application that relies on its driver to keep them too. */
+    buffer->pushes->shadow_count = 0;
+}
+
+#define OTHER_HOOKS(X)                                                                             \
+    X(AllocateCommandBuffers)                                                                      \
+    X(BeginCommandBuffer)                                                                          \
+    X(CmdBindPipeline)                                                                             \
+    X(CmdBindShadersEXT)                                                                           \
+    X(CmdExecuteCommands)                                                                          \
+    X(CmdPushConstants)                                                                            \
+    X(CmdPushConstants2)                                                                           \
+    X(CmdPushConstants2KHR)                                                                        \
+    X(CreatePipelineLayout)                                                                        \
+    X(CreateShadersEXT)                                                                            \
+    X(DestroyPipeline)                                                                             \
+    X(DestroyPipelineLayout)
+
+PFN_vkVoidFunction sb_find_push_hook(const char *name)
+{
+#define HOOK(...)                                                                                  \
+    {SB_COMMAND_NAME(__VA_ARGS__), (PFN_vkVoidFunction)SB_NAMED(sb_pushing_, __VA_ARGS__)},
+    static const struct {
+        const char *name;
+        PFN_vkVoidFunction function;
+    } hooks[] = {OTHER_HOOKS(HOOK) SB_ACTION_COMMANDS(HOOK)};
+    for (size_t i = 0; i < SB_COUNT(hooks); i++)
+        if (strcmp(hooks[i].name, name) == 0)
+            return hooks[i].function;
+    return NULL;
+}

@@ -1,0 +1,215 @@
+#include "layer/pushing.h"
+
+#include "layer/chain.h"
+#include "layer/push_layouts.h"
+#include "layer/watch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+static const char *find_obstacle(const struct sb_physical_device *physical,
+                                 const VkDeviceCreateInfo *info)
+{
+#define ENABLES(name, why)                                                                         \
+    {                                                                                              \
+        name, "the application enables " name ", " why                                             \
+    }
+    static const struct {
+        const char *name, *obstacle;
+    } unsafe[] = {
+        ENABLES("VK_EXT_device_generated_commands", "whose commands go by unseen"),
+        ENABLES("VK_NV_device_generated_commands", "whose commands go by unseen"),
+        ENABLES("VK_AMDX_shader_enqueue", "whose commands go by unseen"),
+        ENABLES("VK_HUAWEI_subpass_shading", "whose commands go by unseen"),
+        ENABLES("VK_ARM_data_graph", "whose pipelines are not told from others"),
+        ENABLES("VK_EXT_descriptor_heap", "whose state a push constant would undo"),
+        ENABLES("VK_NV_command_buffer_inheritance", "which shares push constants among buffers"),
+        ENABLES("VK_NV_per_stage_descriptor_set", "whose layouts need no handle"),
+        ENABLES("VK_NV_push_constant_bank", "which has other kinds of push constants"),
+    };
+#define ITEM(name) name,
+    static const char *const known[] = {SB_DEVICE_EXTENSIONS(ITEM)};
+
+    for (size_t i = 0; i < SB_COUNT(unsafe); i++)
+        if (sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                          unsafe[i].name))
+            return unsafe[i].obstacle;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        if (!sb_lists_name(known, SB_COUNT(known), info->ppEnabledExtensionNames[i]))
+            return "the application enables an extension that is newer than shaderbreak";
+    if (VK_API_VERSION_MINOR(physical->usable_version) >
+            VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE) ||
+        VK_API_VERSION_MAJOR(physical->usable_version) > 1)
+        return "the application uses a version of Vulkan that is newer than shaderbreak";
+    return NULL;
+}
+
+static VkShaderStageFlags stages_of(const VkDeviceCreateInfo *info)
+{
+    const VkShaderStageFlags meshes = VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+    const VkShaderStageFlags rays =
+        VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
+        VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
+        VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR;
+    const struct {
+        const char *extension;
+        VkShaderStageFlags stages;
+    } added[] = {{VK_EXT_MESH_SHADER_EXTENSION_NAME, meshes},
+                 {VK_NV_MESH_SHADER_EXTENSION_NAME, meshes},
+                 {VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, rays},
+                 {VK_NV_RAY_TRACING_EXTENSION_NAME, rays}};
+    VkShaderStageFlags stages = VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_COMPUTE_BIT;
+    for (size_t i = 0; i < SB_COUNT(added); i++)
+        if (sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                          added[i].extension))
+            stages |= added[i].stages;
+    return stages;
+}
+
+bool sb_wants_pushing(const struct sb_instance *instance)
+{
+    return sb_setting(&instance->settings, SB_SETTING_ATTRIBUTION) == SB_BY_COMMAND;
+}
+
+void sb_start_pushing(struct sb_device *device, const struct sb_physical_device *physical,
+                      const VkDeviceCreateInfo *info)
+{
+    if (!sb_can_report(device) || !sb_wants_pushing(device->instance))
+        return;
+    device->pushing_obstacle = find_obstacle(physical, info);
+    if (device->pushing_obstacle)
+        return;
+    device->pushing = malloc(sizeof *device->pushing);
+    if (!device->pushing) {
+        device->pushing_obstacle = "the layer ran out of memory";
+        return;
+    }
+    uint32_t limit = physical->properties.limits.maxPushConstantsSize & ~3U;
+    *device->pushing =
+        (struct sb_pushing){limit - (uint32_t)sizeof(VkDeviceAddress), stages_of(info),
+                            .layouts = SB_MAP_INIT, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void sb_stop_pushing(struct sb_device *device)
+{
+    if (device->pushing)
+        sb_free_push_layouts(device);
+    free(device->pushing);
+}
+
+void sb_report_fallback(struct sb_device *device, const char *reason)
+{
+    if (!sb_map_first_time(&device->said, XXH3_64bits(reason, strlen(reason))))
+        return;
+    char message[256];
+    (void)snprintf(message, sizeof message, "attribution=command falls back to pipeline where %s",
+                   reason);
+    sb_report(&device->instance->outlets, device->number,
+              &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+}
+
+struct layout_and_flags {
+    VkPipelineLayout layout;
+    VkPipelineCreateFlags2 flags;
+    const VkPipelineLibraryCreateInfoKHR *libraries;
+};
+
+static struct layout_and_flags inspect(const VkBaseInStructure *info)
+{
+    const VkComputePipelineCreateInfo *compute = (const void *)info;
+    const VkGraphicsPipelineCreateInfo *graphics = (const void *)info;
+    const VkRayTracingPipelineCreateInfoKHR *rays = (const void *)info;
+    switch (info->sType) {
+    case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
+        return (struct layout_and_flags){compute->layout, compute->flags, NULL};
+    case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
+        return (struct layout_and_flags){
+            graphics->layout, graphics->flags,
+            sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR)};
+    case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR:
+        return (struct layout_and_flags){rays->layout, rays->flags, rays->pLibraryInfo};
+    default:
+        return (struct layout_and_flags){0};
+    }
+}
+
+struct sb_push_route *sb_push_route(struct sb_arena *arena, struct sb_device *device,
+                                    const void *info)
+{
+    if (!device->pushing)
+        return NULL;
+    struct layout_and_flags pipeline = inspect(info);
+    const VkPipelineCreateFlags2CreateInfo *wide =
+        sb_find_struct(((const VkBaseInStructure *)info)->pNext,
+                       VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    if ((wide ? wide->flags : pipeline.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR ||
+        (pipeline.libraries && pipeline.libraries->libraryCount))
+        return NULL;
+    struct sb_push_route route = {sb_map_get(&device->pushing->layouts, SB_KEY(pipeline.layout)),
+                                  0};
+    return route.layout ? sb_copy(arena, &route, 1, sizeof route) : NULL;
+}
+
+const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb_push_route *route,
+                                             struct sb_probe *probe)
+{
+    if (!device->pushing && !device->pushing_obstacle)
+        return NULL;
+    const char *obstacle = NULL;
+    if (!device->pushing)
+        obstacle = device->pushing_obstacle;
+    else if (!route)
+        obstacle = "shaders are in pipeline libraries or shader objects, or linked with libraries";
+    else if (device->has_unknown_actions)
+        obstacle = "some commands may go by unseen";
+    else if (route->layout->owns_top)
+        obstacle = "the application's layout has the top 8 bytes of push constants";
+    else
+        obstacle = sb_count_by_command(probe, device->pushing->offset, route->words);
+    if (obstacle || !route) {
+        sb_report_fallback(device, obstacle);
+        return NULL;
+    }
+    route->words += (uint32_t)probe->sites.count * SB_COMMAND_WORDS;
+    return route->layout;
+}
+
+void sb_keep_pushing_for(struct sb_device *device, VkPipeline pipeline, struct sb_watch *watches)
+{
+    while (watches && !watches->pushed.layout)
+        watches = watches->next;
+    if (!watches)
+        return;
+    pthread_mutex_lock(&device->pushing->lock);
+    watches->pushed.stray = pipeline;
+    watches->pushed.next = device->pushing->strays;
+    device->pushing->strays = &watches->pushed;
+    pthread_mutex_unlock(&device->pushing->lock);
+}
+
+static const struct sb_push_layout *visit_stray(struct sb_pushing *pushing, VkPipeline pipeline,
+                                                bool forget)
+{
+    if (!pushing->strays || !pipeline)
+        return NULL;
+    pthread_mutex_lock(&pushing->lock);
+    struct sb_pushed_stage *stage = pushing->strays;
+    while (stage && stage->stray != pipeline)
+        stage = stage->next;
+    if (stage && forget)
+        stage->stray = VK_NULL_HANDLE;
+    pthread_mutex_unlock(&pushing->lock);
+    return stage ? stage->layout : NULL;
+}
+
+const struct sb_push_layout *sb_find_stray(struct sb_pushing *pushing, VkPipeline pipeline)
+{
+    return visit_stray(pushing, pipeline, false);
+}
+
+void sb_forget_stray(struct sb_pushing *pushing, VkPipeline pipeline)
+{
+    visit_stray(pushing, pipeline, true);
+}
