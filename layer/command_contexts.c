@@ -48,7 +48,8 @@ static struct sb_context_block *block_with_room(struct sb_command_contexts *cont
     size_t bytes = size * sizeof(uint32_t);
 
     struct sb_device *device = contexts->device;
-    bool is_allowed = (device->pushing->context_bytes += bytes) <= MAX_BYTES_OF_A_DEVICE;
+    size_t taken = atomic_fetch_add(&device->pushing->context_bytes, bytes);
+    bool is_allowed = taken + bytes <= MAX_BYTES_OF_A_DEVICE;
     block = is_allowed ? calloc(1, sizeof *block + size / SB_COMMAND_WORDS * sizeof *block->counted)
                        : NULL;
     if (!block || !(block->memory = sb_allocate(device, bytes))) {
