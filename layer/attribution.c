@@ -1,5 +1,6 @@
 #include "layer/attribution.h"
 
+#include "layer/execution_sets.h"
 #include "layer/queues.h"
 
 #include <string.h>
@@ -70,4 +71,5 @@ void sb_tally_commands(struct sb_arena *arena, struct sb_device *device)
         for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
             SB_EACH (work, batch->works)
                 tally_work(arena, device, queue, batch, work);
+    sb_forget_commands_of_selectable(device);
 }

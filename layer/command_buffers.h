@@ -5,12 +5,18 @@
 
 #include "layer/recording.h"
 
+/* Vertex, two of tessellation, geometry, fragment, a gap for compute, task and mesh. */
+#define SB_OBJECT_STAGES 8
+
 /* What vkBeginCommandBuffer starts afresh. */
 struct sb_recording_state {
     struct sb_recording *recording; /* NULL until a watched pipeline is bound */
     struct sb_label_stack labels;
     uint32_t commands;                /* draws, dispatches and traces so far */
     size_t use_after[SB_BIND_POINTS]; /* the bound pipeline's latest use plus one; 0 if unwatched */
+    /* The same for graphics shader objects, by the number of their stage's bit. */
+    size_t object_use_after[SB_OBJECT_STAGES];
+    uint32_t watched_objects;              /* a bit for each of those that is in force */
     bool has_rendering, resumes, suspends; /* `suspends` is about the latest render pass */
 };
 

@@ -10,16 +10,17 @@
 #define SB_INSTANCE_LIFE_HOOKS(X) X(DestroyInstance) X(CreateDevice)
 #define SB_DEVICE_LIFE_HOOKS(X) X(GetDeviceProcAddr) X(DestroyDevice)
 
-#define SB_INSTANCE_HOOKS(X) X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
+#define SB_INSTANCE_HOOKS(X)                                                                       \
+    X(GetPhysicalDeviceProperties2)                                                                \
+    X(GetPhysicalDeviceProperties2KHR)                                                             \
+    X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
 
 #define SB_INSTANCE_CALLS(X)                                                                       \
     X(EnumerateDeviceExtensionProperties)                                                          \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceFeatures2KHR)                                                               \
     X(GetPhysicalDeviceMemoryProperties)                                                           \
-    X(GetPhysicalDeviceProperties)                                                                 \
-    X(GetPhysicalDeviceProperties2)                                                                \
-    X(GetPhysicalDeviceProperties2KHR)
+    X(GetPhysicalDeviceProperties)
 
 #define SB_SHADER_HOOKS(X)                                                                         \
     X(CreateShaderModule)                                                                          \
@@ -29,6 +30,8 @@
     X(CreateRayTracingPipelinesKHR)                                                                \
     X(CreateRayTracingPipelinesNV)                                                                 \
     X(CreateShadersEXT)                                                                            \
+    X(GetShaderBinaryDataEXT)                                                                      \
+    X(DestroyShaderEXT)                                                                            \
     X(DestroyPipeline)
 
 /* Offered, with SB_ACTION_COMMANDS, only on a device that can report hits. */
@@ -46,6 +49,9 @@
     X(CmdBeginDebugUtilsLabelEXT)                                                                  \
     X(CmdEndDebugUtilsLabelEXT)                                                                    \
     X(CmdExecuteCommands)                                                                          \
+    X(CreateIndirectExecutionSetEXT)                                                               \
+    X(UpdateIndirectExecutionSetPipelineEXT)                                                       \
+    X(UpdateIndirectExecutionSetShaderEXT)                                                         \
     X(CmdExecuteGeneratedCommandsEXT)                                                              \
     X(CmdExecuteGeneratedCommandsNV)                                                               \
     X(QueueBeginDebugUtilsLabelEXT)                                                                \

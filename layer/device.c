@@ -7,6 +7,7 @@
 #include "layer/completion.h"
 #include "layer/policy.h"
 #include "layer/queues.h"
+#include "layer/shader_objects.h"
 #include "layer/watch.h"
 
 #include <stdlib.h>
@@ -114,6 +115,7 @@ static void start(struct sb_device *self, const struct creation *creation)
         (info->queueCreateInfoCount && info->pQueueCreateInfos->queueCount > 1);
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->turn_ended, NULL);
+    sb_start_shader_objects(self, &creation->physical, info);
     sb_memory_init(self, creation->physical_handle, info);
 
     pthread_mutex_lock(&instance->lock);
@@ -140,6 +142,8 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     *self = (struct sb_device){.instance = sb_instance_of(physicalDevice),
                                .abilities.obstacle = "the settings turn breaks off",
+                               .shader_objects = SB_MAP_INIT,
+                               .shader_binaries = SB_MAP_INIT,
                                .modules = SB_MAP_INIT,
                                .pipelines = SB_MAP_INIT,
                                .command_pools = SB_MAP_INIT,
@@ -188,6 +192,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     /* The application may have leaked any of these. */
     sb_free_queues(self);
     sb_free_command_pools(self);
+    sb_free_shader_objects(self);
     for (struct sb_pipeline *pipeline; (pipeline = sb_map_take_any(&self->pipelines));)
         sb_end_pipeline(self, pipeline);
     for (struct sb_code *code; (code = sb_map_take_any(&self->modules));)

@@ -18,6 +18,10 @@ struct sb_device {
     atomic_bool has_seen_shaders;
     atomic_bool has_unknown_actions; /* some draws or dispatches may go by unseen */
 
+    struct sb_map shader_objects;  /* struct sb_pipeline, for the watched ones */
+    struct sb_map shader_binaries; /* struct sb_shader_binary, for all that came as SPIR-V */
+    uint8_t shader_binary_uuid[VK_UUID_SIZE]; /* the driver's own */
+
     struct sb_map modules;       /* struct sb_code, for the modules that the layer may change */
     struct sb_map pipelines;     /* struct sb_pipeline, for the watched ones */
     struct sb_map command_pools; /* private to command_buffers.c */

@@ -25,7 +25,8 @@ static void describe_hit(struct sb_arena *arena, const struct sb_hit *hit,
         VkObjectType type;
         struct sb_object object;
     } involved[] = {
-        {VK_OBJECT_TYPE_PIPELINE, hit->pipeline},
+        {hit->in_shader_object ? VK_OBJECT_TYPE_SHADER_EXT : VK_OBJECT_TYPE_PIPELINE,
+         hit->pipeline},
         {VK_OBJECT_TYPE_COMMAND_BUFFER, hit->command.buffer},
         {VK_OBJECT_TYPE_QUEUE, hit->command.queue},
     };

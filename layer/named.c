@@ -33,6 +33,8 @@ static void *find_record(struct sb_device *device, VkObjectType type, uint64_t h
     switch (type) {
     case VK_OBJECT_TYPE_PIPELINE:
         return sb_map_get(&device->pipelines, handle);
+    case VK_OBJECT_TYPE_SHADER_EXT:
+        return sb_map_get(&device->shader_objects, handle);
     case VK_OBJECT_TYPE_COMMAND_BUFFER:
         return sb_find_command_buffer(handle);
     case VK_OBJECT_TYPE_QUEUE:

@@ -81,9 +81,8 @@ static const char *find_obstacle(const struct creation *creation, const struct i
         return "pipelines that load or save binaries cannot be watched";
     if (flags & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR)
         return "pipeline libraries cannot be watched";
-    if (flags & (VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT |
-                 VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_NV))
-        return "pipelines that the device binds by itself cannot be watched";
+    if (flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_NV)
+        return "pipelines for VK_NV_device_generated_commands cannot be watched";
     if (creation->device->abilities.has_protected_queues &&
         !(flags & VK_PIPELINE_CREATE_2_NO_PROTECTED_ACCESS_BIT))
         return "the device has protected queues, and the pipeline is not marked "

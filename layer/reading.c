@@ -1,6 +1,7 @@
 #include "layer/reading.h"
 
 #include "layer/attribution.h"
+#include "layer/execution_sets.h"
 #include "layer/os.h"
 #include "layer/queues.h"
 #include "report/printf.h"
@@ -61,6 +62,10 @@ static void find_news(struct job *job)
             SB_EACH (work, batch->works)
                 SB_EACH (use, work->recording->uses)
                     look_at(job, use->pipeline, true);
+    if (sb_has_selecting_work(device, SB_MAYBE_DONE))
+        for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
+            if (pipeline->is_selectable)
+                look_at(job, pipeline, true);
     if (reading->ending)
         look_at(job, reading->ending, true);
     if (reading->read_all || reading->flush_all)
@@ -89,6 +94,7 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
         .source_from_disk = state->source_from_disk,
         .count = news->hits,
         .pipeline = {pipeline->handle, sb_copy_string(arena, pipeline->name)},
+        .in_shader_object = news->pipeline->is_shader_object,
     };
     if (news->hits)
         hit.command = news->pipeline->tally->command;

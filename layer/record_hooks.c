@@ -21,20 +21,33 @@ static bool add_use(struct sb_command_buffer *buffer, const struct sb_use *use)
     return false;
 }
 
-/* Starts a use with no commands yet. `pipeline` is NULL for one that is not watched. */
-static void start_use(struct sb_command_buffer *buffer, enum sb_bind_point point,
+/* Starts a use with no commands yet, and keeps its place in `use_after`. `pipeline` is NULL for one
+ * that is not watched. */
+static void start_use(struct sb_command_buffer *buffer, size_t *use_after,
                       struct sb_pipeline *pipeline)
 {
     struct sb_recording_state *state = &buffer->state;
     bool added = pipeline && add_use(buffer, &(struct sb_use){pipeline, &buffer->named,
                                                               .labels = state->labels});
-    state->use_after[point] = added ? state->recording->uses.count : 0;
+    *use_after = added ? state->recording->uses.count : 0;
 }
 
-static struct sb_use *current_use(const struct sb_recording_state *state, enum sb_bind_point point)
+static struct sb_use *current_use(const struct sb_recording_state *state, size_t after)
 {
-    size_t after = state->use_after[point];
     return after ? &state->recording->uses.items[after - 1] : NULL;
+}
+
+static void count_command(struct sb_command_buffer *buffer, size_t *use_after)
+{
+    struct sb_recording_state *state = &buffer->state;
+    struct sb_use *use = current_use(state, *use_after);
+    if (use && (use->labels.top != state->labels.top ||
+                use->labels.closed_outer != state->labels.closed_outer)) {
+        start_use(buffer, use_after, use->pipeline);
+        use = current_use(state, *use_after);
+    }
+    if (use && use->count++ == 0)
+        use->first_index = state->commands;
 }
 
 static const struct sb_device_commands *note_action(VkCommandBuffer handle,
@@ -44,14 +57,10 @@ static const struct sb_device_commands *note_action(VkCommandBuffer handle,
     if (!target.buffer)
         return target.next;
     struct sb_recording_state *state = &target.buffer->state;
-    struct sb_use *use = current_use(state, point);
-    if (use && (use->labels.top != state->labels.top ||
-                use->labels.closed_outer != state->labels.closed_outer)) {
-        start_use(target.buffer, point, use->pipeline);
-        use = current_use(state, point);
-    }
-    if (use && use->count++ == 0)
-        use->first_index = state->commands;
+    count_command(target.buffer, &state->use_after[point]);
+    if (point == SB_BIND_GRAPHICS)
+        for (uint32_t stages = state->watched_objects; stages; stages &= stages - 1)
+            count_command(target.buffer, &state->object_use_after[__builtin_ctz(stages)]);
     state->commands++;
     return target.next;
 }
@@ -72,6 +81,18 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_BeginCommandBuffer(VkCommandBuffer commandBuff
     return target.next->BeginCommandBuffer(commandBuffer, pBeginInfo);
 }
 
+/* A buffer that only binds may stand between two parts of a render pass, where no barrier may. */
+static bool runs_watched_work(const struct sb_command_buffer *buffer)
+{
+    const struct sb_recording *recording = buffer->state.recording;
+    if (!recording)
+        return false;
+    SB_EACH (use, recording->uses)
+        if (use->count)
+            return true;
+    return recording->has_unseen_commands || buffer->device->has_unknown_actions;
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL sb_EndCommandBuffer(VkCommandBuffer commandBuffer)
 {
     struct target target = target_of(commandBuffer);
@@ -79,7 +100,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_EndCommandBuffer(VkCommandBuffer commandBuffer
     /* A fence alone does not make shader writes visible to the host. No barrier may follow a
      * suspended render pass, so that one's is left to the buffer which resumes it. */
     if (buffer && buffer->is_primary && !buffer->state.suspends &&
-        (buffer->state.recording || buffer->state.resumes)) {
+        (runs_watched_work(buffer) || buffer->state.resumes)) {
         const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
                                          VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
         target.next->CmdPipelineBarrier(commandBuffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
@@ -89,17 +110,40 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_EndCommandBuffer(VkCommandBuffer commandBuffer
     return target.next->EndCommandBuffer(commandBuffer);
 }
 
+/* A pipeline unbinds all shader objects of its bind point, and any of those unbinds the pipeline.
+ */
+static void bind_pipeline(struct sb_command_buffer *buffer, enum sb_bind_point point,
+                          struct sb_pipeline *pipeline)
+{
+    start_use(buffer, &buffer->state.use_after[point], pipeline);
+    if (point == SB_BIND_GRAPHICS)
+        buffer->state.watched_objects = 0;
+}
+
+static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFlagBits stage,
+                               struct sb_pipeline *object)
+{
+    struct sb_recording_state *state = &buffer->state;
+    if (stage == VK_SHADER_STAGE_COMPUTE_BIT) {
+        bind_pipeline(buffer, SB_BIND_COMPUTE, object);
+    } else if (stage && stage < 1U << SB_OBJECT_STAGES) {
+        state->use_after[SB_BIND_GRAPHICS] = 0;
+        start_use(buffer, &state->object_use_after[__builtin_ctz(stage)], object);
+        state->watched_objects = (state->watched_objects & ~stage) | (object ? stage : 0);
+    }
+}
+
 VKAPI_ATTR void VKAPI_CALL sb_CmdBindPipeline(VkCommandBuffer commandBuffer,
                                               VkPipelineBindPoint pipelineBindPoint,
                                               VkPipeline pipeline)
 {
     struct target target = target_of(commandBuffer);
     if (target.buffer && target.buffer->device->pipeline_count)
-        start_use(target.buffer,
-                  pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS  ? SB_BIND_GRAPHICS
-                  : pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE ? SB_BIND_COMPUTE
-                                                                        : SB_BIND_OTHER,
-                  sb_map_get(&target.buffer->device->pipelines, SB_KEY(pipeline)));
+        bind_pipeline(target.buffer,
+                      pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS  ? SB_BIND_GRAPHICS
+                      : pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE ? SB_BIND_COMPUTE
+                                                                            : SB_BIND_OTHER,
+                      sb_map_get(&target.buffer->device->pipelines, SB_KEY(pipeline)));
     target.next->CmdBindPipeline(commandBuffer, pipelineBindPoint, pipeline);
 }
 
@@ -108,10 +152,11 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdBindShadersEXT(VkCommandBuffer commandBuffer, u
                                                 const VkShaderEXT *pShaders)
 {
     struct target target = target_of(commandBuffer);
-    for (uint32_t i = 0; target.buffer && i < stageCount; i++)
-        start_use(target.buffer,
-                  pStages[i] == VK_SHADER_STAGE_COMPUTE_BIT ? SB_BIND_COMPUTE : SB_BIND_GRAPHICS,
-                  NULL);
+    struct sb_device *device = target.buffer ? target.buffer->device : NULL;
+    for (uint32_t i = 0; device && device->pipeline_count && i < stageCount; i++)
+        bind_shader_object(target.buffer, pStages[i],
+                           pShaders ? sb_map_get(&device->shader_objects, SB_KEY(pShaders[i]))
+                                    : NULL);
     target.next->CmdBindShadersEXT(commandBuffer, stageCount, pStages, pShaders);
 }
 
@@ -195,9 +240,22 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdExecuteCommands(VkCommandBuffer commandBuffer,
     target.next->CmdExecuteCommands(commandBuffer, commandBufferCount, pCommandBuffers);
 }
 
-static const struct sb_device_commands *note_generated(VkCommandBuffer handle)
+/* The pipelines of an execution set need no bind, so there may be no recording yet. Only
+ * a primary may select. */
+static void note_selection(struct sb_command_buffer *buffer)
+{
+    struct sb_recording *recording = sb_start_recording(&buffer->state.recording);
+    if (recording)
+        recording->selects_pipelines = recording->has_unseen_commands = true;
+    else
+        sb_report_lost_track(buffer->device);
+}
+
+static const struct sb_device_commands *note_generated(VkCommandBuffer handle, bool selects)
 {
     struct target target = target_of(handle);
+    if (target.buffer && selects)
+        note_selection(target.buffer);
     if (target.buffer && target.buffer->state.recording)
         target.buffer->state.recording->has_unseen_commands = true;
     return target.next;
@@ -207,7 +265,7 @@ VKAPI_ATTR void VKAPI_CALL
 sb_CmdExecuteGeneratedCommandsEXT(VkCommandBuffer commandBuffer, VkBool32 isPreprocessed,
                                   const VkGeneratedCommandsInfoEXT *pGeneratedCommandsInfo)
 {
-    note_generated(commandBuffer)
+    note_generated(commandBuffer, pGeneratedCommandsInfo->indirectExecutionSet != VK_NULL_HANDLE)
         ->CmdExecuteGeneratedCommandsEXT(commandBuffer, isPreprocessed, pGeneratedCommandsInfo);
 }
 
@@ -215,6 +273,6 @@ VKAPI_ATTR void VKAPI_CALL
 sb_CmdExecuteGeneratedCommandsNV(VkCommandBuffer commandBuffer, VkBool32 isPreprocessed,
                                  const VkGeneratedCommandsInfoNV *pGeneratedCommandsInfo)
 {
-    note_generated(commandBuffer)
+    note_generated(commandBuffer, false)
         ->CmdExecuteGeneratedCommandsNV(commandBuffer, isPreprocessed, pGeneratedCommandsInfo);
 }

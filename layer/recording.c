@@ -2,11 +2,16 @@
 
 #include <stdlib.h>
 
-bool sb_add_use(struct sb_recording **recording, const struct sb_use *use)
+struct sb_recording *sb_start_recording(struct sb_recording **recording)
 {
     if (!*recording && (*recording = calloc(1, sizeof **recording)))
         (*recording)->references = 1;
-    struct sb_recording *to = *recording;
+    return *recording;
+}
+
+bool sb_add_use(struct sb_recording **recording, const struct sb_use *use)
+{
+    struct sb_recording *to = sb_start_recording(recording);
     if (!to)
         return false;
     if (to->uses.count == to->uses.capacity) {

@@ -26,6 +26,7 @@ struct sb_use {
 struct sb_recording {
     atomic_uint references;
     bool has_unseen_commands; /* the device generates some, so `count` may be too low */
+    bool selects_pipelines;   /* and picks them from an execution set, with no use to show it */
     uint64_t reading;         /* the last reading that counted it; guarded by the device's lock */
     struct {
         struct sb_use *items;
@@ -33,6 +34,8 @@ struct sb_recording {
     } uses;
 };
 
+/* Creates the recording if `*recording` is NULL, and returns it. NULL when out of memory. */
+struct sb_recording *sb_start_recording(struct sb_recording **recording);
 /* Creates the recording if `*recording` is NULL, and takes its own references. False when out of
  * memory. */
 bool sb_add_use(struct sb_recording **recording, const struct sb_use *use);

@@ -109,6 +109,10 @@ static void decide(void *context)
 
 static void make_module(struct planning *planning, struct sb_words words)
 {
+    if (planning->plan->wants_words) {
+        planning->plan->words = words;
+        return;
+    }
     struct sb_device *device = planning->device;
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = words.count * sizeof *words.items,
@@ -247,16 +251,4 @@ struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan 
         return plan->watch;
     sb_free_watches(device, plan->watch);
     return NULL;
-}
-
-void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
-                         VkShaderStageFlagBits stage, const char *entry, const char *reason)
-{
-    struct sb_arena arena = {0};
-    VkPipelineShaderStageCreateInfo info = {.stage = stage, .pName = entry};
-    struct sb_stage_plan plan = {.code = sb_retain_code(code),
-                                 .event = {.shader = code->shader, .entry = entry}};
-    run_step(&(struct planning){&arena, device, {reason, false}, &info, .plan = &plan}, decide);
-    sb_finish_stage(device, &plan, true);
-    sb_arena_free(&arena);
 }

@@ -10,6 +10,8 @@ struct sb_stage_plan {
     struct sb_probe probe;
     struct sb_shader_event event; /* what is to be said of the stage */
     VkShaderModule module;        /* ours, if the application's is replaced */
+    bool wants_words;             /* the caller sets it to get `words` in place of `module` */
+    struct sb_words words;        /* in the arena; empty if the application's code stands */
     struct sb_watch *watch;
     bool is_abandoned;
 };
@@ -28,9 +30,5 @@ void sb_abandon_stage(struct sb_stage_plan *plan, const char *reason);
  * it returns, if any. */
 struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan,
                                  bool created);
-
-/* For code that reaches the driver by a route that cannot be watched. */
-void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
-                         VkShaderStageFlagBits stage, const char *entry, const char *reason);
 
 #endif

@@ -87,19 +87,31 @@ void sb_seek_source(struct sb_watch *watch, uint32_t site)
     sb_arena_free(&search.scratch);
 }
 
-void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches)
+static void add(struct sb_device *device, struct sb_map *map, uint64_t handle,
+                struct sb_watch *watches)
 {
-    struct sb_pipeline *pipeline = sb_new_named(sizeof *pipeline, SB_KEY(handle));
-    if (!pipeline || !sb_map_put(&device->pipelines, SB_KEY(handle), pipeline)) {
+    struct sb_pipeline *pipeline = sb_new_named(sizeof *pipeline, handle);
+    if (!pipeline || !sb_map_put(map, handle, pipeline)) {
         free(pipeline);
         sb_report_lost_track(device);
         return;
     }
     device->pipeline_count++;
     pthread_mutex_lock(&device->lock);
+    pipeline->is_shader_object = map == &device->shader_objects;
     pipeline->watches = watches;
     DL_APPEND(device->watched, pipeline);
     pthread_mutex_unlock(&device->lock);
+}
+
+void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches)
+{
+    add(device, &device->pipelines, SB_KEY(handle), watches);
+}
+
+void sb_add_shader_object(struct sb_device *device, VkShaderEXT handle, struct sb_watch *watch)
+{
+    add(device, &device->shader_objects, SB_KEY(handle), watch);
 }
 
 void sb_end_pipeline(struct sb_device *device, struct sb_pipeline *pipeline)

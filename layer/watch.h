@@ -34,6 +34,8 @@ void sb_seek_source(struct sb_watch *watch, uint32_t site);
 struct sb_pipeline {
     struct sb_named named;
     struct sb_pipeline *prev, *next; /* in the device's list */
+    bool is_shader_object;           /* its handle is a VkShaderEXT */
+    atomic_bool is_selectable;       /* it has been in an indirect execution set */
     struct sb_watch *watches;        /* none once the application has destroyed the pipeline */
     uint64_t reading;                /* the last reading that looked at it */
     struct sb_tally *tally;          /* that reading's, if it found hits */
@@ -41,6 +43,8 @@ struct sb_pipeline {
 
 /* Takes the watches in any case. Without memory they are leaked: the pipeline writes to them. */
 void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches);
+/* The same for a shader object, which counts as a pipeline of one stage. */
+void sb_add_shader_object(struct sb_device *device, VkShaderEXT handle, struct sb_watch *watch);
 /* For a pipeline that has been taken from the device's map. */
 void sb_end_pipeline(struct sb_device *device, struct sb_pipeline *pipeline);
 

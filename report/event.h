@@ -47,6 +47,7 @@ struct sb_hit {
     uint64_t count;
     uint64_t held_back; /* how many of `count` were read earlier and not yet announced */
     struct sb_object pipeline;
+    bool in_shader_object; /* which `pipeline` then names */
     struct sb_command command;
     struct {
         struct sb_sample *items;

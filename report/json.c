@@ -82,6 +82,7 @@ static void put_site(struct sb_json to, const struct sb_hit *hit)
     sb_json_uint(to, "word", hit->word);
     sb_json_string(to, "pipeline", hit->pipeline.name);
     put_handle(to, "pipeline_handle", hit->pipeline.handle);
+    sb_json_bool(to, "shader_object", hit->in_shader_object);
     sb_json_bool(to, "best_effort", hit->best_effort);
 }
 

@@ -125,7 +125,9 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
     }
 
     next_line(text);
-    if (hit->stage->model == SpvExecutionModelGLCompute)
+    if (hit->in_shader_object)
+        say(text, "%s shader object ", hit->stage->name);
+    else if (hit->stage->model == SpvExecutionModelGLCompute)
         say(text, "compute pipeline ");
     else
         say(text, "%s shader of pipeline ", hit->stage->name);

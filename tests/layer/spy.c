@@ -8,6 +8,7 @@
 #define DEVICE_HOOKS(X)                                                                            \
     X(CreateShaderModule)                                                                          \
     X(DestroyShaderModule)                                                                         \
+    X(CreateShadersEXT)                                                                            \
     X(CreateComputePipelines)                                                                      \
     X(AllocateMemory)                                                                              \
     X(CreateFence)                                                                                 \
@@ -117,6 +118,20 @@ static void DestroyShaderModule(VkDevice device, VkShaderModule module,
 {
     if (module != SWALLOWED)
         next.DestroyShaderModule(device, module, allocator);
+}
+
+static VkResult CreateShadersEXT(VkDevice device, uint32_t count,
+                                 const VkShaderCreateInfoEXT *infos,
+                                 const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
+{
+    uint32_t accepted = 0;
+    while (accepted < count &&
+           !(spy.refuse_address_constants && infos[accepted].pSpecializationInfo))
+        accepted++;
+    memset(shaders, 0, count * sizeof(VkShaderEXT));
+    VkResult result =
+        accepted ? next.CreateShadersEXT(device, accepted, infos, allocator, shaders) : VK_SUCCESS;
+    return accepted < count ? VK_ERROR_INITIALIZATION_FAILED : result;
 }
 
 static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,

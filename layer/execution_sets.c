@@ -1,0 +1,69 @@
+#include "layer/execution_sets.h"
+
+#include "layer/attribution.h"
+
+bool sb_has_selecting_work(const struct sb_device *device, enum sb_progress progress)
+{
+    for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
+        for (const struct sb_batch *batch = queue->batches; batch && batch->progress >= progress;
+             batch = batch->next)
+            SB_EACH (work, batch->works)
+                if (work->recording->selects_pipelines)
+                    return true;
+    return false;
+}
+
+void sb_forget_commands_of_selectable(struct sb_device *device)
+{
+    if (!sb_has_selecting_work(device, SB_RUNNING))
+        return;
+    for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
+        if (pipeline->is_selectable && pipeline->reading == device->readings && pipeline->tally)
+            pipeline->tally->command = (struct sb_command){0};
+}
+
+static void mark_selectable(struct sb_map *map, uint64_t handle)
+{
+    struct sb_pipeline *pipeline = sb_map_get(map, handle);
+    if (pipeline)
+        pipeline->is_selectable = true;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_CreateIndirectExecutionSetEXT(
+    VkDevice device, const VkIndirectExecutionSetCreateInfoEXT *pCreateInfo,
+    const VkAllocationCallbacks *pAllocator, VkIndirectExecutionSetEXT *pIndirectExecutionSet)
+{
+    struct sb_device *self = sb_device_of(device);
+    const VkIndirectExecutionSetInfoEXT *info = &pCreateInfo->info;
+    if (pCreateInfo->type == VK_INDIRECT_EXECUTION_SET_INFO_TYPE_PIPELINES_EXT)
+        mark_selectable(&self->pipelines, SB_KEY(info->pPipelineInfo->initialPipeline));
+    else if (pCreateInfo->type == VK_INDIRECT_EXECUTION_SET_INFO_TYPE_SHADER_OBJECTS_EXT)
+        for (uint32_t i = 0; i < info->pShaderInfo->shaderCount; i++)
+            mark_selectable(&self->shader_objects, SB_KEY(info->pShaderInfo->pInitialShaders[i]));
+    return self->next.CreateIndirectExecutionSetEXT(device, pCreateInfo, pAllocator,
+                                                    pIndirectExecutionSet);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_UpdateIndirectExecutionSetPipelineEXT(
+    VkDevice device, VkIndirectExecutionSetEXT indirectExecutionSet,
+    uint32_t executionSetWriteCount,
+    const VkWriteIndirectExecutionSetPipelineEXT *pExecutionSetWrites)
+{
+    struct sb_device *self = sb_device_of(device);
+    for (uint32_t i = 0; i < executionSetWriteCount; i++)
+        mark_selectable(&self->pipelines, SB_KEY(pExecutionSetWrites[i].pipeline));
+    self->next.UpdateIndirectExecutionSetPipelineEXT(device, indirectExecutionSet,
+                                                     executionSetWriteCount, pExecutionSetWrites);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_UpdateIndirectExecutionSetShaderEXT(
+    VkDevice device, VkIndirectExecutionSetEXT indirectExecutionSet,
+    uint32_t executionSetWriteCount,
+    const VkWriteIndirectExecutionSetShaderEXT *pExecutionSetWrites)
+{
+    struct sb_device *self = sb_device_of(device);
+    for (uint32_t i = 0; i < executionSetWriteCount; i++)
+        mark_selectable(&self->shader_objects, SB_KEY(pExecutionSetWrites[i].shader));
+    self->next.UpdateIndirectExecutionSetShaderEXT(device, indirectExecutionSet,
+                                                   executionSetWriteCount, pExecutionSetWrites);
+}
