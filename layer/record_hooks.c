@@ -121,9 +121,10 @@ static void bind_pipeline(struct sb_command_buffer *buffer, enum sb_bind_point p
 }
 
 static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFlagBits stage,
-                               struct sb_pipeline *object)
+                               VkShaderEXT shader)
 {
     struct sb_recording_state *state = &buffer->state;
+    struct sb_pipeline *object = sb_map_get(&buffer->device->shader_objects, SB_KEY(shader));
     if (stage == VK_SHADER_STAGE_COMPUTE_BIT) {
         bind_pipeline(buffer, SB_BIND_COMPUTE, object);
     } else if (stage && stage < 1U << SB_OBJECT_STAGES) {
@@ -152,11 +153,9 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdBindShadersEXT(VkCommandBuffer commandBuffer, u
                                                 const VkShaderEXT *pShaders)
 {
     struct target target = target_of(commandBuffer);
-    struct sb_device *device = target.buffer ? target.buffer->device : NULL;
-    for (uint32_t i = 0; device && device->pipeline_count && i < stageCount; i++)
-        bind_shader_object(target.buffer, pStages[i],
-                           pShaders ? sb_map_get(&device->shader_objects, SB_KEY(pShaders[i]))
-                                    : NULL);
+    for (uint32_t i = 0; target.buffer && target.buffer->device->pipeline_count && i < stageCount;
+         i++)
+        bind_shader_object(target.buffer, pStages[i], pShaders ? pShaders[i] : VK_NULL_HANDLE);
     target.next->CmdBindShadersEXT(commandBuffer, stageCount, pStages, pShaders);
 }
 

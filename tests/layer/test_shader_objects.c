@@ -185,6 +185,39 @@ LAYER_TEST(pipelines_and_shader_objects_unbind_each_other)
     stop_modern();
 }
 
+LAYER_TEST(mesh_and_vertex_shader_objects_take_turns)
+{
+    const VkShaderStageFlagBits mesh = VK_SHADER_STAGE_MESH_BIT_EXT;
+    VkPhysicalDeviceMeshShaderFeaturesEXT features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .meshShader = VK_TRUE};
+    START_MODERN(VK_EXT_MESH_SHADER_EXTENSION_NAME, .features = &features);
+    VkShaderCreateInfoEXT info = object_info(mesh, "cover-mesh");
+    info.flags = VK_SHADER_CREATE_NO_TASK_SHADER_BIT_EXT;
+    info.nextStage = FRAGMENT;
+    VkShaderEXT shader = object_from(info);
+    gpu_name(&gpu, VK_OBJECT_TYPE_SHADER_EXT, (uint64_t)shader, "mesh");
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    begin_rendering(commands, 0);
+    set_draw_state(commands);
+    bind_object(commands, FRAGMENT, object(FRAGMENT, "triangle-frag", "quiet"));
+    bind_object(commands, VERTEX, VK_NULL_HANDLE);
+    bind_object(commands, mesh, shader);
+    gpu_push(&gpu, commands, 1, 0);
+    vkCmdDrawMeshTasksEXT(commands, 2, 1, 1);
+    bind_object(commands, mesh, VK_NULL_HANDLE);
+    bind_object(commands, VERTEX, object(VERTEX, "triangle-vert", "vertex"));
+    draw(commands, VERTEX_2, 0);
+    finish_rendering(commands);
+    gpu_run(&gpu, commands);
+
+    assert_int_equal(covered_pixels(), TRIANGLE_PIXELS);
+    assert_int_equal(inbox.count, 2);
+    assert_json(hit_of("mesh"), "/count", "2");
+    assert_command("mesh", "1", "0");
+    assert_command("vertex", "1", "1");
+    stop_modern();
+}
+
 LAYER_TEST(a_secondary_names_its_own_command)
 {
     START_MODERN(0);

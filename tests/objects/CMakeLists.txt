@@ -1,4 +1,5 @@
 add_shader(crowded crowded.comp)
+add_shader(cover-mesh cover.mesh FLAGS -gVS --target-env vulkan1.3)
 foreach(factor 2 3)
   add_shader(selected-${factor} selected.comp FLAGS -gVS -DFACTOR=${factor})
 endforeach()

@@ -24,7 +24,8 @@ void start_modern(struct modern modern)
     VkPhysicalDeviceVulkan13Features of_1_3 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
         .pNext = &of_1_2,
-        .dynamicRendering = VK_TRUE};
+        .dynamicRendering = VK_TRUE,
+        .maintenance4 = VK_TRUE};
     VkPhysicalDeviceVulkan14Features of_1_4 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES,
         .pNext = &of_1_3,
