@@ -19,7 +19,7 @@ void sb_forget_commands_of_selectable(struct sb_device *device)
         return;
     for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
         if (pipeline->is_selectable && pipeline->reading == device->readings && pipeline->tally)
-            pipeline->tally->command = (struct sb_command){0};
+            *pipeline->tally = (struct sb_tally){0};
 }
 
 static void mark_selectable(struct sb_map *map, uint64_t handle)
