@@ -44,24 +44,28 @@ static void tally_work(struct sb_arena *arena, const struct sb_device *device,
     recording->reading = device->readings;
     bool uncertain = recording->has_unseen_commands || device->has_unknown_actions;
 
-    SB_EACH (use, recording->uses) {
-        struct sb_tally *tally =
-            use->pipeline->reading == device->readings ? use->pipeline->tally : NULL;
-        if (!tally || (!use->count && !uncertain))
-            continue;
-        struct sb_command *command = &tally->command;
-        bool first = !tally->started;
-        tally->started = true;
-        tally->uncertain |= uncertain;
-        merge_object(arena, first, &command->buffer, use->buffer);
-        merge_object(arena, first, &command->queue, &queue->named);
-        merge_labels(arena, first, &command->labels, &work->labels, &use->labels);
-        merge_labels(arena, first, &command->queue_labels, &batch->queue_labels, NULL);
-        command->index = use->first_index;
-        command->candidates += counted ? 0 : use->count;
-        if (tally->uncertain)
-            command->candidates = command->labels.count = 0;
-    }
+    SB_EACH (use, recording->uses)
+        for (size_t n = 0; n <= use->pipeline->libraries.count; n++) {
+            const struct sb_pipeline *owner =
+                n ? use->pipeline->libraries.items[n - 1] : use->pipeline;
+            struct sb_tally *tally = owner->reading == device->readings ? owner->tally : NULL;
+            if (!tally || (!use->count && !uncertain))
+                continue;
+            struct sb_command *command = &tally->command;
+            bool first = !tally->started;
+            tally->started = true;
+            tally->uncertain |= uncertain;
+            if (n)
+                merge_object(arena, first, &tally->linked, &use->pipeline->named);
+            merge_object(arena, first, &command->buffer, use->buffer);
+            merge_object(arena, first, &command->queue, &queue->named);
+            merge_labels(arena, first, &command->labels, &work->labels, &use->labels);
+            merge_labels(arena, first, &command->queue_labels, &batch->queue_labels, NULL);
+            command->index = use->first_index;
+            command->candidates += counted ? 0 : use->count;
+            if (tally->uncertain)
+                command->candidates = command->labels.count = 0;
+        }
 }
 
 void sb_tally_commands(struct sb_arena *arena, struct sb_device *device)

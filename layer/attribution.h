@@ -7,6 +7,7 @@
 /* Zeroed to start. */
 struct sb_tally {
     struct sb_command command;
+    struct sb_object linked; /* of a library: the one pipeline that ran it, if there is one */
     bool started;
     bool uncertain; /* some commands went by unseen */
 };

@@ -13,36 +13,41 @@ const void *sb_find_struct(const void *chain, VkStructureType type)
     return link;
 }
 
-static size_t device_struct_size(VkStructureType type)
+static size_t struct_size(VkStructureType type)
 {
 #define SIZE(structure_type, name) {structure_type, sizeof(name)},
     static const struct {
         VkStructureType type;
         uint32_t size;
     } sizes[] = {SIZE(VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VkLayerDeviceCreateInfo)
-                     SB_DEVICE_CREATE_STRUCTS(SIZE)};
+                     SB_CHAINED_STRUCTS(SIZE)};
     for (size_t i = 0; i < SB_COUNT(sizes); i++)
         if (sizes[i].type == type)
             return sizes[i].size;
     return 0;
 }
 
-void *sb_edit_device_struct(struct sb_arena *arena, VkDeviceCreateInfo *info, VkStructureType type)
+void *sb_edit_struct(struct sb_arena *arena, const void **chain, VkStructureType type)
 {
     VkBaseOutStructure *first = NULL;
     VkBaseOutStructure **slot = &first;
-    for (const VkBaseInStructure *link = info->pNext; link; link = link->pNext) {
-        size_t size = device_struct_size(link->sType);
+    for (const VkBaseInStructure *link = *chain; link; link = link->pNext) {
+        size_t size = struct_size(link->sType);
         if (!size)
             return NULL;
         VkBaseOutStructure *copy = *slot = sb_copy(arena, link, 1, size);
         if (copy->sType == type) {
-            info->pNext = first;
+            *chain = first;
             return copy;
         }
         slot = &copy->pNext;
     }
     return NULL;
+}
+
+void *sb_edit_device_struct(struct sb_arena *arena, VkDeviceCreateInfo *info, VkStructureType type)
+{
+    return sb_edit_struct(arena, &info->pNext, type);
 }
 
 bool sb_lists_name(const char *const *names, uint32_t count, const char *name)

@@ -32,7 +32,7 @@ static void report_findings(struct sb_device *device, const struct sb_shader *sh
                                  });
 }
 
-static bool concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader)
+bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader)
 {
     return shader->sites.count || sb_has_debug_constant(shader, sb_constant_rule(settings)) ||
            (shader->prints.count && sb_setting(settings, SB_SETTING_PRINTF)) ||
@@ -43,7 +43,7 @@ static bool may_change(const struct sb_device *device, const struct sb_shader *s
 {
     const struct sb_settings *settings = &device->instance->settings;
     return shader->readable &&
-           (concerns_pipelines(settings, shader) || sb_injects_twin(settings, shader) ||
+           (sb_concerns_pipelines(settings, shader) || sb_injects_twin(settings, shader) ||
             sb_removes_debug_info(settings, device->intake, shader));
 }
 
@@ -125,7 +125,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateShaderModule(VkDevice device,
     VkResult result = self->next.CreateShaderModule(device, words.count ? &info : pCreateInfo,
                                                     pAllocator, pShaderModule);
     sb_arena_free(&arena);
-    if (result == VK_SUCCESS && concerns_pipelines(&self->instance->settings, code->shader)) {
+    if (result == VK_SUCCESS && sb_concerns_pipelines(&self->instance->settings, code->shader)) {
         if (sb_map_put(&self->modules, SB_KEY(*pShaderModule), code))
             return result;
         sb_report_lost_track(self);

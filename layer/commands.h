@@ -24,6 +24,17 @@
 #define SB_SHADER_HOOKS(X)                                                                         \
     X(CreateShaderModule)                                                                          \
     X(DestroyShaderModule)                                                                         \
+    X(GetShaderModuleIdentifierEXT)                                                                \
+    X(GetShaderModuleCreateInfoIdentifierEXT)                                                      \
+    X(GetPipelineKeyKHR)                                                                           \
+    X(CreatePipelineBinariesKHR)                                                                   \
+    X(GetPipelineBinaryDataKHR)                                                                    \
+    X(ReleaseCapturedPipelineDataKHR)                                                              \
+    X(DestroyPipelineBinaryKHR)                                                                    \
+    X(DeferredOperationJoinKHR)                                                                    \
+    X(GetDeferredOperationResultKHR)                                                               \
+    X(GetDeferredOperationMaxConcurrencyKHR)                                                       \
+    X(DestroyDeferredOperationKHR)                                                                 \
     X(CreateComputePipelines)                                                                      \
     X(CreateGraphicsPipelines)                                                                     \
     X(CreateRayTracingPipelinesKHR)                                                                \

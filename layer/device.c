@@ -5,6 +5,9 @@
 #include "layer/code.h"
 #include "layer/command_buffers.h"
 #include "layer/completion.h"
+#include "layer/deferral.h"
+#include "layer/identifiers.h"
+#include "layer/pipeline_binaries.h"
 #include "layer/policy.h"
 #include "layer/queues.h"
 #include "layer/watch.h"
@@ -141,6 +144,10 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
     *self = (struct sb_device){.instance = sb_instance_of(physicalDevice),
                                .abilities.obstacle = "the settings turn breaks off",
                                .modules = SB_MAP_INIT,
+                               .identifiers = SB_MAP_INIT,
+                               .binary_sources = SB_MAP_INIT,
+                               .binaries_with_sites = SB_MAP_INIT,
+                               .deferrals = SB_MAP_INIT,
                                .pipelines = SB_MAP_INIT,
                                .command_pools = SB_MAP_INIT,
                                .said = SB_MAP_INIT};
@@ -188,6 +195,9 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     /* The application may have leaked any of these. */
     sb_free_queues(self);
     sb_free_command_pools(self);
+    sb_free_deferrals(self);
+    sb_free_binary_records(self);
+    sb_free_identifiers(self);
     for (struct sb_pipeline *pipeline; (pipeline = sb_map_take_any(&self->pipelines));)
         sb_end_pipeline(self, pipeline);
     for (struct sb_code *code; (code = sb_map_take_any(&self->modules));)

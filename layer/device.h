@@ -18,7 +18,10 @@ struct sb_device {
     atomic_bool has_seen_shaders;
     atomic_bool has_unknown_actions; /* some draws or dispatches may go by unseen */
 
-    struct sb_map modules;       /* struct sb_code, for the modules that the layer may change */
+    struct sb_map modules;     /* struct sb_code, for the modules that the layer may change */
+    struct sb_map identifiers; /* private to identifiers.c */
+    struct sb_map binary_sources, binaries_with_sites; /* private to pipeline_binaries.c */
+    struct sb_map deferrals;                           /* private to deferral.c */
     struct sb_map pipelines;     /* struct sb_pipeline, for the watched ones */
     struct sb_map command_pools; /* private to command_buffers.c */
     struct sb_map said;          /* the set of things that are said only once */

@@ -1,34 +1,24 @@
 /* Pipeline creation: sends edited copies down, and the originals if the driver refuses those. */
 #include "layer/chain.h"
 #include "layer/completion.h"
+#include "layer/deferral.h"
+#include "layer/identifiers.h"
+#include "layer/pipeline_binaries.h"
+#include "layer/pipeline_info.h"
 #include "layer/stage.h"
 
 #include <utlist.h>
 
-/* The head that every kind of pipeline's create info starts with. */
-struct info_head {
-    VkStructureType sType;
-    const void *pNext;
-    VkPipelineCreateFlags flags;
-};
-
-struct stages {
-    VkPipelineShaderStageCreateInfo *items;
-    uint32_t count;
-};
-
 struct pipeline_plan {
     struct sb_stage_plan *items;
     uint32_t count;
+    const void *twin; /* the create info of the pipeline that binaries are taken from, or NULL */
 };
 
 struct creation;
 
 struct kind {
     size_t info_size;
-    bool editable;
-    /* Gives a copy of a create info its own stages. */
-    struct stages (*own_stages)(struct sb_arena *arena, void *info);
     VkResult (*create)(const struct creation *creation, const void *infos);
 };
 
@@ -48,39 +38,21 @@ struct creation {
     bool edited;
 };
 
-static struct stages copy_stages(struct sb_arena *arena,
-                                 const VkPipelineShaderStageCreateInfo **stages, uint32_t count)
+static const struct sb_pipeline_info *original_at(const struct creation *creation, uint32_t index)
 {
-    struct stages copy = {sb_copy(arena, *stages, count, sizeof **stages), count};
-    if (count)
-        *stages = copy.items;
-    return copy;
+    return (const void *)((const char *)creation->originals + index * creation->kind->info_size);
 }
 
-static VkPipelineCreateFlags2 flags_of(const struct info_head *info)
+static const char *find_obstacle(const struct creation *creation,
+                                 const struct sb_pipeline_info *info)
 {
-    const VkPipelineCreateFlags2CreateInfo *wide =
-        sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
-    return wide ? wide->flags : info->flags;
-}
-
-static bool uses_binaries(const struct info_head *info)
-{
-    const VkPipelineBinaryInfoKHR *binaries =
-        sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
-    return binaries && binaries->binaryCount;
-}
-
-static const char *find_obstacle(const struct creation *creation, const struct info_head *info)
-{
-    VkPipelineCreateFlags2 flags = flags_of(info);
-    if (!creation->kind->editable)
-        return "ray tracing pipelines cannot be watched";
-    /* A saved binary would write to this run's address in a later run. */
-    if (uses_binaries(info) || flags & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR)
-        return "pipelines that load or save binaries cannot be watched";
-    if (flags & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR)
-        return "pipeline libraries cannot be watched";
+    VkPipelineCreateFlags2 flags = sb_pipeline_flags(info);
+    /* Its twin could not be made alone, or would need twins of all that link it. */
+    if (flags & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR &&
+        flags & (VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR | VK_PIPELINE_CREATE_2_DERIVATIVE_BIT))
+        return "libraries and derivative pipelines that save binaries cannot be watched";
+    if (sb_shader_groups(info))
+        return "pipelines with graphics shader groups cannot be watched";
     if (flags & (VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT |
                  VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_NV))
         return "pipelines that the device binds by itself cannot be watched";
@@ -91,31 +63,76 @@ static const char *find_obstacle(const struct creation *creation, const struct i
     return NULL;
 }
 
+/* Rewritten code is in no cache that the application has prepared. */
+static void allow_compiling(struct sb_arena *arena, struct sb_pipeline_info *info)
+{
+    const VkPipelineCreateFlags fail = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+    if (!(sb_pipeline_flags(info) & fail))
+        return;
+    info->flags &= ~fail;
+    VkPipelineCreateFlags2CreateInfo *wide =
+        sb_edit_struct(arena, &info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    if (wide)
+        wide->flags &= ~(VkPipelineCreateFlags2)fail;
+}
+
+static bool has_watches(const struct pipeline_plan *plan)
+{
+    SB_EACH (stage, *plan)
+        if (stage->watch && !stage->is_abandoned)
+            return true;
+    return false;
+}
+
+static void plan_pipeline(struct creation *creation, uint32_t index)
+{
+    struct sb_arena *arena = &creation->arena;
+    struct sb_device *device = creation->device;
+    size_t size = creation->kind->info_size;
+    struct sb_pipeline_info *info = (void *)(creation->copies + index * size);
+    struct pipeline_plan *plan = &creation->plans[index];
+    /* The first shader group must match the pipeline's stages, so none of them is edited. */
+    struct sb_stage_route route = {find_obstacle(creation, info), !sb_shader_groups(info)};
+    struct sb_stages stages = sb_own_stages(arena, info);
+    plan->items = sb_alloc(arena, stages.count, sizeof *plan->items);
+    plan->count = stages.count;
+
+    bool is_rewritten = false;
+    /* An identifier needs the flag that forbids compiling, even from within a library. */
+    bool may_compile = !sb_pipeline_libraries(info).count || !sb_has_seen_identifiers(device);
+    for (uint32_t n = 0; n < stages.count; n++) {
+        VkPipelineShaderStageCreateInfo *stage = &stages.items[n];
+        if (sb_identifier_of(stage)) {
+            may_compile = false;
+            if (sb_admit_identifier(arena, device, stage))
+                continue;
+            creation->edited = true;
+        }
+        sb_plan_stage(arena, device, route, stage, &plan->items[n]);
+        is_rewritten |= plan->items[n].module != VK_NULL_HANDLE;
+    }
+    creation->edited |= is_rewritten;
+    if (is_rewritten && may_compile)
+        allow_compiling(arena, info);
+    if (has_watches(plan) && sb_pipeline_flags(info) & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR) {
+        struct sb_pipeline_info *twin = sb_copy(arena, original_at(creation, index), 1, size);
+        if (may_compile)
+            allow_compiling(arena, twin);
+        plan->twin = twin;
+    }
+}
+
 static void plan_pipelines(void *context)
 {
     struct creation *creation = context;
-    const struct kind *kind = creation->kind;
     struct sb_arena *arena = &creation->arena;
-    creation->copies = sb_copy(arena, creation->originals, creation->count, kind->info_size);
+    creation->copies =
+        sb_copy(arena, creation->originals, creation->count, creation->kind->info_size);
     creation->plans = sb_alloc(arena, creation->count, sizeof *creation->plans);
-    for (uint32_t i = 0; i < creation->count; i++) {
-        void *info = creation->copies + i * kind->info_size;
+    for (uint32_t i = 0; i < creation->count; i++)
         /* With binaries the driver ignores the stages' code, so the modules may be gone. */
-        if (uses_binaries(info)) {
-            if (sb_can_report(creation->device))
-                sb_report_shader(creation->device, &(struct sb_shader_event){
-                                                       .reason = find_obstacle(creation, info)});
-            continue;
-        }
-        struct sb_stage_route route = {find_obstacle(creation, info), kind->editable};
-        struct stages stages = kind->own_stages(arena, info);
-        struct sb_stage_plan *plans = sb_alloc(arena, stages.count, sizeof *plans);
-        creation->plans[i] = (struct pipeline_plan){plans, stages.count};
-        for (uint32_t n = 0; n < stages.count; n++) {
-            sb_plan_stage(arena, creation->device, route, &stages.items[n], &plans[n]);
-            creation->edited |= plans[n].module != VK_NULL_HANDLE;
-        }
-    }
+        if (!sb_pipeline_binaries(original_at(creation, i)))
+            plan_pipeline(creation, i);
 }
 
 static void abandon_edits(struct creation *creation, const char *reason)
@@ -127,45 +144,81 @@ static void abandon_edits(struct creation *creation, const char *reason)
     creation->edited = false;
 }
 
-static void finish(struct creation *creation, uint32_t index)
+static bool all_hold_addresses(const struct creation *creation)
 {
-    /* A deferred call's handles may not be read yet. Such a call has no watches. */
-    bool created = creation->deferred || creation->pipelines[index];
+    for (uint32_t i = 0; i < creation->count; i++)
+        if (!(creation->plans && has_watches(&creation->plans[i])) &&
+            !sb_any_is_watched(creation->device, sb_pipeline_libraries(original_at(creation, i))))
+            return false;
+    return true;
+}
+
+static VkResult begin_creation(void *context, VkDeferredOperationKHR deferred)
+{
+    struct creation *creation = context;
+    if (!sb_arena_run(&creation->arena, plan_pipelines, creation)) {
+        abandon_edits(creation, creation->arena.failure);
+        sb_report_lost_track(creation->device);
+    }
+    struct creation call = *creation;
+    call.deferred = deferred;
+    /* No later run could use such entries, and they would pile up in the application's file. */
+    if (call.cache && all_hold_addresses(creation))
+        call.cache = VK_NULL_HANDLE;
+    return call.kind->create(&call, call.edited ? call.copies : call.originals);
+}
+
+static VkPipeline make_twin(const struct creation *creation, const void *info)
+{
+    VkPipeline twin = VK_NULL_HANDLE;
+    creation->kind->create(
+        &(struct creation){.device = creation->device, .count = 1, .pipelines = &twin}, info);
+    return twin;
+}
+
+static void finish(struct creation *creation, uint32_t index, VkPipeline pipeline)
+{
+    struct sb_device *device = creation->device;
+    struct pipeline_plan plan =
+        creation->plans ? creation->plans[index] : (struct pipeline_plan){0};
     struct sb_watch *watches = NULL;
-    SB_EACH (stage, creation->plans[index]) {
-        struct sb_watch *watch = sb_finish_stage(creation->device, stage, created);
+    bool has_sites = !creation->plans;
+    SB_EACH (stage, plan) {
+        has_sites |= stage->probe.sites.count ? !stage->event.by_choice : !!stage->event.reason;
+        struct sb_watch *watch = sb_finish_stage(device, stage, pipeline != VK_NULL_HANDLE);
         if (watch)
             LL_APPEND(watches, watch);
     }
-    if (watches)
-        sb_add_pipeline(creation->device, creation->pipelines[index], watches);
+    if (!pipeline)
+        return;
+    const struct sb_pipeline_info *info = original_at(creation, index);
+    struct sb_pipeline_handles libraries = sb_pipeline_libraries(info);
+    sb_add_linked_pipeline(device, pipeline, watches, libraries);
+    bool needs_twin = watches && plan.twin && !sb_any_is_watched(device, libraries);
+    sb_note_binary_source(device, pipeline, info, has_sites,
+                          needs_twin ? make_twin(creation, plan.twin) : VK_NULL_HANDLE);
+}
+
+static VkResult end_creation(void *context, VkResult result)
+{
+    struct creation *creation = context;
+    struct sb_device *device = creation->device;
+    if (result < 0 && creation->edited) {
+        for (uint32_t i = 0; i < creation->count; i++)
+            device->next.DestroyPipeline(device->handle, creation->pipelines[i],
+                                         creation->allocator);
+        abandon_edits(creation, SB_DRIVER_REFUSED);
+        result = creation->kind->create(creation, creation->originals);
+    }
+    for (uint32_t i = 0; i < creation->count; i++)
+        finish(creation, i, result == VK_NOT_READY ? VK_NULL_HANDLE : creation->pipelines[i]);
+    sb_arena_free(&creation->arena);
+    return result;
 }
 
 static VkResult create_pipelines(struct creation creation)
 {
-    struct sb_device *device = creation.device;
-    if (!sb_arena_run(&creation.arena, plan_pipelines, &creation)) {
-        abandon_edits(&creation, creation.arena.failure);
-        sb_report_lost_track(device);
-    }
-    VkResult result =
-        creation.kind->create(&creation, creation.edited ? creation.copies : creation.originals);
-    if (result < 0 && creation.edited) {
-        for (uint32_t i = 0; i < creation.count; i++)
-            device->next.DestroyPipeline(device->handle, creation.pipelines[i], creation.allocator);
-        abandon_edits(&creation, SB_DRIVER_REFUSED);
-        result = creation.kind->create(&creation, creation.originals);
-    }
-    for (uint32_t i = 0; creation.plans && i < creation.count; i++)
-        finish(&creation, i);
-    sb_arena_free(&creation.arena);
-    return result;
-}
-
-static struct stages own_compute_stage(struct sb_arena *arena, void *info)
-{
-    (void)arena;
-    return (struct stages){&((VkComputePipelineCreateInfo *)info)->stage, 1};
+    return end_creation(&creation, begin_creation(&creation, VK_NULL_HANDLE));
 }
 
 static VkResult create_compute(const struct creation *c, const void *infos)
@@ -179,26 +232,10 @@ sb_CreateComputePipelines(VkDevice device, VkPipelineCache pipelineCache, uint32
                           const VkComputePipelineCreateInfo *pCreateInfos,
                           const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
-    static const struct kind kind = {sizeof *pCreateInfos, true, own_compute_stage, create_compute};
+    static const struct kind kind = {sizeof *pCreateInfos, create_compute};
     return create_pipelines((struct creation){&kind, sb_device_of(device), VK_NULL_HANDLE,
                                               pipelineCache, createInfoCount, pCreateInfos,
                                               pAllocator, .pipelines = pPipelines});
-}
-
-static struct stages own_graphics_stages(struct sb_arena *arena, void *copy)
-{
-    VkGraphicsPipelineCreateInfo *info = copy;
-    const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
-        sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
-    const VkPipelineLibraryCreateInfoKHR *linked =
-        sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    /* Where the pipeline has no shader state of its own, pStages may hold anything. */
-    bool has_shaders =
-        parts ? parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-                                VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT)
-              : !(flags_of(copy) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR) &&
-                    !(linked && linked->libraryCount);
-    return copy_stages(arena, &info->pStages, has_shaders ? info->stageCount : 0);
 }
 
 static VkResult create_graphics(const struct creation *c, const void *infos)
@@ -212,17 +249,10 @@ sb_CreateGraphicsPipelines(VkDevice device, VkPipelineCache pipelineCache, uint3
                            const VkGraphicsPipelineCreateInfo *pCreateInfos,
                            const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
-    static const struct kind kind = {sizeof *pCreateInfos, true, own_graphics_stages,
-                                     create_graphics};
+    static const struct kind kind = {sizeof *pCreateInfos, create_graphics};
     return create_pipelines((struct creation){&kind, sb_device_of(device), VK_NULL_HANDLE,
                                               pipelineCache, createInfoCount, pCreateInfos,
                                               pAllocator, .pipelines = pPipelines});
-}
-
-static struct stages own_ray_stages(struct sb_arena *arena, void *copy)
-{
-    VkRayTracingPipelineCreateInfoKHR *info = copy;
-    return copy_stages(arena, &info->pStages, info->stageCount);
 }
 
 static VkResult create_ray(const struct creation *c, const void *infos)
@@ -236,16 +266,14 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateRayTracingPipelinesKHR(
     uint32_t createInfoCount, const VkRayTracingPipelineCreateInfoKHR *pCreateInfos,
     const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
-    static const struct kind kind = {sizeof *pCreateInfos, false, own_ray_stages, create_ray};
-    return create_pipelines((struct creation){&kind, sb_device_of(device), deferredOperation,
-                                              pipelineCache, createInfoCount, pCreateInfos,
-                                              pAllocator, .pipelines = pPipelines});
-}
-
-static struct stages own_ray_stages_nv(struct sb_arena *arena, void *copy)
-{
-    VkRayTracingPipelineCreateInfoNV *info = copy;
-    return copy_stages(arena, &info->pStages, info->stageCount);
+    static const struct kind kind = {sizeof *pCreateInfos, create_ray};
+    static const struct sb_deferrable deferrable = {sizeof(struct creation), begin_creation,
+                                                    end_creation};
+    struct creation creation = {&kind,         sb_device_of(device),   VK_NULL_HANDLE,
+                                pipelineCache, createInfoCount,        pCreateInfos,
+                                pAllocator,    .pipelines = pPipelines};
+    return deferredOperation ? sb_defer(creation.device, deferredOperation, &deferrable, &creation)
+                             : create_pipelines(creation);
 }
 
 static VkResult create_ray_nv(const struct creation *c, const void *infos)
@@ -259,7 +287,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateRayTracingPipelinesNV(
     const VkRayTracingPipelineCreateInfoNV *pCreateInfos, const VkAllocationCallbacks *pAllocator,
     VkPipeline *pPipelines)
 {
-    static const struct kind kind = {sizeof *pCreateInfos, false, own_ray_stages_nv, create_ray_nv};
+    static const struct kind kind = {sizeof *pCreateInfos, create_ray_nv};
     return create_pipelines((struct creation){&kind, sb_device_of(device), VK_NULL_HANDLE,
                                               pipelineCache, createInfoCount, pCreateInfos,
                                               pAllocator, .pipelines = pPipelines});
@@ -274,5 +302,6 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyPipeline(VkDevice device, VkPipeline pipeli
         sb_collect_last(self, watched);
         sb_end_pipeline(self, watched);
     }
+    sb_forget_binary_source(self, pipeline);
     self->next.DestroyPipeline(device, pipeline, pAllocator);
 }

@@ -27,7 +27,7 @@ struct job {
 
 static bool flushes(const struct sb_reading *reading, const struct sb_pipeline *pipeline)
 {
-    return reading->flush_all || pipeline == reading->ending;
+    return reading->flush_all || (reading->ending && sb_runs_watches_of(reading->ending, pipeline));
 }
 
 static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
@@ -49,6 +49,8 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
                 SB_PUSH(&reading->arena, job->news, (struct news){pipeline, watch, site, hits});
         }
     }
+    SB_EACH (library, pipeline->libraries)
+        look_at(job, *library, read);
 }
 
 static void find_news(struct job *job)
@@ -92,6 +94,8 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
     };
     if (news->hits)
         hit.command = news->pipeline->tally->command;
+    if (news->hits && news->pipeline->tally->linked.handle)
+        hit.pipeline = news->pipeline->tally->linked;
     hit.command.kind = hit.stage->command;
 
     return hit;

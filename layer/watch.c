@@ -87,29 +87,117 @@ void sb_seek_source(struct sb_watch *watch, uint32_t site)
     sb_arena_free(&search.scratch);
 }
 
+static void link_library(struct sb_pipeline *pipeline, struct sb_pipeline *library)
+{
+    if (!library->watches || library->is_listed)
+        return;
+    library->links++;
+    /* With no record to let go of it, the library's watches last for good. */
+    if (pipeline) {
+        library->is_listed = true;
+        pipeline->libraries.items[pipeline->libraries.count++] = library;
+    }
+}
+
+/* With the device's lock held. `pipeline` may be NULL. */
+static void link_libraries(struct sb_device *device, struct sb_pipeline *pipeline,
+                           struct sb_pipeline_handles libraries)
+{
+    SB_EACH (handle, libraries) {
+        struct sb_pipeline *library = sb_map_get(&device->pipelines, SB_KEY(*handle));
+        if (!library)
+            continue;
+        link_library(pipeline, library);
+        SB_EACH (nested, library->libraries)
+            link_library(pipeline, *nested);
+    }
+    if (pipeline)
+        SB_EACH (library, pipeline->libraries)
+            (*library)->is_listed = false;
+}
+
+/* Those that are watched, with their own libraries and with repeats. */
+static size_t count_libraries(struct sb_device *device, struct sb_pipeline_handles libraries)
+{
+    size_t count = 0;
+    SB_EACH (handle, libraries) {
+        const struct sb_pipeline *library = sb_map_get(&device->pipelines, SB_KEY(*handle));
+        count += library ? 1 + library->libraries.count : 0;
+    }
+    return count;
+}
+
+bool sb_any_is_watched(struct sb_device *device, struct sb_pipeline_handles pipelines)
+{
+    return count_libraries(device, pipelines) > 0;
+}
+
+void sb_add_linked_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches,
+                            struct sb_pipeline_handles libraries)
+{
+    size_t room = count_libraries(device, libraries);
+    if (!watches && !room)
+        return;
+    struct sb_pipeline *pipeline =
+        sb_new_named(sizeof *pipeline + room * sizeof pipeline, SB_KEY(handle));
+    if (pipeline && !sb_map_put(&device->pipelines, SB_KEY(handle), pipeline)) {
+        free(pipeline);
+        pipeline = NULL;
+    }
+    pthread_mutex_lock(&device->lock);
+    if (pipeline) {
+        device->pipeline_count++;
+        pipeline->watches = watches;
+        pipeline->libraries.items = (struct sb_pipeline **)(pipeline + 1);
+        DL_APPEND(device->watched, pipeline);
+    }
+    link_libraries(device, pipeline, libraries);
+    pthread_mutex_unlock(&device->lock);
+    if (!pipeline)
+        sb_report_lost_track(device);
+}
+
 void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches)
 {
-    struct sb_pipeline *pipeline = sb_new_named(sizeof *pipeline, SB_KEY(handle));
-    if (!pipeline || !sb_map_put(&device->pipelines, SB_KEY(handle), pipeline)) {
-        free(pipeline);
-        sb_report_lost_track(device);
+    sb_add_linked_pipeline(device, handle, watches, (struct sb_pipeline_handles){0});
+}
+
+bool sb_runs_watches_of(const struct sb_pipeline *pipeline, const struct sb_pipeline *owner)
+{
+    SB_EACH (library, pipeline->libraries)
+        if (*library == owner)
+            return true;
+    return pipeline == owner;
+}
+
+/* With the device's lock held. Moves the watches to `unused` if nothing can run them any more. */
+static void end_if_unused(struct sb_device *device, struct sb_pipeline *pipeline,
+                          struct sb_watch **unused)
+{
+    if (!pipeline->is_destroyed || pipeline->links)
         return;
-    }
-    device->pipeline_count++;
-    pthread_mutex_lock(&device->lock);
-    pipeline->watches = watches;
-    DL_APPEND(device->watched, pipeline);
-    pthread_mutex_unlock(&device->lock);
+    LL_CONCAT(pipeline->watches, *unused);
+    *unused = pipeline->watches;
+    pipeline->watches = NULL;
+    DL_DELETE(device->watched, pipeline);
+    sb_release_named(&pipeline->named);
 }
 
 void sb_end_pipeline(struct sb_device *device, struct sb_pipeline *pipeline)
 {
+    struct sb_watch *unused = NULL;
     pthread_mutex_lock(&device->lock);
-    struct sb_watch *watches = pipeline->watches;
-    pipeline->watches = NULL;
-    DL_DELETE(device->watched, pipeline);
+    SB_EACH (library, pipeline->libraries) {
+        (*library)->links--;
+        end_if_unused(device, *library, &unused);
+    }
+    pipeline->libraries.count = 0;
+    pipeline->is_destroyed = true;
+    /* Hits may still come from a library, and by then its handle may be another pipeline's. */
+    if (pipeline->links)
+        pipeline->named.handle = 0;
+    end_if_unused(device, pipeline, &unused);
     pthread_mutex_unlock(&device->lock);
     device->pipeline_count--;
-    sb_free_watches(device, watches);
-    sb_release_named(&pipeline->named);
+    sb_free_watches(device, unused);
 }

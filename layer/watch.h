@@ -37,10 +37,31 @@ struct sb_pipeline {
     struct sb_watch *watches;        /* none once the application has destroyed the pipeline */
     uint64_t reading;                /* the last reading that looked at it */
     struct sb_tally *tally;          /* that reading's, if it found hits */
+
+    /* The libraries whose watches it runs too: each once, however deeply it is nested. */
+    struct {
+        struct sb_pipeline **items;
+        size_t count;
+    } libraries;
+    /* A library keeps its watches until it is destroyed and no pipeline links it any more. */
+    size_t links;
+    bool is_destroyed;
+    bool is_listed; /* only while a list of libraries is made */
+};
+
+struct sb_pipeline_handles {
+    const VkPipeline *items;
+    uint32_t count;
 };
 
 /* Takes the watches in any case. Without memory they are leaked: the pipeline writes to them. */
 void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches);
+/* The same for one that links libraries. It is added only if it or one of them has watches. */
+void sb_add_linked_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches,
+                            struct sb_pipeline_handles libraries);
+bool sb_any_is_watched(struct sb_device *device, struct sb_pipeline_handles pipelines);
+/* With the device's lock held. True if `owner` is the pipeline or one of its libraries. */
+bool sb_runs_watches_of(const struct sb_pipeline *pipeline, const struct sb_pipeline *owner);
 /* For a pipeline that has been taken from the device's map. */
 void sb_end_pipeline(struct sb_device *device, struct sb_pipeline *pipeline);
 

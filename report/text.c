@@ -129,7 +129,10 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
         say(text, "compute pipeline ");
     else
         say(text, "%s shader of pipeline ", hit->stage->name);
-    say_object(text, "", hit->pipeline);
+    if (hit->pipeline.name || hit->pipeline.handle)
+        say_object(text, "", hit->pipeline);
+    else
+        say(text, "(one of those that share a library)");
     say_command(text, &hit->command);
     SB_EACH (sample, hit->samples) {
         next_line(text);

@@ -216,6 +216,9 @@ static void CmdEndDebugUtilsLabelEXT(VkCommandBuffer commands)
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
 {
     OFFER(GetDeviceProcAddr)
+    PFN_vkVoidFunction below = next.GetDeviceProcAddr(device, name);
+    if (spy.replace && spy.replace(name, below) != below)
+        return spy.replace(name, below);
     DEVICE_HOOKS(OFFER)
     return next.GetDeviceProcAddr(device, name);
 }

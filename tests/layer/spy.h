@@ -9,6 +9,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* PFN_vkVoidFunction, which cannot be included ahead of volk. */
+typedef void (*spy_function)(void);
+
 #define SPY_MAX_MODULES 512
 
 struct spy_module {
@@ -22,6 +25,9 @@ struct spy {
     atomic_uint module_count;
     atomic_uint waits, barriers, submits, fences, allocations;
     bool addresses_enabled;
+
+    /* Lets a test play a driver: it may put its own function in place of any device command. */
+    spy_function (*replace)(const char *name, spy_function next);
 
     bool swallow_modules; /* keep them from the driver, which need not survive bad ones */
     bool swallow_labels;

@@ -215,31 +215,6 @@ LAYER_TEST(a_geometry_shader_is_named_once_as_unwatched)
     assert_int_equal(message->severity, VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT);
 }
 
-LAYER_TEST(a_pipeline_library_is_named_as_unwatched)
-{
-    const char *const *extensions = NAMES(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
-                                          VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME);
-    need(0, extensions);
-    VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT features = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, NULL, VK_TRUE};
-    START(.gpu = {.device_extensions = extensions, .device_next = &features});
-    VkPipelineShaderStageCreateInfo stage =
-        gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(&gpu, "triangle-vert"));
-    VkGraphicsPipelineLibraryCreateInfoEXT part = {
-        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, NULL,
-        VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT};
-    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
-    info.pNext = &part;
-    info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
-    info.stageCount = 1;
-    info.pStages = &stage;
-    VkPipeline library;
-    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &library));
-    keep(library);
-    vkDestroyShaderModule(gpu.device, stage.module, NULL);
-    assert_contains(only_message("unwatched")->text, "pipeline libraries");
-}
-
 LAYER_TEST(a_shader_object_is_patched_and_named_as_unwatched)
 {
     need(VK_API_VERSION_1_3, NAMES(VK_EXT_SHADER_OBJECT_EXTENSION_NAME));

@@ -1,0 +1,133 @@
+#include "layer/deferral.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Lasts as long as its operation. */
+struct deferral {
+    pthread_mutex_t lock;
+    const struct sb_deferrable *call;
+    void *context; /* NULL unless a call is pending */
+    /* The second half may have mended a failure that the driver still remembers. */
+    VkResult drivers_result, result;
+};
+
+static struct deferral *find_or_add(struct sb_device *device, VkDeferredOperationKHR operation)
+{
+    struct deferral *deferral = sb_map_get(&device->deferrals, SB_KEY(operation));
+    if (deferral)
+        return deferral;
+    deferral = calloc(1, sizeof *deferral);
+    if (!deferral)
+        return NULL;
+    pthread_mutex_init(&deferral->lock, NULL);
+    if (sb_map_put(&device->deferrals, SB_KEY(operation), deferral))
+        return deferral;
+    pthread_mutex_destroy(&deferral->lock);
+    free(deferral);
+    return NULL;
+}
+
+static void end_call(struct deferral *deferral, VkResult result)
+{
+    deferral->drivers_result = result;
+    deferral->result = deferral->call->end(deferral->context, result);
+    free(deferral->context);
+    deferral->context = NULL;
+}
+
+/* The operation's result as the application should see it. */
+static VkResult settle(struct sb_device *device, VkDeferredOperationKHR operation)
+{
+    struct deferral *deferral = sb_map_get(&device->deferrals, SB_KEY(operation));
+    if (!deferral)
+        return device->next.GetDeferredOperationResultKHR(device->handle, operation);
+    pthread_mutex_lock(&deferral->lock);
+    VkResult result = device->next.GetDeferredOperationResultKHR(device->handle, operation);
+    if (result == VK_NOT_READY)
+        deferral->drivers_result = deferral->result = VK_SUCCESS; /* it may be another command's */
+    else if (deferral->context)
+        end_call(deferral, result);
+    if (result == deferral->drivers_result)
+        result = deferral->result;
+    pthread_mutex_unlock(&deferral->lock);
+    return result;
+}
+
+VkResult sb_defer(struct sb_device *device, VkDeferredOperationKHR operation,
+                  const struct sb_deferrable *call, void *context)
+{
+    struct deferral *deferral = find_or_add(device, operation);
+    void *copy = deferral ? malloc(call->context_size) : NULL;
+    VkResult result;
+    if (copy) {
+        pthread_mutex_lock(&deferral->lock);
+        deferral->call = call;
+        deferral->context = memcpy(copy, context, call->context_size);
+        result = call->begin(copy, operation);
+        if (result != VK_OPERATION_DEFERRED_KHR) {
+            end_call(deferral, result);
+            result = deferral->result;
+            /* Only a failure is worth hiding, and the operation itself has not run. */
+            if (deferral->drivers_result >= 0)
+                deferral->drivers_result = deferral->result = VK_SUCCESS;
+        }
+        pthread_mutex_unlock(&deferral->lock);
+    } else {
+        result = call->end(context, call->begin(context, VK_NULL_HANDLE));
+    }
+    return result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_DeferredOperationJoinKHR(VkDevice device,
+                                                           VkDeferredOperationKHR operation)
+{
+    struct sb_device *self = sb_device_of(device);
+    /* Every command that is deferred is joined, so this is where the last one's result ends. */
+    settle(self, operation);
+    VkResult result = self->next.DeferredOperationJoinKHR(device, operation);
+    settle(self, operation);
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_GetDeferredOperationResultKHR(VkDevice device,
+                                                                VkDeferredOperationKHR operation)
+{
+    return settle(sb_device_of(device), operation);
+}
+
+VKAPI_ATTR uint32_t VKAPI_CALL
+sb_GetDeferredOperationMaxConcurrencyKHR(VkDevice device, VkDeferredOperationKHR operation)
+{
+    struct sb_device *self = sb_device_of(device);
+    uint32_t threads = self->next.GetDeferredOperationMaxConcurrencyKHR(device, operation);
+    if (!threads)
+        settle(self, operation);
+    return threads;
+}
+
+static void free_deferral(struct deferral *deferral)
+{
+    if (deferral->context)
+        end_call(deferral, VK_NOT_READY);
+    pthread_mutex_destroy(&deferral->lock);
+    free(deferral);
+}
+
+VKAPI_ATTR void VKAPI_CALL sb_DestroyDeferredOperationKHR(VkDevice device,
+                                                          VkDeferredOperationKHR operation,
+                                                          const VkAllocationCallbacks *pAllocator)
+{
+    struct sb_device *self = sb_device_of(device);
+    if (sb_map_get(&self->deferrals, SB_KEY(operation))) {
+        settle(self, operation);
+        free_deferral(sb_map_take(&self->deferrals, SB_KEY(operation)));
+    }
+    self->next.DestroyDeferredOperationKHR(device, operation, pAllocator);
+}
+
+void sb_free_deferrals(struct sb_device *device)
+{
+    for (struct deferral *deferral; (deferral = sb_map_take_any(&device->deferrals));)
+        free_deferral(deferral);
+}

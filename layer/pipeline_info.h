@@ -1,0 +1,32 @@
+/* Reads any kind of pipeline's create info, and never a member that Vulkan says is ignored. */
+#ifndef SB_LAYER_PIPELINE_INFO_H
+#define SB_LAYER_PIPELINE_INFO_H
+
+#include "layer/watch.h"
+
+/* The head that every kind starts with. */
+struct sb_pipeline_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineCreateFlags flags;
+};
+
+struct sb_stages {
+    VkPipelineShaderStageCreateInfo *items;
+    uint32_t count;
+};
+
+/* 0 for a kind that the layer does not know. */
+size_t sb_pipeline_info_size(VkStructureType type);
+VkPipelineCreateFlags2 sb_pipeline_flags(const struct sb_pipeline_info *info);
+struct sb_pipeline_handles sb_pipeline_libraries(const struct sb_pipeline_info *info);
+/* These answer NULL if the pipeline has none. */
+const VkPipelineBinaryInfoKHR *sb_pipeline_binaries(const struct sb_pipeline_info *info);
+const VkGraphicsPipelineShaderGroupsCreateInfoNV *
+sb_shader_groups(const struct sb_pipeline_info *info);
+
+/* Gives a copy of a create info stages of its own, to edit. Those of its shader groups follow; the
+ * info does not point to these copies, so edits to them have no effect. */
+struct sb_stages sb_own_stages(struct sb_arena *arena, struct sb_pipeline_info *copy);
+
+#endif

@@ -1,0 +1,485 @@
+/* Pipeline caches, module identifiers and pipeline binaries. Lavapipe has neither of the last two,
+ * so a mock plays them over it: it remembers, across devices, what each compile was made of. */
+#include "tests/layer/fixture.h"
+
+#define FAIL_TO_COMPILE VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
+#define CAPTURE VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR
+#define LOAD(name) ((PFN_vk##name)vkGetDeviceProcAddr(gpu.device, "vk" #name))
+
+struct compiled {
+    uint64_t identifier;
+    bool has_address;
+};
+
+static struct {
+    PFN_vkCreateComputePipelines create;
+    PFN_vkDestroyPipeline destroy;
+    struct {
+        VkPipeline handle;
+        struct compiled compiled;
+    } pipelines[16];
+    size_t count, live;
+    VkPipelineCache last_cache;
+    bool refuses_plain_code, identifiers_collide;
+} mock;
+
+static const void *find(const void *chain, VkStructureType type)
+{
+    const VkBaseInStructure *link = chain;
+    while (link && link->sType != type)
+        link = link->pNext;
+    return link;
+}
+
+static void identify_code(VkDevice device, const VkShaderModuleCreateInfo *info,
+                          VkShaderModuleIdentifierEXT *to)
+{
+    (void)device;
+    uint64_t hash = 1;
+    for (size_t i = 0; !mock.identifiers_collide && i < info->codeSize / 4; i++)
+        hash = hash * 31 + info->pCode[i];
+    to->identifierSize = sizeof hash;
+    memcpy(to->identifier, &hash, sizeof hash);
+}
+
+/* The tests only ever ask about the newest module. */
+static void identify_module(VkDevice device, VkShaderModule module, VkShaderModuleIdentifierEXT *to)
+{
+    (void)module;
+    const struct spy_module *newest = &spy.modules[spy.module_count - 1];
+    identify_code(
+        device, &(VkShaderModuleCreateInfo){.codeSize = newest->size, .pCode = newest->words}, to);
+}
+
+static bool is_cached(const void *identifier)
+{
+    for (size_t i = 0; i < mock.count; i++)
+        if (memcmp(&mock.pipelines[i].compiled.identifier, identifier, sizeof(uint64_t)) == 0)
+            return true;
+    return false;
+}
+
+static VkResult create_one(VkDevice device, VkComputePipelineCreateInfo info, VkPipeline *pipeline)
+{
+    const VkPipelineCreateFlags2CreateInfo *wide =
+        find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    const VkPipelineShaderStageModuleIdentifierCreateInfoEXT *named = info.stage.pNext;
+    bool may_compile = !((wide ? wide->flags : info.flags) & FAIL_TO_COMPILE);
+    struct compiled compiled = {.has_address = info.stage.pSpecializationInfo};
+    *pipeline = VK_NULL_HANDLE;
+    REQUIRE(!named || !may_compile);
+    if (named ? !is_cached(named->pIdentifier) : !may_compile)
+        return VK_PIPELINE_COMPILE_REQUIRED;
+    if (mock.refuses_plain_code && !compiled.has_address)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    /* What comes from an identifier or a binary is never run. */
+    VkShaderModule stand_in = VK_NULL_HANDLE;
+    if (info.stage.module) {
+        VkShaderModuleIdentifierEXT identifier;
+        identify_module(device, info.stage.module, &identifier);
+        memcpy(&compiled.identifier, identifier.identifier, sizeof compiled.identifier);
+    } else {
+        info.stage.module = stand_in = gpu_module(&gpu, "plain-opline");
+    }
+    info.pNext = info.stage.pNext = NULL;
+    info.flags = 0;
+    VK_OK(mock.create(device, VK_NULL_HANDLE, 1, &info, NULL, pipeline));
+    vkDestroyShaderModule(device, stand_in, NULL);
+    REQUIRE(mock.count < COUNT(mock.pipelines));
+    mock.pipelines[mock.count].handle = *pipeline;
+    mock.pipelines[mock.count++].compiled = compiled;
+    mock.live++;
+    return VK_SUCCESS;
+}
+
+static VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                 const VkComputePipelineCreateInfo *infos,
+                                 const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    (void)allocator;
+    mock.last_cache = cache;
+    VkResult result = VK_SUCCESS;
+    for (uint32_t i = 0; i < count; i++) {
+        VkResult one = create_one(device, infos[i], &pipelines[i]);
+        result = one ? one : result;
+    }
+    return result;
+}
+
+static void destroy_pipeline(VkDevice device, VkPipeline pipeline,
+                             const VkAllocationCallbacks *allocator)
+{
+    mock.live -= pipeline != VK_NULL_HANDLE;
+    mock.destroy(device, pipeline, allocator);
+}
+
+static VkResult get_key(VkDevice device, const VkPipelineCreateInfoKHR *info,
+                        VkPipelineBinaryKeyKHR *key)
+{
+    (void)device;
+    key->keySize = 8;
+    memset(key->key, info ? 1 : 2, key->keySize);
+    return VK_SUCCESS;
+}
+
+/* A binary is a struct compiled on the heap. The internal cache has everything. */
+static VkResult create_binaries(VkDevice device, const VkPipelineBinaryCreateInfoKHR *info,
+                                const VkAllocationCallbacks *allocator,
+                                VkPipelineBinaryHandlesInfoKHR *to)
+{
+    (void)device, (void)allocator;
+    struct compiled *binary = calloc(1, sizeof *binary);
+    REQUIRE(binary);
+    for (size_t i = 0; i < mock.count; i++)
+        if (mock.pipelines[i].handle == info->pipeline)
+            *binary = mock.pipelines[i].compiled;
+    if (info->pKeysAndDataInfo) {
+        assert_int_equal(info->pKeysAndDataInfo->pPipelineBinaryData->dataSize, sizeof *binary);
+        memcpy(binary, info->pKeysAndDataInfo->pPipelineBinaryData->pData, sizeof *binary);
+    }
+    *to->pPipelineBinaries = (VkPipelineBinaryKHR)binary;
+    return VK_SUCCESS;
+}
+
+static VkResult get_data(VkDevice device, const VkPipelineBinaryDataInfoKHR *info,
+                         VkPipelineBinaryKeyKHR *key, size_t *size, void *data)
+{
+    bool fits = *size >= sizeof(struct compiled);
+    *size = sizeof(struct compiled);
+    if (data && !fits)
+        return VK_ERROR_NOT_ENOUGH_SPACE_KHR;
+    if (data)
+        memcpy(data, info->pipelineBinary, *size);
+    return get_key(device, NULL, key);
+}
+
+static VkResult release_data(VkDevice device, const VkReleaseCapturedPipelineDataInfoKHR *info,
+                             const VkAllocationCallbacks *allocator)
+{
+    (void)device, (void)info, (void)allocator;
+    return VK_SUCCESS;
+}
+
+static void destroy_binary(VkDevice device, VkPipelineBinaryKHR binary,
+                           const VkAllocationCallbacks *allocator)
+{
+    (void)device, (void)allocator;
+    free(binary);
+}
+
+static PFN_vkVoidFunction play_driver(const char *name, PFN_vkVoidFunction next)
+{
+    static const struct {
+        const char *name;
+        PFN_vkVoidFunction function;
+    } played[] = {
+        {"vkCreateComputePipelines", (PFN_vkVoidFunction)create_pipelines},
+        {"vkDestroyPipeline", (PFN_vkVoidFunction)destroy_pipeline},
+        {"vkGetShaderModuleIdentifierEXT", (PFN_vkVoidFunction)identify_module},
+        {"vkGetShaderModuleCreateInfoIdentifierEXT", (PFN_vkVoidFunction)identify_code},
+        {"vkGetPipelineKeyKHR", (PFN_vkVoidFunction)get_key},
+        {"vkCreatePipelineBinariesKHR", (PFN_vkVoidFunction)create_binaries},
+        {"vkGetPipelineBinaryDataKHR", (PFN_vkVoidFunction)get_data},
+        {"vkReleaseCapturedPipelineDataKHR", (PFN_vkVoidFunction)release_data},
+        {"vkDestroyPipelineBinaryKHR", (PFN_vkVoidFunction)destroy_binary},
+    };
+    if (strcmp(name, "vkCreateComputePipelines") == 0)
+        mock.create = (PFN_vkCreateComputePipelines)next;
+    if (strcmp(name, "vkDestroyPipeline") == 0)
+        mock.destroy = (PFN_vkDestroyPipeline)next;
+    for (size_t i = 0; i < COUNT(played); i++)
+        if (strcmp(name, played[i].name) == 0)
+            return played[i].function;
+    return next;
+}
+
+static void start_mock(enum activation activation)
+{
+    memset(&mock, 0, sizeof mock);
+    spy.replace = play_driver;
+    START(.activation = activation);
+}
+
+static VkResult try_create(const char *shader, VkPipelineCache cache, VkPipelineCreateFlags flags,
+                           const void *chain, VkPipeline *pipeline)
+{
+    VkComputePipelineCreateInfo info =
+        gpu_compute_info(&gpu, shader ? gpu_module(&gpu, shader) : VK_NULL_HANDLE);
+    info.flags = flags;
+    info.pNext = chain;
+    VkResult result = vkCreateComputePipelines(gpu.device, cache, 1, &info, NULL, pipeline);
+    vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
+    keep(*pipeline);
+    return result;
+}
+
+static void assert_watched(VkPipeline pipeline)
+{
+    assert_int_equal(inbox.count, 0);
+    memset(gpu.data, 0, 64 * sizeof *gpu.data);
+    gpu.data[5] = BAD;
+    run(pipeline, 1, 0, 0);
+    assert_contains(only_message("hit")->text, "assert.comp:12");
+    inbox.count = 0;
+}
+
+static VkPipelineCache cache_from(const void *data, size_t size)
+{
+    VkPipelineCacheCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, NULL, 0, size,
+                                      data};
+    VkPipelineCache cache;
+    VK_OK(vkCreatePipelineCache(gpu.device, &info, NULL, &cache));
+    return cache;
+}
+
+LAYER_TEST(a_saved_cache_loses_no_hit_and_brings_none_back)
+{
+    static char saved[1 << 20];
+    size_t size = 0;
+    for (int round = 0; round < 4; round++) {
+        bool with_layer = round == 1 || round == 2;
+        START(.activation = with_layer ? BY_INSTANCE_LAYERS : NOT_AT_ALL,
+              .gpu.api_version = VK_API_VERSION_1_3);
+        VkPipelineCache cache = cache_from(saved, size);
+        VkPipeline pipeline;
+        VK_OK(try_create("assert-opline", cache, 0, NULL, &pipeline));
+        gpu.data[5] = BAD;
+        run(pipeline, 1, 0, 0);
+        assert_int_equal(announced_hits(), with_layer);
+        size = sizeof saved;
+        VK_OK(vkGetPipelineCacheData(gpu.device, cache, &size, saved));
+        vkDestroyPipelineCache(gpu.device, cache, NULL);
+    }
+}
+
+LAYER_TEST(only_pipelines_without_an_address_go_into_the_cache)
+{
+    start_mock(BY_INSTANCE_LAYERS);
+    VkPipelineCache cache = cache_from(NULL, 0);
+    VkPipeline pipeline;
+    VK_OK(try_create("plain", cache, 0, NULL, &pipeline));
+    assert_ptr_equal(mock.last_cache, cache);
+    VK_OK(try_create("assert", cache, 0, NULL, &pipeline));
+    assert_null(mock.last_cache);
+    vkDestroyPipelineCache(gpu.device, cache, NULL);
+}
+
+LAYER_TEST(only_rewritten_pipelines_are_compiled_against_the_flag)
+{
+    start_mock(BY_INSTANCE_LAYERS);
+    static const VkPipelineCreateFlags2CreateInfo wide = {
+        VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, NULL, FAIL_TO_COMPILE};
+    static const VkPipelineRobustnessCreateInfo ahead = {
+        VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO, .pNext = &wide};
+    for (int is_wide = 0; is_wide < 2; is_wide++) {
+        VkPipelineCreateFlags flags = is_wide ? 0 : FAIL_TO_COMPILE;
+        const void *chain = is_wide ? &ahead : NULL;
+        VkPipeline pipeline;
+        assert_int_equal(try_create("plain", VK_NULL_HANDLE, flags, chain, &pipeline),
+                         VK_PIPELINE_COMPILE_REQUIRED);
+        VK_OK(try_create("assert", VK_NULL_HANDLE, flags, chain, &pipeline));
+        assert_watched(pipeline);
+    }
+}
+
+/* Also puts the module, as the driver got it, into the driver's cache. */
+static VkShaderModuleIdentifierEXT identify(const char *shader)
+{
+    struct blob code = load_shader(shader);
+    VkShaderModuleIdentifierEXT of_code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
+    VkShaderModuleIdentifierEXT of_module = of_code;
+    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
+                                     code.size, code.data};
+    VkShaderModule module = gpu_module_from(&gpu, code);
+    vkGetShaderModuleCreateInfoIdentifierEXT(gpu.device, &info, &of_code);
+    vkGetShaderModuleIdentifierEXT(gpu.device, module, &of_module);
+    assert_memory_equal(of_code.identifier, of_module.identifier, sizeof of_code.identifier);
+    vkDestroyShaderModule(gpu.device, module, NULL);
+    free(code.data);
+    memcpy(&mock.pipelines[mock.count++].compiled.identifier, of_code.identifier, sizeof(uint64_t));
+    return of_code;
+}
+
+/* A bit for each pipeline of the one call that was created. */
+static unsigned create_from(VkShaderModuleIdentifierEXT first, VkShaderModuleIdentifierEXT second)
+{
+    VkPipelineShaderStageModuleIdentifierCreateInfoEXT named[2];
+    VkComputePipelineCreateInfo infos[2];
+    for (int i = 0; i < 2; i++) {
+        named[i] = (VkPipelineShaderStageModuleIdentifierCreateInfoEXT){
+            VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, NULL,
+            first.identifierSize, i ? second.identifier : first.identifier};
+        infos[i] = gpu_compute_info(&gpu, VK_NULL_HANDLE);
+        infos[i].flags = FAIL_TO_COMPILE;
+        infos[i].stage.pNext = &named[i];
+    }
+    VkPipeline pipelines[2];
+    VkResult result =
+        vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 2, infos, NULL, pipelines);
+    unsigned made = (keep(pipelines[0]) ? 1U : 0) | (keep(pipelines[1]) ? 2U : 0);
+    assert_int_equal(result, made == 3 ? VK_SUCCESS : VK_PIPELINE_COMPILE_REQUIRED);
+    return made;
+}
+
+LAYER_TEST(an_identifier_works_only_if_this_device_knows_it_to_have_no_sites)
+{
+    start_mock(NOT_AT_ALL);
+    VkShaderModuleIdentifierEXT old_sites = identify("assert-opline");
+    VkShaderModuleIdentifierEXT old_plain = identify("plain-opline");
+    assert_int_equal(create_from(old_sites, old_plain), 3);
+
+    START(0);
+    assert_int_equal(create_from(old_sites, old_plain), 0);
+    assert_contains(at(logged("shader"), "/0/reason"), "VK_PIPELINE_COMPILE_REQUIRED");
+    VkShaderModuleIdentifierEXT sites = identify("assert-opline");
+    identify("plain-opline");
+    assert_int_equal(create_from(sites, old_plain), 2);
+    assert_int_equal(create_from(old_plain, old_sites), 1);
+    assert_watched(compute("assert-opline"));
+}
+
+LAYER_TEST(an_identifier_that_also_stands_for_a_module_with_sites_is_turned_away)
+{
+    start_mock(BY_INSTANCE_LAYERS);
+    mock.identifiers_collide = true;
+    VkShaderModuleIdentifierEXT identifier = identify("plain");
+    assert_int_equal(create_from(identifier, identifier), 3);
+    identify("assert");
+    assert_int_equal(create_from(identifier, identifier), 0);
+}
+
+static uint64_t key_of(const char *shader)
+{
+    VkComputePipelineCreateInfo info =
+        gpu_compute_info(&gpu, shader ? gpu_module(&gpu, shader) : VK_NULL_HANDLE);
+    VkPipelineCreateInfoKHR any = {VK_STRUCTURE_TYPE_PIPELINE_CREATE_INFO_KHR, &info};
+    VkPipelineBinaryKeyKHR key = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
+    VK_OK(LOAD(GetPipelineKeyKHR)(gpu.device, shader ? &any : NULL, &key));
+    vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
+    uint64_t value;
+    memcpy(&value, key.key, sizeof value);
+    return value;
+}
+
+LAYER_TEST(keys_last_between_runs_with_the_same_settings_except_those_of_pipelines_with_sites)
+{
+    start_mock(NOT_AT_ALL);
+    uint64_t without_layer = key_of(NULL);
+    START(0);
+    uint64_t global = key_of(NULL);
+    uint64_t plain = key_of("plain");
+    uint64_t sites = key_of("assert");
+    assert_int_not_equal(global, without_layer);
+    assert_int_equal(key_of("assert"), sites);
+    START(0);
+    assert_int_equal(key_of(NULL), global);
+    assert_int_equal(key_of("plain"), plain);
+    assert_int_not_equal(key_of("assert"), sites);
+    set("BREAK_AT", "plain.comp:7");
+    START(0);
+    assert_int_not_equal(key_of(NULL), global);
+}
+
+static VkResult make_binary(VkPipelineBinaryCreateInfoKHR info, VkPipelineBinaryKHR *binary)
+{
+    info.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR;
+    VkPipelineBinaryHandlesInfoKHR handles = {VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR,
+                                              NULL, 1, binary};
+    return LOAD(CreatePipelineBinariesKHR)(gpu.device, &info, NULL, &handles);
+}
+
+static VkPipeline capture(const char *shader)
+{
+    VkPipelineCreateFlags2CreateInfo flags = {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO,
+                                              NULL, CAPTURE};
+    VkPipeline pipeline;
+    VK_OK(try_create(shader, VK_NULL_HANDLE, 0, &flags, &pipeline));
+    return pipeline;
+}
+
+struct saved {
+    VkPipelineBinaryKeyKHR key;
+    size_t size;
+    char data[128];
+};
+
+static struct saved save(VkPipeline pipeline)
+{
+    VkPipelineBinaryDataInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_DATA_INFO_KHR};
+    VK_OK(make_binary((VkPipelineBinaryCreateInfoKHR){.pipeline = pipeline}, &info.pipelineBinary));
+    assert_false(((const struct compiled *)info.pipelineBinary)->has_address);
+    PFN_vkGetPipelineBinaryDataKHR get = LOAD(GetPipelineBinaryDataKHR);
+    struct saved saved = {0};
+    VK_OK(get(gpu.device, &info, &saved.key, &saved.size, NULL));
+    for (size_t too_small = 0; too_small < saved.size; too_small++) {
+        size_t size = too_small;
+        assert_int_equal(get(gpu.device, &info, &saved.key, &size, saved.data),
+                         VK_ERROR_NOT_ENOUGH_SPACE_KHR);
+        assert_int_equal(size, saved.size);
+    }
+    VK_OK(get(gpu.device, &info, &saved.key, &saved.size, saved.data));
+    LOAD(DestroyPipelineBinaryKHR)(gpu.device, info.pipelineBinary, NULL);
+    VkReleaseCapturedPipelineDataInfoKHR release = {
+        VK_STRUCTURE_TYPE_RELEASE_CAPTURED_PIPELINE_DATA_INFO_KHR, NULL, pipeline};
+    VK_OK(LOAD(ReleaseCapturedPipelineDataKHR)(gpu.device, &release, NULL));
+    return saved;
+}
+
+static void load(struct saved saved)
+{
+    VkPipelineBinaryKeysAndDataKHR all = {1, &saved.key,
+                                          &(VkPipelineBinaryDataKHR){saved.size, saved.data}};
+    VkPipelineBinaryKHR binary;
+    VK_OK(make_binary((VkPipelineBinaryCreateInfoKHR){.pKeysAndDataInfo = &all}, &binary));
+    VkPipelineBinaryInfoKHR binaries = {VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, NULL, 1,
+                                        &binary};
+    VkPipeline pipeline;
+    VK_OK(try_create(NULL, VK_NULL_HANDLE, 0, &binaries, &pipeline));
+    LOAD(DestroyPipelineBinaryKHR)(gpu.device, binary, NULL);
+}
+
+LAYER_TEST(a_pipeline_that_saves_binaries_is_watched_and_loading_them_is_named)
+{
+    start_mock(BY_INSTANCE_LAYERS);
+    VkPipeline watched = capture("assert");
+    struct saved sites = save(watched);
+    struct saved plain = save(capture("plain"));
+    assert_int_equal(mock.live, 2);
+    assert_watched(watched);
+    capture("assert");
+
+    START(0);
+    assert_int_equal(mock.live, 0);
+    load(plain);
+    assert_int_equal(inbox.count, 0);
+    load(sites);
+    assert_contains(only_message("unwatched")->text, "loaded from binaries");
+}
+
+LAYER_TEST(without_a_twin_a_watched_pipeline_gives_no_binaries)
+{
+    start_mock(BY_INSTANCE_LAYERS);
+    mock.refuses_plain_code = true;
+    VkPipelineBinaryKHR binary;
+    assert_int_equal(
+        make_binary((VkPipelineBinaryCreateInfoKHR){.pipeline = capture("assert")}, &binary),
+        VK_ERROR_INITIALIZATION_FAILED);
+    assert_null(binary);
+    assert_contains(only_message("unwatched")->text, "were refused");
+}
+
+LAYER_TEST(the_internal_cache_answers_only_for_pipelines_without_sites)
+{
+    start_mock(BY_INSTANCE_LAYERS);
+    for (int has_sites = 0; has_sites < 2; has_sites++) {
+        VkComputePipelineCreateInfo info =
+            gpu_compute_info(&gpu, gpu_module(&gpu, has_sites ? "assert" : "plain"));
+        VkPipelineCreateInfoKHR any = {VK_STRUCTURE_TYPE_PIPELINE_CREATE_INFO_KHR, &info};
+        VkPipelineBinaryKHR binary;
+        assert_int_equal(
+            make_binary((VkPipelineBinaryCreateInfoKHR){.pPipelineCreateInfo = &any}, &binary),
+            has_sites ? VK_PIPELINE_BINARY_MISSING_KHR : VK_SUCCESS);
+        LOAD(DestroyPipelineBinaryKHR)(gpu.device, binary, NULL);
+        vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
+    }
+}

@@ -1,0 +1,220 @@
+/* Graphics pipeline libraries, shader groups, and one module for several stages. */
+#include "tests/layer/fixture.h"
+
+#define INPUT VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT
+#define VERTEX VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT
+#define FRAGMENT VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT
+#define OUTPUT VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT
+#define LIBRARY                                                                                    \
+    (VK_PIPELINE_CREATE_LIBRARY_BIT_KHR |                                                          \
+     VK_PIPELINE_CREATE_RETAIN_LINK_TIME_OPTIMIZATION_INFO_BIT_EXT)
+#define OPTIMIZED VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT
+#define LIST(...) ((const VkPipeline[]){__VA_ARGS__, VK_NULL_HANDLE})
+
+#define PIXELS 136
+enum fault {
+    NONE,
+    EVERY_PIXEL,
+    ONE_PIXEL
+};
+
+static void start_libraries(void)
+{
+    const char *const *extensions = NAMES(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
+                                          VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME);
+    need(0, extensions);
+    VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT features = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, NULL, VK_TRUE};
+    START(.gpu = {.device_extensions = extensions, .device_next = &features});
+}
+
+static VkPipeline make(const char *name, VkPipelineCreateFlags flags,
+                       VkGraphicsPipelineLibraryFlagsEXT own, const VkPipeline *libraries)
+{
+    VkPipelineLibraryCreateInfoKHR linked = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+                                             .pLibraries = libraries};
+    while (libraries && libraries[linked.libraryCount])
+        linked.libraryCount++;
+    VkGraphicsPipelineLibraryCreateInfoEXT parts = {
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, &linked, own};
+    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
+    VkPipelineShaderStageCreateInfo stages[2];
+    if (own & VERTEX)
+        stages[info.stageCount++] =
+            gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(&gpu, "triangle-vert"));
+    if (own & FRAGMENT)
+        stages[info.stageCount++] =
+            gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(&gpu, "triangle-frag"));
+    info.pNext = own ? (const void *)&parts : &linked;
+    info.flags = flags;
+    info.pStages = stages;
+    VkPipeline pipeline;
+    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    for (uint32_t i = 0; i < info.stageCount; i++)
+        vkDestroyShaderModule(gpu.device, stages[i].module, NULL);
+    if (name)
+        gpu_name(&gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, name);
+    return pipeline;
+}
+
+/* One draw with each, in one command buffer. */
+static void draw(const VkPipeline *pipelines, bool vertex_fault, enum fault fault)
+{
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    gpu_push(&gpu, commands, vertex_fault, fault);
+    canvas_begin(canvas(), commands);
+    for (; *pipelines; pipelines++) {
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, *pipelines);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+    }
+    canvas_end(&gpu, canvas(), commands);
+    gpu_end(commands);
+    inbox.count = 0;
+    gpu_run(&gpu, commands);
+}
+
+static void assert_both_stages_hit(VkPipeline pipeline, const char *name)
+{
+    draw(LIST(pipeline), false, NONE);
+    assert_int_equal(inbox.count, 0);
+    draw(LIST(pipeline), true, EVERY_PIXEL);
+    assert_int_equal(inbox.count, 2);
+    assert_int_equal(announced_hits(), 1 + PIXELS);
+    for (int i = 0; i < 2; i++) {
+        assert_contains(inbox.messages[i].text, text("of pipeline \"%s\", draw 0 of ", name));
+        assert_int_equal(inbox.messages[i].objects->handle, (uint64_t)pipeline);
+    }
+}
+
+LAYER_TEST(four_libraries_hit_in_the_name_of_each_pipeline_that_links_them)
+{
+    start_libraries();
+    const VkPipeline *libraries =
+        LIST(keep(make("input", LIBRARY, INPUT, NULL)), keep(make("vertex", LIBRARY, VERTEX, NULL)),
+             keep(make("fragment", LIBRARY, FRAGMENT, NULL)),
+             keep(make("output", LIBRARY, OUTPUT, NULL)));
+    VkPipeline fast = keep(make("fast", 0, 0, libraries));
+    VkPipeline optimized = keep(make("optimized", OPTIMIZED, 0, libraries));
+    assert_int_equal(inbox.count, 0);
+    assert_both_stages_hit(fast, "fast");
+    assert_both_stages_hit(optimized, "optimized");
+    stop();
+    assert_int_equal(logged_hits(), 2 * (1 + PIXELS));
+}
+
+LAYER_TEST(a_pipeline_has_its_own_stages_and_those_of_nested_libraries)
+{
+    start_libraries();
+    VkPipeline inner = keep(make("inner", LIBRARY, VERTEX, NULL));
+    VkPipeline outer = keep(make("outer", LIBRARY, INPUT, LIST(inner)));
+    assert_both_stages_hit(keep(make("whole", 0, FRAGMENT | OUTPUT, LIST(outer))), "whole");
+}
+
+LAYER_TEST(a_library_that_ran_in_two_pipelines_is_counted_once_and_names_neither)
+{
+    start_libraries();
+    VkPipeline shared = keep(make("shared", LIBRARY, FRAGMENT | OUTPUT, NULL));
+    VkPipeline first = keep(make("first", 0, INPUT | VERTEX, LIST(shared)));
+    VkPipeline second = keep(make("second", 0, INPUT | VERTEX, LIST(shared)));
+    draw(LIST(first, second, first), false, EVERY_PIXEL);
+    assert_contains(only_message("hit")->text, "of pipeline \"shared\", one of 3 draws");
+    assert_int_equal(announced_hits(), 3 * PIXELS);
+    draw(LIST(second, second), false, ONE_PIXEL);
+    assert_contains(only_message("hit")->text, "of pipeline \"second\", one of 2 draws");
+}
+
+LAYER_TEST(a_destroyed_library_keeps_its_memory_and_its_counts_until_its_last_pipeline_goes)
+{
+    start_libraries();
+    VkPipeline library = make(NULL, LIBRARY, INPUT | VERTEX | FRAGMENT, NULL);
+    VkPipeline first = make("first", OPTIMIZED, OUTPUT, LIST(library));
+    VkPipeline second = make("second", OPTIMIZED, OUTPUT, LIST(library));
+    vkDestroyPipeline(gpu.device, library, NULL);
+    /* This one would be given the library's memory, and with it the others' hits. */
+    keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", NULL, "triangle-frag"));
+    draw(LIST(first, second), false, ONE_PIXEL);
+    assert_contains(only_message("hit")->text,
+                    "(one of those that share a library), one of 2 draws");
+    assert_int_equal(inbox.messages->objects->type, VK_OBJECT_TYPE_COMMAND_BUFFER);
+    vkDestroyPipeline(gpu.device, first, NULL);
+    assert_both_stages_hit(second, "second");
+
+    /* A site's eleventh read is held back. */
+    for (int read = 2; read <= 11; read++)
+        draw(LIST(second), false, ONE_PIXEL);
+    assert_int_equal(inbox.count, 0);
+    vkDestroyPipeline(gpu.device, second, NULL);
+    assert_int_equal(announced_hits(), 1);
+}
+
+LAYER_TEST(one_module_serves_two_stages_each_with_its_own_ids)
+{
+    START(0);
+    VkShaderModule module = gpu_module(&gpu, "two-stages");
+    VkPipelineShaderStageCreateInfo stages[] = {gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, module),
+                                                gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, module)};
+    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
+    info.stageCount = 2;
+    info.pStages = stages;
+    VkPipeline pipeline;
+    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    vkDestroyShaderModule(gpu.device, module, NULL);
+    draw(LIST(keep(pipeline)), false, NONE);
+    json_object *hits = logged("hit");
+    assert_length(hits, 2);
+    assert_json(hits, "/0/count", "3");
+    assert_contains(at(hits, "/0/samples"), "\"vertex_index\":2");
+    assert_json(hits, "/1/count", "256");
+    assert_contains(at(hits, "/1/samples"), "frag_coord");
+    assert_json(hits, "/1/function", "shared");
+}
+
+static PFN_vkCreateGraphicsPipelines create_below;
+
+/* Lavapipe has no shader groups. */
+static VkResult create_without_groups(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                      const VkGraphicsPipelineCreateInfo *infos,
+                                      const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    VkGraphicsPipelineCreateInfo info = *infos;
+    const VkGraphicsPipelineShaderGroupsCreateInfoNV *groups = info.pNext;
+    assert_memory_equal(groups->pGroups->pStages, info.pStages,
+                        info.stageCount * sizeof *info.pStages);
+    info.pNext = NULL;
+    return create_below(device, cache, count, &info, allocator, pipelines);
+}
+
+static PFN_vkVoidFunction play_shader_groups(const char *name, PFN_vkVoidFunction next)
+{
+    if (strcmp(name, "vkCreateGraphicsPipelines") != 0)
+        return next;
+    create_below = (PFN_vkCreateGraphicsPipelines)next;
+    return (PFN_vkVoidFunction)create_without_groups;
+}
+
+LAYER_TEST(the_stages_of_every_shader_group_are_named_as_unwatched)
+{
+    spy.replace = play_shader_groups;
+    START(0);
+    VkPipelineShaderStageCreateInfo stages[] = {
+        gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(&gpu, "triangle-vert")),
+        gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(&gpu, "triangle-frag")),
+        gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(&gpu, "two-stages"))};
+    const VkStructureType type = VK_STRUCTURE_TYPE_GRAPHICS_SHADER_GROUP_CREATE_INFO_NV;
+    VkGraphicsShaderGroupCreateInfoNV each[] = {{type, .stageCount = 2, .pStages = stages},
+                                                {type, .stageCount = 2, .pStages = stages + 1}};
+    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
+    info.pNext = &(VkGraphicsPipelineShaderGroupsCreateInfoNV){
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV, .groupCount = 2,
+        .pGroups = each};
+    info.stageCount = 2;
+    info.pStages = stages;
+    VkPipeline pipeline;
+    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    keep(pipeline);
+    assert_int_equal(inbox.count, COUNT(stages));
+    for (size_t i = 0; i < COUNT(stages); i++) {
+        assert_contains(inbox.messages[i].text, "graphics shader groups cannot be watched");
+        vkDestroyShaderModule(gpu.device, stages[i].module, NULL);
+    }
+}

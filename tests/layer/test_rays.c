@@ -1,0 +1,314 @@
+/* Ray tracing pipelines: every stage, libraries, and deferred creation. */
+#include "tests/layer/fixture.h"
+#include "tests/pipelines/scene.h"
+
+#define STAGES 6
+#define EVERY_STAGE 63
+#define EVERY_STAGE_HITS 8 /* three rays miss */
+#define CLOSEST_HIT 32
+
+static struct scene scene;
+
+static struct {
+    VkPipelineShaderStageCreateInfo stages[STAGES];
+    VkRayTracingShaderGroupCreateInfoKHR groups[SCENE_GROUPS];
+} parts;
+
+static void start_rays(void)
+{
+    const char *const *extensions = NAMES(
+        VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+        VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
+    need(VK_API_VERSION_1_3, extensions);
+    VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+        .bufferDeviceAddress = VK_TRUE};
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &addresses,
+        .accelerationStructure = VK_TRUE};
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, &structures,
+        .rayTracingPipeline = VK_TRUE};
+    START(.gpu = {VK_API_VERSION_1_3, .device_extensions = extensions, .device_next = &rays});
+    scene_open(&gpu, &scene);
+
+    static const struct {
+        VkShaderStageFlagBits stage;
+        const char *shader;
+    } stages[STAGES] = {
+        {VK_SHADER_STAGE_RAYGEN_BIT_KHR, "rays-rgen"},
+        {VK_SHADER_STAGE_MISS_BIT_KHR, "rays-rmiss"},
+        {VK_SHADER_STAGE_CALLABLE_BIT_KHR, "rays-rcall"},
+        {VK_SHADER_STAGE_INTERSECTION_BIT_KHR, "rays-rint"},
+        {VK_SHADER_STAGE_ANY_HIT_BIT_KHR, "rays-rahit"},
+        {VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, "rays-rchit"},
+    };
+    for (int i = 0; i < STAGES; i++)
+        parts.stages[i] = gpu_stage(stages[i].stage, gpu_module(&gpu, stages[i].shader));
+}
+
+static void end_rays(void)
+{
+    for (int i = 0; i < STAGES; i++)
+        vkDestroyShaderModule(gpu.device, parts.stages[i].module, NULL);
+    scene_close(&gpu, &scene);
+}
+
+/* Of the groups from `first` up to `end`. It lasts until the next call. */
+static VkRayTracingPipelineCreateInfoKHR info_of(uint32_t first, uint32_t end)
+{
+    const uint32_t none = VK_SHADER_UNUSED_KHR;
+    const VkStructureType type = VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR;
+    for (uint32_t i = 0; i < end - first; i++)
+        parts.groups[i] =
+            first + i < SCENE_GROUPS - 1
+                ? (VkRayTracingShaderGroupCreateInfoKHR){type,
+                                                         NULL,
+                                                         VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR,
+                                                         i,
+                                                         none,
+                                                         none,
+                                                         none,
+                                                         NULL}
+                : (VkRayTracingShaderGroupCreateInfoKHR){
+                      type, NULL,  VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR,
+                      none, i + 2, i + 1,
+                      i,    NULL};
+    return (VkRayTracingPipelineCreateInfoKHR){
+        .sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
+        .stageCount = (end == SCENE_GROUPS ? STAGES : end) - first,
+        .pStages = parts.stages + first,
+        .groupCount = end - first,
+        .pGroups = parts.groups,
+        .maxPipelineRayRecursionDepth = 1,
+        .layout = gpu.layout};
+}
+
+static VkPipeline create(VkRayTracingPipelineCreateInfoKHR info)
+{
+    VkPipeline pipeline;
+    VK_OK(vkCreateRayTracingPipelinesKHR(gpu.device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, NULL,
+                                         &pipeline));
+    return pipeline;
+}
+
+static VkPipeline link_to(VkPipeline library, VkRayTracingPipelineCreateInfoKHR info,
+                          VkPipelineCreateFlags flags)
+{
+    info.flags = flags;
+    info.pLibraryInfo =
+        &(VkPipelineLibraryCreateInfoKHR){VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, NULL,
+                                          library != VK_NULL_HANDLE, &library};
+    info.pLibraryInterface = &(VkRayTracingPipelineInterfaceCreateInfoKHR){
+        VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_INTERFACE_CREATE_INFO_KHR, NULL, 16, 16};
+    return create(info);
+}
+
+static void trace(VkPipeline pipeline, uint32_t faults)
+{
+    memset(gpu.data, 0, SCENE_RAYS * sizeof *gpu.data);
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    scene_bind(&gpu, &scene, commands, pipeline);
+    scene_trace(&gpu, &scene, commands, faults);
+    gpu_end(commands);
+    gpu_run(&gpu, commands);
+    const uint32_t expected[SCENE_RAYS] = {1, 1, 13, 101};
+    assert_memory_equal(gpu.data, expected, sizeof expected);
+}
+
+LAYER_TEST(each_of_the_six_stages_hits_with_its_own_ids)
+{
+    static const char hit_ids[] = "{\"launch_id\":[2,0,0],\"instance_id\":1,\"primitive_id\":2}";
+    static const struct {
+        const char *stage, *count, *ids;
+    } expected[STAGES] = {
+        {"ray_generation", "1", "{\"launch_id\":[1,0,0]}"},
+        {"miss", "3", "{\"launch_id\":[3,0,0]}"},
+        {"callable", "1", "{\"launch_id\":[3,0,0]}"},
+        {"intersection", "1", hit_ids},
+        {"any_hit", "1", hit_ids},
+        {"closest_hit", "1", hit_ids},
+    };
+    start_rays();
+    VkPipeline pipeline = keep(create(info_of(0, SCENE_GROUPS)));
+    trace(pipeline, 0);
+    assert_int_equal(inbox.count, 0);
+    for (int i = 0; i < STAGES; i++) {
+        inbox.count = 0;
+        trace(pipeline, 1U << i);
+        assert_contains(only_message("hit")->text, ", trace 0 of ");
+        json_object *hit = json_object_array_get_idx(logged("hit"), (size_t)i);
+        assert_json(hit, "/stage", expected[i].stage);
+        assert_json(hit, "/count", expected[i].count);
+        assert_contains(at(hit, "/samples"), expected[i].ids);
+    }
+    assert_value(inbox.messages->text, 0, "distance", "1.5");
+    end_rays();
+}
+
+LAYER_TEST(traces_are_counted_apart_from_dispatches)
+{
+    start_rays();
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    scene_bind(&gpu, &scene, commands, keep(create(info_of(0, SCENE_GROUPS))));
+    gpu_dispatch(commands, compute("assert"), 1);
+    scene_trace(&gpu, &scene, commands, CLOSEST_HIT);
+    vkCmdDispatch(commands, 1, 1, 1);
+    scene_trace(&gpu, &scene, commands, 0);
+    gpu_end(commands);
+    gpu_run(&gpu, commands);
+    assert_contains(only_message("hit")->text, "one of 2 traces");
+    end_rays();
+}
+
+LAYER_TEST(nested_libraries_hit_in_the_name_of_the_linked_pipeline)
+{
+    start_rays();
+    const VkPipelineCreateFlags library = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    VkPipeline inner = keep(link_to(VK_NULL_HANDLE, info_of(3, 4), library));
+    VkPipeline outer = keep(link_to(inner, info_of(1, 3), library));
+    VkPipeline linked = keep(link_to(outer, info_of(0, 1), 0));
+    gpu_name(&gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)linked, "linked");
+    trace(linked, 0);
+    assert_int_equal(inbox.count, 0);
+    trace(linked, EVERY_STAGE);
+    assert_int_equal(inbox.count, STAGES);
+    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    for (int i = 0; i < STAGES; i++)
+        assert_contains(inbox.messages[i].text, "of pipeline \"linked\", trace 0 of ");
+    end_rays();
+}
+
+LAYER_TEST(a_deferred_call_that_the_driver_runs_at_once_is_watched)
+{
+    start_rays();
+    VkDeferredOperationKHR operation;
+    VK_OK(vkCreateDeferredOperationKHR(gpu.device, NULL, &operation));
+    VkRayTracingPipelineCreateInfoKHR info = info_of(0, SCENE_GROUPS);
+    VkPipeline pipeline;
+    VkResult result = vkCreateRayTracingPipelinesKHR(gpu.device, operation, VK_NULL_HANDLE, 1,
+                                                     &info, NULL, &pipeline);
+    if (result == VK_OPERATION_DEFERRED_KHR)
+        VK_OK(vkDeferredOperationJoinKHR(gpu.device, operation));
+    else
+        assert_int_equal(result, VK_OPERATION_NOT_DEFERRED_KHR);
+    VK_OK(vkGetDeferredOperationResultKHR(gpu.device, operation));
+    vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
+    trace(keep(pipeline), EVERY_STAGE);
+    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    end_rays();
+}
+
+/* Lavapipe never defers. This driver reads its parameters only in the second join. */
+static struct {
+    PFN_vkCreateRayTracingPipelinesKHR create;
+    const VkRayTracingPipelineCreateInfoKHR *infos;
+    VkPipeline *pipelines;
+    int joins;
+    VkResult result;
+    bool refuses_addresses;
+} slow;
+
+static VkResult create_now(VkDevice device)
+{
+    *slow.pipelines = VK_NULL_HANDLE;
+    if (slow.refuses_addresses && slow.infos->pStages->pSpecializationInfo)
+        return VK_ERROR_UNKNOWN;
+    return slow.create(device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, slow.infos, NULL, slow.pipelines);
+}
+
+static VkResult create_slowly(VkDevice device, VkDeferredOperationKHR operation,
+                              VkPipelineCache cache, uint32_t count,
+                              const VkRayTracingPipelineCreateInfoKHR *infos,
+                              const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    REQUIRE(count == 1 && !cache && !allocator);
+    slow.infos = infos;
+    slow.pipelines = pipelines;
+    if (!operation)
+        return create_now(device);
+    slow.joins = 0;
+    slow.result = VK_NOT_READY;
+    return VK_OPERATION_DEFERRED_KHR;
+}
+
+static VkResult join_slowly(VkDevice device, VkDeferredOperationKHR operation)
+{
+    (void)operation;
+    if (++slow.joins == 1)
+        return VK_THREAD_IDLE_KHR;
+    slow.result = slow.infos ? create_now(device) : VK_ERROR_UNKNOWN;
+    return VK_SUCCESS;
+}
+
+static VkResult slow_result(VkDevice device, VkDeferredOperationKHR operation)
+{
+    (void)device, (void)operation;
+    return slow.result;
+}
+
+static PFN_vkVoidFunction play_slow_driver(const char *name, PFN_vkVoidFunction next)
+{
+    if (strcmp(name, "vkCreateRayTracingPipelinesKHR") == 0) {
+        slow.create = (PFN_vkCreateRayTracingPipelinesKHR)next;
+        return (PFN_vkVoidFunction)create_slowly;
+    }
+    if (strcmp(name, "vkDeferredOperationJoinKHR") == 0)
+        return (PFN_vkVoidFunction)join_slowly;
+    return strcmp(name, "vkGetDeferredOperationResultKHR") == 0 ? (PFN_vkVoidFunction)slow_result
+                                                                : next;
+}
+
+static VkDeferredOperationKHR start_slow_driver(bool refuses_addresses)
+{
+    spy.replace = play_slow_driver;
+    slow.refuses_addresses = refuses_addresses;
+    start_rays();
+    VkDeferredOperationKHR operation;
+    VK_OK(vkCreateDeferredOperationKHR(gpu.device, NULL, &operation));
+    return operation;
+}
+
+static VkPipeline create_deferred(VkDeferredOperationKHR operation)
+{
+    VkRayTracingPipelineCreateInfoKHR info = info_of(0, SCENE_GROUPS);
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    assert_int_equal(vkCreateRayTracingPipelinesKHR(gpu.device, operation, VK_NULL_HANDLE, 1, &info,
+                                                    NULL, &pipeline),
+                     VK_OPERATION_DEFERRED_KHR);
+    assert_int_equal(vkDeferredOperationJoinKHR(gpu.device, operation), VK_THREAD_IDLE_KHR);
+    assert_int_equal(vkGetDeferredOperationResultKHR(gpu.device, operation), VK_NOT_READY);
+    VK_OK(vkDeferredOperationJoinKHR(gpu.device, operation));
+    return keep(pipeline);
+}
+
+LAYER_TEST(a_deferred_pipeline_is_watched_from_the_join_that_completes_it)
+{
+    VkDeferredOperationKHR operation = start_slow_driver(false);
+    for (uint64_t round = 1; round <= 2; round++) {
+        trace(create_deferred(operation), EVERY_STAGE);
+        assert_int_equal(logged_hits(), round * EVERY_STAGE_HITS);
+        VK_OK(vkGetDeferredOperationResultKHR(gpu.device, operation));
+    }
+    vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
+    end_rays();
+}
+
+LAYER_TEST(a_deferred_refusal_ends_in_the_original_pipeline_and_hides_no_later_failure)
+{
+    VkDeferredOperationKHR operation = start_slow_driver(true);
+    VkPipeline pipeline = create_deferred(operation);
+    VK_OK(vkGetDeferredOperationResultKHR(gpu.device, operation));
+    trace(pipeline, EVERY_STAGE);
+    assert_int_equal(inbox.count, STAGES);
+    for (int i = 0; i < STAGES; i++)
+        assert_contains(inbox.messages[i].text, "not watched: the driver refused");
+
+    /* The operation goes on to a command that the layer does not see, which fails. */
+    slow.infos = NULL;
+    slow.result = VK_NOT_READY;
+    VK_OK(vkDeferredOperationJoinKHR(gpu.device, operation));
+    assert_int_equal(vkGetDeferredOperationResultKHR(gpu.device, operation), VK_ERROR_UNKNOWN);
+    vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
+    end_rays();
+}
