@@ -5,6 +5,9 @@
 #include "layer/code.h"
 #include "layer/command_buffers.h"
 #include "layer/completion.h"
+#include "layer/deferral.h"
+#include "layer/identifiers.h"
+#include "layer/pipeline_binaries.h"
 #include "layer/policy.h"
 #include "layer/queues.h"
 #include "layer/shader_objects.h"
@@ -145,6 +148,10 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
                                .shader_objects = SB_MAP_INIT,
                                .shader_binaries = SB_MAP_INIT,
                                .modules = SB_MAP_INIT,
+                               .identifiers = SB_MAP_INIT,
+                               .binary_sources = SB_MAP_INIT,
+                               .binaries_with_sites = SB_MAP_INIT,
+                               .deferrals = SB_MAP_INIT,
                                .pipelines = SB_MAP_INIT,
                                .command_pools = SB_MAP_INIT,
                                .said = SB_MAP_INIT};
@@ -193,6 +200,9 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     sb_free_queues(self);
     sb_free_command_pools(self);
     sb_free_shader_objects(self);
+    sb_free_deferrals(self);
+    sb_free_binary_records(self);
+    sb_free_identifiers(self);
     for (struct sb_pipeline *pipeline; (pipeline = sb_map_take_any(&self->pipelines));)
         sb_end_pipeline(self, pipeline);
     for (struct sb_code *code; (code = sb_map_take_any(&self->modules));)

@@ -25,8 +25,11 @@ void sb_forget_commands_of_selectable(struct sb_device *device)
 static void mark_selectable(struct sb_map *map, uint64_t handle)
 {
     struct sb_pipeline *pipeline = sb_map_get(map, handle);
-    if (pipeline)
-        pipeline->is_selectable = true;
+    if (!pipeline)
+        return;
+    pipeline->is_selectable = true;
+    SB_EACH (library, pipeline->libraries)
+        (*library)->is_selectable = true;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_CreateIndirectExecutionSetEXT(

@@ -79,7 +79,7 @@ LAYER_TEST(descriptor_buffers_with_every_set_and_push_constant_in_use)
     VkPhysicalDeviceDescriptorBufferFeaturesEXT features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT,
         .descriptorBuffer = VK_TRUE};
-    START_MODERN(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME, .features = &features);
+    START_MODERN({VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME}, .features = &features);
     VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
     VkPhysicalDeviceProperties2 properties = {
@@ -144,7 +144,7 @@ static void start_with_heap(struct heap *heap)
     VkPhysicalDeviceDescriptorHeapFeaturesEXT features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_FEATURES_EXT,
         .descriptorHeap = VK_TRUE};
-    START_MODERN(VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME, .features = &features);
+    START_MODERN({VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME}, .features = &features);
     VkPhysicalDeviceDescriptorHeapPropertiesEXT sizes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_PROPERTIES_EXT};
     VkPhysicalDeviceProperties2 properties = {

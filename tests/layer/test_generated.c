@@ -22,11 +22,16 @@ static struct {
 
 static void start_scene(bool no_validation)
 {
+    VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, NULL, VK_TRUE};
     VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT,
+        .pNext = &libraries,
         .deviceGeneratedCommands = VK_TRUE};
-    START_MODERN(VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME, .features = &features,
-                 .no_validation = no_validation);
+    START_MODERN({VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME,
+                  VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
+                  VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME},
+                 .features = &features, .no_validation = no_validation);
     memset(&scene, 0, sizeof scene);
 }
 
@@ -280,5 +285,55 @@ LAYER_TEST(a_selected_hit_is_not_blamed_on_another_buffers_dispatch)
     inbox.count = 0;
     run(scene.pipelines[1], 1, 0, BAD);
     assert_contains(only_message("hit")->text, "\"selected-2\", dispatch 0 of ");
+    stop_scene();
+}
+
+static VkPipeline link_library(VkPipeline library, const char *name, const void *next)
+{
+    VkPipelineLibraryCreateInfoKHR list = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, next,
+                                           1, &library};
+    VkGraphicsPipelineLibraryCreateInfoEXT own_part = {
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, &list,
+        VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT};
+    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
+    info.pNext = &own_part;
+    info.renderPass = VK_NULL_HANDLE;
+    VkPipeline pipeline;
+    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    gpu_name(&gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, name);
+    return keep(pipeline);
+}
+
+LAYER_TEST(a_selected_hit_is_not_blamed_on_a_pipeline_that_shares_its_library)
+{
+    start_scene(false);
+    const VkPipelineCreateFlags2CreateInfo bindable = {
+        VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, NULL,
+        VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT};
+    VkPipelineCreateFlags2CreateInfo flags = bindable;
+    flags.flags |= VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR;
+    VkGraphicsPipelineLibraryCreateInfoEXT parts = {
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, &flags,
+        VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+            VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+            VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT};
+    VkPipeline library = rendering_pipeline_with("library", &parts);
+    scene.pipelines[0] = rendering_pipeline_with("initial", &bindable);
+    scene.pipelines[1] = link_library(library, "selected", &bindable);
+    make_set(0);
+    add_to_set(1);
+    VkCommandBuffer commands = begin_once();
+    begin_rendering(commands, 0);
+    gpu_push(&gpu, commands, 0, 0);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                      link_library(library, "innocent", NULL));
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, scene.pipelines[0]);
+    generate(commands, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT, VK_NULL_HANDLE,
+             &(struct sequence){1, 0, ONE_PIXEL, {3, 1}}, 1);
+    finish_rendering(commands);
+    gpu_run(&gpu, commands);
+    assert_lacks(only_message("hit")->text, "innocent");
+    assert_unknown_command("library", "1");
     stop_scene();
 }

@@ -190,7 +190,7 @@ LAYER_TEST(mesh_and_vertex_shader_objects_take_turns)
     const VkShaderStageFlagBits mesh = VK_SHADER_STAGE_MESH_BIT_EXT;
     VkPhysicalDeviceMeshShaderFeaturesEXT features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .meshShader = VK_TRUE};
-    START_MODERN(VK_EXT_MESH_SHADER_EXTENSION_NAME, .features = &features);
+    START_MODERN({VK_EXT_MESH_SHADER_EXTENSION_NAME}, .features = &features);
     VkShaderCreateInfoEXT info = object_info(mesh, "cover-mesh");
     info.flags = VK_SHADER_CREATE_NO_TASK_SHADER_BIT_EXT;
     info.nextStage = FRAGMENT;

@@ -12,7 +12,8 @@ static const VkRect2D whole = {{0, 0}, {CANVAS_SIZE, CANVAS_SIZE}};
 void start_modern(struct modern modern)
 {
     stop_modern();
-    const char *const *extensions = NAMES(VK_EXT_SHADER_OBJECT_EXTENSION_NAME, modern.extension);
+    const char *const *extensions = NAMES(VK_EXT_SHADER_OBJECT_EXTENSION_NAME, modern.extensions[0],
+                                          modern.extensions[1], modern.extensions[2]);
     need(VK_API_VERSION_1_4, extensions);
     VkPhysicalDeviceShaderObjectFeaturesEXT objects = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, modern.features, VK_TRUE};
@@ -159,9 +160,15 @@ struct buffer addressable_buffer(VkDeviceSize size, VkBufferUsageFlags2 usage)
 
 VkPipeline rendering_pipeline(const char *name)
 {
+    return rendering_pipeline_with(name, NULL);
+}
+
+VkPipeline rendering_pipeline_with(const char *name, const void *next)
+{
     const VkFormat format = VK_FORMAT_R8G8B8A8_UNORM;
     VkPipelineRenderingCreateInfo rendering = {.sType =
                                                    VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                               .pNext = next,
                                                .colorAttachmentCount = 1,
                                                .pColorAttachmentFormats = &format};
     VkPipelineShaderStageCreateInfo stages[] = {

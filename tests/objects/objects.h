@@ -16,7 +16,7 @@ enum {
 };
 
 struct modern {
-    const char *extension; /* besides those for shader objects, or NULL */
+    const char *extensions[3]; /* besides that for shader objects */
     void *features;
     enum activation activation;
     bool no_validation;
@@ -52,6 +52,7 @@ struct buffer addressable_buffer(VkDeviceSize size, VkBufferUsageFlags2 usage);
 
 /* The triangle's shaders, for dynamic rendering to the canvas. */
 VkPipeline rendering_pipeline(const char *name);
+VkPipeline rendering_pipeline_with(const char *name, const void *next);
 /* All the state that draws with shader objects need. */
 void set_draw_state(VkCommandBuffer commands);
 /* Clears the canvas unless the flags resume. */
