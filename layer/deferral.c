@@ -54,29 +54,29 @@ static VkResult settle(struct sb_device *device, VkDeferredOperationKHR operatio
     return result;
 }
 
+static VkResult not_deferred(VkResult result)
+{
+    return result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
+}
+
 VkResult sb_defer(struct sb_device *device, VkDeferredOperationKHR operation,
                   const struct sb_deferrable *call, void *context)
 {
     struct deferral *deferral = find_or_add(device, operation);
     void *copy = deferral ? malloc(call->context_size) : NULL;
-    VkResult result;
-    if (copy) {
-        pthread_mutex_lock(&deferral->lock);
-        deferral->call = call;
-        deferral->context = memcpy(copy, context, call->context_size);
-        result = call->begin(copy, operation);
-        if (result != VK_OPERATION_DEFERRED_KHR) {
-            end_call(deferral, result);
-            result = deferral->result;
-            /* Only a failure is worth hiding, and the operation itself has not run. */
-            if (deferral->drivers_result >= 0)
-                deferral->drivers_result = deferral->result = VK_SUCCESS;
-        }
-        pthread_mutex_unlock(&deferral->lock);
-    } else {
-        result = call->end(context, call->begin(context, VK_NULL_HANDLE));
+    if (!copy)
+        return not_deferred(call->end(context, call->begin(context, VK_NULL_HANDLE)));
+    pthread_mutex_lock(&deferral->lock);
+    deferral->call = call;
+    deferral->context = memcpy(copy, context, call->context_size);
+    VkResult result = call->begin(copy, operation);
+    if (result != VK_OPERATION_DEFERRED_KHR) {
+        end_call(deferral, result);
+        if (deferral->result != result)
+            result = not_deferred(deferral->result);
     }
-    return result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
+    pthread_mutex_unlock(&deferral->lock);
+    return result;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_DeferredOperationJoinKHR(VkDevice device,

@@ -375,7 +375,7 @@ LAYER_TEST(keys_last_between_runs_with_the_same_settings_except_those_of_pipelin
     assert_int_equal(key_of(NULL), global);
     assert_int_equal(key_of("plain"), plain);
     assert_int_not_equal(key_of("assert"), sites);
-    set("BREAK_AT", "plain.comp:7");
+    set("DEBUGGING", "off");
     START(0);
     assert_int_not_equal(key_of(NULL), global);
 }
@@ -453,6 +453,19 @@ LAYER_TEST(a_pipeline_that_saves_binaries_is_watched_and_loading_them_is_named)
     load(plain);
     assert_int_equal(inbox.count, 0);
     load(sites);
+    assert_contains(only_message("unwatched")->text, "loaded from binaries");
+}
+
+LAYER_TEST(a_derivative_that_saves_binaries_is_named_now_and_when_it_is_loaded)
+{
+    start_mock(BY_INSTANCE_LAYERS);
+    VkPipelineCreateFlags2CreateInfo flags = {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO,
+                                              NULL, CAPTURE | VK_PIPELINE_CREATE_2_DERIVATIVE_BIT};
+    VkPipeline pipeline;
+    VK_OK(try_create("assert", VK_NULL_HANDLE, 0, &flags, &pipeline));
+    assert_contains(only_message("unwatched")->text, "that save binaries");
+    inbox.count = 0;
+    load(save(pipeline));
     assert_contains(only_message("unwatched")->text, "loaded from binaries");
 }
 

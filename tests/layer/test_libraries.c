@@ -123,12 +123,34 @@ LAYER_TEST(a_library_that_ran_in_two_pipelines_is_counted_once_and_names_neither
     assert_contains(only_message("hit")->text, "of pipeline \"second\", one of 2 draws");
 }
 
+/* Vulkan wants a library to outlive what links it, and lavapipe crashes otherwise. This plays a
+ * driver that counts references, on which an application gets away with it. */
+static PFN_vkDestroyPipeline destroy_below;
+static VkPipeline still_linked;
+
+static void destroy_unless_linked(VkDevice device, VkPipeline pipeline,
+                                  const VkAllocationCallbacks *allocator)
+{
+    if (pipeline != still_linked)
+        destroy_below(device, pipeline, allocator);
+}
+
+static PFN_vkVoidFunction play_counting_driver(const char *name, PFN_vkVoidFunction next)
+{
+    if (strcmp(name, "vkDestroyPipeline") != 0)
+        return next;
+    destroy_below = (PFN_vkDestroyPipeline)next;
+    return (PFN_vkVoidFunction)destroy_unless_linked;
+}
+
 LAYER_TEST(a_destroyed_library_keeps_its_memory_and_its_counts_until_its_last_pipeline_goes)
 {
+    spy.replace = play_counting_driver;
     start_libraries();
     VkPipeline library = make(NULL, LIBRARY, INPUT | VERTEX | FRAGMENT, NULL);
     VkPipeline first = make("first", OPTIMIZED, OUTPUT, LIST(library));
     VkPipeline second = make("second", OPTIMIZED, OUTPUT, LIST(library));
+    still_linked = library;
     vkDestroyPipeline(gpu.device, library, NULL);
     /* This one would be given the library's memory, and with it the others' hits. */
     keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", NULL, "triangle-frag"));
@@ -145,6 +167,7 @@ LAYER_TEST(a_destroyed_library_keeps_its_memory_and_its_counts_until_its_last_pi
     assert_int_equal(inbox.count, 0);
     vkDestroyPipeline(gpu.device, second, NULL);
     assert_int_equal(announced_hits(), 1);
+    destroy_below(gpu.device, library, NULL);
 }
 
 LAYER_TEST(one_module_serves_two_stages_each_with_its_own_ids)

@@ -14,7 +14,7 @@ static struct {
     VkRayTracingShaderGroupCreateInfoKHR groups[SCENE_GROUPS];
 } parts;
 
-static void start_rays(void)
+static void start_rays(bool validated)
 {
     const char *const *extensions = NAMES(
         VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
@@ -29,7 +29,8 @@ static void start_rays(void)
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, &structures,
         .rayTracingPipeline = VK_TRUE};
-    START(.gpu = {VK_API_VERSION_1_3, .device_extensions = extensions, .device_next = &rays});
+    START(.no_validation = !validated,
+          .gpu = {VK_API_VERSION_1_3, .device_extensions = extensions, .device_next = &rays});
     scene_open(&gpu, &scene);
 
     static const struct {
@@ -129,7 +130,7 @@ LAYER_TEST(each_of_the_six_stages_hits_with_its_own_ids)
         {"any_hit", "1", hit_ids},
         {"closest_hit", "1", hit_ids},
     };
-    start_rays();
+    start_rays(true);
     VkPipeline pipeline = keep(create(info_of(0, SCENE_GROUPS)));
     trace(pipeline, 0);
     assert_int_equal(inbox.count, 0);
@@ -148,7 +149,7 @@ LAYER_TEST(each_of_the_six_stages_hits_with_its_own_ids)
 
 LAYER_TEST(traces_are_counted_apart_from_dispatches)
 {
-    start_rays();
+    start_rays(true);
     VkCommandBuffer commands = gpu_begin(&gpu);
     scene_bind(&gpu, &scene, commands, keep(create(info_of(0, SCENE_GROUPS))));
     gpu_dispatch(commands, compute("assert"), 1);
@@ -163,7 +164,7 @@ LAYER_TEST(traces_are_counted_apart_from_dispatches)
 
 LAYER_TEST(nested_libraries_hit_in_the_name_of_the_linked_pipeline)
 {
-    start_rays();
+    start_rays(true);
     const VkPipelineCreateFlags library = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     VkPipeline inner = keep(link_to(VK_NULL_HANDLE, info_of(3, 4), library));
     VkPipeline outer = keep(link_to(inner, info_of(1, 3), library));
@@ -181,7 +182,9 @@ LAYER_TEST(nested_libraries_hit_in_the_name_of_the_linked_pipeline)
 
 LAYER_TEST(a_deferred_call_that_the_driver_runs_at_once_is_watched)
 {
-    start_rays();
+    /* Lavapipe answers VK_SUCCESS, on which the validation layer hands out a handle that it then
+     * crashes on, with or without shaderbreak. */
+    start_rays(false);
     VkDeferredOperationKHR operation;
     VK_OK(vkCreateDeferredOperationKHR(gpu.device, NULL, &operation));
     VkRayTracingPipelineCreateInfoKHR info = info_of(0, SCENE_GROUPS);
@@ -191,9 +194,43 @@ LAYER_TEST(a_deferred_call_that_the_driver_runs_at_once_is_watched)
     if (result == VK_OPERATION_DEFERRED_KHR)
         VK_OK(vkDeferredOperationJoinKHR(gpu.device, operation));
     else
-        assert_int_equal(result, VK_OPERATION_NOT_DEFERRED_KHR);
+        REQUIRE(result == VK_OPERATION_NOT_DEFERRED_KHR || result == VK_SUCCESS);
     VK_OK(vkGetDeferredOperationResultKHR(gpu.device, operation));
     vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
+    trace(keep(pipeline), EVERY_STAGE);
+    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    end_rays();
+}
+
+/* Lavapipe has only the KHR form, whose stages are the same. */
+static PFN_vkCreateRayTracingPipelinesKHR create_khr;
+
+static VkResult create_nv(VkDevice device, VkPipelineCache cache, uint32_t count,
+                          const VkRayTracingPipelineCreateInfoNV *infos,
+                          const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    VkRayTracingPipelineCreateInfoKHR info = info_of(0, SCENE_GROUPS);
+    info.pStages = infos->pStages;
+    return create_khr(device, VK_NULL_HANDLE, cache, count, &info, allocator, pipelines);
+}
+
+static PFN_vkVoidFunction play_nv_driver(const char *name, PFN_vkVoidFunction next)
+{
+    if (strcmp(name, "vkCreateRayTracingPipelinesKHR") == 0)
+        create_khr = (PFN_vkCreateRayTracingPipelinesKHR)next;
+    return strcmp(name, "vkCreateRayTracingPipelinesNV") == 0 ? (PFN_vkVoidFunction)create_nv
+                                                              : next;
+}
+
+LAYER_TEST(an_nv_pipeline_is_watched)
+{
+    spy.replace = play_nv_driver;
+    start_rays(true);
+    VkRayTracingPipelineCreateInfoNV info = {VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_NV,
+                                             .stageCount = STAGES, .pStages = parts.stages,
+                                             .layout = gpu.layout};
+    VkPipeline pipeline;
+    VK_OK(vkCreateRayTracingPipelinesNV(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     trace(keep(pipeline), EVERY_STAGE);
     assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
     end_rays();
@@ -263,7 +300,7 @@ static VkDeferredOperationKHR start_slow_driver(bool refuses_addresses)
 {
     spy.replace = play_slow_driver;
     slow.refuses_addresses = refuses_addresses;
-    start_rays();
+    start_rays(true);
     VkDeferredOperationKHR operation;
     VK_OK(vkCreateDeferredOperationKHR(gpu.device, NULL, &operation));
     return operation;
