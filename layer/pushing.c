@@ -176,7 +176,7 @@ const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb
     return route->layout;
 }
 
-void sb_keep_pushing_for(struct sb_device *device, VkPipeline pipeline, struct sb_watch *watches)
+void sb_keep_pushing_for(struct sb_device *device, uint64_t pipeline, struct sb_watch *watches)
 {
     while (watches && !watches->pushed.layout)
         watches = watches->next;
@@ -196,10 +196,10 @@ static const struct sb_push_layout *visit_stray(struct sb_pushing *pushing, VkPi
         return NULL;
     pthread_mutex_lock(&pushing->lock);
     struct sb_pushed_stage *stage = pushing->strays;
-    while (stage && stage->stray != pipeline)
+    while (stage && stage->stray != SB_KEY(pipeline))
         stage = stage->next;
     if (stage && forget)
-        stage->stray = VK_NULL_HANDLE;
+        stage->stray = 0;
     pthread_mutex_unlock(&pushing->lock);
     return stage ? stage->layout : NULL;
 }

@@ -49,13 +49,13 @@ const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb
 struct sb_pushed_stage {
     const struct sb_push_layout *layout; /* NULL if the stage takes no address */
     /* For sb_keep_pushing_for. */
-    VkPipeline stray;
+    uint64_t stray;
     struct sb_pushed_stage *next;
 };
 
 /* A pipeline that the layer had no memory to track still needs its push. This takes no memory; the
  * watches are never freed. */
-void sb_keep_pushing_for(struct sb_device *device, VkPipeline pipeline, struct sb_watch *watches);
+void sb_keep_pushing_for(struct sb_device *device, uint64_t pipeline, struct sb_watch *watches);
 /* The layout to push with if the pipeline is such a stray, else NULL. */
 const struct sb_push_layout *sb_find_stray(struct sb_pushing *pushing, VkPipeline pipeline);
 void sb_forget_stray(struct sb_pushing *pushing, VkPipeline pipeline);

@@ -1,6 +1,7 @@
 #include "layer/reading.h"
 
 #include "layer/command_hits.h"
+#include "layer/execution_sets.h"
 #include "layer/os.h"
 #include "layer/queues.h"
 #include "report/printf.h"
@@ -29,7 +30,7 @@ struct job {
 
 static bool flushes(const struct sb_reading *reading, const struct sb_pipeline *pipeline)
 {
-    return reading->flush_all || pipeline == reading->ending;
+    return reading->flush_all || (reading->ending && sb_runs_watches_of(reading->ending, pipeline));
 }
 
 static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
@@ -52,6 +53,8 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
                         (struct news){pipeline, watch, site, hits, NULL});
         }
     }
+    SB_EACH (library, pipeline->libraries)
+        look_at(job, *library, read);
 }
 
 static void find_news(struct job *job)
@@ -64,6 +67,10 @@ static void find_news(struct job *job)
             SB_EACH (work, batch->works)
                 SB_EACH (use, work->recording->uses)
                     look_at(job, use->pipeline, true);
+    if (sb_has_selecting_work(device, SB_MAYBE_DONE))
+        for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
+            if (pipeline->is_selectable)
+                look_at(job, pipeline, true);
     if (reading->ending)
         look_at(job, reading->ending, true);
     if (reading->read_all || reading->flush_all)
@@ -92,9 +99,12 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
         .source_from_disk = state->source_from_disk,
         .count = news->hits,
         .pipeline = {pipeline->handle, sb_copy_string(arena, pipeline->name)},
+        .in_shader_object = news->pipeline->is_shader_object,
     };
     if (news->hits)
         hit.command = news->pipeline->tally->command;
+    if (news->hits && news->pipeline->tally->linked.handle)
+        hit.pipeline = news->pipeline->tally->linked;
     hit.command.kind = hit.stage->command;
 
     return hit;

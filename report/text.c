@@ -125,11 +125,16 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
     }
 
     next_line(text);
-    if (hit->stage->model == SpvExecutionModelGLCompute)
+    if (hit->in_shader_object)
+        say(text, "%s shader object ", hit->stage->name);
+    else if (hit->stage->model == SpvExecutionModelGLCompute)
         say(text, "compute pipeline ");
     else
         say(text, "%s shader of pipeline ", hit->stage->name);
-    say_object(text, "", hit->pipeline);
+    if (hit->pipeline.name || hit->pipeline.handle)
+        say_object(text, "", hit->pipeline);
+    else
+        say(text, "(one of those that share a library)");
     say_command(text, &hit->command);
     SB_EACH (sample, hit->samples) {
         next_line(text);

@@ -43,10 +43,10 @@ UNIT_TEST(an_untracked_pipeline_keeps_its_push_until_it_is_destroyed)
     VkPipeline stray = (VkPipeline)&by_command;
     VkPipeline other = (VkPipeline)&by_pipeline;
     struct sb_device device = device_with(VK_API_VERSION_1_4, "VK_KHR_swapchain");
-    sb_keep_pushing_for(&device, other, &by_pipeline);
+    sb_keep_pushing_for(&device, SB_KEY(other), &by_pipeline);
     by_pipeline.next = &by_command;
     by_command.pushed.layout = &layout;
-    sb_keep_pushing_for(&device, stray, &by_pipeline);
+    sb_keep_pushing_for(&device, SB_KEY(stray), &by_pipeline);
 
     assert_ptr_equal(sb_find_stray(device.pushing, stray), &layout);
     assert_null(sb_find_stray(device.pushing, other));
