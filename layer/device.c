@@ -5,8 +5,13 @@
 #include "layer/code.h"
 #include "layer/command_buffers.h"
 #include "layer/completion.h"
+#include "layer/deferral.h"
+#include "layer/identifiers.h"
+#include "layer/pipeline_binaries.h"
 #include "layer/policy.h"
+#include "layer/pushing.h"
 #include "layer/queues.h"
+#include "layer/shader_objects.h"
 #include "layer/watch.h"
 
 #include <stdlib.h>
@@ -114,7 +119,9 @@ static void start(struct sb_device *self, const struct creation *creation)
         (info->queueCreateInfoCount && info->pQueueCreateInfos->queueCount > 1);
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->turn_ended, NULL);
+    sb_start_shader_objects(self, &creation->physical, info);
     sb_memory_init(self, creation->physical_handle, info);
+    sb_start_pushing(self, &creation->physical, info);
 
     pthread_mutex_lock(&instance->lock);
     LL_PREPEND2(instance->devices, self, sibling);
@@ -140,7 +147,13 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     *self = (struct sb_device){.instance = sb_instance_of(physicalDevice),
                                .abilities.obstacle = "the settings turn breaks off",
+                               .shader_objects = SB_MAP_INIT,
+                               .shader_binaries = SB_MAP_INIT,
                                .modules = SB_MAP_INIT,
+                               .identifiers = SB_MAP_INIT,
+                               .binary_sources = SB_MAP_INIT,
+                               .binaries_with_sites = SB_MAP_INIT,
+                               .deferrals = SB_MAP_INIT,
                                .pipelines = SB_MAP_INIT,
                                .command_pools = SB_MAP_INIT,
                                .said = SB_MAP_INIT};
@@ -188,12 +201,17 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     /* The application may have leaked any of these. */
     sb_free_queues(self);
     sb_free_command_pools(self);
+    sb_free_shader_objects(self);
+    sb_free_deferrals(self);
+    sb_free_binary_records(self);
+    sb_free_identifiers(self);
     for (struct sb_pipeline *pipeline; (pipeline = sb_map_take_any(&self->pipelines));)
         sb_end_pipeline(self, pipeline);
     for (struct sb_code *code; (code = sb_map_take_any(&self->modules));)
         sb_release_code(code);
     while (sb_map_take_any(&self->said))
         ;
+    sb_stop_pushing(self);
     sb_memory_free(self);
 
     self->next.DestroyDevice(device, pAllocator);

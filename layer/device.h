@@ -18,12 +18,21 @@ struct sb_device {
     atomic_bool has_seen_shaders;
     atomic_bool has_unknown_actions; /* some draws or dispatches may go by unseen */
 
-    struct sb_map modules;       /* struct sb_code, for the modules that the layer may change */
+    struct sb_map shader_objects;  /* struct sb_pipeline, for the watched ones */
+    struct sb_map shader_binaries; /* struct sb_shader_binary, for all that came as SPIR-V */
+    uint8_t shader_binary_uuid[VK_UUID_SIZE]; /* the driver's own */
+
+    struct sb_map modules;     /* struct sb_code, for the modules that the layer may change */
+    struct sb_map identifiers; /* private to identifiers.c */
+    struct sb_map binary_sources, binaries_with_sites; /* private to pipeline_binaries.c */
+    struct sb_map deferrals;                           /* private to deferral.c */
     struct sb_map pipelines;     /* struct sb_pipeline, for the watched ones */
     struct sb_map command_pools; /* private to command_buffers.c */
     struct sb_map said;          /* the set of things that are said only once */
     atomic_uint pipeline_count;
     struct sb_memory memory;
+    struct sb_pushing *pushing;   /* NULL unless attribution=command is set, and safe here */
+    const char *pushing_obstacle; /* static: why it is not */
 
     /* Guards what follows, all names, and the contents of queues and watched pipelines. */
     pthread_mutex_t lock;

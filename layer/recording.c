@@ -1,12 +1,19 @@
 #include "layer/recording.h"
 
+#include "layer/command_contexts.h"
+
 #include <stdlib.h>
 
-bool sb_add_use(struct sb_recording **recording, const struct sb_use *use)
+struct sb_recording *sb_start_recording(struct sb_recording **recording)
 {
     if (!*recording && (*recording = calloc(1, sizeof **recording)))
         (*recording)->references = 1;
-    struct sb_recording *to = *recording;
+    return *recording;
+}
+
+bool sb_add_use(struct sb_recording **recording, const struct sb_use *use)
+{
+    struct sb_recording *to = sb_start_recording(recording);
     if (!to)
         return false;
     if (to->uses.count == to->uses.capacity) {
@@ -40,6 +47,7 @@ void sb_release_recording(struct sb_recording *recording)
         sb_release_named(&use->pipeline->named);
         sb_release_named(use->buffer);
     }
+    sb_free_command_contexts(recording->contexts);
     free(recording->uses.items);
     free(recording);
 }

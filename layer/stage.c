@@ -110,6 +110,10 @@ static void decide(void *context)
 
 static void make_module(struct planning *planning, struct sb_words words)
 {
+    if (planning->plan->wants_words) {
+        planning->plan->words = words;
+        return;
+    }
     struct sb_device *device = planning->device;
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = words.count * sizeof *words.items,
@@ -152,11 +156,14 @@ static void instrument(void *context)
     struct sb_rewrite_options options = planning->policy.rewrite;
     options.probe = &plan->probe;
     options.forbid_device_scope = planning->device->abilities.forbid_device_scope;
+    const struct sb_push_layout *pushes_with =
+        sb_plan_pushing(planning->device, planning->route.pushed, &plan->probe);
     struct sb_words words = sb_rewrite(planning->arena, plan->code->shader, &options);
 
     plan->watch = sb_new_watch(planning->device, plan->code, &plan->probe);
     if (!plan->watch)
         sb_arena_fail(planning->arena, "there is no host-visible memory for its records");
+    plan->watch->pushed.layout = pushes_with;
     const VkSpecializationInfo *specialization =
         with_address(planning->arena, planning->stage->pSpecializationInfo,
                      plan->probe.address_spec_ids, plan->watch->context->address);
@@ -248,17 +255,4 @@ struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan 
         return plan->watch;
     sb_free_watches(device, plan->watch);
     return NULL;
-}
-
-void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
-                         VkShaderStageFlagBits stage, const char *entry, const char *reason)
-{
-    struct sb_arena arena = {0};
-    VkPipelineShaderStageCreateInfo info = {.stage = stage, .pName = entry};
-    struct sb_stage_plan plan = {.code = sb_retain_code(code),
-                                 .event = {.shader = code->shader, .entry = entry}};
-    run_step(&(struct planning){&arena, device, {reason, .editable = false}, &info, .plan = &plan},
-             decide);
-    sb_finish_stage(device, &plan, true);
-    sb_arena_free(&arena);
 }

@@ -10,14 +10,17 @@ struct sb_stage_plan {
     struct sb_probe probe;
     struct sb_shader_event event; /* what is to be said of the stage */
     VkShaderModule module;        /* ours, if the application's is replaced */
+    bool wants_words;             /* the caller sets it to get `words` in place of `module` */
+    struct sb_words words;        /* in the arena; empty if the application's code stands */
     struct sb_watch *watch;
     bool is_abandoned;
 };
 
 struct sb_stage_route {
-    const char *obstacle; /* why this pipeline cannot be watched, or NULL */
-    bool editable;        /* false if the stage goes down as it is, whatever it holds */
-    bool may_test_early;  /* see depth_state.h */
+    const char *obstacle;         /* why this pipeline cannot be watched, or NULL */
+    bool editable;                /* false if the stage goes down as it is, whatever it holds */
+    bool may_test_early;          /* see depth_state.h */
+    struct sb_push_route *pushed; /* from sb_push_route; NULL counts hits by pipeline */
 };
 
 /* Edits `stage`, a copy, to point to what the driver should get. The arena must outlive both. */
@@ -29,9 +32,5 @@ void sb_abandon_stage(struct sb_stage_plan *plan, const char *reason);
  * it returns, if any. */
 struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan,
                                  bool created);
-
-/* For code that reaches the driver by a route that cannot be watched. */
-void sb_report_unwatched(struct sb_device *device, struct sb_code *code,
-                         VkShaderStageFlagBits stage, const char *entry, const char *reason);
 
 #endif

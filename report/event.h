@@ -29,6 +29,7 @@ struct sb_command {
     uint64_t candidates; /* 0 if not known */
     uint32_t index;      /* when there is one candidate */
     const char *kind;    /* "draw", "dispatch" or "trace" */
+    bool by_command;     /* the setting attribution=command is on */
     struct sb_object buffer, queue;
     struct sb_labels labels, queue_labels;
 };
@@ -46,8 +47,10 @@ struct sb_hit {
     bool may_be_hidden; /* a fragment's depth is tested after the shader */
     bool best_effort;
     uint64_t count;
-    uint64_t held_back; /* how many of `count` were read earlier and not yet announced */
+    uint64_t held_back;     /* how many of `count` were read earlier and not yet announced */
+    uint64_t more_commands; /* those that `count` adds up, having no message of their own */
     struct sb_object pipeline;
+    bool in_shader_object; /* which `pipeline` then names */
     struct sb_command command;
     struct {
         struct sb_sample *items;

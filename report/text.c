@@ -125,17 +125,31 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
     }
 
     next_line(text);
-    if (hit->stage->model == SpvExecutionModelGLCompute)
+    if (hit->in_shader_object)
+        say(text, "%s shader object ", hit->stage->name);
+    else if (hit->stage->model == SpvExecutionModelGLCompute)
         say(text, "compute pipeline ");
     else
         say(text, "%s shader of pipeline ", hit->stage->name);
-    say_object(text, "", hit->pipeline);
+    if (hit->pipeline.name || hit->pipeline.handle)
+        say_object(text, "", hit->pipeline);
+    else
+        say(text, "(one of those that share a library)");
     say_command(text, &hit->command);
     SB_EACH (sample, hit->samples) {
         next_line(text);
         say_sample(text, hit->stage, sample);
     }
 
+    if (hit->command.candidates > 1 && !hit->command.by_command) {
+        next_line(text);
+        say(text, "note: the setting attribution=command tells which %s", hit->command.kind);
+    }
+    if (hit->more_commands) {
+        next_line(text);
+        say(text, "note: these hits are from %" PRIu64 " more command%s; the log names each",
+            hit->more_commands, hit->more_commands == 1 ? "" : "s");
+    }
     if (hit->held_back) {
         next_line(text);
         say(text, "note: this site keeps firing; %" PRIu64 " of these hits are from earlier reads",

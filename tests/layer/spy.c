@@ -8,6 +8,7 @@
 #define DEVICE_HOOKS(X)                                                                            \
     X(CreateShaderModule)                                                                          \
     X(DestroyShaderModule)                                                                         \
+    X(CreateShadersEXT)                                                                            \
     X(CreateComputePipelines)                                                                      \
     X(AllocateMemory)                                                                              \
     X(CreateFence)                                                                                 \
@@ -120,6 +121,20 @@ static void DestroyShaderModule(VkDevice device, VkShaderModule module,
         next.DestroyShaderModule(device, module, allocator);
 }
 
+static VkResult CreateShadersEXT(VkDevice device, uint32_t count,
+                                 const VkShaderCreateInfoEXT *infos,
+                                 const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
+{
+    uint32_t accepted = 0;
+    while (accepted < count &&
+           !(spy.refuse_address_constants && infos[accepted].pSpecializationInfo))
+        accepted++;
+    memset(shaders, 0, count * sizeof(VkShaderEXT));
+    VkResult result =
+        accepted ? next.CreateShadersEXT(device, accepted, infos, allocator, shaders) : VK_SUCCESS;
+    return accepted < count ? VK_ERROR_INITIALIZATION_FAILED : result;
+}
+
 static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                        const VkComputePipelineCreateInfo *infos,
                                        const VkAllocationCallbacks *allocator,
@@ -217,6 +232,9 @@ static void CmdEndDebugUtilsLabelEXT(VkCommandBuffer commands)
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
 {
     OFFER(GetDeviceProcAddr)
+    PFN_vkVoidFunction below = next.GetDeviceProcAddr(device, name);
+    if (spy.replace && spy.replace(name, below) != below)
+        return spy.replace(name, below);
     DEVICE_HOOKS(OFFER)
     return next.GetDeviceProcAddr(device, name);
 }
