@@ -2,7 +2,9 @@ generate(tables vulkan_tables.h generate_vulkan_tables.py ${VULKAN_REGISTRY})
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/entry\\.c$")
 add_library(sb_layer STATIC ${sources} ${tables})
-target_link_libraries(sb_layer PUBLIC sb_report Threads::Threads)
+target_link_libraries(sb_layer PUBLIC sb_report Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(tools.c PROPERTIES COMPILE_DEFINITIONS
+  "SB_VERSION=\"${PROJECT_VERSION}\";SB_DESCRIPTION=\"${PROJECT_DESCRIPTION}\"")
 
 add_library(VkLayer_shaderbreak MODULE entry.c)
 target_link_libraries(VkLayer_shaderbreak PRIVATE sb_layer)

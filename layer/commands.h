@@ -11,6 +11,8 @@
 #define SB_DEVICE_LIFE_HOOKS(X) X(GetDeviceProcAddr) X(DestroyDevice)
 
 #define SB_INSTANCE_HOOKS(X) X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
+/* The layer serves these itself, so they are offered even if nothing below has them. */
+#define SB_TOOL_HOOKS(X) X(GetPhysicalDeviceToolProperties) X(GetPhysicalDeviceToolPropertiesEXT)
 
 #define SB_INSTANCE_CALLS(X)                                                                       \
     X(EnumerateDeviceExtensionProperties)                                                          \
@@ -86,7 +88,7 @@
 #define SB_PASTE_EXPANDED(left, right) left##right
 #define SB_NAMED(prefix, ...) SB_PASTE(prefix, SB_FIRST(__VA_ARGS__, unused))
 
-#define SB_EVERY_INSTANCE_HOOK(X) SB_INSTANCE_LIFE_HOOKS(X) SB_INSTANCE_HOOKS(X)
+#define SB_EVERY_INSTANCE_HOOK(X) SB_INSTANCE_LIFE_HOOKS(X) SB_INSTANCE_HOOKS(X) SB_TOOL_HOOKS(X)
 #define SB_EVERY_DEVICE_HOOK(X)                                                                    \
     SB_DEVICE_LIFE_HOOKS(X) SB_SHADER_HOOKS(X) SB_TRACKING_HOOKS(X) SB_ACTION_COMMANDS(X)
 

@@ -2,6 +2,7 @@
 
 #include "layer/message.h"
 #include "layer/os.h"
+#include "layer/tools.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@ struct sb_messenger {
     struct sb_messenger *next;
     VkDebugUtilsMessengerEXT handle;
     VkDebugUtilsMessengerCreateInfoEXT info;
+    bool may_be_muted; /* then a message is not known to have reached anyone */
 };
 
 struct delivery {
@@ -88,7 +90,8 @@ void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handl
         sb_os_print("shaderbreak: a messenger will hear nothing, for lack of memory\n");
         return;
     }
-    *messenger = (struct sb_messenger){.handle = handle, .info = *info};
+    *messenger = (struct sb_messenger){
+        .handle = handle, .info = *info, .may_be_muted = sb_may_be_muted(info->pfnUserCallback)};
     pthread_mutex_lock(&outlets->lock);
     LL_APPEND(outlets->messengers, messenger);
     pthread_mutex_unlock(&outlets->lock);
@@ -148,7 +151,7 @@ static void announce(void *context)
         if (to->info.messageSeverity & message.severity && to->info.messageType & message.type) {
             to->info.pfnUserCallback(message.severity, message.type, &message.data,
                                      to->info.pUserData);
-            taken = true;
+            taken |= !to->may_be_muted;
         }
     }
     uint32_t when = sb_setting(delivery->outlets->settings, SB_SETTING_STDERR);

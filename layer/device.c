@@ -57,7 +57,12 @@ static void plan(void *context)
     sb_inspect_physical_device(&creation->arena, instance, creation->physical_handle,
                                &creation->physical);
     creation->device->intake = sb_intake_of(&creation->physical, &creation->info);
-    if (sb_watches_anything(&instance->settings))
+    if (!sb_watches_anything(&instance->settings))
+        return;
+    struct sb_tool_advice *advice = &creation->device->tool_advice;
+    if (sb_is_captured(&creation->arena, instance, &creation->physical, advice))
+        creation->device->abilities.obstacle = advice->text;
+    else
         creation->device->abilities =
             sb_request_features(&creation->arena, instance, &creation->physical, &creation->info);
 }

@@ -5,6 +5,7 @@
 #include "layer/features.h"
 #include "layer/map.h"
 #include "layer/memory.h"
+#include "layer/tools.h"
 
 struct sb_device {
     VkDevice handle;
@@ -13,6 +14,7 @@ struct sb_device {
     struct sb_device *sibling; /* the instance's next device */
     uint32_t number;           /* in the log */
     struct sb_abilities abilities;
+    struct sb_tool_advice tool_advice; /* the obstacle, if a capture tool is below */
     struct sb_intake intake;
     bool has_several_queues;
     atomic_bool has_seen_shaders;

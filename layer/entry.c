@@ -12,6 +12,7 @@ struct hook {
 #define HOOK(...) {SB_COMMAND_NAME(__VA_ARGS__), (PFN_vkVoidFunction)SB_NAMED(sb_, __VA_ARGS__)},
 static const struct hook instance_life_hooks[] = {SB_INSTANCE_LIFE_HOOKS(HOOK){0}};
 static const struct hook instance_hooks[] = {SB_INSTANCE_HOOKS(HOOK){0}};
+static const struct hook tool_hooks[] = {SB_TOOL_HOOKS(HOOK){0}};
 static const struct hook device_life_hooks[] = {SB_DEVICE_LIFE_HOOKS(HOOK){0}};
 static const struct hook shader_hooks[] = {SB_SHADER_HOOKS(HOOK){0}};
 static const struct hook tracking_hooks[] = {SB_TRACKING_HOOKS(HOOK) SB_ACTION_COMMANDS(HOOK){0}};
@@ -66,6 +67,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstanc
     const struct sb_instance *self = instance ? sb_instance_of(instance) : NULL;
     if (hook || !self)
         return hook;
+    if (self->active && find(tool_hooks, name))
+        return find(tool_hooks, name);
 
     PFN_vkVoidFunction next = self->next.GetInstanceProcAddr(instance, name);
     if (self->active)

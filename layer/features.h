@@ -7,7 +7,7 @@
 
 /* What instrumented shaders may do on a device. */
 struct sb_abilities {
-    const char *obstacle; /* static: why no shader can be watched, or NULL */
+    const char *obstacle; /* why no shader can be watched, or NULL; lasts as long as the device */
     bool core_addresses;  /* else those of VK_KHR_buffer_device_address */
     bool vertex_stores, fragment_stores;
     bool forbid_device_scope;

@@ -7,6 +7,7 @@
 #include "layer/policy.h"
 #include "layer/settings_sources.h"
 #include "layer/symbols.h"
+#include "layer/tools.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,8 +99,9 @@ static VkResult create_below(struct sb_instance *self, const VkInstanceCreateInf
     self->next.GetInstanceProcAddr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     PFN_vkCreateInstance create =
         (PFN_vkCreateInstance)self->next.GetInstanceProcAddr(NULL, "vkCreateInstance");
+    self->capture_layer = sb_capture_layer_in(link->u.pLayerInfo);
 
-    if (self->active && self->api_version < VK_API_VERSION_1_2 &&
+    if (self->active && !self->capture_layer && self->api_version < VK_API_VERSION_1_2 &&
         sb_watches_anything(&self->settings)) {
         struct extending extending = {.info = *info,
                                       .raise = self->api_version >= VK_API_VERSION_1_1};

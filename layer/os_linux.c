@@ -1,5 +1,6 @@
 #include "layer/os.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -66,6 +67,17 @@ int sb_os_walk(const char *folder, void (*visit)(const char *path, void *context
     error = errno ? errno : error;
     fts_close(walk);
     return error;
+}
+
+const char *sb_os_library_of(void (*function)(void))
+{
+    const void *address;
+    memcpy((void *)&address, (const void *)&function, sizeof address);
+    Dl_info library;
+    if (!dladdr(address, &library) || !library.dli_fname)
+        return NULL;
+    const char *slash = strrchr(library.dli_fname, '/');
+    return slash ? slash + 1 : library.dli_fname;
 }
 
 struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t limit)
