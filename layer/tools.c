@@ -25,24 +25,31 @@ static void describe_layer(VkPhysicalDeviceToolProperties *tool)
     };
 }
 
-/* The layer's entry comes last. Some tools write their own without looking at the count, so an
- * array with no room is never passed down. */
+/* The layer's entry comes last. What is below gets room for just its own entries, and never an
+ * empty array: SwiftShader leaves the count as it is, and some tools write without looking at it.
+ */
 static VkResult list_tools(PFN_vkGetPhysicalDeviceToolProperties below, VkPhysicalDevice physical,
                            uint32_t *count, VkPhysicalDeviceToolProperties *tools)
 {
-    uint32_t room = tools ? *count : 0;
-    if (tools && !room)
-        return VK_INCOMPLETE;
-    *count = below ? room : 0;
-    VkResult result = below ? below(physical, count, tools) : VK_SUCCESS;
+    uint32_t others = 0;
+    VkResult result = below ? below(physical, &others, NULL) : VK_SUCCESS;
     if (result != VK_SUCCESS)
         return result;
-    if (tools && *count >= room)
+    if (!tools) {
+        *count = others + 1;
+        return VK_SUCCESS;
+    }
+    bool has_room = *count > others;
+    if (has_room)
+        *count = others;
+    if (below && *count)
+        result = below(physical, count, tools);
+    if (result < 0)
+        return result;
+    if (!has_room)
         return VK_INCOMPLETE;
-    if (tools)
-        describe_layer(&tools[*count]);
-    ++*count;
-    return VK_SUCCESS;
+    describe_layer(&tools[(*count)++]);
+    return result;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
