@@ -90,8 +90,9 @@ run VK_INSTANCE_LAYERS=$ours:$gfxreconstruct "$subject" "$constant"
 has said.txt "first word: 1"
 
 echo "Through the system's loader, in the order of VK_LAYER_PATH"
+explicit=vulkan/explicit_layer.d
 run LD_LIBRARY_PATH="$layers/runtime" XDG_DATA_DIRS="$layers/old/share" \
-    VK_LAYER_PATH="$scratch/tools/vulkan/explicit_layer.d:$layers/old/share/vulkan/explicit_layer.d" \
+    VK_LAYER_PATH="$scratch/tools/$explicit:$layers/old/share/$explicit" \
     VK_INSTANCE_LAYERS=$gfxreconstruct:$ours "$subject" "$asserting"
 has said.txt "$hit"
 is_the_applications_own
@@ -106,7 +107,8 @@ has said.txt 'set ignore_tools to "GFXReconstruct"'
 is_the_applications_own
 
 echo "When told to ignore it, the layer does leave what these checks look for"
-run VK_INSTANCE_LAYERS=$ours:$gfxreconstruct VK_SHADERBREAK_IGNORE_TOOLS='gfx*' "$subject" "$asserting"
+run VK_INSTANCE_LAYERS=$ours:$gfxreconstruct VK_SHADERBREAK_IGNORE_TOOLS='gfx*' \
+    "$subject" "$asserting"
 has said.txt "$hit"
 unpack
 has capture.jsonl '"bufferDeviceAddress":'

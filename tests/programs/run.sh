@@ -143,9 +143,10 @@ for program in "${programs[@]}"; do
     check test -s result.txt
     mv result.txt plain-result.txt
     message_ids >plain-ids.txt
+    own_ids=$(wc -l <plain-ids.txt)
     for mode in "${modes[@]}"; do
         compare "$program" $ours:$validation "$mode"
         compare "$program" $validation:$ours "$mode"
-        echo "$program, attribution=$mode: unchanged ($(wc -l <plain-ids.txt) validation ids of its own)"
+        echo "$program, attribution=$mode: the same; its own validation ids: $own_ids"
     done
 done

@@ -5,8 +5,8 @@ source "$(dirname "$0")/common.sh"
 
 # The layers of the device's chain, from the application down, as the loader tells them.
 chain() {
-    sed -n '/vkCreateDevice layer callstack/,/<Device>/s/.* \(VK_LAYER_[A-Za-z_]*\)$/\1/p' said.txt |
-        paste -sd:
+    sed -n '/vkCreateDevice layer callstack/,/<Device>/s/.* \(VK_LAYER_[A-Za-z_]*\)$/\1/p' \
+        said.txt | paste -sd:
 }
 
 for order in $ours:$validation $validation:$ours; do
