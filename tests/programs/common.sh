@@ -47,10 +47,10 @@ start_x_server() {
 }
 
 # isolated [NAME=VALUE]... COMMAND... runs it with the SDK's loader and nothing of the user's own
-# set-up. The layer logs to log.jsonl, and the validation layer to validation.txt.
+# set-up. The layer logs to log.jsonl. The validation layer prints, since each new instance would
+# empty a file.
 isolated() {
     : >log.jsonl
-    : >validation.txt
     timeout 120 env -i PATH="$PATH" HOME="$scratch" TMPDIR="$scratch" DISPLAY="${display:-}" \
         LD_LIBRARY_PATH="$layers/runtime:$build/tests/programs/loader" \
         XDG_DATA_DIRS="$layers/new/share:$layers/below/share:$scratch/tools" \
@@ -58,7 +58,6 @@ isolated() {
         VK_SHADERBREAK_LOG="$scratch/log.jsonl" \
         VK_KHRONOS_VALIDATION_DEBUG_ACTION=VK_DBG_LAYER_ACTION_LOG_MSG \
         VK_KHRONOS_VALIDATION_REPORT_FLAGS=error,warn \
-        VK_KHRONOS_VALIDATION_LOG_FILENAME="$scratch/validation.txt" \
         VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING=false \
         GFXRECON_CAPTURE_FILE="$scratch/capture.gfxr" GFXRECON_CAPTURE_FILE_TIMESTAMP=false \
         GFXRECON_LOG_LEVEL=warning "$@"
@@ -67,6 +66,10 @@ isolated() {
 # The same, but it must succeed, and what it prints goes to said.txt.
 run() {
     isolated "$@" &>said.txt || fail "Status $? from: $*" "$(<said.txt)"
+}
+
+validation_ids() {
+    sed -n 's/.*Validation [A-Za-z ]*: \[ \([^ ]*\) \].*/\1/p' said.txt | sort -u
 }
 
 # has FILE TEXT, and lacks FILE TEXT.

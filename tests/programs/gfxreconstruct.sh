@@ -33,7 +33,7 @@ replays_with_the_hit() {
     has said.txt 'compute pipeline "scrambler", dispatch 0 of'
     has said.txt 'invocation (777, 0, 0)'
     has said.txt 'value = 2989'
-    check test ! -s validation.txt
+    check test -z "$(validation_ids)"
 }
 
 echo "A capture made without the layer gives its hits in a replay"
@@ -66,7 +66,7 @@ has said.txt "heard SHADERBREAK-hit: $hit"
 has said.txt "tool: GFXReconstruct"
 has said.txt "tool: shaderbreak"
 lacks said.txt unwatched
-check test ! -s validation.txt
+check test -z "$(validation_ids)"
 is_the_applications_own
 replays_with_the_hit
 

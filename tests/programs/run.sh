@@ -116,10 +116,6 @@ program_libplacebo() {
     filter_video libplacebo=w=256:h=192 "$@"
 }
 
-message_ids() {
-    sed -n 's/^Validation [A-Za-z ]*: \[ \([^ ]*\) \].*/\1/p' validation.txt | sort -u
-}
-
 # compare PROGRAM LAYERS MODE
 compare() {
     rm -f result.txt
@@ -129,8 +125,8 @@ compare() {
     lacks log.jsonl '"watched":false'
     check diff plain-result.txt result.txt
     local new
-    new=$(comm -13 plain-ids.txt <(message_ids))
-    [[ -z $new ]] || fail "New validation messages:" "$new" "$(grep -A3 -F "$new" validation.txt)"
+    new=$(comm -13 plain-ids.txt <(validation_ids))
+    [[ -z $new ]] || fail "New validation messages:" "$new" "$(grep -A3 -F "$new" said.txt)"
 }
 
 start_x_server
@@ -142,7 +138,7 @@ for program in "${programs[@]}"; do
     check test ! -s log.jsonl
     check test -s result.txt
     mv result.txt plain-result.txt
-    message_ids >plain-ids.txt
+    validation_ids >plain-ids.txt
     own_ids=$(wc -l <plain-ids.txt)
     for mode in "${modes[@]}"; do
         compare "$program" $ours:$validation "$mode"

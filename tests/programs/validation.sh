@@ -19,9 +19,9 @@ for order in $ours:$validation $validation:$ours; do
     has said.txt "value = 2989"
     has said.txt "tool: Khronos Validation Layer"
     has said.txt "tool: shaderbreak"
-    check test ! -s validation.txt
+    check test -z "$(validation_ids)"
 
     run VK_INSTANCE_LAYERS="$order" "$subject" "$build/shaders/plain.spv"
     lacks said.txt "heard SHADERBREAK"
-    check test ! -s validation.txt
+    check test -z "$(validation_ids)"
 done
