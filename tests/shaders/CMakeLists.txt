@@ -37,7 +37,6 @@ add_constant_shader(bool Shadows 2039)
 
 add_shader(triangle-vert triangle.vert)
 add_shader(triangle-frag triangle.frag)
-add_shader(triangle-geom triangle.geom)
 add_shader(triangle-vert-opline triangle.vert FLAGS -g)
 add_shader(triangle-frag-opline triangle.frag FLAGS -g)
 add_shader(triangle-vert-old triangle.vert COMPILER ${OLD_GLSLANG})
