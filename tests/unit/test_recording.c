@@ -81,7 +81,7 @@ UNIT_TEST(recording_adds_one_call_for_each_site_and_no_capability_of_its_own)
 UNIT_TEST(finding_variables_takes_steps_in_proportion_to_the_sites)
 {
     struct watched watched;
-    watch(&watched, "crowded");
+    watch(&watched, "many_sites");
     assert_int_equal(watched.probe.sites.count, 512);
     assert_in_range(watched.probe.stacks->flow->steps, 512, 512 * 200);
     unwatch(&watched);

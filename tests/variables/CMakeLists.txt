@@ -1,4 +1,4 @@
-foreach(name calls scopes aggregates stops printing crowded)
+foreach(name calls scopes aggregates stops printing many_sites)
   add_shader(${name} ${name}.comp)
 endforeach()
 foreach(name calls scopes stops)
