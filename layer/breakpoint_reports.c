@@ -20,7 +20,7 @@ void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *sha
     }
 }
 
-void sb_report_unmatched_breakpoints(struct sb_instance *instance, enum sb_moment occasion)
+void sb_report_unmatched_breakpoints(struct sb_instance *instance)
 {
     static const char message[] =
         "has matched no shader: no pipeline had code at or after that line of that file. Check "
@@ -31,9 +31,6 @@ void sb_report_unmatched_breakpoints(struct sb_instance *instance, enum sb_momen
         struct sb_event event = {
             SB_EVENT_BREAKPOINT,
             .breakpoint = {instance->settings.breakpoints.items[i].text, message, NULL, false}};
-        if (occasion == SB_IN_CALL)
-            sb_report(&instance->outlets, 0, &event);
-        else
-            sb_report_outside_call(&instance->outlets, &event);
+        sb_report(&instance->outlets, 0, &event);
     }
 }

@@ -8,11 +8,7 @@
 void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *shader,
                            const struct sb_probe *probe);
 
-enum sb_moment {
-    SB_IN_CALL,
-    SB_AT_EXIT, /* no messenger may be called */
-};
 /* Once for each breakpoint that no pipeline has had a place for. */
-void sb_report_unmatched_breakpoints(struct sb_instance *instance, enum sb_moment occasion);
+void sb_report_unmatched_breakpoints(struct sb_instance *instance);
 
 #endif

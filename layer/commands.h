@@ -54,6 +54,9 @@
     X(QueueSubmit2)                                                                                \
     X(QueueSubmit2KHR)                                                                             \
     X(QueuePresentKHR)                                                                             \
+    X(AcquireNextImageKHR)                                                                         \
+    X(AcquireNextImage2KHR)                                                                        \
+    X(WaitForPresentKHR)                                                                           \
     X(QueueWaitIdle)                                                                               \
     X(DeviceWaitIdle)                                                                              \
     X(WaitForFences)                                                                               \

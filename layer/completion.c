@@ -1,5 +1,6 @@
 #include "layer/completion.h"
 
+#include "layer/os.h"
 #include "layer/queues.h"
 #include "layer/reading.h"
 
@@ -48,6 +49,17 @@ void sb_saw_semaphore(struct sb_device *device, VkSemaphore semaphore, uint64_t 
     pthread_mutex_unlock(&device->lock);
 }
 
+void sb_saw_idle(struct sb_device *device, VkQueue idle, uint64_t before)
+{
+    pthread_mutex_lock(&device->lock);
+    for (struct sb_queue *queue = device->queues; queue; queue = queue->next)
+        if (!idle || queue->named.handle == SB_DISPATCHABLE_KEY(idle))
+            for (struct sb_batch *batch = queue->batches;
+                 batch && batch->submitted && batch->submitted_at <= before; batch = batch->next)
+                batch->progress = SB_DONE;
+    pthread_mutex_unlock(&device->lock);
+}
+
 /* The wait may have been for another queue, which itself waited on a semaphore of this one. */
 static void suspect_signallers(struct sb_queue *queue)
 {
@@ -60,23 +72,53 @@ static void suspect_signallers(struct sb_queue *queue)
     advance(queue, last, SB_MAYBE_DONE);
 }
 
-static void poll_fences(struct sb_device *device, struct sb_queue *queue)
+/* True if the device turns out to be lost. */
+static bool poll_fences(struct sb_device *device, struct sb_queue *queue)
 {
     const struct sb_batch *done = NULL;
     const struct sb_batch *unfenced = NULL;
-    for (const struct sb_batch *batch = queue->batches; batch && batch->submitted;
-         batch = batch->next) {
+    VkResult status = VK_SUCCESS;
+    for (const struct sb_batch *batch = queue->batches;
+         batch && batch->submitted && status == VK_SUCCESS; batch = batch->next) {
         if (!batch->ends_call || batch->progress == SB_DONE)
             continue;
         if (!batch->fence)
             unfenced = batch;
-        else if (device->next.GetFenceStatus(device->handle, batch->fence->handle) == VK_SUCCESS)
+        else if (!(status = device->next.GetFenceStatus(device->handle, batch->fence->handle)))
             done = batch;
-        else
-            break;
     }
     advance(queue, unfenced, SB_MAYBE_DONE);
     advance(queue, done, SB_DONE);
+    return status == VK_ERROR_DEVICE_LOST;
+}
+
+uint64_t sb_hang_nanoseconds(const struct sb_device *device)
+{
+    return sb_setting(&device->instance->settings, SB_SETTING_HANG_MS) * (uint64_t)1000000;
+}
+
+static bool looks_hung(const struct sb_device *device, const struct sb_queue *queue)
+{
+    const struct sb_batch *oldest = queue->batches;
+    uint64_t patience = sb_hang_nanoseconds(device);
+    if (!patience || !oldest || !oldest->submitted || oldest->progress == SB_DONE)
+        return false;
+    uint64_t since = oldest->hung_at ? oldest->hung_at : oldest->submitted_at;
+    return sb_os_nanoseconds() - since >= patience;
+}
+
+/* Any of the queue's batches may be the one that hangs, since they can overlap. */
+static void suspect_hang(struct sb_reading *reading, struct sb_queue *queue)
+{
+    struct sb_batch *oldest = queue->batches;
+    if (!oldest->hung_at) {
+        /* A site that is held back may be the cause. But where every frame is this slow, back-off
+         * must still work, so only the 1st, 2nd, 4th hang and so on bring everything out. */
+        uint64_t hangs = ++reading->device->hangs;
+        reading->flush_all |= (hangs & (hangs - 1)) == 0;
+    }
+    oldest->hung_at = sb_os_nanoseconds();
+    advance(queue, oldest->prev, SB_MAYBE_DONE);
 }
 
 static void retire(struct sb_device *device, struct sb_queue *queue)
@@ -103,21 +145,38 @@ static void end_turn(struct sb_device *device, struct sb_turn *turn, bool wait_f
     pthread_mutex_unlock(&device->lock);
 }
 
-static void collect(struct sb_reading *reading, enum sb_occasion occasion)
+/* Marks what the reading is to look at. True if the device has just been found lost. */
+static bool survey(struct sb_reading *reading, enum sb_occasion occasion)
 {
     struct sb_device *device = reading->device;
-    pthread_mutex_lock(&device->lock);
-    bool newly_lost = occasion == SB_DEVICE_LOST && !device->lost;
-    device->lost |= newly_lost;
+    bool lost = occasion == SB_DEVICE_LOST;
     for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
         if (occasion == SB_WAITED && device->has_several_queues)
             suspect_signallers(queue);
-        poll_fences(device, queue);
+        if (!reading->unfinished)
+            lost |= poll_fences(device, queue);
+        else if (looks_hung(device, queue))
+            suspect_hang(reading, queue);
     }
+    if (!lost || device->lost)
+        return false;
+    device->lost = reading->read_all = reading->flush_all = true;
+    return true;
+}
+
+/* True if some work is left that looks hung. */
+static bool collect(struct sb_reading *reading, enum sb_occasion occasion)
+{
+    struct sb_device *device = reading->device;
+    pthread_mutex_lock(&device->lock);
+    bool newly_lost = survey(reading, occasion);
     /* What could not be read stays in flight, and is tried again with its commands intact. */
-    if (sb_read_hits(reading))
-        for (struct sb_queue *queue = device->queues; queue; queue = queue->next)
-            retire(device, queue);
+    bool read = sb_read_hits(reading);
+    bool any_hung = false;
+    for (struct sb_queue *queue = device->queues; read && queue; queue = queue->next) {
+        retire(device, queue);
+        any_hung |= looks_hung(device, queue);
+    }
     struct sb_turn turn;
     bool takes_turn = reading->notices.count || (occasion == SB_WAITED && device->turns);
     if (takes_turn)
@@ -130,6 +189,11 @@ static void collect(struct sb_reading *reading, enum sb_occasion occasion)
     sb_deliver_hits(reading);
     if (takes_turn)
         end_turn(device, &turn, occasion == SB_WAITED);
+    if (!read)
+        sb_report_shader(device, &(struct sb_shader_event){
+                                     .reason = "the layer ran out of memory while reading hits; "
+                                               "they may come late, or not at all"});
+    return any_hung;
 }
 
 void sb_collect(struct sb_device *device, enum sb_occasion occasion)
@@ -139,7 +203,9 @@ void sb_collect(struct sb_device *device, enum sb_occasion occasion)
         .read_all = occasion == SB_DEVICE_LOST || occasion == SB_DEVICE_ENDS,
         .flush_all = occasion != SB_POLL && occasion != SB_WAITED,
     };
-    collect(&reading, occasion);
+    /* A reading of its own, so that the hits of finished work are not marked as best effort. */
+    if (collect(&reading, occasion))
+        collect(&(struct sb_reading){.device = device, .unfinished = true}, SB_POLL);
 }
 
 void sb_collect_last(struct sb_device *device, struct sb_pipeline *pipeline)

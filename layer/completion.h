@@ -15,6 +15,11 @@ enum sb_occasion {
 /* What the application has seen. The layer's own fence may be a moment behind. */
 void sb_saw_fence(struct sb_device *device, VkFence fence);
 void sb_saw_semaphore(struct sb_device *device, VkSemaphore semaphore, uint64_t value);
+/* All that was submitted before that time has finished. The null queue stands for every queue. */
+void sb_saw_idle(struct sb_device *device, VkQueue idle, uint64_t before);
+
+/* How long work may stay unfinished before it is read all the same. 0 for ever. */
+uint64_t sb_hang_nanoseconds(const struct sb_device *device);
 
 /* These call messengers: hold no lock. */
 void sb_collect(struct sb_device *device, enum sb_occasion occasion);

@@ -19,8 +19,19 @@ struct delivery {
     struct sb_outlets *outlets;
     const struct sb_event *event;
     uint32_t device;
-    bool skips_messengers;
 };
+
+static _Thread_local bool is_exiting;
+
+void sb_set_exiting(bool exiting)
+{
+    is_exiting = exiting;
+}
+
+bool sb_is_exiting(void)
+{
+    return is_exiting;
+}
 
 static void deliver(void (*job)(void *), struct delivery delivery)
 {
@@ -144,7 +155,7 @@ static void announce(void *context)
 
     bool taken = false;
     for (const struct sb_messenger *to = NULL;
-         !delivery->skips_messengers && (to = messenger_after(delivery->outlets, to));) {
+         !is_exiting && (to = messenger_after(delivery->outlets, to));) {
         if (to->info.messageSeverity & message.severity && to->info.messageType & message.type) {
             to->info.pfnUserCallback(message.severity, message.type, &message.data,
                                      to->info.pUserData);
@@ -168,13 +179,6 @@ void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_even
     /* The log goes first: a messenger may end the process. */
     sb_log(outlets, device, event);
     sb_announce(outlets, event);
-}
-
-void sb_report_outside_call(struct sb_outlets *outlets, const struct sb_event *event)
-{
-    sb_log(outlets, 0, event);
-    deliver(announce,
-            (struct delivery){.outlets = outlets, .event = event, .skips_messengers = true});
 }
 
 void sb_report_setting(struct sb_outlets *outlets, const char *message)

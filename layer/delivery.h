@@ -33,8 +33,10 @@ void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *
 void sb_announce(struct sb_outlets *outlets, const struct sb_event *event);
 /* Both of the above. */
 void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
-/* To the log and stderr only, which needs no Vulkan call. */
-void sb_report_outside_call(struct sb_outlets *outlets, const struct sb_event *event);
 void sb_report_setting(struct sb_outlets *outlets, const char *message);
+
+/* While this is set, the calling thread needs no Vulkan call: its reports pass messengers by. */
+void sb_set_exiting(bool exiting);
+bool sb_is_exiting(void);
 
 #endif

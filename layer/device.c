@@ -181,7 +181,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     pthread_mutex_unlock(&instance->lock);
     /* By vkDestroyInstance the messengers are gone. A device with no shaders was only a trial. */
     if (was_last && self->has_seen_shaders)
-        sb_report_unmatched_breakpoints(instance, SB_IN_CALL);
+        sb_report_unmatched_breakpoints(instance);
     if (!self->lost)
         sb_log(&instance->outlets, self->number, &(struct sb_event){.kind = SB_EVENT_END});
 

@@ -33,6 +33,7 @@ struct sb_device {
     struct sb_turn *turns; /* the threads that are delivering hits, oldest first */
     pthread_cond_t turn_ended;
     uint64_t readings;
+    uint64_t hangs; /* how many batches have been found hung */
     bool lost;
 };
 

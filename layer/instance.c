@@ -4,6 +4,8 @@
 #include "layer/chain.h"
 #include "layer/completion.h"
 #include "layer/device.h"
+#include "layer/exit.h"
+#include "layer/os.h"
 #include "layer/policy.h"
 #include "layer/settings_sources.h"
 #include "layer/symbols.h"
@@ -41,6 +43,7 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
         (void)snprintf(self->application, sizeof self->application, "%s",
                        application->pApplicationName);
 
+    self->pid = sb_os_pid();
     pthread_mutex_init(&self->lock, NULL);
     sb_outlets_init(&self->outlets, &self->settings);
     if (!self->active)
@@ -152,20 +155,15 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
     struct sb_instance *self = instance ? sb_map_take(&instances, SB_PARENT_KEY(instance)) : NULL;
     if (!self)
         return;
-    sb_report_unmatched_breakpoints(self, SB_IN_CALL);
+    sb_report_unmatched_breakpoints(self);
     self->next.DestroyInstance(instance, pAllocator);
     free_instance(self);
-}
-
-static void report_at_exit(void *instance)
-{
-    sb_report_unmatched_breakpoints(instance, SB_AT_EXIT);
 }
 
 /* The library is never unloaded, so this runs when the process exits. */
 __attribute__((destructor)) static void at_exit(void)
 {
-    sb_map_visit(&instances, report_at_exit);
+    sb_map_visit(&instances, sb_report_at_exit);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDebugUtilsMessengerEXT(

@@ -14,6 +14,7 @@ struct sb_instance {
     bool raised_from_1_1;
     bool extended_for_1_0; /* it has the extensions that device addresses need under Vulkan 1.0 */
     char application[256];
+    uint32_t pid; /* of the process that made it */
     struct sb_settings settings;
     struct sb_outlets outlets;
     struct sb_symbols *symbols; /* NULL without symbol folders */

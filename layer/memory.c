@@ -1,6 +1,7 @@
 #include "layer/memory.h"
 
 #include "layer/device.h"
+#include "layer/os.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #define BLOCK_BYTES ((size_t)256 << 10)
 
 struct sb_memory_block {
-    struct sb_memory_block *next;
+    struct sb_memory_block *prev, *next; /* only `own_blocks` is linked both ways */
     VkBuffer buffer;
     VkDeviceMemory memory;
     void *mapped;
@@ -116,6 +117,8 @@ static struct sb_allocation *cut(struct sb_device *device, unsigned size_class, 
     struct sb_memory_block *block = memory->blocks;
     if (size_class == SB_SIZE_CLASSES) {
         block = allocation->own_block = new_block(device, bytes);
+        if (block)
+            DL_APPEND(memory->own_blocks, block);
     } else {
         bytes = SMALLEST_BYTES << size_class;
         if ((!block || block->used + bytes > BLOCK_BYTES) &&
@@ -155,6 +158,9 @@ struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes)
 void sb_release_allocation(struct sb_device *device, struct sb_allocation *allocation)
 {
     if (allocation && allocation->own_block) {
+        pthread_mutex_lock(&device->memory.lock);
+        DL_DELETE(device->memory.own_blocks, allocation->own_block);
+        pthread_mutex_unlock(&device->memory.lock);
         free_block(device, allocation->own_block);
         free(allocation);
     } else if (allocation) {
@@ -162,6 +168,16 @@ void sb_release_allocation(struct sb_device *device, struct sb_allocation *alloc
         LL_PREPEND(device->memory.spare[allocation->size_class], allocation);
         pthread_mutex_unlock(&device->memory.lock);
     }
+}
+
+bool sb_memory_is_mapped(const struct sb_device *device)
+{
+    const struct sb_memory_block *lists[] = {device->memory.blocks, device->memory.own_blocks};
+    for (size_t i = 0; i < SB_COUNT(lists); i++)
+        for (const struct sb_memory_block *block = lists[i]; block; block = block->next)
+            if (!sb_os_is_readable(block->mapped))
+                return false;
+    return true;
 }
 
 void sb_memory_free(struct sb_device *device)

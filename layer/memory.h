@@ -3,6 +3,7 @@
 #define SB_LAYER_MEMORY_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <vulkan/vulkan_core.h>
 
 #define SB_SIZE_CLASSES 9
@@ -24,7 +25,7 @@ struct sb_memory {
     VkPhysicalDeviceMemoryProperties properties;
     uint32_t families[SB_MAX_QUEUE_FAMILIES];
     uint32_t family_count;
-    struct sb_memory_block *blocks;
+    struct sb_memory_block *blocks, *own_blocks; /* shared ones, and those of one allocation */
     struct sb_allocation *spare[SB_SIZE_CLASSES];
 };
 
@@ -37,5 +38,7 @@ void sb_memory_free(struct sb_device *device);
 struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes);
 /* No work that uses it may be pending. Takes NULL. */
 void sb_release_allocation(struct sb_device *device, struct sb_allocation *allocation);
+/* False once the driver has taken a mapping away, as it may at exit. The caller holds the lock. */
+bool sb_memory_is_mapped(const struct sb_device *device);
 
 #endif

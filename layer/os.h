@@ -36,6 +36,10 @@ void sb_os_close(int file);
 void sb_os_print(const char *text);
 
 uint32_t sb_os_pid(void);
+/* Since some moment in the past. It never goes back. */
+uint64_t sb_os_nanoseconds(void);
+/* False if a load from there would fault, or if that cannot be found out. */
+bool sb_os_is_readable(const void *address);
 /* UTC, as in 2026-01-31T23:59:59.123Z. */
 const char *sb_os_time(struct sb_arena *arena);
 /* Ignores letter case; `*` also matches slashes. */

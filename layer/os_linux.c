@@ -141,6 +141,25 @@ uint32_t sb_os_pid(void)
     return (uint32_t)getpid();
 }
 
+uint64_t sb_os_nanoseconds(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+bool sb_os_is_readable(const void *address)
+{
+    /* Unlike process_vm_readv, a write works on device mappings too. */
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return false;
+    bool readable = write(ends[1], address, 1) == 1;
+    close(ends[0]);
+    close(ends[1]);
+    return readable;
+}
+
 const char *sb_os_time(struct sb_arena *arena)
 {
     struct timespec now = {0};

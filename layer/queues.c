@@ -49,10 +49,12 @@ struct sb_fence *sb_take_fence(struct sb_device *device)
 {
     /* A batch can be retired on the application's evidence a moment before our fence follows. */
     struct sb_fence *fence = device->spare_fences;
-    if (fence && device->next.GetFenceStatus(device->handle, fence->handle) == VK_SUCCESS &&
-        device->next.ResetFences(device->handle, 1, &fence->handle) == VK_SUCCESS) {
+    if (fence && !fence->waiters &&
+        device->next.GetFenceStatus(device->handle, fence->handle) == VK_SUCCESS) {
         DL_DELETE(device->spare_fences, fence);
-        return fence;
+        if (device->next.ResetFences(device->handle, 1, &fence->handle) == VK_SUCCESS)
+            return fence;
+        sb_destroy_fence(device, fence);
     }
     const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     fence = calloc(1, sizeof *fence);

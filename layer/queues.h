@@ -8,6 +8,7 @@
 struct sb_fence {
     struct sb_fence *prev, *next;
     VkFence handle;
+    uint32_t waiters; /* threads that wait for it with no lock held; it is not reset under them */
 };
 
 struct sb_work {
@@ -33,6 +34,8 @@ struct sb_batch {
     enum sb_progress progress;
     bool submitted; /* until then the submitting thread still uses it */
     bool ends_call;
+    uint64_t submitted_at;
+    uint64_t hung_at;       /* when it was last read as hung, or 0 */
     struct sb_fence *fence; /* NULL if none could be had */
     VkFence application_fence;
     struct sb_label_stack queue_labels;

@@ -133,7 +133,8 @@ static void take(struct job *job, const struct news *news)
                                .watch = job->watches,
                                .place = (int64_t)INT32_MAX + 1 + news->site};
     struct sb_hit *hit = &notice.event.hit;
-    hit->best_effort = news->hits && reading->device->lost;
+    hit->best_effort = news->hits && (reading->device->lost || reading->unfinished);
+    hit->unfinished = !reading->device->lost;
     struct sb_harvest harvest = {.reader = state->reader};
     if (news->hits)
         harvest = sb_context_peek(arena, &site->channel, watch->context->words, state->reader,
@@ -218,7 +219,8 @@ void sb_deliver_hits(struct sb_reading *reading)
     }
     sb_arena_free(&reading->arena);
 
-    uint32_t on_hit = sb_setting(&instance->settings, SB_SETTING_ON_HIT);
+    uint32_t on_hit =
+        sb_is_exiting() ? SB_ON_HIT_REPORT : sb_setting(&instance->settings, SB_SETTING_ON_HIT);
     if (any_new && on_hit == SB_ON_HIT_TRAP)
         sb_os_trap();
     else if (any_new && on_hit == SB_ON_HIT_ABORT)

@@ -18,6 +18,7 @@ struct sb_notice {
 struct sb_reading {
     struct sb_device *device;
     bool read_all;
+    bool unfinished;            /* the work may still be running, so hits are best effort */
     bool flush_all;             /* announce every count that was held back */
     struct sb_pipeline *ending; /* read and flush this one */
 

@@ -21,6 +21,7 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline"}},
     [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort"}},
     [SB_SETTING_CHECK] = {"check", SB_KEYWORD, .choices = {"warning", "error", "note", "off"}},
+    [SB_SETTING_HANG_MS] = {"hang_ms", SB_NUMBER, .initial = 1000, .most = 3600000},
     [SB_SETTING_SYMBOLS] = {"symbols", .type = SB_LIST},
     [SB_SETTING_DRIVER_DEBUG_INFO] = {"driver_debug_info", SB_KEYWORD,
                                       .choices = {"auto", "keep", "strip", "inject"}},

@@ -2,6 +2,7 @@
 #include "layer/chain.h"
 #include "layer/command_buffers.h"
 #include "layer/completion.h"
+#include "layer/os.h"
 #include "layer/queues.h"
 
 /* One call, in either of its forms. */
@@ -107,7 +108,8 @@ static VkResult submit_tracked(struct sb_device *device, struct sb_queue *queue,
 {
     /* Tracked before it is submitted: another thread may see it finish before this call returns. */
     pthread_mutex_lock(&device->lock);
-    struct tracked tracked = track(call, queue);
+    /* Nothing finishes on a lost device, so its batches would pile up. */
+    struct tracked tracked = device->lost ? (struct tracked){0} : track(call, queue);
     struct sb_fence *fence = tracked.last ? sb_take_fence(device) : NULL;
     pthread_mutex_unlock(&device->lock);
     *out_of_memory = tracked.out_of_memory;
@@ -120,6 +122,7 @@ static VkResult submit_tracked(struct sb_device *device, struct sb_queue *queue,
                   (!call->fence ||
                    device->next.QueueSubmit(call->queue, 0, NULL, fence->handle) == VK_SUCCESS);
 
+    uint64_t now = sb_os_nanoseconds();
     pthread_mutex_lock(&device->lock);
     if (fenced)
         tracked.last->fence = fence;
@@ -128,6 +131,7 @@ static VkResult submit_tracked(struct sb_device *device, struct sb_queue *queue,
     for (struct sb_batch *batch = tracked.first, *next; batch; batch = next) {
         next = batch->next;
         batch->submitted = true;
+        batch->submitted_at = now;
         if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST)
             sb_retire_batch(device, queue, batch);
     }

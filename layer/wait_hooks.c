@@ -1,11 +1,15 @@
 /* The calls by which an application learns that work has finished. Hits go out before they return.
  */
 #include "layer/completion.h"
+#include "layer/os.h"
+#include "layer/waiting.h"
 
 static VkResult after_wait(struct sb_device *device, VkResult result)
 {
     if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
         sb_collect(device, result == VK_SUCCESS ? SB_WAITED : SB_DEVICE_LOST);
+    else if (device->pipeline_count) /* an application may poll a hung shader for ever */
+        sb_collect(device, SB_POLL);
     return result;
 }
 
@@ -20,7 +24,8 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_WaitForFences(VkDevice device, uint32_t fenceC
                                                 uint64_t timeout)
 {
     struct sb_device *self = sb_device_of(device);
-    VkResult result = self->next.WaitForFences(device, fenceCount, pFences, waitAll, timeout);
+    VkResult result =
+        sb_wait(self, &(struct sb_wait){fenceCount, pFences, .all_fences = waitAll}, timeout);
     for (uint32_t i = 0; result == VK_SUCCESS && self->pipeline_count && i < fenceCount; i++)
         if (waitAll || self->next.GetFenceStatus(device, pFences[i]) == VK_SUCCESS)
             sb_saw_fence(self, pFences[i]);
@@ -40,7 +45,8 @@ static VkResult wait_semaphores(struct sb_device *device, PFN_vkWaitSemaphores w
                                 PFN_vkGetSemaphoreCounterValue get_value,
                                 const VkSemaphoreWaitInfo *info, uint64_t timeout)
 {
-    VkResult result = wait(device->handle, info, timeout);
+    VkResult result =
+        sb_wait(device, &(struct sb_wait){.wait_semaphores = wait, .semaphores = info}, timeout);
     for (uint32_t i = 0; result == VK_SUCCESS && device->pipeline_count && i < info->semaphoreCount;
          i++) {
         uint64_t value = info->pValues[i];
@@ -93,17 +99,26 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_GetSemaphoreCounterValueKHR(VkDevice device,
     return get_counter(self, self->next.GetSemaphoreCounterValueKHR, semaphore, pValue);
 }
 
-/* The layer's own fences are part of what an idle wait waits for. */
+/* For the whole device if the queue is null. */
+static VkResult wait_idle(struct sb_device *device, VkQueue queue)
+{
+    uint64_t start = sb_os_nanoseconds();
+    sb_wait_for_watched_work(device, queue);
+    VkResult result =
+        queue ? device->next.QueueWaitIdle(queue) : device->next.DeviceWaitIdle(device->handle);
+    if (result == VK_SUCCESS)
+        sb_saw_idle(device, queue, start);
+    return after_wait(device, result);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL sb_QueueWaitIdle(VkQueue queue)
 {
-    struct sb_device *self = sb_device_of(queue);
-    return after_wait(self, self->next.QueueWaitIdle(queue));
+    return wait_idle(sb_device_of(queue), queue);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_DeviceWaitIdle(VkDevice device)
 {
-    struct sb_device *self = sb_device_of(device);
-    return after_wait(self, self->next.DeviceWaitIdle(device));
+    return wait_idle(sb_device_of(device), VK_NULL_HANDLE);
 }
 
 /* These prove nothing about a whole submission, but an application may never call the others. */
@@ -112,6 +127,29 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_QueuePresentKHR(VkQueue queue,
 {
     struct sb_device *self = sb_device_of(queue);
     return after_glimpse(self, self->next.QueuePresentKHR(queue, pPresentInfo));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain,
+                                                      uint64_t timeout, VkSemaphore semaphore,
+                                                      VkFence fence, uint32_t *pImageIndex)
+{
+    struct sb_device *self = sb_device_of(device);
+    return after_glimpse(self, self->next.AcquireNextImageKHR(device, swapchain, timeout, semaphore,
+                                                              fence, pImageIndex));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_AcquireNextImage2KHR(
+    VkDevice device, const VkAcquireNextImageInfoKHR *pAcquireInfo, uint32_t *pImageIndex)
+{
+    struct sb_device *self = sb_device_of(device);
+    return after_glimpse(self, self->next.AcquireNextImage2KHR(device, pAcquireInfo, pImageIndex));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL sb_WaitForPresentKHR(VkDevice device, VkSwapchainKHR swapchain,
+                                                    uint64_t presentId, uint64_t timeout)
+{
+    struct sb_device *self = sb_device_of(device);
+    return after_glimpse(self, self->next.WaitForPresentKHR(device, swapchain, presentId, timeout));
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_GetEventStatus(VkDevice device, VkEvent event)

@@ -44,6 +44,7 @@ struct sb_hit {
     const char *source; /* the line's text, or NULL */
     bool source_from_disk;
     bool best_effort;
+    bool unfinished; /* why it is best effort, unless the device was lost */
     uint64_t count;
     uint64_t held_back; /* how many of `count` were read earlier and not yet announced */
     struct sb_object pipeline;

@@ -147,7 +147,8 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
     }
     if (hit->best_effort) {
         next_line(text);
-        say(text, "note: the device was lost, so this report may be incomplete or wrong");
+        say(text, "note: %s, so this report may be incomplete or wrong",
+            hit->unfinished ? "the work was not seen to finish" : "the device was lost");
     }
 }
 

@@ -1,0 +1,63 @@
+#include "layer/exit.h"
+
+#include "layer/breakpoint_reports.h"
+#include "layer/os.h"
+#include "layer/reading.h"
+
+#include <time.h>
+
+/* The holder may be this very thread, or one that will never run again. */
+static bool lock_soon(pthread_mutex_t *lock)
+{
+    struct timespec deadline = {0};
+    (void)timespec_get(&deadline, TIME_UTC);
+    deadline.tv_sec++;
+    return pthread_mutex_timedlock(lock, &deadline) == 0;
+}
+
+static bool can_read_memory(struct sb_device *device)
+{
+    if (!lock_soon(&device->memory.lock))
+        return false;
+    bool mapped = sb_memory_is_mapped(device);
+    pthread_mutex_unlock(&device->memory.lock);
+    return mapped;
+}
+
+static bool report_hits(struct sb_device *device)
+{
+    if (!can_read_memory(device) || !lock_soon(&device->lock))
+        return false;
+    struct sb_reading reading = {
+        .device = device, .read_all = true, .unfinished = true, .flush_all = true};
+    bool read = sb_read_hits(&reading);
+    pthread_mutex_unlock(&device->lock);
+    sb_deliver_hits(&reading);
+    return read;
+}
+
+static void report_devices(struct sb_instance *instance)
+{
+    /* Keeps other threads from freeing a device under us. */
+    if (!lock_soon(&instance->lock))
+        return;
+    for (struct sb_device *device = instance->devices; device; device = device->sibling)
+        if (device->pipeline_count && !report_hits(device))
+            sb_report(&instance->outlets, device->number,
+                      &(struct sb_event){SB_EVENT_SHADER,
+                                         .shader.reason = "the process is exiting, and its last "
+                                                          "hits, if any, can no longer be read"});
+    pthread_mutex_unlock(&instance->lock);
+}
+
+void sb_report_at_exit(void *instance)
+{
+    struct sb_instance *self = instance;
+    /* A forked child has a copy of this state, but the reports are its parent's to make. */
+    if (self->pid != sb_os_pid())
+        return;
+    sb_set_exiting(true);
+    report_devices(self);
+    sb_report_unmatched_breakpoints(self);
+    sb_set_exiting(false);
+}
