@@ -3,6 +3,7 @@
 #include "report/strings.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <json.h>
 #include <string.h>
 
@@ -10,7 +11,8 @@ static const char out_of_memory[] = "there was no memory for JSON";
 
 static void link_node(struct sb_json parent, const char *key, struct json_object *node)
 {
-    if (key ? json_object_object_add(parent.node, key, node)
+    /* json-c would leak its own copy of the key if it then ran out of memory. */
+    if (key ? json_object_object_add_ex(parent.node, key, node, JSON_C_OBJECT_KEY_IS_CONSTANT)
             : json_object_array_add(parent.node, node)) {
         json_object_put(node);
         sb_arena_fail(parent.arena, out_of_memory);
@@ -76,12 +78,25 @@ struct building {
     const char *line;
 };
 
+/* When its buffer cannot grow, json-c may leave a piece out and carry on; only errno tells. An
+ * allocator can set that on its way to success too, hence the second try. */
+static const char *serialize(struct json_object *node)
+{
+    for (int attempt = 0; attempt < 2; attempt++) {
+        errno = 0;
+        const char *text = json_object_to_json_string_ext(node, JSON_C_TO_STRING_PLAIN |
+                                                                    JSON_C_TO_STRING_NOSLASHESCAPE);
+        if (errno != ENOMEM)
+            return text;
+    }
+    return NULL;
+}
+
 static void build(void *context)
 {
     struct building *building = context;
     building->fill(building->root, building->context);
-    const char *text = json_object_to_json_string_ext(
-        building->root.node, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+    const char *text = serialize(building->root.node);
     /* json-c escapes what is below a space. The other control characters become \u escapes here. */
     struct sb_arena *arena = building->root.arena;
     if (text)

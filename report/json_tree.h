@@ -1,5 +1,6 @@
 /* Builds a json-c tree inside an arena job. A failed allocation ends the job, where json-c alone
- * would leave a null in the value's place. A key of NULL appends to an array. */
+ * would leave a null in the value's place. A key of NULL appends to an array; any other must last
+ * until the line is made. */
 #ifndef SB_REPORT_JSON_TREE_H
 #define SB_REPORT_JSON_TREE_H
 
