@@ -9,6 +9,7 @@
 
 /* Bounded, because the other thread's callback may want a lock that this thread's caller holds. */
 #define TURN_WAIT_SECONDS 1
+#define READS_OF_A_LONG_HANG 5
 
 struct sb_turn {
     struct sb_turn *prev, *next;
@@ -103,7 +104,7 @@ static bool looks_hung(const struct sb_device *device, const struct sb_queue *qu
     uint64_t patience = sb_hang_nanoseconds(device);
     if (!patience || !oldest || !oldest->submitted || oldest->progress == SB_DONE)
         return false;
-    uint64_t since = oldest->hung_at ? oldest->hung_at : oldest->submitted_at;
+    uint64_t since = oldest->hung_reads ? oldest->hung_at : oldest->submitted_at;
     return sb_os_nanoseconds() - since >= patience;
 }
 
@@ -111,12 +112,14 @@ static bool looks_hung(const struct sb_device *device, const struct sb_queue *qu
 static void suspect_hang(struct sb_reading *reading, struct sb_queue *queue)
 {
     struct sb_batch *oldest = queue->batches;
-    if (!oldest->hung_at) {
-        /* A site that is held back may be the cause. But where every frame is this slow, back-off
-         * must still work, so only the 1st, 2nd, 4th hang and so on bring everything out. */
+    /* A site that is held back may be the cause. But where every frame is this slow, back-off must
+     * still work, so everything comes out only at the 1st, 2nd, 4th hang and so on, or a long one.
+     */
+    if (++oldest->hung_reads == 1) {
         uint64_t hangs = ++reading->device->hangs;
         reading->flush_all |= (hangs & (hangs - 1)) == 0;
     }
+    reading->flush_all |= oldest->hung_reads == READS_OF_A_LONG_HANG;
     oldest->hung_at = sb_os_nanoseconds();
     advance(queue, oldest->prev, SB_MAYBE_DONE);
 }

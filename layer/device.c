@@ -15,11 +15,11 @@
 #include <vulkan/vk_layer.h>
 #include <xxhash.h>
 
-static struct sb_map devices = SB_MAP_INIT;
+static struct sb_registry devices = {.lock = PTHREAD_RWLOCK_INITIALIZER};
 
 struct sb_device *sb_device_of(const void *dispatchable)
 {
-    return sb_map_get(&devices, SB_PARENT_KEY(dispatchable));
+    return sb_look_up(&devices, SB_PARENT_KEY(dispatchable));
 }
 
 void sb_report_shader(struct sb_device *device, const struct sb_shader_event *event)
@@ -153,15 +153,11 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
     if (result == VK_SUCCESS) {
         self->handle = *pDevice;
         load_commands(self);
-        if (!sb_map_put(&devices, SB_PARENT_KEY(self->handle), self)) {
-            self->next.DestroyDevice(self->handle, pAllocator);
-            result = VK_ERROR_OUT_OF_HOST_MEMORY;
-        }
-    }
-    if (result == VK_SUCCESS)
+        sb_register(&devices, &self->registration, SB_PARENT_KEY(self->handle), self);
         start(self, &creation);
-    else
+    } else {
         free(self);
+    }
     sb_arena_free(&creation.arena);
     return result;
 }
@@ -169,7 +165,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
 VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
                                             const VkAllocationCallbacks *pAllocator)
 {
-    struct sb_device *self = device ? sb_map_take(&devices, SB_PARENT_KEY(device)) : NULL;
+    struct sb_device *self = device ? sb_unregister(&devices, SB_PARENT_KEY(device)) : NULL;
     if (!self)
         return;
     struct sb_instance *instance = self->instance;
@@ -194,6 +190,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
         sb_release_code(code);
     while (sb_map_take_any(&self->said))
         ;
+    sb_free_watches(self, self->orphans);
     sb_memory_free(self);
 
     self->next.DestroyDevice(device, pAllocator);

@@ -8,6 +8,7 @@
 
 struct sb_device {
     VkDevice handle;
+    struct sb_registration registration;
     struct sb_device_commands next;
     struct sb_instance *instance;
     struct sb_device *sibling; /* the instance's next device */
@@ -30,6 +31,8 @@ struct sb_device {
     struct sb_queue *queues;
     struct sb_pipeline *watched;
     struct sb_fence *spare_fences;
+    struct sb_watch
+        *orphans;          /* their pipelines got no record, but may write to them until the end */
     struct sb_turn *turns; /* the threads that are delivering hits, oldest first */
     pthread_cond_t turn_ended;
     uint64_t readings;

@@ -14,11 +14,11 @@
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
 
-static struct sb_map instances = SB_MAP_INIT;
+static struct sb_registry instances = {.lock = PTHREAD_RWLOCK_INITIALIZER};
 
 struct sb_instance *sb_instance_of(const void *dispatchable)
 {
-    return sb_map_get(&instances, SB_PARENT_KEY(dispatchable));
+    return sb_look_up(&instances, SB_PARENT_KEY(dispatchable));
 }
 
 static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
@@ -142,17 +142,14 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateInstance(const VkInstanceCreateInfo *pCr
     SB_EVERY_INSTANCE_HOOK(LOAD)
     SB_INSTANCE_CALLS(LOAD)
     sb_remove_messenger(&self->outlets, VK_NULL_HANDLE);
-    if (sb_map_put(&instances, SB_PARENT_KEY(self->handle), self))
-        return VK_SUCCESS;
-    self->next.DestroyInstance(self->handle, pAllocator);
-    free_instance(self);
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
+    sb_register(&instances, &self->registration, SB_PARENT_KEY(self->handle), self);
+    return VK_SUCCESS;
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
                                               const VkAllocationCallbacks *pAllocator)
 {
-    struct sb_instance *self = instance ? sb_map_take(&instances, SB_PARENT_KEY(instance)) : NULL;
+    struct sb_instance *self = instance ? sb_unregister(&instances, SB_PARENT_KEY(instance)) : NULL;
     if (!self)
         return;
     sb_report_unmatched_breakpoints(self);
@@ -163,7 +160,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
 /* The library is never unloaded, so this runs when the process exits. */
 __attribute__((destructor)) static void at_exit(void)
 {
-    sb_map_visit(&instances, sb_report_at_exit);
+    sb_visit_registry(&instances, sb_report_at_exit);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDebugUtilsMessengerEXT(

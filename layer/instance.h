@@ -4,10 +4,12 @@
 
 #include "layer/commands.h"
 #include "layer/delivery.h"
+#include "layer/registry.h"
 #include "layer/settings.h"
 
 struct sb_instance {
     VkInstance handle;
+    struct sb_registration registration;
     struct sb_instance_commands next;
     bool active;          /* false under VK_SHADERBREAK_DISABLE */
     uint32_t api_version; /* as it went down */

@@ -89,12 +89,3 @@ void *sb_map_take_any(struct sb_map *map)
     pthread_rwlock_unlock(&map->lock);
     return value;
 }
-
-void sb_map_visit(struct sb_map *map, void (*visit)(void *value))
-{
-    if (pthread_rwlock_tryrdlock(&map->lock))
-        return;
-    for (const struct sb_map_entry *entry = map->entries; entry; entry = entry->hh.next)
-        visit(entry->value);
-    pthread_rwlock_unlock(&map->lock);
-}

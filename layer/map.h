@@ -29,7 +29,5 @@ bool sb_map_first_time(struct sb_map *map, uint64_t key);
 void *sb_map_get(struct sb_map *map, uint64_t key);
 void *sb_map_take(struct sb_map *map, uint64_t key);
 void *sb_map_take_any(struct sb_map *map);
-/* Does nothing while another thread changes the map. `visit` must not change it. */
-void sb_map_visit(struct sb_map *map, void (*visit)(void *value));
 
 #endif

@@ -35,8 +35,8 @@ struct sb_batch {
     bool submitted; /* until then the submitting thread still uses it */
     bool ends_call;
     uint64_t submitted_at;
-    uint64_t hung_at;       /* when it was last read as hung, or 0 */
-    struct sb_fence *fence; /* NULL if none could be had */
+    uint64_t hung_reads, hung_at; /* how often it has been read as hung, and when last */
+    struct sb_fence *fence;       /* NULL if none could be had */
     VkFence application_fence;
     struct sb_label_stack queue_labels;
     struct {

@@ -92,6 +92,9 @@ void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watc
     struct sb_pipeline *pipeline = sb_new_named(sizeof *pipeline, SB_KEY(handle));
     if (!pipeline || !sb_map_put(&device->pipelines, SB_KEY(handle), pipeline)) {
         free(pipeline);
+        pthread_mutex_lock(&device->lock);
+        LL_CONCAT(device->orphans, watches);
+        pthread_mutex_unlock(&device->lock);
         sb_report_lost_track(device);
         return;
     }

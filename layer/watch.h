@@ -39,7 +39,7 @@ struct sb_pipeline {
     struct sb_tally *tally;          /* that reading's, if it found hits */
 };
 
-/* Takes the watches in any case. Without memory they are leaked: the pipeline writes to them. */
+/* Takes the watches in any case. Without memory they become the device's orphans. */
 void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches);
 /* For a pipeline that has been taken from the device's map. */
 void sb_end_pipeline(struct sb_device *device, struct sb_pipeline *pipeline);
