@@ -32,6 +32,8 @@ if(SHADERBREAK_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SHADERBREAK_SANITIZE})
   add_compile_definitions(SB_SANITIZE)
+  # GCC warns that ThreadSanitizer ignores fences. Ours only order the host against the device.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 # The build tree is laid out like an installed one, so the same manifest works in both.

@@ -9,7 +9,8 @@ find_file(SWIFTSHADER vk_swiftshader_icd.json PATHS /usr/lib/chromium /usr/lib64
 find_library(SYSTEM_VULKAN_LOADER libvulkan.so.1
              NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH REQUIRED)
 
-add_library(VkLayer_spy SHARED spy.c)
+add_library(VkLayer_spy SHARED spy.c spy_heap.c)
+target_link_libraries(VkLayer_spy PRIVATE Threads::Threads)
 
 # Three trees for XDG_DATA_DIRS: ours without and with the explicit twin, and the layers below us.
 set(layers ${PROJECT_BINARY_DIR}/tests/layers)
@@ -20,6 +21,18 @@ foreach(tree new old)
 endforeach()
 file(COPY ${PROJECT_BINARY_DIR}/manifest/built/explicit/
      DESTINATION ${layers}/old/share/vulkan/explicit_layer.d)
+
+# A tree with a copy of the layer whose host allocations go through the spy.
+file(COPY ${PROJECT_BINARY_DIR}/manifest/built/implicit/
+     DESTINATION ${layers}/counted/share/vulkan/implicit_layer.d)
+add_library(VkLayer_counted MODULE ${PROJECT_SOURCE_DIR}/layer/entry.c)
+target_link_libraries(VkLayer_counted PRIVATE sb_layer VkLayer_spy)
+target_link_options(VkLayer_counted PRIVATE LINKER:-z,nodelete
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/layer/exports.map
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free)
+set_target_properties(VkLayer_counted PROPERTIES OUTPUT_NAME VkLayer_shaderbreak
+                      LIBRARY_OUTPUT_DIRECTORY ${layers}/counted/lib)
+
 set(below ${layers}/below/share/vulkan/explicit_layer.d)
 file(READ ${VALIDATION_MANIFEST} manifest)
 string(JSON manifest SET "${manifest}" layer library_path "\"${VALIDATION_LIBRARY}\"")
@@ -60,13 +73,20 @@ foreach(source ${suites})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
   add_executable(layer_${suite} ${source})
   target_link_libraries(layer_${suite} PRIVATE sb_fixture)
-  add_dependencies(layer_${suite} VkLayer_shaderbreak test_shaders)
+  # The threads suite has a build to itself, under ThreadSanitizer, so it asks for little.
+  if(suite STREQUAL threads)
+    add_dependencies(layer_${suite} VkLayer_shaderbreak faults-shaders)
+  else()
+    add_dependencies(layer_${suite} VkLayer_shaderbreak test_shaders)
+  endif()
   add_test(NAME layer.${suite} COMMAND layer_${suite})
   if(suite IN_LIST core)
     add_test(NAME system.${suite} COMMAND layer_${suite} --old-loader --driver ${SYSTEM_LAVAPIPE})
     add_test(NAME swiftshader.${suite} COMMAND layer_${suite} --driver ${SWIFTSHADER})
   endif()
 endforeach()
+add_dependencies(layer_failures VkLayer_counted)
+add_dependencies(layer_growth VkLayer_counted)
 target_sources(layer_differential PRIVATE generator.c)
 target_compile_definitions(layer_differential PRIVATE GLSLANG="${GLSLANG}" SPIRV_OPT="${SPIRV_OPT}")
 get_property(tests DIRECTORY PROPERTY TESTS)

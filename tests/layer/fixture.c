@@ -77,6 +77,7 @@ static int before_test(void **state)
     unset_all("VK_NSDI_");
     unsetenv("VK_LAYER_SETTINGS_PATH");
     set("LOG", scratch_path("log.jsonl"));
+    set("HANG_MS", "3600000"); /* a busy machine must not change what a test sees */
     memset(&spy, 0, sizeof spy);
     current.logs = json_object_new_array();
     return 0;
@@ -135,6 +136,11 @@ int main(int argc, char **argv)
         die("cannot enter the scratch folder");
     gpu_load_vulkan(old_loader ? SYSTEM_VULKAN_LOADER : SDK_VULKAN_LOADER);
     return _cmocka_run_group_tests(argv[0], tests, test_count, NULL, NULL) != 0;
+}
+
+void count_host_allocations(void)
+{
+    setenv("XDG_DATA_DIRS", LAYERS_FOLDER "/counted/share:" LAYERS_FOLDER "/below/share", 1);
 }
 
 void set(const char *key, const char *value)

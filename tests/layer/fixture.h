@@ -66,6 +66,8 @@ void register_test(const char *name, CMUnitTestFunction function);
 
 /* Sets VK_SHADERBREAK_<key> until the test ends. */
 void set(const char *key, const char *value);
+/* From now on the suite loads the copy of the layer whose allocations the spy sees. */
+void count_host_allocations(void);
 #define START(...) start((struct setup){__VA_ARGS__})
 void start(struct setup setup);
 /* Destroys the device and the instance. The inbox and the log last until the next start. */

@@ -1,5 +1,6 @@
 #include "tests/layer/spy.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -10,6 +11,17 @@
     X(DestroyShaderModule)                                                                         \
     X(CreateComputePipelines)                                                                      \
     X(AllocateMemory)                                                                              \
+    X(FreeMemory)                                                                                  \
+    X(MapMemory)                                                                                   \
+    X(CreateBuffer)                                                                                \
+    X(DestroyBuffer)                                                                               \
+    X(BindBufferMemory)                                                                            \
+    X(DestroyPipeline)                                                                             \
+    X(CmdBindPipeline)                                                                             \
+    X(CmdDispatch)                                                                                 \
+    X(GetDeviceQueue)                                                                              \
+    X(DestroyFence)                                                                                \
+    X(ResetFences)                                                                                 \
     X(CreateFence)                                                                                 \
     X(GetFenceStatus)                                                                              \
     X(WaitForFences)                                                                               \
@@ -23,7 +35,7 @@
 
 struct spy spy;
 
-/* One instance and one device at a time. */
+/* Several instances and devices can share these, as long as the same layers lie below them. */
 static struct {
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
     PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
@@ -31,6 +43,44 @@ static struct {
     INSTANCE_HOOKS(POINTER)
     DEVICE_HOOKS(POINTER)
 } next;
+
+static VkDevice latest_device;
+
+static struct {
+    void *loader_data; /* the address of this is the queue's handle */
+    VkQueue real;
+    struct held {
+        VkCommandBuffer commands;
+        VkFence fence;
+    } held[16];
+    size_t held_count;
+} second;
+#define SECOND_QUEUE ((VkQueue)&second)
+/* The application may use its two queues at once. */
+static pthread_mutex_t real_queue_lock = PTHREAD_MUTEX_INITIALIZER;
+
+bool spy_fails(enum spy_target target)
+{
+    struct spy_fault *fault = &spy.fault;
+    if (fault->target != target)
+        return false;
+    unsigned call = ++fault->calls;
+    return fault->number && (fault->lasts ? call >= fault->number : call == fault->number);
+}
+
+#define MAY_FAIL(call) (spy_fails(SPY_DRIVER_CALLS) ? VK_ERROR_OUT_OF_HOST_MEMORY : (call))
+#define MAY_FAIL_IF(ours, call) ((ours) ? MAY_FAIL(call) : (call))
+
+static VkResult count_if_made(atomic_long *live, VkResult result)
+{
+    *live += result == VK_SUCCESS;
+    return result;
+}
+
+static VkResult unless_lost(VkResult result)
+{
+    return spy.lose_device ? VK_ERROR_DEVICE_LOST : result;
+}
 
 static void *find(const void *chain, VkStructureType type)
 {
@@ -90,9 +140,15 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
     spy.addresses_enabled = addresses && addresses->bufferDeviceAddress;
     if (spy.addresses_enabled && spy.refuse_addresses)
         return VK_ERROR_FEATURE_NOT_PRESENT;
-    VkResult result = next.CreateDevice(physical, info, allocator, device);
+    VkDeviceQueueCreateInfo queue = *info->pQueueCreateInfos;
+    VkDeviceCreateInfo with_one_queue = *info;
+    queue.queueCount = 1;
+    with_one_queue.pQueueCreateInfos = &queue;
+    VkResult result = next.CreateDevice(
+        physical, info->queueCreateInfoCount == 1 ? &with_one_queue : info, allocator, device);
 #define LOAD_DEVICE(name) next.name = (PFN_vk##name)next.GetDeviceProcAddr(*device, "vk" #name);
     if (result == VK_SUCCESS) {
+        latest_device = *device;
         DEVICE_HOOKS(LOAD_DEVICE)
     }
     return result;
@@ -101,13 +157,17 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
 static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
                                    const VkAllocationCallbacks *allocator, VkShaderModule *module)
 {
+    if (info->pCode != spy.fault.application_code && spy_fails(SPY_DRIVER_CALLS))
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    *module = SWALLOWED;
+    if (spy.swallow_pipelines)
+        return VK_SUCCESS;
     unsigned index = spy.module_count++;
     uint32_t *words = malloc(info->codeSize + 1);
     if (!words || index >= SPY_MAX_MODULES)
         abort();
     memcpy(words, info->pCode, info->codeSize);
     spy.modules[index] = (struct spy_module){info->pCode, words, info->codeSize};
-    *module = SWALLOWED;
     return spy.swallow_modules ? VK_SUCCESS
                                : next.CreateShaderModule(device, info, allocator, module);
 }
@@ -126,8 +186,12 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
 {
     VkResult result = VK_SUCCESS;
     for (uint32_t i = 0; i < count; i++) {
-        pipelines[i] = VK_NULL_HANDLE;
-        VkResult one = spy.refuse_address_constants && infos[i].stage.pSpecializationInfo
+        /* A swallowed pipeline needs only a handle of its own. */
+        pipelines[i] = spy.swallow_pipelines ? malloc(1) : VK_NULL_HANDLE;
+        if (pipelines[i])
+            continue;
+        VkResult one = infos[i].stage.pSpecializationInfo &&
+                               (spy.refuse_address_constants || spy_fails(SPY_DRIVER_CALLS))
                            ? VK_ERROR_UNKNOWN
                            : next.CreateComputePipelines(device, cache, 1, &infos[i], allocator,
                                                          &pipelines[i]);
@@ -136,51 +200,178 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
     return result;
 }
 
+static void DestroyPipeline(VkDevice device, VkPipeline pipeline,
+                            const VkAllocationCallbacks *allocator)
+{
+    if (spy.swallow_pipelines)
+        free(pipeline);
+    else
+        next.DestroyPipeline(device, pipeline, allocator);
+}
+
+static void CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
+                            VkPipeline pipeline)
+{
+    if (!spy.swallow_pipelines)
+        next.CmdBindPipeline(commands, point, pipeline);
+}
+
+static void CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
+{
+    if (!spy.swallow_pipelines)
+        next.CmdDispatch(commands, x, y, z);
+}
+
 static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
                                const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
 {
     spy.allocations++;
-    return spy.refuse_memory ? VK_ERROR_OUT_OF_DEVICE_MEMORY
-                             : next.AllocateMemory(device, info, allocator, memory);
+    if (spy.refuse_memory)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    return count_if_made(&spy.live_memories,
+                         MAY_FAIL(next.AllocateMemory(device, info, allocator, memory)));
+}
+
+static void FreeMemory(VkDevice device, VkDeviceMemory memory,
+                       const VkAllocationCallbacks *allocator)
+{
+    spy.live_memories -= memory != VK_NULL_HANDLE;
+    next.FreeMemory(device, memory, allocator);
+}
+
+static VkResult MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset,
+                          VkDeviceSize size, VkMemoryMapFlags flags, void **data)
+{
+    if (spy.lose_device)
+        return VK_ERROR_MEMORY_MAP_FAILED;
+    VkResult result = MAY_FAIL(next.MapMemory(device, memory, offset, size, flags, data));
+    if (spy.false_mapping)
+        *data = spy.false_mapping;
+    return result;
+}
+
+static VkResult CreateBuffer(VkDevice device, const VkBufferCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkBuffer *buffer)
+{
+    return count_if_made(&spy.live_buffers,
+                         MAY_FAIL(next.CreateBuffer(device, info, allocator, buffer)));
+}
+
+static void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks *allocator)
+{
+    spy.live_buffers -= buffer != VK_NULL_HANDLE;
+    next.DestroyBuffer(device, buffer, allocator);
+}
+
+static VkResult BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
+                                 VkDeviceSize offset)
+{
+    return MAY_FAIL(next.BindBufferMemory(device, buffer, memory, offset));
 }
 
 static VkResult CreateFence(VkDevice device, const VkFenceCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkFence *fence)
 {
     spy.fences++;
-    return spy.refuse_fences ? VK_ERROR_OUT_OF_HOST_MEMORY
-                             : next.CreateFence(device, info, allocator, fence);
+    if (spy.exit_in_create_fence)
+        exit(0);
+    if (spy.refuse_fences)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    return count_if_made(&spy.live_fences,
+                         MAY_FAIL(next.CreateFence(device, info, allocator, fence)));
+}
+
+static void DestroyFence(VkDevice device, VkFence fence, const VkAllocationCallbacks *allocator)
+{
+    spy.live_fences -= fence != VK_NULL_HANDLE;
+    next.DestroyFence(device, fence, allocator);
+}
+
+static VkResult ResetFences(VkDevice device, uint32_t count, const VkFence *fences)
+{
+    return MAY_FAIL_IF(*fences != spy.fault.application_fence,
+                       next.ResetFences(device, count, fences));
 }
 
 static VkResult GetFenceStatus(VkDevice device, VkFence fence)
 {
-    return spy.fences_lag ? VK_NOT_READY : next.GetFenceStatus(device, fence);
+    if (spy.fences_lag)
+        return VK_NOT_READY;
+    return unless_lost(
+        MAY_FAIL_IF(fence != spy.fault.application_fence, next.GetFenceStatus(device, fence)));
 }
 
 static VkResult WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
                               uint64_t timeout)
 {
     spy.waits++;
-    VkResult result = next.WaitForFences(device, count, fences, all, timeout);
-    return spy.lose_device ? VK_ERROR_DEVICE_LOST : result;
+    spy.last_timeout = timeout;
+    return unless_lost(MAY_FAIL_IF(*fences != spy.fault.application_fence,
+                                   next.WaitForFences(device, count, fences, all, timeout)));
+}
+
+static void GetDeviceQueue(VkDevice device, uint32_t family, uint32_t index, VkQueue *queue)
+{
+    next.GetDeviceQueue(device, family, 0, queue);
+    if (index) {
+        second.real = *queue;
+        *queue = SECOND_QUEUE;
+    }
 }
 
 static VkResult QueueWaitIdle(VkQueue queue)
 {
     spy.waits++;
-    return next.QueueWaitIdle(queue);
+    pthread_mutex_lock(&real_queue_lock);
+    VkResult result = next.QueueWaitIdle(queue == SECOND_QUEUE ? second.real : queue);
+    pthread_mutex_unlock(&real_queue_lock);
+    return unless_lost(result);
 }
 
+/* It succeeds on a lost device, as Vulkan allows. */
 static VkResult DeviceWaitIdle(VkDevice device)
 {
     spy.waits++;
     return next.DeviceWaitIdle(device);
 }
 
+void spy_finish_work(void)
+{
+    if (next.DeviceWaitIdle(latest_device) != VK_SUCCESS)
+        abort();
+}
+
 static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
 {
     spy.submits++;
-    return next.QueueSubmit(queue, count, infos, fence);
+    if (spy.lose_device)
+        return VK_ERROR_DEVICE_LOST;
+    if (queue == SECOND_QUEUE && spy.hold_second_queue) {
+        if (second.held_count == sizeof second.held / sizeof *second.held)
+            abort();
+        second.held[second.held_count++] =
+            (struct held){count ? *infos->pCommandBuffers : NULL, fence};
+        return VK_SUCCESS;
+    }
+    pthread_mutex_lock(&real_queue_lock);
+    VkResult result = MAY_FAIL_IF(
+        !count, next.QueueSubmit(queue == SECOND_QUEUE ? second.real : queue, count, infos, fence));
+    pthread_mutex_unlock(&real_queue_lock);
+    return result;
+}
+
+void spy_release_second_queue(void)
+{
+    spy.hold_second_queue = false;
+    for (size_t i = 0; i < second.held_count; i++) {
+        const struct held *held = &second.held[i];
+        VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                             .commandBufferCount = 1,
+                             .pCommandBuffers = &held->commands};
+        if (QueueSubmit(SECOND_QUEUE, held->commands != NULL, &info, held->fence) != VK_SUCCESS)
+            abort();
+    }
+    second.held_count = 0;
 }
 
 static void CmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags from,

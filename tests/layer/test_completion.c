@@ -182,11 +182,12 @@ LAYER_TEST(a_thousand_submissions_add_no_wait_and_reuse_fences)
     START(0);
     VkCommandBuffer commands = hitting(0);
     for (int i = 1; i <= 1000; i++) {
+        unsigned waits = spy.waits;
         gpu_submit(&gpu, commands, VK_NULL_HANDLE);
+        assert_int_equal(spy.waits, waits);
         if (i % 100 == 0)
             VK_OK(vkQueueWaitIdle(gpu.queue));
     }
-    assert_int_equal(spy.waits, 10);
     assert_int_equal(spy.submits, 1000);
     assert_in_range(spy.fences, 2, 101);
     assert_int_equal(inbox.count, 0);

@@ -153,10 +153,14 @@ void gpu_open_device(struct gpu *gpu, const struct gpu_options *options)
     while (gpu->family + 1 < count && (families[gpu->family].queueFlags & wanted) != wanted)
         gpu->family++;
 
-    const float priority = 1;
+    const float priorities[] = {1, 1};
     const char *extensions[MAX_NAMES];
-    VkDeviceQueueCreateInfo queue = {
-        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, gpu->family, 1, &priority};
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     NULL,
+                                     0,
+                                     gpu->family,
+                                     options->two_queues ? 2 : 1,
+                                     priorities};
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = options->device_next,

@@ -22,6 +22,7 @@ struct gpu_options {
     const char *const *device_extensions;
     const void *instance_next, *device_next;
     const VkPhysicalDeviceFeatures *features;
+    bool two_queues;
 };
 
 struct gpu {

@@ -1,0 +1,5 @@
+foreach(name tally spin)
+  add_shader(${name} ${name}.comp)
+endforeach()
+add_custom_target(faults-shaders DEPENDS ${SHADERS})
+add_dependencies(test_shaders faults-shaders)
