@@ -109,7 +109,9 @@ static VkResult submit_tracked(struct sb_device *device, struct sb_queue *queue,
     /* Tracked before it is submitted: another thread may see it finish before this call returns. */
     pthread_mutex_lock(&device->lock);
     /* Nothing finishes on a lost device, so its batches would pile up. */
-    struct tracked tracked = device->lost ? (struct tracked){0} : track(call, queue);
+    struct tracked tracked = {0};
+    if (!device->lost)
+        tracked = track(call, queue);
     struct sb_fence *fence = tracked.last ? sb_take_fence(device) : NULL;
     pthread_mutex_unlock(&device->lock);
     *out_of_memory = tracked.out_of_memory;

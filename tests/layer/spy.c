@@ -167,7 +167,8 @@ static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateIn
     if (!words || index >= SPY_MAX_MODULES)
         abort();
     memcpy(words, info->pCode, info->codeSize);
-    spy.modules[index] = (struct spy_module){info->pCode, words, info->codeSize};
+    spy.modules[index] = (struct spy_module){info->pCode, .size = info->codeSize};
+    spy.modules[index].words = words;
     return spy.swallow_modules ? VK_SUCCESS
                                : next.CreateShaderModule(device, info, allocator, module);
 }

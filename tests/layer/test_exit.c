@@ -1,6 +1,7 @@
 /* An application that exits without waiting or cleaning up. Each case runs in a child. */
 #include "tests/layer/fixture.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -23,6 +24,7 @@ static const char *in_child(void (*application)(void))
     capture_stderr();
     pid_t child = fork();
     if (child == 0) {
+        (void)signal(SIGSEGV, SIG_DFL); /* cmocka would catch it, and run on in the child */
         alarm(120);
         application();
         exit(0);

@@ -174,7 +174,7 @@ static VkResult create_and_destroy(void)
     if (result != VK_SUCCESS)
         return result;
     volkLoadInstance(instance);
-    VkPhysicalDevice physical;
+    VkPhysicalDevice physical = VK_NULL_HANDLE;
     REQUIRE(vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical) >= 0);
     VkDeviceQueueCreateInfo queue = {
         VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, 0, 1, &(float){1}};
