@@ -20,11 +20,11 @@
 #include <vulkan/vk_layer.h>
 #include <xxhash.h>
 
-static struct sb_map devices = SB_MAP_INIT;
+static struct sb_registry devices = {.lock = PTHREAD_RWLOCK_INITIALIZER};
 
 struct sb_device *sb_device_of(const void *dispatchable)
 {
-    return sb_map_get(&devices, SB_PARENT_KEY(dispatchable));
+    return sb_look_up(&devices, SB_PARENT_KEY(dispatchable));
 }
 
 void sb_report_shader(struct sb_device *device, const struct sb_shader_event *event)
@@ -171,15 +171,11 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
     if (result == VK_SUCCESS) {
         self->handle = *pDevice;
         load_commands(self);
-        if (!sb_map_put(&devices, SB_PARENT_KEY(self->handle), self)) {
-            self->next.DestroyDevice(self->handle, pAllocator);
-            result = VK_ERROR_OUT_OF_HOST_MEMORY;
-        }
-    }
-    if (result == VK_SUCCESS)
+        sb_register(&devices, &self->registration, SB_PARENT_KEY(self->handle), self);
         start(self, &creation);
-    else
+    } else {
         free(self);
+    }
     sb_arena_free(&creation.arena);
     return result;
 }
@@ -187,7 +183,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
 VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
                                             const VkAllocationCallbacks *pAllocator)
 {
-    struct sb_device *self = device ? sb_map_take(&devices, SB_PARENT_KEY(device)) : NULL;
+    struct sb_device *self = device ? sb_unregister(&devices, SB_PARENT_KEY(device)) : NULL;
     if (!self)
         return;
     struct sb_instance *instance = self->instance;
@@ -199,7 +195,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     pthread_mutex_unlock(&instance->lock);
     /* By vkDestroyInstance the messengers are gone. A device with no shaders was only a trial. */
     if (was_last && self->has_seen_shaders)
-        sb_report_unmatched_breakpoints(instance, SB_IN_CALL);
+        sb_report_unmatched_breakpoints(instance);
     if (!self->lost)
         sb_log(&instance->outlets, self->number, &(struct sb_event){.kind = SB_EVENT_END});
 
@@ -217,6 +213,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     while (sb_map_take_any(&self->said))
         ;
     sb_stop_pushing(self);
+    sb_free_watches(self, self->orphans);
     sb_memory_free(self);
 
     self->next.DestroyDevice(device, pAllocator);

@@ -4,10 +4,12 @@
 
 #include "layer/commands.h"
 #include "layer/delivery.h"
+#include "layer/registry.h"
 #include "layer/settings.h"
 
 struct sb_instance {
     VkInstance handle;
+    struct sb_registration registration;
     struct sb_instance_commands next;
     bool active;          /* false under VK_SHADERBREAK_DISABLE */
     uint32_t api_version; /* as it went down */
@@ -15,6 +17,7 @@ struct sb_instance {
     bool extended_for_1_0; /* it has the extensions that device addresses need under Vulkan 1.0 */
     const char *capture_layer; /* static: a capture tool that is known to be below, or NULL */
     char application[256];
+    uint32_t pid; /* of the process that made it */
     struct sb_settings settings;
     struct sb_outlets outlets;
     struct sb_symbols *symbols; /* NULL without symbol folders */

@@ -54,7 +54,7 @@ struct sb_pushed_stage {
 };
 
 /* A pipeline that the layer had no memory to track still needs its push. This takes no memory; the
- * watches are never freed. */
+ * watches must last as long as the device. */
 void sb_keep_pushing_for(struct sb_device *device, uint64_t pipeline, struct sb_watch *watches);
 /* The layout to push with if the pipeline is such a stray, else NULL. */
 const struct sb_push_layout *sb_find_stray(struct sb_pushing *pushing, VkPipeline pipeline);

@@ -153,10 +153,13 @@ static void add(struct sb_device *device, struct sb_map *map, uint64_t handle,
     }
     link_libraries(device, pipeline, libraries);
     pthread_mutex_unlock(&device->lock);
-    if (!pipeline) {
-        sb_keep_pushing_for(device, handle, watches);
-        sb_report_lost_track(device);
-    }
+    if (pipeline)
+        return;
+    sb_keep_pushing_for(device, handle, watches);
+    pthread_mutex_lock(&device->lock);
+    LL_CONCAT(device->orphans, watches);
+    pthread_mutex_unlock(&device->lock);
+    sb_report_lost_track(device);
 }
 
 void sb_add_linked_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches,

@@ -58,7 +58,7 @@ struct sb_pipeline_handles {
     uint32_t count;
 };
 
-/* Takes the watches in any case. Without memory they are leaked: the pipeline writes to them. */
+/* Takes the watches in any case. Without memory they become the device's orphans. */
 void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches);
 /* The same for one that links libraries. It is added only if it or one of them has watches. */
 void sb_add_linked_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches,

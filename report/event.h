@@ -46,6 +46,7 @@ struct sb_hit {
     bool source_from_disk;
     bool may_be_hidden; /* a fragment's depth is tested after the shader */
     bool best_effort;
+    bool unfinished; /* why it is best effort, unless the device was lost */
     uint64_t count;
     uint64_t held_back;     /* how many of `count` were read earlier and not yet announced */
     uint64_t more_commands; /* those that `count` adds up, having no message of their own */

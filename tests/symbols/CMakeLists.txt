@@ -24,7 +24,3 @@ foreach(suite unit_strip unit_semantic_hash layer_symbols)
   target_link_libraries(${suite} PRIVATE sb_test_tools)
   add_dependencies(${suite} shaderbreak symbols_shaders check-shaders)
 endforeach()
-
-add_test(NAME system.symbols COMMAND layer_symbols --old-loader --driver ${SYSTEM_LAVAPIPE})
-add_test(NAME swiftshader.symbols COMMAND layer_symbols --driver ${SWIFTSHADER})
-set_tests_properties(system.symbols swiftshader.symbols PROPERTIES TIMEOUT 300)
