@@ -173,11 +173,6 @@ void sb_add_shader_object(struct sb_device *device, VkShaderEXT handle, struct s
     add(device, &device->shader_objects, SB_KEY(handle), watch, (struct sb_pipeline_handles){0});
 }
 
-void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches)
-{
-    sb_add_linked_pipeline(device, handle, watches, (struct sb_pipeline_handles){0});
-}
-
 bool sb_runs_watches_of(const struct sb_pipeline *pipeline, const struct sb_pipeline *owner)
 {
     SB_EACH (library, pipeline->libraries)

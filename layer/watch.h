@@ -58,9 +58,8 @@ struct sb_pipeline_handles {
     uint32_t count;
 };
 
-/* Takes the watches in any case. Without memory they become the device's orphans. */
-void sb_add_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches);
-/* The same for one that links libraries. It is added only if it or one of them has watches. */
+/* Takes the watches in any case; without memory they become the device's orphans. The pipeline is
+ * added only if it or one of its libraries has watches. */
 void sb_add_linked_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches,
                             struct sb_pipeline_handles libraries);
 /* The same for a shader object, which counts as a pipeline of one stage. */
