@@ -63,17 +63,18 @@ static const char *find_obstacle(const struct creation *creation,
     return NULL;
 }
 
-/* Rewritten code is in no cache that the application has prepared. */
-static void allow_compiling(struct sb_arena *arena, struct sb_pipeline_info *info)
+/* Rewritten code is in no cache that the application has prepared. True if it edits. */
+static bool allow_compiling(struct sb_arena *arena, struct sb_pipeline_info *info)
 {
     const VkPipelineCreateFlags fail = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
     if (!(sb_pipeline_flags(info) & fail))
-        return;
+        return false;
     info->flags &= ~fail;
     VkPipelineCreateFlags2CreateInfo *wide =
         sb_edit_struct(arena, &info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
     if (wide)
         wide->flags &= ~(VkPipelineCreateFlags2)fail;
+    return true;
 }
 
 static bool has_watches(const struct pipeline_plan *plan)
@@ -116,8 +117,8 @@ static void plan_pipeline(struct creation *creation, uint32_t index)
         is_rewritten |= plan->items[n].module != VK_NULL_HANDLE;
     }
     creation->edited |= is_rewritten;
-    if (is_rewritten && may_compile)
-        allow_compiling(arena, info);
+    if (may_compile && (is_rewritten || sb_any_is_watched(device, sb_pipeline_libraries(info))))
+        creation->edited |= allow_compiling(arena, info);
     if (has_watches(plan) && sb_pipeline_flags(info) & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR) {
         struct sb_pipeline_info *twin = sb_copy(arena, original_at(creation, index), 1, size);
         if (may_compile)

@@ -194,6 +194,35 @@ LAYER_TEST(one_module_serves_two_stages_each_with_its_own_ids)
 
 static PFN_vkCreateGraphicsPipelines create_below;
 
+/* Plays a driver that has nothing in its caches. */
+static VkResult create_if_allowed(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                  const VkGraphicsPipelineCreateInfo *infos,
+                                  const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    *pipelines = VK_NULL_HANDLE;
+    return infos->flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
+               ? VK_PIPELINE_COMPILE_REQUIRED
+               : create_below(device, cache, count, infos, allocator, pipelines);
+}
+
+static PFN_vkVoidFunction play_cold_driver(const char *name, PFN_vkVoidFunction next)
+{
+    if (strcmp(name, "vkCreateGraphicsPipelines") != 0)
+        return next;
+    create_below = (PFN_vkCreateGraphicsPipelines)next;
+    return (PFN_vkVoidFunction)create_if_allowed;
+}
+
+LAYER_TEST(a_pipeline_that_only_links_watched_libraries_is_compiled_against_the_flag)
+{
+    spy.replace = play_cold_driver;
+    start_libraries();
+    VkPipeline library = keep(make("library", LIBRARY, INPUT | VERTEX | FRAGMENT, NULL));
+    VkPipelineCreateFlags flags =
+        OPTIMIZED | VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+    assert_both_stages_hit(keep(make("linked", flags, OUTPUT, LIST(library))), "linked");
+}
+
 /* Lavapipe has no shader groups. */
 static VkResult create_without_groups(VkDevice device, VkPipelineCache cache, uint32_t count,
                                       const VkGraphicsPipelineCreateInfo *infos,
