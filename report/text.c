@@ -141,7 +141,8 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
         say_sample(text, hit->stage, sample);
     }
 
-    if (hit->command.candidates > 1 && !hit->command.by_command) {
+    /* Shader objects are counted by object under that setting too. */
+    if (hit->command.candidates > 1 && !hit->command.by_command && !hit->in_shader_object) {
         next_line(text);
         say(text, "note: the setting attribution=command tells which %s", hit->command.kind);
     }

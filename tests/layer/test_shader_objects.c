@@ -142,6 +142,7 @@ LAYER_TEST(each_stage_counts_only_the_draws_for_which_it_was_bound)
 
     assert_length(logged("hit"), 4);
     assert_command("vertex", "3", "null");
+    assert_lacks(hit_at(place_of("triangle.vert", "DebugAssert")), "attribution=command");
     assert_command("first", "1", "0");
     assert_command("second", "1", "1");
     assert_command("third", "1", "3");
