@@ -162,7 +162,8 @@ const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb
     if (!device->pushing)
         obstacle = device->pushing_obstacle;
     else if (!route)
-        obstacle = "shaders are in pipeline libraries or shader objects, or linked with libraries";
+        obstacle = "shaders are in pipeline libraries, shader objects or VK_NV_ray_tracing "
+                   "pipelines, or linked with libraries";
     else if (device->has_unknown_actions)
         obstacle = "some commands may go by unseen";
     else if (route->layout->owns_top)
