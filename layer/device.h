@@ -19,7 +19,8 @@ struct sb_device {
     struct sb_intake intake;
     bool has_several_queues;
     atomic_bool has_seen_shaders;
-    atomic_bool has_unknown_actions; /* some draws or dispatches may go by unseen */
+    atomic_bool has_given_global_key; /* of pipeline binaries */
+    atomic_bool has_unknown_actions;  /* some draws or dispatches may go by unseen */
 
     struct sb_map shader_objects;  /* struct sb_pipeline, for the watched ones */
     struct sb_map shader_binaries; /* struct sb_shader_binary, for all that came as SPIR-V */

@@ -174,6 +174,7 @@ sb_GetPipelineKeyKHR(VkDevice device, const VkPipelineCreateInfoKHR *pPipelineCr
     if (result != VK_SUCCESS)
         return result;
     if (!pPipelineCreateInfo) {
+        self->has_given_global_key = true;
         add_salt(pPipelineKey, hash_settings(&self->instance->settings));
     } else if (needs_code(self, pPipelineCreateInfo)) {
         pthread_once(&once, choose_run_salt);
@@ -213,6 +214,10 @@ static VkResult create_from_data(struct sb_device *device, VkPipelineBinaryCreat
         return refuse(binaries, VK_ERROR_OUT_OF_HOST_MEMORY);
     for (uint32_t i = 0; i < saved.binaryCount; i++) {
         size_t skip = is_marked(&given[i]) ? sizeof mark : 0;
+        /* Only the key tells the application that it saved them without the layer. */
+        if (!skip && !device->has_given_global_key)
+            say(device, "pipeline binaries were loaded without a look at the global key, so any "
+                        "sites in them may be lost; delete the application's saved binaries");
         bare[i] =
             (VkPipelineBinaryDataKHR){given[i].dataSize - skip, (char *)given[i].pData + skip};
     }

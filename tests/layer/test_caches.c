@@ -450,10 +450,20 @@ LAYER_TEST(a_pipeline_that_saves_binaries_is_watched_and_loading_them_is_named)
 
     START(0);
     assert_int_equal(mock.live, 0);
+    key_of(NULL);
     load(plain);
     assert_int_equal(inbox.count, 0);
     load(sites);
     assert_contains(only_message("unwatched")->text, "loaded from binaries");
+}
+
+LAYER_TEST(binaries_that_may_be_from_a_run_without_the_layer_are_named)
+{
+    start_mock(NOT_AT_ALL);
+    struct saved sites = save(capture("assert-opline"));
+    START(0);
+    load(sites);
+    assert_contains(only_message("unwatched")->text, "without a look at the global key");
 }
 
 LAYER_TEST(a_derivative_that_saves_binaries_is_named_now_and_when_it_is_loaded)
