@@ -53,18 +53,18 @@ static bool plan_shader(struct creation *creation, uint32_t index)
     VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = info->codeSize,
                                      .pCode = info->pCode};
-    VkPipelineShaderStageCreateInfo stage = {.pNext = &code,
-                                             .stage = info->stage,
-                                             .pName = info->pName,
-                                             .pSpecializationInfo = info->pSpecializationInfo};
+    VkPipelineShaderStageCreateInfo as_stage = {.pNext = &code,
+                                                .stage = info->stage,
+                                                .pName = info->pName,
+                                                .pSpecializationInfo = info->pSpecializationInfo};
     struct sb_stage_plan *plan = &creation->plans[index];
     plan->wants_words = true;
-    sb_plan_stage(&creation->arena, creation->device, route, &stage, plan);
+    sb_plan_stage(&creation->arena, creation->device, route, &as_stage, plan);
     if (!plan->words.count)
         return false;
     info->pCode = plan->words.items;
     info->codeSize = plan->words.count * sizeof *plan->words.items;
-    info->pSpecializationInfo = stage.pSpecializationInfo;
+    info->pSpecializationInfo = as_stage.pSpecializationInfo;
     return true;
 }
 

@@ -221,7 +221,7 @@ void sb_switch_push_block(const struct sb_push_block *block, const struct sb_mod
                           struct sb_words written)
 {
     for (size_t at = SB_HEADER_WORDS, length = 0; at < written.count; at += length) {
-        uint32_t *words = &written.items[at];
+        uint32_t *words = written.items + at;
         SpvOp op = words[0] & SpvOpCodeMask;
         length = words[0] >> SpvWordCountShift;
         if (is_member_chain(op, (uint32_t)length) && words[3] == block->original)

@@ -47,8 +47,8 @@ static void identify_module(VkDevice device, VkShaderModule module, VkShaderModu
 {
     (void)module;
     const struct spy_module *newest = &spy.modules[spy.module_count - 1];
-    identify_code(
-        device, &(VkShaderModuleCreateInfo){.codeSize = newest->size, .pCode = newest->words}, to);
+    VkShaderModuleCreateInfo info = {.codeSize = newest->size, .pCode = newest->words};
+    identify_code(device, &info, to);
 }
 
 static bool is_cached(const void *identifier)

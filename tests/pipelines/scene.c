@@ -37,9 +37,9 @@ static void make_buffer(const struct gpu *gpu, struct scene *scene)
     VK_OK(vkAllocateMemory(gpu->device, &allocation, NULL, &scene->memory));
     VK_OK(vkBindBufferMemory(gpu->device, scene->buffer, scene->memory, 0));
     VK_OK(vkMapMemory(gpu->device, scene->memory, 0, VK_WHOLE_SIZE, 0, (void **)&scene->bytes));
-    scene->address = vkGetBufferDeviceAddress(
-        gpu->device, &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                                  NULL, scene->buffer});
+    VkBufferDeviceAddressInfo whose = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL,
+                                       scene->buffer};
+    scene->address = vkGetBufferDeviceAddress(gpu->device, &whose);
 }
 
 static VkDeviceAddress build(const struct gpu *gpu, const struct scene *scene,
