@@ -4,13 +4,18 @@
 #include "report/event.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#include "layer/os.h"
+#else
+#include <fts.h>
+#endif
 
 struct checking {
     bool json;
@@ -83,6 +88,24 @@ static void check_file(struct checking *checking, const char *path)
     free(checking->input.data);
 }
 
+#ifdef _WIN32
+static void check_if_module(const char *path, void *checking)
+{
+    const char *suffix = strrchr(path, '.');
+    if (suffix && strcmp(suffix, ".spv") == 0)
+        check_file(checking, path);
+}
+
+static void check_folder(struct checking *checking, const char *path)
+{
+    size_t files_before = checking->files;
+    int error = sb_os_walk(path, check_if_module, checking);
+    if (error)
+        worsen(checking, sb_complain("cannot read all of %s: %s", path, strerror(error)));
+    else if (checking->files == files_before)
+        worsen(checking, sb_complain("there is no .spv file in %s", path));
+}
+#else
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
@@ -119,6 +142,7 @@ static void check_folder(struct checking *checking, char *path)
         worsen(checking, sb_complain("there is no .spv file in %s", path));
     fts_close(walk);
 }
+#endif
 
 static enum sb_status run(int argc, char **argv)
 {

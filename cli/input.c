@@ -7,9 +7,15 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#define READ_FLAGS (O_RDONLY | O_BINARY)
+#else
+#include <sys/mman.h>
+#define READ_FLAGS (O_RDONLY | O_CLOEXEC)
+#endif
 
 #define FIRST_CAPACITY ((size_t)64 << 10)
 #define HUGE_PAGE ((size_t)2 << 20)
@@ -53,7 +59,8 @@ static int read_all(int file, struct sb_input *bytes)
                 return ENOMEM;
             bytes->data = grown;
         }
-        ssize_t count = read(file, (char *)bytes->data + bytes->size, capacity - bytes->size);
+        ssize_t count =
+            read(file, (char *)bytes->data + bytes->size, (unsigned)(capacity - bytes->size));
         if (count <= 0)
             return count ? errno : 0;
         bytes->size += (size_t)count;
@@ -64,7 +71,7 @@ static int read_all(int file, struct sb_input *bytes)
 bool sb_read_input(const char *path, struct sb_input *bytes)
 {
     *bytes = (struct sb_input){0};
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = open(path, READ_FLAGS);
     int error = file < 0 ? errno : read_all(file, bytes);
     if (file >= 0)
         close(file);

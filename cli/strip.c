@@ -9,6 +9,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#ifdef _WIN32
+#include "layer/os.h"
+#define lstat stat
+#endif
+
 struct stripping {
     struct sb_arena arena;
     const char *input, *output, *symbols;
@@ -72,6 +77,16 @@ static struct sb_build_id file_twin(struct stripping *job)
     return (struct sb_build_id){0};
 }
 
+#ifdef _WIN32
+/* There stat tells no file from another. */
+static bool lies_in(struct sb_arena *arena, const char *path, const char *folder)
+{
+    const char *file = sb_os_real_path(arena, path);
+    const char *parent = sb_os_real_path(arena, sb_format(arena, "%s/..", file ? file : path));
+    const char *real = sb_os_real_path(arena, folder);
+    return parent && real && strcmp(parent, real) == 0;
+}
+#else
 static bool lies_in(struct sb_arena *arena, const char *path, const char *folder)
 {
     char real[PATH_MAX];
@@ -83,6 +98,7 @@ static bool lies_in(struct sb_arena *arena, const char *path, const char *folder
     return stat(parent, &one) == 0 && stat(folder, &other) == 0 && one.st_dev == other.st_dev &&
            one.st_ino == other.st_ino;
 }
+#endif
 
 static bool prepare_folder(struct stripping *job)
 {

@@ -137,7 +137,7 @@ static void retire(struct sb_device *device, struct sb_queue *queue)
 static void end_turn(struct sb_device *device, struct sb_turn *turn, bool wait_for_earlier)
 {
     struct timespec deadline = {0};
-    (void)timespec_get(&deadline, TIME_UTC);
+    (void)clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += TURN_WAIT_SECONDS;
     pthread_mutex_lock(&device->lock);
     while (wait_for_earlier && device->turns != turn &&

@@ -1,4 +1,6 @@
 /* What the loader calls first, and the choice of which hooks to hand out. */
+#include "layer/entry.h"
+
 #include "layer/device.h"
 #include "layer/push_hooks.h"
 #include "layer/pushing.h"
@@ -60,11 +62,11 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetDeviceProcAddr(VkDevice device, c
     return hook ? hook : next;
 }
 
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance instance,
-                                                                       const char *name)
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetInstanceProcAddr(VkInstance instance,
+                                                                const char *name)
 {
     if (strcmp(name, "vkGetInstanceProcAddr") == 0)
-        return (PFN_vkVoidFunction)get_instance_proc_addr;
+        return (PFN_vkVoidFunction)sb_GetInstanceProcAddr;
     if (strcmp(name, "vkCreateInstance") == 0)
         return (PFN_vkVoidFunction)sb_CreateInstance;
     PFN_vkVoidFunction hook = find(instance_life_hooks, name);
@@ -85,13 +87,13 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstanc
     return hook && next ? hook : next;
 }
 
-__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+SB_EXPORT VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     if (pVersionStruct->loaderLayerInterfaceVersion < 2)
         return VK_ERROR_INITIALIZATION_FAILED;
     pVersionStruct->loaderLayerInterfaceVersion = 2;
-    pVersionStruct->pfnGetInstanceProcAddr = get_instance_proc_addr;
+    pVersionStruct->pfnGetInstanceProcAddr = sb_GetInstanceProcAddr;
     pVersionStruct->pfnGetDeviceProcAddr = sb_GetDeviceProcAddr;
     pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
     return VK_SUCCESS;

@@ -10,7 +10,7 @@
 static bool lock_soon(pthread_mutex_t *lock)
 {
     struct timespec deadline = {0};
-    (void)timespec_get(&deadline, TIME_UTC);
+    (void)clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec++;
     return pthread_mutex_timedlock(lock, &deadline) == 0;
 }

@@ -35,8 +35,7 @@ static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
 static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info)
 {
     /* Naming the layer loads it despite this variable, so the layer has to obey it itself. */
-    const char *disable = getenv("VK_SHADERBREAK_DISABLE");
-    self->active = !disable || !*disable;
+    self->active = !sb_os_has_variable("VK_SHADERBREAK_DISABLE");
     const VkApplicationInfo *application = info->pApplicationInfo;
     self->api_version =
         application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;

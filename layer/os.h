@@ -1,4 +1,5 @@
-/* What the layer needs from the operating system, besides threads. One file per platform. */
+/* What the layer needs from the operating system, besides threads. One file per platform;
+ * Android takes from os_linux.c what os_android.c does not have. */
 #ifndef SB_LAYER_OS_H
 #define SB_LAYER_OS_H
 
@@ -6,14 +7,19 @@
 
 #include <stdint.h>
 
-/* NAME=VALUE strings, ended by NULL. */
-char *const *sb_os_environment(void);
+/* NAME=VALUE strings, ended by NULL. Windows ignores the case of names, so there they are upper. */
+char *const *sb_os_environment(struct sb_arena *arena);
+/* True if the variable is set and not empty. */
+bool sb_os_has_variable(const char *name);
+/* Android's system properties under `debug.vulkan.`, in the same form. Elsewhere there are none. */
+char *const *sb_os_properties(struct sb_arena *arena);
 /* True in a process with more rights than its user, whose paths must not be trusted. */
 bool sb_os_is_elevated(void);
 /* Where Vulkan Configurator keeps its settings file, or NULL. */
 const char *sb_os_configurator_folder(struct sb_arena *arena);
 bool sb_os_is_folder(const char *path);
-/* Absolute, with no symbolic link, `.` or `..` in it. NULL and errno on failure. */
+/* Absolute, with no symbolic link, `.` or `..` in it, and `/` between its parts. NULL and errno
+ * on failure. */
 const char *sb_os_real_path(struct sb_arena *arena, const char *path);
 /* Visits what is not a folder, at any depth and in the order of names, and follows no link.
  * `visit` must return. 0, or the errno value of a part that could not be read. */
@@ -35,6 +41,7 @@ int sb_os_open_for_append(const char *path);
  * an errno value. */
 int sb_os_append(int file, const char *text);
 void sb_os_close(int file);
+/* To stderr; on Android to logcat, and on Windows also to an attached debugger. */
 void sb_os_print(const char *text);
 
 uint32_t sb_os_pid(void);

@@ -15,16 +15,37 @@
 #include <time.h>
 #include <unistd.h>
 
-char *const *sb_os_environment(void)
+static char *const empty[] = {NULL};
+
+char *const *sb_os_environment(struct sb_arena *arena)
 {
-    static char *const empty[] = {NULL};
+    (void)arena;
     return environ ? environ : empty;
+}
+
+bool sb_os_has_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value;
+}
+
+#ifndef SB_ANDROID
+char *const *sb_os_properties(struct sb_arena *arena)
+{
+    (void)arena;
+    return empty;
 }
 
 bool sb_os_is_elevated(void)
 {
     return getauxval(AT_SECURE) != 0;
 }
+
+void sb_os_print(const char *text)
+{
+    sb_os_append(STDERR_FILENO, text);
+}
+#endif
 
 const char *sb_os_configurator_folder(struct sb_arena *arena)
 {
@@ -141,11 +162,6 @@ int sb_os_append(int file, const char *text)
 void sb_os_close(int file)
 {
     close(file);
-}
-
-void sb_os_print(const char *text)
-{
-    sb_os_append(STDERR_FILENO, text);
 }
 
 uint32_t sb_os_pid(void)

@@ -153,7 +153,7 @@ static uint64_t run_salt;
 static void choose_run_salt(void)
 {
     struct timespec now = {0};
-    (void)timespec_get(&now, TIME_UTC);
+    (void)clock_gettime(CLOCK_REALTIME, &now);
     run_salt = XXH3_64bits_withSeed(&now, sizeof now, sb_os_pid());
 }
 

@@ -11,9 +11,9 @@
 #define MAX_FILE_BYTES (1U << 20)
 #define MAX_FILE_WARNINGS 20
 
-static void read_environment(struct sb_settings *settings, const char *prefix)
+static void read_variables(struct sb_settings *settings, char *const *variables, const char *prefix)
 {
-    for (char *const *entry = sb_os_environment(); *entry; entry++) {
+    for (char *const *entry = variables; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
         if (!equals || strncmp(*entry, prefix, strlen(prefix)) != 0)
             continue;
@@ -102,12 +102,21 @@ static bool read_folder(struct sb_settings *settings, const char *folder)
                      false);
 }
 
+static const char *settings_path(char *const *environment)
+{
+    static const char start[] = "VK_LAYER_SETTINGS_PATH=";
+    for (; *environment; environment++)
+        if (strncmp(*environment, start, strlen(start)) == 0)
+            return *environment + strlen(start);
+    return NULL;
+}
+
 /* The order in which the Khronos layers look. */
-static void read_first_file(struct sb_settings *settings)
+static void read_first_file(struct sb_settings *settings, char *const *environment)
 {
     if (read_folder(settings, sb_os_configurator_folder(&settings->arena)))
         return;
-    const char *path = getenv("VK_LAYER_SETTINGS_PATH");
+    const char *path = settings_path(environment);
     if (path && *path &&
         (sb_os_is_folder(path) ? read_folder(settings, path) : read_file(settings, path, true)))
         return;
@@ -168,9 +177,13 @@ static void load(void *context)
 {
     const struct loading *loading = context;
     if (!sb_os_is_elevated()) {
-        read_environment(loading->settings, "VK_SHADERBREAK_");
-        read_environment(loading->settings, "VK_NSDI_SHADERBREAK_");
-        read_first_file(loading->settings);
+        char *const *environment = sb_os_environment(&loading->settings->arena);
+        char *const *properties = sb_os_properties(&loading->settings->arena);
+        read_variables(loading->settings, environment, "VK_SHADERBREAK_");
+        read_variables(loading->settings, environment, "VK_NSDI_SHADERBREAK_");
+        read_variables(loading->settings, properties, "debug.vulkan.shaderbreak.");
+        read_variables(loading->settings, properties, "debug.vulkan.nsdi_shaderbreak.");
+        read_first_file(loading->settings, environment);
     }
     for (const VkBaseInStructure *link = loading->info->pNext; link; link = link->pNext)
         if (link->sType == VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT)

@@ -20,9 +20,9 @@ const char *sb_path_in_folder(struct sb_arena *arena, const char *folder, const 
     char *wanted = sb_format(arena, "%s", path);
     for (char *slash = wanted; (slash = strchr(slash, '\\'));)
         *slash = '/';
-    if (strstr(sb_format(arena, "/%s/", wanted), "/../") || (*wanted && wanted[1] == ':'))
+    if (strstr(sb_format(arena, "/%s/", wanted), "/../"))
         return NULL;
-    if (*wanted == '/')
+    if (*wanted == '/' || (*wanted && wanted[1] == ':'))
         return is_inside(folder, wanted) ? wanted : NULL;
     return sb_format(arena, "%s/%s", folder, wanted);
 }

@@ -4,6 +4,12 @@ math(EXPR LIBRARY_BITS "${CMAKE_SIZEOF_VOID_P} * 8")
 # Paths are relative to the manifest, so that a tree can be moved.
 function(write_manifests folder library_folder)
   set(LIBRARY_PATH ${library_folder}/libVkLayer_shaderbreak.so)
+  set(PLATFORM LINUX)
+  if(WIN32)
+    # The loader takes a path with no backslash for a bare name. JSON doubles each.
+    string(REPLACE / "\\\\" LIBRARY_PATH ${library_folder}/VkLayer_shaderbreak.dll)
+    set(PLATFORM WINDOWS)
+  endif()
   configure_file(${name}.in ${folder}/implicit/${name} @ONLY)
   file(READ ${folder}/implicit/${name} explicit)
   string(JSON explicit REMOVE "${explicit}" layer enable_environment)
@@ -14,7 +20,9 @@ endfunction()
 # Before 1.3.247, VK_INSTANCE_LAYERS finds only explicit layers. Later loaders warn every
 # application of a second manifest, so it is there only where it is needed.
 set(twin ${SHADERBREAK_EXPLICIT_MANIFEST})
-if(twin STREQUAL "AUTO")
+if(twin STREQUAL "AUTO" AND CMAKE_CROSSCOMPILING)
+  set(twin OFF)
+elseif(twin STREQUAL "AUTO")
   find_library(SYSTEM_VULKAN_LOADER libvulkan.so.1
                NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH)
   set(twin OFF)

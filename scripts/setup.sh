@@ -81,6 +81,11 @@ need_test_tools() {
     need_packages gfxreconstruct renderdoccmd librenderdoc-dev spirv-tools vulkan-tools xvfb
 }
 
+need_cross_tools() {
+    need_test_tools
+    need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32
+}
+
 need_lint_tools() {
     need_test_tools
     need_packages clang-format clang-tidy cppcheck shellcheck

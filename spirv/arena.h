@@ -11,7 +11,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* To MinGW's GCC, `printf` means Microsoft's formats; the functions that we call take C99's. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define SB_PRINTF(at, arguments) __attribute__((format(gnu_printf, at, arguments)))
+#else
 #define SB_PRINTF(at, arguments) __attribute__((format(printf, at, arguments)))
+#endif
 #define SB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 struct sb_arena {

@@ -1,6 +1,5 @@
 #include "tests/support/gpu.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +10,9 @@ void check_result(VkResult result, const char *call)
     if (result != VK_SUCCESS)
         die("%s gave VkResult %d", call, result);
 }
+
+#ifndef _WIN32
+#include <dlfcn.h>
 
 void gpu_load_vulkan(const char *loader)
 {
@@ -23,6 +25,7 @@ void gpu_load_vulkan(const char *loader)
     *(void **)&get = dlsym(library, "vkGetInstanceProcAddr");
     volkInitializeCustom(get);
 }
+#endif
 
 static uint32_t add_names(const char **to, uint32_t count, const char *const *names)
 {

@@ -1,0 +1,66 @@
+# The tests of a cross build. Shaders and tools are those of the native one.
+option(SHADERBREAK_ALL_CROSS_TESTS "Also the slow suites, and those that need Wine" OFF)
+set(tests ${PROJECT_SOURCE_DIR}/tests)
+set(scripts ${tests}/platforms)
+set(native ${SHADERBREAK_HOST_BUILD})
+set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
+
+if(NOT WIN32 OR SHADERBREAK_ALL_CROSS_TESTS)
+  add_executable(platforms_os ../test_os.c)
+  target_link_libraries(platforms_os PRIVATE sb_layer)
+  add_test(NAME os COMMAND bash ${scripts}/os.sh ${emulator} $<TARGET_FILE:platforms_os>)
+  add_test(NAME same_cli
+           COMMAND bash ${scripts}/same_cli.sh ${native} ${emulator} $<TARGET_FILE:shaderbreak>)
+endif()
+
+if(WIN32)
+  add_test(NAME files COMMAND bash ${scripts}/windows/files.sh ${PROJECT_BINARY_DIR})
+  if(SHADERBREAK_ALL_CROSS_TESTS)
+    # A copy, since volk may lie among the host's headers.
+    load_cache(${native} READ_WITH_PREFIX native_ VOLK_FOLDER)
+    file(COPY ${native_VOLK_FOLDER}/volk.c ${native_VOLK_FOLDER}/volk.h DESTINATION volk)
+    set(volk ${CMAKE_CURRENT_BINARY_DIR}/volk)
+    set_source_files_properties(${volk}/volk.c PROPERTIES COMPILE_OPTIONS -w)
+    add_executable(shaderbreak-demo ${tests}/demo/demo.c ${tests}/support/gpu.c ../windows/loader.c
+                   ${volk}/volk.c)
+    target_include_directories(shaderbreak-demo SYSTEM PRIVATE ${volk})
+    add_test(NAME layer
+             COMMAND xvfb-run -a bash ${scripts}/windows/layer.sh ${PROJECT_BINARY_DIR} ${native})
+    # Wine takes its display from whichever of its programs starts first.
+    set_tests_properties(layer os same_cli PROPERTIES RUN_SERIAL ON ENVIRONMENT
+      "WINEPREFIX=${PROJECT_BINARY_DIR}/wine;WINEDEBUG=-all;WINEDLLOVERRIDES=mscoree,mshtml=")
+  endif()
+  return()
+endif()
+
+load_cache(${native} READ_WITH_PREFIX native_ SPIRV_AS SPIRV_OPT SPIRV_VAL)
+list(JOIN emulator " " prefix)
+set(cli ${CMAKE_CURRENT_BINARY_DIR}/shaderbreak)
+file(GENERATE OUTPUT ${cli} FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+     CONTENT "#!/bin/sh\nexec ${prefix} '$<TARGET_FILE:shaderbreak>' \"$@\"\n")
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+add_library(sb_cross_support STATIC ${tests}/unit/unit.c ${tests}/support/files.c
+            ${tests}/support/checks.c ${tests}/support/promises.c ${tests}/variables/fuzz.c
+            ${tests}/check/modules.c ${tests}/check/twins.c ${tests}/check/fuzz.c
+            ${tests}/check/mutate.c ${tests}/symbols/tools.c)
+target_link_libraries(sb_cross_support PUBLIC sb_layer ${CMOCKA_LIBRARY})
+find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+target_include_directories(sb_cross_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_compile_definitions(sb_cross_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+  SHADER_FOLDER="${native}/shaders" BUILD_FOLDER="${native}" SPIRV_AS="${native_SPIRV_AS}"
+  SPIRV_OPT="${native_SPIRV_OPT}" SHADERBREAK="${cli}"
+  SPIRV_VAL="${native_SPIRV_VAL}" GRAMMAR_FOLDER="${SPIRV_INCLUDE_DIR}/spirv/unified1")
+
+set(suites check/cases check/table unit/breakpoints unit/context unit/numbers unit/recording
+           unit/source_writes unit/sources unit/strings)
+if(SHADERBREAK_ALL_CROSS_TESTS)
+  list(APPEND suites check/input check/operands check/properties check/rules unit/fuzz
+                     unit/semantic_hash unit/strip)
+endif()
+foreach(suite ${suites})
+  string(REPLACE / _ name ${suite})
+  string(REPLACE / /test_ source ${suite})
+  add_executable(${name} ${tests}/${source}.c)
+  target_link_libraries(${name} PRIVATE sb_cross_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
