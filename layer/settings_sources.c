@@ -168,6 +168,23 @@ static void read_extension(struct sb_settings *settings, const VkLayerSettingsCr
     }
 }
 
+/* Elevated prompts are common on Windows, and a log that never appears explains nothing. */
+static void warn_of_ignored_variables(struct sb_settings *settings)
+{
+#ifdef _WIN32
+    for (char *const *entry = sb_os_environment(&settings->arena); *entry; entry++) {
+        const char *name = sb_trimmed(&settings->arena, *entry, strcspn(*entry, "="));
+        for (int i = 0; i < SB_SETTING_COUNT; i++) {
+            const char *key = sb_setting_table[i].key;
+            if (sb_os_glob_matches(sb_format(&settings->arena, "VK_*SHADERBREAK_%s", key), name))
+                sb_warn_of_setting(settings, "%.80s is ignored: the process is elevated", name);
+        }
+    }
+#else
+    (void)settings;
+#endif
+}
+
 struct loading {
     struct sb_settings *settings;
     const VkInstanceCreateInfo *info;
@@ -184,6 +201,8 @@ static void load(void *context)
         read_variables(loading->settings, properties, "debug.vulkan.shaderbreak.");
         read_variables(loading->settings, properties, "debug.vulkan.nsdi_shaderbreak.");
         read_first_file(loading->settings, environment);
+    } else {
+        warn_of_ignored_variables(loading->settings);
     }
     for (const VkBaseInStructure *link = loading->info->pNext; link; link = link->pNext)
         if (link->sType == VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT)

@@ -11,7 +11,7 @@ alignments=$(readelf -lW "$library" | awk '$1 == "LOAD" { print $NF }' | sort -u
 [[ $alignments == 0x4000 ]] || fail "Segments are aligned to $alignments, not to 16 KB."
 
 # With nothing to negotiate with, the desktop's loader uses the exports that Android's does.
-sed "s|\"library_path\": .*|\"library_path\": \"$library\",|" "$manifest" >layer.json
+sed -E "s|(\"library_path\" ?:).*|\1 \"$library\",|" "$manifest" >layer.json
 export VK_LAYER_PATH=$scratch VK_INSTANCE_LAYERS=VK_LAYER_NSDI_shaderbreak XDG_DATA_DIRS=$scratch
 export VK_DRIVER_FILES=$driver VK_ICD_FILENAMES=$driver FAKE_LOGCAT=$scratch/logcat
 

@@ -33,22 +33,22 @@ if(WIN32)
   return()
 endif()
 
-load_cache(${native} READ_WITH_PREFIX native_ SPIRV_AS SPIRV_OPT SPIRV_VAL)
+load_cache(${native} READ_WITH_PREFIX native_ SPIRV_AS SPIRV_DIS SPIRV_OPT SPIRV_VAL)
 list(JOIN emulator " " prefix)
 set(cli ${CMAKE_CURRENT_BINARY_DIR}/shaderbreak)
-file(GENERATE OUTPUT ${cli} FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-     CONTENT "#!/bin/sh\nexec ${prefix} '$<TARGET_FILE:shaderbreak>' \"$@\"\n")
+file(GENERATE OUTPUT ${cli} CONTENT "#!/bin/sh\nexec ${prefix} '$<TARGET_FILE:shaderbreak>' \"$@\"\n"
+     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 add_library(sb_cross_support STATIC ${tests}/unit/unit.c ${tests}/support/files.c
             ${tests}/support/checks.c ${tests}/support/promises.c ${tests}/variables/fuzz.c
             ${tests}/check/modules.c ${tests}/check/twins.c ${tests}/check/fuzz.c
-            ${tests}/check/mutate.c ${tests}/symbols/tools.c)
+            ${tests}/check/mutate.c)
 target_link_libraries(sb_cross_support PUBLIC sb_layer ${CMOCKA_LIBRARY})
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 target_include_directories(sb_cross_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_compile_definitions(sb_cross_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   SHADER_FOLDER="${native}/shaders" BUILD_FOLDER="${native}" SPIRV_AS="${native_SPIRV_AS}"
-  SPIRV_OPT="${native_SPIRV_OPT}" SHADERBREAK="${cli}"
+  SPIRV_DIS="${native_SPIRV_DIS}" SPIRV_OPT="${native_SPIRV_OPT}" SHADERBREAK="${cli}"
   SPIRV_VAL="${native_SPIRV_VAL}" GRAMMAR_FOLDER="${SPIRV_INCLUDE_DIR}/spirv/unified1")
 
 set(suites check/cases check/table unit/breakpoints unit/context unit/numbers unit/recording
@@ -64,3 +64,7 @@ foreach(suite ${suites})
   target_link_libraries(${name} PRIVATE sb_cross_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+if(SHADERBREAK_ALL_CROSS_TESTS)
+  target_sources(unit_semantic_hash PRIVATE ${tests}/symbols/tools.c)
+  target_sources(unit_strip PRIVATE ${tests}/symbols/tools.c)
+endif()

@@ -13,14 +13,20 @@ details() {
 
 XDG_DATA_DIRS=$2/share VK_SHADERBREAK_ENABLE=1 "$2/bin/shaderbreak-demo" >native.txt
 has native.txt 777
-VK_SHADERBREAK_LOG=€.jsonl VK_SHADERBREAK_STDERR=always wine shaderbreak-demo.exe >out.txt 2>err.txt ||
-    fail "$(cat out.txt err.txt)"
+# Wine keeps VK_ variables to itself, and makes them from WINEVK_ ones.
+WINEVK_SHADERBREAK_LOG=€.jsonl WINEVK_SHADERBREAK_STDERR=always \
+    wine shaderbreak-demo.exe >out.txt 2>err.txt || fail "$(cat out.txt err.txt)"
 diff <(details native.txt) <(details out.txt)
 has err.txt particles.comp:
 python3 -m json.tool --json-lines €.jsonl >log.txt
 has log.txt '"hit"'
 
-! VK_SHADERBREAK_DISABLE=1 wine shaderbreak-demo.exe >out.txt || fail "Disabled, it still reports."
+KEEP_RIGHTS=1 WINEVK_SHADERBREAK_LOG=elevated.jsonl wine shaderbreak-demo.exe >out.txt 2>&1
+[[ ! -e elevated.jsonl ]] || fail "An elevated process took a path from the environment."
+has out.txt "VK_SHADERBREAK_LOG is ignored"
+! grep "is ignored" err.txt || fail "A plain process was taken for an elevated one."
+
+! WINEVK_SHADERBREAK_DISABLE=1 wine shaderbreak-demo.exe >out.txt || fail "Disabled, it still reports."
 has out.txt "No assert fired"
 
 # A stripped shader finds its twin, with settings from where Vulkan Configurator keeps them.

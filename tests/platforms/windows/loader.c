@@ -88,8 +88,30 @@ static PFN_vkVoidFunction import(const char *library, const char *name)
     return (PFN_vkVoidFunction)function;
 }
 
+/* Wine starts programs elevated, so this one starts itself again with its user's plain rights. */
+static void drop_rights(void)
+{
+    HANDLE token = NULL;
+    TOKEN_LINKED_TOKEN plain = {0};
+    DWORD size = 0;
+    DWORD status = 1;
+    PROCESS_INFORMATION child = {0};
+    STARTUPINFOA start = {.cb = sizeof start};
+    if (!SetEnvironmentVariableA("KEEP_RIGHTS", "1") ||
+        !OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) ||
+        !GetTokenInformation(token, TokenLinkedToken, &plain, sizeof plain, &size) ||
+        !CreateProcessAsUserA(plain.LinkedToken, NULL, GetCommandLineA(), NULL, NULL, TRUE, 0, NULL,
+                              NULL, &start, &child))
+        die("cannot drop rights: error %lu", GetLastError());
+    WaitForSingleObject(child.hProcess, INFINITE);
+    GetExitCodeProcess(child.hProcess, &status);
+    exit((int)status);
+}
+
 void gpu_load_vulkan(const char *loader)
 {
+    if (!getenv("KEEP_RIGHTS"))
+        drop_rights();
     below = (PFN_vkGetInstanceProcAddr)import(loader ? loader : "vulkan-1.dll",
                                               "vkGetInstanceProcAddr");
     VK_OK(((PFN_vkNegotiateLoaderLayerInterfaceVersion)import(
