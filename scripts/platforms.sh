@@ -58,7 +58,7 @@ platforms() {
     ?*) fail "$(usage)" ;;
     esac
     need_cross_tools
-    [[ $all == OFF ]] || need_packages wine wine64 xauth
+    [[ $all == OFF ]] || need_packages wine wine64 xauth clang-tidy
     [[ -f $libraries/complete ]] || fetch_cross_libraries "$libraries"
     # The tests take their shaders from the native build, and compare with its CLI.
     build dev -DSHADERBREAK_WERROR=ON
@@ -66,4 +66,6 @@ platforms() {
     cross_test aarch64
     cross_build windows "$libraries/windows" -DSHADERBREAK_ALL_CROSS_TESTS="$all"
     cross_test windows
+    [[ $all == OFF ]] || clang-tidy --quiet -p "$root/build/windows" "$root/layer/os_windows.c" \
+        "$root"/{cli,tests/platforms}/windows/*.c
 }

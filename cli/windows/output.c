@@ -28,6 +28,7 @@ static int write_file(const char *path, const void *bytes, size_t size)
     FILE *stream = fopen(path, "wb");
     if (!stream)
         return errno;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as a number. */
     bool on_disk = GetFileType((HANDLE)_get_osfhandle(fileno(stream))) == FILE_TYPE_DISK;
     bool failed = fwrite(bytes, 1, size, stream) != size || fflush(stream) ||
                   (on_disk && _commit(fileno(stream)));
