@@ -42,3 +42,10 @@ foreach(kind implicit explicit)
             DESTINATION ${CMAKE_INSTALL_DATADIR}/vulkan/${kind}_layer.d)
   endif()
 endforeach()
+
+# For the command line, which has to name the layer to any loader. None finds this one by itself.
+set(private shaderbreak/vulkan/explicit_layer.d)
+write_manifests(${built}/private ../../../../lib)
+write_manifests(${installed}/private ../${to_library})
+configure_file(${built}/private/explicit/${name} ${PROJECT_BINARY_DIR}/share/${private}/${name} COPYONLY)
+install(FILES ${installed}/private/explicit/${name} DESTINATION ${CMAKE_INSTALL_DATADIR}/${private})

@@ -1,0 +1,39 @@
+/* Finds the layer that came with this executable, installed or in the build tree, and says how to
+ * turn it on. Results live in the arena. */
+#ifndef SB_CLI_LOCATE_H
+#define SB_CLI_LOCATE_H
+
+#include "spirv/arena.h"
+
+#define SB_LOCATED_LAYER "VK_LAYER_NSDI_shaderbreak"
+
+/* Absolute paths. */
+struct sb_layer_files {
+    const char *library;
+    const char *implicit_manifest; /* the one that users' loaders find; NULL if it is gone */
+    /* An explicit manifest that no loader finds by itself, as
+     * `private_data`/vulkan/explicit_layer.d/NAME. Every loader can be asked for it by name. */
+    const char *private_manifest, *private_data;
+};
+
+/* NULL, or a sentence that says why the layer cannot be used. */
+const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files);
+
+struct sb_env_change {
+    const char *name;
+    const char *value; /* NULL to unset */
+};
+struct sb_env_changes {
+    struct sb_env_change items[4];
+    size_t count;
+};
+
+/* What to change in this process's environment so that old and new loaders keep the user's layers
+ * and put ours below them. VK_SHADERBREAK_DISABLE and the loader's filters are left as they are. */
+struct sb_env_changes sb_layer_environment(struct sb_arena *arena,
+                                           const struct sb_layer_files *files);
+
+/* Changes this process's environment, which its children inherit. False if there is no memory. */
+bool sb_change_environment(struct sb_env_change change);
+
+#endif
