@@ -23,6 +23,7 @@ struct sb_subcommand {
 
 extern const struct sb_subcommand sb_check_subcommand, sb_info_subcommand;
 extern const struct sb_subcommand sb_strip_subcommand;
+extern const struct sb_subcommand sb_run_subcommand;
 
 /* Prints a line to stderr, safely whatever the arguments hold. Returns SB_STATUS_TROUBLE. */
 enum sb_status sb_complain(const char *format, ...) SB_PRINTF(1, 2);
@@ -35,7 +36,7 @@ enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *
     {                                                                                              \
         "help", no_argument, NULL, 'h'                                                             \
     }
-/* getopt_long, but it ends the process after --help and after an option that is wrong. */
+/* getopt_long, but it ends the process after --help, --version or an option that is wrong. */
 int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv,
                    const struct option *options);
 

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "report/strings.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,6 +49,13 @@ enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *
     return SB_STATUS_TROUBLE;
 }
 
+_Noreturn static void exit_after_printing(void)
+{
+    if (fflush(stdout) || ferror(stdout))
+        exit(sb_complain("cannot write the output: %s", strerror(errno)));
+    exit(SB_STATUS_OK);
+}
+
 int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv,
                    const struct option *options)
 {
@@ -57,12 +65,16 @@ int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv
     if (option == 'h') {
         (void)printf("Usage: shaderbreak %s %s\n%s\n\n%s", subcommand->name, subcommand->arguments,
                      subcommand->summary, subcommand->details);
-        exit(fflush(stdout) ? SB_STATUS_TROUBLE : SB_STATUS_OK);
+        exit_after_printing();
     }
     if (option == ':')
         exit(sb_bad_usage(subcommand, "the option '%s' needs a value", argv[optind - 1]));
     if (option != '?')
         return option;
+    if (optind != before && strcmp(argv[optind - 1], "--version") == 0) {
+        (void)puts("shaderbreak " SB_VERSION);
+        exit_after_printing();
+    }
     /* Within a group of short options, optind has not moved on yet. */
     if (optind == before || strncmp(argv[optind - 1], "--", 2) != 0)
         exit(sb_bad_usage(subcommand, "there is no option '-%c'", optopt));

@@ -4,7 +4,6 @@
 #include "layer/os.h"
 #include "layer/tools.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
@@ -45,7 +44,7 @@ static void deliver(void (*job)(void *), struct delivery delivery)
 void sb_outlets_init(struct sb_outlets *outlets, const struct sb_settings *settings)
 {
     outlets->settings = settings;
-    outlets->log = -1;
+    outlets->log.file = -1;
     pthread_mutex_init(&outlets->lock, NULL);
 }
 
@@ -70,9 +69,10 @@ static void warn_of_log(struct delivery *delivery, int error)
 static void open_log(void *context)
 {
     struct delivery *delivery = context;
-    delivery->outlets->log = sb_os_open_for_append(log_path(&delivery->arena, delivery->outlets));
-    if (delivery->outlets->log < 0)
-        warn_of_log(delivery, errno);
+    struct sb_outlets *outlets = delivery->outlets;
+    int error = sb_open_log_file(&outlets->log, log_path(&delivery->arena, outlets));
+    if (error)
+        warn_of_log(delivery, error);
 }
 
 void sb_open_outlets(struct sb_outlets *outlets, const VkInstanceCreateInfo *info)
@@ -88,8 +88,7 @@ void sb_close_outlets(struct sb_outlets *outlets)
 {
     while (outlets->messengers)
         sb_remove_messenger(outlets, outlets->messengers->handle);
-    if (outlets->log >= 0)
-        sb_os_close(outlets->log);
+    sb_close_log_file(&outlets->log);
     pthread_mutex_destroy(&outlets->lock);
 }
 
@@ -126,16 +125,17 @@ void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT ha
 static void write_log(void *context)
 {
     struct delivery *delivery = context;
-    struct sb_origin origin = {sb_os_time(&delivery->arena), sb_os_pid(), delivery->device};
+    struct sb_origin origin = {sb_os_time(&delivery->arena), sb_os_pid(), delivery->device,
+                               delivery->outlets->settings->values[SB_SETTING_RUN_ID].text};
     const char *line = sb_event_json(&delivery->arena, delivery->event, &origin);
-    int error = sb_os_append(delivery->outlets->log, line);
+    int error = sb_append_line(&delivery->outlets->log, line);
     if (error)
         warn_of_log(delivery, error);
 }
 
 void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
 {
-    if (outlets->log >= 0 && !outlets->log_failed)
+    if (outlets->log.file >= 0 && !outlets->log_failed)
         deliver(write_log, (struct delivery){.outlets = outlets, .event = event, .device = device});
 }
 

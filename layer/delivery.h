@@ -3,6 +3,7 @@
 #ifndef SB_LAYER_DELIVERY_H
 #define SB_LAYER_DELIVERY_H
 
+#include "layer/log_file.h"
 #include "layer/settings.h"
 #include "report/event.h"
 
@@ -12,7 +13,7 @@
 
 struct sb_outlets {
     const struct sb_settings *settings;
-    int log; /* -1 if there is none */
+    struct sb_log_file log;
     atomic_bool log_failed;
     pthread_mutex_t lock; /* guards the messengers; never held while one is called */
     struct sb_messenger *messengers;

@@ -27,6 +27,7 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
                                       .choices = {"auto", "keep", "strip", "inject"}},
     [SB_SETTING_IGNORE_TOOLS] = {"ignore_tools", .type = SB_LIST},
     [SB_SETTING_LOG] = {"log", .type = SB_TEXT},
+    [SB_SETTING_RUN_ID] = {"run_id", .type = SB_TEXT},
     [SB_SETTING_STDERR] = {"stderr", SB_KEYWORD, .choices = {"auto", "always", "never"}},
 };
 

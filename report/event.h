@@ -123,7 +123,8 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event);
 struct sb_origin {
     const char *time;
     uint32_t pid;
-    uint32_t device; /* counted from 1 within the process; 0 for none */
+    uint32_t device;    /* counted from 1 within the process; 0 for none */
+    const char *run_id; /* or NULL */
 };
 
 /* One line of the log, with its newline. */

@@ -198,6 +198,8 @@ static void put_event(struct sb_json to, const void *context)
         sb_json_uint(to, "device", line->origin->device);
     else
         sb_json_null(to, "device");
+    if (line->origin->run_id)
+        sb_json_string(to, "run_id", line->origin->run_id);
 
     if (event->kind == SB_EVENT_DEVICE)
         put_device(to, &event->device);

@@ -78,6 +78,7 @@ need_demo_tools() {
 need_test_tools() {
     need_demo_tools
     need_packages libcmocka-dev libvulkan1 mesa-vulkan-drivers chromium-common glslang-tools git
+    need_packages python3-jsonschema
     need_packages gfxreconstruct renderdoccmd librenderdoc-dev spirv-tools vulkan-tools xvfb
 }
 

@@ -1,0 +1,215 @@
+/* shaderbreak run */
+#include "cli/cli.h"
+
+#ifdef _WIN32
+static enum sb_status run(int argc, char **argv)
+{
+    static const struct option options[] = {SB_HELP_OPTION, {0}};
+    if (argc == 2)
+        sb_next_option(&sb_run_subcommand, argc, argv, options);
+    return sb_complain("run is not available on Windows; set VK_SHADERBREAK_ENABLE=1 and "
+                       "VK_SHADERBREAK_LOG, then use 'shaderbreak report'");
+}
+#else
+#include "cli/locate.h"
+#include "cli/run_log.h"
+#include "cli/run_process.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PREFIX "VK_SHADERBREAK_"
+
+/* Each fails on what the later ones fail on, too. */
+enum fail_on {
+    FAIL_ON_HIT,
+    FAIL_ON_ERROR,
+    FAIL_NEVER,
+};
+
+struct job {
+    struct sb_arena arena;
+    int argc;
+    char **argv;
+    enum fail_on fail_on;
+    bool no_wait;
+    struct sb_run_log log;
+    struct sb_ending ending;
+    int status;
+};
+
+static void change(struct job *job, const char *name, const char *value)
+{
+    if (!sb_change_environment((struct sb_env_change){name, value}))
+        sb_arena_fail(&job->arena, "out of memory");
+}
+
+/* The layer judges keys and values, and the summary repeats what it says. */
+static enum sb_status set(struct job *job, const char *assignment)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)assignment[length]) || assignment[length] == '_')
+        length++;
+    if (!length || assignment[length] != '=')
+        return sb_bad_usage(&sb_run_subcommand, "--set takes KEY=VALUE, not '%s'", assignment);
+    char *name = sb_format(&job->arena, PREFIX "%.*s", (int)length, assignment);
+    for (char *at = name; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    if (strcmp(name, PREFIX "RUN_ID") == 0)
+        return sb_bad_usage(&sb_run_subcommand, "run chooses run_id itself");
+    change(job, name, assignment + length + 1);
+    return SB_STATUS_OK;
+}
+
+static enum sb_status choose_failure(struct job *job, const char *word)
+{
+    static const char *const words[] = {"hit", "error", "never"};
+    for (size_t i = 0; i < SB_COUNT(words); i++) {
+        if (strcmp(word, words[i]) == 0) {
+            job->fail_on = (enum fail_on)i;
+            return SB_STATUS_OK;
+        }
+    }
+    return sb_bad_usage(&sb_run_subcommand, "--fail-on takes hit, error or never, not '%s'", word);
+}
+
+static enum sb_status read_options(struct job *job)
+{
+    static const struct option options[] = {
+        SB_HELP_OPTION,
+        {"set", required_argument, NULL, 's'},
+        {"log", required_argument, NULL, 'l'},
+        {"fail-on", required_argument, NULL, 'f'},
+        {"no-wait", no_argument, NULL, 'n'},
+        {0},
+    };
+    enum sb_status status = SB_STATUS_OK;
+    for (int option; !status && (option = sb_next_option(&sb_run_subcommand, job->argc, job->argv,
+                                                         options)) != -1;) {
+        if (option == 's')
+            status = set(job, optarg);
+        else if (option == 'f')
+            status = choose_failure(job, optarg);
+        else if (option == 'n')
+            job->no_wait = true;
+        else if (*optarg)
+            change(job, PREFIX "LOG", optarg);
+        else
+            status = sb_bad_usage(&sb_run_subcommand, "--log needs a file's name");
+    }
+    if (!status && optind == job->argc)
+        status = sb_bad_usage(&sb_run_subcommand, "the command to run is missing");
+    return status;
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool turn_layer_on(struct job *job)
+{
+    struct sb_layer_files files;
+    const char *fault = sb_locate_layer(&job->arena, &files);
+    if (fault) {
+        sb_complain("%s", fault);
+        return false;
+    }
+    struct sb_env_changes changes = sb_layer_environment(&job->arena, &files);
+    for (size_t i = 0; i < changes.count; i++)
+        change(job, changes.items[i].name, changes.items[i].value);
+
+    const char *path = variable(PREFIX "LOG");
+    if (!sb_begin_run_log(&job->arena, path ? path : variable("VK_NSDI_SHADERBREAK_LOG"),
+                          &job->log))
+        return false;
+    change(job, PREFIX "LOG", job->log.path);
+    change(job, PREFIX "RUN_ID", job->log.run_id);
+    return true;
+}
+
+static void explain_absence(void)
+{
+    static const char *const obstacles[] = {PREFIX "DISABLE", "VK_LOADER_LAYERS_DISABLE"};
+    sb_complain(
+        "the layer never loaded, or the command made no Vulkan device: nothing was watched");
+    for (size_t i = 0; i < SB_COUNT(obstacles); i++)
+        if (variable(obstacles[i]))
+            sb_complain("%s is set, which can keep the layer off", obstacles[i]);
+    sb_complain("'shaderbreak doctor' checks this machine; VK_LOADER_DEBUG=layer shows what loads");
+}
+
+static int status_of(const struct job *job, const struct sb_run_summary *summary)
+{
+    const struct sb_ending *ending = &job->ending;
+    if (ending->signal || ending->status)
+        return ending->signal ? 128 + ending->signal : ending->status;
+    if (ending->abandoned)
+        return 128 + ending->interruption;
+    if (!summary->devices || summary->is_incomplete)
+        return SB_STATUS_TROUBLE;
+    bool failed = (job->fail_on <= FAIL_ON_HIT && summary->hits) ||
+                  (job->fail_on <= FAIL_ON_ERROR && (summary->errors.count || summary->lost));
+    return failed ? SB_STATUS_FAILED : SB_STATUS_OK;
+}
+
+static void run_job(void *context)
+{
+    struct job *job = context;
+    if (read_options(job) || !turn_layer_on(job))
+        return;
+    char *const *command = job->argv + optind;
+    job->ending = sb_run_process(command, !job->no_wait);
+    if (job->ending.error) {
+        sb_complain("cannot run %s: %s", *command, strerror(job->ending.error));
+        job->status = job->ending.error == ENOENT ? 127 : 126;
+        return;
+    }
+
+    struct sb_run_summary summary = {.arena = &job->arena, .run_id = job->log.run_id};
+    sb_sum_up_run(&job->log, &summary);
+    if (!summary.devices)
+        explain_absence();
+    sb_print_run_summary(&summary);
+    if (job->ending.signal)
+        sb_complain("%s was ended by signal %d (%s)", *command, job->ending.signal,
+                    strsignal(job->ending.signal));
+    else if (job->ending.status)
+        sb_complain("%s exited with status %d", *command, job->ending.status);
+    else if (job->ending.abandoned)
+        sb_complain("interrupted while processes of %s were running", *command);
+    job->status = status_of(job, &summary);
+}
+
+static enum sb_status run(int argc, char **argv)
+{
+    struct job job = {.argc = argc, .argv = argv, .status = SB_STATUS_TROUBLE};
+    if (!sb_arena_run(&job.arena, run_job, &job))
+        sb_complain("%s", job.arena.failure);
+    sb_end_run_log(&job.log);
+    sb_arena_free(&job.arena);
+    sb_share_interruption(job.ending);
+    /* The command's own status is none of the three that subcommands return. */
+    if (job.status > SB_STATUS_TROUBLE)
+        exit(job.status);
+    return (enum sb_status)job.status;
+}
+#endif
+
+const struct sb_subcommand sb_run_subcommand = {
+    .name = "run",
+    .arguments = "[OPTION]... -- COMMAND [ARGUMENT]...",
+    .summary = "Run a program under the layer, and sum up its hits.",
+    .details = "  --set KEY=VALUE  Change a setting of the layer. May be repeated.\n"
+               "  --log FILE       Append the events to FILE; %p stands for the process id.\n"
+               "  --fail-on WHAT   error: an error in debug info, or a lost device.\n"
+               "                   hit (the default): those, or a hit. never: nothing.\n"
+               "  --no-wait        Do not wait for processes that outlive the command.\n\n"
+               "Exit status: the command's if that is not 0; else 2 if the layer never loaded\n"
+               "or the usage is wrong; else 1 as --fail-on says; else 0.\n",
+    .short_options = "+:h", /* what follows the command's name is the command's */
+    .run = run,
+};

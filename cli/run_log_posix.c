@@ -1,0 +1,154 @@
+#include "cli/run_log.h"
+
+#include "cli/output.h"
+#include "report/strings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Whether the name is the path with a number in the place of every %p. */
+static bool is_instance_of(const char *path, const char *name)
+{
+    if (!*path)
+        return !*name;
+    if (strncmp(path, "%p", 2) != 0)
+        return *path == *name && is_instance_of(path + 1, name + 1);
+    for (size_t digits = strspn(name, "0123456789"); digits; digits--)
+        if (is_instance_of(path + 2, name + digits))
+            return true;
+    return false;
+}
+
+/* Lists, in `earlier`, the files that the log's path stands for now. */
+static void find_files(struct sb_arena *arena, struct sb_run_log *log)
+{
+    struct sb_string pattern = {.arena = arena};
+    for (const char *at = log->path; *at; at++) {
+        bool is_pid = strncmp(at, "%p", 2) == 0;
+        sb_append(&pattern,
+                  is_pid ? "*" : sb_format(arena, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at));
+        at += is_pid;
+    }
+    glob_t found = {0};
+    if (glob(pattern.bytes.items, 0, NULL, &found) == GLOB_NOSPACE)
+        sb_arena_fail(arena, "out of memory");
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        struct stat status;
+        if (is_instance_of(log->path, path) && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            SB_PUSH(arena, log->earlier,
+                    (struct sb_earlier_log){sb_copy_string(arena, path), (uint64_t)status.st_size,
+                                            status.st_ino});
+    }
+    globfree(&found);
+}
+
+/* NULL, or why the layer could not write the log or we could not read it back. */
+static const char *prepare(struct sb_arena *arena, const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    const char *folder = sb_format(arena, "%.*s", (int)(name - path), path);
+    if (strstr(folder, "%p"))
+        return "%p may only be in the file's name";
+    int error = sb_make_folder(arena, folder);
+    if (error)
+        return strerror(error);
+    if (strstr(name, "%p"))
+        return access(folder, R_OK | W_OK | X_OK) ? strerror(errno) : NULL;
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return "it is not a regular file";
+    int file = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (file < 0)
+        return strerror(errno);
+    close(file);
+    return NULL;
+}
+
+static char *absolute(struct sb_arena *arena, const char *path)
+{
+    char here[PATH_MAX];
+    if (*path == '/')
+        return sb_format(arena, "%s", path);
+    return getcwd(here, sizeof here) ? sb_format(arena, "%s/%s", here, path) : NULL;
+}
+
+bool sb_begin_run_log(struct sb_arena *arena, const char *path, struct sb_run_log *log)
+{
+    uint64_t id = 0;
+    if (getentropy(&id, sizeof id)) {
+        sb_complain("cannot choose an id for the run: %s", strerror(errno));
+        return false;
+    }
+    log->run_id = sb_format(arena, "%016" PRIx64, id);
+
+    bool is_temporary = !path;
+    if (is_temporary) {
+        const char *folder = getenv("TMPDIR");
+        path = sb_format(arena, "%s/shaderbreak-XXXXXX", folder && *folder ? folder : "/tmp");
+    }
+    char *full = absolute(arena, path);
+    int file = full && is_temporary ? mkstemp(full) : -1;
+    const char *fault = NULL;
+    if (!full || (is_temporary && file < 0))
+        fault = strerror(errno);
+    else if (is_temporary)
+        close(file);
+    else
+        fault = prepare(arena, full);
+    if (fault || !full) {
+        sb_complain("cannot use %s as the log: %s", path, fault ? fault : "it has no full path");
+        return false;
+    }
+    log->path = full;
+    log->is_temporary = is_temporary;
+    find_files(arena, log);
+    return true;
+}
+
+/* Another run may have been half way through a line when the size was taken. */
+static uint64_t first_line_from(const char *path, uint64_t offset)
+{
+    FILE *file = offset ? fopen(path, "re") : NULL;
+    if (!file)
+        return offset;
+    static const char opening[] = "{\"format\":";
+    char next[sizeof opening] = "";
+    bool starts_event = fseeko(file, (off_t)offset, SEEK_SET) == 0 &&
+                        fgets(next, sizeof next, file) && strcmp(next, opening) == 0;
+    if (!starts_event && fseeko(file, (off_t)offset - 1, SEEK_SET) == 0)
+        for (int byte; (byte = getc(file)) != '\n' && byte != EOF;)
+            offset++;
+    (void)fclose(file);
+    return offset;
+}
+
+void sb_sum_up_run(const struct sb_run_log *log, struct sb_run_summary *summary)
+{
+    struct sb_run_log now = {.path = log->path};
+    find_files(summary->arena, &now);
+    SB_EACH (file, now.earlier) {
+        uint64_t offset = 0;
+        SB_EACH (before, log->earlier)
+            if (before->inode == file->inode && before->size <= file->size &&
+                strcmp(before->path, file->path) == 0)
+                offset = before->size;
+        if (offset < file->size)
+            sb_sum_up_log(summary, file->path, first_line_from(file->path, offset));
+    }
+}
+
+void sb_end_run_log(const struct sb_run_log *log)
+{
+    if (log->is_temporary)
+        unlink(log->path);
+}

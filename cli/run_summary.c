@@ -1,0 +1,188 @@
+#include "cli/run_summary.h"
+
+#include "cli/log_reader.h"
+#include "report/strings.h"
+
+#include <inttypes.h>
+#include <json.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define MAX_LISTED 20
+
+static uint32_t *slot_of(const struct sb_tallies *tallies, const char *text)
+{
+    for (uint64_t at = XXH3_64bits(text, strlen(text));; at++) {
+        uint32_t *slot = &tallies->slots[at % (2 * tallies->capacity)];
+        if (!*slot || strcmp(tallies->items[*slot - 1].text, text) == 0)
+            return slot;
+    }
+}
+
+/* Only a new text takes memory, so a long run costs no more than a short one. */
+SB_PRINTF(4, 5)
+static void tally(struct sb_arena *arena, struct sb_tallies *tallies, uint64_t count,
+                  const char *format, ...)
+{
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    if (tallies->count == tallies->capacity) {
+        SB_RESERVE(arena, *tallies, 1);
+        tallies->slots = sb_alloc(arena, 2 * tallies->capacity, sizeof *tallies->slots);
+        for (uint32_t i = 0; i < tallies->count; i++)
+            *slot_of(tallies, tallies->items[i].text) = i + 1;
+    }
+    uint32_t *slot = slot_of(tallies, text);
+    if (!*slot) {
+        tallies->items[tallies->count++] = (struct sb_tally){sb_copy_string(arena, text), 0};
+        *slot = (uint32_t)tallies->count;
+    }
+    tallies->items[*slot - 1].count += count;
+}
+
+static const char *text_of(const struct sb_log_event *event, const char *key)
+{
+    const char *text = sb_log_string(event, key);
+    return text ? text : "?";
+}
+
+static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *event)
+{
+    uint64_t count = sb_log_uint(event, "count");
+    const char *file = sb_log_string(event, "file");
+    const char *kind =
+        strcmp(text_of(event, "kind"), "breakpoint") == 0 ? "breakpoint" : "DebugBreak";
+    summary->hits += count;
+    if (file)
+        tally(summary->arena, &summary->sites, count, "%s:%" PRIu64 ": %s in %s()", file,
+              sb_log_uint(event, "line"), kind, text_of(event, "function"));
+    else
+        tally(summary->arena, &summary->sites, count, "shader %s, word %" PRIu64 ": %s",
+              text_of(event, "shader"), sb_log_uint(event, "word"), kind);
+}
+
+static void add_shader(struct sb_run_summary *summary, const struct sb_log_event *event)
+{
+    const char *hash = sb_log_string(event, "shader");
+    const char *stage = text_of(event, "stage");
+    const char *entry = text_of(event, "entry");
+    if (sb_log_bool(event, "watched")) {
+        tally(summary->arena, &summary->watched, 1, "%s %s %s", text_of(event, "shader"), stage,
+              entry);
+        return;
+    }
+    struct json_object *file = NULL;
+    struct json_object *sites = sb_log_tree(event, "sites");
+    if (!sites || json_pointer_get(sites, "/0/file", &file))
+        file = NULL;
+    if (hash)
+        tally(summary->arena, &summary->unwatched, 1, "%s%sshader %s (%s, %s): %s",
+              file ? json_object_get_string(file) : "", file ? ", " : "", hash, stage, entry,
+              text_of(event, "reason"));
+    else
+        tally(summary->arena, &summary->unwatched, 1, "a shader whose code was not seen: %s",
+              text_of(event, "reason"));
+}
+
+static void add_finding(struct sb_run_summary *summary, const struct sb_log_event *event)
+{
+    const char *severity = text_of(event, "severity");
+    summary->warnings += strcmp(severity, "warning") == 0;
+    if (strcmp(severity, "error") == 0)
+        tally(summary->arena, &summary->errors, 1, "shader %s: %s [%s]", text_of(event, "shader"),
+              text_of(event, "message"), text_of(event, "rule"));
+}
+
+static void add_event(const struct sb_log_event *event, void *context)
+{
+    struct sb_run_summary *summary = context;
+    const char *name = event->name;
+    if (strcmp(text_of(event, "run_id"), summary->run_id) != 0)
+        return;
+    if (strcmp(name, "hit") == 0) {
+        add_hit(summary, event);
+    } else if (strcmp(name, "shader") == 0) {
+        add_shader(summary, event);
+    } else if (strcmp(name, "finding") == 0) {
+        add_finding(summary, event);
+    } else if (strcmp(name, "device") == 0) {
+        summary->devices++;
+        tally(summary->arena, &summary->device_names, 1, "%s, driver %s", text_of(event, "name"),
+              text_of(event, "driver"));
+    } else if (strcmp(name, "setting") == 0 ||
+               (strcmp(name, "breakpoint") == 0 && !sb_log_bool(event, "watched"))) {
+        tally(summary->arena, &summary->remarks, 1, "%s", text_of(event, "message"));
+    } else if (strcmp(name, "dropped") == 0) {
+        summary->dropped += sb_log_uint(event, "count");
+    }
+    summary->printed += strcmp(name, "printf") == 0;
+    summary->ended += strcmp(name, "end") == 0;
+    summary->lost += strcmp(name, "device_lost") == 0;
+}
+
+void sb_sum_up_log(struct sb_run_summary *summary, const char *path, uint64_t offset)
+{
+    struct sb_log_reading reading = {
+        .on_event = add_event, .context = summary, .offset = offset, .jobs = summary->arena};
+    summary->is_incomplete |= sb_read_log(path, &reading) != SB_STATUS_OK;
+}
+
+static const char *counted(struct sb_arena *arena, uint64_t count, const char *noun)
+{
+    return sb_format(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static void print_row(struct sb_arena *arena, const char *label, const char *text)
+{
+    (void)fprintf(stderr, "  %-10s %s\n", label, sb_printable(arena, text));
+}
+
+static void print_rows(struct sb_arena *arena, const char *label, const struct sb_tallies *tallies,
+                       bool are_hits)
+{
+    for (size_t i = 0; i < tallies->count && i < MAX_LISTED; i++) {
+        const struct sb_tally *item = &tallies->items[i];
+        print_row(arena, label,
+                  are_hits
+                      ? sb_format(arena, "%s, %s", item->text, counted(arena, item->count, "time"))
+                      : item->text);
+    }
+    if (tallies->count > MAX_LISTED)
+        print_row(arena, label,
+                  sb_format(arena, "and %zu more, which --log keeps", tallies->count - MAX_LISTED));
+}
+
+void sb_print_run_summary(const struct sb_run_summary *summary)
+{
+    struct sb_arena *arena = summary->arena;
+    const char *hits = summary->hits
+                           ? sb_format(arena, "%s at %s", counted(arena, summary->hits, "hit"),
+                                       counted(arena, summary->sites.count, "site"))
+                           : "no hits";
+    if (summary->devices)
+        (void)fprintf(stderr, "shaderbreak: %s; %s watched, %zu unwatched\n", hits,
+                      counted(arena, summary->watched.count, "shader"), summary->unwatched.count);
+    print_rows(arena, "device", &summary->device_names, false);
+    print_rows(arena, "hit", &summary->sites, true);
+    print_rows(arena, "unwatched", &summary->unwatched, false);
+    print_rows(arena, "error", &summary->errors, false);
+    print_rows(arena, "warning", &summary->remarks, false);
+    if (summary->warnings)
+        print_row(arena, "debug info", counted(arena, summary->warnings, "warning"));
+    if (summary->printed || summary->dropped)
+        print_row(arena, "printf",
+                  sb_format(arena, "%s, %" PRIu64 " dropped",
+                            counted(arena, summary->printed, "line"), summary->dropped));
+    if (summary->lost)
+        print_row(arena, "lost", counted(arena, summary->lost, "device"));
+    if (summary->devices > summary->ended + summary->lost)
+        print_row(
+            arena, "unfinished",
+            sb_format(arena, "%s never destroyed, so the last hits may be missing",
+                      counted(arena, summary->devices - summary->ended - summary->lost, "device")));
+}

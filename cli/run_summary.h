@@ -1,0 +1,34 @@
+/* Sums up the events of one run. */
+#ifndef SB_CLI_RUN_SUMMARY_H
+#define SB_CLI_RUN_SUMMARY_H
+
+#include "cli/cli.h"
+
+struct sb_tally {
+    const char *text;
+    uint64_t count;
+};
+
+/* Each text once, in the order of their first events. */
+struct sb_tallies {
+    struct sb_tally *items;
+    size_t count, capacity;
+    uint32_t *slots; /* a hash table of twice the capacity: 0, or an item's index plus 1 */
+};
+
+/* Zeroed but for the first two. */
+struct sb_run_summary {
+    struct sb_arena *arena;
+    const char *run_id; /* events with another are not this run's */
+
+    uint64_t devices, ended, lost, hits, printed, dropped, warnings;
+    struct sb_tallies device_names, sites, watched, unwatched, errors, remarks;
+    bool is_incomplete; /* a log or a line of one could not be read, which was complained of */
+};
+
+/* Adds the events from that byte on. */
+void sb_sum_up_log(struct sb_run_summary *summary, const char *path, uint64_t offset);
+/* To stderr, since stdout is the command's. */
+void sb_print_run_summary(const struct sb_run_summary *summary);
+
+#endif

@@ -1,0 +1,53 @@
+/* A program to run and to kill: usage: run-subject LOADER FILE.spv ROUNDS BAD [lose|kill]
+ * In each round, the first BAD of 64 values are the one that assert.comp objects to. It can end
+ * with a lost device, for which the spy must be found, or by SIGKILL. */
+#include "tests/layer/spy.h"
+#include "tests/support/gpu.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+    if (argc < 5)
+        die("usage: run-subject LOADER FILE.spv ROUNDS BAD [lose|kill]");
+    unsigned long rounds = strtoul(argv[3], NULL, 10);
+    unsigned long bad = strtoul(argv[4], NULL, 10);
+    const char *ending = argc > 5 ? argv[5] : "";
+    bool loses = strcmp(ending, "lose") == 0;
+
+    struct gpu gpu;
+    const char *const layers[] = {loses ? "VK_LAYER_NSDI_spy" : NULL, NULL};
+    const char *const extensions[] = {VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, NULL};
+    struct gpu_options options = {.layers = layers, .device_extensions = extensions};
+    gpu_load_vulkan(argv[1]);
+    if (!gpu_open_instance(&gpu, &options))
+        die("There is no Vulkan device.");
+    gpu_open_device(&gpu, &options);
+    struct blob code = read_file(argv[2]);
+    VkPipeline pipeline = gpu_compute_with(&gpu, gpu_module_from(&gpu, code), NULL);
+    free(code.data);
+
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    gpu_push(&gpu, commands, 2, 1);
+    gpu_dispatch(commands, pipeline, 1);
+    gpu_end(commands);
+    for (unsigned long round = 0; round < rounds; round++) {
+        for (uint32_t i = 0; i < 64; i++)
+            gpu.data[i] = i < bad ? 0xbad : i;
+        gpu_run(&gpu, commands);
+    }
+    if (strcmp(ending, "kill") == 0)
+        (void)raise(SIGKILL);
+    if (loses) {
+        spy.lose_device = true;
+        if (vkQueueWaitIdle(gpu.queue) != VK_ERROR_DEVICE_LOST)
+            die("the device was not lost");
+        spy.lose_device = false;
+    }
+    vkDestroyPipeline(gpu.device, pipeline, NULL);
+    gpu_close_device(&gpu);
+    gpu_close_instance(&gpu);
+    return 0;
+}
