@@ -15,6 +15,7 @@
 #endif
 
 #define MANIFEST "VkLayer_shaderbreak.json"
+#define DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
 #define EXPLICIT_FOLDER "vulkan/explicit_layer.d"
 
 /* Absolute, with no links and no "..". NULL, with errno set, if nothing is there. */
@@ -70,7 +71,7 @@ const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files
         files->implicit_manifest =
             find(arena, files->private_data, "../vulkan/implicit_layer.d/" MANIFEST);
     }
-    if (!files->private_manifest)
+    if (!files->private_data || !files->private_manifest)
         return sb_format(arena,
                          "the layer's manifest is missing: %s/" SB_INSTALLED_DATA
                          "/shaderbreak/" EXPLICIT_FOLDER "/" MANIFEST,
@@ -112,9 +113,36 @@ static struct sb_env_change search_path(struct sb_arena *arena, const char *data
 #else
     const char *folders = getenv("XDG_DATA_DIRS");
     if (!folders || !*folders)
-        folders = "/usr/local/share:/usr/share";
+        folders = DEFAULT_DATA_DIRS;
     return (struct sb_env_change){"XDG_DATA_DIRS", with_last(arena, folders, data)};
 #endif
+}
+
+static const char *variable_or(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+/* Whether a loader on Linux finds the implicit manifest of another installation. */
+static bool has_rival(struct sb_arena *arena, const char *ours)
+{
+    const char *home = variable_or("HOME", "");
+    const char *folders =
+        sb_format(arena, "%s:%s:/etc:/usr/local/etc:%s:%s",
+                  variable_or("XDG_CONFIG_HOME", sb_format(arena, "%s/.config", home)),
+                  variable_or("XDG_CONFIG_DIRS", "/etc/xdg"),
+                  variable_or("XDG_DATA_HOME", sb_format(arena, "%s/.local/share", home)),
+                  variable_or("XDG_DATA_DIRS", DEFAULT_DATA_DIRS));
+    while (*folders) {
+        size_t length = strcspn(folders, ":");
+        const char *found = find(arena, sb_format(arena, "%.*s", (int)length, folders),
+                                 "vulkan/implicit_layer.d/" MANIFEST);
+        if (found && strcmp(found, ours) != 0)
+            return true;
+        folders += length + (folders[length] != '\0');
+    }
+    return false;
 }
 
 struct sb_env_changes sb_layer_environment(struct sb_arena *arena,
@@ -125,6 +153,15 @@ struct sb_env_changes sb_layer_environment(struct sb_arena *arena,
     changes.items[changes.count++] = appended(arena, "VK_INSTANCE_LAYERS", SB_LOCATED_LAYER);
     /* As an implicit layer, ours would sit above every layer that is named. */
     changes.items[changes.count++] = (struct sb_env_change){"VK_SHADERBREAK_ENABLE", NULL};
+    /* New loaders prefer any implicit manifest to our explicit one, and of those the first. They
+     * warn of each duplicate, so ours is only offered where there is one already. */
+    if (files->implicit_manifest && has_rival(arena, files->implicit_manifest)) {
+        static const char name[] = "VK_ADD_IMPLICIT_LAYER_PATH";
+        const char *rest = variable_or(name, NULL);
+        changes.items[changes.count++] = (struct sb_env_change){
+            name, rest ? sb_format(arena, "%s" LIST_SEPARATOR "%s", files->implicit_manifest, rest)
+                       : files->implicit_manifest};
+    }
     return changes;
 }
 

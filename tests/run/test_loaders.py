@@ -42,6 +42,13 @@ class Loaders(Case):
         next(tree.glob("lib*/**/libVkLayer_shaderbreak.so")).unlink()
         self.assertIn("library is missing", self.run_cli(2, "true"))
 
+    def test_another_installation_does_not_take_over(self) -> None:
+        other = self.folder / ".local"
+        shutil.copytree(LAYERS / "old/share", other / "share")
+        (other / "lib").mkdir()
+        (other / "lib/libVkLayer_shaderbreak.so").write_text("no library")
+        self.assertEqual(self.chains(), [[OURS]] * 2)
+
     def test_a_capture_tool_stays_and_goes_above(self) -> None:
         self.env["VK_INSTANCE_LAYERS"] = f"{OURS}:{CAPTURE}"
         self.assertEqual(self.chains(), [[CAPTURE, OURS]] * 2)

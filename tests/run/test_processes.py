@@ -15,7 +15,7 @@ from harness import CLI, Case, subject, wait_until
 # Says when it is ready, then names each signal until it has had SIGTERM.
 LISTENER = """
 import signal
-heard = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2, signal.SIGTERM}
+heard = {signal.Signals["SIG" + name] for name in "HUP INT QUIT USR1 USR2 TERM".split()}
 signal.pthread_sigmask(signal.SIG_BLOCK, heard)
 print("ready", flush=True)
 while (number := signal.sigwait(heard)) != signal.SIGTERM:
