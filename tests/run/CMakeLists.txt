@@ -11,10 +11,14 @@ endif()
 set(environment BUILD=${PROJECT_BINARY_DIR} MAIN_DRIVER=${MAIN_DRIVER} CMAKE=${CMAKE_COMMAND}
     NEW_LOADER=${SDK_VULKAN_LOADER} OLD_LOADER=${SYSTEM_VULKAN_LOADER})
 set(suites command log)
-if(NOT SHADERBREAK_SANITIZE)
+if(SHADERBREAK_SANITIZE)
+  # The light tests that reach the most code that handles memory.
+  set(only -k Summary -k each_process -k stump -k newline)
+else()
   list(APPEND suites loaders processes)
 endif()
 foreach(suite ${suites})
-  add_test(NAME run.${suite} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
+  add_test(NAME run.${suite}
+           COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py ${only})
   set_tests_properties(run.${suite} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
 endforeach()
