@@ -1,16 +1,5 @@
 /* shaderbreak run */
 #include "cli/cli.h"
-
-#ifdef _WIN32
-static enum sb_status run(int argc, char **argv)
-{
-    static const struct option options[] = {SB_HELP_OPTION, {0}};
-    if (argc == 2)
-        sb_next_option(&sb_run_subcommand, argc, argv, options);
-    return sb_complain("run is not available on Windows; set VK_SHADERBREAK_ENABLE=1 and "
-                       "VK_SHADERBREAK_LOG, then use 'shaderbreak report'");
-}
-#else
 #include "cli/locate.h"
 #include "cli/run_log.h"
 #include "cli/run_process.h"
@@ -197,7 +186,6 @@ static enum sb_status run(int argc, char **argv)
         exit(job.status);
     return (enum sb_status)job.status;
 }
-#endif
 
 const struct sb_subcommand sb_run_subcommand = {
     .name = "run",
