@@ -108,9 +108,8 @@ static void wait_for_the_rest(struct family *family)
 {
     bool has_said_so = false;
     time_t deadline = 0;
-    while (reap(family)) {
+    do {
         if (family->ending.interruption) {
-            family->ending.abandoned = true;
             deadline = deadline ? deadline : seconds() + GRACE_SECONDS;
             if (seconds() > deadline)
                 return;
@@ -125,7 +124,12 @@ static void wait_for_the_rest(struct family *family)
             sb_complain("waiting for processes that the command left running (see --no-wait)");
             has_said_so = true;
         }
-    }
+    } while (reap(family));
+
+    /* Ctrl-C may have ended the last of them before we heard of it. */
+    for (siginfo_t info; sigtimedwait(&family->signals, &info, &(struct timespec){0}) > 0;)
+        if (info.si_signo != SIGCHLD)
+            pass_on(family, &info);
 }
 
 /* Returns an errno value, or 0. */
@@ -181,8 +185,10 @@ struct sb_ending sb_run_process(char *const *command, bool follow)
         if (sigwaitinfo(&family.signals, &info) > 0 && info.si_signo != SIGCHLD)
             pass_on(&family, &info);
     }
-    if (follow)
+    if (follow && reap(&family)) {
         wait_for_the_rest(&family);
+        family.ending.abandoned = family.ending.interruption != 0;
+    }
     return family.ending;
 }
 
