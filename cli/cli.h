@@ -21,6 +21,7 @@ struct sb_subcommand {
     enum sb_status (*run)(int argc, char **argv);
 };
 
+extern const struct sb_subcommand sb_doctor_subcommand;
 extern const struct sb_subcommand sb_check_subcommand, sb_info_subcommand;
 extern const struct sb_subcommand sb_strip_subcommand;
 

@@ -82,7 +82,7 @@ static void require(struct worker *self, const char *command, VkResult result)
 
 static void open_loader(struct worker *self)
 {
-    struct sb_doctor_loader loader = sb_doctor_open_loader(&self->arena);
+    struct sb_doctor_library loader = sb_doctor_load(&self->arena, NULL, "vkGetInstanceProcAddr");
     if (!loader.entry)
         sb_arena_fail(&self->arena, loader.error);
     self->get = (PFN_vkGetInstanceProcAddr)loader.entry;
@@ -96,17 +96,21 @@ static void open_loader(struct worker *self)
 
 static void create_instance(struct worker *self)
 {
-    VkApplicationInfo application = {
-        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-        .pApplicationName = "shaderbreak doctor",
-        .apiVersion = self->answer.loader_version < VK_API_VERSION_1_1 ? VK_API_VERSION_1_0
-                                                                       : VK_API_VERSION_1_3};
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .pApplicationName = "shaderbreak doctor",
+                                     .apiVersion = self->answer.loader_version < VK_API_VERSION_1_1
+                                                       ? VK_API_VERSION_1_0
+                                                       : VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application};
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)self->get(NULL, "vkCreateInstance");
     VkInstance instance = NULL;
     require(self, "vkCreateInstance", create(&info, NULL, &instance));
     self->instance = instance;
+    self->answer.had_instance = true;
+    const char *layer = sb_doctor_loaded_layer(&self->arena);
+    (void)snprintf(self->answer.layer_path, sizeof self->answer.layer_path, "%s",
+                   layer ? layer : "");
 #define LOAD(name) self->name = (PFN_vk##name)self->get(instance, "vk" #name);
     COMMANDS(LOAD)
 }
@@ -164,9 +168,8 @@ static void create_device(struct worker *self, VkPhysicalDevice physical, uint32
     CALL(CreateDevice, physical, &info, NULL, &self->device);
 }
 
-static VkPipelineShaderStageCreateInfo create_stage(struct worker *self,
-                                                    VkShaderStageFlagBits stage,
-                                                    const uint32_t *words, size_t size)
+static VkPipelineShaderStageCreateInfo
+create_stage(struct worker *self, VkShaderStageFlagBits stage, const uint32_t *words, size_t size)
 {
     VkShaderModuleCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = words};
@@ -186,11 +189,10 @@ static void create_compute(struct worker *self)
                                          .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &range};
     CALL(CreatePipelineLayout, self->device, &layout, NULL, &self->layout);
-    VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage =
-            create_stage(self, VK_SHADER_STAGE_COMPUTE_BIT, compute_words, sizeof compute_words),
-        .layout = self->layout};
+    VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .stage = create_stage(self, VK_SHADER_STAGE_COMPUTE_BIT,
+                                                              compute_words, sizeof compute_words),
+                                        .layout = self->layout};
     CALL(CreateComputePipelines, self->device, VK_NULL_HANDLE, 1, &info, NULL, &self->compute);
 }
 
@@ -311,6 +313,14 @@ static void run_trial(struct worker *self, VkPhysicalDevice physical, bool draws
 static void work(void *context)
 {
     struct worker *self = context;
+    if (strncmp(self->job, SB_LIBRARY_JOB, strlen(SB_LIBRARY_JOB)) == 0) {
+        const char *path = self->job + strlen(SB_LIBRARY_JOB);
+        struct sb_doctor_library layer =
+            sb_doctor_load(&self->arena, path, "vkNegotiateLoaderLayerInterfaceVersion");
+        if (!layer.entry)
+            sb_arena_fail(&self->arena, layer.error);
+        return;
+    }
     open_loader(self);
     if (strcmp(self->job, "loader") == 0)
         return;

@@ -22,6 +22,8 @@ struct sb_worker_answer {
     char trouble[512]; /* empty, or why the job was given up */
     uint32_t loader_version;
     char loader_path[4096];
+    bool had_instance;
+    char layer_path[4096]; /* of the copy of our layer that was loaded, or empty */
     uint32_t device_count;
     struct sb_doctor_device {
         char name[256], driver[520];
@@ -30,8 +32,10 @@ struct sb_worker_answer {
     } devices[SB_MAX_DOCTOR_DEVICES];
 };
 
-/* `job` is "loader", "devices", or the index of the device to run a trial on. False if the answer
- * could not be written. */
+#define SB_LIBRARY_JOB "library="
+
+/* `job` is "loader", "devices", SB_LIBRARY_JOB and the path of a layer to load, or the index of the
+ * device to run a trial on. False if the answer could not be written. */
 bool sb_doctor_work(const char *job, const char *answer_path);
 
 #endif

@@ -21,6 +21,10 @@ check_tree() {
     said=$(demo_with "$1") || fail "the demo failed with $1: $said"
     [[ $said == "Running on "*"particles.comp:"*"invocation (777, 0, 0)"* ]] || fail "no hit in: $said"
     "$1/bin/shaderbreak" check "$build/shaders/particles.spv" >/dev/null || fail "the command failed"
+    said=$(env -i HOME="$scratch" VK_DRIVER_FILES="$driver" "$1/bin/shaderbreak" doctor 2>&1) ||
+        fail "the doctor failed in $1: $said"
+    [[ $said == *"layer: $(realpath "$1")/lib"*"fragment, by command: 72 + 51 hits"* ]] ||
+        fail "the doctor tried no device in $1: $said"
     ls "$1"/include/shaderbreak/shaderbreak.{glsl,hlsl,slang} >/dev/null
     if readelf --dynamic "$1"/lib*/libVkLayer_shaderbreak.so "$1/bin/shaderbreak" | grep PATH; then
         fail "a binary in $1 has a search path"

@@ -1,0 +1,261 @@
+/* `shaderbreak doctor`: its options, its output, and the round of drivers and devices. */
+#include "cli/doctor.h"
+
+#include "cli/cli.h"
+#include "report/strings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vulkan_core.h>
+
+#define DEFAULT_TIMEOUT 60
+#define MAX_TIMEOUT 86400
+#define MAX_OUTPUT_LINES 20
+
+void sb_doctor_say(struct sb_doctor *doctor, enum sb_doctor_mark mark, const char *format, ...)
+{
+    static const char *const margins[] = {
+        [SB_MARK_HEADING] = "",          [SB_MARK_DETAIL] = "           ",
+        [SB_MARK_OK] = "  ok       ",    [SB_MARK_WARNING] = "  warning  ",
+        [SB_MARK_ERROR] = "  error    ",
+    };
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = sb_vformat(&doctor->arena, format, arguments);
+    va_end(arguments);
+    doctor->errors += mark == SB_MARK_ERROR;
+    doctor->warnings += mark == SB_MARK_WARNING;
+    (void)printf("%s%s\n", margins[mark], sb_printable(&doctor->arena, text));
+    /* If a driver takes the machine down, the output shows which. */
+    (void)fflush(stdout);
+}
+
+const char *sb_doctor_version(struct sb_doctor *doctor, uint32_t version)
+{
+    return sb_format(&doctor->arena, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
+                     VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+}
+
+const char *sb_doctor_ask(struct sb_doctor *doctor, const char *job)
+{
+    (void)remove(doctor->scratch.answer);
+    (void)remove(doctor->scratch.log);
+    const char *ending = sb_doctor_spawn(&doctor->arena, job, doctor->timeout);
+    FILE *file = ending ? NULL : fopen(doctor->scratch.answer, "rb");
+    bool answered = file && fread(&doctor->answer, sizeof doctor->answer, 1, file) == 1;
+    if (file)
+        (void)fclose(file);
+    if (answered)
+        return NULL;
+    memset(&doctor->answer, 0, sizeof doctor->answer);
+    return ending ? ending : "ended with no answer";
+}
+
+/* What the loader, layers and driver printed in the last worker. */
+static void show_output(struct sb_doctor *doctor)
+{
+    FILE *file = fopen(doctor->scratch.output, "r");
+    if (!file)
+        return;
+    char line[1024];
+    for (int i = 0; i < MAX_OUTPUT_LINES && fgets(line, sizeof line, file); i++)
+        sb_doctor_say(doctor, SB_MARK_DETAIL, "| %.*s", (int)strcspn(line, "\r\n"), line);
+    (void)fclose(file);
+}
+
+static void set(struct sb_doctor *doctor, const char *name, const char *value)
+{
+    if (!sb_change_environment((struct sb_env_change){name, value}))
+        sb_arena_fail(&doctor->arena, "out of memory");
+}
+
+/* The environment outranks a settings file, so each setting that bears on a trial is given. An
+ * empty value would count as none, but a lone comma is an empty list. */
+static void prepare_environment(struct sb_doctor *doctor)
+{
+    static const char *const settings[][2] = {
+        {"DEBUGGING", "on"},  {"BREAKS", "auto"},    {"SHADERS", "*"},
+        {"LOCALS", "true"},   {"BREAK_AT", ","},     {"CONSTANT_ID", "2039"},
+        {"ON_HIT", "report"}, {"HANG_MS", "0"},      {"CHECK", "warning"},
+        {"PRINTF", "true"},   {"SYMBOLS", ","},      {"DRIVER_DEBUG_INFO", "auto"},
+        {"STDERR", "never"},  {"IGNORE_TOOLS", ","},
+    };
+    struct sb_arena *arena = &doctor->arena;
+    sb_doctor_unset_prefix(arena, "VK_SHADERBREAK_");
+    sb_doctor_unset_prefix(arena, "VK_NSDI_SHADERBREAK_");
+    for (size_t i = 0; i < SB_COUNT(settings); i++)
+        set(doctor, sb_format(arena, "VK_SHADERBREAK_%s", settings[i][0]), settings[i][1]);
+    set(doctor, "VK_SHADERBREAK_SAMPLES", sb_format(arena, "%u", SB_TRIAL_SAMPLES));
+    set(doctor, "VK_SHADERBREAK_LOG", doctor->scratch.log);
+    if (!getenv("VK_LOADER_DEBUG"))
+        set(doctor, "VK_LOADER_DEBUG", "error");
+    struct sb_env_changes changes = sb_layer_environment(arena, &doctor->own);
+    for (size_t i = 0; i < changes.count; i++)
+        set(doctor, changes.items[i].name, changes.items[i].value);
+}
+
+static void try_device(struct sb_doctor *doctor, uint32_t index,
+                       const struct sb_doctor_device *device)
+{
+    sb_doctor_say(doctor, SB_MARK_HEADING, "Device %s (%s%sVulkan %s)", device->name,
+                  device->driver, *device->driver ? ", " : "",
+                  sb_doctor_version(doctor, device->api_version));
+    if (!device->draws)
+        sb_doctor_say(doctor, SB_MARK_DETAIL, "It has no graphics queue, so only compute is run.");
+    for (int by_command = 0; by_command < 2; by_command++) {
+        const char *mode = by_command ? "command" : "pipeline";
+        set(doctor, "VK_SHADERBREAK_ATTRIBUTION", mode);
+        unsigned errors = doctor->errors;
+        const char *ending = sb_doctor_ask(doctor, sb_format(&doctor->arena, "%u", index));
+        if (ending)
+            sb_doctor_say(doctor, SB_MARK_ERROR, "by %s: the trial %s", mode, ending);
+        else if (*doctor->answer.trouble)
+            sb_doctor_say(doctor, SB_MARK_ERROR, "by %s: %s", mode, doctor->answer.trouble);
+        else if (strcmp(doctor->answer.devices[index].name, device->name) != 0)
+            sb_doctor_say(doctor, SB_MARK_ERROR, "by %s: the devices changed their order", mode);
+        else
+            sb_doctor_judge_trial(doctor, by_command, device->draws);
+        if (doctor->errors > errors)
+            show_output(doctor);
+    }
+    const char *loaded = doctor->answer.layer_path;
+    if (*loaded && strcmp(loaded, doctor->own.library) != 0)
+        sb_doctor_say(doctor, SB_MARK_WARNING, "the loader chose another copy of the layer: %s",
+                      loaded);
+}
+
+struct round {
+    struct sb_doctor *doctor;
+    unsigned devices, passed;
+    enum sb_status status;
+};
+
+/* Each driver is loaded alone, so that one that crashes as it starts hides no other. NULL leaves
+ * the choice to the loader. */
+static void try_driver(struct round *round, const char *manifest)
+{
+    struct sb_doctor *doctor = round->doctor;
+    sb_doctor_say(doctor, SB_MARK_HEADING, "%s", "");
+    sb_doctor_say(doctor, SB_MARK_HEADING, "Driver %s",
+                  manifest ? manifest : "of the loader's choice");
+    if (manifest) {
+        set(doctor, "VK_DRIVER_FILES", manifest);
+        set(doctor, "VK_ICD_FILENAMES", manifest);
+        set(doctor, "VK_ADD_DRIVER_FILES", NULL);
+    }
+    const char *ending = sb_doctor_ask(doctor, "devices");
+    const struct sb_worker_answer *listing =
+        sb_copy(&doctor->arena, &doctor->answer, 1, sizeof *listing);
+    if (ending) {
+        sb_doctor_say(doctor, SB_MARK_ERROR, "listing its devices %s", ending);
+        show_output(doctor);
+    } else if (!listing->had_instance) {
+        sb_doctor_say(doctor, SB_MARK_WARNING, "it does not start: %s", listing->trouble);
+        show_output(doctor);
+    } else if (!listing->device_count) {
+        sb_doctor_say(doctor, SB_MARK_DETAIL, "It has no device here.");
+    }
+    for (uint32_t i = 0; i < listing->device_count; i++) {
+        unsigned errors = doctor->errors;
+        try_device(doctor, i, &listing->devices[i]);
+        round->devices++;
+        round->passed += doctor->errors == errors;
+    }
+}
+
+static bool find_loader(struct sb_doctor *doctor)
+{
+    const char *ending = sb_doctor_ask(doctor, "loader");
+    if (ending || *doctor->answer.trouble) {
+        sb_doctor_say(doctor, SB_MARK_ERROR, "no Vulkan loader can be used: %s",
+                      ending ? ending : doctor->answer.trouble);
+        show_output(doctor);
+        return false;
+    }
+    doctor->loader_version = doctor->answer.loader_version;
+    sb_doctor_say(doctor, SB_MARK_OK, "loader %s: %s",
+                  sb_doctor_version(doctor, doctor->loader_version), doctor->answer.loader_path);
+    return true;
+}
+
+static void examine(void *context)
+{
+    struct round *round = context;
+    struct sb_doctor *doctor = round->doctor;
+    if (!sb_doctor_open_scratch(&doctor->arena, &doctor->scratch)) {
+        sb_complain("cannot make a temporary folder: %s", strerror(errno));
+        return;
+    }
+    sb_doctor_say(doctor, SB_MARK_HEADING, "Installation of shaderbreak " SB_VERSION);
+    const char *missing = sb_locate_layer(&doctor->arena, &doctor->own);
+    if (missing)
+        sb_doctor_say(doctor, SB_MARK_ERROR, "%s", missing);
+    else
+        sb_doctor_say(doctor, SB_MARK_OK, "layer: %s", doctor->own.library);
+    if (!find_loader(doctor))
+        return;
+    sb_doctor_examine_setup(doctor);
+    if (missing)
+        return;
+
+    struct sb_doctor_paths drivers =
+        sb_doctor_manifests(&doctor->arena, SB_DRIVER_MANIFEST, doctor->loader_version);
+    prepare_environment(doctor);
+    SB_EACH (manifest, drivers.list)
+        try_driver(round, *manifest);
+    if (!drivers.list.count)
+        try_driver(round, NULL);
+
+    sb_doctor_say(doctor, SB_MARK_HEADING, "%s", "");
+    const char *outcome = round->devices
+                              ? sb_format(&doctor->arena, "%u of %u device%s passed", round->passed,
+                                          round->devices, round->devices == 1 ? "" : "s")
+                              : "No device was found";
+    sb_doctor_say(doctor, SB_MARK_HEADING, "%s; %u error%s, %u warning%s.", outcome, doctor->errors,
+                  doctor->errors == 1 ? "" : "s", doctor->warnings,
+                  doctor->warnings == 1 ? "" : "s");
+    if (round->devices)
+        round->status = doctor->errors ? SB_STATUS_FAILED : SB_STATUS_OK;
+}
+
+static enum sb_status run(int argc, char **argv)
+{
+    if (argc == 4 && strcmp(argv[1], "--worker") == 0)
+        return sb_doctor_work(argv[2], argv[3]) ? SB_STATUS_OK : SB_STATUS_TROUBLE;
+
+    static const struct option options[] = {
+        SB_HELP_OPTION, {"timeout", required_argument, NULL, 't'}, {0}};
+    struct sb_doctor doctor = {.timeout = DEFAULT_TIMEOUT};
+    while (sb_next_option(&sb_doctor_subcommand, argc, argv, options) != -1) {
+        char *end = NULL;
+        long seconds = strtol(optarg, &end, 10);
+        if (*end || seconds < 1 || seconds > MAX_TIMEOUT)
+            return sb_bad_usage(&sb_doctor_subcommand,
+                                "--timeout takes whole seconds from 1 to %d, not '%s'", MAX_TIMEOUT,
+                                optarg);
+        doctor.timeout = (unsigned)seconds;
+    }
+    if (optind < argc)
+        return sb_bad_usage(&sb_doctor_subcommand, "unexpected argument '%s'", argv[optind]);
+
+    struct round round = {.doctor = &doctor, .status = SB_STATUS_TROUBLE};
+    if (!sb_arena_run(&doctor.arena, examine, &round))
+        round.status = sb_complain("%s", doctor.arena.failure);
+    sb_doctor_close_scratch();
+    sb_arena_free(&doctor.arena);
+    return round.status;
+}
+
+const struct sb_subcommand sb_doctor_subcommand = {
+    .name = "doctor",
+    .arguments = "[--timeout SECONDS]",
+    .summary = "Check the installation, and try real shaders on every device.",
+    .details = "Options:\n"
+               "  --timeout SECONDS  Give up on a driver's step after this long (default 60).\n"
+               "\n"
+               "Exit status: 0 if every device passed, even with warnings; 1 after an error;\n"
+               "2 if no device could be tried, or on bad usage.\n",
+    .run = run,
+};

@@ -1,0 +1,128 @@
+/* A driver that passes everything to the library in $REAL_DRIVER, but for the fault in $FAULT. */
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+EXPORTED VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *version);
+EXPORTED PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char *name);
+
+static PFN_vkGetInstanceProcAddr real_instance_command;
+static PFN_vkVoidFunction real_device_command, real_dispatch, real_draw, real_push, real_features,
+    real_families;
+
+static bool fault_is(const char *name)
+{
+    const char *fault = getenv("FAULT");
+    return fault && strcmp(fault, name) == 0;
+}
+
+static void dispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z)
+{
+    ((PFN_vkCmdDispatch)real_dispatch)(buffer, x - fault_is("fewer"), y + fault_is("more"), z);
+    if (fault_is("stray"))
+        ((PFN_vkCmdDispatch)real_dispatch)(buffer, x + 1, y, z);
+}
+
+static void draw(VkCommandBuffer buffer, uint32_t vertices, uint32_t instances, uint32_t first,
+                 uint32_t first_instance)
+{
+    instances = instances + fault_is("more") - fault_is("fewer");
+    ((PFN_vkCmdDraw)real_draw)(buffer, vertices, instances, first, first_instance);
+}
+
+static void push(VkCommandBuffer buffer, VkPipelineLayout layout, VkShaderStageFlags stages,
+                 uint32_t offset, uint32_t size, const void *values)
+{
+    uint32_t words[2];
+    if (offset == 0 && size == sizeof words) {
+        memcpy(words, values, sizeof words);
+        words[1]++;
+        values = words;
+    }
+    ((PFN_vkCmdPushConstants)real_push)(buffer, layout, stages, offset, size, values);
+}
+
+static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
+{
+    (void)queue, (void)count, (void)submits, (void)fence;
+    (void)fputs("last words \x1b[2J\n", stderr);
+    if (fault_is("crash"))
+        (void)raise(SIGKILL); /* which leaves no core file */
+    while (fault_is("hang"))
+        pause();
+    return VK_ERROR_DEVICE_LOST;
+}
+
+static void get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
+{
+    ((PFN_vkGetPhysicalDeviceFeatures2)real_features)(physical, features);
+    features->features.vertexPipelineStoresAndAtomics = VK_FALSE;
+}
+
+static void get_families(VkPhysicalDevice physical, uint32_t *count,
+                         VkQueueFamilyProperties *families)
+{
+    ((PFN_vkGetPhysicalDeviceQueueFamilyProperties)real_families)(physical, count, families);
+    for (uint32_t i = 0; families && i < *count; i++)
+        families[i].queueFlags &= ~(VkQueueFlags)VK_QUEUE_GRAPHICS_BIT;
+}
+
+static PFN_vkVoidFunction device_command(VkDevice device, const char *name);
+
+static PFN_vkVoidFunction wrapped(const char *name, PFN_vkVoidFunction real)
+{
+    const struct {
+        const char *name;
+        bool applies;
+        PFN_vkVoidFunction ours, *theirs;
+    } hooks[] = {
+        {"vkGetDeviceProcAddr", true, (PFN_vkVoidFunction)device_command, &real_device_command},
+        {"vkCmdDispatch", true, (PFN_vkVoidFunction)dispatch, &real_dispatch},
+        {"vkCmdDraw", true, (PFN_vkVoidFunction)draw, &real_draw},
+        {"vkCmdPushConstants", fault_is("value"), (PFN_vkVoidFunction)push, &real_push},
+        {"vkQueueSubmit", fault_is("crash") || fault_is("hang") || fault_is("lost"),
+         (PFN_vkVoidFunction)submit, NULL},
+        {"vkGetPhysicalDeviceFeatures2", fault_is("no-stores"), (PFN_vkVoidFunction)get_features,
+         &real_features},
+        {"vkGetPhysicalDeviceQueueFamilyProperties", fault_is("no-graphics"),
+         (PFN_vkVoidFunction)get_families, &real_families},
+    };
+    for (size_t i = 0; real && i < sizeof hooks / sizeof *hooks; i++) {
+        if (!hooks[i].applies || strcmp(name, hooks[i].name) != 0)
+            continue;
+        if (hooks[i].theirs)
+            *hooks[i].theirs = real;
+        return hooks[i].ours;
+    }
+    return real;
+}
+
+static PFN_vkVoidFunction device_command(VkDevice device, const char *name)
+{
+    return wrapped(name, ((PFN_vkGetDeviceProcAddr)real_device_command)(device, name));
+}
+
+PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char *name)
+{
+    return real_instance_command ? wrapped(name, real_instance_command(instance, name)) : NULL;
+}
+
+VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *version)
+{
+    if (fault_is("start"))
+        (void)raise(SIGKILL);
+    void *library = dlopen(getenv("REAL_DRIVER"), RTLD_NOW);
+    if (!library)
+        return VK_ERROR_INCOMPATIBLE_DRIVER;
+    VkResult (*negotiate)(uint32_t *) = NULL;
+    *(void **)&negotiate = dlsym(library, "vk_icdNegotiateLoaderICDInterfaceVersion");
+    *(void **)&real_instance_command = dlsym(library, "vk_icdGetInstanceProcAddr");
+    return negotiate(version);
+}
