@@ -112,11 +112,16 @@ static bool examine_manifest(struct sb_doctor *doctor, struct manifest *manifest
     return true;
 }
 
-static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsigned explicit)
+static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsigned explicit,
+                             bool any_broken)
 {
     const char *loader = sb_doctor_version(doctor, doctor->loader_version);
     bool old = doctor->loader_version < NEEDS_NO_TWIN;
-    if (!implicit) {
+    if (any_broken) {
+        sb_doctor_say(doctor, SB_MARK_DETAIL,
+                      "Mend or remove a broken manifest: it can hide a good one, even from "
+                      "'shaderbreak run'.");
+    } else if (!implicit) {
         sb_doctor_say(doctor, SB_MARK_WARNING,
                       "the layer is not installed where applications look, so "
                       "VK_SHADERBREAK_ENABLE=1 does nothing");
@@ -164,6 +169,7 @@ static void examine_manifests(struct sb_doctor *doctor)
             usable[kind] += !manifest.fault;
         }
     }
+    unsigned errors = doctor->errors;
     SB_EACH (manifest, found) {
         const char *title =
             sb_format(arena, "%s manifest %s", names[manifest->kind], manifest->path);
@@ -178,7 +184,8 @@ static void examine_manifests(struct sb_doctor *doctor)
         else
             sb_doctor_say(doctor, SB_MARK_OK, "%s", title);
     }
-    advise_on_counts(doctor, usable[SB_IMPLICIT_MANIFEST], usable[SB_EXPLICIT_MANIFEST]);
+    advise_on_counts(doctor, usable[SB_IMPLICIT_MANIFEST], usable[SB_EXPLICIT_MANIFEST],
+                     doctor->errors > errors);
 }
 
 void sb_doctor_examine_setup(struct sb_doctor *doctor)

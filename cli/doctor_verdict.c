@@ -223,10 +223,7 @@ void sb_doctor_judge_trial(struct sb_doctor *doctor, bool by_command, bool draws
     struct sb_log_reading reading = {
         .on_event = take_event, .context = &trial, .jobs = &doctor->arena};
     unsigned errors = doctor->errors;
-    if (!sb_doctor_real_path(&doctor->arena, doctor->scratch.log))
-        sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the layer did not load", mode);
-    else if (sb_read_log(doctor->scratch.log, &reading) != SB_STATUS_OK || !trial.began ||
-             !trial.ended)
+    if (sb_read_log(doctor->scratch.log, &reading) != SB_STATUS_OK || !trial.began || !trial.ended)
         sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the layer's log is not whole", mode);
     else
         for (enum stage stage = 0; stage < (draws ? STAGE_COUNT : VERTEX); stage++)

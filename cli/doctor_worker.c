@@ -288,6 +288,10 @@ static void run_trial(struct worker *self, VkPhysicalDevice physical, bool draws
     if (family == UINT32_MAX)
         sb_arena_fail(&self->arena, "the device has no queue that runs shaders");
     create_device(self, physical, family);
+    /* By now the layer has begun its log. Without it, some drivers crash on these shaders. */
+    const char *log = getenv("VK_SHADERBREAK_LOG");
+    if (!log || !sb_doctor_real_path(&self->arena, log))
+        sb_arena_fail(&self->arena, "the layer did not load");
     create_compute(self);
     if (draws)
         create_graphics(self);
@@ -360,7 +364,7 @@ bool sb_doctor_work(const char *job, const char *answer_path)
 {
     static struct worker self;
     self.job = job;
-    /* After a failure the handles are not to be trusted, and the process is about to end. */
+    /* After a failure, work may be pending and handles undefined, so they are left to the exit. */
     if (sb_arena_run(&self.arena, work, &self))
         destroy(&self);
     else

@@ -122,6 +122,7 @@ manifests() {
     doctor 2 XDG_DATA_DIRS="$scratch/gone"
     has "error    implicit manifest $scratch/gone/"
     has 'its library is missing: /nowhere/\x1b[2J.so'
+    lacks "not installed"
 
     # Byte 18 of an ELF file starts its machine, and 2 is SPARC.
     cp "$library" foreign.so
@@ -160,14 +161,16 @@ setup() {
     doctor 1 VK_SHADERBREAK_DISABLE=1
     has "error    VK_SHADERBREAK_DISABLE is set"
     has "1 of 1 device passed; 1 error"
-    doctor 1 VK_LOADER_LAYERS_DISABLE='~all~' VK_INSTANCE_LAYERS= XDG_DATA_DIRS="$scratch/gone"
+    doctor 1 VK_LOADER_LAYERS_DISABLE='~all~'
     has 'VK_LOADER_LAYERS_DISABLE is "~all~"'
+    has "error    by pipeline: the layer did not load"
     has "0 of 1 device passed"
 
     cp "$library" libVkLayer_shaderbreak.so
     manifest copy "$scratch/libVkLayer_shaderbreak.so"
     doctor 0 XDG_DATA_DIRS="$scratch/copy"
     has "it names another copy of the layer: $scratch/libVkLayer_shaderbreak.so"
+    has "the loader chose another copy of the layer"
 
     # Not every distribution's loader is old.
     loader=old doctor 0
@@ -238,9 +241,11 @@ faults() {
     driver=$scratch/faulty.json options=(--timeout 2)
     doctor 1 FAULT=hang
     has "did not finish in 2 s"
+    options=()
+    doctor $((128 + 15)) FAULT=interrupt
 }
 
-# What drivers leak in a worker is not ours, so only the doctor's own process is checked for leaks.
+# The paths through the doctor's own code, without the slow drivers.
 sanitized() {
     manifests
     driver=$scratch/faulty.json

@@ -55,7 +55,9 @@ static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *submit
     (void)fputs("last words \x1b[2J\n", stderr);
     if (fault_is("crash"))
         (void)raise(SIGKILL); /* which leaves no core file */
-    while (fault_is("hang"))
+    if (fault_is("interrupt"))
+        kill(getppid(), SIGTERM); /* the doctor that the test started */
+    while (fault_is("hang") || fault_is("interrupt"))
         pause();
     return VK_ERROR_DEVICE_LOST;
 }
@@ -87,7 +89,8 @@ static PFN_vkVoidFunction wrapped(const char *name, PFN_vkVoidFunction real)
         {"vkCmdDispatch", true, (PFN_vkVoidFunction)dispatch, &real_dispatch},
         {"vkCmdDraw", true, (PFN_vkVoidFunction)draw, &real_draw},
         {"vkCmdPushConstants", fault_is("value"), (PFN_vkVoidFunction)push, &real_push},
-        {"vkQueueSubmit", fault_is("crash") || fault_is("hang") || fault_is("lost"),
+        {"vkQueueSubmit",
+         fault_is("crash") || fault_is("hang") || fault_is("lost") || fault_is("interrupt"),
          (PFN_vkVoidFunction)submit, NULL},
         {"vkGetPhysicalDeviceFeatures2", fault_is("no-stores"), (PFN_vkVoidFunction)get_features,
          &real_features},
