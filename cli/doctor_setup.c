@@ -119,8 +119,7 @@ static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsign
     bool old = doctor->loader_version < NEEDS_NO_TWIN;
     if (any_broken) {
         sb_doctor_say(doctor, SB_MARK_DETAIL,
-                      "Mend or remove a broken manifest: it can hide a good one, even from "
-                      "'shaderbreak run'.");
+                      "Mend or remove a broken manifest: it can hide a good one.");
     } else if (!implicit) {
         sb_doctor_say(doctor, SB_MARK_WARNING,
                       "the layer is not installed where applications look, so "

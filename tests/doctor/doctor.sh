@@ -170,6 +170,9 @@ setup() {
     manifest copy "$scratch/libVkLayer_shaderbreak.so"
     doctor 0 XDG_DATA_DIRS="$scratch/copy"
     has "it names another copy of the layer: $scratch/libVkLayer_shaderbreak.so"
+    lacks "the loader chose"
+    # This variable outranks the one that puts our own copy first.
+    doctor 0 VK_IMPLICIT_LAYER_PATH="$scratch/copy/vulkan/implicit_layer.d"
     has "the loader chose another copy of the layer"
 
     # Not every distribution's loader is old.
