@@ -10,3 +10,4 @@ file(RELATIVE_PATH to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DAT
 set(library $<TARGET_FILE_NAME:VkLayer_shaderbreak>)
 target_compile_definitions(shaderbreak PRIVATE SB_INSTALLED_DATA="${to_data}"
   SB_INSTALLED_LIBRARY="${to_library}/${library}" SB_BUILT_LIBRARY="../lib/${library}")
+include(doctor.cmake)
