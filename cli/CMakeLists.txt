@@ -3,3 +3,6 @@ add_executable(shaderbreak ${sources})
 target_compile_definitions(shaderbreak PRIVATE SB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shaderbreak PRIVATE sb_report)
 install(TARGETS shaderbreak RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+
+find_package(LibXml2 REQUIRED)
+target_link_libraries(shaderbreak PRIVATE LibXml2::LibXml2)

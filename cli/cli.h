@@ -22,6 +22,7 @@ struct sb_subcommand {
 };
 
 extern const struct sb_subcommand sb_check_subcommand, sb_info_subcommand;
+extern const struct sb_subcommand sb_report_subcommand;
 extern const struct sb_subcommand sb_strip_subcommand;
 
 /* Prints a line to stderr, safely whatever the arguments hold. Returns SB_STATUS_TROUBLE. */

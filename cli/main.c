@@ -7,6 +7,7 @@
 static const struct sb_subcommand *const subcommands[] = {
     &sb_check_subcommand,
     &sb_info_subcommand,
+    &sb_report_subcommand,
     &sb_strip_subcommand,
 };
 

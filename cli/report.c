@@ -1,0 +1,259 @@
+/* shaderbreak report: the logs of many runs and devices as one report. */
+#include "cli/report_model.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PROGRESS_INTERVAL (CLOCKS_PER_SEC / 10)
+
+static const struct format {
+    const char *name;
+    bool (*write)(const struct sb_report *, FILE *);
+} formats[] = {
+    {"text", sb_write_text_report},
+    {"html", sb_write_html_report},
+    {"junit", sb_write_junit_report},
+    {"sarif", sb_write_sarif_report},
+};
+
+struct log_file {
+    const char *path;
+    dev_t device;
+    ino_t inode; /* 0 where it is not known */
+};
+typedef SB_ARRAY(struct log_file) log_files;
+
+struct reporting {
+    int argc;
+    char **argv;
+    struct sb_arena arena;
+    enum sb_status status;
+    const struct format *format;
+    const char *output;
+    log_files logs, baseline;
+
+    bool on_terminal;
+    size_t done, total;
+    clock_t next_progress;
+    int progress_width;
+};
+
+static void worsen(struct reporting *reporting, enum sb_status status)
+{
+    if (status > reporting->status)
+        reporting->status = status;
+}
+
+static void show_progress(void *context, uint64_t events, bool clear)
+{
+    struct reporting *reporting = context;
+    if (clear && reporting->progress_width) {
+        (void)fprintf(stderr, "\r%*s\r", reporting->progress_width, "");
+        reporting->progress_width = 0;
+    } else if (!clear && reporting->on_terminal && clock() >= reporting->next_progress) {
+        reporting->next_progress = clock() + PROGRESS_INTERVAL;
+        reporting->progress_width = fprintf(stderr, "\rReading log %zu of %zu, %" PRIu64 " events",
+                                            reporting->done + 1, reporting->total, events);
+    }
+}
+
+static bool is_among(const log_files *files, const struct stat *status)
+{
+    SB_EACH (file, *files)
+        if (file->inode && file->inode == status->st_ino && file->device == status->st_dev)
+            return true;
+    return false;
+}
+
+/* A file that is named twice must not count twice. */
+static void add_file(struct reporting *reporting, log_files *files, const char *path)
+{
+    struct stat status = {0};
+    if (stat(path, &status) || !is_among(files, &status))
+        SB_PUSH(&reporting->arena, *files, (struct log_file){path, status.st_dev, status.st_ino});
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Returns how many logs it holds. `visited` keeps links from leading round in a circle. */
+static size_t add_folder(struct reporting *reporting, log_files *files, log_files *visited,
+                         const char *path)
+{
+    struct sb_arena *arena = &reporting->arena;
+    add_file(reporting, visited, path);
+    DIR *folder = opendir(path);
+    if (!folder) {
+        worsen(reporting, sb_complain("cannot read %s: %s", path, strerror(errno)));
+        return 0;
+    }
+    SB_ARRAY(const char *) paths = {0};
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            SB_PUSH(arena, paths, sb_format(arena, "%s%s%s", path, slash, entry->d_name));
+    closedir(folder);
+    if (paths.count)
+        qsort(paths.items, paths.count, sizeof *paths.items, by_text);
+
+    size_t found = 0;
+    SB_EACH (inner, paths) {
+        struct stat status;
+        bool is_known = stat(*inner, &status) == 0;
+        const char *suffix = strrchr(*inner, '.');
+        if (is_known && S_ISDIR(status.st_mode)) {
+            found += is_among(visited, &status) ? 0 : add_folder(reporting, files, visited, *inner);
+        } else if (suffix && !strcmp(suffix, ".jsonl") && (!is_known || S_ISREG(status.st_mode))) {
+            add_file(reporting, files, *inner);
+            found++;
+        }
+    }
+    return found;
+}
+
+static void add_path(struct reporting *reporting, log_files *files, const char *path)
+{
+    struct stat status;
+    log_files visited = {0};
+    if (stat(path, &status) || !S_ISDIR(status.st_mode))
+        add_file(reporting, files, path);
+    else if (!add_folder(reporting, files, &visited, path))
+        worsen(reporting, sb_complain("there is no .jsonl file in %s", path));
+}
+
+static void add_root(struct sb_report *report, const char *folder)
+{
+    char *root = sb_format(report->arena, "%s", folder);
+    for (char *at = root; (at = strchr(at, '\\'));)
+        *at = '/';
+    for (size_t length = strlen(root); length && root[length - 1] == '/';)
+        root[--length] = 0;
+    SB_PUSH(report->arena, report->roots, root);
+}
+
+static const struct format *find_format(const char *name)
+{
+    for (size_t i = 0; i < SB_COUNT(formats); i++)
+        if (strcmp(name, formats[i].name) == 0)
+            return &formats[i];
+    sb_bad_usage(&sb_report_subcommand,
+                 "there is no format '%s'; choose text, html, junit or sarif", name);
+    return NULL;
+}
+
+static bool read_arguments(struct reporting *reporting, struct sb_report *report)
+{
+    static const struct option options[] = {
+        SB_HELP_OPTION,
+        {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"baseline", required_argument, NULL, 'b'},
+        {"source-root", required_argument, NULL, 'r'},
+        {0},
+    };
+    const struct sb_subcommand *self = &sb_report_subcommand;
+    for (int option;
+         (option = sb_next_option(self, reporting->argc, reporting->argv, options)) != -1;) {
+        if (option == 'f')
+            reporting->format = find_format(optarg);
+        else if (option == 'o')
+            reporting->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
+        else if (option == 'b')
+            add_path(reporting, &reporting->baseline, optarg);
+        else
+            add_root(report, optarg);
+        if (!reporting->format || reporting->status)
+            return false;
+    }
+    if (optind == reporting->argc)
+        sb_bad_usage(self, "name a log or a folder of logs");
+    for (int i = optind; i < reporting->argc; i++)
+        add_path(reporting, &reporting->logs, reporting->argv[i]);
+    struct stat status;
+    if (reporting->output && stat(reporting->output, &status) == 0 && S_ISREG(status.st_mode) &&
+        (is_among(&reporting->logs, &status) || is_among(&reporting->baseline, &status))) {
+        sb_complain("the report would overwrite the log %s", reporting->output);
+        return false;
+    }
+    return reporting->logs.count > 0;
+}
+
+static enum sb_status read_logs(struct reporting *reporting, const log_files *files,
+                                struct sb_report *report)
+{
+    enum sb_status status = SB_STATUS_OK;
+    SB_EACH (file, *files) {
+        show_progress(reporting, report->events, false);
+        if (sb_report_add_log(report, file->path, show_progress, reporting))
+            status = SB_STATUS_TROUBLE;
+        reporting->done++;
+    }
+    show_progress(reporting, 0, true);
+    return status;
+}
+
+static void write_report(struct reporting *reporting, const struct sb_report *report)
+{
+    FILE *out = reporting->output ? fopen(reporting->output, "wb") : stdout;
+    if (out && !reporting->format->write(report, out))
+        worsen(reporting, sb_complain("out of memory"));
+    if (!reporting->output)
+        return;
+    bool failed = !out || ferror(out);
+    if ((out && fclose(out)) || failed)
+        worsen(reporting, sb_complain("cannot write %s: %s", reporting->output, strerror(errno)));
+}
+
+static void make_report(void *context)
+{
+    struct reporting *reporting = context;
+    struct sb_report report = {.arena = &reporting->arena};
+    if (!read_arguments(reporting, &report)) {
+        worsen(reporting, SB_STATUS_TROUBLE);
+        return;
+    }
+    reporting->total = reporting->logs.count + reporting->baseline.count;
+    struct sb_report baseline = report;
+    baseline.counts_only = true;
+    /* Against half a baseline, known sites would be called new. */
+    if (read_logs(reporting, &reporting->baseline, &baseline)) {
+        worsen(reporting, sb_complain("the baseline cannot be read, so there is no report"));
+        return;
+    }
+    sb_report_finish(&baseline, NULL);
+    worsen(reporting, read_logs(reporting, &reporting->logs, &report));
+    sb_report_finish(&report, reporting->baseline.count ? &baseline : NULL);
+    write_report(reporting, &report);
+}
+
+static enum sb_status run(int argc, char **argv)
+{
+    struct reporting reporting = {
+        .argc = argc, .argv = argv, .format = formats, .on_terminal = isatty(STDERR_FILENO)};
+    if (!sb_arena_run(&reporting.arena, make_report, &reporting))
+        worsen(&reporting, sb_complain("out of memory"));
+    sb_arena_free(&reporting.arena);
+    return reporting.status;
+}
+
+const struct sb_subcommand sb_report_subcommand = {
+    .name = "report",
+    .arguments = "[--format text|html|junit|sarif] [-o FILE] [OPTION]... LOG...",
+    .summary = "Merge logs, and the .jsonl files in folders, into one report.",
+    .details =
+        "  --format FORMAT    text (the default), html, junit or sarif.\n"
+        "  -o, --output FILE  Write there, and not to standard output.\n"
+        "  --baseline LOG     Mark what did not fire in this log or folder. May be repeated.\n"
+        "  --source-root DIR  Take this off the front of source paths. May be repeated.\n\n"
+        "Exit status: 0, whatever fired; 2 on unreadable input or bad usage.\n",
+    .short_options = ":ho:",
+    .run = run,
+};

@@ -1,0 +1,402 @@
+/* Adds the events of one log to a report. */
+#include "cli/report_example.h"
+
+#include <inttypes.h>
+#include <json_object.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* The tables live in whatever `arena` names where they are used. */
+#define uthash_malloc(size) sb_alloc(arena, 1, size)
+#define uthash_free(pointer, size) ((void)0)
+#define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)XXH3_64bits(key, size))
+#include <uthash.h>
+
+#define MAX_NOTES 1000
+#define EVENTS_PER_TICK 4096
+
+struct sb_report_key {
+    UT_hash_handle hh;
+    void *value;
+};
+
+struct run {
+    struct sb_report_device *device;
+    const char *application; /* raw */
+    uint64_t pid, number;
+    bool lost, ended;
+};
+
+/* A cell in one run. */
+struct sighting {
+    const struct run *run;
+    struct sb_report_cell *cell;
+    bool fired, unwatched;
+};
+
+struct merging {
+    struct sb_report *report;
+    const char *path;
+    struct sb_log_reading reading;
+    void (*tick)(void *, uint64_t, bool);
+    void *context;
+
+    struct sb_arena arena; /* for what ends with the file */
+    struct sb_report_key *index;
+    SB_ARRAY(struct run *) runs;
+    SB_ARRAY(struct sighting *) sightings;
+    SB_ARRAY(char) key;
+    SB_ARRAY(char) path_buffer;
+};
+
+/* A key is a letter for what it names, then numbers and strings. */
+static void add_bytes(struct merging *merging, const void *bytes, size_t size)
+{
+    SB_RESERVE(&merging->arena, merging->key, size);
+    memcpy(merging->key.items + merging->key.count, bytes, size);
+    merging->key.count += size;
+}
+
+static void start_key(struct merging *merging, char letter, uint64_t first, uint64_t second)
+{
+    merging->key.count = 0;
+    add_bytes(merging, (uint64_t[]){(uint64_t)letter, first, second}, 3 * sizeof first);
+}
+
+static void add_string(struct merging *merging, const char *text)
+{
+    add_bytes(merging, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+/* The place of the key's value, which is NULL at first. NULL if it is absent and may not be added.
+ */
+static void **slot(const struct merging *merging, struct sb_arena *arena,
+                   struct sb_report_key **index, bool may_add)
+{
+    struct sb_report_key *found = NULL;
+    unsigned size = (unsigned)merging->key.count;
+    HASH_FIND(hh, *index, merging->key.items, size, found);
+    if (!found && may_add) {
+        const char *key = sb_copy(arena, merging->key.items, size, 1);
+        found = sb_alloc(arena, 1, sizeof *found);
+        HASH_ADD_KEYPTR(hh, *index, key, size, found);
+    }
+    return found ? &found->value : NULL;
+}
+
+static void **report_slot(struct merging *merging)
+{
+    return slot(merging, merging->report->arena, &merging->report->index, true);
+}
+
+static void **file_slot(struct merging *merging)
+{
+    return slot(merging, &merging->arena, &merging->index, true);
+}
+
+static const char *or_else(const char *text, const char *otherwise)
+{
+    return text ? text : otherwise;
+}
+
+static const char *source_path(struct merging *merging, const char *file)
+{
+    if (!file)
+        return NULL;
+    SB_RESERVE(&merging->arena, merging->path_buffer, strlen(file) + 1);
+    return sb_report_path(merging->report, file, merging->path_buffer.items);
+}
+
+/* The note's own text is ignored. */
+SB_PRINTF(3, 4)
+static void add_note(struct merging *merging, struct sb_report_note note, const char *format, ...)
+{
+    struct sb_report *report = merging->report;
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    start_key(merging, 'n', 0, 0);
+    add_string(merging, text);
+    bool has_room = report->notes.count < MAX_NOTES || strcmp(note.rule, "log") == 0;
+    void **known = slot(merging, report->arena, &report->index, has_room);
+    if (!known) {
+        report->omitted_notes++;
+        return;
+    }
+    if (!*known) {
+        note.text = sb_report_string(report, text);
+        note.rule = sb_report_string(report, note.rule);
+        note.raw_file = sb_copy_string(report->arena, note.raw_file);
+        *known = sb_copy(report->arena, &note, 1, sizeof note);
+        SB_PUSH(report->arena, report->notes, *known);
+    }
+    ((struct sb_report_note *)*known)->count++;
+}
+
+/* `event` is NULL for a device whose own event is not in the log. */
+static struct sb_report_device *find_device(struct merging *merging,
+                                            const struct sb_log_event *event)
+{
+    struct sb_report *report = merging->report;
+    const char *name = or_else(event ? sb_log_string(event, "name") : NULL, "unknown device");
+    const char *driver = or_else(event ? sb_log_string(event, "driver") : NULL, "unknown driver");
+    struct sb_report_device device = {.vendor_id = event ? sb_log_uint(event, "vendor_id") : 0,
+                                      .device_id = event ? sb_log_uint(event, "device_id") : 0};
+    start_key(merging, 'd', device.vendor_id, device.device_id);
+    add_string(merging, name);
+    add_string(merging, driver);
+    void **known = report_slot(merging);
+    if (!*known) {
+        device.name = sb_report_string(report, name);
+        device.driver = sb_report_string(report, driver);
+        *known = sb_copy(report->arena, &device, 1, sizeof device);
+        SB_PUSH(report->arena, report->devices, *known);
+    }
+    return *known;
+}
+
+/* Process ids come round again, so a `device` event always starts a run. */
+static struct run *find_run(struct merging *merging, const struct sb_log_event *event, bool starts)
+{
+    start_key(merging, 'r', event->pid, event->device);
+    void **known = file_slot(merging);
+    if (!*known || starts) {
+        struct run run = {.device = find_device(merging, starts ? event : NULL),
+                          .application =
+                              sb_copy_string(&merging->arena, sb_log_string(event, "application")),
+                          .pid = event->pid,
+                          .number = event->device};
+        *known = sb_copy(&merging->arena, &run, 1, sizeof run);
+        SB_PUSH(&merging->arena, merging->runs, *known);
+    }
+    return *known;
+}
+
+struct position {
+    const char *kind, *file, *function, *shader;
+    uint64_t line, word;
+};
+
+static struct sb_report_site *find_site(struct merging *merging, struct position at)
+{
+    struct sb_report *report = merging->report;
+    bool is_breakpoint = at.kind && strcmp(at.kind, "breakpoint") == 0;
+    const char *file = at.line ? source_path(merging, at.file) : NULL;
+    start_key(merging, file ? 'p' : 'w', is_breakpoint, file ? at.line : at.word);
+    add_string(merging, file ? file : at.shader);
+    void **known = report_slot(merging);
+    if (!*known) {
+        const char *place = file ? sb_format(&merging->arena, "%s:%" PRIu64, file, at.line)
+                                 : sb_format(&merging->arena, "shader %s, word %" PRIu64,
+                                             or_else(at.shader, "?"), at.word);
+        struct sb_report_site site = {.place = sb_report_string(report, place),
+                                      .raw_file = sb_copy_string(report->arena, file),
+                                      .function = sb_report_string(report, at.function),
+                                      .line = file ? at.line : 0,
+                                      .is_breakpoint = is_breakpoint};
+        *known = sb_copy(report->arena, &site, 1, sizeof site);
+        SB_PUSH(report->arena, report->sites, *known);
+    }
+    return *known;
+}
+
+static struct sighting *sight(struct merging *merging, const struct run *run,
+                              struct sb_report_site *site)
+{
+    struct sb_arena *arena = merging->report->arena;
+    start_key(merging, 's', (uintptr_t)run, (uintptr_t)site);
+    void **seen = file_slot(merging);
+    if (*seen)
+        return *seen;
+    start_key(merging, 'c', (uintptr_t)run->device, (uintptr_t)site);
+    void **known = report_slot(merging);
+    if (!*known) {
+        struct sb_report_cell cell = {.site = site, .device = run->device, .outcome = SB_UNWATCHED};
+        *known = sb_copy(arena, &cell, 1, sizeof cell);
+        SB_PUSH(arena, site->cells, *known);
+    }
+    struct sighting sighting = {.run = run, .cell = *known};
+    *seen = sb_copy(&merging->arena, &sighting, 1, sizeof sighting);
+    SB_PUSH(&merging->arena, merging->sightings, *seen);
+    return *seen;
+}
+
+static void add_up(uint64_t *sum, uint64_t more)
+{
+    *sum = more > UINT64_MAX - *sum ? UINT64_MAX : *sum + more;
+}
+
+static void on_hit(struct merging *merging, const struct sb_log_event *event)
+{
+    struct sb_report *report = merging->report;
+    struct position at = {sb_log_string(event, "kind"),     sb_log_string(event, "file"),
+                          sb_log_string(event, "function"), sb_log_string(event, "shader"),
+                          sb_log_uint(event, "line"),       sb_log_uint(event, "word")};
+    uint64_t count = sb_log_uint(event, "count");
+    struct sb_report_site *site = find_site(merging, at);
+    struct sighting *sighting = sight(merging, find_run(merging, event, false), site);
+    sighting->fired = true;
+    add_up(&sighting->cell->hits, count);
+    add_up(&site->hits, count);
+    if (!site->source && sb_log_string(event, "source"))
+        site->source = sb_report_string(report, sb_log_string(event, "source"));
+    if (report->counts_only)
+        return;
+    start_key(merging, 'b', (uintptr_t)site, 0);
+    add_string(merging, at.shader);
+    void **build = report_slot(merging);
+    if (!*build && at.shader) {
+        *build = site;
+        const char *hash = sb_report_string(report, at.shader);
+        SB_PUSH(report->arena, site->shaders, hash);
+    }
+    sb_keep_example(report, sighting->cell, event, merging->path);
+}
+
+static void on_shader(struct merging *merging, const struct sb_log_event *event)
+{
+    const struct run *run = find_run(merging, event, false);
+    const char *shader = sb_log_string(event, "shader");
+    const char *reason = or_else(sb_log_string(event, "reason"), "no reason is given");
+    bool watched = sb_log_bool(event, "watched");
+    struct json_object *sites = sb_log_tree(event, "sites");
+    for (size_t i = 0; i < sb_array_length(sites); i++) {
+        struct json_object *site = json_object_array_get_idx(sites, i);
+        struct position at = {sb_member_string(site, "kind"),     sb_member_string(site, "file"),
+                              sb_member_string(site, "function"), shader,
+                              sb_member_uint(site, "line"),       sb_member_uint(site, "word")};
+        if (at.kind && strcmp(at.kind, "printf") == 0)
+            continue;
+        struct sighting *sighting = sight(merging, run, find_site(merging, at));
+        sighting->unwatched |= !watched;
+        if (!watched && !sighting->cell->reason)
+            sighting->cell->reason = sb_report_string(merging->report, reason);
+    }
+    if (!watched)
+        add_note(merging, (struct sb_report_note){.rule = "unwatched", .level = "warning"},
+                 "shader %s was not watched on %s (%s): %s", or_else(shader, "?"),
+                 run->device->name, run->device->driver, reason);
+}
+
+static void on_finding(struct merging *merging, const struct sb_log_event *event)
+{
+    const char *severity = or_else(sb_log_string(event, "severity"), "");
+    const char *level = strcmp(severity, "note") == 0 ? "note" : "warning";
+    char rule[128];
+    (void)snprintf(rule, sizeof rule, "check-%s", or_else(sb_log_string(event, "rule"), "?"));
+    struct sb_report_note note = {.rule = rule,
+                                  .level = strcmp(severity, "error") == 0 ? "error" : level,
+                                  .raw_file = source_path(merging, sb_log_string(event, "file")),
+                                  .line = sb_log_uint(event, "line")};
+    add_note(merging, note, "shader %s, word %" PRIu64 ": %s",
+             or_else(sb_log_string(event, "path"), or_else(sb_log_string(event, "shader"), "?")),
+             sb_log_uint(event, "word"), or_else(sb_log_string(event, "message"), "?"));
+}
+
+static void on_event(const struct sb_log_event *event, void *context)
+{
+    struct merging *merging = context;
+    struct sb_report_note warning = {.rule = event->name, .level = "warning"};
+    if (++merging->report->events % EVENTS_PER_TICK == 0)
+        merging->tick(merging->context, merging->report->events, false);
+    if (strcmp(event->name, "hit") == 0)
+        on_hit(merging, event);
+    else if (strcmp(event->name, "printf") == 0)
+        add_up(&merging->report->printed_lines, 1);
+    else if (strcmp(event->name, "dropped") == 0)
+        add_note(merging, warning, "lines of a printf in %s had no room",
+                 or_else(sb_log_string(event, "file"), "a shader"));
+    else if (strcmp(event->name, "shader") == 0)
+        on_shader(merging, event);
+    else if (strcmp(event->name, "finding") == 0)
+        on_finding(merging, event);
+    else if (strcmp(event->name, "device") == 0)
+        find_run(merging, event, true);
+    else if (strcmp(event->name, "device_lost") == 0)
+        find_run(merging, event, false)->lost = true;
+    else if (strcmp(event->name, "end") == 0)
+        find_run(merging, event, false)->ended = true;
+    else if (strcmp(event->name, "setting") == 0)
+        add_note(merging, warning, "%s", or_else(sb_log_string(event, "message"), "?"));
+    else if (strcmp(event->name, "breakpoint") == 0)
+        add_note(merging, warning, "the breakpoint \"%s\" %s",
+                 or_else(sb_log_string(event, "breakpoint"), "?"),
+                 or_else(sb_log_string(event, "message"), "?"));
+}
+
+static void close_run(struct merging *merging, const struct run *run)
+{
+    struct sb_report *report = merging->report;
+    report->runs++;
+    run->device->runs++;
+    if (run->ended && !run->lost)
+        return;
+    run->device->lost_runs += run->lost;
+    run->device->unfinished_runs += !run->lost;
+    const char *text = sb_format(
+        &merging->arena, "%s: %s, process %" PRIu64 ", device %" PRIu64 ": %s", merging->path,
+        or_else(run->application, "unnamed application"), run->pid, run->number,
+        run->lost ? "the device was lost"
+                  : "it crashed, was killed, or never destroyed the device");
+    struct sb_broken_run broken = {run->device, run->lost, sb_report_string(report, text)};
+    SB_PUSH(report->arena, report->broken_runs, broken);
+}
+
+static void close_sighting(const struct sighting *sighting)
+{
+    struct sb_report_cell *cell = sighting->cell;
+    enum sb_outcome outcome =
+        sighting->run->ended && !sighting->run->lost ? SB_QUIET : SB_INCONCLUSIVE;
+    if (sighting->fired)
+        outcome = SB_FIRED;
+    else if (sighting->unwatched)
+        outcome = SB_UNWATCHED;
+    cell->runs += outcome != SB_UNWATCHED;
+    cell->fired_runs += sighting->fired;
+    if (outcome < cell->outcome)
+        cell->outcome = outcome;
+}
+
+static void before_complaint(void *context)
+{
+    const struct merging *merging = context;
+    merging->tick(merging->context, merging->report->events, true);
+}
+
+enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
+                                 void (*tick)(void *, uint64_t, bool), void *context)
+{
+    struct merging merging = {
+        .report = report,
+        .path = path,
+        .reading = {on_event, before_complaint, &merging, .jobs = report->arena},
+        .tick = tick,
+        .context = context,
+        .arena.serves = report->arena,
+    };
+    enum sb_status status = sb_read_log(path, &merging.reading);
+    /* A job that ended early may have left a table half made. */
+    if (report->arena->failure) {
+        sb_arena_free(&merging.arena);
+        sb_arena_fail(report->arena, report->arena->failure);
+    }
+    report->logs++;
+    SB_EACH (run, merging.runs)
+        close_run(&merging, *run);
+    SB_EACH (sighting, merging.sightings)
+        close_sighting(*sighting);
+
+    struct sb_report_note error = {.rule = "log", .level = "error"};
+    uint64_t torn = merging.reading.torn_lines;
+    if (status != SB_STATUS_OK)
+        add_note(&merging, error, "%s could not be read in full, so hits may be missing", path);
+    else if (!merging.reading.events)
+        add_note(&merging, error, "%s has no events: the layer saw no device", path);
+    if (torn)
+        add_note(&merging, (struct sb_report_note){.rule = "log", .level = "warning"},
+                 "%s has %" PRIu64 " torn line%s", path, torn, sb_plural(torn));
+    sb_arena_free(&merging.arena);
+    return status;
+}

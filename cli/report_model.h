@@ -1,0 +1,127 @@
+/* Many logs merged: what each site did on each device. All of it lives in the report's arena, and
+ * every string is valid UTF-8 that is safe to print and to put in XML, unless it is marked raw. */
+#ifndef SB_CLI_REPORT_MODEL_H
+#define SB_CLI_REPORT_MODEL_H
+
+#include "cli/log_reader.h"
+
+#include <stdio.h>
+
+/* A GPU with one driver, in any number of runs. */
+struct sb_report_device {
+    const char *name, *driver;
+    const char *label; /* both, and the ids if another device has the same */
+    uint64_t vendor_id, device_id;
+    uint64_t runs, lost_runs, unfinished_runs;
+    size_t number; /* from 1, in the order of the labels */
+};
+
+/* One VkDevice, which was lost or else never destroyed. */
+struct sb_broken_run {
+    const struct sb_report_device *device;
+    bool lost;
+    const char *text;
+};
+
+struct sb_report_frame {
+    const char *function, *raw_file; /* the file may be NULL */
+    uint64_t line;
+};
+
+/* One hit event in full. */
+struct sb_report_example {
+    const char *text;                       /* lines, each with its newline */
+    SB_ARRAY(struct sb_report_frame) stack; /* of its first sample */
+    int worth;
+};
+
+struct sb_report_point {
+    double x, y;
+    const struct sb_report_device *device;
+};
+
+enum sb_outcome {
+    SB_FIRED,
+    SB_QUIET,        /* watched all through a run that ended cleanly */
+    SB_INCONCLUSIVE, /* watched, but only in broken runs */
+    SB_UNWATCHED,
+};
+
+/* A site on a device. There is none where no pipeline had the site. */
+struct sb_report_cell {
+    struct sb_report_site *site;
+    const struct sb_report_device *device;
+    enum sb_outcome outcome;
+    uint64_t hits, runs, fired_runs;
+    const char *reason; /* why it was not watched, or NULL */
+    bool is_new;        /* it fired here, and not in the baseline */
+    size_t points;
+    struct sb_report_example example; /* its text is NULL if none was kept */
+};
+
+struct sb_report_site {
+    const char *place;                        /* "a.comp:3", or the shader and word */
+    const char *raw_file, *source, *function; /* each may be NULL */
+    uint64_t line, hits;
+    bool is_breakpoint;
+    bool is_new, fired_in_baseline;
+    size_t devices[SB_UNWATCHED + 1];        /* how many had each outcome */
+    SB_ARRAY(struct sb_report_cell *) cells; /* by device */
+    SB_ARRAY(const char *) shaders;          /* the builds in which it fired */
+    SB_ARRAY(struct sb_report_point) points;
+    size_t examples, point_reads;
+};
+
+/* Whatever else a reader must know, each text once. */
+struct sb_report_note {
+    const char *rule;  /* "unwatched", "setting", "log", "check-line-order" and so on */
+    const char *level; /* "error", "warning" or "note" */
+    const char *text, *raw_file;
+    uint64_t line, count;
+};
+
+struct sb_report {
+    struct sb_arena *arena;
+    SB_ARRAY(const char *) roots; /* raw; these are taken off the front of source paths */
+    bool counts_only;             /* keep no examples */
+
+    SB_ARRAY(struct sb_report_device *) devices;
+    SB_ARRAY(struct sb_report_site *) sites; /* new ones, then others that fired, then the rest */
+    SB_ARRAY(struct sb_broken_run) broken_runs;
+    SB_ARRAY(struct sb_report_note *) notes;
+    uint64_t logs, runs, events, printed_lines, omitted_notes;
+    size_t fired_sites, new_sites;
+    bool has_baseline;
+
+    struct sb_report_key *index;
+    size_t example_bytes;
+};
+
+/* These and the writers run in a job of the report's arena. `tick` is called now and then with the
+ * number of events so far, and with `clear` set before anything goes to stderr. */
+enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
+                                 void (*tick)(void *context, uint64_t events, bool clear),
+                                 void *context);
+/* After the last log. The baseline, if any, is already finished. */
+void sb_report_finish(struct sb_report *report, const struct sb_report *baseline);
+
+/* Phrases that the formats share. */
+const char *sb_report_headline(const struct sb_report *report);
+const char *sb_site_headline(const struct sb_report *report, const struct sb_report_site *site);
+/* "new", "known", "no longer fires" or NULL */
+const char *sb_site_change(const struct sb_report *report, const struct sb_report_site *site);
+/* It lasts until the next call with the same buffer. */
+#define SB_CELL_TEXT_SIZE 128
+const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_TEXT_SIZE]);
+static inline const char *sb_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* The caller checks the stream for errors. False if there was no memory. */
+bool sb_write_text_report(const struct sb_report *report, FILE *out);
+bool sb_write_junit_report(const struct sb_report *report, FILE *out);
+bool sb_write_sarif_report(const struct sb_report *report, FILE *out);
+bool sb_write_html_report(const struct sb_report *report, FILE *out);
+
+#endif

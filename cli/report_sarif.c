@@ -1,0 +1,160 @@
+/* A report as SARIF 2.1.0: a result for each site that fired, each broken run and each message. */
+#include "cli/report_model.h"
+#include "report/json_tree.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Viewers take {0} for a placeholder and [a](b) for a link. */
+static void put_message(struct sb_json to, const char *text)
+{
+    char *plain = sb_alloc(to.arena, strlen(text) + 1, 2);
+    for (char *out = plain; *text; text++) {
+        *out++ = *text;
+        if (*text == '{' || *text == '}')
+            *out++ = *text;
+        else if (text[0] == ']' && text[1] == '(')
+            *out++ = ' ';
+    }
+    sb_json_string(sb_json_object(to, "message"), "text", plain);
+}
+
+static const char *uri_of(struct sb_arena *arena, const char *path)
+{
+    bool has_drive = isalpha((unsigned char)path[0]) && path[1] == ':' && path[2] == '/';
+    char *uri = sb_alloc(arena, strlen(path) + sizeof "file:///", 3);
+    char *out = uri;
+    if (has_drive || *path == '/')
+        out += sprintf(out, "file://%s", has_drive ? "/" : "");
+    for (const char *at = path; *at; at++) {
+        if (isalnum((unsigned char)*at) || strchr("/-._~", *at) || (has_drive && at == path + 1))
+            *out++ = *at;
+        else
+            out += sprintf(out, "%%%02X", (unsigned char)*at);
+    }
+    return uri;
+}
+
+static void put_location(struct sb_json to, const char *file, uint64_t line, const char *function,
+                         const char *source)
+{
+    if (file) {
+        struct sb_json physical = sb_json_object(to, "physicalLocation");
+        sb_json_string(sb_json_object(physical, "artifactLocation"), "uri", uri_of(to.arena, file));
+        if (line) {
+            struct sb_json region = sb_json_object(physical, "region");
+            sb_json_uint(region, "startLine", line);
+            if (source)
+                sb_json_string(sb_json_object(region, "snippet"), "text", source);
+        }
+    }
+    if (function) {
+        struct sb_json logical = sb_json_object(sb_json_array(to, "logicalLocations"), NULL);
+        sb_json_string(logical, "name", function);
+        sb_json_string(logical, "kind", "function");
+    }
+}
+
+static struct sb_json start_result(struct sb_json results, const char *rule, const char *level,
+                                   const char *text)
+{
+    struct sb_json result = sb_json_object(results, NULL);
+    sb_json_string(result, "ruleId", rule);
+    sb_json_string(result, "level", level);
+    put_message(result, text);
+    return result;
+}
+
+static void put_stacks(struct sb_json stacks, const struct sb_report_site *site)
+{
+    SB_EACH (cell, site->cells) {
+        const struct sb_report_example *example = &(*cell)->example;
+        if (!example->text)
+            continue;
+        struct sb_json stack = sb_json_object(stacks, NULL);
+        put_message(stack,
+                    sb_format(stacks.arena, "%s\n%s", (*cell)->device->label, example->text));
+        struct sb_json frames = sb_json_array(stack, "frames");
+        SB_EACH (frame, example->stack)
+            put_location(sb_json_object(sb_json_object(frames, NULL), "location"), frame->raw_file,
+                         frame->line, frame->function, NULL);
+    }
+}
+
+static void put_site(struct sb_json results, const struct sb_report *report,
+                     const struct sb_report_site *site)
+{
+    static const char *const outcomes[] = {"fired", "quiet", "inconclusive", "unwatched"};
+    const char *text =
+        sb_format(results.arena, "%s: %s", site->place, sb_site_headline(report, site));
+    struct sb_json result = site->is_breakpoint ? start_result(results, "breakpoint", "note", text)
+                                                : start_result(results, "break", "error", text);
+    put_location(sb_json_object(sb_json_array(result, "locations"), NULL), site->raw_file,
+                 site->line, site->function, site->source);
+    if (report->has_baseline)
+        sb_json_string(result, "baselineState", site->is_new ? "new" : "unchanged");
+    put_stacks(sb_json_array(result, "stacks"), site);
+
+    struct sb_json properties = sb_json_object(result, "properties");
+    sb_json_uint(properties, "hits", site->hits);
+    struct sb_json shaders = sb_json_array(properties, "shaders");
+    SB_EACH (shader, site->shaders)
+        sb_json_string(shaders, NULL, *shader);
+    for (enum sb_outcome outcome = SB_FIRED; outcome <= SB_UNWATCHED; outcome++) {
+        struct sb_json devices = sb_json_array(properties, outcomes[outcome]);
+        SB_EACH (cell, site->cells)
+            if ((*cell)->outcome == outcome)
+                sb_json_string(devices, NULL, (*cell)->device->label);
+    }
+}
+
+static void put_tool(struct sb_json run)
+{
+    static const char *const rules[][2] = {
+        {"break", "A DebugBreak or an assert in a shader fired."},
+        {"breakpoint", "A breakpoint in a shader was reached."},
+        {"device-lost", "A run lost its device."},
+        {"unfinished", "A run ended without destroying its device."},
+        {"unwatched", "A shader could not be watched."},
+    };
+    struct sb_json driver = sb_json_object(sb_json_object(run, "tool"), "driver");
+    sb_json_string(driver, "name", "shaderbreak");
+    sb_json_string(driver, "version", SB_VERSION);
+    struct sb_json list = sb_json_array(driver, "rules");
+    for (size_t i = 0; i < SB_COUNT(rules); i++) {
+        struct sb_json rule = sb_json_object(list, NULL);
+        sb_json_string(rule, "id", rules[i][0]);
+        sb_json_string(sb_json_object(rule, "shortDescription"), "text", rules[i][1]);
+    }
+}
+
+static void put_report(struct sb_json to, const void *context)
+{
+    const struct sb_report *report = context;
+    sb_json_string(to, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+    sb_json_string(to, "version", "2.1.0");
+    struct sb_json run = sb_json_object(sb_json_array(to, "runs"), NULL);
+    put_tool(run);
+    struct sb_json results = sb_json_array(run, "results");
+    for (size_t i = 0; i < report->fired_sites; i++)
+        put_site(results, report, report->sites.items[i]);
+    SB_EACH (broken, report->broken_runs)
+        start_result(results, broken->lost ? "device-lost" : "unfinished", "error",
+                     sb_format(to.arena, "%s (%s)", broken->text, broken->device->label));
+    SB_EACH (entry, report->notes) {
+        const struct sb_report_note *note = *entry;
+        struct sb_json result = start_result(results, note->rule, note->level, note->text);
+        sb_json_uint(result, "occurrenceCount", note->count);
+        if (note->raw_file)
+            put_location(sb_json_object(sb_json_array(result, "locations"), NULL), note->raw_file,
+                         note->line, NULL, NULL);
+    }
+    if (report->omitted_notes)
+        start_result(results, "log", "warning", "More messages are in the logs.");
+}
+
+bool sb_write_sarif_report(const struct sb_report *report, FILE *out)
+{
+    (void)fputs(sb_json_line(report->arena, put_report, report), out);
+    return true;
+}
