@@ -67,6 +67,7 @@ need_sdk() {
 need_build_tools() {
     need_sdk
     need_packages gcc libc6-dev cmake ninja-build python3 libjson-c-dev libxxhash-dev uthash-dev
+    need_packages libxml2-dev
 }
 
 need_demo_tools() {
@@ -78,6 +79,7 @@ need_demo_tools() {
 need_test_tools() {
     need_demo_tools
     need_packages libcmocka-dev libvulkan1 mesa-vulkan-drivers chromium-common glslang-tools git
+    need_packages chromium
     need_packages gfxreconstruct renderdoccmd librenderdoc-dev spirv-tools vulkan-tools xvfb
 }
 

@@ -1,0 +1,191 @@
+"""Reading and merging, on logs that are written here."""
+
+import json
+import os
+import pty
+import subprocess
+import unittest
+
+from events import device, end, event, hit, hostile_log, shader
+from support import HOSTILE, SHADERBREAK, TAMED, ReportTest
+
+RUN = device() + shader(3, 4) + hit(3, count=5) + end()
+
+
+class Reading(ReportTest):
+    def test_harmless_forms_give_the_same_report(self) -> None:
+        expected = self.report(self.write("log", RUN))
+        self.assertIn("hit 5 times", expected)
+        spaced = "".join(json.dumps(json.loads(x), sort_keys=True) + "\n" for x in RUN.split())
+        unknown = event("later", count="x", more=[{"a": -1.5e3}, None, "x" * 200_000])
+        crlf = RUN.replace("\n", "\r\n")
+        for form in ["\ufeff" + crlf, RUN + "\n \t\n", RUN[:-1], spaced, RUN + unknown]:
+            self.assertEqual(self.report(self.write("log", form)), expected)
+            self.assertEqual(self.complaints, "")
+
+    def test_a_line_may_be_torn_anywhere(self) -> None:
+        line = hit(4, samples=[{"format": 1, "a": [True, None, -1.5e-30, 'é\x01"']}])
+        cuts = [line[:size] for size in range(2, len(line) - 1)]
+        for i, cut in enumerate(cuts):
+            self.write(f"last/{i}.jsonl", RUN, cut)
+        self.assertIn("1 of 2 sites fired", self.report("last"))
+        self.assertEqual(self.complaints, "")
+        for between in ["", "\n"]:
+            self.write("log", device(), *(cut + between + hit(3) for cut in cuts), end())
+            self.assertIn(f"hit {len(cuts)} times", self.report("log"))
+            self.assertIn("log:2: warning: skipped an event that was cut short", self.complaints)
+
+    def test_other_lines_are_named_and_the_rest_is_reported(self) -> None:
+        lines = [
+            "text",
+            "[1]",
+            "{}",
+            '{"a":1,}',
+            '{"a":01}',
+            '{"a":"\\x"}',
+            "\0\0",
+            end()[:-1] + "x",
+        ]
+        lines += [hit(3, count="5"), hit(3, count=-1), '{"a":' + "[" * 100_000]
+        for line in lines:
+            self.write("log", device(), line, "\n", hit(3), end())
+            self.assertIn("hit 1 time ", self.report("log", status=2))
+            self.assertIn("log:2: ", self.complaints)
+        self.assertEqual(self.junit("log", status=2).find(".//error").get("type"), "log")
+
+    def test_a_newer_format_is_refused(self) -> None:
+        self.assertNotIn("a.frag", self.report(self.write("log", hit(3, format=2)), status=2))
+        self.assertRegex(self.complaints, "log:1: the log has format 2.*newer shaderbreak")
+
+    def test_values_of_the_wrong_type_do_no_harm(self) -> None:
+        odd = [
+            None,
+            1,
+            "x",
+            [],
+            {},
+            [None, 1, []],
+            {"labels": 1},
+            [{"invocation": 1, "stack": [1]}],
+        ]
+        lines = [device()]
+        for i, value in enumerate(odd):
+            lines += [hit(i + 1, samples=value, command=value, source=value), shader(sites=value)]
+        self.write("log", *lines, end())
+        for name in ["text", "html", "junit", "sarif"]:
+            self.assertIn("a.frag:8", self.report("--format", name, "log"))
+
+    def test_folders_are_searched_and_no_file_counts_twice(self) -> None:
+        self.write("logs/a.jsonl", RUN)
+        self.write("logs/deep/b.jsonl", RUN)
+        self.write("logs/notes.txt", "no log")
+        (self.folder / "logs/loop").symlink_to(".")
+        self.assertIn("hit 10 times", self.report("logs", "logs/a.jsonl"))
+
+    def test_trouble(self) -> None:
+        self.write("log", RUN)
+        self.write("empty/a.txt")
+        for arguments, complaint in [
+            ([], "name a log"),
+            (["missing"], "cannot read missing"),
+            (["empty"], "no .jsonl file"),
+            (["--format", "pdf", "log"], "no format 'pdf'"),
+            (["-o", "log", "log"], "would overwrite"),
+            (["-o", "/dev/full", "--format", "junit", "log"], "cannot write"),
+            (["--baseline", "missing", "log"], "no report"),
+        ]:
+            self.report(*arguments, status=2)
+            self.assertIn(complaint, self.complaints)
+        self.assertEqual((self.folder / "log").read_text(), RUN)
+
+    def test_a_terminal_sees_progress(self) -> None:
+        ours, theirs = pty.openpty()
+        command = [SHADERBREAK, "report", "-o", "out", self.write("log", RUN)]
+        subprocess.run(command, cwd=self.folder, stderr=theirs, check=True)
+        os.close(theirs)
+        self.assertIn(b"Reading log 1 of 1", os.read(ours, 4096))
+        os.close(ours)
+
+
+class Merging(ReportTest):
+    def test_only_a_clean_watched_run_is_quiet(self) -> None:
+        self.write("l/1.jsonl", device("fires"), shader(3), hit(3), end())
+        self.write("l/2.jsonl", device("calm"), shader(3), end())
+        self.write("l/3.jsonl", device("crashes"), shader(3))
+        self.write("l/4.jsonl", device("lost"), shader(3), event("device_lost"), end())
+        self.write("l/5.jsonl", device("old"), shader(3), shader(3, watched=False), end())
+        self.write("l/6.jsonl", device("idle"), end())
+        self.write("l/7.jsonl")
+        site, *others = self.sarif("l")
+        self.assertIn("only on fires", site["message"]["text"])
+        self.assertEqual(site["properties"]["quiet"], ["calm, 1.0"])
+        self.assertEqual(site["properties"]["inconclusive"], ["crashes, 1.0", "lost, 1.0"])
+        self.assertEqual(site["properties"]["unwatched"], ["old, 1.0"])
+        rules = [result["ruleId"] for result in others]
+        self.assertEqual(rules, ["unfinished", "device-lost", "unwatched", "log"])
+        errors = [error.get("type") for error in self.junit("l").iter("error")]
+        self.assertEqual(errors, ["unfinished", "device-lost", "log"])
+        self.assertIn("DEVICE LOST on lost", self.report("l"))
+        self.assertEqual(self.sarif("l/2.jsonl"), [])
+
+    def test_processes_share_a_log_and_ids_come_round_again(self) -> None:
+        first = device("a") + device("b", pid=8) + hit(3, pid=8) + end(pid=8)
+        text = self.report(self.write("log", first, device("b"), shader(3), end()))
+        self.assertIn("b, 1.0: fired 1 time in 1 of 2 runs", text)
+        self.assertIn("DID NOT FINISH on a", text)
+        self.assertNotIn("DID NOT FINISH on b", text)
+
+    def test_rebuilds_are_one_site_and_stripped_shaders_are_not(self) -> None:
+        hits = [hit(3, file="./s/a.frag"), hit(3, file="C:\\ci\\s\\a.frag", shader="bb")]
+        hits += [hit(None, file=None, shader=name, word=40) for name in ["cc", "dd"]]
+        results = self.sarif("--source-root", "C:\\ci\\", self.write("log", device(), *hits, end()))
+        shaders = [result["properties"]["shaders"] for result in results]
+        self.assertEqual(shaders, [["aa", "bb"], ["cc"], ["dd"]])
+
+    def test_values_stay_exact_and_a_sure_sample_wins(self) -> None:
+        def samples(value: object) -> list[dict]:
+            return [{"stack": [{"locals": [{"name": "v", "value": value}]}]}]
+
+        unsure = hit(3, samples=samples(666), best_effort=True)
+        sure = hit(3, samples=samples([2**64 - 1, -(2**63), 0.1, "NaN", None]))
+        text = self.report(self.write("log", device(), unsure, sure, unsure, end()))
+        self.assertIn("v = [18446744073709551615, -9223372036854775808, 0.1, NaN, ?]", text)
+        self.assertNotIn("666", text)
+        self.assertIn("incomplete or wrong", self.report(self.write("log", unsure)))
+
+    def test_baseline(self) -> None:
+        old = hit(3, source="a") + hit(5, source="b") + hit(9, source="c")
+        self.write("old", device(), old, end())
+        new = hit(3, source="a") + hit(4, source="a") + hit(5, source="x") + hit(6, source="b")
+        self.write("new", device(), shader(9), new, end(), device("z"), hit(3), end())
+        states = {
+            result["locations"][0]["physicalLocation"]["region"]["startLine"]: result[
+                "baselineState"
+            ]
+            for result in self.sarif("--baseline", "old", "new")
+        }
+        self.assertEqual(states, {3: "unchanged", 4: "new", 5: "new", 6: "unchanged"})
+        text = self.report("--baseline", "old", "new")
+        self.assertIn("a.frag:9: quiet on 1 device [no longer fires]", text)
+        self.assertIn("z, 1.0: fired 1 time in 1 of 1 run, new on this device", text)
+        self.assertNotIn("new", self.report("--baseline", "old", "old").replace("(0 new)", ""))
+        self.assertNotIn("baselineState", self.sarif("new")[0])
+
+    def test_hostile_strings_stay_text(self) -> None:
+        self.write("log", hostile_log(HOSTILE))
+        text = self.report("log")
+        self.assertIn(f"3 | {TAMED}\n", text)
+        self.assertNotRegex(text, "[\x1b\r\u202e]|\nforged")
+        suites = self.junit("log")
+        self.assertEqual(suites[0].get("name"), f"{TAMED}, {TAMED}")
+        self.assertIn(f"{TAMED} = {{{TAMED} = [{TAMED}]}}", suites.find(".//failure").text)
+        result = self.sarif("log")[0]
+        place = result["locations"][0]["physicalLocation"]
+        self.assertEqual(place["region"]["snippet"]["text"], TAMED)
+        self.assertRegex(place["artifactLocation"]["uri"], r"\A[A-Za-z0-9%/._~-]+\Z")
+        self.assertIn("{{0}}[a] (b)", result["message"]["text"])
+        self.assertNotIn("<img", self.report("--format", "html", "log"))
+
+
+if __name__ == "__main__":
+    unittest.main()
