@@ -210,7 +210,7 @@ static void read_line(struct sb_log_reader *reader, char *start, char *end, bool
         else if (result == SB_JSON_CUT && (is_ours || is_last))
             skip_torn_line(reader, is_last && !second);
         else
-            skip_bad_line(reader, "not a JSON object on one line");
+            skip_bad_line(reader, "not valid JSON, or not one object on one line");
         start = next;
     }
 }

@@ -132,7 +132,7 @@ static void write_table(const struct sb_report *report, FILE *out)
             if (next < site->cells.count && site->cells.items[next]->device == *device)
                 write_cell(site->cells.items[next++], out);
             else
-                put(out, "<td>not built");
+                put(out, "<td>absent");
         }
         put(out, "\n");
     }

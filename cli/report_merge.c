@@ -129,6 +129,7 @@ static void add_note(struct merging *merging, struct sb_report_note note, const 
         note.text = sb_report_string(report, text);
         note.rule = sb_report_string(report, note.rule);
         note.raw_file = sb_copy_string(report->arena, note.raw_file);
+        note.raw_log = merging->path;
         *known = sb_copy(report->arena, &note, 1, sizeof note);
         SB_PUSH(report->arena, report->notes, *known);
     }
@@ -157,10 +158,12 @@ static struct sb_report_device *find_device(struct merging *merging,
     return *known;
 }
 
-/* Process ids come round again, so a `device` event always starts a run. */
+/* Process ids come round again, so a `device` event always starts a run. Containers that share a
+ * log can even have the same id at once, which `run_id` tells apart. */
 static struct run *find_run(struct merging *merging, const struct sb_log_event *event, bool starts)
 {
     start_key(merging, 'r', event->pid, event->device);
+    add_string(merging, sb_log_string(event, "run_id"));
     void **known = file_slot(merging);
     if (!*known || starts) {
         struct run run = {.device = find_device(merging, starts ? event : NULL),
@@ -194,6 +197,7 @@ static struct sb_report_site *find_site(struct merging *merging, struct position
         struct sb_report_site site = {.place = sb_report_string(report, place),
                                       .raw_file = sb_copy_string(report->arena, file),
                                       .function = sb_report_string(report, at.function),
+                                      .raw_log = merging->path,
                                       .line = file ? at.line : 0,
                                       .is_breakpoint = is_breakpoint};
         *known = sb_copy(report->arena, &site, 1, sizeof site);
@@ -208,8 +212,8 @@ static struct sighting *sight(struct merging *merging, const struct run *run,
     struct sb_arena *arena = merging->report->arena;
     start_key(merging, 's', (uintptr_t)run, (uintptr_t)site);
     void **seen = file_slot(merging);
-    if (*seen)
-        return *seen;
+    if (*seen != NULL)
+        return (struct sighting *)*seen;
     start_key(merging, 'c', (uintptr_t)run->device, (uintptr_t)site);
     void **known = report_slot(merging);
     if (!*known) {
@@ -340,7 +344,8 @@ static void close_run(struct merging *merging, const struct run *run)
         or_else(run->application, "unnamed application"), run->pid, run->number,
         run->lost ? "the device was lost"
                   : "it crashed, was killed, or never destroyed the device");
-    struct sb_broken_run broken = {run->device, run->lost, sb_report_string(report, text)};
+    struct sb_broken_run broken = {run->device, run->lost, sb_report_string(report, text),
+                                   merging->path};
     SB_PUSH(report->arena, report->broken_runs, broken);
 }
 

@@ -20,7 +20,7 @@ struct sb_report_device {
 struct sb_broken_run {
     const struct sb_report_device *device;
     bool lost;
-    const char *text;
+    const char *text, *raw_log;
 };
 
 struct sb_report_frame {
@@ -62,6 +62,7 @@ struct sb_report_cell {
 struct sb_report_site {
     const char *place;                        /* "a.comp:3", or the shader and word */
     const char *raw_file, *source, *function; /* each may be NULL */
+    const char *raw_log;                      /* the first that had it */
     uint64_t line, hits;
     bool is_breakpoint;
     bool is_new, fired_in_baseline;
@@ -76,7 +77,7 @@ struct sb_report_site {
 struct sb_report_note {
     const char *rule;  /* "unwatched", "setting", "log", "check-line-order" and so on */
     const char *level; /* "error", "warning" or "note" */
-    const char *text, *raw_file;
+    const char *text, *raw_file, *raw_log;
     uint64_t line, count;
 };
 
@@ -98,7 +99,8 @@ struct sb_report {
 };
 
 /* These and the writers run in a job of the report's arena. `tick` is called now and then with the
- * number of events so far, and with `clear` set before anything goes to stderr. */
+ * number of events so far, and with `clear` set before anything goes to stderr. The path must
+ * outlive the report. */
 enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
                                  void (*tick)(void *context, uint64_t events, bool clear),
                                  void *context);

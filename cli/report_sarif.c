@@ -65,6 +65,12 @@ static struct sb_json start_result(struct sb_json results, const char *rule, con
     return result;
 }
 
+/* Some services refuse a result with no location, so the log stands in for a source file. */
+static struct sb_json location_of(struct sb_json result)
+{
+    return sb_json_object(sb_json_array(result, "locations"), NULL);
+}
+
 static void put_stacks(struct sb_json stacks, const struct sb_report_site *site)
 {
     SB_EACH (cell, site->cells) {
@@ -89,8 +95,8 @@ static void put_site(struct sb_json results, const struct sb_report *report,
         sb_format(results.arena, "%s: %s", site->place, sb_site_headline(report, site));
     struct sb_json result = site->is_breakpoint ? start_result(results, "breakpoint", "note", text)
                                                 : start_result(results, "break", "error", text);
-    put_location(sb_json_object(sb_json_array(result, "locations"), NULL), site->raw_file,
-                 site->line, site->function, site->source);
+    put_location(location_of(result), site->raw_file ? site->raw_file : site->raw_log, site->line,
+                 site->function, site->source);
     if (report->has_baseline)
         sb_json_string(result, "baselineState", site->is_new ? "new" : "unchanged");
     put_stacks(sb_json_array(result, "stacks"), site);
@@ -138,19 +144,21 @@ static void put_report(struct sb_json to, const void *context)
     struct sb_json results = sb_json_array(run, "results");
     for (size_t i = 0; i < report->fired_sites; i++)
         put_site(results, report, report->sites.items[i]);
-    SB_EACH (broken, report->broken_runs)
-        start_result(results, broken->lost ? "device-lost" : "unfinished", "error",
-                     sb_format(to.arena, "%s (%s)", broken->text, broken->device->label));
+    SB_EACH (broken, report->broken_runs) {
+        struct sb_json result =
+            start_result(results, broken->lost ? "device-lost" : "unfinished", "error",
+                         sb_format(to.arena, "%s (%s)", broken->text, broken->device->label));
+        put_location(location_of(result), broken->raw_log, 0, NULL, NULL);
+    }
     SB_EACH (entry, report->notes) {
         const struct sb_report_note *note = *entry;
         struct sb_json result = start_result(results, note->rule, note->level, note->text);
         sb_json_uint(result, "occurrenceCount", note->count);
-        if (note->raw_file)
-            put_location(sb_json_object(sb_json_array(result, "locations"), NULL), note->raw_file,
-                         note->line, NULL, NULL);
+        put_location(location_of(result), note->raw_file ? note->raw_file : note->raw_log,
+                     note->raw_file ? note->line : 0, NULL, NULL);
     }
     if (report->omitted_notes)
-        start_result(results, "log", "warning", "More messages are in the logs.");
+        sb_json_uint(sb_json_object(run, "properties"), "omittedMessages", report->omitted_notes);
 }
 
 bool sb_write_sarif_report(const struct sb_report *report, FILE *out)

@@ -123,6 +123,8 @@ class Merging(ReportTest):
         self.assertEqual(site["properties"]["unwatched"], ["old, 1.0"])
         rules = [result["ruleId"] for result in others]
         self.assertEqual(rules, ["unfinished", "device-lost", "unwatched", "log"])
+        place = others[0]["locations"][0]["physicalLocation"]
+        self.assertEqual(place, {"artifactLocation": {"uri": "l/3.jsonl"}})
         errors = [error.get("type") for error in self.junit("l").iter("error")]
         self.assertEqual(errors, ["unfinished", "device-lost", "log"])
         self.assertIn("DEVICE LOST on lost", self.report("l"))
@@ -134,6 +136,20 @@ class Merging(ReportTest):
         self.assertIn("b, 1.0: fired 1 time in 1 of 2 runs", text)
         self.assertIn("DID NOT FINISH on a", text)
         self.assertNotIn("DID NOT FINISH on b", text)
+
+    def test_run_ids_tell_equal_process_ids_apart(self) -> None:
+        devices = device("a", run_id="1") + device("b", run_id="2")
+        self.write("log", devices, hit(3, run_id="1"), end(run_id="1"), end(run_id="2"))
+        (site,) = self.sarif("log")
+        self.assertEqual(site["properties"]["fired"], ["a, 1.0"])
+
+    def test_counts_stay_whole_past_the_limits(self) -> None:
+        runs = [device(f"gpu {i}") + hit(3, pipeline="kept") + end() for i in range(10)]
+        messages = [event("setting", message=str(i)) for i in range(1002)]
+        text = self.report(self.write("log", *runs, *messages))
+        self.assertIn("hit 10 times on 10 devices", text)
+        self.assertEqual(text.count("kept"), 8)
+        self.assertIn("2 more messages", text)
 
     def test_rebuilds_are_one_site_and_stripped_shaders_are_not(self) -> None:
         hits = [hit(3, file="./s/a.frag"), hit(3, file="C:\\ci\\s\\a.frag", shader="bb")]
