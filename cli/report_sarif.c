@@ -3,6 +3,7 @@
 #include "report/json_tree.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* Viewers take {0} for a placeholder and [a](b) for a link. */
@@ -55,14 +56,18 @@ static void put_location(struct sb_json to, const char *file, uint64_t line, con
     }
 }
 
-static struct sb_json start_result(struct sb_json results, const char *rule, const char *level,
-                                   const char *text)
+/* What one result is made from: the report, and a site, a broken run or a note. */
+struct subject {
+    const struct sb_report *report;
+    const void *item;
+};
+
+static void start_result(struct sb_json result, const char *rule, const char *level,
+                         const char *text)
 {
-    struct sb_json result = sb_json_object(results, NULL);
     sb_json_string(result, "ruleId", rule);
     sb_json_string(result, "level", level);
     put_message(result, text);
-    return result;
 }
 
 /* Some services refuse a result with no location, so the log stands in for a source file. */
@@ -87,14 +92,15 @@ static void put_stacks(struct sb_json stacks, const struct sb_report_site *site)
     }
 }
 
-static void put_site(struct sb_json results, const struct sb_report *report,
-                     const struct sb_report_site *site)
+static void put_site(struct sb_json result, const void *context)
 {
+    const struct sb_report *report = ((const struct subject *)context)->report;
+    const struct sb_report_site *site = ((const struct subject *)context)->item;
     static const char *const outcomes[] = {"fired", "quiet", "inconclusive", "unwatched"};
     const char *text =
-        sb_format(results.arena, "%s: %s", site->place, sb_site_headline(report, site));
-    struct sb_json result = site->is_breakpoint ? start_result(results, "breakpoint", "note", text)
-                                                : start_result(results, "break", "error", text);
+        sb_format(result.arena, "%s: %s", site->place, sb_site_headline(report, site));
+    start_result(result, site->is_breakpoint ? "breakpoint" : "break",
+                 site->is_breakpoint ? "note" : "error", text);
     put_location(location_of(result), site->raw_file ? site->raw_file : site->raw_log, site->line,
                  site->function, site->source);
     if (report->has_baseline)
@@ -114,8 +120,9 @@ static void put_site(struct sb_json results, const struct sb_report *report,
     }
 }
 
-static void put_tool(struct sb_json run)
+static void put_tool(struct sb_json tool, const void *unused)
 {
+    (void)unused;
     static const char *const rules[][2] = {
         {"break", "A DebugBreak or an assert in a shader fired."},
         {"breakpoint", "A breakpoint in a shader was reached."},
@@ -123,7 +130,7 @@ static void put_tool(struct sb_json run)
         {"unfinished", "A run ended without destroying its device."},
         {"unwatched", "A shader could not be watched."},
     };
-    struct sb_json driver = sb_json_object(sb_json_object(run, "tool"), "driver");
+    struct sb_json driver = sb_json_object(tool, "driver");
     sb_json_string(driver, "name", "shaderbreak");
     sb_json_string(driver, "version", SB_VERSION);
     struct sb_json list = sb_json_array(driver, "rules");
@@ -134,35 +141,48 @@ static void put_tool(struct sb_json run)
     }
 }
 
-static void put_report(struct sb_json to, const void *context)
+static void put_broken_run(struct sb_json result, const void *context)
 {
-    const struct sb_report *report = context;
-    sb_json_string(to, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
-    sb_json_string(to, "version", "2.1.0");
-    struct sb_json run = sb_json_object(sb_json_array(to, "runs"), NULL);
-    put_tool(run);
-    struct sb_json results = sb_json_array(run, "results");
-    for (size_t i = 0; i < report->fired_sites; i++)
-        put_site(results, report, report->sites.items[i]);
-    SB_EACH (broken, report->broken_runs) {
-        struct sb_json result =
-            start_result(results, broken->lost ? "device-lost" : "unfinished", "error",
-                         sb_format(to.arena, "%s (%s)", broken->text, broken->device->label));
-        put_location(location_of(result), broken->raw_log, 0, NULL, NULL);
-    }
-    SB_EACH (entry, report->notes) {
-        const struct sb_report_note *note = *entry;
-        struct sb_json result = start_result(results, note->rule, note->level, note->text);
-        sb_json_uint(result, "occurrenceCount", note->count);
-        put_location(location_of(result), note->raw_file ? note->raw_file : note->raw_log,
-                     note->raw_file ? note->line : 0, NULL, NULL);
-    }
-    if (report->omitted_notes)
-        sb_json_uint(sb_json_object(run, "properties"), "omittedMessages", report->omitted_notes);
+    const struct sb_broken_run *run = ((const struct subject *)context)->item;
+    start_result(result, run->lost ? "device-lost" : "unfinished", "error",
+                 sb_format(result.arena, "%s (%s)", run->text, run->device->label));
+    put_location(location_of(result), run->raw_log, 0, NULL, NULL);
 }
 
+static void put_note(struct sb_json result, const void *context)
+{
+    const struct sb_report_note *note = ((const struct subject *)context)->item;
+    start_result(result, note->rule, note->level, note->text);
+    sb_json_uint(result, "occurrenceCount", note->count);
+    put_location(location_of(result), note->raw_file ? note->raw_file : note->raw_log,
+                 note->raw_file ? note->line : 0, NULL, NULL);
+}
+
+static void write_object(FILE *out, bool follows_another,
+                         void (*fill)(struct sb_json, const void *), struct subject subject)
+{
+    struct sb_arena scratch = {.serves = subject.report->arena};
+    (void)fprintf(out, "%s%s", follows_another ? "," : "", sb_json_line(&scratch, fill, &subject));
+    sb_arena_free(&scratch);
+}
+
+/* Result by result, since one tree of them all would take several times the report's memory. */
 bool sb_write_sarif_report(const struct sb_report *report, FILE *out)
 {
-    (void)fputs(sb_json_line(report->arena, put_report, report), out);
+    (void)fputs("{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
+                "\"version\":\"2.1.0\",\"runs\":[{\"tool\":\n",
+                out);
+    write_object(out, false, put_tool, (struct subject){report, NULL});
+    (void)fputs(",\"results\":[\n", out);
+    size_t written = 0;
+    for (size_t i = 0; i < report->fired_sites; i++)
+        write_object(out, written++ > 0, put_site,
+                     (struct subject){report, report->sites.items[i]});
+    SB_EACH (run, report->broken_runs)
+        write_object(out, written++ > 0, put_broken_run, (struct subject){report, run});
+    SB_EACH (note, report->notes)
+        write_object(out, written++ > 0, put_note, (struct subject){report, *note});
+    (void)fprintf(out, "],\"properties\":{\"omittedMessages\":%" PRIu64 "}}]}\n",
+                  report->omitted_notes);
     return true;
 }
