@@ -11,3 +11,5 @@ set(library $<TARGET_FILE_NAME:VkLayer_shaderbreak>)
 target_compile_definitions(shaderbreak PRIVATE SB_INSTALLED_DATA="${to_data}"
   SB_INSTALLED_LIBRARY="${to_library}/${library}" SB_BUILT_LIBRARY="../lib/${library}")
 include(doctor.cmake)
+find_package(LibXml2 REQUIRED)
+target_link_libraries(shaderbreak PRIVATE LibXml2::LibXml2)

@@ -9,6 +9,7 @@ static const struct sb_subcommand *const subcommands[] = {
     &sb_doctor_subcommand,
     &sb_info_subcommand,
     &sb_run_subcommand,
+    &sb_report_subcommand,
     &sb_strip_subcommand,
 };
 
