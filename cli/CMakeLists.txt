@@ -12,4 +12,7 @@ target_compile_definitions(shaderbreak PRIVATE SB_INSTALLED_DATA="${to_data}"
   SB_INSTALLED_LIBRARY="${to_library}/${library}" SB_BUILT_LIBRARY="../lib/${library}")
 include(doctor.cmake)
 find_package(LibXml2 REQUIRED)
-target_link_libraries(shaderbreak PRIVATE LibXml2::LibXml2)
+target_include_directories(shaderbreak SYSTEM PRIVATE ${LIBXML2_INCLUDE_DIRS})
+file(REAL_PATH ${LIBXML2_LIBRARY} libxml2)
+string(REGEX MATCH "libxml2\\.so\\.[0-9]+" libxml2 ${libxml2})
+target_compile_definitions(shaderbreak PRIVATE SB_LIBXML2="${libxml2}")

@@ -1,9 +1,38 @@
 /* A report as JUnit XML: a suite for each device, and in it a case for each site. */
+#include "cli/cli.h"
 #include "cli/report_model.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <libxml/xmlwriter.h>
 #include <string.h>
+
+#define LIBXML_FUNCTIONS(X)                                                                        \
+    X(xmlFreeTextWriter)                                                                           \
+    X(xmlNewTextWriter) X(xmlOutputBufferClose) X(xmlOutputBufferCreateIO)                         \
+        X(xmlTextWriterEndDocument) X(xmlTextWriterEndElement) X(xmlTextWriterSetIndent)           \
+            X(xmlTextWriterStartDocument) X(xmlTextWriterStartElement)                             \
+                X(xmlTextWriterWriteAttribute) X(xmlTextWriterWriteFormatAttribute)                \
+                    X(xmlTextWriterWriteString)
+
+/* Loaded on use, so that the other commands run on a device that lacks the library. */
+static struct {
+#define X(name) __typeof__(name) *name;
+    LIBXML_FUNCTIONS(X)
+#undef X
+} libxml;
+
+static bool load_libxml(void)
+{
+    void *library = dlopen(SB_LIBXML2, RTLD_NOW);
+    bool loaded = library != NULL;
+#define X(name) loaded = loaded && (*(void **)&libxml.name = dlsym(library, #name));
+    LIBXML_FUNCTIONS(X)
+#undef X
+    if (!loaded)
+        sb_complain("the format junit needs libxml2: %s", dlerror());
+    return loaded;
+}
 
 struct junit {
     const struct sb_report *report;
@@ -22,25 +51,26 @@ static void note_result(struct junit *junit, int result)
 
 static void start(struct junit *junit, const char *element)
 {
-    note_result(junit, xmlTextWriterStartElement(junit->writer, BAD_CAST element));
+    note_result(junit, libxml.xmlTextWriterStartElement(junit->writer, BAD_CAST element));
 }
 
 static void end(struct junit *junit)
 {
-    note_result(junit, xmlTextWriterEndElement(junit->writer));
+    note_result(junit, libxml.xmlTextWriterEndElement(junit->writer));
 }
 
 static void attribute(struct junit *junit, const char *name, const char *value)
 {
-    note_result(junit, xmlTextWriterWriteAttribute(junit->writer, BAD_CAST name, BAD_CAST value));
+    note_result(junit,
+                libxml.xmlTextWriterWriteAttribute(junit->writer, BAD_CAST name, BAD_CAST value));
 }
 
 static void content(struct junit *junit, const char *text, const char *after)
 {
     if (!text)
         return;
-    note_result(junit, xmlTextWriterWriteString(junit->writer, BAD_CAST text));
-    note_result(junit, xmlTextWriterWriteString(junit->writer, BAD_CAST after));
+    note_result(junit, libxml.xmlTextWriterWriteString(junit->writer, BAD_CAST text));
+    note_result(junit, libxml.xmlTextWriterWriteString(junit->writer, BAD_CAST after));
 }
 
 static void start_suite(struct junit *junit, const char *name, struct totals totals)
@@ -50,8 +80,8 @@ static void start_suite(struct junit *junit, const char *name, struct totals tot
     start(junit, "testsuite");
     attribute(junit, "name", name);
     for (size_t i = 0; i < SB_COUNT(names); i++)
-        note_result(junit, xmlTextWriterWriteFormatAttribute(junit->writer, BAD_CAST names[i],
-                                                             "%zu", counts[i]));
+        note_result(junit, libxml.xmlTextWriterWriteFormatAttribute(
+                               junit->writer, BAD_CAST names[i], "%zu", counts[i]));
 }
 
 static void start_case(struct junit *junit, const char *suite, const char *name)
@@ -172,22 +202,24 @@ static int write_bytes(void *out, const char *bytes, int size)
 
 bool sb_write_junit_report(const struct sb_report *report, FILE *out)
 {
+    if (!load_libxml())
+        return false;
     size_t *next = sb_alloc(report->arena, report->sites.count, sizeof *next);
-    xmlOutputBufferPtr buffer = xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL);
-    struct junit junit = {report, buffer ? xmlNewTextWriter(buffer) : NULL, false};
+    xmlOutputBufferPtr buffer = libxml.xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL);
+    struct junit junit = {report, buffer ? libxml.xmlNewTextWriter(buffer) : NULL, false};
     if (!junit.writer) {
-        xmlOutputBufferClose(buffer);
+        libxml.xmlOutputBufferClose(buffer);
         return false;
     }
-    note_result(&junit, xmlTextWriterSetIndent(junit.writer, 1));
-    note_result(&junit, xmlTextWriterStartDocument(junit.writer, NULL, "UTF-8", NULL));
+    note_result(&junit, libxml.xmlTextWriterSetIndent(junit.writer, 1));
+    note_result(&junit, libxml.xmlTextWriterStartDocument(junit.writer, NULL, "UTF-8", NULL));
     start(&junit, "testsuites");
     attribute(&junit, "name", "shaderbreak");
     SB_EACH (device, report->devices)
         write_device(&junit, *device, next);
     if (report->notes.count)
         write_notes(&junit);
-    note_result(&junit, xmlTextWriterEndDocument(junit.writer));
-    xmlFreeTextWriter(junit.writer);
+    note_result(&junit, libxml.xmlTextWriterEndDocument(junit.writer));
+    libxml.xmlFreeTextWriter(junit.writer);
     return !junit.failed;
 }

@@ -29,6 +29,9 @@ check_tree() {
     if readelf --dynamic "$1"/lib*/libVkLayer_shaderbreak.so "$1/bin/shaderbreak" | grep PATH; then
         fail "a binary in $1 has a search path"
     fi
+    if readelf --dynamic "$1/bin/shaderbreak" | grep NEEDED | grep -vE '\[(lib[cm]\.so|ld-linux)'; then
+        fail "the command needs more than the C library"
+    fi
 }
 
 if demo_with "$scratch/nothing" >/dev/null; then
