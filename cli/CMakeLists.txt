@@ -5,4 +5,5 @@ target_link_libraries(shaderbreak PRIVATE sb_report)
 install(TARGETS shaderbreak RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 
 find_package(LibXml2 REQUIRED)
-target_link_libraries(shaderbreak PRIVATE LibXml2::LibXml2)
+target_include_directories(shaderbreak SYSTEM PRIVATE ${LIBXML2_INCLUDE_DIRS})
+target_link_libraries(shaderbreak PRIVATE ${CMAKE_DL_LIBS})

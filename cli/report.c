@@ -204,7 +204,7 @@ static void write_report(struct reporting *reporting, const struct sb_report *re
 {
     FILE *out = reporting->output ? fopen(reporting->output, "wb") : stdout;
     if (out && !reporting->format->write(report, out))
-        worsen(reporting, sb_complain("out of memory"));
+        worsen(reporting, SB_STATUS_TROUBLE);
     if (!reporting->output)
         return;
     bool failed = !out || ferror(out);

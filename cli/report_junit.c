@@ -1,9 +1,41 @@
 /* A report as JUnit XML: a suite for each device, and in it a case for each site. */
 #include "cli/report_model.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <libxml/xmlwriter.h>
 #include <string.h>
+
+#define XML_FUNCTIONS(X)                                                                           \
+    X(xmlFreeTextWriter)                                                                           \
+    X(xmlNewTextWriter)                                                                            \
+    X(xmlOutputBufferClose)                                                                        \
+    X(xmlOutputBufferCreateIO)                                                                     \
+    X(xmlTextWriterEndDocument)                                                                    \
+    X(xmlTextWriterEndElement)                                                                     \
+    X(xmlTextWriterSetIndent)                                                                      \
+    X(xmlTextWriterStartDocument)                                                                  \
+    X(xmlTextWriterStartElement)                                                                   \
+    X(xmlTextWriterWriteAttribute)                                                                 \
+    X(xmlTextWriterWriteFormatAttribute)                                                           \
+    X(xmlTextWriterWriteString)
+
+/* Loaded here and not linked, so that the other commands start on a machine without libxml2. */
+static struct {
+#define DECLARE(name) __typeof__(name) *name;
+    XML_FUNCTIONS(DECLARE)
+} xml;
+
+static bool load_libxml2(void)
+{
+    void *library = dlopen("libxml2.so.2", RTLD_NOW);
+    if (!library)
+        library = dlopen("libxml2.so.16", RTLD_NOW);
+    bool is_whole = library != NULL;
+#define LOAD(name) is_whole = is_whole && (*(void **)&xml.name = dlsym(library, #name));
+    XML_FUNCTIONS(LOAD)
+    return is_whole;
+}
 
 struct junit {
     const struct sb_report *report;
@@ -22,25 +54,26 @@ static void note_result(struct junit *junit, int result)
 
 static void start(struct junit *junit, const char *element)
 {
-    note_result(junit, xmlTextWriterStartElement(junit->writer, BAD_CAST element));
+    note_result(junit, xml.xmlTextWriterStartElement(junit->writer, BAD_CAST element));
 }
 
 static void end(struct junit *junit)
 {
-    note_result(junit, xmlTextWriterEndElement(junit->writer));
+    note_result(junit, xml.xmlTextWriterEndElement(junit->writer));
 }
 
 static void attribute(struct junit *junit, const char *name, const char *value)
 {
-    note_result(junit, xmlTextWriterWriteAttribute(junit->writer, BAD_CAST name, BAD_CAST value));
+    note_result(junit,
+                xml.xmlTextWriterWriteAttribute(junit->writer, BAD_CAST name, BAD_CAST value));
 }
 
 static void content(struct junit *junit, const char *text, const char *after)
 {
     if (!text)
         return;
-    note_result(junit, xmlTextWriterWriteString(junit->writer, BAD_CAST text));
-    note_result(junit, xmlTextWriterWriteString(junit->writer, BAD_CAST after));
+    note_result(junit, xml.xmlTextWriterWriteString(junit->writer, BAD_CAST text));
+    note_result(junit, xml.xmlTextWriterWriteString(junit->writer, BAD_CAST after));
 }
 
 static void start_suite(struct junit *junit, const char *name, struct totals totals)
@@ -50,8 +83,8 @@ static void start_suite(struct junit *junit, const char *name, struct totals tot
     start(junit, "testsuite");
     attribute(junit, "name", name);
     for (size_t i = 0; i < SB_COUNT(names); i++)
-        note_result(junit, xmlTextWriterWriteFormatAttribute(junit->writer, BAD_CAST names[i],
-                                                             "%zu", counts[i]));
+        note_result(junit, xml.xmlTextWriterWriteFormatAttribute(junit->writer, BAD_CAST names[i],
+                                                                 "%zu", counts[i]));
 }
 
 static void start_case(struct junit *junit, const char *suite, const char *name)
@@ -172,22 +205,28 @@ static int write_bytes(void *out, const char *bytes, int size)
 
 bool sb_write_junit_report(const struct sb_report *report, FILE *out)
 {
-    size_t *next = sb_alloc(report->arena, report->sites.count, sizeof *next);
-    xmlOutputBufferPtr buffer = xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL);
-    struct junit junit = {report, buffer ? xmlNewTextWriter(buffer) : NULL, false};
-    if (!junit.writer) {
-        xmlOutputBufferClose(buffer);
+    if (!load_libxml2()) {
+        sb_complain("the format junit needs the library libxml2; install it");
         return false;
     }
-    note_result(&junit, xmlTextWriterSetIndent(junit.writer, 1));
-    note_result(&junit, xmlTextWriterStartDocument(junit.writer, NULL, "UTF-8", NULL));
+    size_t *next = sb_alloc(report->arena, report->sites.count, sizeof *next);
+    xmlOutputBufferPtr buffer = xml.xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL);
+    struct junit junit = {report, buffer ? xml.xmlNewTextWriter(buffer) : NULL, false};
+    if (!junit.writer) {
+        xml.xmlOutputBufferClose(buffer);
+        sb_arena_fail(report->arena, "out of memory");
+    }
+    note_result(&junit, xml.xmlTextWriterSetIndent(junit.writer, 1));
+    note_result(&junit, xml.xmlTextWriterStartDocument(junit.writer, NULL, "UTF-8", NULL));
     start(&junit, "testsuites");
     attribute(&junit, "name", "shaderbreak");
     SB_EACH (device, report->devices)
         write_device(&junit, *device, next);
     if (report->notes.count)
         write_notes(&junit);
-    note_result(&junit, xmlTextWriterEndDocument(junit.writer));
-    xmlFreeTextWriter(junit.writer);
-    return !junit.failed;
+    note_result(&junit, xml.xmlTextWriterEndDocument(junit.writer));
+    xml.xmlFreeTextWriter(junit.writer);
+    if (junit.failed)
+        sb_arena_fail(report->arena, "out of memory");
+    return true;
 }

@@ -120,7 +120,7 @@ static inline const char *sb_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-/* The caller checks the stream for errors. False if there was no memory. */
+/* The caller checks the stream for errors. False, after a complaint, on any other. */
 bool sb_write_text_report(const struct sb_report *report, FILE *out);
 bool sb_write_junit_report(const struct sb_report *report, FILE *out);
 bool sb_write_sarif_report(const struct sb_report *report, FILE *out);

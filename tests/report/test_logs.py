@@ -5,6 +5,7 @@ import os
 import pty
 import subprocess
 import unittest
+from unittest import mock
 
 from events import device, end, event, hit, hostile_log, shader
 from support import HOSTILE, SHADERBREAK, TAMED, ReportTest
@@ -97,6 +98,14 @@ class Reading(ReportTest):
             self.report(*arguments, status=2)
             self.assertIn(complaint, self.complaints)
         self.assertEqual((self.folder / "log").read_text(), RUN)
+
+    def test_only_junit_needs_libxml2(self) -> None:
+        self.write("lib/libxml2.so.2", "broken")
+        self.write("lib/libxml2.so.16", "broken")
+        with mock.patch.dict(os.environ, LD_LIBRARY_PATH=str(self.folder / "lib")):
+            self.assertIn("hit 5 times", self.report(self.write("log", RUN)))
+            self.report("--format", "junit", "log", status=2)
+        self.assertIn("needs the library libxml2", self.complaints)
 
     def test_a_terminal_sees_progress(self) -> None:
         ours, theirs = pty.openpty()
