@@ -1,5 +1,4 @@
 /* A report as JUnit XML: a suite for each device, and in it a case for each site. */
-#include "cli/cli.h"
 #include "cli/report_model.h"
 
 #include <dlfcn.h>
@@ -7,31 +6,35 @@
 #include <libxml/xmlwriter.h>
 #include <string.h>
 
-#define LIBXML_FUNCTIONS(X)                                                                        \
+#define XML_FUNCTIONS(X)                                                                           \
     X(xmlFreeTextWriter)                                                                           \
-    X(xmlNewTextWriter) X(xmlOutputBufferClose) X(xmlOutputBufferCreateIO)                         \
-        X(xmlTextWriterEndDocument) X(xmlTextWriterEndElement) X(xmlTextWriterSetIndent)           \
-            X(xmlTextWriterStartDocument) X(xmlTextWriterStartElement)                             \
-                X(xmlTextWriterWriteAttribute) X(xmlTextWriterWriteFormatAttribute)                \
-                    X(xmlTextWriterWriteString)
+    X(xmlNewTextWriter)                                                                            \
+    X(xmlOutputBufferClose)                                                                        \
+    X(xmlOutputBufferCreateIO)                                                                     \
+    X(xmlTextWriterEndDocument)                                                                    \
+    X(xmlTextWriterEndElement)                                                                     \
+    X(xmlTextWriterSetIndent)                                                                      \
+    X(xmlTextWriterStartDocument)                                                                  \
+    X(xmlTextWriterStartElement)                                                                   \
+    X(xmlTextWriterWriteAttribute)                                                                 \
+    X(xmlTextWriterWriteFormatAttribute)                                                           \
+    X(xmlTextWriterWriteString)
 
-/* Loaded on use, so that the other commands run on a device that lacks the library. */
+/* Loaded here and not linked, so that the other commands start on a machine without libxml2. */
 static struct {
-#define X(name) __typeof__(name) *name;
-    LIBXML_FUNCTIONS(X)
-#undef X
-} libxml;
+#define DECLARE(name) __typeof__(name) *name;
+    XML_FUNCTIONS(DECLARE)
+} xml;
 
-static bool load_libxml(void)
+static bool load_libxml2(void)
 {
-    void *library = dlopen(SB_LIBXML2, RTLD_NOW);
-    bool loaded = library != NULL;
-#define X(name) loaded = loaded && (*(void **)&libxml.name = dlsym(library, #name));
-    LIBXML_FUNCTIONS(X)
-#undef X
-    if (!loaded)
-        sb_complain("the format junit needs libxml2: %s", dlerror());
-    return loaded;
+    void *library = dlopen("libxml2.so.2", RTLD_NOW);
+    if (!library)
+        library = dlopen("libxml2.so.16", RTLD_NOW);
+    bool is_whole = library != NULL;
+#define LOAD(name) is_whole = is_whole && (*(void **)&xml.name = dlsym(library, #name));
+    XML_FUNCTIONS(LOAD)
+    return is_whole;
 }
 
 struct junit {
@@ -51,26 +54,26 @@ static void note_result(struct junit *junit, int result)
 
 static void start(struct junit *junit, const char *element)
 {
-    note_result(junit, libxml.xmlTextWriterStartElement(junit->writer, BAD_CAST element));
+    note_result(junit, xml.xmlTextWriterStartElement(junit->writer, BAD_CAST element));
 }
 
 static void end(struct junit *junit)
 {
-    note_result(junit, libxml.xmlTextWriterEndElement(junit->writer));
+    note_result(junit, xml.xmlTextWriterEndElement(junit->writer));
 }
 
 static void attribute(struct junit *junit, const char *name, const char *value)
 {
     note_result(junit,
-                libxml.xmlTextWriterWriteAttribute(junit->writer, BAD_CAST name, BAD_CAST value));
+                xml.xmlTextWriterWriteAttribute(junit->writer, BAD_CAST name, BAD_CAST value));
 }
 
 static void content(struct junit *junit, const char *text, const char *after)
 {
     if (!text)
         return;
-    note_result(junit, libxml.xmlTextWriterWriteString(junit->writer, BAD_CAST text));
-    note_result(junit, libxml.xmlTextWriterWriteString(junit->writer, BAD_CAST after));
+    note_result(junit, xml.xmlTextWriterWriteString(junit->writer, BAD_CAST text));
+    note_result(junit, xml.xmlTextWriterWriteString(junit->writer, BAD_CAST after));
 }
 
 static void start_suite(struct junit *junit, const char *name, struct totals totals)
@@ -80,8 +83,8 @@ static void start_suite(struct junit *junit, const char *name, struct totals tot
     start(junit, "testsuite");
     attribute(junit, "name", name);
     for (size_t i = 0; i < SB_COUNT(names); i++)
-        note_result(junit, libxml.xmlTextWriterWriteFormatAttribute(
-                               junit->writer, BAD_CAST names[i], "%zu", counts[i]));
+        note_result(junit, xml.xmlTextWriterWriteFormatAttribute(junit->writer, BAD_CAST names[i],
+                                                                 "%zu", counts[i]));
 }
 
 static void start_case(struct junit *junit, const char *suite, const char *name)
@@ -202,24 +205,28 @@ static int write_bytes(void *out, const char *bytes, int size)
 
 bool sb_write_junit_report(const struct sb_report *report, FILE *out)
 {
-    if (!load_libxml())
-        return false;
-    size_t *next = sb_alloc(report->arena, report->sites.count, sizeof *next);
-    xmlOutputBufferPtr buffer = libxml.xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL);
-    struct junit junit = {report, buffer ? libxml.xmlNewTextWriter(buffer) : NULL, false};
-    if (!junit.writer) {
-        libxml.xmlOutputBufferClose(buffer);
+    if (!load_libxml2()) {
+        sb_complain("the format junit needs the library libxml2; install it");
         return false;
     }
-    note_result(&junit, libxml.xmlTextWriterSetIndent(junit.writer, 1));
-    note_result(&junit, libxml.xmlTextWriterStartDocument(junit.writer, NULL, "UTF-8", NULL));
+    size_t *next = sb_alloc(report->arena, report->sites.count, sizeof *next);
+    xmlOutputBufferPtr buffer = xml.xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL);
+    struct junit junit = {report, buffer ? xml.xmlNewTextWriter(buffer) : NULL, false};
+    if (!junit.writer) {
+        xml.xmlOutputBufferClose(buffer);
+        sb_arena_fail(report->arena, "out of memory");
+    }
+    note_result(&junit, xml.xmlTextWriterSetIndent(junit.writer, 1));
+    note_result(&junit, xml.xmlTextWriterStartDocument(junit.writer, NULL, "UTF-8", NULL));
     start(&junit, "testsuites");
     attribute(&junit, "name", "shaderbreak");
     SB_EACH (device, report->devices)
         write_device(&junit, *device, next);
     if (report->notes.count)
         write_notes(&junit);
-    note_result(&junit, libxml.xmlTextWriterEndDocument(junit.writer));
-    libxml.xmlFreeTextWriter(junit.writer);
-    return !junit.failed;
+    note_result(&junit, xml.xmlTextWriterEndDocument(junit.writer));
+    xml.xmlFreeTextWriter(junit.writer);
+    if (junit.failed)
+        sb_arena_fail(report->arena, "out of memory");
+    return true;
 }
