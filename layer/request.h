@@ -1,0 +1,33 @@
+/* What a client of the control socket may ask: one line each. See docs/control.md. */
+#ifndef SB_LAYER_REQUEST_H
+#define SB_LAYER_REQUEST_H
+
+#include "spirv/arena.h"
+
+#define SB_CONTROL_PROTOCOL 1
+
+enum sb_verb {
+    SB_VERB_STATUS,
+    SB_VERB_ENABLE,
+    SB_VERB_DISABLE,
+    SB_VERB_CONTINUE,
+    SB_VERB_ATTACH,
+    /* Only the client that has attached may send the rest. */
+    SB_VERB_BREAK,
+    SB_VERB_UNBREAK,
+    SB_VERB_SOURCE,
+    SB_VERB_READY,
+    SB_VERB_COUNT,
+};
+
+struct sb_request {
+    enum sb_verb verb;
+    const char *name;     /* static: the verb, as replies spell it */
+    const char *argument; /* trimmed and not empty for break, unbreak and source; else NULL */
+};
+
+/* Reads any bytes, without their newline, into the arena. NULL, or what is wrong with them. */
+const char *sb_parse_request(struct sb_arena *arena, const char *line, size_t length,
+                             struct sb_request *request);
+
+#endif
