@@ -213,6 +213,20 @@ static const char *enable_transport(struct request *request, const struct sb_ins
     return NULL;
 }
 
+static VkShaderStageFlags find_ballot_stages(const struct sb_instance *instance,
+                                             const struct sb_physical_device *physical)
+{
+    if (physical->usable_version < VK_API_VERSION_1_1)
+        return 0;
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroups};
+    instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
+    bool has_ballots = subgroups.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT;
+    return has_ballots && subgroups.subgroupSize > 1 ? subgroups.supportedStages : 0;
+}
+
 struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_instance *instance,
                                         const struct sb_physical_device *physical,
                                         VkDeviceCreateInfo *info)
@@ -230,6 +244,7 @@ struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_
     abilities.fragment_stores =
         enable_core_feature(&request, offsetof(VkPhysicalDeviceFeatures, fragmentStoresAndAtomics));
     abilities.forbid_device_scope = !allow_device_scope(&request);
+    abilities.ballot_stages = find_ballot_stages(instance, physical);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         if (info->pQueueCreateInfos[i].flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT)
             abilities.has_protected_queues = true;

@@ -12,6 +12,7 @@ struct sb_abilities {
     bool vertex_stores, fragment_stores;
     bool forbid_device_scope;
     bool has_protected_queues;
+    VkShaderStageFlags ballot_stages; /* those that may use subgroup ballots */
 };
 
 struct sb_physical_device {

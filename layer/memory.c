@@ -19,6 +19,42 @@ struct sb_memory_block {
     size_t used;
 };
 
+struct wish {
+    VkMemoryPropertyFlags with, without;
+};
+
+/* Best first. The local pool starts at the top, and the cached pool at FIRST_CACHED_WISH. */
+static const struct wish wishes[] = {
+    {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0},
+    {VK_MEMORY_PROPERTY_HOST_CACHED_BIT, 0},
+    {0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
+    {0, 0},
+};
+#define FIRST_CACHED_WISH 1
+
+/* The best of the types in `candidates`, or VK_MAX_MEMORY_TYPES. */
+static uint32_t best_type(const struct sb_memory *memory, size_t first_wish, uint32_t candidates)
+{
+    for (size_t i = first_wish; i < SB_COUNT(wishes); i++) {
+        VkMemoryPropertyFlags with = wishes[i].with | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                     VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+        /* Device-coherent types need a feature that the application may not have enabled. */
+        VkMemoryPropertyFlags without =
+            wishes[i].without | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
+        for (uint32_t type = 0; type < memory->properties.memoryTypeCount; type++)
+            if (candidates & 1U << type &&
+                (memory->properties.memoryTypes[type].propertyFlags & (with | without)) == with)
+                return type;
+    }
+    return VK_MAX_MEMORY_TYPES;
+}
+
+static bool is_local(const struct sb_memory *memory, uint32_t type)
+{
+    return type < VK_MAX_MEMORY_TYPES &&
+           memory->properties.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+}
+
 void sb_memory_init(struct sb_device *device, VkPhysicalDevice physical,
                     const VkDeviceCreateInfo *info)
 {
@@ -27,6 +63,8 @@ void sb_memory_init(struct sb_device *device, VkPhysicalDevice physical,
     if (!sb_can_report(device))
         return;
     device->instance->next.GetPhysicalDeviceMemoryProperties(physical, &memory->properties);
+    memory->has_bus = is_local(memory, best_type(memory, 0, UINT32_MAX)) &&
+                      !is_local(memory, best_type(memory, FIRST_CACHED_WISH, UINT32_MAX));
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
         uint32_t family = info->pQueueCreateInfos[i].queueFamilyIndex;
         uint32_t at = 0;
@@ -44,37 +82,35 @@ static void free_block(struct sb_device *device, struct sb_memory_block *block)
     free(block);
 }
 
-static VkDeviceMemory allocate_for(struct sb_device *device, VkBuffer buffer)
+/* A heap may be full, or have no room left to map, so each type gets its turn. */
+static bool map_memory(struct sb_device *device, size_t first_wish, struct sb_memory_block *block)
 {
-    const VkMemoryPropertyFlags needed =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    /* The host reads this memory often, so cached types come first. */
-    const VkMemoryPropertyFlags wishes[] = {needed | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, needed};
-    const VkPhysicalDeviceMemoryProperties *properties = &device->memory.properties;
+    const struct sb_device_commands *next = &device->next;
     VkMemoryRequirements requirements;
-    device->next.GetBufferMemoryRequirements(device->handle, buffer, &requirements);
+    next->GetBufferMemoryRequirements(device->handle, block->buffer, &requirements);
     VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-
-    for (size_t wish = 0; wish < SB_COUNT(wishes); wish++) {
-        for (uint32_t type = 0; type < properties->memoryTypeCount; type++) {
-            VkMemoryPropertyFlags has = properties->memoryTypes[type].propertyFlags;
-            /* Device-coherent types need a feature that the application may not have enabled. */
-            if (!(requirements.memoryTypeBits & 1U << type) ||
-                (has & wishes[wish]) != wishes[wish] ||
-                has & VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD)
-                continue;
-            VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &addressable,
-                                         requirements.size, type};
-            VkDeviceMemory memory;
-            if (device->next.AllocateMemory(device->handle, &info, NULL, &memory) == VK_SUCCESS)
-                return memory;
+    for (uint32_t untried = requirements.memoryTypeBits;;) {
+        uint32_t type = best_type(&device->memory, first_wish, untried);
+        if (type == VK_MAX_MEMORY_TYPES)
+            return false;
+        untried &= ~(1U << type);
+        VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &addressable,
+                                     requirements.size, type};
+        VkDeviceMemory memory;
+        if (next->AllocateMemory(device->handle, &info, NULL, &memory) != VK_SUCCESS)
+            continue;
+        if (next->MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &block->mapped) ==
+            VK_SUCCESS) {
+            block->memory = memory;
+            return true;
         }
+        next->FreeMemory(device->handle, memory, NULL);
     }
-    return VK_NULL_HANDLE;
 }
 
-static struct sb_memory_block *new_block(struct sb_device *device, size_t bytes)
+static struct sb_memory_block *new_block(struct sb_device *device,
+                                         const struct sb_memory_pool *pool, size_t bytes)
 {
     const struct sb_memory *memory = &device->memory;
     const struct sb_device_commands *next = &device->next;
@@ -92,11 +128,8 @@ static struct sb_memory_block *new_block(struct sb_device *device, size_t bytes)
         free(block);
         return NULL;
     }
-    block->memory = allocate_for(device, block->buffer);
-    if (!block->memory ||
-        next->BindBufferMemory(device->handle, block->buffer, block->memory, 0) != VK_SUCCESS ||
-        next->MapMemory(device->handle, block->memory, 0, VK_WHOLE_SIZE, 0, &block->mapped) !=
-            VK_SUCCESS) {
+    if (!map_memory(device, pool == &memory->local ? 0 : FIRST_CACHED_WISH, block) ||
+        next->BindBufferMemory(device->handle, block->buffer, block->memory, 0) != VK_SUCCESS) {
         free_block(device, block);
         return NULL;
     }
@@ -108,22 +141,23 @@ static struct sb_memory_block *new_block(struct sb_device *device, size_t bytes)
     return block;
 }
 
-static struct sb_allocation *cut(struct sb_device *device, unsigned size_class, size_t bytes)
+static struct sb_allocation *cut(struct sb_device *device, struct sb_memory_pool *pool,
+                                 unsigned size_class, size_t bytes)
 {
     struct sb_memory *memory = &device->memory;
     struct sb_allocation *allocation = calloc(1, sizeof *allocation);
     if (!allocation)
         return NULL;
-    struct sb_memory_block *block = memory->blocks;
+    struct sb_memory_block *block = pool->blocks;
     if (size_class == SB_SIZE_CLASSES) {
-        block = allocation->own_block = new_block(device, bytes);
+        block = allocation->own_block = new_block(device, pool, bytes);
         if (block)
             DL_APPEND(memory->own_blocks, block);
     } else {
         bytes = SMALLEST_BYTES << size_class;
         if ((!block || block->used + bytes > BLOCK_BYTES) &&
-            (block = new_block(device, BLOCK_BYTES)))
-            LL_PREPEND(memory->blocks, block);
+            (block = new_block(device, pool, BLOCK_BYTES)))
+            LL_PREPEND(pool->blocks, block);
     }
     if (!block) {
         free(allocation);
@@ -131,12 +165,14 @@ static struct sb_allocation *cut(struct sb_device *device, unsigned size_class, 
     }
     allocation->words = (uint32_t *)block->mapped + block->used / sizeof(uint32_t);
     allocation->address = block->address + block->used;
+    allocation->pool = pool;
     allocation->size_class = size_class;
     block->used += bytes;
     return allocation;
 }
 
-struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes)
+static struct sb_allocation *allocate(struct sb_device *device, struct sb_memory_pool *pool,
+                                      size_t bytes)
 {
     struct sb_memory *memory = &device->memory;
     unsigned size_class = 0;
@@ -144,15 +180,26 @@ struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes)
         size_class++;
 
     pthread_mutex_lock(&memory->lock);
-    struct sb_allocation *allocation = size_class < SB_SIZE_CLASSES ? memory->spare[size_class] : 0;
+    struct sb_allocation *allocation = size_class < SB_SIZE_CLASSES ? pool->spare[size_class] : 0;
     if (allocation)
-        memory->spare[size_class] = allocation->next;
+        pool->spare[size_class] = allocation->next;
     else
-        allocation = cut(device, size_class, bytes);
+        allocation = cut(device, pool, size_class, bytes);
     pthread_mutex_unlock(&memory->lock);
     if (allocation)
         memset((void *)allocation->words, 0, bytes);
     return allocation;
+}
+
+struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes)
+{
+    return allocate(device, &device->memory.cached, bytes);
+}
+
+struct sb_allocation *sb_allocate_local(struct sb_device *device, size_t bytes)
+{
+    struct sb_memory *memory = &device->memory;
+    return allocate(device, memory->has_bus ? &memory->local : &memory->cached, bytes);
 }
 
 void sb_release_allocation(struct sb_device *device, struct sb_allocation *allocation)
@@ -165,14 +212,15 @@ void sb_release_allocation(struct sb_device *device, struct sb_allocation *alloc
         free(allocation);
     } else if (allocation) {
         pthread_mutex_lock(&device->memory.lock);
-        LL_PREPEND(device->memory.spare[allocation->size_class], allocation);
+        LL_PREPEND(allocation->pool->spare[allocation->size_class], allocation);
         pthread_mutex_unlock(&device->memory.lock);
     }
 }
 
 bool sb_memory_is_mapped(const struct sb_device *device)
 {
-    const struct sb_memory_block *lists[] = {device->memory.blocks, device->memory.own_blocks};
+    const struct sb_memory_block *lists[] = {
+        device->memory.cached.blocks, device->memory.local.blocks, device->memory.own_blocks};
     for (size_t i = 0; i < SB_COUNT(lists); i++)
         for (const struct sb_memory_block *block = lists[i]; block; block = block->next)
             if (!sb_os_is_readable(block->mapped))
@@ -180,18 +228,23 @@ bool sb_memory_is_mapped(const struct sb_device *device)
     return true;
 }
 
-void sb_memory_free(struct sb_device *device)
+static void free_pool(struct sb_device *device, struct sb_memory_pool *pool)
 {
-    struct sb_memory *memory = &device->memory;
     for (int i = 0; i < SB_SIZE_CLASSES; i++) {
         struct sb_allocation *allocation;
         struct sb_allocation *later;
-        LL_FOREACH_SAFE (memory->spare[i], allocation, later)
+        LL_FOREACH_SAFE (pool->spare[i], allocation, later)
             free(allocation);
     }
     struct sb_memory_block *block;
     struct sb_memory_block *later;
-    LL_FOREACH_SAFE (memory->blocks, block, later)
+    LL_FOREACH_SAFE (pool->blocks, block, later)
         free_block(device, block);
-    pthread_mutex_destroy(&memory->lock);
+}
+
+void sb_memory_free(struct sb_device *device)
+{
+    free_pool(device, &device->memory.cached);
+    free_pool(device, &device->memory.local);
+    pthread_mutex_destroy(&device->memory.lock);
 }

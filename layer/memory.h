@@ -17,7 +17,13 @@ struct sb_allocation {
     /* The rest is private. */
     struct sb_allocation *next;
     struct sb_memory_block *own_block;
+    struct sb_memory_pool *pool;
     unsigned size_class;
+};
+
+struct sb_memory_pool {
+    struct sb_memory_block *blocks;
+    struct sb_allocation *spare[SB_SIZE_CLASSES];
 };
 
 struct sb_memory {
@@ -25,8 +31,9 @@ struct sb_memory {
     VkPhysicalDeviceMemoryProperties properties;
     uint32_t families[SB_MAX_QUEUE_FAMILIES];
     uint32_t family_count;
-    struct sb_memory_block *blocks, *own_blocks; /* shared ones, and those of one allocation */
-    struct sb_allocation *spare[SB_SIZE_CLASSES];
+    bool has_bus; /* the device has mappable memory apart from the host's; else `local` is idle */
+    struct sb_memory_pool cached, local;
+    struct sb_memory_block *own_blocks; /* those of one allocation */
 };
 
 void sb_memory_init(struct sb_device *device, VkPhysicalDevice physical,
@@ -34,8 +41,11 @@ void sb_memory_init(struct sb_device *device, VkPhysicalDevice physical,
 /* Every allocation has been released. */
 void sb_memory_free(struct sb_device *device);
 
-/* Zeroed. NULL if the host or the device has no room. */
+/* Zeroed, and cached for the host if it can be. NULL if the host or the device has no room. */
 struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes);
+/* The same, for words that shaders use often: device-local, while there is such memory to map. Each
+ * read by the host may then cross the bus, so keep those rare. */
+struct sb_allocation *sb_allocate_local(struct sb_device *device, size_t bytes);
 /* No work that uses it may be pending. Takes NULL. */
 void sb_release_allocation(struct sb_device *device, struct sb_allocation *allocation);
 /* False once the driver has taken a mapping away, as it may at exit. The caller holds the lock. */
