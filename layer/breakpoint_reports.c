@@ -4,19 +4,23 @@
 #include <xxhash.h>
 
 void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *shader,
-                           const struct sb_probe *probe)
+                           const struct sb_probe *probe, bool is_watched)
 {
     struct sb_instance *instance = device->instance;
     SB_EACH (note, probe->notes) {
         size_t index = (size_t)(note->breakpoint - instance->settings.breakpoints.items);
         instance->breakpoints_settled[index] = true;
-        if (note->message &&
-            sb_map_first_time(&device->said,
-                              XXH3_64bits_withSeed(note->message, strlen(note->message), index)))
-            sb_report(&instance->outlets, device->number,
-                      &(struct sb_event){SB_EVENT_BREAKPOINT,
-                                         .breakpoint = {note->breakpoint->text, note->message,
-                                                        shader->hash, note->placed}});
+        struct sb_event event = {
+            SB_EVENT_BREAKPOINT,
+            .breakpoint = {note->breakpoint->text, note->message, shader->hash, note->line}};
+        if (note->line && is_watched)
+            sb_note_placement(instance, index, note->line);
+        if (!note->message && is_watched)
+            sb_log_for_debugger(&instance->outlets, device->number, &event);
+        else if (note->message &&
+                 sb_map_first_time(&device->said, XXH3_64bits_withSeed(
+                                                      note->message, strlen(note->message), index)))
+            sb_report(&instance->outlets, device->number, &event);
     }
 }
 
@@ -30,7 +34,7 @@ void sb_report_unmatched_breakpoints(struct sb_instance *instance)
             continue;
         struct sb_event event = {
             SB_EVENT_BREAKPOINT,
-            .breakpoint = {instance->settings.breakpoints.items[i].text, message, NULL, false}};
+            .breakpoint = {instance->settings.breakpoints.items[i].text, message, NULL, 0}};
         sb_report(&instance->outlets, 0, &event);
     }
 }

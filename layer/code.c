@@ -36,7 +36,9 @@ bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_s
 {
     return shader->sites.count || sb_has_debug_constant(shader, sb_constant_rule(settings)) ||
            (shader->prints.count && sb_setting(settings, SB_SETTING_PRINTF)) ||
-           sb_has_file_of(shader, settings->breakpoints);
+           sb_has_file_of(shader, settings->breakpoints) ||
+           /* A debugger may yet set a breakpoint in it. */
+           (sb_is_steered(settings) && shader->sources.list.count);
 }
 
 static bool may_change(const struct sb_device *device, const struct sb_shader *shader)

@@ -12,6 +12,7 @@
 struct search {
     struct sb_arena *arena;
     struct sb_device *device;
+    const struct sb_held *held;
     bool read_running;
     struct sb_command_hits found;
     struct sb_memo watches; /* struct sb_watch_shares, by watch */
@@ -60,7 +61,7 @@ static struct sb_share *share_of(struct search *search, const struct sb_watch *w
 
 static void note_news(struct search *search, const struct counter *counter)
 {
-    if (!new_hits(counter))
+    if (!new_hits(counter) && !sb_holds(search->held, counter->watch, counter->site))
         return;
     struct sb_watch_shares *shares = shares_of(search, counter->watch);
     if (!shares->watch) {
@@ -82,6 +83,18 @@ static void note_count(struct search *search, const struct counter *counter)
     news_of(search, counter->address)->has_any = true;
 }
 
+/* That of the command whose record it is. With no record, the pipeline's own. */
+static struct sb_share *share_with(struct search *search, const struct sb_watch *watch,
+                                   uint32_t site, const uint32_t *payload)
+{
+    uint32_t at = sb_payload_words(&watch->probe, &watch->probe.sites.items[site]);
+    VkDeviceAddress address = payload ? payload[at] | (VkDeviceAddress)payload[at + 1] << 32 : 0;
+    /* It is only a key: a record of no command in flight is never shown. */
+    address = address ? address : watch->context->address;
+    news_of(search, address)->has_any = true;
+    return share_of(search, watch, site, address);
+}
+
 static void note_records(struct search *search, const struct sb_watch_shares *shares, uint32_t site)
 {
     const struct sb_watch *watch = shares->watch;
@@ -91,14 +104,13 @@ static void note_records(struct search *search, const struct sb_watch_shares *sh
                                watch->sites[site].reader, probed->channel.slots);
     harvest->reader.counted = watch->sites[site].reader.counted;
     SB_EACH (payload, harvest->payloads) {
-        const uint32_t *halves = *payload + sb_payload_words(&watch->probe, probed);
-        VkDeviceAddress address = halves[0] | (VkDeviceAddress)halves[1] << 32;
-        /* It is only a key: a record of no command in flight is never shown. */
-        address = address ? address : watch->context->address;
-        struct sb_share *share = share_of(search, watch, site, address);
+        struct sb_share *share = share_with(search, watch, site, *payload);
         SB_PUSH(search->arena, share->payloads, *payload);
-        news_of(search, address)->has_any = true;
     }
+    const struct sb_harvest *held = &search->held->harvest;
+    if (sb_holds(search->held, watch, site))
+        share_with(search, watch, site, held->payloads.count ? *held->payloads.items : NULL)
+            ->has_held = true;
 }
 
 /* Completes and lists the counter's share, if it has one and is met for the first time. */
@@ -110,7 +122,7 @@ static void list_share(struct search *search, const struct counter *counter)
     struct sb_share *share = share_of(search, counter->watch, counter->site, counter->address);
     if (share->hits < share->payloads.count)
         share->hits = share->payloads.count;
-    if (!share->hits || share->counter)
+    if ((!share->hits && !share->has_held) || share->counter)
         return;
     share->counter = counter->words;
     share->counted = counter->counted;
@@ -215,9 +227,9 @@ static void visit_all(struct search *search, bool with_running, counter_visitor 
 }
 
 struct sb_command_hits sb_find_command_hits(struct sb_arena *arena, struct sb_device *device,
-                                            bool read_running)
+                                            const struct sb_held *held, bool read_running)
 {
-    struct search search = {arena, device, .read_running = read_running};
+    struct search search = {arena, device, held, .read_running = read_running};
     visit_all(&search, read_running, note_news);
     if (!search.found.watches.count)
         return search.found;

@@ -1,8 +1,8 @@
 #include "layer/completion.h"
 
+#include "layer/notices.h"
 #include "layer/os.h"
 #include "layer/queues.h"
-#include "layer/reading.h"
 
 #include <time.h>
 #include <utlist.h>
@@ -102,9 +102,11 @@ static bool looks_hung(const struct sb_device *device, const struct sb_queue *qu
 {
     const struct sb_batch *oldest = queue->batches;
     uint64_t patience = sb_hang_nanoseconds(device);
-    if (!patience || !oldest || !oldest->submitted || oldest->progress == SB_DONE)
+    if (!patience || !oldest || !oldest->submitted || oldest->progress == SB_DONE ||
+        sb_is_paused(&device->pause))
         return false;
     uint64_t since = oldest->hung_reads ? oldest->hung_at : oldest->submitted_at;
+    since = since > device->pause.resumed_at ? since : device->pause.resumed_at;
     return sb_os_nanoseconds() - since >= patience;
 }
 
@@ -180,8 +182,14 @@ static bool collect(struct sb_reading *reading, enum sb_occasion occasion)
         retire(device, queue);
         any_hung |= looks_hung(device, queue);
     }
+    sb_end_epoch_if_due(device);
+    if (sb_audience() == SB_EVERYONE) {
+        reading->parked = device->parked;
+        device->parked = NULL;
+    }
     struct sb_turn turn;
-    bool takes_turn = reading->notices.count || (occasion == SB_WAITED && device->turns);
+    bool takes_turn = reading->notices.count || reading->resume.reason || reading->parked ||
+                      (occasion == SB_WAITED && device->turns);
     if (takes_turn)
         DL_APPEND(device->turns, &turn);
     pthread_mutex_unlock(&device->lock);
@@ -209,6 +217,9 @@ void sb_collect(struct sb_device *device, enum sb_occasion occasion)
     /* A reading of its own, so that the hits of finished work are not marked as best effort. */
     if (collect(&reading, occasion))
         collect(&(struct sb_reading){.device = device, .unfinished = true}, SB_POLL);
+    /* The turn that this thread waited for may have been the control thread's. */
+    else if (occasion == SB_WAITED && device->pause.board)
+        collect(&(struct sb_reading){.device = device}, SB_POLL);
 }
 
 void sb_collect_last(struct sb_device *device, struct sb_pipeline *pipeline)

@@ -1,5 +1,6 @@
 #include "layer/delivery.h"
 
+#include "layer/control.h"
 #include "layer/message.h"
 #include "layer/os.h"
 #include "layer/tools.h"
@@ -20,18 +21,19 @@ struct delivery {
     struct sb_outlets *outlets;
     const struct sb_event *event;
     uint32_t device;
+    bool to_log, to_debugger;
 };
 
-static _Thread_local bool is_exiting;
+static _Thread_local enum sb_audience audience;
 
-void sb_set_exiting(bool exiting)
+void sb_set_audience(enum sb_audience chosen)
 {
-    is_exiting = exiting;
+    audience = chosen;
 }
 
-bool sb_is_exiting(void)
+enum sb_audience sb_audience(void)
 {
-    return is_exiting;
+    return audience;
 }
 
 static void deliver(void (*job)(void *), struct delivery delivery)
@@ -122,21 +124,42 @@ void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT ha
     pthread_mutex_unlock(&outlets->lock);
 }
 
-static void write_log(void *context)
+const char *sb_log_line(struct sb_arena *arena, const struct sb_outlets *outlets, uint32_t device,
+                        const struct sb_event *event)
+{
+    struct sb_origin origin = {sb_os_time(arena), sb_os_pid(), device,
+                               outlets->settings->values[SB_SETTING_RUN_ID].text};
+    return sb_event_json(arena, event, &origin);
+}
+
+static void write_line(void *context)
 {
     struct delivery *delivery = context;
-    struct sb_origin origin = {sb_os_time(&delivery->arena), sb_os_pid(), delivery->device,
-                               delivery->outlets->settings->values[SB_SETTING_RUN_ID].text};
-    const char *line = sb_event_json(&delivery->arena, delivery->event, &origin);
-    int error = sb_append_line(&delivery->outlets->log, line);
+    const struct sb_event *event = delivery->event;
+    const char *line = sb_log_line(&delivery->arena, delivery->outlets, delivery->device, event);
+    int error = delivery->to_log ? sb_append_line(&delivery->outlets->log, line) : 0;
+    if (delivery->to_debugger)
+        sb_tell_debugger(line, sb_is_from_site(event) && event->kind != SB_EVENT_PAUSE);
     if (error)
         warn_of_log(delivery, error);
 }
 
+static void send_line(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event,
+                      bool to_log)
+{
+    bool to_debugger = sb_is_steered(outlets->settings) && sb_has_debugger();
+    if (to_log || to_debugger)
+        deliver(write_line, (struct delivery){{0}, outlets, event, device, to_log, to_debugger});
+}
+
 void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
 {
-    if (outlets->log.file >= 0 && !outlets->log_failed)
-        deliver(write_log, (struct delivery){.outlets = outlets, .event = event, .device = device});
+    send_line(outlets, device, event, outlets->log.file >= 0 && !outlets->log_failed);
+}
+
+void sb_log_for_debugger(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
+{
+    send_line(outlets, device, event, false);
 }
 
 static const struct sb_messenger *messenger_after(struct sb_outlets *outlets,
@@ -157,8 +180,9 @@ static void announce(void *context)
         return;
 
     bool taken = false;
+    bool may_call = audience == SB_EVERYONE || audience == SB_MESSENGERS_ONLY;
     for (const struct sb_messenger *to = NULL;
-         !is_exiting && (to = messenger_after(delivery->outlets, to));) {
+         may_call && (to = messenger_after(delivery->outlets, to));) {
         if (to->info.messageSeverity & message.severity && to->info.messageType & message.type) {
             to->info.pfnUserCallback(message.severity, message.type, &message.data,
                                      to->info.pUserData);
@@ -168,7 +192,7 @@ static void announce(void *context)
     uint32_t when = sb_setting(delivery->outlets->settings, SB_SETTING_STDERR);
     /* These start with their file and line, where editors look for them. */
     const char *lead = sb_is_from_site(delivery->event) ? "" : "shaderbreak: ";
-    if (when == SB_ALWAYS || (when == SB_AUTO && !taken))
+    if (audience != SB_MESSENGERS_ONLY && (when == SB_ALWAYS || (when == SB_AUTO && !taken)))
         sb_os_print(sb_format(&delivery->arena, "%s%s\n", lead, message.data.pMessage));
 }
 

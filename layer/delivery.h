@@ -1,5 +1,5 @@
-/* Gets events out: to the application's messengers, to stderr and to the log. Thread-safe. Call it
- * only from inside a Vulkan call of the application's, with no lock held. */
+/* Gets events out: to the application's messengers, to stderr, to the log and to a
+ * debugger. Thread-safe. Messengers need a Vulkan call of the application's, and no lock held. */
 #ifndef SB_LAYER_DELIVERY_H
 #define SB_LAYER_DELIVERY_H
 
@@ -28,16 +28,26 @@ void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handl
                       const VkDebugUtilsMessengerCreateInfoEXT *info);
 void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle);
 
-/* `device` is the device's number in the log, or 0. */
+/* To the log and the debugger. `device` is the device's number in the log, or 0. */
 void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
+void sb_log_for_debugger(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
+/* The line that those two write. A job of the arena. */
+const char *sb_log_line(struct sb_arena *arena, const struct sb_outlets *outlets, uint32_t device,
+                        const struct sb_event *event);
 /* To messengers and stderr, if the event has a text form. */
 void sb_announce(struct sb_outlets *outlets, const struct sb_event *event);
-/* Both of the above. */
+/* sb_log, then sb_announce. */
 void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
 void sb_report_setting(struct sb_outlets *outlets, const char *message);
 
-/* While this is set, the calling thread needs no Vulkan call: its reports pass messengers by. */
-void sb_set_exiting(bool exiting);
-bool sb_is_exiting(void);
+/* Whom the calling thread announces to. Outside a Vulkan call it may not be messengers. */
+enum sb_audience {
+    SB_EVERYONE,
+    SB_NO_MESSENGERS,    /* at exit */
+    SB_MESSENGERS_LATER, /* on the control thread */
+    SB_MESSENGERS_ONLY,  /* for what that has printed already */
+};
+void sb_set_audience(enum sb_audience chosen);
+enum sb_audience sb_audience(void);
 
 #endif

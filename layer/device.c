@@ -7,11 +7,13 @@
 #include "layer/completion.h"
 #include "layer/deferral.h"
 #include "layer/identifiers.h"
+#include "layer/notices.h"
 #include "layer/pipeline_binaries.h"
 #include "layer/policy.h"
 #include "layer/pushing.h"
 #include "layer/queues.h"
 #include "layer/shader_objects.h"
+#include "layer/steering.h"
 #include "layer/watch.h"
 
 #include <stdlib.h>
@@ -126,11 +128,14 @@ static void start(struct sb_device *self, const struct creation *creation)
     pthread_cond_init(&self->turn_ended, NULL);
     sb_start_shader_objects(self, &creation->physical, info);
     sb_memory_init(self, creation->physical_handle, info);
+    if (!sb_start_pausing(self, &creation->physical))
+        self->abilities.obstacle = "there is no host-visible memory to steer it by";
     sb_start_pushing(self, &creation->physical, info);
 
     pthread_mutex_lock(&instance->lock);
     LL_PREPEND2(instance->devices, self, sibling);
     pthread_mutex_unlock(&instance->lock);
+    sb_steer_new_device(self);
 
     const VkPhysicalDeviceProperties *properties = &creation->physical.properties;
     struct sb_device_event event = {*instance->application ? instance->application : NULL,
@@ -212,6 +217,8 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
         sb_release_code(code);
     while (sb_map_take_any(&self->said))
         ;
+    sb_free_parked(self->parked);
+    sb_stop_pausing(self);
     sb_stop_pushing(self);
     sb_free_watches(self, self->orphans);
     sb_memory_free(self);

@@ -5,6 +5,7 @@
 #include "layer/features.h"
 #include "layer/map.h"
 #include "layer/memory.h"
+#include "layer/pause.h"
 #include "layer/tools.h"
 
 struct sb_device {
@@ -47,6 +48,8 @@ struct sb_device {
         *orphans;          /* their pipelines got no record, but may write to them until the end */
     struct sb_turn *turns; /* the threads that are delivering hits, oldest first */
     pthread_cond_t turn_ended;
+    struct sb_reading *parked; /* see notices.h */
+    struct sb_pause pause;
     uint64_t readings;
     uint64_t hangs; /* how many batches have been found hung */
     bool lost;

@@ -1,13 +1,12 @@
 #include "layer/exit.h"
 
 #include "layer/breakpoint_reports.h"
+#include "layer/notices.h"
 #include "layer/os.h"
-#include "layer/reading.h"
 
 #include <time.h>
 
-/* The holder may be this very thread, or one that will never run again. */
-static bool lock_soon(pthread_mutex_t *lock)
+bool sb_lock_soon(pthread_mutex_t *lock)
 {
     struct timespec deadline = {0};
     (void)clock_gettime(CLOCK_REALTIME, &deadline);
@@ -17,16 +16,29 @@ static bool lock_soon(pthread_mutex_t *lock)
 
 static bool can_read_memory(struct sb_device *device)
 {
-    if (!lock_soon(&device->memory.lock))
+    if (!sb_lock_soon(&device->memory.lock))
         return false;
     bool mapped = sb_memory_is_mapped(device);
     pthread_mutex_unlock(&device->memory.lock);
     return mapped;
 }
 
+void sb_visit_devices_at_exit(struct sb_instance *instance, void (*visit)(struct sb_device *))
+{
+    if (!sb_lock_soon(&instance->lock))
+        return;
+    for (struct sb_device *device = instance->devices; device; device = device->sibling) {
+        if (!can_read_memory(device) || !sb_lock_soon(&device->lock))
+            continue;
+        visit(device);
+        pthread_mutex_unlock(&device->lock);
+    }
+    pthread_mutex_unlock(&instance->lock);
+}
+
 static bool report_hits(struct sb_device *device)
 {
-    if (!can_read_memory(device) || !lock_soon(&device->lock))
+    if (!can_read_memory(device) || !sb_lock_soon(&device->lock))
         return false;
     struct sb_reading reading = {
         .device = device, .read_all = true, .unfinished = true, .flush_all = true};
@@ -39,7 +51,7 @@ static bool report_hits(struct sb_device *device)
 static void report_devices(struct sb_instance *instance)
 {
     /* Keeps other threads from freeing a device under us. */
-    if (!lock_soon(&instance->lock))
+    if (!sb_lock_soon(&instance->lock))
         return;
     for (struct sb_device *device = instance->devices; device; device = device->sibling)
         if (device->pipeline_count && !report_hits(device))
@@ -56,8 +68,8 @@ void sb_report_at_exit(void *instance)
     /* A forked child has a copy of this state, but the reports are its parent's to make. */
     if (self->pid != sb_os_pid())
         return;
-    sb_set_exiting(true);
+    sb_set_audience(SB_NO_MESSENGERS);
     report_devices(self);
     sb_report_unmatched_breakpoints(self);
-    sb_set_exiting(false);
+    sb_set_audience(SB_EVERYONE);
 }

@@ -3,11 +3,13 @@
 #include "layer/breakpoint_reports.h"
 #include "layer/chain.h"
 #include "layer/completion.h"
+#include "layer/control.h"
 #include "layer/device.h"
 #include "layer/exit.h"
 #include "layer/os.h"
 #include "layer/policy.h"
 #include "layer/settings_sources.h"
+#include "layer/steering.h"
 #include "layer/symbols.h"
 #include "layer/tools.h"
 
@@ -45,11 +47,13 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
 
     self->pid = sb_os_pid();
     pthread_mutex_init(&self->lock, NULL);
+    pthread_mutex_init(&self->breakpoint_states.lock, NULL);
     sb_outlets_init(&self->outlets, &self->settings);
     if (!self->active)
         return;
     bool loaded = sb_load_settings(&self->settings, info);
     sb_open_outlets(&self->outlets, info);
+    sb_join_steering(self);
     if (!loaded)
         sb_report_setting(&self->outlets, "there was no memory to read all the settings");
     SB_EACH (warning, self->settings.warnings)
@@ -59,9 +63,12 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
 
 static void free_instance(struct sb_instance *self)
 {
+    sb_leave_steering(self);
     sb_close_symbols(self->symbols);
     sb_close_outlets(&self->outlets);
     sb_arena_free(&self->settings.arena);
+    sb_arena_free(&self->breakpoint_states.arena);
+    pthread_mutex_destroy(&self->breakpoint_states.lock);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }
@@ -162,6 +169,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
 __attribute__((destructor)) static void at_exit(void)
 {
     sb_visit_registry(&instances, sb_report_at_exit);
+    sb_abandon_control();
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDebugUtilsMessengerEXT(

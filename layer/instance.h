@@ -2,6 +2,7 @@
 #ifndef SB_LAYER_INSTANCE_H
 #define SB_LAYER_INSTANCE_H
 
+#include "layer/breakpoint_states.h"
 #include "layer/commands.h"
 #include "layer/delivery.h"
 #include "layer/registry.h"
@@ -23,6 +24,9 @@ struct sb_instance {
     struct sb_symbols *symbols; /* NULL without symbol folders */
 
     atomic_bool breakpoints_settled[SB_MAX_BREAKPOINTS]; /* each has matched, or was said not to */
+    struct sb_breakpoint_states breakpoint_states;
+    struct sb_instance *next_steered;
+    bool has_control; /* it keeps the control thread going */
 
     pthread_mutex_t lock; /* guards the list of devices */
     struct sb_device *devices;

@@ -71,8 +71,10 @@ bool sb_make_message(struct sb_arena *arena, const struct sb_event *event,
         message->severity = severities[SB_NOTE];
     } else if (event->kind == SB_EVENT_DROPPED) {
         id = "SHADERBREAK-dropped";
+    } else if (event->kind == SB_EVENT_PAUSE || event->kind == SB_EVENT_RESUME) {
+        id = "SHADERBREAK-pause";
     } else if (event->kind == SB_EVENT_SHADER ||
-               (event->kind == SB_EVENT_BREAKPOINT && !event->breakpoint.placed)) {
+               (event->kind == SB_EVENT_BREAKPOINT && !event->breakpoint.line)) {
         id = "SHADERBREAK-unwatched";
     } else if (event->kind == SB_EVENT_FINDING) {
         enum sb_rule rule = event->finding.finding->rule;

@@ -189,7 +189,7 @@ static void finish(struct creation *creation, uint32_t index, VkPipeline pipelin
     struct sb_watch *watches = NULL;
     bool has_sites = !creation->plans;
     SB_EACH (stage, plan) {
-        has_sites |= stage->probe.sites.count ? !stage->event.by_choice : !!stage->event.reason;
+        has_sites |= sb_has_work(&stage->probe) ? !stage->event.by_choice : !!stage->event.reason;
         struct sb_watch *watch = sb_finish_stage(device, stage, pipeline != VK_NULL_HANDLE);
         if (watch)
             LL_APPEND(watches, watch);

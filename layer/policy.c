@@ -15,7 +15,7 @@ static bool reports_breaks(const struct sb_settings *settings)
 bool sb_watches_anything(const struct sb_settings *settings)
 {
     return reports_breaks(settings) || sb_setting(settings, SB_SETTING_PRINTF) ||
-           settings->breakpoints.count;
+           settings->breakpoints.count || sb_is_steered(settings);
 }
 
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings)
@@ -102,6 +102,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         [SB_DEBUGGING_ON] = SB_CONSTANT_TRUE,
         [SB_DEBUGGING_OFF] = SB_CONSTANT_FALSE,
         [SB_DEBUGGING_APP] = SB_CONSTANT_KEEP,
+        [SB_DEBUGGING_LIVE] = SB_CONSTANT_FALSE,
     };
     bool chosen = false;
     SB_EACH (each, shader->module.entry_points)
@@ -124,7 +125,12 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         .printf_lines = sb_setting(settings, SB_SETTING_PRINTF_LINES),
         .constant_rule = rewrite.constant_rule,
     };
-    if (chosen)
-        probe.breakpoints = settings->breakpoints;
+    if (chosen) {
+        probe.breakpoints = sb_breakpoints_of(settings);
+        probe.steering.is_on = sb_is_steered(settings);
+        probe.steering.is_live = sb_is_live(settings);
+        probe.steering.gates_breaks =
+            sb_is_live(settings) && sb_setting(settings, SB_SETTING_BREAKS) == SB_AUTO;
+    }
     return (struct sb_policy){rewrite, probe};
 }

@@ -156,7 +156,7 @@ struct sb_push_route *sb_push_route(struct sb_arena *arena, struct sb_device *de
 const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb_push_route *route,
                                              struct sb_probe *probe)
 {
-    if (!device->pushing && !device->pushing_obstacle)
+    if (!probe->sites.count || (!device->pushing && !device->pushing_obstacle))
         return NULL;
     const char *obstacle = NULL;
     if (!device->pushing)

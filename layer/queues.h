@@ -34,6 +34,7 @@ struct sb_batch {
     enum sb_progress progress;
     bool submitted; /* until then the submitting thread still uses it */
     bool ends_call;
+    bool may_have_paused;
     uint64_t submitted_at;
     uint64_t hung_reads, hung_at; /* how often it has been read as hung, and when last */
     struct sb_fence *fence;       /* NULL if none could be had */

@@ -17,6 +17,7 @@ struct news {
     uint32_t site;
     uint64_t hits;
     const struct sb_share *share; /* if the hits were counted by command */
+    bool has_held;                /* one of the hits is the invocation that waits */
 };
 
 struct job {
@@ -26,6 +27,8 @@ struct job {
     size_t watches;
     bool has_lines; /* from the current watch; the first one's sequence number follows */
     uint32_t first_sequence;
+    struct sb_held held;
+    struct sb_event pause; /* once that hit has been drafted */
 };
 
 static bool flushes(const struct sb_reading *reading, const struct sb_pipeline *pipeline)
@@ -46,11 +49,14 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
             uint64_t hits = read ? sb_context_new_hits(&watch->probe.sites.items[site].channel,
                                                        watch->context->words, &state->reader)
                                  : 0;
+            bool has_held =
+                sb_holds(&job->held, watch, site) && !watch->probe.by_command.push_offset;
+            hits += has_held;
             if (hits && !pipeline->tally)
                 pipeline->tally = sb_alloc(&reading->arena, 1, sizeof *pipeline->tally);
             if (hits || (state->held_back && flushes(reading, pipeline)))
                 SB_PUSH(&reading->arena, job->news,
-                        (struct news){pipeline, watch, site, hits, NULL});
+                        (struct news){pipeline, watch, site, hits, NULL, has_held});
         }
     }
     SB_EACH (library, pipeline->libraries)
@@ -137,6 +143,22 @@ static void add_line(struct job *job, struct sb_hit hit, const char *format,
                                false});
 }
 
+/* It goes last, so that all that led up to the pause is out before it. */
+static void add_pause(struct job *job, struct sb_hit hit)
+{
+    struct sb_reading *reading = job->reading;
+    const struct sb_pause *pause = &reading->device->pause;
+    hit.pause.number = pause->seen;
+    hit.pause.timeout_ms = pause->deadline > pause->seen_at
+                               ? (uint32_t)((pause->deadline - pause->seen_at) / 1000000)
+                               : 0;
+    hit.pause.pid = sb_os_pid();
+    hit.samples.count = job->held.harvest.payloads.count ? hit.samples.count : 0;
+    job->pause = (struct sb_event){SB_EVENT_PAUSE, .hit = hit};
+    SB_PUSH(&reading->arena, reading->notices,
+            (struct sb_notice){job->pause, true, .watch = SIZE_MAX});
+}
+
 struct draft {
     struct sb_notice notice;
     struct sb_harvest harvest;
@@ -162,14 +184,19 @@ static struct draft draft_notice(struct job *job, const struct news *news)
         harvest.payloads.count = news->share->payloads.count;
         hit->command = news->share->tally->command;
         hit->command.kind = hit->stage->command;
-    } else if (news->hits) {
+    } else if (news->hits > news->has_held) {
         harvest = sb_context_peek(arena, &site->channel, watch->context->words, state->reader,
-                                  news->hits);
+                                  news->hits - news->has_held);
     }
     hit->command.by_command = sb_wants_pushing(reading->device->instance);
-    struct sb_sample *samples = sb_alloc(arena, harvest.payloads.count, sizeof *samples);
+    size_t held = news->has_held ? job->held.harvest.payloads.count : 0;
+    struct sb_sample *samples = sb_alloc(arena, held + harvest.payloads.count, sizeof *samples);
+    if (held) {
+        *samples = sb_decode(arena, &watch->probe, site, *job->held.harvest.payloads.items);
+        samples->is_paused = true;
+    }
     for (size_t i = 0; i < harvest.payloads.count; i++)
-        samples[i] = sb_decode(arena, &watch->probe, site, harvest.payloads.items[i]);
+        samples[held + i] = sb_decode(arena, &watch->probe, site, harvest.payloads.items[i]);
     if (site->kind == SB_SITE_PRINTF) {
         for (size_t i = 0; i < harvest.payloads.count; i++)
             add_line(job, *hit, site->format, &samples[i]);
@@ -177,8 +204,10 @@ static struct draft draft_notice(struct job *job, const struct news *news)
         hit->count -= harvest.payloads.count;
     } else {
         hit->samples.items = samples;
-        hit->samples.count = harvest.payloads.count;
+        hit->samples.count = held + harvest.payloads.count;
     }
+    if (news->has_held)
+        add_pause(job, *hit);
     return (struct draft){notice, harvest};
 }
 
@@ -196,6 +225,8 @@ static void take(struct job *job, const struct news *news)
 
     /* All memory has been found before the site's state moves on, so running out loses no hit. */
     sb_context_take(&site->channel, watch->context->words, &state->reader, &draft.harvest);
+    if (news->has_held)
+        sb_take_held(reading->device, &job->held, &job->pause);
     state->reads_with_hits += hit->count > 0;
     notice.announced = flushes(reading, news->pipeline) || is_announced(state->reads_with_hits);
     notice.held_back = state->held_back;
@@ -218,15 +249,18 @@ static void take_shares(struct job *job, const struct sb_watch_shares *watch, ui
     struct sb_notice rest = earlier;
     uint64_t hits = 0;
     int64_t commands = 0;
+    bool has_held = false;
     SB_EACH (share, watch->sites[site].shares) {
         news.share = *share;
-        news.hits = (*share)->hits;
+        news.has_held = (*share)->has_held;
+        news.hits = (*share)->hits + news.has_held;
+        has_held |= news.has_held;
         struct sb_notice notice = draft_notice(job, &news).notice;
         if (!notice.event.hit.count)
             continue;
         hits += notice.event.hit.count;
         notice.place += ++commands;
-        notice.announced = announced && commands <= ANNOUNCED_COMMANDS;
+        notice.announced = announced && (commands <= ANNOUNCED_COMMANDS || news.has_held);
         SB_PUSH(&reading->arena, reading->notices, notice);
         if (announced && !notice.announced) {
             rest.event.hit.count += notice.event.hit.count;
@@ -243,6 +277,8 @@ static void take_shares(struct job *job, const struct sb_watch_shares *watch, ui
         SB_PUSH(&reading->arena, reading->notices, earlier);
 
     sb_take_shares(watch, site);
+    if (has_held)
+        sb_take_held(reading->device, &job->held, &job->pause);
     state->reads_with_hits += hits > 0;
     state->held_back = announced ? state->held_back - earlier.held_back : state->held_back + hits;
     job->notices_taken = reading->notices.count;
@@ -251,11 +287,14 @@ static void take_shares(struct job *job, const struct sb_watch_shares *watch, ui
 static void read_hits(void *context)
 {
     struct job *job = context;
-    find_news(job);
     struct sb_reading *reading = job->reading;
+    job->held = sb_find_held(&reading->arena, reading->device);
+    if (job->held.watch)
+        reading->read_all = reading->flush_all = true;
+    find_news(job);
     struct sb_command_hits by_command = {0};
     if (reading->device->pushing)
-        by_command = sb_find_command_hits(&reading->arena, reading->device,
+        by_command = sb_find_command_hits(&reading->arena, reading->device, &job->held,
                                           reading->read_all || reading->ending);
     if (job->news.count || by_command.watches.count)
         sb_tally_commands(&job->reading->arena, job->reading->device);
@@ -290,34 +329,9 @@ bool sb_read_hits(struct sb_reading *reading)
     struct job job = {.reading = reading};
     bool finished = !reading->device->watched || sb_arena_run(&reading->arena, read_hits, &job);
     reading->notices.count = job.notices_taken;
+    reading->resume = sb_resume_if_due(reading->device);
     if (reading->notices.count)
         qsort(reading->notices.items, reading->notices.count, sizeof *reading->notices.items,
               in_order);
     return finished;
-}
-
-void sb_deliver_hits(struct sb_reading *reading)
-{
-    struct sb_instance *instance = reading->device->instance;
-    bool any_new = false;
-    /* The log goes first, and whole: a messenger may end the process. */
-    SB_EACH (notice, reading->notices) {
-        if (notice->event.hit.count && !notice->is_summary)
-            sb_log(&instance->outlets, reading->device->number, &notice->event);
-        any_new |= notice->event.kind == SB_EVENT_HIT && notice->event.hit.count > 0;
-    }
-    SB_EACH (notice, reading->notices) {
-        notice->event.hit.held_back = notice->held_back;
-        notice->event.hit.count += notice->held_back;
-        if (notice->announced)
-            sb_announce(&instance->outlets, &notice->event);
-    }
-    sb_arena_free(&reading->arena);
-
-    uint32_t on_hit =
-        sb_is_exiting() ? SB_ON_HIT_REPORT : sb_setting(&instance->settings, SB_SETTING_ON_HIT);
-    if (any_new && on_hit == SB_ON_HIT_TRAP)
-        sb_os_trap();
-    else if (any_new && on_hit == SB_ON_HIT_ABORT)
-        abort();
 }

@@ -25,12 +25,15 @@ struct sb_reading {
 
     struct sb_arena arena; /* events own copies of all they say, to outlive the lock */
     SB_ARRAY(struct sb_notice) notices;
+    struct sb_resume_event resume; /* with a reason if the reading has ended a pause */
+
+    /* These are for notices.h. */
+    bool has_new_hits;
+    struct sb_reading *parked, *prev, *next;
 };
 
 /* With the device's lock held. False when out of memory; what was not taken stays in the contexts.
  */
 bool sb_read_hits(struct sb_reading *reading);
-/* With no lock held. Carries out `on_hit`, and frees the reading's memory. */
-void sb_deliver_hits(struct sb_reading *reading);
 
 #endif

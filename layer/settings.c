@@ -7,7 +7,7 @@
 #include <strings.h>
 
 const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
-    [SB_SETTING_DEBUGGING] = {"debugging", SB_KEYWORD, .choices = {"on", "off", "app"}},
+    [SB_SETTING_DEBUGGING] = {"debugging", SB_KEYWORD, .choices = {"on", "off", "app", "live"}},
     [SB_SETTING_BREAKS] = {"breaks", SB_KEYWORD, .choices = {"auto", "always", "never"}},
     [SB_SETTING_SHADERS] = {"shaders", .type = SB_LIST},
     [SB_SETTING_CONSTANT_ID] = {"constant_id", SB_NUMBER, .initial = SB_DEFAULT_CONSTANT_ID,
@@ -19,7 +19,9 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_PRINTF_LINES] = {"printf_lines", SB_NUMBER, .initial = 1024,
                                  .most = SB_MAX_PRINTF_LINES},
     [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline", "command"}},
-    [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort"}},
+    [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort", "pause"}},
+    [SB_SETTING_PAUSE_TIMEOUT] = {"pause_timeout", SB_SECONDS, .most = 86400000},
+    [SB_SETTING_DEBUGGER] = {"debugger", .type = SB_TEXT},
     [SB_SETTING_CHECK] = {"check", SB_KEYWORD, .choices = {"warning", "error", "note", "off"}},
     [SB_SETTING_HANG_MS] = {"hang_ms", SB_NUMBER, .initial = 1000, .most = 3600000},
     [SB_SETTING_SYMBOLS] = {"symbols", .type = SB_LIST},
@@ -100,6 +102,27 @@ static bool parse_number(const struct sb_setting_definition *definition, const c
     return true;
 }
 
+/* By hand, since strtod's decimal point is that of the application's locale. */
+static bool parse_seconds(const struct sb_setting_definition *definition, const char *text,
+                          uint32_t *milliseconds)
+{
+    static const char digits[] = "0123456789";
+    size_t whole = strspn(text, digits);
+    const char *fraction = text + whole + (text[whole] == '.');
+    size_t places = strspn(fraction, digits);
+    const char *unit = fraction + places + strspn(fraction + places, " ");
+    bool is_ms = strcasecmp(unit, "ms") == 0;
+    if (whole > 9 || (*unit && !is_ms && strcasecmp(unit, "s") != 0))
+        return false;
+    uint64_t value = strtoull(text, NULL, 10);
+    for (size_t i = 0; !is_ms && i < 3; i++)
+        value = value * 10 + (i < places ? (uint64_t)(fraction[i] - '0') : 0);
+    if (!value || value > definition->most)
+        return false;
+    *milliseconds = (uint32_t)value;
+    return true;
+}
+
 static void split_list(struct sb_arena *arena, const char *text, struct sb_setting_value *value)
 {
     while (*text) {
@@ -142,6 +165,9 @@ static const char *expectation(struct sb_arena *arena,
     if (definition->type == SB_NUMBER)
         return sb_format(arena, "it takes a whole number from 0 to %u; using %u", definition->most,
                          definition->initial);
+    if (definition->type == SB_SECONDS)
+        return sb_format(arena, "it takes seconds from 0.001 to %u; using the device's default",
+                         definition->most / 1000);
     const char *choices = definition->choices[0];
     for (int i = 1; definition->choices[i]; i++)
         choices = sb_format(arena, "%s, %s", choices, definition->choices[i]);
@@ -181,6 +207,8 @@ void sb_offer_setting(struct sb_settings *settings, const char *key, const char 
         slot->given = parse_switch(text, &slot->number);
     else if (definition->type == SB_NUMBER)
         slot->given = parse_number(definition, text, &slot->number);
+    else if (definition->type == SB_SECONDS)
+        slot->given = parse_seconds(definition, text, &slot->number);
     else if (definition->type == SB_LIST)
         split_list(arena, text, slot);
     else
@@ -190,4 +218,14 @@ void sb_offer_setting(struct sb_settings *settings, const char *key, const char 
     if (!slot->given)
         sb_warn_of_setting(settings, "%s: \"%.80s\" is not a value of the setting %s; %s", origin,
                            text, definition->key, expectation(arena, definition));
+}
+
+void sb_finish_settings(struct sb_settings *settings)
+{
+    /* Room for a debugger's breakpoints, so that the array never moves. */
+    if (sb_is_steered(settings))
+        SB_RESERVE(&settings->arena, settings->breakpoints,
+                   SB_MAX_BREAKPOINTS - settings->breakpoints.count);
+    else if (settings->values[SB_SETTING_DEBUGGER].text)
+        sb_warn_of_setting(settings, "the setting debugger needs on_hit=pause or debugging=live");
 }

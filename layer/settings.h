@@ -4,6 +4,7 @@
 
 #include "spirv/breakpoints.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 #define SB_LAYER_NAME "VK_LAYER_NSDI_shaderbreak"
@@ -20,6 +21,8 @@ enum sb_setting {
     SB_SETTING_PRINTF_LINES,
     SB_SETTING_ATTRIBUTION,
     SB_SETTING_ON_HIT,
+    SB_SETTING_PAUSE_TIMEOUT,
+    SB_SETTING_DEBUGGER,
     SB_SETTING_CHECK,
     SB_SETTING_HANG_MS,
     SB_SETTING_SYMBOLS,
@@ -35,7 +38,8 @@ enum sb_setting {
 enum {
     SB_DEBUGGING_ON,
     SB_DEBUGGING_OFF,
-    SB_DEBUGGING_APP
+    SB_DEBUGGING_APP,
+    SB_DEBUGGING_LIVE
 };
 enum {
     SB_AUTO,
@@ -49,7 +53,8 @@ enum {
 enum {
     SB_ON_HIT_REPORT,
     SB_ON_HIT_TRAP,
-    SB_ON_HIT_ABORT
+    SB_ON_HIT_ABORT,
+    SB_ON_HIT_PAUSE
 };
 enum {
     SB_CHECK_WARNING,
@@ -69,6 +74,7 @@ enum sb_setting_type {
     SB_KEYWORD,
     SB_SWITCH,
     SB_NUMBER,
+    SB_SECONDS, /* kept as milliseconds; 0 if not given */
     SB_TEXT,
     SB_LIST,
 };
@@ -95,6 +101,7 @@ struct sb_settings {
     struct sb_arena arena;
     struct sb_setting_value values[SB_SETTING_COUNT];
     struct sb_breakpoints breakpoints; /* those of `break_at` that were understood */
+    atomic_size_t added_breakpoints;   /* a debugger's, which follow those in the same array */
     SB_ARRAY(const char *) warnings;
 };
 
@@ -105,6 +112,8 @@ enum sb_setting sb_find_setting(const char *key);
  * warnings. */
 void sb_offer_setting(struct sb_settings *settings, const char *key, const char *value,
                       const char *origin);
+/* After the last offer. */
+void sb_finish_settings(struct sb_settings *settings);
 void sb_warn_of_setting(struct sb_settings *settings, const char *format, ...) SB_PRINTF(2, 3);
 /* A copy without surrounding white space. */
 char *sb_trimmed(struct sb_arena *arena, const char *text, size_t length);
@@ -112,6 +121,24 @@ char *sb_trimmed(struct sb_arena *arena, const char *text, size_t length);
 static inline uint32_t sb_setting(const struct sb_settings *settings, enum sb_setting setting)
 {
     return settings->values[setting].number;
+}
+
+static inline bool sb_is_live(const struct sb_settings *settings)
+{
+    return sb_setting(settings, SB_SETTING_DEBUGGING) == SB_DEBUGGING_LIVE;
+}
+
+/* True if there is to be a control socket. */
+static inline bool sb_is_steered(const struct sb_settings *settings)
+{
+    return sb_is_live(settings) || sb_setting(settings, SB_SETTING_ON_HIT) == SB_ON_HIT_PAUSE;
+}
+
+static inline struct sb_breakpoints sb_breakpoints_of(const struct sb_settings *settings)
+{
+    struct sb_breakpoints all = settings->breakpoints;
+    all.count += settings->added_breakpoints;
+    return all;
 }
 
 #endif

@@ -207,6 +207,7 @@ static void load(void *context)
     for (const VkBaseInStructure *link = loading->info->pNext; link; link = link->pNext)
         if (link->sType == VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT)
             read_extension(loading->settings, (const VkLayerSettingsCreateInfoEXT *)link);
+    sb_finish_settings(loading->settings);
 }
 
 bool sb_load_settings(struct sb_settings *settings, const VkInstanceCreateInfo *info)

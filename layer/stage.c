@@ -4,7 +4,9 @@
 #include "layer/chain.h"
 #include "layer/policy.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 static const struct sb_entry_point *find_entry(const struct sb_shader *shader,
                                                VkShaderStageFlagBits stage, const char *name)
@@ -46,13 +48,9 @@ struct planning {
     struct sb_policy policy;
 };
 
-static const char *find_obstacle(const struct planning *planning, SpvExecutionModel model)
+static const char *find_write_obstacle(const struct sb_abilities *abilities,
+                                       SpvExecutionModel model)
 {
-    const struct sb_abilities *abilities = &planning->device->abilities;
-    if (abilities->obstacle)
-        return abilities->obstacle;
-    if (planning->route.obstacle)
-        return planning->route.obstacle;
     bool is_before_rasterizer =
         model == SpvExecutionModelVertex || model == SpvExecutionModelTessellationControl ||
         model == SpvExecutionModelTessellationEvaluation || model == SpvExecutionModelGeometry;
@@ -94,17 +92,19 @@ static void decide(void *context)
         sb_policy(planning->arena, settings, planning->device->intake, shader, entry);
     struct sb_probe_options options = planning->policy.probe;
     options.may_test_early = planning->route.may_test_early;
-    options.obstacle = find_obstacle(planning, entry->model);
+    const struct sb_abilities *abilities = &planning->device->abilities;
+    options.obstacle = abilities->obstacle ? abilities->obstacle : planning->route.obstacle;
+    options.write_obstacle = find_write_obstacle(abilities, entry->model);
     options.specialization = given_values(planning->arena, planning->stage->pSpecializationInfo);
     sb_plan_probe(planning->arena, shader, entry, &options, &plan->probe);
-    if (!plan->probe.sites.count && !options.breaks) {
+    if (!sb_has_work(&plan->probe) && !options.breaks) {
         /* The log lists the sites all the same. */
         options = (struct sb_probe_options){"the settings turn its breaks off", .breaks = true};
         sb_plan_probe(planning->arena, shader, entry, &options, &plan->probe);
         plan->event.by_choice = true;
     }
     plan->event.probe = &plan->probe;
-    if (plan->probe.sites.count)
+    if (sb_has_work(&plan->probe))
         plan->event.reason = plan->probe.obstacle;
 }
 
@@ -155,6 +155,7 @@ static void instrument(void *context)
     struct sb_stage_plan *plan = planning->plan;
     struct sb_rewrite_options options = planning->policy.rewrite;
     options.probe = &plan->probe;
+    options.static_use = &plan->static_use;
     options.forbid_device_scope = planning->device->abilities.forbid_device_scope;
     const struct sb_push_layout *pushes_with =
         sb_plan_pushing(planning->device, planning->route.pushed, &plan->probe);
@@ -167,6 +168,10 @@ static void instrument(void *context)
     const VkSpecializationInfo *specialization =
         with_address(planning->arena, planning->stage->pSpecializationInfo,
                      plan->probe.address_spec_ids, plan->watch->context->address);
+    if (plan->probe.steering.is_on)
+        specialization =
+            with_address(planning->arena, specialization, plan->probe.steering.address_spec_ids,
+                         planning->device->pause.board->address);
     make_module(planning, words);
     planning->stage->pSpecializationInfo = specialization;
 }
@@ -225,10 +230,11 @@ void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_s
         return;
     }
     plan->event = (struct sb_shader_event){.shader = plan->code->shader, .entry = stage->pName};
+    sb_note_source_files(device, plan->code->shader);
     struct planning planning = {arena, device, route, stage, .plan = plan};
     if (!run_step(&planning, decide))
         return;
-    if (plan->probe.sites.count && !plan->event.reason && run_step(&planning, instrument))
+    if (sb_has_work(&plan->probe) && !plan->event.reason && run_step(&planning, instrument))
         return;
     run_step(&planning, patch);
 }
@@ -241,12 +247,29 @@ void sb_abandon_stage(struct sb_stage_plan *plan, const char *reason)
     plan->event.by_choice = false;
 }
 
+static void report_static_use(struct sb_device *device, const struct sb_stage_plan *plan)
+{
+    const struct sb_shader *shader = plan->code->shader;
+    char message[512];
+    (void)snprintf(
+        message, sizeof message,
+        "debugging=live: shader %s (%.200s) has IsDebuggingEnabled in %s, where it stays false. "
+        "Code that runs once it is enabled must not count on more",
+        shader->hash, shader->sources.list.count ? shader->sources.list.items->file : "no source",
+        plan->static_use);
+    if (sb_map_first_time(&device->said, XXH3_64bits(message, strlen(message))))
+        sb_report(&device->instance->outlets, device->number,
+                  &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+}
+
 struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created)
 {
     if (created && (plan->event.reason || plan->probe.sites.count))
         sb_report_shader(device, &plan->event);
     if (created && plan->event.probe)
-        sb_report_breakpoints(device, plan->code->shader, &plan->probe);
+        sb_report_breakpoints(device, plan->code->shader, &plan->probe, !plan->event.reason);
+    if (created && plan->static_use && !plan->is_abandoned)
+        report_static_use(device, plan);
     if (plan->module)
         device->next.DestroyShaderModule(device->handle, plan->module, NULL);
     sb_release_code(plan->code);

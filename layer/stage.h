@@ -13,6 +13,7 @@ struct sb_stage_plan {
     bool wants_words;             /* the caller sets it to get `words` in place of `module` */
     struct sb_words words;        /* in the arena; empty if the application's code stands */
     struct sb_watch *watch;
+    const char *static_use; /* where IsDebuggingEnabled could not be made live, or NULL */
     bool is_abandoned;
 };
 

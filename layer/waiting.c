@@ -5,6 +5,7 @@
 #include "layer/queues.h"
 
 #define SLICES_PER_HANG 4
+#define STEERED_SLICE_NANOSECONDS 15000000 /* so that a pause is reported at once */
 
 static VkResult wait_once(struct sb_device *device, const struct sb_wait *wait, uint64_t timeout)
 {
@@ -17,7 +18,10 @@ static VkResult wait_once(struct sb_device *device, const struct sb_wait *wait, 
 /* 0 if waits are left whole. */
 static uint64_t slice_of(const struct sb_device *device)
 {
-    return device->pipeline_count ? sb_hang_nanoseconds(device) / SLICES_PER_HANG : 0;
+    uint64_t slice = sb_hang_nanoseconds(device) / SLICES_PER_HANG;
+    if (device->pause.board && (!slice || slice > STEERED_SLICE_NANOSECONDS))
+        slice = STEERED_SLICE_NANOSECONDS;
+    return device->pipeline_count ? slice : 0;
 }
 
 VkResult sb_wait(struct sb_device *device, const struct sb_wait *wait, uint64_t timeout)

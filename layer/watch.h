@@ -21,7 +21,8 @@ struct sb_watch {
     struct sb_probe probe; /* its arena holds the source lines too */
     struct sb_allocation *context;
     struct sb_pushed_stage pushed;
-    struct sb_watched_site sites[]; /* as many as the probe has */
+    struct sb_site_reader held_reader; /* of the probe's held channel */
+    struct sb_watched_site sites[];    /* as many as the probe has */
 };
 
 /* Takes the probe's arena, so the caller's probe lasts as long as the watch. NULL if there is no

@@ -4,6 +4,7 @@
 #ifndef SB_REPORT_EVENT_H
 #define SB_REPORT_EVENT_H
 
+#include "report/json_tree.h"
 #include "spirv/decode.h"
 
 #define SB_LOG_FORMAT 1
@@ -57,6 +58,9 @@ struct sb_hit {
         struct sb_sample *items;
         size_t count;
     } samples;
+    struct {
+        uint32_t number, timeout_ms, pid;
+    } pause; /* of a pause, whose first sample is the invocation that waits */
 };
 
 struct sb_device_event {
@@ -81,7 +85,21 @@ struct sb_finding_event {
 struct sb_breakpoint_event {
     const char *breakpoint, *message;
     const char *shader; /* or NULL */
-    bool placed;
+    uint32_t line;      /* where it was placed; 0 if it was not */
+};
+
+enum sb_resume_reason {
+    SB_NOT_RESUMED,
+    SB_RESUMED_BY_CONTINUE,
+    SB_RESUMED_BY_DETACH,
+    SB_RESUMED_BY_TIMEOUT,
+    SB_RESUMED_BY_STALL,
+    SB_RESUMED_BY_DRIVER,
+};
+
+struct sb_resume_event {
+    enum sb_resume_reason reason;
+    uint32_t pause, timeout_ms;
 };
 
 enum sb_event_kind {
@@ -91,6 +109,8 @@ enum sb_event_kind {
     SB_EVENT_HIT,
     SB_EVENT_PRINTF,
     SB_EVENT_DROPPED,
+    SB_EVENT_PAUSE,
+    SB_EVENT_RESUME,
     SB_EVENT_BREAKPOINT,
     SB_EVENT_SETTING,
     SB_EVENT_DEVICE_LOST,
@@ -104,6 +124,7 @@ struct sb_event {
         struct sb_shader_event shader;
         struct sb_finding_event finding;
         struct sb_hit hit;
+        struct sb_resume_event resume;
         struct sb_breakpoint_event breakpoint;
         const char *setting; /* the whole message */
     };
@@ -113,7 +134,7 @@ struct sb_event {
 static inline bool sb_is_from_site(const struct sb_event *event)
 {
     return event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_PRINTF ||
-           event->kind == SB_EVENT_DROPPED;
+           event->kind == SB_EVENT_DROPPED || event->kind == SB_EVENT_PAUSE;
 }
 
 /* Valid UTF-8 that is safe on a terminal, with no final newline. NULL for an event that only the
@@ -130,5 +151,8 @@ struct sb_origin {
 /* One line of the log, with its newline. */
 const char *sb_event_json(struct sb_arena *arena, const struct sb_event *event,
                           const struct sb_origin *origin);
+
+/* The keys `function`, `file` and `line`. */
+void sb_put_position(struct sb_json to, const struct sb_position *position);
 
 #endif

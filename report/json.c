@@ -19,7 +19,7 @@ static void put_line(struct sb_json to, const char *file, uint32_t line)
         sb_json_null(to, "line");
 }
 
-static void put_position(struct sb_json to, const struct sb_position *position)
+void sb_put_position(struct sb_json to, const struct sb_position *position)
 {
     sb_json_string(to, "function", position->function);
     put_line(to, position->file, position->line);
@@ -59,13 +59,15 @@ static void put_sample(struct sb_json to, const struct sb_sample *sample)
     struct sb_json stack = sb_json_array(to, "stack");
     SB_EACH (frame, sample->stack) {
         struct sb_json entry = sb_json_object(stack, NULL);
-        put_position(entry, &frame->position);
+        sb_put_position(entry, &frame->position);
         struct sb_json locals = sb_json_array(entry, "locals");
         SB_EACH (local, frame->locals)
             sb_put_variable(sb_json_object(locals, NULL), local);
         if (frame->omitted)
             sb_json_uint(entry, "omitted", frame->omitted);
     }
+    if (sample->is_paused)
+        sb_json_bool(to, "paused", true);
     if (sample->stack_is_cut)
         sb_json_bool(to, "stack_cut", true);
 }
@@ -78,7 +80,7 @@ static void put_site(struct sb_json to, const struct sb_hit *hit)
     sb_json_string(to, "shader", hit->shader);
     sb_json_string(to, "stage", hit->stage->name);
     sb_json_string(to, "entry", hit->entry);
-    put_position(to, &hit->position);
+    sb_put_position(to, &hit->position);
     sb_json_uint(to, "word", hit->word);
     sb_json_string(to, "pipeline", hit->pipeline.name);
     put_handle(to, "pipeline_handle", hit->pipeline.handle);
@@ -108,7 +110,8 @@ static void put_breakpoint(struct sb_json to, const struct sb_breakpoint_event *
 {
     sb_json_string(to, "breakpoint", event->breakpoint);
     sb_json_string(to, "shader", event->shader);
-    sb_json_bool(to, "watched", event->placed);
+    sb_json_bool(to, "watched", event->line);
+    sb_json_nonzero(to, "line", event->line);
     sb_json_string(to, "message", event->message);
 }
 
@@ -122,11 +125,28 @@ static void put_hit(struct sb_json to, const struct sb_hit *hit)
     if (hit->stage->model == SpvExecutionModelFragment)
         sb_json_bool(to, "may_be_hidden", hit->may_be_hidden);
     sb_json_bool(to, "source_from_disk", hit->source_from_disk);
-    sb_json_uint(to, "count", hit->count);
+    if (hit->pause.number) {
+        sb_json_uint(to, "pause", hit->pause.number);
+        sb_json_uint(to, "timeout_ms", hit->pause.timeout_ms);
+    } else {
+        sb_json_uint(to, "count", hit->count);
+    }
     put_command(sb_json_object(to, "command"), &hit->command);
     struct sb_json samples = sb_json_array(to, "samples");
     SB_EACH (sample, hit->samples)
         put_sample(sb_json_object(samples, NULL), sample);
+}
+
+static void put_resume(struct sb_json to, const struct sb_event *event)
+{
+    static const char *const reasons[] = {
+        [SB_RESUMED_BY_CONTINUE] = "continue", [SB_RESUMED_BY_DETACH] = "detach",
+        [SB_RESUMED_BY_TIMEOUT] = "timeout",   [SB_RESUMED_BY_STALL] = "stalled",
+        [SB_RESUMED_BY_DRIVER] = "driver",
+    };
+    sb_json_uint(to, "pause", event->resume.pause);
+    sb_json_string(to, "reason", reasons[event->resume.reason]);
+    sb_json_string(to, "message", sb_event_text(to.arena, event));
 }
 
 static void put_device(struct sb_json to, const struct sb_device_event *device)
@@ -152,7 +172,7 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
         const struct sb_probed_site *site = &event->probe->sites.items[i];
         struct sb_json entry = sb_json_object(sites, NULL);
         sb_json_string(entry, "kind", site_kinds[site->kind]);
-        put_position(entry, &site->position);
+        sb_put_position(entry, &site->position);
         sb_json_uint(entry, "word", sb_own_offset(event->shader, site->inst));
     }
     if (event->shader && event->shader->twin_path)
@@ -187,6 +207,7 @@ static void put_event(struct sb_json to, const void *context)
         [SB_EVENT_SETTING] = "setting", [SB_EVENT_DEVICE_LOST] = "device_lost",
         [SB_EVENT_END] = "end",         [SB_EVENT_PRINTF] = "printf",
         [SB_EVENT_DROPPED] = "dropped", [SB_EVENT_BREAKPOINT] = "breakpoint",
+        [SB_EVENT_PAUSE] = "pause",     [SB_EVENT_RESUME] = "resume",
     };
     const struct line *line = context;
     const struct sb_event *event = line->event;
@@ -194,10 +215,7 @@ static void put_event(struct sb_json to, const void *context)
     sb_json_string(to, "event", names[event->kind]);
     sb_json_string(to, "time", line->origin->time);
     sb_json_uint(to, "pid", line->origin->pid);
-    if (line->origin->device)
-        sb_json_uint(to, "device", line->origin->device);
-    else
-        sb_json_null(to, "device");
+    sb_json_nonzero(to, "device", line->origin->device);
     if (line->origin->run_id)
         sb_json_string(to, "run_id", line->origin->run_id);
 
@@ -207,8 +225,10 @@ static void put_event(struct sb_json to, const void *context)
         put_shader(to, &event->shader);
     else if (event->kind == SB_EVENT_FINDING)
         put_finding(to, &event->finding);
-    else if (event->kind == SB_EVENT_HIT)
+    else if (event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_PAUSE)
         put_hit(to, &event->hit);
+    else if (event->kind == SB_EVENT_RESUME)
+        put_resume(to, event);
     else if (event->kind == SB_EVENT_PRINTF)
         put_printed(to, &event->hit);
     else if (event->kind == SB_EVENT_DROPPED)

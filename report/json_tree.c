@@ -52,6 +52,14 @@ void sb_json_uint(struct sb_json parent, const char *key, uint64_t value)
     add(parent, key, json_object_new_uint64(value));
 }
 
+void sb_json_nonzero(struct sb_json parent, const char *key, uint64_t value)
+{
+    if (value)
+        sb_json_uint(parent, key, value);
+    else
+        sb_json_null(parent, key);
+}
+
 void sb_json_string(struct sb_json parent, const char *key, const char *value)
 {
     if (value)

@@ -22,6 +22,8 @@ struct sb_json sb_json_array(struct sb_json parent, const char *key);
 void sb_json_null(struct sb_json parent, const char *key);
 void sb_json_bool(struct sb_json parent, const char *key, bool value);
 void sb_json_uint(struct sb_json parent, const char *key, uint64_t value);
+/* 0 gives null. */
+void sb_json_nonzero(struct sb_json parent, const char *key, uint64_t value);
 /* Any bytes; NULL gives null. */
 void sb_json_string(struct sb_json parent, const char *key, const char *value);
 /* Written as it is spelled. What is not a JSON number, such as NaN, becomes a string. */

@@ -78,6 +78,8 @@ static void say_sample(struct sb_string *text, const struct sb_stage *stage,
     for (size_t i = 0; i < stage->ids.count; i++)
         say(text, "%s%s %s", i ? ", " : "", stage->ids.items[i].label,
             sb_datum_text(text->arena, &sample->invocation.items[i]));
+    if (sample->is_paused)
+        say(text, ", paused");
     for (size_t i = 0; i < sample->stack.count; i++)
         say_frame(text, i, &sample->stack.items[i]);
     if (sample->stack_is_cut) {
@@ -171,6 +173,31 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
     }
 }
 
+static void say_pause(struct sb_string *text, const struct sb_hit *hit)
+{
+    say_place(text, hit);
+    say(text,
+        "paused on the GPU for up to %.10g s; `shaderbreak ctl %" PRIu32 " continue` ends that",
+        hit->pause.timeout_ms / 1000.0, hit->pause.pid);
+}
+
+static void say_resume(struct sb_string *text, const struct sb_resume_event *event)
+{
+    if (event->reason == SB_RESUMED_BY_DETACH)
+        say(text, "the debugger has left, so the paused shader goes on and no hit pauses any more");
+    else if (event->reason == SB_RESUMED_BY_TIMEOUT)
+        say(text,
+            "the pause ran out after %.10g s (the setting pause_timeout), and the shader has "
+            "gone on; its record stands",
+            event->timeout_ms / 1000.0);
+    else if (event->reason == SB_RESUMED_BY_STALL)
+        say(text, "the paused shader saw no sign of life from the host, and has gone on; its "
+                  "record stands");
+    else if (event->reason == SB_RESUMED_BY_DRIVER)
+        say(text, "the driver ended the pause early, so no hit pauses on this device any more; the "
+                  "record stands, but the driver may have cut that shader's own loops short too");
+}
+
 static void say_unwatched(struct sb_string *text, const struct sb_shader_event *event)
 {
     const struct sb_probe *probe = event->probe;
@@ -210,6 +237,10 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
         say_printed(&text, &event->hit);
     else if (event->kind == SB_EVENT_DROPPED)
         say_dropped(&text, &event->hit);
+    else if (event->kind == SB_EVENT_PAUSE)
+        say_pause(&text, &event->hit);
+    else if (event->kind == SB_EVENT_RESUME)
+        say_resume(&text, &event->resume);
     else if (event->kind == SB_EVENT_BREAKPOINT)
         say(&text, "the breakpoint \"%s\" %s", event->breakpoint.breakpoint,
             event->breakpoint.message);

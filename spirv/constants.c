@@ -74,6 +74,8 @@ static bool operation(const struct sb_constants *constants, const struct sb_inst
     uint32_t right = 0;
     if (!sb_constant_value(constants, sb_word(inst, 4), &left))
         return false;
+    if (op == SpvOpLogicalNot)
+        return *value = !left, true;
     if (op == SpvOpSelect)
         return sb_constant_value(constants, sb_word(inst, left ? 5 : 6), value);
     return sb_constant_value(constants, sb_word(inst, 5), &right) && binary(op, left, right, value);

@@ -30,7 +30,8 @@ struct sb_sample {
     struct sb_data invocation;               /* in the order of the stage's ids */
     SB_ARRAY(struct sb_decoded_frame) stack; /* innermost first */
     bool stack_is_cut;                       /* the outer callers are not known */
-    uint32_t sequence;                       /* of a printed line, within its context */
+    bool is_paused;    /* it waits on the GPU; sb_decode leaves this to its caller */
+    uint32_t sequence; /* of a printed line, within its context */
 };
 
 /* `payload` has sb_payload_words(probe, site) words. A printf's arguments are its one frame's

@@ -1,5 +1,6 @@
 /* A site becomes one call, so no block is split and no phi needs repair. */
 #include "spirv/condition.h"
+#include "spirv/hold.h"
 #include "spirv/leaves.h"
 #include "spirv/passes.h"
 #include "spirv/slots.h"
@@ -11,6 +12,7 @@ struct pass {
     struct sb_entry_inputs inputs;
     struct sb_transport transport;
     struct sb_slot_passing passing;
+    struct sb_hold hold; /* zeroed unless the probe is steered */
 };
 
 static void record_slot(struct pass *pass, const struct sb_open_record *record,
@@ -37,6 +39,42 @@ static bool has_condition(const struct sb_probed_site *site)
     return site->breakpoint && site->breakpoint->condition;
 }
 
+/* Opens an `if` on the switch that can turn the site off. 0 if it has none. */
+static uint32_t if_switched_on(struct pass *pass, const struct sb_probed_site *site)
+{
+    struct sb_builder *b = pass->b;
+    bool is_gated = site->kind == SB_SITE_BREAK && pass->probe->steering.gates_breaks;
+    if (!pass->hold.board || !(is_gated || site->breakpoint))
+        return 0;
+    uint32_t word =
+        sb_read_switch(b, pass->hold.board,
+                       is_gated ? SB_SWITCH_ENABLED : SB_SWITCH_MUTED + site->breakpoint_number);
+    return sb_if(b, SB_VALUE(b, is_gated ? SpvOpINotEqual : SpvOpIEqual, sb_bool_type(b), word,
+                             sb_uint(b, 0)));
+}
+
+static void emit_hit(struct pass *pass, const struct sb_probed_site *site, const uint32_t *ids)
+{
+    struct sb_builder *b = pass->b;
+    uint32_t pause =
+        pass->hold.board && site->kind != SB_SITE_PRINTF ? sb_emit_claim(&pass->hold, site) : 0;
+    if (site->channel.slots) {
+        struct sb_open_record record = sb_begin_record(&pass->transport, site, pause);
+        for (size_t i = 0; i < site->callee.slots.count; i++)
+            record_slot(pass, &record, &site->callee.slots.items[i], ids[i]);
+        sb_end_record(&pass->transport, site, &record);
+    }
+    if (!pause) {
+        sb_emit_count(&pass->transport, site);
+        return;
+    }
+    /* Lanes that run in step with the one that waits are counted before it holds them up. */
+    uint32_t counted = sb_if(b, SB_VALUE(b, SpvOpIEqual, sb_bool_type(b), pause, sb_uint(b, 0)));
+    sb_emit_count(&pass->transport, site);
+    sb_end_if(b, counted);
+    sb_emit_wait(&pass->hold, site, pause);
+}
+
 /* Emits `void site([bool condition,] slots...)`. */
 static uint32_t emit_site_function(struct pass *pass, const struct sb_probed_site *site)
 {
@@ -56,13 +94,10 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_probed_sit
         fires = fires ? SB_VALUE(b, SpvOpLogicalAnd, sb_bool_type(b), fires, is_real) : is_real;
     }
     uint32_t merge = fires ? sb_if(b, fires) : 0;
-    if (site->channel.slots) {
-        struct sb_open_record record = sb_begin_record(&pass->transport, site);
-        for (size_t i = 0; i < site->callee.slots.count; i++)
-            record_slot(pass, &record, &site->callee.slots.items[i], ids[i]);
-        sb_end_record(&pass->transport, site, &record);
-    }
-    sb_emit_count(&pass->transport, site);
+    uint32_t switched = if_switched_on(pass, site);
+    emit_hit(pass, site, ids);
+    if (switched)
+        sb_end_if(b, switched);
     if (merge)
         sb_end_if(b, merge);
     sb_end_function(b, 0);
@@ -93,23 +128,6 @@ static void instrument_site(struct pass *pass, const struct sb_probed_site *site
     sb_emit(b, SpvOpFunctionCall, operands.items, operands.count);
 }
 
-/* Our specialization constants make some tools run spirv-opt, which turns an OpLine outside a block
- * into invalid code if the module has NonSemantic.Shader.DebugInfo too. glslang 12 writes both. */
-static void remove_lines_outside_blocks(struct sb_builder *b)
-{
-    bool has_debug_info = false;
-    SB_EACH (import, b->module->imports)
-        has_debug_info |= import->set == SB_SET_SHADER_DEBUG_INFO;
-    if (!has_debug_info)
-        return;
-    struct sb_cursor cursor = {0};
-    SB_EACH (inst, b->module->insts) {
-        sb_cursor_step(b->module, &cursor, inst);
-        if (!cursor.block && (inst->op == SpvOpLine || inst->op == SpvOpNoLine))
-            sb_remove(b, inst);
-    }
-}
-
 /* Those that the entry point reaches come back as sites. */
 static void remove_printf(struct sb_builder *b)
 {
@@ -124,11 +142,13 @@ static void remove_printf(struct sb_builder *b)
 }
 
 struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
-                                        bool forbid_device_scope)
+                                        uint32_t scope, const struct sb_switchboard *board)
 {
     struct pass pass = {b, probe, .inputs = {.b = b, .entry = probe->entry},
                         .passing = {b, .stacks = probe->stacks}};
-    sb_transport_init(&pass.transport, &pass.inputs, probe, forbid_device_scope);
+    sb_transport_init(&pass.transport, &pass.inputs, probe, scope);
+    if (probe->steering.is_on)
+        pass.hold = sb_declare_hold(&pass.transport, &pass.inputs, board);
     sb_pass_slots_down(&pass.passing);
     if (probe->takes_printf)
         remove_printf(b);
@@ -138,6 +158,6 @@ struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_pr
     if (probe->depth_test == SB_DEPTH_MADE_EARLY)
         SB_DECLARE(b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode, probe->entry->function,
                    SpvExecutionModeEarlyFragmentTests);
-    remove_lines_outside_blocks(b);
+
     return pass.transport.pushed;
 }

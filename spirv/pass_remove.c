@@ -159,3 +159,20 @@ void sb_pass_tidy_extensions(struct sb_builder *b)
             sb_remove(b, inst);
     }
 }
+
+/* Our specialization constants make some tools run spirv-opt, which turns an OpLine outside a block
+ * into invalid code if the module has NonSemantic.Shader.DebugInfo too. glslang 12 writes both. */
+void sb_pass_remove_lines_outside_blocks(struct sb_builder *b)
+{
+    bool has_debug_info = false;
+    SB_EACH (import, b->module->imports)
+        has_debug_info |= import->set == SB_SET_SHADER_DEBUG_INFO;
+    if (!has_debug_info)
+        return;
+    struct sb_cursor cursor = {0};
+    SB_EACH (inst, b->module->insts) {
+        sb_cursor_step(b->module, &cursor, inst);
+        if (!cursor.block && (inst->op == SpvOpLine || inst->op == SpvOpNoLine))
+            sb_remove(b, inst);
+    }
+}

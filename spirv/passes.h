@@ -5,6 +5,7 @@
 #include "spirv/builder.h"
 #include "spirv/probe.h"
 #include "spirv/push_block.h"
+#include "spirv/switchboard_code.h"
 
 /* Turns IsDebuggingEnabled into a plain constant, which no specialization can override. */
 void sb_pass_freeze_constant(struct sb_builder *b, const struct sb_shader *shader,
@@ -14,10 +15,16 @@ void sb_pass_remove_breaks(struct sb_builder *b);
 /* Puts a call in place of each of the probe's sites. A block that it returns with a variable
  * needs sb_switch_push_block. */
 struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
-                                        bool forbid_device_scope);
+                                        uint32_t scope, const struct sb_switchboard *board);
+void sb_pass_remove_lines_outside_blocks(struct sb_builder *b);
 /* Drops DebugNoScope and DebugNoLine outside blocks, which some versions of spirv-val reject. */
 void sb_pass_remove_stray_resets(struct sb_builder *b);
 /* Drops the extensions that only removed instructions needed. */
 void sb_pass_tidy_extensions(struct sb_builder *b);
+
+/* Runs on what the others wrote, so that their uses of the constant are live too. `roots` are the
+ * ids of IsDebuggingEnabled, frozen as false. Returns where it has to stay so (static), or NULL. */
+const char *sb_pass_live(struct sb_builder *b, const struct sb_switchboard *board,
+                         struct sb_words roots);
 
 #endif

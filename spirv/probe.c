@@ -19,18 +19,21 @@ struct planner {
 };
 
 static void choose_spec_ids(struct sb_arena *arena, const struct sb_module *module,
-                            uint32_t chosen[2])
+                            struct sb_probe *probe)
 {
+    uint32_t *const chosen[] = {probe->address_spec_ids, probe->address_spec_ids + 1,
+                                probe->steering.address_spec_ids,
+                                probe->steering.address_spec_ids + 1};
     struct sb_insts annotations = sb_section(module, SB_SECTION_ANNOTATIONS);
-    size_t range = annotations.count + 2;
+    size_t range = annotations.count + SB_COUNT(chosen);
     bool *taken = sb_alloc(arena, range, sizeof *taken);
     SB_EACH (inst, annotations)
         if (inst->op == SpvOpDecorate && inst->words[2] == SpvDecorationSpecId &&
             sb_word(inst, 3) - FIRST_ADDRESS_SPEC_ID < range)
             taken[sb_word(inst, 3) - FIRST_ADDRESS_SPEC_ID] = true;
-    for (uint32_t i = 0, found = 0; found < 2; i++)
+    for (uint32_t i = 0, found = 0; found < SB_COUNT(chosen); i++)
         if (!taken[i])
-            chosen[found++] = FIRST_ADDRESS_SPEC_ID + i;
+            *chosen[found++] = FIRST_ADDRESS_SPEC_ID + i;
 }
 
 static void add_site(struct planner *planner, enum sb_site_kind kind, const struct sb_site *site)
@@ -66,12 +69,11 @@ static const char *bind_condition(struct planner *planner, struct sb_probed_site
     return sb_emit_condition(&planner->trial, site->breakpoint->condition, site->operands, &result);
 }
 
-static void add_note(struct sb_probe *probe, const struct sb_breakpoint *breakpoint, bool placed,
+static void add_note(struct sb_probe *probe, const struct sb_breakpoint *breakpoint, uint32_t line,
                      const char *message)
 {
-    SB_PUSH(
-        &probe->arena, probe->notes,
-        (struct sb_breakpoint_note){breakpoint, placed, sb_copy_string(&probe->arena, message)});
+    SB_PUSH(&probe->arena, probe->notes,
+            (struct sb_breakpoint_note){breakpoint, line, sb_copy_string(&probe->arena, message)});
 }
 
 static void add_breakpoint(struct planner *planner, const struct sb_breakpoint *breakpoint)
@@ -83,17 +85,18 @@ static void add_breakpoint(struct planner *planner, const struct sb_breakpoint *
                                       sb_cursor_position(&probe->arena, planner->flow->module,
                                                          sb_cursor_at(planner->flow, stop->code)),
                                       .breakpoint = breakpoint};
+        site.breakpoint_number = (uint32_t)(breakpoint - planner->options->breakpoints.items);
         const struct sb_position *at = &site.position;
         const char *fault = breakpoint->condition && !probe->obstacle
                                 ? bind_condition(planner, &site, *stop)
                                 : NULL;
         if (fault) {
-            add_note(probe, breakpoint, false,
+            add_note(probe, breakpoint, 0,
                      sb_format(planner->scratch, "cannot be set at %s:%u in %s(): %s", at->file,
                                at->line, at->function, fault));
             continue;
         }
-        add_note(probe, breakpoint, true,
+        add_note(probe, breakpoint, at->line,
                  at->line == breakpoint->line
                      ? NULL
                      : sb_format(planner->scratch,
@@ -128,13 +131,32 @@ static void plan_records(struct planner *planner)
     }
 }
 
+struct sb_context_layout sb_start_probe_layout(const struct sb_probe *probe)
+{
+    return sb_start_layout(probe->sites.count + probe->steering.is_on);
+}
+
+void sb_finish_probe_layout(struct sb_probe *probe)
+{
+    if (!probe->steering.is_on)
+        return;
+    uint32_t longest = sb_invocation_words(probe->stage);
+    SB_EACH (site, probe->sites)
+        if (site->channel.record_words - SB_RECORD_PAYLOAD > longest)
+            longest = site->channel.record_words - SB_RECORD_PAYLOAD;
+    probe->steering.held = sb_add_channel(&probe->layout, 1, longest);
+    probe->steering.epochs = (uint32_t)probe->layout.words;
+    probe->layout.words += probe->sites.count;
+}
+
 static bool lay_out(struct sb_probe *probe, uint32_t samples, uint32_t printf_lines)
 {
-    probe->layout = sb_start_layout(probe->sites.count);
+    probe->layout = sb_start_probe_layout(probe);
     SB_EACH (site, probe->sites)
         site->channel =
             sb_add_channel(&probe->layout, site->kind == SB_SITE_PRINTF ? printf_lines : samples,
                            sb_payload_words(probe, site));
+    sb_finish_probe_layout(probe);
     return probe->layout.words * sizeof(uint32_t) <= SB_MAX_CONTEXT_BYTES;
 }
 
@@ -159,10 +181,14 @@ static void plan(struct planner *planner)
         add_site(planner, SB_SITE_PRINTF, &shader->prints.items[i]);
     SB_EACH (breakpoint, options->breakpoints)
         add_breakpoint(planner, breakpoint);
-    if (!probe->sites.count || probe->obstacle)
+    if (!probe->obstacle && probe->sites.count)
+        probe->obstacle = options->write_obstacle;
+    if (!sb_has_work(probe) || probe->obstacle)
         return;
 
-    choose_spec_ids(planner->scratch, &shader->module, probe->address_spec_ids);
+    choose_spec_ids(planner->scratch, &shader->module, probe);
+    if (!probe->sites.count)
+        return;
     probe->depth_test = sb_choose_depth_test(planner->flow, probe->entry, options->may_test_early);
     plan_records(planner);
     /* Fewer lines lose nothing unseen, since the dropped ones are counted. */
@@ -183,9 +209,11 @@ void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
     probe->entry = entry;
     probe->stage = sb_stage(entry->model);
     probe->takes_printf = options->prints && shader->prints.count;
+    probe->steering = options->steering;
+    probe->steering.is_live &= sb_has_debug_constant(shader, options->constant_rule);
     probe->arena.serves = scratch;
     if ((options->breaks && shader->sites.count) || probe->takes_printf ||
-        sb_has_file_of(shader, options->breakpoints))
+        probe->steering.is_live || sb_has_file_of(shader, options->breakpoints))
         plan(&(struct planner){scratch, shader, options, .probe = probe});
     probe->arena.serves = NULL;
 }

@@ -25,6 +25,7 @@ struct sb_probed_site {
     struct sb_position position;
     const char *format; /* of a printf */
     const struct sb_breakpoint *breakpoint;
+    uint32_t breakpoint_number;     /* among those of the options */
     const struct sb_view *operands; /* of its condition; only while the scratch arena lasts */
     struct sb_callee callee;
     struct sb_channel channel;
@@ -33,18 +34,30 @@ struct sb_probed_site {
 /* What became of a breakpoint whose file the shader has. */
 struct sb_breakpoint_note {
     const struct sb_breakpoint *breakpoint;
-    bool placed;
+    uint32_t line;       /* where it was placed; 0 if it was not */
     const char *message; /* NULL if there is nothing to say */
 };
 
+/* Zeroed unless the shader obeys the switchboard. The options set only the first three. */
+struct sb_steering_plan {
+    bool is_on;
+    bool is_live;      /* IsDebuggingEnabled is read from it; such a probe may have no sites */
+    bool gates_breaks; /* a DebugBreak counts only while that is true */
+    uint32_t address_spec_ids[2];
+    struct sb_channel held; /* one slot, of the longest record; see hold.h */
+    uint32_t epochs;        /* where each site has a word for the last epoch in which it paused */
+};
+
 struct sb_probe_options {
-    const char *obstacle; /* if there is one, the sites are only listed */
+    const char *obstacle;       /* if there is one, the sites are only listed */
+    const char *write_obstacle; /* the same, but only to a probe that has sites */
     bool breaks, prints, locals;
     bool may_test_early; /* see early_depth.h */
     uint32_t samples, printf_lines;
     struct sb_breakpoints breakpoints;
     struct sb_specialization specialization;
     struct sb_constant_rule constant_rule;
+    struct sb_steering_plan steering;
 };
 
 /* Zeroed unless hits are counted by command. Offsets into contexts are in words. */
@@ -68,6 +81,7 @@ struct sb_probe {
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;
     struct sb_command_counting by_command;
+    struct sb_steering_plan steering;
     uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
     struct sb_stacks *stacks;     /* only while the scratch arena lasts */
 };
@@ -77,6 +91,15 @@ struct sb_probe {
 void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
                    const struct sb_entry_point *entry, const struct sb_probe_options *options,
                    struct sb_probe *probe);
+
+static inline bool sb_has_work(const struct sb_probe *probe)
+{
+    return probe->sites.count || probe->steering.is_live;
+}
+
+/* These two frame the sites' channels in a layout. */
+struct sb_context_layout sb_start_probe_layout(const struct sb_probe *probe);
+void sb_finish_probe_layout(struct sb_probe *probe);
 
 /* Changes a plan that has sites and no obstacle, so that hits are counted in the context whose
  * address is pushed at `push_offset`. Otherwise it changes nothing, and returns why (a static

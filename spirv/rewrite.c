@@ -1,7 +1,26 @@
 #include "spirv/rewrite.h"
 
+#include "spirv/addresses.h"
 #include "spirv/passes.h"
+#include "spirv/strip.h"
 #include "spirv/twin.h"
+
+static struct sb_words make_live(struct sb_arena *arena, const struct sb_shader *shader,
+                                 const struct sb_rewrite_options *options,
+                                 const struct sb_switchboard *board, struct sb_words words)
+{
+    struct sb_words roots = {0};
+    SB_EACH (constant, shader->spec_constants)
+        if (sb_is_debug_constant(shader, constant, options->constant_rule))
+            SB_PUSH(arena, roots, constant->inst->id);
+    struct sb_module module = sb_reparse(arena, words);
+    struct sb_builder b;
+    sb_builder_init(&b, arena, &module);
+    const char *static_use = sb_pass_live(&b, board, roots);
+    if (options->static_use)
+        *options->static_use = static_use;
+    return sb_builder_write(&b);
+}
 
 struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shader,
                            const struct sb_rewrite_options *options)
@@ -18,8 +37,16 @@ struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shade
     if (options->remove_breaks || options->probe)
         sb_pass_remove_breaks(&b);
     struct sb_push_block pushed = {0};
-    if (options->probe)
-        pushed = sb_pass_instrument(&b, options->probe, options->forbid_device_scope);
+    struct sb_switchboard board = {0};
+    const struct sb_probe *probe = options->probe;
+    if (probe) {
+        uint32_t scope = sb_use_addresses(&b, options->forbid_device_scope);
+        if (probe->steering.is_on)
+            board = sb_declare_switchboard(&b, probe->steering.address_spec_ids, scope);
+        if (probe->sites.count)
+            pushed = sb_pass_instrument(&b, probe, scope, &board);
+        sb_pass_remove_lines_outside_blocks(&b);
+    }
     if (b.changed && shader->findings.seen[SB_RULE_STRAY_RESET])
         sb_pass_remove_stray_resets(&b);
     if (b.changed || shader->sites.count)
@@ -27,5 +54,6 @@ struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shade
     struct sb_words words = b.changed ? sb_builder_write(&b) : (struct sb_words){0};
     if (pushed.variable)
         sb_switch_push_block(&pushed, &shader->module, words);
-    return words;
+    return probe && probe->steering.is_live ? make_live(arena, shader, options, &board, words)
+                                            : words;
 }

@@ -20,6 +20,7 @@ struct sb_rewrite_options {
     /* Instrument this entry point's sites, and drop the other entry points and their breaks. */
     const struct sb_probe *probe;
     bool forbid_device_scope; /* the device has vulkanMemoryModel without its DeviceScope */
+    const char **static_use;  /* if not NULL, it gets what sb_pass_live returns */
 };
 
 /* The words live in the arena, and are empty if the original serves as it is. Where the module

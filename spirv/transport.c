@@ -1,55 +1,10 @@
 #include "spirv/transport.h"
 
-#define SPIRV_1_5 0x10500U
+#include "spirv/addresses.h"
 
-static SpvScope choose_scope(struct sb_builder *b, bool forbid_device_scope)
-{
-    bool vulkan_model = b->module->memory_model->words[2] == SpvMemoryModelVulkan;
-    if (forbid_device_scope && !vulkan_model)
-        sb_arena_fail(b->arena,
-                      "the device has vulkanMemoryModel on without "
-                      "vulkanMemoryModelDeviceScope, and the shader uses the older model");
-    if (forbid_device_scope)
-        return SpvScopeQueueFamily;
-    if (vulkan_model)
-        sb_require_capability(b, SpvCapabilityVulkanMemoryModelDeviceScope);
-    return SpvScopeDevice;
-}
-
-static void declare_context(struct sb_transport *transport)
-{
-    struct sb_builder *b = transport->b;
-    sb_require_capability(b, SpvCapabilityPhysicalStorageBufferAddresses);
-    if (b->module->version < SPIRV_1_5)
-        sb_require_extension(b, "SPV_KHR_physical_storage_buffer");
-    const struct sb_inst *model = b->module->memory_model;
-    sb_replace(b, model);
-    SB_EMIT(b, SpvOpMemoryModel, SpvAddressingModelPhysicalStorageBuffer64, model->words[2]);
-
-    uint32_t uint_type = sb_uint_type(b);
-    for (int half = 0; half < 2; half++) {
-        uint32_t id = transport->address[half] = sb_new_id(b);
-        SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpSpecConstant, uint_type, id, 0);
-        SB_DECORATE(b, id, SpvDecorationSpecId, transport->probe->address_spec_ids[half]);
-    }
-    uint32_t array = sb_new_id(b);
-    uint32_t block = sb_new_id(b);
-    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeRuntimeArray, array, uint_type);
-    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeStruct, block, array);
-    SB_DECORATE(b, array, SpvDecorationArrayStride, sizeof(uint32_t));
-    SB_DECORATE(b, block, SpvDecorationBlock);
-    SB_DECLARE(b, SB_SECTION_ANNOTATIONS, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, 0);
-    transport->context_type =
-        SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, block);
-}
-
-/* A bitcast from two words needs no 64-bit integers. */
 static void emit_context_at(struct sb_transport *transport, const uint32_t address[2])
 {
-    struct sb_builder *b = transport->b;
-    uint32_t pair_type = SB_TYPE(b, SpvOpTypeVector, sb_uint_type(b), 2);
-    uint32_t pair = sb_value(b, SpvOpCompositeConstruct, pair_type, address, 2);
-    transport->context = SB_VALUE(b, SpvOpBitcast, transport->context_type, pair);
+    transport->context = sb_words_at(transport->b, transport->context_type, address);
 }
 
 static void emit_context(struct sb_transport *transport)
@@ -82,10 +37,8 @@ static uint32_t with_literal(struct sb_builder *b, SpvOp op, uint32_t left, uint
 static uint32_t word_at(const struct sb_transport *transport, uint32_t base, uint32_t offset)
 {
     struct sb_builder *b = transport->b;
-    uint32_t word = offset ? with_literal(b, SpvOpIAdd, base, offset) : base;
-    uint32_t type =
-        SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, sb_uint_type(b));
-    return SB_VALUE(b, SpvOpAccessChain, type, transport->context, sb_uint(b, 0), word);
+    return sb_word_pointer(b, transport->context,
+                           offset ? with_literal(b, SpvOpIAdd, base, offset) : base);
 }
 
 /* Every access is atomic: that makes it coherent under either memory model. */
@@ -249,11 +202,11 @@ static void emit_count(struct sb_transport *transport)
 }
 
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
-                       const struct sb_probe *probe, bool forbid_device_scope)
+                       const struct sb_probe *probe, uint32_t scope)
 {
-    *transport = (struct sb_transport){inputs->b, .probe = probe};
-    transport->scope = sb_uint(inputs->b, choose_scope(inputs->b, forbid_device_scope));
-    declare_context(transport);
+    *transport = (struct sb_transport){inputs->b, probe, .scope = scope};
+    transport->context_type = sb_declare_words(inputs->b, false);
+    sb_declare_address(inputs->b, probe->address_spec_ids, transport->address);
     if (probe->by_command.push_offset) {
         transport->pushed = sb_extend_push_block(inputs, probe->by_command.push_block,
                                                  probe->by_command.push_offset);
@@ -275,20 +228,34 @@ static uint32_t if_not_0(struct sb_builder *b, uint32_t value)
     return sb_if(b, SB_VALUE(b, SpvOpINotEqual, sb_bool_type(b), value, sb_uint(b, 0)));
 }
 
+/* The id of `usual`, or of `held` in an invocation that has claimed a pause. */
+static uint32_t unless_held(struct sb_builder *b, uint32_t pause, uint32_t usual, uint32_t held)
+{
+    if (!pause)
+        return usual;
+    uint32_t is_held = SB_VALUE(b, SpvOpINotEqual, sb_bool_type(b), pause, sb_uint(b, 0));
+    return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), is_held, sb_uint(b, held), usual);
+}
+
 struct sb_open_record sb_begin_record(struct sb_transport *transport,
-                                      const struct sb_probed_site *site)
+                                      const struct sb_probed_site *site, uint32_t pause)
 {
     struct sb_builder *b = transport->b;
     const struct sb_channel *channel = &site->channel;
+    const struct sb_channel *held = &transport->probe->steering.held;
     struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD +
                                                   sb_invocation_words(transport->probe->stage)};
-    if (transport->pushed.variable && site->kind != SB_SITE_PRINTF)
-        record.outer_merge = if_not_0(b, SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b),
-                                                  transport->admit, counter_of(transport, site)));
-    record.start =
-        SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->open, sb_uint(b, channel->site),
-                 sb_uint(b, channel->counter), sb_uint(b, channel->records),
-                 sb_uint(b, channel->record_words), sb_uint(b, channel->slots));
+    if (transport->pushed.variable && site->kind != SB_SITE_PRINTF) {
+        uint32_t admitted = SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->admit,
+                                     counter_of(transport, site));
+        record.outer_merge = if_not_0(b, unless_held(b, pause, admitted, 1));
+    }
+    record.start = SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->open,
+                            unless_held(b, pause, sb_uint(b, channel->site), held->site),
+                            unless_held(b, pause, sb_uint(b, channel->counter), held->counter),
+                            unless_held(b, pause, sb_uint(b, channel->records), held->records),
+                            sb_uint(b, channel->record_words),
+                            unless_held(b, pause, sb_uint(b, channel->slots), held->slots));
     record.merge = if_not_0(b, record.start);
     emit_context(transport);
     if (site->kind == SB_SITE_PRINTF) {

@@ -18,9 +18,9 @@ struct sb_transport {
     uint32_t admit, open, seal, count; /* the functions that all sites share */
 };
 
-/* Declares what the module needs in order to write through a device address. */
+/* After sb_use_addresses, which gives the scope. */
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
-                       const struct sb_probe *probe, bool forbid_device_scope);
+                       const struct sb_probe *probe, uint32_t scope);
 
 /* The rest emit at the builder's cursor. Code between the first two runs only in an invocation that
  * has won a slot. The record goes before the count, so a host that sees the count finds it. */
@@ -29,8 +29,9 @@ struct sb_open_record {
     uint32_t outer_merge; /* or 0 */
     uint32_t first_word;  /* of the callee's, from the start */
 };
+/* `pause` is the id that sb_emit_claim gave, or 0. */
 struct sb_open_record sb_begin_record(struct sb_transport *transport,
-                                      const struct sb_probed_site *site);
+                                      const struct sb_probed_site *site, uint32_t pause);
 void sb_end_record(struct sb_transport *transport, const struct sb_probed_site *site,
                    const struct sb_open_record *record);
 /* `word` is a number among the callee's words. */

@@ -47,8 +47,8 @@ struct sb_words module_with_condition(struct sb_arena *arena, const char *condit
     struct sb_probe probe = {0};
     sb_plan_probe(arena, shader, shader->module.entry_points.items,
                   &(struct sb_probe_options){.breakpoints = {&breakpoint, 1, 1}}, &probe);
-    PROMISE(probe.notes.count == 1 && probe.notes.items->placed == (probe.sites.count == 1));
-    PROMISE(probe.notes.items->placed == !probe.notes.items->message);
+    PROMISE(probe.notes.count == 1 && !!probe.notes.items->line == (probe.sites.count == 1));
+    PROMISE(!!probe.notes.items->line == !probe.notes.items->message);
     if (probe.sites.count)
         words = sb_rewrite(arena, shader, &(struct sb_rewrite_options){.probe = &probe});
     sb_arena_free(&probe.arena);

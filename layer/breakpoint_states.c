@@ -1,0 +1,112 @@
+#include "layer/breakpoint_states.h"
+
+#include "layer/device.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#define FILE_SEED 0xf11e /* keeps these keys of `said` apart from its others */
+
+struct noting {
+    struct sb_breakpoint_states *states;
+    const char *file;
+};
+
+static void add_file(void *context)
+{
+    const struct noting *noting = context;
+    struct sb_breakpoint_states *states = noting->states;
+    const char *copy = sb_copy_string(&states->arena, noting->file);
+    SB_PUSH(&states->arena, states->files, copy);
+}
+
+void sb_note_source_files(struct sb_device *device, const struct sb_shader *shader)
+{
+    struct sb_breakpoint_states *states = &device->instance->breakpoint_states;
+    if (!device->pause.board)
+        return;
+    pthread_mutex_lock(&states->lock);
+    SB_EACH (source, shader->sources.list)
+        if (sb_map_first_time(&device->said,
+                              XXH3_64bits_withSeed(source->file, strlen(source->file), FILE_SEED)))
+            sb_arena_run(&states->arena, add_file, &(struct noting){states, source->file});
+    pthread_mutex_unlock(&states->lock);
+}
+
+void sb_note_placement(struct sb_instance *instance, size_t number, uint32_t line)
+{
+    pthread_mutex_lock(&instance->breakpoint_states.lock);
+    instance->breakpoint_states.items[number].line = line;
+    pthread_mutex_unlock(&instance->breakpoint_states.lock);
+}
+
+struct sb_breakpoint_state sb_breakpoint_state(struct sb_instance *instance, size_t number)
+{
+    pthread_mutex_lock(&instance->breakpoint_states.lock);
+    struct sb_breakpoint_state state = instance->breakpoint_states.items[number];
+    pthread_mutex_unlock(&instance->breakpoint_states.lock);
+    return state;
+}
+
+/* The count if there is no such breakpoint. */
+static size_t find(struct sb_breakpoints breakpoints, const char *text)
+{
+    size_t number = 0;
+    while (number < breakpoints.count && strcmp(breakpoints.items[number].text, text) != 0)
+        number++;
+    return number;
+}
+
+struct adding {
+    struct sb_instance *instance;
+    const char *text;
+    size_t number;
+};
+
+static void add(void *context)
+{
+    const struct adding *adding = context;
+    struct sb_settings *settings = &adding->instance->settings;
+    struct sb_breakpoint_states *states = &adding->instance->breakpoint_states;
+    struct sb_breakpoint *added = &settings->breakpoints.items[adding->number];
+    sb_parse_breakpoint(&states->arena, adding->text, added);
+    SB_EACH (file, states->files)
+        states->items[adding->number].needs_restart |= sb_paths_match(added->file, *file);
+    settings->added_breakpoints++;
+}
+
+const char *sb_set_breakpoint(struct sb_instance *instance, const char *text, size_t *number)
+{
+    struct sb_breakpoint_states *states = &instance->breakpoint_states;
+    struct sb_breakpoints breakpoints = sb_breakpoints_of(&instance->settings);
+    *number = find(breakpoints, text);
+    if (*number == SB_MAX_BREAKPOINTS)
+        return "256 different breakpoints have been set, which is the limit; restart the program";
+    pthread_mutex_lock(&states->lock);
+    bool is_set = *number < breakpoints.count ||
+                  (*number < breakpoints.capacity &&
+                   sb_arena_run(&states->arena, add, &(struct adding){instance, text, *number}));
+    states->items[*number].muted = false;
+    pthread_mutex_unlock(&states->lock);
+    return is_set ? NULL : "there is no memory for another breakpoint";
+}
+
+const char *sb_unset_breakpoint(struct sb_instance *instance, const char *text)
+{
+    struct sb_breakpoints breakpoints = sb_breakpoints_of(&instance->settings);
+    size_t number = find(breakpoints, text);
+    if (number == breakpoints.count)
+        return "there is no breakpoint with that text";
+    pthread_mutex_lock(&instance->breakpoint_states.lock);
+    instance->breakpoint_states.items[number].muted = true;
+    pthread_mutex_unlock(&instance->breakpoint_states.lock);
+    return NULL;
+}
+
+void sb_reset_breakpoints(struct sb_instance *instance)
+{
+    pthread_mutex_lock(&instance->breakpoint_states.lock);
+    for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++)
+        instance->breakpoint_states.items[i].muted = i >= instance->settings.breakpoints.count;
+    pthread_mutex_unlock(&instance->breakpoint_states.lock);
+}

@@ -1,0 +1,275 @@
+#include "layer/pause.h"
+
+#include "layer/os.h"
+#include "layer/queues.h"
+#include "spirv/switchboard.h"
+
+#define CPU_TIMEOUT_MS 60000
+/* Windows resets a GPU after 2 s, and Linux's i915 after 640 ms if other work is waiting. */
+#define GPU_TIMEOUT_MS 500
+/* A shader has no clock, so its own bound is rounds for each millisecond of the timeout. A GPU's
+ * round is taken to last at most 4 microseconds, which is two reads across the bus. */
+#define CPU_ROUNDS_PER_MS 50000
+#define GPU_ROUNDS_PER_MS 250
+#define NANOSECONDS_PER_MS 1000000
+
+static volatile uint32_t *board_of(const struct sb_device *device)
+{
+    return device->pause.board->words;
+}
+
+bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device *physical)
+{
+    const struct sb_settings *settings = &device->instance->settings;
+    struct sb_pause *pause = &device->pause;
+    if (!sb_is_steered(settings) || !sb_can_report(device))
+        return true;
+    pause->board = sb_allocate(device, SB_SWITCH_COUNT * sizeof(uint32_t));
+    if (!pause->board)
+        return false;
+
+    bool is_cpu = physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    uint32_t given = sb_setting(settings, SB_SETTING_PAUSE_TIMEOUT);
+    pause->timeout_ms = given ? given : is_cpu ? CPU_TIMEOUT_MS : GPU_TIMEOUT_MS;
+    pause->shares_timeout = !given && !is_cpu;
+    pause->epoch = 1;
+    uint64_t rounds =
+        (uint64_t)pause->timeout_ms * (is_cpu ? CPU_ROUNDS_PER_MS : GPU_ROUNDS_PER_MS);
+    board_of(device)[SB_SWITCH_PATIENCE] = rounds < UINT32_MAX ? (uint32_t)rounds : UINT32_MAX;
+    return true;
+}
+
+static void forget(struct sb_pause *pause)
+{
+    sb_arena_free(&pause->arena);
+    sb_release_code(pause->code);
+    pause->stage = pause->line = NULL;
+    pause->position = (struct sb_position){0};
+    pause->code = NULL;
+}
+
+void sb_stop_pausing(struct sb_device *device)
+{
+    forget(&device->pause);
+    sb_release_allocation(device, device->pause.board);
+}
+
+static void publish(struct sb_device *device)
+{
+    const struct sb_pause *pause = &device->pause;
+    volatile uint32_t *board = board_of(device);
+    bool may_pause = pause->switches.pausing && !pause->epoch_is_spent && !pause->awaits_continue &&
+                     !pause->is_broken;
+    board[SB_SWITCH_EPOCH] = may_pause ? pause->epoch : 0;
+    board[SB_SWITCH_FOLLOW] = pause->switches.has_debugger;
+    /* A shader that either of these lets go may reach a site at once. The fences also empty the
+     * buffers of write-combined memory. */
+    atomic_thread_fence(memory_order_seq_cst);
+    board[SB_SWITCH_ENABLED] = pause->switches.enabled;
+    board[SB_SWITCH_RELEASED] = pause->released;
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+void sb_set_switches(struct sb_device *device, struct sb_switches switches)
+{
+    device->pause.switches = switches;
+    if (device->pause.board)
+        publish(device);
+}
+
+void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted)
+{
+    if (device->pause.board)
+        board_of(device)[SB_SWITCH_MUTED + number] = muted;
+}
+
+static void look_for_pause(struct sb_device *device)
+{
+    struct sb_pause *pause = &device->pause;
+    if (!pause->board || device->lost || sb_is_paused(pause) ||
+        board_of(device)[SB_SWITCH_WAITING] != pause->released + 1)
+        return;
+    atomic_thread_fence(memory_order_acquire);
+    pause->seen = pause->released + 1;
+    pause->seen_at = sb_os_nanoseconds();
+    if (!pause->shares_timeout || !pause->epoch_is_used)
+        pause->deadline = pause->seen_at + (uint64_t)pause->timeout_ms * NANOSECONDS_PER_MS;
+    /* It was claimed just as the debugger left. */
+    pause->request = pause->switches.pausing ? SB_NOT_RESUMED : SB_RESUMED_BY_DETACH;
+}
+
+bool sb_request_resume(struct sb_device *device, enum sb_resume_reason reason)
+{
+    struct sb_pause *pause = &device->pause;
+    if (!pause->board)
+        return false;
+    look_for_pause(device);
+    pause->request = reason;
+    pause->awaits_continue = false;
+    publish(device);
+    return sb_is_paused(pause);
+}
+
+void sb_abandon_pausing(struct sb_device *device)
+{
+    struct sb_pause *pause = &device->pause;
+    if (!pause->board)
+        return;
+    look_for_pause(device);
+    pause->is_broken = true;
+    publish(device);
+    /* Not through `released`, so that a last reading still finds the hit. */
+    board_of(device)[SB_SWITCH_RELEASED] = pause->released + 1;
+}
+
+static enum sb_resume_reason reason_to_resume(const struct sb_device *device)
+{
+    const struct sb_pause *pause = &device->pause;
+    if (!sb_is_paused(pause))
+        return SB_NOT_RESUMED;
+    if (board_of(device)[SB_SWITCH_CUT_SHORT] == pause->seen || device->lost)
+        return SB_RESUMED_BY_DRIVER;
+    if (board_of(device)[SB_SWITCH_STALLED] == pause->seen)
+        return SB_RESUMED_BY_STALL;
+    if (pause->request)
+        return pause->request;
+    return sb_os_nanoseconds() >= pause->deadline ? SB_RESUMED_BY_TIMEOUT : SB_NOT_RESUMED;
+}
+
+uint64_t sb_tend_pause(struct sb_device *device)
+{
+    struct sb_pause *pause = &device->pause;
+    look_for_pause(device);
+    if (!sb_is_paused(pause))
+        return 0;
+    uint64_t now = sb_os_nanoseconds();
+    board_of(device)[SB_SWITCH_BEAT] = (uint32_t)(now / NANOSECONDS_PER_MS);
+    atomic_thread_fence(memory_order_seq_cst);
+    if (pause->taken == pause->seen && !reason_to_resume(device))
+        pause->due_since = 0;
+    else if (!pause->due_since)
+        pause->due_since = now;
+    return pause->due_since ? now - pause->due_since : 0;
+}
+
+static struct sb_held find_watch(const struct sb_device *device)
+{
+    const volatile uint32_t *board = board_of(device);
+    VkDeviceAddress address =
+        board[SB_SWITCH_CONTEXT_LOW] | (VkDeviceAddress)board[SB_SWITCH_CONTEXT_HIGH] << 32;
+    uint32_t site = board[SB_SWITCH_SITE];
+    for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
+        for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next)
+            if (watch->context->address == address && site < watch->probe.sites.count &&
+                watch->probe.sites.items[site].kind != SB_SITE_PRINTF)
+                return (struct sb_held){pipeline, watch, .site = site};
+    return (struct sb_held){0};
+}
+
+struct sb_held sb_find_held(struct sb_arena *arena, struct sb_device *device)
+{
+    look_for_pause(device);
+    struct sb_held held = {0};
+    if (!sb_is_paused(&device->pause) || device->pause.taken == device->pause.seen)
+        return held;
+    held = find_watch(device);
+    if (!held.watch) {
+        /* The layer has lost track of the pipeline, so nobody would know of this pause. */
+        device->pause.deadline = 0;
+        return held;
+    }
+    struct sb_channel channel = held.watch->probe.steering.held;
+    channel.record_words = held.watch->probe.sites.items[held.site].channel.record_words;
+    held.harvest =
+        sb_context_peek(arena, &channel, held.watch->context->words, held.watch->held_reader, 1);
+    return held;
+}
+
+static bool may_run(const struct sb_batch *batch, const struct sb_pipeline *pipeline)
+{
+    SB_EACH (work, batch->works) {
+        if (work->recording->selects_pipelines && pipeline->is_selectable)
+            return true;
+        SB_EACH (use, work->recording->uses)
+            if (sb_runs_watches_of(use->pipeline, pipeline))
+                return true;
+    }
+    return false;
+}
+
+static void mark_batches(struct sb_device *device, const struct sb_pipeline *pipeline)
+{
+    for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
+        struct sb_batch *batch = queue->batches;
+        while (batch && (batch->progress == SB_DONE || !may_run(batch, pipeline)))
+            batch = batch->next;
+        if (batch)
+            batch->may_have_paused = true;
+    }
+}
+
+struct remembering {
+    struct sb_device *device;
+    const struct sb_event *event;
+};
+
+static void remember(void *context)
+{
+    const struct remembering *job = context;
+    struct sb_pause *pause = &job->device->pause;
+    const struct sb_hit *hit = &job->event->hit;
+    pause->stage = hit->stage->name;
+    pause->position =
+        (struct sb_position){sb_copy_string(&pause->arena, hit->position.file), hit->position.line,
+                             sb_copy_string(&pause->arena, hit->position.function)};
+    pause->line = sb_log_line(&pause->arena, &job->device->instance->outlets, job->device->number,
+                              job->event);
+}
+
+void sb_take_held(struct sb_device *device, const struct sb_held *held,
+                  const struct sb_event *event)
+{
+    struct sb_pause *pause = &device->pause;
+    struct sb_watch *watch = held->watch;
+    sb_context_take(&watch->probe.steering.held, watch->context->words, &watch->held_reader,
+                    &held->harvest);
+    pause->taken = pause->seen;
+    pause->due_since = 0;
+    pause->epoch_is_used = true;
+    mark_batches(device, held->pipeline);
+    forget(pause);
+    pause->code = sb_retain_code(watch->code);
+    sb_arena_run(&pause->arena, remember, &(struct remembering){device, event});
+}
+
+struct sb_resume_event sb_resume_if_due(struct sb_device *device)
+{
+    struct sb_pause *pause = &device->pause;
+    enum sb_resume_reason reason = reason_to_resume(device);
+    if (!reason)
+        return (struct sb_resume_event){0};
+    bool ran_out = reason != SB_RESUMED_BY_CONTINUE && reason != SB_RESUMED_BY_DETACH;
+    pause->epoch_is_spent |= ran_out;
+    pause->awaits_continue = ran_out && pause->switches.has_debugger && !pause->request;
+    /* A record that was not taken would pass for the next pause's. */
+    pause->is_broken |= reason == SB_RESUMED_BY_DRIVER || pause->taken != pause->seen;
+    pause->released = pause->seen;
+    pause->resumed_at = sb_os_nanoseconds();
+    pause->due_since = 0;
+    publish(device);
+    return (struct sb_resume_event){reason, pause->seen, pause->timeout_ms};
+}
+
+void sb_end_epoch_if_due(struct sb_device *device)
+{
+    struct sb_pause *pause = &device->pause;
+    if (!pause->epoch_is_used || sb_is_paused(pause))
+        return;
+    for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
+        for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
+            if (batch->may_have_paused)
+                return;
+    pause->epoch = pause->epoch % UINT32_MAX + 1;
+    pause->epoch_is_used = pause->epoch_is_spent = false;
+    publish(device);
+}

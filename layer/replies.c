@@ -1,0 +1,228 @@
+#include "layer/replies.h"
+
+#include "layer/control.h"
+#include "layer/os.h"
+#include "layer/watch.h"
+#include "report/json_tree.h"
+
+#include <string.h>
+#include <strings.h>
+
+struct paused {
+    uint32_t device, pause;
+    const char *stage;
+    struct sb_position position;
+    uint64_t ms_left;
+};
+
+struct reply {
+    struct sb_arena *arena;
+    struct sb_steering *steering;
+    const struct sb_request *request;
+    const char *error, *line;
+
+    SB_ARRAY(struct paused) paused;
+    uint32_t released;
+    struct sb_breakpoint_state breakpoint;
+    const char *hash, *file, *text, *folder;
+
+    /* A job of the arena that runs for each device, under its lock. */
+    void (*job)(void *reply);
+    struct sb_device *device;
+};
+
+static void run_on_device(struct sb_device *device, void *context)
+{
+    struct reply *reply = context;
+    reply->device = device;
+    pthread_mutex_lock(&device->lock);
+    if (!sb_arena_run(reply->arena, reply->job, reply))
+        reply->error = reply->arena->failure;
+    pthread_mutex_unlock(&device->lock);
+}
+
+static void run_on_devices(struct reply *reply, void (*job)(void *))
+{
+    reply->job = job;
+    sb_visit_steered_devices(reply->steering, run_on_device, reply);
+}
+
+/* One that has not been reported yet has no place to show. */
+static bool has_reported_pause(const struct sb_pause *pause)
+{
+    return sb_is_paused(pause) && pause->taken == pause->seen;
+}
+
+static void list_pause(void *context)
+{
+    struct reply *reply = context;
+    const struct sb_pause *pause = &reply->device->pause;
+    if (!has_reported_pause(pause))
+        return;
+    uint64_t now = sb_os_nanoseconds();
+    struct paused paused = {
+        reply->device->number,
+        pause->seen,
+        pause->stage,
+        {sb_copy_string(reply->arena, pause->position.file), pause->position.line,
+         sb_copy_string(reply->arena, pause->position.function)},
+        pause->deadline > now ? (pause->deadline - now) / 1000000 : 0,
+    };
+    SB_PUSH(reply->arena, reply->paused, paused);
+}
+
+static void repeat_pause(void *context)
+{
+    const struct sb_pause *pause = &((struct reply *)context)->device->pause;
+    if (has_reported_pause(pause) && pause->line)
+        sb_tell_debugger(pause->line, false);
+}
+
+static bool any_is_live(const struct sb_steering *steering)
+{
+    for (const struct sb_instance *each = steering->instances; each; each = each->next_steered)
+        if (sb_is_live(&each->settings))
+            return true;
+    return false;
+}
+
+static void change_breakpoint(struct reply *reply)
+{
+    const char *text = reply->request->argument;
+    reply->error = sb_parse_breakpoint(reply->arena, text, &(struct sb_breakpoint){0});
+    for (struct sb_instance *each = reply->steering->instances; each && !reply->error;
+         each = each->next_steered) {
+        size_t number = 0;
+        bool sets = reply->request->verb == SB_VERB_BREAK;
+        reply->error =
+            sets ? sb_set_breakpoint(each, text, &number) : sb_unset_breakpoint(each, text);
+        if (reply->error || !sets)
+            continue;
+        struct sb_breakpoint_state state = sb_breakpoint_state(each, number);
+        reply->breakpoint.needs_restart |= state.needs_restart;
+        reply->breakpoint.line = state.line ? state.line : reply->breakpoint.line;
+    }
+}
+
+static void look_in(struct reply *reply, const struct sb_code *code)
+{
+    if (reply->text || !code || strcasecmp(code->shader->hash, reply->hash) != 0)
+        return;
+    const struct sb_shader *shader = code->shader;
+    reply->folder = sb_copy_string(reply->arena, shader->sources.working_directory);
+    reply->text = sb_copy_string(reply->arena, sb_embedded_text(reply->arena, &shader->module,
+                                                                &shader->sources, reply->file));
+}
+
+static void seek_source(void *context)
+{
+    struct reply *reply = context;
+    look_in(reply, reply->device->pause.code);
+    for (const struct sb_pipeline *each = reply->device->watched; each; each = each->next)
+        for (const struct sb_watch *watch = each->watches; watch; watch = watch->next)
+            look_in(reply, watch->code);
+}
+
+static void find_source(struct reply *reply)
+{
+    const char *argument = reply->request->argument;
+    size_t length = strcspn(argument, " \t");
+    reply->hash = sb_format(reply->arena, "%.*s", (int)length, argument);
+    reply->file = argument + length + strspn(argument + length, " \t");
+    run_on_devices(reply, seek_source);
+    if (!reply->text && !reply->error)
+        reply->error = "no shader with that hash has the text of that file in its debug info";
+}
+
+static bool shows_state(enum sb_verb verb)
+{
+    return verb <= SB_VERB_ATTACH;
+}
+
+static void carry_out(struct reply *reply)
+{
+    struct sb_steering *steering = reply->steering;
+    enum sb_verb verb = reply->request->verb;
+    if (verb == SB_VERB_ENABLE || verb == SB_VERB_DISABLE) {
+        if (any_is_live(steering))
+            steering->enabled = steering->enabled_before_debugger = verb == SB_VERB_ENABLE;
+        else
+            reply->error = "the program does not run with the setting debugging=live";
+    } else if (verb == SB_VERB_CONTINUE) {
+        reply->released = sb_resume_all(steering, SB_RESUMED_BY_CONTINUE);
+    } else if (verb == SB_VERB_ATTACH && !steering->has_debugger) {
+        steering->enabled_before_debugger = steering->enabled;
+        steering->enabled = steering->has_debugger = true;
+        run_on_devices(reply, repeat_pause);
+    } else if (verb == SB_VERB_BREAK || verb == SB_VERB_UNBREAK) {
+        change_breakpoint(reply);
+    } else if (verb == SB_VERB_SOURCE) {
+        find_source(reply);
+    }
+    sb_apply_steering(steering);
+    if (shows_state(verb))
+        run_on_devices(reply, list_pause);
+}
+
+static void put_state(struct sb_json to, const struct reply *reply)
+{
+    const struct sb_steering *steering = reply->steering;
+    const char *application = NULL;
+    bool pausing = false;
+    for (const struct sb_instance *each = steering->instances; each; each = each->next_steered) {
+        application = *each->application ? each->application : application;
+        pausing |= sb_switches_of(steering, each).pausing;
+    }
+    sb_json_uint(to, "protocol", SB_CONTROL_PROTOCOL);
+    sb_json_uint(to, "pid", sb_os_pid());
+    sb_json_string(to, "application", application);
+    sb_json_bool(to, "live", any_is_live(steering));
+    sb_json_bool(to, "enabled", steering->enabled && any_is_live(steering));
+    sb_json_bool(to, "pausing", pausing);
+    sb_json_bool(to, "debugger", steering->has_debugger);
+    struct sb_json list = sb_json_array(to, "paused");
+    SB_EACH (paused, reply->paused) {
+        struct sb_json entry = sb_json_object(list, NULL);
+        sb_json_uint(entry, "device", paused->device);
+        sb_json_uint(entry, "pause", paused->pause);
+        sb_json_string(entry, "stage", paused->stage);
+        sb_put_position(entry, &paused->position);
+        sb_json_uint(entry, "ms_left", paused->ms_left);
+    }
+}
+
+static void put_reply(struct sb_json to, const void *context)
+{
+    const struct reply *reply = context;
+    enum sb_verb verb = reply->request->verb;
+    sb_json_string(to, "reply", reply->request->name);
+    sb_json_bool(to, "ok", !reply->error);
+    if (reply->error) {
+        sb_json_string(to, "error", reply->error);
+    } else if (shows_state(verb)) {
+        put_state(to, reply);
+        if (verb == SB_VERB_CONTINUE)
+            sb_json_uint(to, "released", reply->released);
+    } else if (verb == SB_VERB_BREAK) {
+        sb_json_bool(to, "placed", reply->breakpoint.line);
+        sb_json_nonzero(to, "line", reply->breakpoint.line);
+        sb_json_bool(to, "needs_restart", reply->breakpoint.needs_restart);
+    } else if (verb == SB_VERB_SOURCE) {
+        sb_json_string(to, "text", reply->text);
+        sb_json_string(to, "folder", reply->folder);
+    }
+}
+
+static void respond(void *context)
+{
+    struct reply *reply = context;
+    carry_out(reply);
+    reply->line = sb_json_line(reply->arena, put_reply, reply);
+}
+
+const char *sb_reply(struct sb_arena *arena, struct sb_steering *steering,
+                     const struct sb_request *request)
+{
+    struct reply reply = {arena, steering, .request = request};
+    return sb_arena_run(arena, respond, &reply) ? reply.line : NULL;
+}

@@ -1,0 +1,11 @@
+/* Carries out the requests of the control socket. See docs/control.md. */
+#ifndef SB_LAYER_REPLIES_H
+#define SB_LAYER_REPLIES_H
+
+#include "layer/steering.h"
+
+/* The reply's line, in the arena. NULL when out of memory. */
+const char *sb_reply(struct sb_arena *arena, struct sb_steering *steering,
+                     const struct sb_request *request);
+
+#endif

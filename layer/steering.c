@@ -1,0 +1,205 @@
+#include "layer/steering.h"
+
+#include "layer/completion.h"
+#include "layer/control.h"
+#include "layer/exit.h"
+#include "layer/os.h"
+#include "layer/replies.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+#define TICK_MS 5
+/* A thread that is inside a Vulkan call gets the first chance, since it may call messengers. */
+#define GRACE_NANOSECONDS 50000000
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct sb_steering state;
+static atomic_uint steering_pid;
+static atomic_bool is_exiting;
+
+void sb_visit_steered_devices(const struct sb_steering *steering, sb_device_visitor *visit,
+                              void *context)
+{
+    for (struct sb_instance *instance = steering->instances; instance && !is_exiting;
+         instance = instance->next_steered) {
+        pthread_mutex_lock(&instance->lock);
+        for (struct sb_device *device = instance->devices; device; device = device->sibling)
+            visit(device, context);
+        pthread_mutex_unlock(&instance->lock);
+    }
+}
+
+struct sb_switches sb_switches_of(const struct sb_steering *steering,
+                                  const struct sb_instance *instance)
+{
+    bool is_set_to_pause = sb_setting(&instance->settings, SB_SETTING_ON_HIT) == SB_ON_HIT_PAUSE;
+    return (struct sb_switches){
+        steering->enabled && sb_is_live(&instance->settings),
+        steering->has_debugger || (is_set_to_pause && !steering->debugger_has_left),
+        steering->has_debugger,
+    };
+}
+
+static void apply(struct sb_device *device, void *steering)
+{
+    struct sb_instance *instance = device->instance;
+    for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++) {
+        bool muted = sb_breakpoint_state(instance, i).muted;
+        pthread_mutex_lock(&device->lock);
+        sb_mute_breakpoint(device, i, muted);
+        pthread_mutex_unlock(&device->lock);
+    }
+    pthread_mutex_lock(&device->lock);
+    sb_set_switches(device, sb_switches_of(steering, instance));
+    pthread_mutex_unlock(&device->lock);
+}
+
+void sb_apply_steering(const struct sb_steering *steering)
+{
+    sb_visit_steered_devices(steering, apply, (void *)steering);
+}
+
+static void read_outside_vulkan(struct sb_device *device)
+{
+    sb_set_audience(SB_MESSENGERS_LATER);
+    sb_collect(device, SB_POLL);
+    sb_set_audience(SB_EVERYONE);
+}
+
+struct resuming {
+    enum sb_resume_reason reason;
+    uint32_t count;
+};
+
+static void resume(struct sb_device *device, void *context)
+{
+    struct resuming *resuming = context;
+    pthread_mutex_lock(&device->lock);
+    bool is_paused = sb_request_resume(device, resuming->reason);
+    pthread_mutex_unlock(&device->lock);
+    if (is_paused)
+        read_outside_vulkan(device);
+    resuming->count += is_paused;
+}
+
+uint32_t sb_resume_all(const struct sb_steering *steering, enum sb_resume_reason reason)
+{
+    struct resuming resuming = {reason, 0};
+    sb_visit_steered_devices(steering, resume, &resuming);
+    return resuming.count;
+}
+
+static const char *answer(struct sb_arena *arena, const struct sb_request *request)
+{
+    pthread_mutex_lock(&lock);
+    const char *reply = sb_reply(arena, &state, request);
+    pthread_mutex_unlock(&lock);
+    if (!reply)
+        sb_arena_fail(arena, arena->failure);
+    return reply;
+}
+
+static void forget_debugger(void)
+{
+    pthread_mutex_lock(&lock);
+    if (state.has_debugger) {
+        state.has_debugger = false;
+        state.debugger_has_left = true;
+        state.enabled = state.enabled_before_debugger;
+    }
+    for (struct sb_instance *each = state.instances; each; each = each->next_steered)
+        sb_reset_breakpoints(each);
+    sb_apply_steering(&state);
+    sb_resume_all(&state, SB_RESUMED_BY_DETACH);
+    pthread_mutex_unlock(&lock);
+}
+
+static void tend(struct sb_device *device, void *wants_ticks)
+{
+    pthread_mutex_lock(&device->lock);
+    uint64_t overdue = sb_tend_pause(device);
+    *(bool *)wants_ticks |= device->pause.switches.pausing || sb_is_paused(&device->pause);
+    pthread_mutex_unlock(&device->lock);
+    if (overdue >= GRACE_NANOSECONDS)
+        read_outside_vulkan(device);
+}
+
+static uint32_t tick(void)
+{
+    pthread_mutex_lock(&lock);
+    /* After a debugger, a pause may have been claimed that is not to be seen yet. */
+    bool wants_ticks = false;
+    sb_visit_steered_devices(&state, tend, &wants_ticks);
+    uint32_t idle = state.debugger_has_left ? 20 * TICK_MS : SB_NO_TICK;
+    pthread_mutex_unlock(&lock);
+    return wants_ticks ? TICK_MS : idle;
+}
+
+/* Registered after the driver was loaded, so it runs before the driver unmaps its memory or waits
+ * for its threads. */
+static void let_go_at_exit(void)
+{
+    if (steering_pid != sb_os_pid() || is_exiting || !sb_lock_soon(&lock))
+        return;
+    is_exiting = true;
+    for (struct sb_instance *each = state.instances; each; each = each->next_steered)
+        sb_visit_devices_at_exit(each, sb_abandon_pausing);
+    pthread_mutex_unlock(&lock);
+}
+
+static void inherit_breakpoints(struct sb_instance *instance, struct sb_instance *from)
+{
+    struct sb_breakpoints breakpoints = sb_breakpoints_of(&from->settings);
+    size_t number = 0;
+    for (size_t i = from->settings.breakpoints.count; i < breakpoints.count; i++)
+        if (!sb_breakpoint_state(from, i).muted)
+            sb_set_breakpoint(instance, breakpoints.items[i].text, &number);
+}
+
+void sb_join_steering(struct sb_instance *instance)
+{
+    static const struct sb_control_handler handler = {answer, forget_debugger, tick};
+    if (!sb_is_steered(&instance->settings))
+        return;
+    pthread_mutex_lock(&lock);
+    /* A forked child has none of its parent's devices. */
+    if (steering_pid != sb_os_pid())
+        state = (struct sb_steering){0};
+    steering_pid = sb_os_pid();
+    if (state.instances)
+        inherit_breakpoints(instance, state.instances);
+    LL_APPEND2(state.instances, instance, next_steered);
+    pthread_mutex_unlock(&lock);
+
+    char fault[512];
+    instance->has_control =
+        sb_start_control(&handler, instance->settings.values[SB_SETTING_DEBUGGER].text, fault);
+    if (*fault)
+        sb_report_setting(&instance->outlets, fault);
+}
+
+void sb_leave_steering(struct sb_instance *instance)
+{
+    if (!sb_is_steered(&instance->settings) || instance->pid != sb_os_pid())
+        return;
+    if (instance->has_control)
+        sb_stop_control();
+    pthread_mutex_lock(&lock);
+    LL_DELETE2(state.instances, instance, next_steered);
+    if (!state.instances)
+        state = (struct sb_steering){0};
+    pthread_mutex_unlock(&lock);
+}
+
+void sb_steer_new_device(struct sb_device *device)
+{
+    if (!device->pause.board)
+        return;
+    /* For each device: a driver may register its own handler as late as this. */
+    (void)atexit(let_go_at_exit);
+    pthread_mutex_lock(&lock);
+    apply(device, &state);
+    pthread_mutex_unlock(&lock);
+    sb_wake_control();
+}

@@ -1,0 +1,34 @@
+/* What the whole process has been asked through the control socket, and the instances that obey.
+ * Locks are taken in this order: the steering's, an instance's, a device's. */
+#ifndef SB_LAYER_STEERING_H
+#define SB_LAYER_STEERING_H
+
+#include "layer/device.h"
+#include "layer/request.h"
+
+/* These take any instance or device, and do nothing unless its settings ask for steering. */
+void sb_join_steering(struct sb_instance *instance);
+void sb_leave_steering(struct sb_instance *instance);
+/* For a device that is in its instance's list. */
+void sb_steer_new_device(struct sb_device *device);
+
+/* For replies.c, which the control thread calls with the steering's lock held. */
+struct sb_steering {
+    struct sb_instance *instances;
+    bool enabled, enabled_before_debugger;
+    bool has_debugger;
+    bool debugger_has_left; /* so nobody is there to continue a pause */
+};
+
+typedef void sb_device_visitor(struct sb_device *device, void *context);
+/* `visit` must return. It runs with the instance's lock held. */
+void sb_visit_steered_devices(const struct sb_steering *steering, sb_device_visitor *visit,
+                              void *context);
+struct sb_switches sb_switches_of(const struct sb_steering *steering,
+                                  const struct sb_instance *instance);
+/* Brings every switchboard up to date. */
+void sb_apply_steering(const struct sb_steering *steering);
+/* Returns how many pauses it ended. */
+uint32_t sb_resume_all(const struct sb_steering *steering, enum sb_resume_reason reason);
+
+#endif

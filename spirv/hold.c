@@ -1,0 +1,185 @@
+#include "spirv/hold.h"
+
+#include "spirv/addresses.h"
+
+static uint32_t test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
+{
+    return SB_VALUE(b, op, sb_bool_type(b), left, right);
+}
+
+static uint32_t is_0(struct sb_builder *b, uint32_t value)
+{
+    return test(b, SpvOpIEqual, value, sb_uint(b, 0));
+}
+
+static uint32_t plus(struct sb_builder *b, uint32_t value, uint32_t literal)
+{
+    return SB_VALUE(b, SpvOpIAdd, sb_uint_type(b), value, sb_uint(b, literal));
+}
+
+static uint32_t read_switch(const struct sb_hold *hold, enum sb_switch word)
+{
+    return sb_read_switch(hold->transport->b, hold->board, word);
+}
+
+static void store(const struct sb_hold *hold, uint32_t pointer, uint32_t semantics, uint32_t value)
+{
+    struct sb_builder *b = hold->transport->b;
+    SB_EMIT(b, SpvOpAtomicStore, pointer, hold->board->scope, sb_uint(b, semantics), value);
+}
+
+static void write_switch(const struct sb_hold *hold, enum sb_switch word, uint32_t value)
+{
+    store(hold, sb_switch_pointer(hold->transport->b, hold->board, word),
+          SpvMemorySemanticsMaskNone, value);
+}
+
+/* `index` is an id. */
+static uint32_t context_word(const struct sb_hold *hold, uint32_t index)
+{
+    const struct sb_transport *transport = hold->transport;
+    uint32_t words = sb_words_at(transport->b, transport->context_type, transport->address);
+    return sb_word_pointer(transport->b, words, index);
+}
+
+static uint32_t load(const struct sb_hold *hold, uint32_t pointer)
+{
+    struct sb_builder *b = hold->transport->b;
+    return SB_VALUE(b, SpvOpAtomicLoad, sb_uint_type(b), pointer, hold->board->scope,
+                    sb_uint(b, SpvMemorySemanticsMaskNone));
+}
+
+static void return_0_if(struct sb_builder *b, uint32_t condition)
+{
+    uint32_t merge = sb_if(b, condition);
+    SB_EMIT(b, SpvOpReturnValue, sb_uint(b, 0));
+    sb_label(b, merge);
+}
+
+/* The last held record still has the ids, so following takes no register in the shader. */
+static uint32_t emit_is_not_followed(const struct sb_hold *hold, struct sb_entry_inputs *inputs)
+{
+    struct sb_builder *b = inputs->b;
+    const struct sb_probe *probe = hold->transport->probe;
+    uint32_t differs = is_0(b, read_switch(hold, SB_SWITCH_FOLLOW));
+    uint32_t word = probe->steering.held.records + SB_RECORD_PAYLOAD;
+    SB_EACH (id, probe->stage->ids) {
+        uint32_t values[SB_MAX_ID_COMPONENTS];
+        sb_load_id(inputs, id, values);
+        for (uint32_t i = 0; i < id->components; i++) {
+            uint32_t held = load(hold, context_word(hold, sb_uint(b, word++)));
+            differs = test(b, SpvOpLogicalOr, differs, test(b, SpvOpINotEqual, held, values[i]));
+        }
+    }
+    return differs;
+}
+
+/* uint claim(site) */
+static void emit_claim(struct sb_hold *hold, struct sb_entry_inputs *inputs)
+{
+    struct sb_builder *b = inputs->b;
+    uint32_t site = sb_uint_type(b);
+    hold->claim = sb_begin_function(b, sb_uint_type(b), &site, 1);
+    /* First, so that a claim that was decided before another's pause cannot succeed after it. */
+    uint32_t released = read_switch(hold, SB_SWITCH_RELEASED);
+    uint32_t epoch = read_switch(hold, SB_SWITCH_EPOCH);
+    return_0_if(b, test(b, SpvOpLogicalOr, is_0(b, epoch),
+                        test(b, SpvOpINotEqual, read_switch(hold, SB_SWITCH_CLAIMED), released)));
+    uint32_t paused_in = context_word(hold, plus(b, site, hold->transport->probe->steering.epochs));
+    uint32_t has_paused = test(b, SpvOpIEqual, load(hold, paused_in), epoch);
+    return_0_if(b, test(b, SpvOpLogicalAnd, has_paused, emit_is_not_followed(hold, inputs)));
+
+    uint32_t pause = plus(b, released, 1);
+    uint32_t relaxed = sb_uint(b, SpvMemorySemanticsMaskNone);
+    uint32_t claimed = sb_switch_pointer(b, hold->board, SB_SWITCH_CLAIMED);
+    uint32_t before = SB_VALUE(b, SpvOpAtomicCompareExchange, sb_uint_type(b), claimed,
+                               hold->board->scope, relaxed, relaxed, pause, released);
+    return_0_if(b, test(b, SpvOpINotEqual, before, released));
+    store(hold, paused_in, SpvMemorySemanticsMaskNone, epoch);
+    sb_end_function(b, pause);
+}
+
+/* Spins until the release, or until the beat has stood still for too long. Returns whether patience
+ * was left in the last round. */
+static uint32_t emit_spin(const struct sb_hold *hold, uint32_t earlier_pause)
+{
+    struct sb_builder *b = hold->transport->b;
+    uint32_t uint_type = sb_uint_type(b);
+    uint32_t zero = sb_uint(b, 0);
+    uint32_t patience = read_switch(hold, SB_SWITCH_PATIENCE);
+    uint32_t entry = b->block;
+    uint32_t loop = sb_new_id(b);
+    uint32_t merge = sb_new_id(b);
+    uint32_t next_beat = sb_new_id(b);
+    uint32_t next_rounds = sb_new_id(b);
+    SB_EMIT(b, SpvOpBranch, loop);
+    sb_label(b, loop);
+    uint32_t beat = SB_VALUE(b, SpvOpPhi, uint_type, zero, entry, next_beat, loop);
+    uint32_t rounds = SB_VALUE(b, SpvOpPhi, uint_type, zero, entry, next_rounds, loop);
+    uint32_t now = read_switch(hold, SB_SWITCH_BEAT);
+    SB_EMIT(b, SpvOpCopyObject, uint_type, next_beat, now);
+    uint32_t stands = test(b, SpvOpIEqual, next_beat, beat);
+    uint32_t one_more = plus(b, rounds, 1);
+    SB_EMIT(b, SpvOpSelect, uint_type, next_rounds, stands, one_more, zero);
+    uint32_t is_patient = test(b, SpvOpULessThan, next_rounds, patience);
+    uint32_t is_held = test(b, SpvOpIEqual, read_switch(hold, SB_SWITCH_RELEASED), earlier_pause);
+    uint32_t more = test(b, SpvOpLogicalAnd, is_held, is_patient);
+    SB_EMIT(b, SpvOpLoopMerge, merge, loop, SpvLoopControlDontUnrollMask);
+    SB_EMIT(b, SpvOpBranchConditional, more, loop, merge);
+    sb_label(b, merge);
+    return is_patient;
+}
+
+/* void wait(site, pause) */
+static void emit_wait(struct sb_hold *hold)
+{
+    enum {
+        SITE,
+        PAUSE,
+        PARAMETERS
+    };
+    struct sb_builder *b = hold->transport->b;
+    uint32_t in[PARAMETERS] = {sb_uint_type(b), sb_uint_type(b)};
+    hold->wait = sb_begin_function(b, sb_void_type(b), in, PARAMETERS);
+    uint32_t done = sb_if(b, test(b, SpvOpINotEqual, in[PAUSE], sb_uint(b, 0)));
+    write_switch(hold, SB_SWITCH_CONTEXT_LOW, hold->transport->address[0]);
+    write_switch(hold, SB_SWITCH_CONTEXT_HIGH, hold->transport->address[1]);
+    write_switch(hold, SB_SWITCH_SITE, in[SITE]);
+    store(hold, sb_switch_pointer(b, hold->board, SB_SWITCH_WAITING),
+          SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask, in[PAUSE]);
+
+    uint32_t earlier_pause = plus(b, in[PAUSE], UINT32_MAX);
+    uint32_t was_patient = emit_spin(hold, earlier_pause);
+    uint32_t told =
+        sb_if(b, test(b, SpvOpIEqual, read_switch(hold, SB_SWITCH_RELEASED), earlier_pause));
+    uint32_t way = SB_VALUE(b, SpvOpSelect, sb_uint_type(b), was_patient,
+                            sb_uint(b, SB_SWITCH_CUT_SHORT), sb_uint(b, SB_SWITCH_STALLED));
+    store(hold, sb_word_pointer(b, sb_words_at(b, hold->board->type, hold->board->address), way),
+          SpvMemorySemanticsMaskNone, in[PAUSE]);
+    sb_end_if(b, told);
+    sb_end_if(b, done);
+    sb_end_function(b, 0);
+}
+
+struct sb_hold sb_declare_hold(struct sb_transport *transport, struct sb_entry_inputs *inputs,
+                               const struct sb_switchboard *board)
+{
+    struct sb_hold hold = {transport, .board = board};
+    emit_claim(&hold, inputs);
+    emit_wait(&hold);
+    return hold;
+}
+
+uint32_t sb_emit_claim(const struct sb_hold *hold, const struct sb_probed_site *site)
+{
+    struct sb_builder *b = hold->transport->b;
+    return SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), hold->claim,
+                    sb_uint(b, site->channel.site));
+}
+
+void sb_emit_wait(const struct sb_hold *hold, const struct sb_probed_site *site, uint32_t pause)
+{
+    struct sb_builder *b = hold->transport->b;
+    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), hold->wait, sb_uint(b, site->channel.site),
+             pause);
+}

@@ -1,0 +1,188 @@
+/* Each instruction that uses IsDebuggingEnabled, or a constant derived from it, gets its own read
+ * of the switchboard. The constants themselves stay, for the places that need one. */
+#include "spirv/live_uses.h"
+#include "spirv/operands.h"
+#include "spirv/passes.h"
+
+#define LIKELY_WEIGHT 1000
+#define MAX_CONDITION_DEPTH 4
+
+struct pass {
+    struct sb_builder *b;
+    const struct sb_switchboard *board;
+    struct sb_live_constants live;
+    const struct sb_constants *when_off;
+    const struct sb_inst **block_ends; /* by label: its merge instruction, or else its last */
+    uint32_t use;                      /* counts the reads */
+    struct recomputed {
+        uint32_t use, id;
+    } * recomputed; /* by constant */
+};
+
+static uint32_t emit_read(struct pass *pass, uint32_t type)
+{
+    struct sb_builder *b = pass->b;
+    uint32_t word = sb_read_switch(b, pass->board, SB_SWITCH_ENABLED);
+    if (sb_definition_as(b->module, type, SpvOpTypeBool))
+        return SB_VALUE(b, SpvOpINotEqual, type, word, sb_uint(b, 0));
+    return type == sb_uint_type(b) ? word : SB_VALUE(b, SpvOpBitcast, type, word);
+}
+
+static uint8_t *roles_of(struct pass *pass, const struct sb_inst *inst)
+{
+    uint8_t *roles = sb_alloc(pass->b->arena, inst->length, 1);
+    sb_word_roles(pass->b->module, inst, roles);
+    return roles;
+}
+
+static uint32_t recompute(struct pass *pass, uint32_t constant);
+
+static uint32_t emit_derived(struct pass *pass, const struct sb_inst *inst)
+{
+    struct sb_builder *b = pass->b;
+    const uint8_t *roles = roles_of(pass, inst);
+    uint32_t *words = sb_copy(b->arena, inst->words, inst->length, sizeof *words);
+    uint32_t first = inst->op == SpvOpSpecConstantOp ? 4 : 3;
+    for (uint32_t word = first; word < inst->length; word++)
+        if (roles[word] == SB_ROLE_ID && sb_is_live_id(&pass->live, words[word]) &&
+            pass->live.cost[words[word]] < pass->live.cost[inst->id])
+            words[word] = recompute(pass, words[word]);
+    SpvOp op = inst->op == SpvOpSpecConstantOp          ? (uint16_t)words[3]
+               : inst->op == SpvOpSpecConstantComposite ? SpvOpCompositeConstruct
+                                                        : SpvOpCompositeConstructReplicateEXT;
+    return sb_value(b, op, words[1], words + first, inst->length - first);
+}
+
+static uint32_t recompute(struct pass *pass, uint32_t constant)
+{
+    struct recomputed *known = &pass->recomputed[constant];
+    const struct sb_inst *inst = sb_definition(pass->b->module, constant);
+    if (known->use != pass->use)
+        known->id = pass->live.cost[constant] == 1 ? emit_read(pass, inst->words[1])
+                                                   : emit_derived(pass, inst);
+    known->use = pass->use;
+    return known->id;
+}
+
+/* True if debugging being off is enough to give the condition its `value`. */
+static bool is_decided_when_off(const struct pass *pass, uint32_t id, int depth, uint32_t *value)
+{
+    if (sb_is_live_id(&pass->live, id))
+        return sb_constant_value(pass->when_off, id, value);
+    const struct sb_inst *inst = sb_definition(pass->b->module, id);
+    if (!inst || depth == MAX_CONDITION_DEPTH)
+        return false;
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t operand = 0;
+        uint32_t other = 0;
+        bool is_logic = inst->op >= SpvOpLogicalOr && inst->op <= SpvOpLogicalNot;
+        bool compares = inst->op == SpvOpIEqual || inst->op == SpvOpINotEqual;
+        if ((!is_logic && !compares) ||
+            !is_decided_when_off(pass, sb_word(inst, 3 + side), depth + 1, &operand))
+            continue;
+        if (inst->op == SpvOpLogicalNot)
+            return *value = !operand, true;
+        if (is_logic && operand == (inst->op == SpvOpLogicalOr))
+            return *value = operand, true;
+        if (compares && sb_constant_value(pass->when_off, sb_word(inst, 4 - side), &other))
+            return *value = (operand == other) == (inst->op == SpvOpIEqual), true;
+    }
+    return false;
+}
+
+/* An initializer must be a constant, so it becomes a store after the function's variables. */
+static void initialize_later(struct pass *pass, const struct sb_inst *variable)
+{
+    struct sb_builder *b = pass->b;
+    const struct sb_inst *last = variable;
+    const struct sb_inst *end = b->module->insts.items + b->module->insts.count - 1;
+    for (const struct sb_inst *inst = variable; inst < end && !sb_ends_block(inst); inst++)
+        if (inst->op == SpvOpVariable || inst->op == SpvOpUntypedVariableKHR)
+            last = inst;
+    sb_replace(b, variable);
+    sb_emit(b, SpvOpVariable, variable->words + 1, 3);
+    sb_insert_before(b, last + 1);
+    uint32_t value = recompute(pass, variable->words[4]);
+    SB_EMIT(b, SpvOpStore, variable->id, value);
+}
+
+/* Where the value of that word has to be ready. NULL if the module is malformed. */
+static const struct sb_inst *place_for(struct pass *pass, const struct sb_inst *inst, uint32_t word)
+{
+    if (inst->op == SpvOpPhi) {
+        uint32_t parent = sb_word(inst, word + 1);
+        pass->use++;
+        return parent < pass->b->module->id_count ? pass->block_ends[parent] : NULL;
+    }
+    bool follows_merge = inst[-1].op == SpvOpSelectionMerge || inst[-1].op == SpvOpLoopMerge;
+    return follows_merge ? inst - 1 : inst;
+}
+
+static void rewrite_uses(struct pass *pass, const struct sb_inst *inst)
+{
+    struct sb_builder *b = pass->b;
+    uint32_t *words = NULL;
+    pass->use++;
+    sb_word_roles(b->module, inst, pass->live.roles);
+    for (uint32_t word = 1; word < inst->length; word++) {
+        if (pass->live.roles[word] != SB_ROLE_ID ||
+            !sb_is_live_id(&pass->live, inst->words[word]) ||
+            !sb_takes_any_value(b->module, inst, word))
+            continue;
+        if (inst->op == SpvOpVariable) {
+            initialize_later(pass, inst);
+            return;
+        }
+        const struct sb_inst *place = place_for(pass, inst, word);
+        if (!place)
+            sb_arena_fail(b->arena, "an OpPhi names a block that there is not");
+        sb_insert_before(b, place);
+        words = words ? words : sb_copy(b->arena, inst->words, inst->length, sizeof *words);
+        words[word] = recompute(pass, inst->words[word]);
+    }
+
+    uint32_t taken = 0;
+    if (inst->op == SpvOpBranchConditional && inst->length == 4 &&
+        is_decided_when_off(pass, inst->words[1], 0, &taken)) {
+        sb_replace(b, inst);
+        SB_EMIT(b, inst->op, words ? words[1] : inst->words[1], inst->words[2], inst->words[3],
+                taken ? LIKELY_WEIGHT : 1, taken ? 1 : LIKELY_WEIGHT);
+    } else if (words) {
+        sb_replace(b, inst);
+        sb_emit(b, inst->op, words + 1, inst->length - 1U);
+    }
+}
+
+static void find_block_ends(struct pass *pass, struct sb_insts functions)
+{
+    uint32_t label = 0;
+    SB_EACH (inst, functions) {
+        if (inst->op == SpvOpLabel)
+            label = inst->id;
+        bool ends =
+            inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge || sb_ends_block(inst);
+        if (ends && label && !pass->block_ends[label])
+            pass->block_ends[label] = inst;
+    }
+}
+
+const char *sb_pass_live(struct sb_builder *b, const struct sb_switchboard *board,
+                         struct sb_words roots)
+{
+    const struct sb_module *module = b->module;
+    const struct sb_shader bare = {.module = *module};
+    struct pass pass = {
+        b,
+        board,
+        sb_find_live_constants(b->arena, module, roots),
+        sb_evaluate_constants(b->arena, &bare, (struct sb_specialization){0},
+                              (struct sb_constant_rule){0}),
+        sb_alloc(b->arena, module->id_count, sizeof(struct sb_inst *)),
+        .recomputed = sb_alloc(b->arena, module->id_count, sizeof *pass.recomputed),
+    };
+    struct sb_insts functions = sb_section(module, SB_SECTION_FUNCTIONS);
+    find_block_ends(&pass, functions);
+    SB_EACH (inst, functions)
+        rewrite_uses(&pass, inst);
+    return pass.live.static_use;
+}

@@ -1,0 +1,28 @@
+#include "spirv/switchboard_code.h"
+
+#include "spirv/addresses.h"
+
+struct sb_switchboard sb_declare_switchboard(struct sb_builder *b, const uint32_t spec_ids[2],
+                                             uint32_t scope)
+{
+    struct sb_switchboard board = {scope, .type = sb_declare_words(b, true)};
+    sb_declare_address(b, spec_ids, board.address);
+    return board;
+}
+
+uint32_t sb_switch_pointer(struct sb_builder *b, const struct sb_switchboard *board, uint32_t word)
+{
+    return sb_word_pointer(b, sb_words_at(b, board->type, board->address), sb_uint(b, word));
+}
+
+uint32_t sb_read_switch(struct sb_builder *b, const struct sb_switchboard *board, uint32_t word)
+{
+    const uint32_t access = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask;
+    const uint32_t coherent =
+        SpvMemoryAccessMakePointerVisibleMask | SpvMemoryAccessNonPrivatePointerMask;
+    uint32_t pointer = sb_switch_pointer(b, board, word);
+    if (!sb_has_vulkan_model(b->module))
+        return SB_VALUE(b, SpvOpLoad, sb_uint_type(b), pointer, access, sizeof(uint32_t));
+    return SB_VALUE(b, SpvOpLoad, sb_uint_type(b), pointer, access | coherent, sizeof(uint32_t),
+                    board->scope);
+}
