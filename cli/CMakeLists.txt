@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(shaderbreak ${sources})
+add_executable(shaderbreak ${sources} ../layer/control_socket_linux.c)
 target_compile_definitions(shaderbreak PRIVATE SB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shaderbreak PRIVATE sb_report)
 install(TARGETS shaderbreak RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

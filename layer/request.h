@@ -5,6 +5,7 @@
 #include "spirv/arena.h"
 
 #define SB_CONTROL_PROTOCOL 1
+#define SB_MAX_REQUEST_BYTES 4096
 
 enum sb_verb {
     SB_VERB_STATUS,
@@ -26,8 +27,22 @@ struct sb_request {
     const char *argument; /* trimmed and not empty for break, unbreak and source; else NULL */
 };
 
-/* Reads any bytes, without their newline, into the arena. NULL, or what is wrong with them. */
+/* Reads any bytes, without their newline, into the arena. NULL, or what is wrong with them;
+ * then the request's name is NULL unless the verb was known. */
 const char *sb_parse_request(struct sb_arena *arena, const char *line, size_t length,
                              struct sb_request *request);
+
+/* Cuts a stream into lines. It starts zeroed; the reader appends to `bytes` and adds to `count`. */
+struct sb_request_lines {
+    char bytes[SB_MAX_REQUEST_BYTES + 2];
+    size_t count, taken;
+    bool skipping;
+};
+
+/* The next line that is not blank, valid until the next call. One that is too long comes once, cut
+ * but still too long. After false there is room for more. Once the stream has `ended`, its last
+ * line needs no newline. */
+bool sb_next_request_line(struct sb_request_lines *lines, bool ended, const char **line,
+                          size_t *length);
 
 #endif

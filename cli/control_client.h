@@ -1,0 +1,32 @@
+/* The CLI's end of the control protocol. Only processes of the same user are let through. A `fault`
+ * gets a sentence for the user when the call fails. */
+#ifndef SB_CLI_CONTROL_CLIENT_H
+#define SB_CLI_CONTROL_CLIENT_H
+
+#include "layer/control_socket.h"
+
+#include <stddef.h>
+
+#define SB_ANSWER_SECONDS 5
+
+/* Sends a request, with its newline, and reads the first line that comes back, without. */
+bool sb_ask_program(uint32_t pid, const char *request, char *reply, size_t size, char fault[512]);
+
+/* The rest is not on Windows. Descriptors are non-blocking and close-on-exec, and the caller closes
+ * them; write to them with MSG_NOSIGNAL. */
+
+/* -1 on failure. A process that is stopped can be connected to, and then does not answer. */
+int sb_connect_to_program(uint32_t pid, char fault[512]);
+
+/* Where programs call whose `debugger` setting is `address`. One for each process. */
+struct sb_program_listener {
+    int socket; /* poll it for reading */
+    char address[SB_ADDRESS_BYTES];
+};
+bool sb_listen_for_programs(struct sb_program_listener *listener, char fault[512]);
+/* -1 if nobody is calling, or another user was. `pid` may be NULL. */
+int sb_accept_program(const struct sb_program_listener *listener, uint32_t *pid);
+/* Closes and removes the socket. Safe in a signal handler, twice, and on a zeroed listener. */
+void sb_stop_listening(struct sb_program_listener *listener);
+
+#endif
