@@ -35,18 +35,11 @@ static bool is_another_users(uint32_t pid)
     return stat(path, &status) == 0 && status.st_uid != geteuid();
 }
 
-static bool fail_for_silence(uint32_t pid, char fault[512])
-{
-    return fail(fault,
-                "process %u does not answer; it may be stopped, by Ctrl+Z or in a CPU debugger",
-                pid);
-}
-
 static void explain(uint32_t pid, const char *address, int error, char fault[512])
 {
     bool is_stale = error == ECONNREFUSED && *address != '@';
     if (error == EAGAIN)
-        fail_for_silence(pid, fault);
+        fail(fault, SB_NO_ANSWER, pid);
     else if (error == EPERM)
         fail(fault, "another user listens on %s", address);
     else if (error != ENOENT && error != ECONNREFUSED)
@@ -58,11 +51,8 @@ static void explain(uint32_t pid, const char *address, int error, char fault[512
     else if (is_another_users(pid))
         fail(fault, "process %u belongs to another user, and only that user can steer it", pid);
     else
-        fail(fault,
-             "process %u %s; a program has one while it has a Vulkan instance and runs with "
-             "VK_SHADERBREAK_ENABLE=1 and either VK_SHADERBREAK_DEBUGGING=live or "
-             "VK_SHADERBREAK_ON_HIT=pause",
-             pid, is_stale ? "has only a stale control socket" : "has no control socket");
+        fail(fault, "process %u %s; " SB_HOW_TO_LISTEN, pid,
+             is_stale ? "has only a stale control socket" : "has no control socket");
 }
 
 int sb_connect_to_program(uint32_t pid, char fault[512])
@@ -89,7 +79,7 @@ static bool read_reply(uint32_t pid, int connection, char *reply, size_t size, c
     for (size_t used = 0; used < size;) {
         int64_t left = end - now_ms();
         if (left <= 0 || poll(&(struct pollfd){connection, POLLIN, 0}, 1, (int)left) == 0)
-            return fail_for_silence(pid, fault);
+            return fail(fault, SB_NO_ANSWER, pid);
         ssize_t count = recv(connection, reply + used, size - used, 0);
         if (count < 0 && (errno == EAGAIN || errno == EINTR))
             continue;

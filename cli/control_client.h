@@ -8,6 +8,11 @@
 #include <stddef.h>
 
 #define SB_ANSWER_SECONDS 5
+#define SB_NO_ANSWER "process %u does not answer; it may be stopped, by Ctrl+Z or in a CPU debugger"
+#define SB_HOW_TO_LISTEN                                                                           \
+    "a program has one while it has a Vulkan instance, the layer is on "                           \
+    "(VK_SHADERBREAK_ENABLE=1), and VK_SHADERBREAK_DEBUGGING=live or "                             \
+    "VK_SHADERBREAK_ON_HIT=pause is set"
 
 /* Sends a request, with its newline, and reads the first line that comes back, without. */
 bool sb_ask_program(uint32_t pid, const char *request, char *reply, size_t size, char fault[512]);

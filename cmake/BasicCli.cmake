@@ -1,11 +1,12 @@
 # The CLI with only the commands that build everywhere. Every other one in main.c says so when run.
-set(commands check info strip)
+set(commands check ctl info strip)
 set(sources main usage input summary ${commands})
 list(TRANSFORM sources REPLACE ".+" "cli/\\0.c")
 if(WIN32)
-  list(APPEND sources cli/windows/output.c cli/windows/resources.rc layer/os_windows.c)
+  list(APPEND sources cli/windows/output.c cli/windows/resources.rc layer/os_windows.c
+                      cli/windows/control_client.c layer/control_pipe_windows.c)
 else()
-  list(APPEND sources cli/output.c)
+  list(APPEND sources cli/output.c cli/control_client.c layer/control_socket_linux.c)
 endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/main.c)

@@ -419,7 +419,7 @@ void sb_tell_debugger(const char *line, bool droppable)
         bool was_empty = !outbox->count;
         sb_outbox_put(outbox, line, droppable);
         /* Sent from here, the line arrives even if the process crashes next. */
-        if (was_empty)
+        if (was_empty && SB_ANY_THREAD_MAY_WRITE)
             sb_outbox_send(outbox, debugger->link);
         if (outbox->is_broken || (was_empty && outbox->count))
             sb_port_wake();

@@ -10,6 +10,12 @@
 
 #define SB_MAX_CLIENTS 16
 #define SB_LINK_ENDED (-1)
+/* Windows cancels the pending write of a thread that ends. */
+#ifdef _WIN32
+#define SB_ANY_THREAD_MAY_WRITE false
+#else
+#define SB_ANY_THREAD_MAY_WRITE true
+#endif
 
 /* A connection to a process of the same user. There may be one more than SB_MAX_CLIENTS. */
 struct sb_link;
@@ -35,8 +41,8 @@ void sb_port_wait(const struct sb_interest *interests, size_t count, uint32_t mi
 /* Thread-safe. */
 void sb_port_wake(void);
 
-/* The count of bytes moved, which may be 0, or SB_LINK_ENDED. Any thread may write, one at a time.
- * Bytes that a write did not count must be offered again. */
+/* The count of bytes moved, which may be 0, or SB_LINK_ENDED. Bytes that a write did not count
+ * must be offered again. */
 ptrdiff_t sb_link_read(struct sb_link *link, char *bytes, size_t size);
 ptrdiff_t sb_link_write(struct sb_link *link, const char *bytes, size_t size);
 void sb_link_close(struct sb_link *link);

@@ -1,0 +1,184 @@
+/* shaderbreak ctl: one request to a running program, and its answer. */
+#include "cli/cli.h"
+#include "cli/control_client.h"
+#include "layer/request.h"
+#include "report/strings.h"
+
+#include <inttypes.h>
+#include <json.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MAX_REPLY_BYTES ((size_t)1 << 20)
+#define VERBS "status, enable, disable or continue"
+
+struct call {
+    struct sb_arena arena;
+    uint32_t pid;
+    const char *verb;
+    bool json;
+    struct json_object *reply;
+    enum sb_status status;
+};
+
+/* NULL if it is absent or of another type. */
+static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
+{
+    struct json_object *value = NULL;
+    json_object_object_get_ex(object, key, &value);
+    return json_object_is_type(value, type) ? value : NULL;
+}
+
+static const char *string_of(struct json_object *object, const char *key)
+{
+    return json_object_get_string(member(object, key, json_type_string));
+}
+
+static int64_t number_of(struct json_object *object, const char *key)
+{
+    return json_object_get_int64(member(object, key, json_type_int));
+}
+
+static bool holds(struct json_object *object, const char *key)
+{
+    return json_object_get_boolean(member(object, key, json_type_boolean));
+}
+
+static void print_row(struct sb_arena *arena, const char *label, const char *value)
+{
+    (void)printf("%-10s %s\n", label, sb_printable(arena, value));
+}
+
+static const char *describe_pause(struct sb_arena *arena, struct json_object *pause)
+{
+    const char *stage = string_of(pause, "stage");
+    const char *file = string_of(pause, "file");
+    const char *function = string_of(pause, "function");
+    struct sb_string text = {.arena = arena};
+    sb_append(&text, stage ? sb_format(arena, "%s shader", stage) : "a shader");
+    if (file)
+        sb_append(&text, sb_format(arena, " at %s", file));
+    if (file && number_of(pause, "line"))
+        sb_append(&text, sb_format(arena, ":%" PRId64, number_of(pause, "line")));
+    if (function)
+        sb_append(&text, sb_format(arena, " in %s()", function));
+    sb_append(&text, sb_format(arena, ", on device %" PRId64, number_of(pause, "device")));
+    if (member(pause, "ms_left", json_type_int))
+        sb_append(&text,
+                  sb_format(arena, ", %.1f s left", (double)number_of(pause, "ms_left") / 1000));
+    return text.bytes.items;
+}
+
+static void print_state(struct call *call)
+{
+    struct sb_arena *arena = &call->arena;
+    struct json_object *state = call->reply;
+    const char *application = string_of(state, "application");
+    print_row(arena, "process",
+              application ? sb_format(arena, "%u (%s)", call->pid, application)
+                          : sb_format(arena, "%u", call->pid));
+    const char *value = holds(state, "enabled") ? "live, enabled" : "live, disabled";
+    print_row(arena, "debugging", holds(state, "live") ? value : "not live");
+    print_row(arena, "hits", holds(state, "pausing") ? "pause" : "do not pause");
+    print_row(arena, "debugger", holds(state, "debugger") ? "attached" : "none");
+    if (member(state, "released", json_type_int))
+        print_row(arena, "released", sb_format(arena, "%" PRId64, number_of(state, "released")));
+    struct json_object *paused = member(state, "paused", json_type_array);
+    size_t count = paused ? json_object_array_length(paused) : 0;
+    for (size_t i = 0; i < count; i++)
+        print_row(arena, "paused", describe_pause(arena, json_object_array_get_idx(paused, i)));
+    if (!count)
+        print_row(arena, "paused", "nothing");
+}
+
+static enum sb_status show(struct call *call, const char *line)
+{
+    if (!member(call->reply, "ok", json_type_boolean))
+        return sb_complain("the answer of process %u is not a reply: %.80s", call->pid, line);
+    if (call->json)
+        (void)puts(sb_printable(&call->arena, line));
+    if (!holds(call->reply, "ok")) {
+        const char *error = string_of(call->reply, "error");
+        sb_complain("process %u refuses '%s': %s", call->pid, call->verb,
+                    error ? error : "it gives no reason");
+        return SB_STATUS_FAILED;
+    }
+    if (call->json)
+        return SB_STATUS_OK;
+    if (number_of(call->reply, "protocol") != SB_CONTROL_PROTOCOL)
+        return sb_complain("process %u has another version of the layer; --json prints its answer",
+                           call->pid);
+    print_state(call);
+    return SB_STATUS_OK;
+}
+
+static void ask(void *context)
+{
+    struct call *call = context;
+    char *line = sb_alloc(&call->arena, MAX_REPLY_BYTES, 1);
+    char fault[512];
+    if (!sb_ask_program(call->pid, sb_format(&call->arena, "%s\n", call->verb), line,
+                        MAX_REPLY_BYTES, fault)) {
+        call->status = sb_complain("%s", fault);
+        return;
+    }
+    call->reply = json_tokener_parse(line);
+    call->status = show(call, line);
+}
+
+/* 0 if it is none. Space around it is left by `ps -o pid=`. */
+static uint32_t read_pid(const char *text)
+{
+    text += strspn(text, " \t");
+    size_t digits = strspn(text, "0123456789");
+    unsigned long long pid = strtoull(text, NULL, 10);
+    bool is_alone = !text[digits + strspn(text + digits, " \t\r\n")];
+    return is_alone && pid <= UINT32_MAX ? (uint32_t)pid : 0;
+}
+
+static const char *read_verb(const char *text)
+{
+    static const char *const verbs[] = {"status", "enable", "disable", "continue"};
+    for (size_t i = 0; i < SB_COUNT(verbs); i++)
+        if (strcasecmp(text, verbs[i]) == 0)
+            return verbs[i];
+    return NULL;
+}
+
+static enum sb_status run(int argc, char **argv)
+{
+    static const struct option options[] = {SB_HELP_OPTION, {"json", no_argument, NULL, 'j'}, {0}};
+    struct call call = {0};
+    while (sb_next_option(&sb_ctl_subcommand, argc, argv, options) != -1)
+        call.json = true;
+    if (argc - optind != 2)
+        return sb_bad_usage(&sb_ctl_subcommand, "name one process id, and then " VERBS);
+    call.pid = read_pid(argv[optind]);
+    call.verb = read_verb(argv[optind + 1]);
+    if (!call.pid)
+        return sb_bad_usage(&sb_ctl_subcommand, "'%s' is not a process id%s", argv[optind],
+                            read_verb(argv[optind]) ? "; the id comes first" : "");
+    if (!call.verb)
+        return sb_bad_usage(&sb_ctl_subcommand, "'%s' is not " VERBS, argv[optind + 1]);
+
+    if (!sb_arena_run(&call.arena, ask, &call))
+        call.status = sb_complain("out of memory");
+    json_object_put(call.reply);
+    sb_arena_free(&call.arena);
+    return call.status;
+}
+
+const struct sb_subcommand sb_ctl_subcommand = {
+    .name = "ctl",
+    .arguments = "[--json] PID status|enable|disable|continue",
+    .summary = "Steer a running program that has debugging=live or on_hit=pause.",
+    .details = "  status    Show the program's state, and what is paused.\n"
+               "  enable    Make IsDebuggingEnabled() true. It needs debugging=live.\n"
+               "  disable   Make it false.\n"
+               "  continue  Release every paused invocation.\n\n"
+               "  --json    Print the reply as one line of JSON.\n\n"
+               "Exit status: 0; 1 if the program refuses; 2 on no answer or bad usage.\n",
+    .run = run,
+};
