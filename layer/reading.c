@@ -204,7 +204,8 @@ static struct draft draft_notice(struct job *job, const struct news *news)
         hit->count -= harvest.payloads.count;
     } else {
         hit->samples.items = samples;
-        hit->samples.count = held + harvest.payloads.count;
+        size_t most = sb_setting(&reading->device->instance->settings, SB_SETTING_SAMPLES);
+        hit->samples.count = harvest.payloads.count + (harvest.payloads.count < most ? held : 0);
     }
     if (news->has_held)
         add_pause(job, *hit);

@@ -68,7 +68,7 @@ endif()
 # Every suite runs on the main driver. The core ones also run on the distribution's lavapipe through
 # the distribution's loader, and on SwiftShader.
 set(core activation tools hits graphics completion attribution command features variables differential
-         symbols)
+         symbols live pause)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${suites})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
