@@ -1,0 +1,23 @@
+add_library(sb_control_toy STATIC toy.c)
+target_link_libraries(sb_control_toy PUBLIC sb_layer)
+add_executable(control_program program.c)
+target_link_libraries(control_program PRIVATE sb_control_toy)
+add_test(NAME control.ctl COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/ctl.sh
+         $<TARGET_FILE:control_program> $<TARGET_FILE:shaderbreak>)
+
+add_executable(control_socket test_socket.c client.c ../unit/unit.c ../../cli/control_client.c)
+target_link_libraries(control_socket PRIVATE sb_control_toy sb_test_checks)
+add_test(NAME control.socket COMMAND control_socket)
+
+add_executable(control_requests test_requests.c fuzz.c ../unit/unit.c)
+target_link_libraries(control_requests PRIVATE sb_layer sb_test_checks sb_test_promises)
+add_test(NAME control.requests COMMAND control_requests)
+set_tests_properties(control.ctl control.socket PROPERTIES TIMEOUT 120)
+
+if(SHADERBREAK_FUZZ)
+  add_executable(fuzz-control ../variables/fuzz_entry.c fuzz.c ../../layer/request.c)
+  target_compile_definitions(fuzz-control PRIVATE TARGET=fuzz_control)
+  target_compile_options(fuzz-control PRIVATE -fsanitize=fuzzer -include tests/control/fuzz.h)
+  target_link_libraries(fuzz-control PRIVATE sb_test_promises)
+  target_link_options(fuzz-control PRIVATE -fsanitize=fuzzer)
+endif()
