@@ -37,7 +37,7 @@ static struct {
     struct client clients[SB_MAX_CLIENTS];
     struct client *_Atomic debugger;
     struct client *_Atomic awaited; /* the debugger that we called, until it is ready or gone */
-    atomic_bool is_running, is_stopping, heard_ready;
+    atomic_bool is_running, is_stopping, is_answering, heard_ready;
     uint64_t tick_due;
 } control;
 
@@ -143,6 +143,7 @@ static void answer(struct client *client, const char *line, size_t length)
 {
     struct exchange exchange = {.client = client, .line = line, .length = length};
     char last_resort[128];
+    control.is_answering = true;
     if (!sb_arena_run(&exchange.arena, make_reply, &exchange) || !exchange.reply) {
         const char *name = exchange.request.name;
         const char *quote = name ? "\"" : "";
@@ -154,7 +155,9 @@ static void answer(struct client *client, const char *line, size_t length)
     }
     pthread_mutex_lock(&lock);
     sb_outbox_put(&client->outbox, exchange.reply, false);
+    sb_outbox_send(&client->outbox, client->link);
     pthread_mutex_unlock(&lock);
+    control.is_answering = false;
     if (exchange.request.verb == SB_VERB_READY && !exchange.error && client == control.awaited) {
         control.heard_ready = true;
         control.awaited = NULL;
@@ -245,11 +248,12 @@ static void run_round(void)
     sb_port_wait(interests, count, is_busy ? 0 : milliseconds);
 }
 
-/* At exit the lock's holder may never run again, so this does not wait for it either. */
-static void flush_debugger(void)
+/* `continue` may be what lets the process end, so a reply that is being made is waited for too. At
+ * exit the lock's holder may never run again. */
+static void flush(void)
 {
     for (uint64_t end = now_ms() + FLUSH_MS; now_ms() < end; nap()) {
-        if (pthread_mutex_trylock(&lock))
+        if (control.is_answering || pthread_mutex_trylock(&lock))
             continue;
         struct client *debugger = control.debugger;
         if (debugger)
@@ -273,7 +277,7 @@ static void *run_thread(void *unused)
     while (!control.is_stopping)
         run_round();
     sb_port_remove_name();
-    flush_debugger();
+    flush();
     drop_all();
     return unused;
 }
@@ -345,6 +349,7 @@ static bool start(const struct sb_control_handler *handler, const char *debugger
     control.pid = sb_os_pid();
     control.handler = *handler;
     control.is_stopping = false;
+    control.is_answering = false;
     control.heard_ready = false;
     bool has_called = open_doors(debugger, fault);
     set_running(true);
@@ -392,7 +397,7 @@ void sb_abandon_control(void)
     if (!control.is_running || control.pid != sb_os_pid())
         return;
     sb_port_remove_name();
-    flush_debugger();
+    flush();
 }
 
 void sb_wake_control(void)

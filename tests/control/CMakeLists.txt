@@ -1,13 +1,17 @@
-add_library(sb_control_toy STATIC toy.c)
-target_link_libraries(sb_control_toy PUBLIC sb_layer)
-add_executable(control_program program.c)
-target_link_libraries(control_program PRIVATE sb_control_toy)
+include(toy.cmake)
 add_test(NAME control.ctl COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/ctl.sh
          $<TARGET_FILE:control_program> $<TARGET_FILE:shaderbreak>)
 
 add_executable(control_socket test_socket.c client.c ../unit/unit.c ../../cli/control_client.c)
 target_link_libraries(control_socket PRIVATE sb_control_toy sb_test_checks)
 add_test(NAME control.socket COMMAND control_socket)
+
+# Linked before sb_layer, Android's version of the socket takes the place of Linux's.
+add_executable(control_android test_android.c ../unit/unit.c ../../cli/control_client.c
+               ../../layer/control_socket_linux.c)
+target_compile_definitions(control_android PRIVATE SB_ANDROID)
+target_link_libraries(control_android PRIVATE sb_control_toy sb_test_checks)
+add_test(NAME control.android COMMAND control_android)
 
 add_executable(control_requests test_requests.c fuzz.c ../unit/unit.c)
 target_link_libraries(control_requests PRIVATE sb_layer sb_test_checks sb_test_promises)

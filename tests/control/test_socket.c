@@ -240,7 +240,7 @@ UNIT_TEST(a_stuck_client_is_held_back_and_loses_nothing)
 UNIT_TEST(floods_do_not_starve_the_tick)
 {
     start();
-    toy.is_slow = true;
+    toy.answer_ms = 2;
     sb_wake_control();
     unsigned ticks = toy.ticks;
     EVENTUALLY(toy.ticks > ticks + 3);
@@ -312,6 +312,17 @@ UNIT_TEST(a_debugger_that_stops_writing_has_left_even_with_events_unread)
     sb_stop_control();
 }
 
+UNIT_TEST(a_debugger_that_stops_reading_for_good_has_left_and_raises_no_sigpipe)
+{
+    start();
+    int debugger = new_debugger();
+    shutdown(debugger, SHUT_RD);
+    sb_tell_debugger("{}\n", true);
+    EVENTUALLY(toy.departures == 1);
+    close(debugger);
+    sb_stop_control();
+}
+
 static void *count_bytes(void *client)
 {
     static size_t total;
@@ -344,6 +355,40 @@ UNIT_TEST(a_stop_sends_what_is_queued_but_not_for_ever)
     sb_stop_control();
     assert_true(*(size_t *)count_bytes(&debugger) < SB_OUTBOX_LAGGING);
     close(debugger);
+}
+
+UNIT_TEST(a_request_that_ends_the_program_still_gets_its_reply)
+{
+    void (*const endings[])(void) = {sb_stop_control, sb_abandon_control};
+    for (size_t i = 0; i < COUNT(endings); i++) {
+        start();
+        toy.answer_ms = 20;
+        int client = new_client();
+        say(client, "continue\n");
+        EVENTUALLY(toy.answers);
+        endings[i]();
+        shutdown(client, SHUT_RD);
+        const char *reply = hear(client);
+        assert_true(reply && strstr(reply, OK));
+        close(client);
+        sb_stop_control();
+    }
+}
+
+UNIT_TEST(an_elevated_process_has_the_thread_and_nothing_else)
+{
+    struct sb_program_listener listener;
+    REQUIRE(sb_listen_for_programs(&listener, fault));
+    toy.is_elevated = true;
+    toy.ticks = 0;
+    REQUIRE(sb_start_control(&toy_handler, listener.address, fault));
+    toy.is_elevated = false;
+    assert_contains(fault, "more rights than its user");
+    assert_false(has_socket(getpid()));
+    assert_int_equal(sb_accept_program(&listener, NULL), -1);
+    EVENTUALLY(toy.ticks);
+    sb_stop_control();
+    sb_stop_listening(&listener);
 }
 
 UNIT_TEST(with_no_descriptors_left_the_thread_rests_and_recovers)

@@ -7,6 +7,13 @@
 
 struct toy toy;
 
+/* The linker puts this in the real one's place. To Wine 8, every process is elevated. */
+bool __wrap_sb_os_is_elevated(void); /* NOLINT(bugprone-reserved-identifier) */
+bool __wrap_sb_os_is_elevated(void)
+{
+    return toy.is_elevated;
+}
+
 void sleep_ms(long milliseconds)
 {
     (void)nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
@@ -58,11 +65,11 @@ static const char *answer(struct sb_arena *arena, const struct sb_request *reque
 {
     if (toy.lacks_memory)
         sb_arena_fail(arena, "out of memory");
-    if (toy.is_slow)
-        sleep_ms(2);
     if (++toy.answers_since_tick > toy.most_answers_since_tick)
         toy.most_answers_since_tick = toy.answers_since_tick;
     toy.answers++;
+    if (toy.answer_ms)
+        sleep_ms(toy.answer_ms);
     return sb_json_line(arena, put_reply, request);
 }
 
@@ -75,7 +82,7 @@ static uint32_t tick(void)
 {
     toy.ticks++;
     toy.answers_since_tick = 0;
-    return toy.is_slow ? 1 : SB_NO_TICK;
+    return toy.answer_ms ? 1 : SB_NO_TICK;
 }
 
 const struct sb_control_handler toy_handler = {answer, debugger_left, tick};

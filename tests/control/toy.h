@@ -8,7 +8,8 @@
 
 extern struct toy {
     atomic_bool live, enabled, paused;
-    atomic_bool is_slow;      /* an answer takes longer than a tick's period */
+    atomic_uint answer_ms; /* how long an answer takes; with any, a tick is due every 1 */
+    atomic_bool is_elevated;
     atomic_bool lacks_memory; /* an answer's job fails */
     atomic_uint answers, departures, ticks;
     atomic_uint answers_since_tick, most_answers_since_tick;

@@ -11,8 +11,7 @@ if(NOT WIN32 OR SHADERBREAK_ALL_CROSS_TESTS)
   add_test(NAME os COMMAND bash ${scripts}/os.sh ${emulator} $<TARGET_FILE:platforms_os>)
   add_test(NAME same_cli
            COMMAND bash ${scripts}/same_cli.sh ${native} ${emulator} $<TARGET_FILE:shaderbreak>)
-  add_executable(control_program ${tests}/control/program.c ${tests}/control/toy.c)
-  target_link_libraries(control_program PRIVATE sb_layer)
+  include(${tests}/control/toy.cmake)
   add_test(NAME ctl COMMAND bash ${tests}/control/ctl.sh $<TARGET_FILE:control_program>
            $<TARGET_FILE:shaderbreak> ${emulator})
 endif()
@@ -30,8 +29,8 @@ if(WIN32)
     target_include_directories(shaderbreak-demo SYSTEM PRIVATE ${volk})
     add_test(NAME layer
              COMMAND xvfb-run -a bash ${scripts}/windows/layer.sh ${PROJECT_BINARY_DIR} ${native})
-    add_executable(control_pipe ../windows/pipe.c ${tests}/control/toy.c)
-    target_link_libraries(control_pipe PRIVATE sb_layer)
+    add_executable(control_pipe ../windows/pipe.c)
+    target_link_libraries(control_pipe PRIVATE sb_control_toy)
     add_test(NAME pipe COMMAND control_pipe)
     # Wine takes its display from whichever of its programs starts first.
     set_tests_properties(layer os same_cli ctl pipe PROPERTIES RUN_SERIAL ON ENVIRONMENT
