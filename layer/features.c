@@ -72,6 +72,7 @@ struct sb_intake sb_intake_of(const struct sb_physical_device *physical,
                                       VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME),
         .forward_references = relaxed && relaxed->shaderRelaxedExtendedInstruction,
         .newest_debug_info = is_swiftshader ? 100 : UINT32_MAX,
+        .drops_idle_loops = is_swiftshader,
     };
 }
 

@@ -12,6 +12,9 @@
 #define CPU_ROUNDS_PER_MS 50000
 #define GPU_ROUNDS_PER_MS 250
 #define NANOSECONDS_PER_MS 1000000
+/* Older lavapipe gives all of a shader's loops 65,535 rounds together, so a wait would leave none
+ * for the application's own. */
+#define FIRST_LAVAPIPE_WITH_LONG_LOOPS 25
 
 static volatile uint32_t *board_of(const struct sb_device *device)
 {
@@ -32,10 +35,14 @@ bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device 
     uint32_t given = sb_setting(settings, SB_SETTING_PAUSE_TIMEOUT);
     pause->timeout_ms = given ? given : is_cpu ? CPU_TIMEOUT_MS : GPU_TIMEOUT_MS;
     pause->shares_timeout = !given && !is_cpu;
+    pause->cannot_wait =
+        physical->properties.vendorID == VK_VENDOR_ID_MESA && is_cpu &&
+        VK_API_VERSION_MAJOR(physical->properties.driverVersion) < FIRST_LAVAPIPE_WITH_LONG_LOOPS;
     pause->epoch = 1;
     uint64_t rounds =
         (uint64_t)pause->timeout_ms * (is_cpu ? CPU_ROUNDS_PER_MS : GPU_ROUNDS_PER_MS);
-    board_of(device)[SB_SWITCH_PATIENCE] = rounds < UINT32_MAX ? (uint32_t)rounds : UINT32_MAX;
+    if (!pause->cannot_wait)
+        board_of(device)[SB_SWITCH_PATIENCE] = rounds < UINT32_MAX ? (uint32_t)rounds : UINT32_MAX;
     return true;
 }
 
@@ -60,6 +67,8 @@ static void publish(struct sb_device *device)
     volatile uint32_t *board = board_of(device);
     bool may_pause = pause->switches.pausing && !pause->epoch_is_spent && !pause->awaits_continue &&
                      !pause->is_broken;
+    /* Saying so once is enough, but a debugger can show each snapshot. */
+    may_pause &= !pause->cannot_wait || !pause->released || pause->switches.has_debugger;
     board[SB_SWITCH_EPOCH] = may_pause ? pause->epoch : 0;
     board[SB_SWITCH_FOLLOW] = pause->switches.has_debugger;
     /* A shader that either of these lets go may reach a site at once. The fences also empty the
@@ -127,6 +136,8 @@ static enum sb_resume_reason reason_to_resume(const struct sb_device *device)
     const struct sb_pause *pause = &device->pause;
     if (!sb_is_paused(pause))
         return SB_NOT_RESUMED;
+    if (pause->cannot_wait)
+        return SB_RESUMED_AT_ONCE;
     if (board_of(device)[SB_SWITCH_CUT_SHORT] == pause->seen || device->lost)
         return SB_RESUMED_BY_DRIVER;
     if (board_of(device)[SB_SWITCH_STALLED] == pause->seen)

@@ -16,6 +16,7 @@ struct sb_pause {
     struct sb_allocation *board; /* NULL unless the device is steered */
     uint32_t timeout_ms;
     bool shares_timeout; /* all pauses of an epoch, since a watchdog times the whole submission */
+    bool cannot_wait;    /* the driver is known to end loops, so a pause is only a snapshot */
     struct sb_switches switches;
 
     uint32_t epoch;

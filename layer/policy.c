@@ -129,6 +129,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         probe.breakpoints = sb_breakpoints_of(settings);
         probe.steering.is_on = sb_is_steered(settings);
         probe.steering.is_live = sb_is_live(settings);
+        probe.steering.anchors_reads = intake.drops_idle_loops;
         probe.steering.gates_breaks =
             sb_is_live(settings) && sb_setting(settings, SB_SETTING_BREAKS) == SB_AUTO;
     }

@@ -9,11 +9,12 @@
 bool sb_watches_anything(const struct sb_settings *settings);
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings);
 
-/* The non-semantic instructions that a device takes, as the application created it. */
+/* What a device takes, as the application created it, and what its compiler does with it. */
 struct sb_intake {
     bool non_semantic;
     bool forward_references;
     uint32_t newest_debug_info;
+    bool drops_idle_loops; /* those that only read, even if the read is volatile */
 };
 
 bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader);

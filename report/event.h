@@ -95,6 +95,7 @@ enum sb_resume_reason {
     SB_RESUMED_BY_TIMEOUT,
     SB_RESUMED_BY_STALL,
     SB_RESUMED_BY_DRIVER,
+    SB_RESUMED_AT_ONCE, /* since the driver would end it */
 };
 
 struct sb_resume_event {

@@ -142,7 +142,7 @@ static void put_resume(struct sb_json to, const struct sb_event *event)
     static const char *const reasons[] = {
         [SB_RESUMED_BY_CONTINUE] = "continue", [SB_RESUMED_BY_DETACH] = "detach",
         [SB_RESUMED_BY_TIMEOUT] = "timeout",   [SB_RESUMED_BY_STALL] = "stalled",
-        [SB_RESUMED_BY_DRIVER] = "driver",
+        [SB_RESUMED_BY_DRIVER] = "driver",     [SB_RESUMED_AT_ONCE] = "driver",
     };
     sb_json_uint(to, "pause", event->resume.pause);
     sb_json_string(to, "reason", reasons[event->resume.reason]);

@@ -196,6 +196,9 @@ static void say_resume(struct sb_string *text, const struct sb_resume_event *eve
     else if (event->reason == SB_RESUMED_BY_DRIVER)
         say(text, "the driver ended the pause early, so no hit pauses on this device any more; the "
                   "record stands, but the driver may have cut that shader's own loops short too");
+    else if (event->reason == SB_RESUMED_AT_ONCE)
+        say(text, "the driver ends loops after 65,535 rounds, so the shader could not wait and has "
+                  "gone on; its record stands");
 }
 
 static void say_unwatched(struct sb_string *text, const struct sb_shader_event *event)

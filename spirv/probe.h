@@ -38,11 +38,12 @@ struct sb_breakpoint_note {
     const char *message; /* NULL if there is nothing to say */
 };
 
-/* Zeroed unless the shader obeys the switchboard. The options set only the first three. */
+/* Zeroed unless the shader obeys the switchboard. The options set only the flags. */
 struct sb_steering_plan {
     bool is_on;
-    bool is_live;      /* IsDebuggingEnabled is read from it; such a probe may have no sites */
-    bool gates_breaks; /* a DebugBreak counts only while that is true */
+    bool is_live;       /* IsDebuggingEnabled is read from it; such a probe may have no sites */
+    bool gates_breaks;  /* a DebugBreak counts only while that is true */
+    bool anchors_reads; /* a barrier with each, for a compiler that drops loops with no effect */
     uint32_t address_spec_ids[2];
     struct sb_channel held; /* one slot, of the longest record; see hold.h */
     uint32_t epochs;        /* where each site has a word for the last epoch in which it paused */

@@ -42,7 +42,7 @@ struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shade
     if (probe) {
         uint32_t scope = sb_use_addresses(&b, options->forbid_device_scope);
         if (probe->steering.is_on)
-            board = sb_declare_switchboard(&b, probe->steering.address_spec_ids, scope);
+            board = sb_declare_switchboard(&b, &probe->steering, scope);
         if (probe->sites.count)
             pushed = sb_pass_instrument(&b, probe, scope, &board);
         sb_pass_remove_lines_outside_blocks(&b);

@@ -2,11 +2,12 @@
 
 #include "spirv/addresses.h"
 
-struct sb_switchboard sb_declare_switchboard(struct sb_builder *b, const uint32_t spec_ids[2],
-                                             uint32_t scope)
+struct sb_switchboard sb_declare_switchboard(struct sb_builder *b,
+                                             const struct sb_steering_plan *plan, uint32_t scope)
 {
-    struct sb_switchboard board = {scope, .type = sb_declare_words(b, true)};
-    sb_declare_address(b, spec_ids, board.address);
+    struct sb_switchboard board = {scope, .type = sb_declare_words(b, true),
+                                   .anchors_reads = plan->anchors_reads};
+    sb_declare_address(b, plan->address_spec_ids, board.address);
     return board;
 }
 
@@ -20,6 +21,9 @@ uint32_t sb_read_switch(struct sb_builder *b, const struct sb_switchboard *board
     const uint32_t access = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask;
     const uint32_t coherent =
         SpvMemoryAccessMakePointerVisibleMask | SpvMemoryAccessNonPrivatePointerMask;
+    if (board->anchors_reads)
+        SB_EMIT(b, SpvOpMemoryBarrier, board->scope,
+                sb_uint(b, SpvMemorySemanticsAcquireMask | SpvMemorySemanticsUniformMemoryMask));
     uint32_t pointer = sb_switch_pointer(b, board, word);
     if (!sb_has_vulkan_model(b->module))
         return SB_VALUE(b, SpvOpLoad, sb_uint_type(b), pointer, access, sizeof(uint32_t));

@@ -3,16 +3,18 @@
 #define SB_SPIRV_SWITCHBOARD_CODE_H
 
 #include "spirv/builder.h"
+#include "spirv/probe.h"
 #include "spirv/switchboard.h"
 
-/* Ids, which hold in the rewritten module too. */
+/* Its ids hold in the rewritten module too. */
 struct sb_switchboard {
     uint32_t scope, type, address[2];
+    bool anchors_reads;
 };
 
 /* After sb_use_addresses, which gives the scope. */
-struct sb_switchboard sb_declare_switchboard(struct sb_builder *b, const uint32_t spec_ids[2],
-                                             uint32_t scope);
+struct sb_switchboard sb_declare_switchboard(struct sb_builder *b,
+                                             const struct sb_steering_plan *plan, uint32_t scope);
 
 /* These emit at the builder's cursor. `word` is an enum sb_switch. */
 uint32_t sb_switch_pointer(struct sb_builder *b, const struct sb_switchboard *board, uint32_t word);

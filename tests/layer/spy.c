@@ -5,7 +5,8 @@
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
-#define INSTANCE_HOOKS(X) X(CreateDevice) X(GetPhysicalDeviceFeatures2)
+#define INSTANCE_HOOKS(X)                                                                          \
+    X(CreateDevice) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceProperties)
 #define DEVICE_HOOKS(X)                                                                            \
     X(CreateShaderModule)                                                                          \
     X(DestroyShaderModule)                                                                         \
@@ -108,6 +109,14 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
         INSTANCE_HOOKS(LOAD_INSTANCE)
     }
     return result;
+}
+
+static void GetPhysicalDeviceProperties(VkPhysicalDevice physical,
+                                        VkPhysicalDeviceProperties *properties)
+{
+    next.GetPhysicalDeviceProperties(physical, properties);
+    if (spy.pose_as_gpu)
+        properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 }
 
 static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,

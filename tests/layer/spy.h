@@ -53,6 +53,7 @@ struct spy {
     bool refuse_addresses, refuse_memory, refuse_fences, refuse_address_constants;
     bool fences_lag; /* vkGetFenceStatus never sees a fence signalled */
     bool lose_device;
+    bool pose_as_gpu;
     bool exit_in_create_fence;
     void *false_mapping; /* what vkMapMemory gives, if set */
     struct spy_fault fault;

@@ -159,19 +159,39 @@ LAYER_TEST(the_shader_gives_up_on_a_dead_host)
     close(ends[1]);
 }
 
-LAYER_TEST(a_driver_that_ends_the_wait_is_named)
+LAYER_TEST(a_driver_that_ends_loops_is_named_once)
 {
     if (!ends_long_loops())
         skip();
-    VkPipeline stations = start_pausing();
-    run(stations, GROUPS, FIRST_SITE, ROUNDS);
-    assert_contains(last_message("pause")->text, "the driver");
-    assert_json(logged("resume"), "/0/reason", "driver");
-    assert_json(logged("pause"), "/0/samples/0/paused", "true");
+    /* In disguise it is not known to do so, and spoils the shader's own loop. */
+    for (int disguised = 0; disguised < 2; disguised++) {
+        spy.pose_as_gpu = disguised;
+        set("PAUSE_TIMEOUT", "60");
+        VkPipeline stations = start_pausing();
+        run(stations, GROUPS, FIRST_SITE, ROUNDS);
+        assert_contains(last_message("pause")->text,
+                        disguised ? "own loops short too" : "could not wait");
+        assert_json(logged("resume"), "/0/reason", "driver");
+        assert_json(logged("pause"), "/0/samples/0/paused", "true");
+        if (!disguised)
+            assert_results();
+        run(stations, GROUPS, FIRST_SITE, ROUNDS);
+        assert_results();
+        assert_length(logged("pause"), 1);
+        assert_int_equal(logged_hits(), 2 * INVOCATIONS);
+    }
+}
+
+LAYER_TEST(a_gpu_waits_for_less_than_its_watchdog)
+{
+    if (ends_long_loops())
+        skip();
+    spy.pose_as_gpu = true;
+    run(start_pausing(), GROUPS, FIRST_SITE | LOOP_SITE, ROUNDS);
     assert_results();
-    run(stations, GROUPS, FIRST_SITE, ROUNDS);
     assert_length(logged("pause"), 1);
-    assert_int_equal(logged_hits(), 2 * INVOCATIONS);
+    assert_json(logged("pause"), "/0/timeout_ms", "500");
+    assert_length(logged("resume"), 1);
 }
 
 LAYER_TEST(by_command_it_names_the_dispatch)

@@ -132,8 +132,8 @@ static VkPhysicalDeviceProperties device_properties(void)
 bool ends_long_loops(void)
 {
     VkPhysicalDeviceProperties properties = device_properties();
-    /* Those releases of lavapipe give no version but this. */
-    return properties.vendorID == VK_VENDOR_ID_MESA && properties.driverVersion == 1;
+    return properties.vendorID == VK_VENDOR_ID_MESA &&
+           VK_API_VERSION_MAJOR(properties.driverVersion) < 25;
 }
 
 void need_long_waits(void)
