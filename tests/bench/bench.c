@@ -1,89 +1,159 @@
-/* Times the same work with no layer, with shaderbreak and with the validation layer's printf,
- * interleaved in one process, and prints ratios. */
-#include "tests/support/gpu.h"
+/* Measures the same work with no layer, with shaderbreak and with the validation layer's printf,
+ * taking turns, and prints a table. docs/performance.md has the method. */
+#include "tests/bench/footprint.h"
+#include "tests/bench/rows.h"
 
+#include <fnmatch.h>
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#define ROUNDS 15
-#define NEVER 0x80000000U
+#define MOST_ROUNDS 1001
+#define MOST_CONTENDERS (MOST_LINES + 2)
+#define ROW_SECONDS 20 /* a row starts no further round after this, unless --rounds was given */
+#define MEGABYTE 1e6
+#define TABLE_LINE "| %-12s | %-34s | %9s | %-24s | %-24s | %-8s |\n"
+#define PEAK_LABEL "Peak bytes: "
 
-enum {
-    NO_LAYER,
-    OURS,
-    PEER,
-    CONTENDERS
+static struct {
+    clockid_t clock;
+    bool tiny;
+    unsigned rounds; /* 0 for each row's own */
+    int alone;       /* a contender's number, or -1 */
+} options = {CLOCK_MONOTONIC, .alone = -1};
+
+/* A row as it is measured. No layer comes first, then each of its lines, then the peer. */
+struct race {
+    const struct row *row;
+    struct job job;
+    int count;
+    struct contender contenders[MOST_CONTENDERS];
+    unsigned rounds;
+    double figures[MOST_CONTENDERS][MOST_ROUNDS];
 };
 
-struct row {
-    const char *name;
-    uint32_t groups, rounds, limit; /* for hot.comp */
-};
-
-struct contender {
-    const char *layer, *shader;
-    struct gpu gpu;
-    VkDebugUtilsMessengerEXT messenger;
-    VkPipeline pipeline;
-    unsigned reports;
-};
-
-static VKAPI_ATTR VkBool32 VKAPI_CALL count(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
-                                            VkDebugUtilsMessageTypeFlagsEXT type,
-                                            const VkDebugUtilsMessengerCallbackDataEXT *data,
-                                            void *reports)
-{
-    (void)severity, (void)type;
-    const char *id = data->pMessageIdName ? data->pMessageIdName : "";
-    *(unsigned *)reports += strcmp(id, "SHADERBREAK-hit") == 0 || strstr(id, "DEBUG-PRINTF");
-    return VK_FALSE;
-}
-
-static void open_contender(struct contender *contender)
-{
-    VkDebugUtilsMessengerCreateInfoEXT info = gpu_messenger_info(count, &contender->reports);
-    info.messageSeverity |= VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT;
-    struct gpu_options options = {VK_API_VERSION_1_3,
-                                  .layers = (const char *[]){contender->layer, NULL},
-                                  .instance_next = &info};
-    if (!gpu_open_instance(&contender->gpu, &options))
-        die("There is no Vulkan device.");
-    VK_OK(vkCreateDebugUtilsMessengerEXT(contender->gpu.instance, &info, NULL,
-                                         &contender->messenger));
-    gpu_open_device(&contender->gpu, &options);
-    contender->pipeline = gpu_compute(&contender->gpu, contender->shader, NULL);
-}
-
-static void close_contender(struct contender *contender)
-{
-    gpu_select(&contender->gpu);
-    vkDestroyPipeline(contender->gpu.device, contender->pipeline, NULL);
-    gpu_close_device(&contender->gpu);
-    vkDestroyDebugUtilsMessengerEXT(contender->gpu.instance, contender->messenger, NULL);
-    gpu_close_instance(&contender->gpu);
-}
-
-static double seconds(void)
+static double read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static double time_row(const struct contender *contender, const struct row *row)
+double seconds(void)
 {
+    return read_clock(options.clock);
+}
+
+static void line_up(struct race *race, const struct row *row)
+{
+    *race = (struct race){.row = row, .job = row->job, .count = 1};
+    if (options.tiny) {
+        race->job.size = row->tiny_size;
+        race->job.dispatches = 1;
+    }
+    for (const struct line *line = row->lines; line->title; line++)
+        race->contenders[race->count++] = (struct contender){
+            .layer = OURS, .key = line->key, .value = line->value, .is_muted = line->is_muted};
+    race->contenders[race->count++].layer = PEER;
+}
+
+static void enter(struct race *race, struct contender *contender)
+{
+    open_contender(contender);
+    if (race->row->work)
+        race->row->work->prepare(contender, &race->job);
+}
+
+/* Shows that what was measured stayed quiet, and yet was being watched. */
+static void leave(const struct race *race, struct contender *contender)
+{
+    if (race->row->work && race->row->work->fire) {
+        if (contender->messages)
+            die("%s reported a site that was not hit", contender_name(contender));
+        gpu_select(&contender->gpu);
+        race->row->work->fire(contender, &race->job);
+    }
+    close_contender(contender);
+}
+
+static double peak_memory_alone(const struct race *race, int which)
+{
+    struct blob output;
+    int status =
+        run_program((const char *[]){"/proc/self/exe", text("--alone=%d", which), race->row->name,
+                                     options.tiny ? "--tiny" : NULL, NULL},
+                    &output);
+    const char *peak = strstr(output.data, PEAK_LABEL);
+    if (status || !peak)
+        die("%s failed alone:\n%s", contender_name(&race->contenders[which]), (char *)output.data);
+    double bytes = strtod(peak + strlen(PEAK_LABEL), NULL);
+    free(output.data);
+    return bytes;
+}
+
+static double take_turn(struct race *race, int which)
+{
+    struct contender *contender = &race->contenders[which];
+    if (race->row->quantity == PEAK_MEMORY)
+        return peak_memory_alone(race, which);
+    if (race->row->quantity == LIBRARY_SIZE)
+        return library_size(contender);
     gpu_select(&contender->gpu);
-    VkCommandBuffer commands = gpu_begin(&contender->gpu);
-    gpu_push(&contender->gpu, commands, row->rounds, row->limit);
-    gpu_dispatch(commands, contender->pipeline, row->groups);
-    gpu_end(commands);
-    double start = seconds();
-    gpu_run(&contender->gpu, commands);
-    double elapsed = seconds() - start;
-    vkFreeCommandBuffers(contender->gpu.device, contender->gpu.pool, 1, &commands);
-    return elapsed;
+    return race->row->work->measure(contender, &race->job);
+}
+
+static void check_results(const struct race *race)
+{
+    static const uint32_t nothing[GPU_DATA_WORDS];
+    const uint32_t *expected = race->contenders[0].gpu.data;
+    if (memcmp(expected, nothing, sizeof nothing) == 0)
+        die("%s computed nothing", race->row->name);
+    for (int i = 1; i < race->count; i++)
+        if (memcmp(race->contenders[i].gpu.data, expected, sizeof nothing) != 0)
+            die("%s has another result with %s", race->row->name,
+                contender_name(&race->contenders[i]));
+}
+
+static void run_race(struct race *race)
+{
+    const struct row *row = race->row;
+    int in_process = row->quantity == PEAK_MEMORY ? 0 : race->count;
+    for (int i = 0; i < in_process; i++)
+        enter(race, &race->contenders[i]);
+
+    unsigned rounds = options.rounds ? options.rounds : options.tiny ? 1 : row->rounds;
+    double end = read_clock(CLOCK_MONOTONIC) + ROW_SECONDS;
+    uint64_t seed = 1;
+    do {
+        /* Shuffled, so that none always inherits the caches and the heap from the same other. */
+        int order[MOST_CONTENDERS] = {0};
+        for (int i = 1; i < race->count; i++) {
+            uint32_t place = next_random(&seed) % (i + 1);
+            order[i] = order[place];
+            order[place] = i;
+        }
+        for (int i = 0; i < race->count; i++)
+            race->figures[order[i]][race->rounds] = take_turn(race, order[i]);
+    } while (++race->rounds < rounds && (options.rounds || read_clock(CLOCK_MONOTONIC) < end));
+
+    if (row->quantity == TIME)
+        check_results(race);
+    for (int i = 0; i < in_process; i++)
+        leave(race, &race->contenders[i]);
+}
+
+static void run_alone(struct race *race)
+{
+    if (options.alone >= race->count || !race->row->work)
+        die("%s has no work for contender %d", race->row->name, options.alone);
+    struct contender *contender = &race->contenders[options.alone];
+    enter(race, contender);
+    for (unsigned i = 0; i == 0 || i < options.rounds; i++)
+        race->row->work->measure(contender, &race->job);
+    (void)printf(PEAK_LABEL "%.0f\n", peak_memory());
+    leave(race, contender);
 }
 
 static int ascending(const void *left, const void *right)
@@ -92,52 +162,139 @@ static int ascending(const void *left, const void *right)
            (*(const double *)left < *(const double *)right);
 }
 
-static void measure(const struct contender *contenders, const struct row *row)
+/* Times are set against no layer's of the same round as ratios, and sizes as differences. */
+static const char *cell(const struct race *race, int which)
 {
-    double figures[CONTENDERS][ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-        for (int turn = 0; turn < CONTENDERS; turn++) {
-            int which = (round + turn) % CONTENDERS;
-            figures[which][round] = time_row(&contenders[which], row);
-        }
-        figures[OURS][round] /= figures[NO_LAYER][round];
-        figures[PEER][round] /= figures[NO_LAYER][round];
+    double sorted[MOST_ROUNDS] = {0};
+    bool is_time = race->row->quantity == TIME;
+    for (unsigned i = 0; i < race->rounds; i++) {
+        double own = race->figures[which][i];
+        double base = race->figures[0][i];
+        sorted[i] = which == 0 ? own : is_time ? own / base : own - base;
     }
-    for (int i = 0; i < CONTENDERS; i++)
-        qsort(figures[i], ROUNDS, sizeof(double), ascending);
-    (void)printf("%-26s %8.1f ms", row->name, figures[NO_LAYER][ROUNDS / 2] * 1000);
-    for (int i = OURS; i < CONTENDERS; i++)
-        (void)printf("   %-24s", text("%.2fx (%.2f to %.2f)", figures[i][ROUNDS / 2],
-                                      figures[i][ROUNDS / 4], figures[i][ROUNDS * 3 / 4]));
-    (void)puts("");
+    qsort(sorted, race->rounds, sizeof *sorted, ascending);
+    double low = sorted[race->rounds / 4];
+    double median = sorted[race->rounds / 2];
+    double high = sorted[race->rounds - 1 - race->rounds / 4];
+    if (race->row->quantity == LIBRARY_SIZE)
+        return which ? text("%.2f MB", median / MEGABYTE) : "";
+    if (!is_time)
+        return which ? text("%+.1f MB (%.1f to %.1f)", median / MEGABYTE, low / MEGABYTE,
+                            high / MEGABYTE)
+                     : text("%.0f MB", median / MEGABYTE);
+    if (which == 0)
+        return median < 1e-3 ? text("%.1f us", median * 1e6) : text("%.1f ms", median * 1e3);
+    int decimals = median < 10 ? 2 : 1;
+    const char *ratio = text("%.*fx", decimals, median);
+    return race->rounds == 1 ? text("%s (one round)", ratio)
+                             : text("%s (%.*f to %.*f)", ratio, decimals, low, decimals, high);
 }
 
-int main(void)
+static void print_race(const struct race *race)
 {
-    const char *driver = getenv("SHADERBREAK_TEST_DRIVER");
-    setenv("VK_DRIVER_FILES", driver && *driver ? driver : MAIN_DRIVER, 1);
-    setenv("XDG_DATA_DIRS", LAYERS_FOLDER "/new/share:" LAYERS_FOLDER "/below/share", 1);
-    setenv("VK_LAYER_PRINTF_ONLY_PRESET", "1", 1);
-    gpu_load_vulkan(SDK_VULKAN_LOADER);
+    const struct line *lines = race->row->lines;
+    (void)printf(TABLE_LINE, race->row->name, lines->title, cell(race, 0), cell(race, 1),
+                 cell(race, race->count - 1), lines->target);
+    for (int i = 1; lines[i].title; i++)
+        (void)printf(TABLE_LINE, "", lines[i].title, "", cell(race, i + 1), "", lines[i].target);
+    (void)fflush(stdout);
+}
 
-    static struct contender contenders[] = {
-        [NO_LAYER] = {.shader = "hot"},
-        [OURS] = {.layer = "VK_LAYER_NSDI_shaderbreak", .shader = "hot"},
-        [PEER] = {.layer = "VK_LAYER_KHRONOS_validation", .shader = "hot-printf"},
+static void print_heading(void)
+{
+    static struct contender contender;
+    open_contender(&contender);
+    (void)printf("%s\n", device_description(&contender));
+    close_contender(&contender);
+    (void)printf("%s, against no layer in the same round: the median, and the quartiles.\n"
+                 "The peer is the validation layer's printf-only preset.\n%s\n",
+                 options.clock == CLOCK_MONOTONIC ? "Wall time" : "CPU time of all threads",
+                 options.tiny ? "The work is tiny, so these figures mean nothing.\n" : "");
+    (void)printf(TABLE_LINE, "Row", "Work", "No layer", "shaderbreak", "Peer", "Target");
+    (void)puts("|---|---|--:|---|---|---|");
+    (void)fflush(stdout);
+}
+
+static _Noreturn void usage(int status)
+{
+    (void)fputs(
+        "usage: shaderbreak-bench [OPTION]... [ROW]...\n"
+        "  --cpu       count the CPU time of all threads, for a CPU driver on a busy machine\n"
+        "  --rounds N  take N rounds, from 1 to 1001, however long they last\n"
+        "  --tiny      do very little work, to test the benchmark\n"
+        "  --alone N   run one contender, for a profiler: 0 has no layer, each line of the\n"
+        "              row follows, and the peer is last\n"
+        "A ROW may be a pattern, such as 'create-*'. The rows are:\n",
+        stdout);
+    for (const struct row *row = rows; row->name; row++)
+        (void)printf("  %-13s %s\n", row->name, row->lines->title);
+    exit(status);
+}
+
+static int number(const char *option, long least, long most)
+{
+    char *end = NULL;
+    long value = strtol(optarg, &end, 10);
+    if (end == optarg || *end || value < least || value > most)
+        die("%s takes a number from %ld to %ld", option, least, most);
+    return (int)value;
+}
+
+static void read_options(int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"cpu", no_argument, NULL, 'c'},  {"rounds", required_argument, NULL, 'r'},
+        {"tiny", no_argument, NULL, 't'}, {"alone", required_argument, NULL, 'a'},
+        {"help", no_argument, NULL, 'h'}, {0},
     };
-    for (int i = 0; i < CONTENDERS; i++) {
-        open_contender(&contenders[i]);
-        /* This compiles the shader, and proves that a site which fires is reported. */
-        time_row(&contenders[i], &(struct row){"", 1, 1, 0});
-        if ((contenders[i].reports > 0) != (i != NO_LAYER))
-            die("contender %d made %u reports", i, contenders[i].reports);
+    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+        if (option == 'c')
+            options.clock = CLOCK_PROCESS_CPUTIME_ID;
+        else if (option == 'r')
+            options.rounds = number("--rounds", 1, MOST_ROUNDS);
+        else if (option == 't')
+            options.tiny = true;
+        else if (option == 'a')
+            options.alone = number("--alone", 0, MOST_CONTENDERS - 1);
+        else
+            usage(option == 'h' ? 0 : 2);
     }
+}
 
-    (void)printf("%s\nMedian of %d interleaved rounds, with quartiles, as a ratio to no layer\n\n",
-                 contenders->gpu.properties.deviceName, ROUNDS);
-    (void)printf("%-26s %11s   %-24s   %s\n", "", "no layer", "shaderbreak", "validation printf");
-    measure(contenders, &(struct row){"Hot loop, site never hit", 4096, 256, NEVER});
-    for (int i = 0; i < CONTENDERS; i++)
-        close_contender(&contenders[i]);
+static bool is_chosen(const struct row *row, char *const *patterns)
+{
+    bool chosen = !*patterns;
+    for (; *patterns; patterns++)
+        chosen |= fnmatch(*patterns, row->name, 0) == 0;
+    return chosen && (!options.tiny || row->tiny_size);
+}
+
+int main(int argc, char **argv)
+{
+    read_options(argc, argv);
+    for (int i = optind; i < argc; i++) {
+        const struct row *row = rows;
+        while (row->name && !is_chosen(row, (char *[]){argv[i], NULL}))
+            row++;
+        if (!row->name) {
+            (void)printf("No %srow is called %s.\n", options.tiny ? "tiny " : "", argv[i]);
+            usage(2);
+        }
+    }
+    prepare_process();
+    if (options.alone < 0)
+        print_heading();
+    for (const struct row *row = rows; row->name; row++) {
+        static struct race race;
+        if (!is_chosen(row, argv + optind))
+            continue;
+        line_up(&race, row);
+        if (options.alone >= 0) {
+            run_alone(&race);
+        } else {
+            run_race(&race);
+            print_race(&race);
+        }
+    }
     return 0;
 }

@@ -1,0 +1,55 @@
+/* A device with no layer, with shaderbreak or with the validation layer's printf, and the checks
+ * that it is what it claims to be. What fails ends the process. */
+#ifndef SB_BENCH_CONTENDER_H
+#define SB_BENCH_CONTENDER_H
+
+#include "tests/support/canvas.h"
+
+/* Values for the shaders' push constant `limit`. */
+#define ALWAYS_HIT 0
+#define NEVER_HIT 0x80000000U
+#define MOST_PIPELINES 1000
+
+enum layer {
+    NO_LAYER,
+    OURS,
+    PEER,
+};
+
+struct contender {
+    enum layer layer;
+    const char *key, *value; /* a setting of ours, as VK_SHADERBREAK_<key>; or NULL */
+    bool is_muted;           /* that setting stops all reports */
+
+    struct gpu gpu;
+    VkDebugUtilsMessengerEXT messenger;
+    uint64_t messages, hits_reported;
+    bool showed_variables;
+
+    /* The work keeps these up, and close_contender compares them with the reports. */
+    uint64_t hits_made;
+    bool hits_are_inexact; /* Vulkan leaves the number of fragment invocations open */
+
+    /* The work fills these in as it needs, and close_contender destroys them. */
+    struct canvas canvas;
+    VkCommandBuffer commands;
+    VkPipeline pipelines[MOST_PIPELINES];
+    uint32_t modules_salted;
+};
+
+/* Chooses the driver, turns its caches off, and loads Vulkan. */
+void prepare_process(void);
+/* Leaves it selected. */
+void open_contender(struct contender *contender);
+void close_contender(struct contender *contender);
+/* From text(). */
+const char *contender_name(const struct contender *contender);
+const char *device_description(const struct contender *contender);
+
+/* The shader bench-<name>, or its printf twin if `has_sites` and this is the peer. No two that a
+ * contender loads are alike, if the shader uses SALT. The caller frees `data`. */
+struct blob load_salted(struct contender *contender, const char *name, bool has_sites);
+/* Starts `commands` anew, with the set bound for compute and the push constants set. */
+void begin_commands(const struct contender *contender, uint32_t rounds, uint32_t limit);
+
+#endif

@@ -1,0 +1,54 @@
+#include "tests/bench/rows.h"
+
+#define DRAWS 10000
+#define PER_COMMAND(target)                                                                        \
+    {                                                                                              \
+        "... with `attribution=command`", target, "ATTRIBUTION", "command", false                         \
+    }
+#define MUTED(value, target)                                                                       \
+    {                                                                                              \
+        "... with `debugging=" value "`", target, "DEBUGGING", value, true                         \
+    }
+
+/* clang-format off */
+const struct row rows[] = {
+    {"hot", TIME, &loop_work, {"hot", .size = 2048}, 4, 31,
+     {{"Hot loop, site never hit", .target = "1.5x"}, MUTED("off", "1.02x")}},
+    {"flood", TIME, &flood_work, {"hot", .size = 15625}, 10, 31,
+     {{"A million hits, counted exactly", .target = "5x"}}},
+
+    {"record", TIME, &draw_work, {.size = DRAWS, .phases = RECORD}, 10, 51,
+     {{"Record 10,000 draws with pushes", .target = "1.5x"}, PER_COMMAND("3x")}},
+    {"record-binds", TIME, &draw_work, {.size = DRAWS, .phases = RECORD, .change = BIND}, 10, 51,
+     {{"... with binds in place of pushes", .target = ""}, PER_COMMAND("")}},
+    {"record-bare", TIME, &draw_work, {.size = DRAWS, .phases = RECORD, .change = NOTHING}, 0, 51,
+     {{"... with nothing between them", .target = ""}, PER_COMMAND("")}},
+    {"run", TIME, &draw_work, {.size = DRAWS, .phases = RUN}, 10, 21,
+     {{"Run 10,000 draws with pushes", .target = "1.25x"}, PER_COMMAND(""), MUTED("off", "1.02x")}},
+    {"memory", PEAK_MEMORY, &draw_work, {.size = DRAWS, .phases = RECORD | RUN}, 10, 3,
+     {{"Peak memory for them", .target = "+16 MB"}, PER_COMMAND("+16 MB")}},
+
+    {"plain", TIME, &draw_work, {.size = DRAWS, .phases = CREATE | RECORD | RUN, .has_no_sites = true}, 10, 21,
+     {{"No sites: create, record, submit", .target = "1.02x"}}},
+    {"plain-create", TIME, &draw_work, {.phases = CREATE, .has_no_sites = true}, 0, 31,
+     {{"... only create, and draw once", .target = ""}}},
+    {"plain-record", TIME, &draw_work, {.size = DRAWS, .phases = RECORD, .has_no_sites = true}, 0, 51,
+     {{"... only record", .target = ""}}},
+
+    {"create-1", TIME, &creation_work, {.size = 1}, 1, 31,
+     {{"Create and first run, 1 site", .target = "the peer"}}},
+    {"create-100", TIME, &creation_work, {.size = 100}, 0, 7,
+     {{"Create and first run, 100 sites", .target = "the peer"}}},
+    {"create-1000", TIME, &creation_work, {.size = 1000}, 0, 3,
+     {{"Create and first run, 1,000 sites", .target = "the peer"}}},
+
+    {"submit-1", TIME, &submit_work, {.size = 1}, 0, 51,
+     {{"Empty submit, 1 pipeline", .target = "the peer"}}},
+    {"submit-1000", TIME, &submit_work, {.size = MOST_PIPELINES}, 3, 51,
+     {{"Empty submit, 1,000 pipelines", .target = "the peer"}}},
+
+    {"size", LIBRARY_SIZE, NULL, {0}, 1, 1,
+     {{"Library on disk, stripped", .target = "1 MB"}}},
+    {0},
+};
+/* clang-format on */
