@@ -11,6 +11,30 @@ struct pool {
 static struct sb_map buffers = SB_MAP_INIT;
 static atomic_uint_fast64_t buffers_freed;
 
+struct sb_buffer_seat sb_buffer_seats[1 << SB_BUFFER_SEAT_BITS];
+
+static struct sb_buffer_seat *seat_for(const struct sb_command_buffer *buffer)
+{
+    return &sb_buffer_seats[sb_hash_key(buffer->named.handle, SB_BUFFER_SEAT_BITS)];
+}
+
+static void take_seat(struct sb_command_buffer *buffer)
+{
+    struct sb_buffer_seat *seat = seat_for(buffer);
+    uintptr_t nobody = 0;
+    if (atomic_compare_exchange_strong(&seat->handle, &nobody, (uintptr_t)buffer->named.handle))
+        seat->buffer = buffer;
+}
+
+static void leave_seat(const struct sb_command_buffer *buffer)
+{
+    struct sb_buffer_seat *seat = seat_for(buffer);
+    if (seat->handle == buffer->named.handle) {
+        seat->buffer = NULL;
+        seat->handle = 0;
+    }
+}
+
 struct sb_command_buffer *sb_find_command_buffer(uint64_t handle)
 {
     static _Thread_local struct {
@@ -36,6 +60,7 @@ void sb_reset_recording(struct sb_command_buffer *buffer)
 
 static void forget(struct pool *pool, struct sb_command_buffer *buffer)
 {
+    leave_seat(buffer);
     sb_map_take(&buffers, buffer->named.handle);
     buffers_freed++;
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list that holds it has a head. */
@@ -90,6 +115,7 @@ sb_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *pA
         buffer->device = self;
         buffer->is_primary = pAllocateInfo->level == VK_COMMAND_BUFFER_LEVEL_PRIMARY;
         DL_APPEND(pool->buffers, buffer);
+        take_seat(buffer);
     }
     return result;
 }

@@ -8,6 +8,16 @@
 /* Vertex, two of tessellation, geometry, fragment, a gap for compute, task and mesh. */
 #define SB_OBJECT_STAGES 8
 
+#define SB_RECENT_BIND_BITS 5
+#define SB_BUFFER_SEAT_BITS 12
+
+/* Lets a pipeline that is bound again go on with its use, and spares the map's lock. */
+struct sb_recent_bind {
+    VkPipeline handle;
+    unsigned version;   /* of the device's map of pipelines */
+    uint32_t use_after; /* as in struct sb_recording_state */
+};
+
 /* What vkBeginCommandBuffer starts afresh. */
 struct sb_recording_state {
     struct sb_recording *recording; /* NULL until a watched pipeline is bound */
@@ -18,6 +28,7 @@ struct sb_recording_state {
     size_t object_use_after[SB_OBJECT_STAGES];
     uint32_t watched_objects;              /* a bit for each of those that is in force */
     bool has_rendering, resumes, suspends; /* `suspends` is about the latest render pass */
+    struct sb_recent_bind recent_binds[1 << SB_RECENT_BIND_BITS]; /* by the handle's hash */
 };
 
 struct sb_command_buffer {
@@ -31,6 +42,40 @@ struct sb_command_buffer {
 
 /* NULL only if there was no memory for the record. Repeated look-ups by a thread take no lock. */
 struct sb_command_buffer *sb_find_command_buffer(uint64_t handle);
+
+/* A command buffer takes the seat for its handle's hash, if that is free, and keeps it for life. So
+ * a thread that finds its own handle there may read on without a lock. */
+struct sb_buffer_seat {
+    atomic_uintptr_t handle;
+    struct sb_command_buffer *buffer;
+};
+extern struct sb_buffer_seat sb_buffer_seats[1 << SB_BUFFER_SEAT_BITS];
+
+/* For the hooks of each draw, which cannot afford a call. NULL if the buffer got no seat. */
+static inline struct sb_command_buffer *sb_seated_buffer(VkCommandBuffer handle)
+{
+    struct sb_buffer_seat *seat =
+        &sb_buffer_seats[sb_hash_key(SB_DISPATCHABLE_KEY(handle), SB_BUFFER_SEAT_BITS)];
+    return atomic_load_explicit(&seat->handle, memory_order_relaxed) == (uintptr_t)handle
+               ? seat->buffer
+               : NULL;
+}
+
+/* The same as sb_find_command_buffer, and quicker. */
+static inline struct sb_command_buffer *sb_buffer_of(VkCommandBuffer handle)
+{
+    struct sb_command_buffer *buffer = sb_seated_buffer(handle);
+    return buffer ? buffer : sb_find_command_buffer(SB_DISPATCHABLE_KEY(handle));
+}
+
+/* The use at such a place as `use_after` holds, or NULL for 0. It moves when another is added. */
+static inline struct sb_use *sb_use_before(const struct sb_recording_state *state, size_t after)
+{
+    return after ? &state->recording->uses.items[after - 1] : NULL;
+}
+
+/* Counts a draw, dispatch or trace in the uses of what is bound. */
+void sb_note_action(struct sb_command_buffer *buffer, enum sb_bind_point point);
 void sb_reset_recording(struct sb_command_buffer *buffer);
 void sb_free_command_pools(struct sb_device *device);
 

@@ -64,7 +64,7 @@ static struct sb_context_block *block_with_room(struct sb_command_contexts *cont
 }
 
 VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recording *recording,
-                                       const struct sb_use *use, uint32_t words)
+                                       uint32_t use, uint32_t index, uint32_t words)
 {
     struct sb_command_contexts *contexts = contexts_of(device, recording);
     struct sb_command_context *items =
@@ -77,12 +77,9 @@ VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recor
         return 0;
     struct sb_command_context *added = &items[contexts->commands.count++];
     *added = (struct sb_command_context){
-        *use, block->memory->address + block->used * sizeof(uint32_t),
+        use, index, block->memory->address + block->used * sizeof(uint32_t),
         block->memory->words + block->used, block->counted + block->used / SB_COMMAND_WORDS};
     block->used += words;
-    added->use.labels = sb_share_labels(&use->labels);
-    sb_retain_named(&use->pipeline->named);
-    sb_retain_named(use->buffer);
     return added->address;
 }
 
@@ -114,11 +111,6 @@ void sb_free_command_contexts(struct sb_command_contexts *contexts)
 {
     if (!contexts)
         return;
-    SB_EACH (command, contexts->commands) {
-        sb_release_labels(&command->use.labels);
-        sb_release_named(&command->use.pipeline->named);
-        sb_release_named(command->use.buffer);
-    }
     SB_EACH (execution, contexts->executions) {
         sb_release_labels(&execution->labels);
         sb_release_recording(execution->recording);

@@ -8,7 +8,8 @@
 #include "layer/recording.h"
 
 struct sb_command_context {
-    struct sb_use use; /* of this one command */
+    uint32_t use;   /* the place of the recording's use that counts the command */
+    uint32_t index; /* of the command in its buffer */
     VkDeviceAddress address;
     volatile uint32_t *words;
     uint64_t *counted; /* the hits that were taken, for each counter; under the device's lock */
@@ -28,10 +29,10 @@ struct sb_command_contexts {
     bool is_out_of_memory;                    /* so the driver is not asked for each command */
 };
 
-/* Takes its own references to what the use names. The address of a zeroed context of that many
- * words, or 0 if there is no memory for one. */
+/* `use` and `index` are as in struct sb_command_context. The address of a zeroed context of that
+ * many words, or 0 if there is no memory for one. */
 VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recording *recording,
-                                       const struct sb_use *use, uint32_t words);
+                                       uint32_t use, uint32_t index, uint32_t words);
 /* False when out of memory. */
 bool sb_add_execution(struct sb_device *device, struct sb_recording *primary,
                       const struct sb_label_stack *labels, struct sb_recording *secondary);

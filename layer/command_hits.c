@@ -151,8 +151,8 @@ static void visit_counters(struct search *search, struct sb_pipeline *pipeline,
 }
 
 static void name_command(struct search *search, const struct sb_place *place,
-                         const struct sb_execution *execution,
-                         const struct sb_command_context *command, struct sb_tally *tally)
+                         const struct sb_execution *execution, const struct sb_use *use,
+                         struct sb_tally *tally)
 {
     /* The stack is built in the arena: a job may hold nothing that would leak. */
     struct sb_label_stack outer = *place->labels;
@@ -170,21 +170,23 @@ static void name_command(struct search *search, const struct sb_place *place,
         }
     }
     sb_merge_command(search->arena, tally, &(struct sb_place){place->queue, place->batch, &outer},
-                     &command->use);
+                     use);
 }
 
 static void visit_commands(struct search *search, const struct sb_place *place,
                            const struct sb_execution *execution,
-                           const struct sb_command_contexts *contexts, counter_visitor *visit)
+                           const struct sb_recording *recording, counter_visitor *visit)
 {
-    SB_EACH (command, contexts->commands) {
+    SB_EACH (command, recording->contexts->commands) {
+        struct sb_use use = recording->uses.items[command->use];
+        use.first_index = command->index;
         if (visit == list_share) {
             struct command_news *news = news_of(search, command->address);
             if (!news->has_any)
                 continue;
-            name_command(search, place, execution, command, &news->tally);
+            name_command(search, place, execution, &use, &news->tally);
         }
-        visit_counters(search, command->use.pipeline, command, visit);
+        visit_counters(search, use.pipeline, command, visit);
     }
 }
 
@@ -192,9 +194,9 @@ static void visit_work(struct search *search, const struct sb_place *place,
                        const struct sb_recording *recording, counter_visitor *visit)
 {
     if (recording->contexts) {
-        visit_commands(search, place, NULL, recording->contexts, visit);
+        visit_commands(search, place, NULL, recording, visit);
         SB_EACH (execution, recording->contexts->executions)
-            visit_commands(search, place, execution, execution->recording->contexts, visit);
+            visit_commands(search, place, execution, execution->recording, visit);
     }
     SB_EACH (use, recording->uses)
         visit_counters(search, use->pipeline, NULL, visit);

@@ -2,13 +2,8 @@
 
 #include <stdlib.h>
 
-static unsigned hash_key(const uint64_t *key)
-{
-    return (unsigned)(*key * 0x9e3779b97f4a7c15U >> 32);
-}
-
 #define HASH_NONFATAL_OOM 1
-#define HASH_FUNCTION(key, length, hash) ((hash) = hash_key(key))
+#define HASH_FUNCTION(key, length, hash) ((hash) = sb_hash_key(*(key), 32))
 #include <uthash.h>
 
 struct sb_map_entry {
@@ -30,6 +25,7 @@ static bool add(struct sb_map *map, uint64_t key, void *value)
     if (!entry)
         return false;
     *entry = (struct sb_map_entry){.key = key, .value = value};
+    map->changes++;
     HASH_ADD(hh, map->entries, key, sizeof key, entry);
     if (entry->hh.tbl)
         return true;
@@ -42,6 +38,7 @@ static void *take(struct sb_map *map, struct sb_map_entry *entry)
     if (!entry)
         return NULL;
     void *value = entry->value;
+    map->changes++;
     HASH_DEL(map->entries, entry);
     free(entry);
     return value;

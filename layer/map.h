@@ -4,6 +4,7 @@
 #define SB_LAYER_MAP_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,11 +16,25 @@
 struct sb_map {
     pthread_rwlock_t lock;
     struct sb_map_entry *entries;
+    atomic_uint changes;
 };
 #define SB_MAP_INIT                                                                                \
     {                                                                                              \
-        PTHREAD_RWLOCK_INITIALIZER, NULL                                                           \
+        PTHREAD_RWLOCK_INITIALIZER, NULL, 0                                                        \
     }
+
+/* Spreads handles, which are often aligned addresses, over 2^bits places. */
+static inline unsigned sb_hash_key(uint64_t key, unsigned bits)
+{
+    return (unsigned)(key * 0x9e3779b97f4a7c15U >> (64 - bits));
+}
+
+/* An answer may be kept for as long as this stays what it was before the look-up. It takes no lock:
+ * the application has ordered the making of a handle before its use. */
+static inline unsigned sb_map_version(struct sb_map *map)
+{
+    return atomic_load_explicit(&map->changes, memory_order_relaxed);
+}
 
 /* False when out of memory. */
 bool sb_map_put(struct sb_map *map, uint64_t key, void *value);

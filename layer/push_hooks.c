@@ -12,7 +12,7 @@
 
 struct binding {
     const struct sb_push_layout *layout; /* NULL if what is bound takes no address */
-    struct sb_pipeline *pipeline;        /* NULL for a stray */
+    VkShaderStageFlags stages;           /* that a push of the address must name */
     uint32_t words;                      /* of a command's context */
 };
 
@@ -26,6 +26,11 @@ struct shadow {
 
 struct sb_push_state {
     struct binding bound[SB_BIND_POINTS];
+    struct {
+        VkPipelineLayout handle;
+        unsigned version; /* of the map that gave `layout` */
+        const struct sb_push_layout *layout;
+    } last_push;
     bool has_overwritten; /* an address was pushed since the shadows were last put back */
     uint32_t shadow_count;
     struct shadow shadows[MAX_SHADOWS]; /* oldest first */
@@ -34,7 +39,7 @@ struct sb_push_state {
 /* NULL on a device that does not push. On one that does, every command buffer has its state. */
 static struct sb_command_buffer *pushing_buffer(VkCommandBuffer handle)
 {
-    struct sb_command_buffer *buffer = sb_find_command_buffer(SB_DISPATCHABLE_KEY(handle));
+    struct sb_command_buffer *buffer = sb_buffer_of(handle);
     return buffer && buffer->pushes ? buffer : NULL;
 }
 
@@ -69,14 +74,15 @@ sb_pushing_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBegin
     return sb_BeginCommandBuffer(handle, info);
 }
 
-static struct binding binding_of(struct sb_device *device, VkPipeline handle)
+/* `use` is the one that the usual hook has chosen. With none, the pipeline may still be watched. */
+static struct binding binding_of(struct sb_device *device, VkPipeline handle,
+                                 const struct sb_use *use)
 {
-    struct binding binding = {.pipeline = sb_map_get(&device->pipelines, SB_KEY(handle))};
-    if (!binding.pipeline) {
-        binding.layout = sb_find_stray(device->pushing, handle);
-        return binding;
-    }
-    for (const struct sb_watch *watch = binding.pipeline->watches; watch; watch = watch->next) {
+    const struct sb_pipeline *pipeline =
+        use ? use->pipeline : sb_map_get(&device->pipelines, SB_KEY(handle));
+    struct binding binding = {.layout = pipeline ? NULL : sb_find_stray(device->pushing, handle)};
+    for (const struct sb_watch *watch = pipeline ? pipeline->watches : NULL; watch;
+         watch = watch->next) {
         if (!watch->pushed.layout)
             continue;
         uint32_t end = watch->probe.by_command.first_word +
@@ -84,6 +90,8 @@ static struct binding binding_of(struct sb_device *device, VkPipeline handle)
         binding.layout = watch->pushed.layout;
         binding.words = end > binding.words ? end : binding.words;
     }
+    if (binding.layout)
+        binding.stages = sb_stages_at(binding.layout, device->pushing->offset);
     return binding;
 }
 
@@ -91,13 +99,12 @@ static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindPipeline(VkCommandBuffer han
                                                              VkPipelineBindPoint point,
                                                              VkPipeline pipeline)
 {
-    struct sb_command_buffer *buffer = pushing_buffer(handle);
-    if (buffer)
-        buffer->pushes->bound[point == VK_PIPELINE_BIND_POINT_GRAPHICS  ? SB_BIND_GRAPHICS
-                              : point == VK_PIPELINE_BIND_POINT_COMPUTE ? SB_BIND_COMPUTE
-                                                                        : SB_BIND_OTHER] =
-            binding_of(buffer->device, pipeline);
     sb_CmdBindPipeline(handle, point, pipeline);
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
+    enum sb_bind_point ours = sb_bind_point_of(point);
+    if (buffer)
+        buffer->pushes->bound[ours] = binding_of(
+            buffer->device, pipeline, sb_use_before(&buffer->state, buffer->state.use_after[ours]));
 }
 
 static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindShadersEXT(VkCommandBuffer handle,
@@ -123,33 +130,31 @@ static VKAPI_ATTR void VKAPI_CALL sb_pushing_DestroyPipeline(VkDevice device, Vk
 }
 
 /* 0, which stands for the pipeline's own context, if the command can have none. */
-static VkDeviceAddress new_context(struct sb_command_buffer *buffer, const struct binding *bound)
+static VkDeviceAddress new_context(struct sb_command_buffer *buffer, enum sb_bind_point point)
 {
     const struct sb_recording_state *state = &buffer->state;
-    struct sb_use use = {bound->pipeline, &buffer->named, .labels = state->labels,
-                         .first_index = state->commands, .count = 1};
-    VkDeviceAddress address =
-        bound->pipeline && state->recording
-            ? sb_add_command_context(buffer->device, state->recording, &use, bound->words)
-            : 0;
+    uint32_t words = buffer->pushes->bound[point].words;
+    VkDeviceAddress address = state->use_after[point]
+                                  ? sb_add_command_context(buffer->device, state->recording,
+                                                           (uint32_t)state->use_after[point] - 1,
+                                                           state->commands - 1, words)
+                                  : 0;
     if (!address)
         sb_report_fallback(buffer->device, "there is no memory for a command's counters");
     return address;
 }
 
-static void prepare_action(VkCommandBuffer handle, enum sb_bind_point point)
+static void prepare_action(VkCommandBuffer handle, struct sb_command_buffer *buffer,
+                           enum sb_bind_point point)
 {
-    struct sb_command_buffer *buffer = pushing_buffer(handle);
-    if (!buffer)
-        return;
+    sb_note_action(buffer, point);
     struct sb_push_state *state = buffer->pushes;
     const struct binding *bound = &state->bound[point];
     PFN_vkCmdPushConstants push = buffer->device->next.CmdPushConstants;
     if (bound->layout) {
-        uint32_t offset = buffer->device->pushing->offset;
-        VkDeviceAddress address = new_context(buffer, bound);
+        VkDeviceAddress address = new_context(buffer, point);
         const uint32_t halves[] = {(uint32_t)address, (uint32_t)(address >> 32)};
-        push(handle, bound->layout->handle, sb_stages_at(bound->layout, offset), offset,
+        push(handle, bound->layout->handle, bound->stages, buffer->device->pushing->offset,
              sizeof halves, halves);
     } else if (state->has_overwritten) {
         for (const struct shadow *shadow = state->shadows;
@@ -163,8 +168,13 @@ static void prepare_action(VkCommandBuffer handle, enum sb_bind_point point)
 #define DEFINE_ACTION(name, point, parameters, arguments)                                          \
     static VKAPI_ATTR void VKAPI_CALL sb_pushing_##name parameters                                 \
     {                                                                                              \
-        prepare_action(commandBuffer, point);                                                      \
-        sb_##name arguments;                                                                       \
+        struct sb_command_buffer *pushing = pushing_buffer(commandBuffer);                         \
+        if (pushing) {                                                                             \
+            prepare_action(commandBuffer, pushing, point);                                         \
+            pushing->device->next.name arguments;                                                  \
+        } else {                                                                                   \
+            sb_##name arguments;                                                                   \
+        }                                                                                          \
     }
 SB_ACTION_COMMANDS(DEFINE_ACTION)
 
@@ -183,6 +193,20 @@ static void add_shadow(struct sb_push_state *state, struct shadow added)
     state->shadow_count = kept;
 }
 
+static const struct sb_push_layout *layout_of(const struct sb_command_buffer *buffer,
+                                              VkPipelineLayout handle)
+{
+    struct sb_map *layouts = &buffer->device->pushing->layouts;
+    struct sb_push_state *state = buffer->pushes;
+    unsigned version = sb_map_version(layouts);
+    if (state->last_push.handle != handle || state->last_push.version != version) {
+        state->last_push.handle = handle;
+        state->last_push.version = version;
+        state->last_push.layout = sb_map_get(layouts, SB_KEY(handle));
+    }
+    return state->last_push.layout;
+}
+
 /* Gives the push the stages that the extended ranges call for. Returns who takes it next. */
 static const struct sb_device_commands *note_push(VkCommandBuffer handle, VkPushConstantsInfo *push)
 {
@@ -190,7 +214,7 @@ static const struct sb_device_commands *note_push(VkCommandBuffer handle, VkPush
     if (!buffer)
         return &sb_device_of(handle)->next;
     struct sb_pushing *pushing = buffer->device->pushing;
-    const struct sb_push_layout *layout = sb_map_get(&pushing->layouts, SB_KEY(push->layout));
+    const struct sb_push_layout *layout = layout_of(buffer, push->layout);
     if (layout && !layout->owns_top)
         push->stageFlags |= sb_stages_at(layout, push->offset);
     for (uint32_t half = 0; layout && layout->owns_top && half < SB_ADDRESS_WORDS; half++) {

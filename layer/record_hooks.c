@@ -9,7 +9,7 @@ struct target {
 
 static struct target target_of(VkCommandBuffer handle)
 {
-    struct sb_command_buffer *buffer = sb_find_command_buffer(SB_DISPATCHABLE_KEY(handle));
+    struct sb_command_buffer *buffer = sb_buffer_of(handle);
     return (struct target){buffer, &(buffer ? buffer->device : sb_device_of(handle))->next};
 }
 
@@ -32,43 +32,64 @@ static void start_use(struct sb_command_buffer *buffer, size_t *use_after,
     *use_after = added ? state->recording->uses.count : 0;
 }
 
-static struct sb_use *current_use(const struct sb_recording_state *state, size_t after)
+static inline bool has_present_labels(const struct sb_recording_state *state,
+                                      const struct sb_use *use)
 {
-    return after ? &state->recording->uses.items[after - 1] : NULL;
+    return use->labels.top == state->labels.top &&
+           use->labels.closed_outer == state->labels.closed_outer;
 }
 
-static void count_command(struct sb_command_buffer *buffer, size_t *use_after)
+static inline void count_in(const struct sb_recording_state *state, struct sb_use *use)
 {
-    struct sb_recording_state *state = &buffer->state;
-    struct sb_use *use = current_use(state, *use_after);
-    if (use && (use->labels.top != state->labels.top ||
-                use->labels.closed_outer != state->labels.closed_outer)) {
-        start_use(buffer, use_after, use->pipeline);
-        use = current_use(state, *use_after);
-    }
     if (use && use->count++ == 0)
         use->first_index = state->commands;
 }
 
-static const struct sb_device_commands *note_action(VkCommandBuffer handle,
-                                                    enum sb_bind_point point)
+static void count_command(struct sb_command_buffer *buffer, size_t *use_after)
 {
-    struct target target = target_of(handle);
-    if (!target.buffer)
-        return target.next;
-    struct sb_recording_state *state = &target.buffer->state;
-    count_command(target.buffer, &state->use_after[point]);
-    if (point == SB_BIND_GRAPHICS)
-        for (uint32_t stages = state->watched_objects; stages; stages &= stages - 1)
-            count_command(target.buffer, &state->object_use_after[__builtin_ctz(stages)]);
-    state->commands++;
-    return target.next;
+    const struct sb_use *use = sb_use_before(&buffer->state, *use_after);
+    if (use && !has_present_labels(&buffer->state, use))
+        start_use(buffer, use_after, use->pipeline);
+    count_in(&buffer->state, sb_use_before(&buffer->state, *use_after));
 }
 
+void sb_note_action(struct sb_command_buffer *buffer, enum sb_bind_point point)
+{
+    struct sb_recording_state *state = &buffer->state;
+    count_command(buffer, &state->use_after[point]);
+    if (point == SB_BIND_GRAPHICS)
+        for (uint32_t stages = state->watched_objects; stages; stages &= stages - 1)
+            count_command(buffer, &state->object_use_after[__builtin_ctz(stages)]);
+    state->commands++;
+}
+
+/* sb_note_action for the usual case, which needs no call. False, with nothing done, for others. */
+static inline bool note_action_quickly(struct sb_recording_state *state, enum sb_bind_point point)
+{
+    struct sb_use *use = sb_use_before(state, state->use_after[point]);
+    if (state->watched_objects || (use && !has_present_labels(state, use)))
+        return false;
+    count_in(state, use);
+    state->commands++;
+    return true;
+}
+
+/* Both ways out of the hook are jumps, so it saves no registers. */
 #define DEFINE_ACTION(name, point, parameters, arguments)                                          \
+    static __attribute__((noinline)) void slow_##name parameters                                   \
+    {                                                                                              \
+        struct target target = target_of(commandBuffer);                                           \
+        if (target.buffer)                                                                         \
+            sb_note_action(target.buffer, point);                                                  \
+        target.next->name arguments;                                                               \
+    }                                                                                              \
     VKAPI_ATTR void VKAPI_CALL sb_##name parameters                                                \
     {                                                                                              \
-        note_action(commandBuffer, point)->name arguments;                                         \
+        struct sb_command_buffer *seated = sb_seated_buffer(commandBuffer);                        \
+        if (seated && note_action_quickly(&seated->state, point))                                  \
+            seated->device->next.name arguments;                                                   \
+        else                                                                                       \
+            slow_##name arguments;                                                                 \
     }
 SB_ACTION_COMMANDS(DEFINE_ACTION)
 
@@ -110,14 +131,29 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_EndCommandBuffer(VkCommandBuffer commandBuffer
     return target.next->EndCommandBuffer(commandBuffer);
 }
 
-/* A pipeline unbinds all shader objects of its bind point, and any of those unbinds the pipeline.
- */
 static void bind_pipeline(struct sb_command_buffer *buffer, enum sb_bind_point point,
-                          struct sb_pipeline *pipeline)
+                          VkPipeline handle)
 {
-    start_use(buffer, &buffer->state.use_after[point], pipeline);
+    struct sb_recording_state *state = &buffer->state;
+    struct sb_map *pipelines = &buffer->device->pipelines;
+    unsigned version = sb_map_version(pipelines);
+    struct sb_recent_bind *recent =
+        &state->recent_binds[sb_hash_key(SB_KEY(handle), SB_RECENT_BIND_BITS)];
+    const struct sb_use *use = sb_use_before(state, recent->use_after);
+    if (recent->handle == handle && recent->version == version &&
+        (!use || has_present_labels(state, use))) {
+        state->use_after[point] = recent->use_after;
+    } else {
+        struct sb_pipeline *pipeline =
+            buffer->device->pipeline_count ? sb_map_get(pipelines, SB_KEY(handle)) : NULL;
+        start_use(buffer, &state->use_after[point], pipeline);
+        /* A use that found no memory must not mark its pipeline as unwatched. */
+        if (!pipeline || state->use_after[point])
+            *recent = (struct sb_recent_bind){handle, version, (uint32_t)state->use_after[point]};
+    }
+    /* A pipeline unbinds all shader objects of its bind point, and any of those unbinds it. */
     if (point == SB_BIND_GRAPHICS)
-        buffer->state.watched_objects = 0;
+        state->watched_objects = 0;
 }
 
 static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFlagBits stage,
@@ -126,7 +162,7 @@ static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFl
     struct sb_recording_state *state = &buffer->state;
     struct sb_pipeline *object = sb_map_get(&buffer->device->shader_objects, SB_KEY(shader));
     if (stage == VK_SHADER_STAGE_COMPUTE_BIT) {
-        bind_pipeline(buffer, SB_BIND_COMPUTE, object);
+        start_use(buffer, &state->use_after[SB_BIND_COMPUTE], object);
     } else if (stage && stage < 1U << SB_OBJECT_STAGES) {
         state->use_after[SB_BIND_GRAPHICS] = 0;
         start_use(buffer, &state->object_use_after[__builtin_ctz(stage)], object);
@@ -139,12 +175,8 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdBindPipeline(VkCommandBuffer commandBuffer,
                                               VkPipeline pipeline)
 {
     struct target target = target_of(commandBuffer);
-    if (target.buffer && target.buffer->device->pipeline_count)
-        bind_pipeline(target.buffer,
-                      pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS  ? SB_BIND_GRAPHICS
-                      : pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE ? SB_BIND_COMPUTE
-                                                                            : SB_BIND_OTHER,
-                      sb_map_get(&target.buffer->device->pipelines, SB_KEY(pipeline)));
+    if (target.buffer)
+        bind_pipeline(target.buffer, sb_bind_point_of(pipelineBindPoint), pipeline);
     target.next->CmdBindPipeline(commandBuffer, pipelineBindPoint, pipeline);
 }
 

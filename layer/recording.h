@@ -13,6 +13,13 @@ enum sb_bind_point {
     SB_BIND_POINTS,
 };
 
+static inline enum sb_bind_point sb_bind_point_of(VkPipelineBindPoint point)
+{
+    return point == VK_PIPELINE_BIND_POINT_GRAPHICS  ? SB_BIND_GRAPHICS
+           : point == VK_PIPELINE_BIND_POINT_COMPUTE ? SB_BIND_COMPUTE
+                                                     : SB_BIND_OTHER;
+}
+
 /* Commands that ran one pipeline under the same labels. It holds a reference to all it names. */
 struct sb_use {
     struct sb_pipeline *pipeline;
