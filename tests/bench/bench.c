@@ -5,24 +5,28 @@
 
 #include <fnmatch.h>
 #include <getopt.h>
+#include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
+#include <xxhash.h>
 
 #define MOST_ROUNDS 1001
 #define MOST_CONTENDERS (MOST_LINES + 2)
 #define ROW_SECONDS 20 /* a row starts no further round after this, unless --rounds was given */
 #define MEGABYTE 1e6
 #define TABLE_LINE "| %-12s | %-34s | %9s | %-24s | %-24s | %-8s |\n"
-#define PEAK_LABEL "Peak bytes: "
 
 static struct {
     clockid_t clock;
     bool tiny;
-    unsigned rounds; /* 0 for each row's own */
-    int alone;       /* a contender's number, or -1 */
-} options = {CLOCK_MONOTONIC, .alone = -1};
+    unsigned rounds;   /* 0 for each row's own */
+    int alone;         /* a contender's number, or -1 */
+    unsigned patience; /* seconds */
+} options = {CLOCK_MONOTONIC, .patience = 60, .alone = -1};
 
 /* A row as it is measured. No layer comes first, then each of its lines, then the peer. */
 struct race {
@@ -31,7 +35,8 @@ struct race {
     int count;
     struct contender contenders[MOST_CONTENDERS];
     unsigned rounds;
-    double figures[MOST_CONTENDERS][MOST_ROUNDS];
+    double figures[MOST_CONTENDERS][MOST_ROUNDS]; /* infinite if the turn was given up */
+    uint32_t results[MOST_CONTENDERS];            /* hashes, from the latest turns */
 };
 
 static double read_clock(clockid_t clock)
@@ -78,48 +83,82 @@ static void leave(const struct race *race, struct contender *contender)
     close_contender(contender);
 }
 
-static double peak_memory_alone(const struct race *race, int which)
+static uint32_t result_of(const struct race *race, const struct contender *contender)
 {
+    static const uint32_t nothing[GPU_DATA_WORDS];
+    if (memcmp(contender->gpu.data, nothing, sizeof nothing) == 0)
+        die("%s computed nothing with %s", race->row->name, contender_name(contender));
+    return XXH32(contender->gpu.data, sizeof nothing, 0);
+}
+
+static double figure_after(const char *output, const char *label)
+{
+    const char *found = strstr(output, label);
+    if (!found)
+        die("\"%s\" is missing from:\n%s", label, output);
+    return strtod(found + strlen(label), NULL);
+}
+
+static double take_turn_apart(struct race *race, int which)
+{
+    const char *arguments[] = {"/proc/self/exe",
+                               race->row->name,
+                               text("--alone=%d", which),
+                               text("--patience=%u", options.patience),
+                               NULL,
+                               NULL,
+                               NULL};
+    const char **further = &arguments[4];
+    if (options.tiny)
+        *further++ = "--tiny";
+    if (options.clock != CLOCK_MONOTONIC)
+        *further = "--cpu";
     struct blob output;
-    int status =
-        run_program((const char *[]){"/proc/self/exe", text("--alone=%d", which), race->row->name,
-                                     options.tiny ? "--tiny" : NULL, NULL},
-                    &output);
-    const char *peak = strstr(output.data, PEAK_LABEL);
-    if (status || !peak)
-        die("%s failed alone:\n%s", contender_name(&race->contenders[which]), (char *)output.data);
-    double bytes = strtod(peak + strlen(PEAK_LABEL), NULL);
+    int status = run_program(arguments, &output);
+    bool is_time = race->row->quantity == LONG_TIME;
+    double figure = INFINITY;
+    if (status == 0) {
+        figure = figure_after(output.data, is_time ? "Seconds: " : "Peak bytes: ");
+        race->results[which] = (uint32_t)figure_after(output.data, "Result: ");
+    } else if (status != 128 + SIGALRM || !is_time || which == 0) {
+        die("%s ended with status %d in %s:\n%s", contender_name(&race->contenders[which]), status,
+            race->row->name, (char *)output.data);
+    }
     free(output.data);
-    return bytes;
+    return figure;
+}
+
+static bool runs_apart(const struct row *row)
+{
+    return row->quantity == LONG_TIME || row->quantity == PEAK_MEMORY;
 }
 
 static double take_turn(struct race *race, int which)
 {
     struct contender *contender = &race->contenders[which];
-    if (race->row->quantity == PEAK_MEMORY)
-        return peak_memory_alone(race, which);
+    if (runs_apart(race->row))
+        return take_turn_apart(race, which);
     if (race->row->quantity == LIBRARY_SIZE)
         return library_size(contender);
     gpu_select(&contender->gpu);
     return race->row->work->measure(contender, &race->job);
 }
 
-static void check_results(const struct race *race)
+static void check_results(struct race *race)
 {
-    static const uint32_t nothing[GPU_DATA_WORDS];
-    const uint32_t *expected = race->contenders[0].gpu.data;
-    if (memcmp(expected, nothing, sizeof nothing) == 0)
-        die("%s computed nothing", race->row->name);
-    for (int i = 1; i < race->count; i++)
-        if (memcmp(race->contenders[i].gpu.data, expected, sizeof nothing) != 0)
+    for (int i = 0; i < race->count; i++) {
+        if (race->row->quantity == TIME)
+            race->results[i] = result_of(race, &race->contenders[i]);
+        if (race->results[i] != race->results[0] && !isinf(race->figures[i][race->rounds - 1]))
             die("%s has another result with %s", race->row->name,
                 contender_name(&race->contenders[i]));
+    }
 }
 
 static void run_race(struct race *race)
 {
     const struct row *row = race->row;
-    int in_process = row->quantity == PEAK_MEMORY ? 0 : race->count;
+    int in_process = runs_apart(row) ? 0 : race->count;
     for (int i = 0; i < in_process; i++)
         enter(race, &race->contenders[i]);
 
@@ -138,8 +177,7 @@ static void run_race(struct race *race)
             race->figures[order[i]][race->rounds] = take_turn(race, order[i]);
     } while (++race->rounds < rounds && (options.rounds || read_clock(CLOCK_MONOTONIC) < end));
 
-    if (row->quantity == TIME)
-        check_results(race);
+    check_results(race);
     for (int i = 0; i < in_process; i++)
         leave(race, &race->contenders[i]);
 }
@@ -150,9 +188,14 @@ static void run_alone(struct race *race)
         die("%s has no work for contender %d", race->row->name, options.alone);
     struct contender *contender = &race->contenders[options.alone];
     enter(race, contender);
-    for (unsigned i = 0; i == 0 || i < options.rounds; i++)
-        race->row->work->measure(contender, &race->job);
-    (void)printf(PEAK_LABEL "%.0f\n", peak_memory());
+    double latest = 0;
+    for (unsigned i = 0; i == 0 || i < options.rounds; i++) {
+        alarm(options.patience);
+        latest = race->row->work->measure(contender, &race->job);
+        alarm(0);
+    }
+    (void)printf("Seconds: %.9f\nPeak bytes: %.0f\nResult: %u\n", latest, peak_memory(),
+                 result_of(race, contender));
     leave(race, contender);
 }
 
@@ -166,7 +209,7 @@ static int ascending(const void *left, const void *right)
 static const char *cell(const struct race *race, int which)
 {
     double sorted[MOST_ROUNDS] = {0};
-    bool is_time = race->row->quantity == TIME;
+    bool is_time = race->row->quantity == TIME || race->row->quantity == LONG_TIME;
     for (unsigned i = 0; i < race->rounds; i++) {
         double own = race->figures[which][i];
         double base = race->figures[0][i];
@@ -184,6 +227,8 @@ static const char *cell(const struct race *race, int which)
                      : text("%.0f MB", median / MEGABYTE);
     if (which == 0)
         return median < 1e-3 ? text("%.1f us", median * 1e6) : text("%.1f ms", median * 1e3);
+    if (isinf(high))
+        return text("given up after %u s", options.patience);
     int decimals = median < 10 ? 2 : 1;
     const char *ratio = text("%.*fx", decimals, median);
     return race->rounds == 1 ? text("%s (one round)", ratio)
@@ -217,15 +262,14 @@ static void print_heading(void)
 
 static _Noreturn void usage(int status)
 {
-    (void)fputs(
-        "usage: shaderbreak-bench [OPTION]... [ROW]...\n"
-        "  --cpu       count the CPU time of all threads, for a CPU driver on a busy machine\n"
-        "  --rounds N  take N rounds, from 1 to 1001, however long they last\n"
-        "  --tiny      do very little work, to test the benchmark\n"
-        "  --alone N   run one contender, for a profiler: 0 has no layer, each line of the\n"
-        "              row follows, and the peer is last\n"
-        "A ROW may be a pattern, such as 'create-*'. The rows are:\n",
-        stdout);
+    (void)puts("usage: shaderbreak-bench [OPTION]... [ROW]...\n"
+               "  --cpu         count the CPU time of all threads: steadier on a CPU driver\n"
+               "  --rounds N    take N rounds, from 1 to 1001, however long they last\n"
+               "  --patience N  give up a turn in a process of its own after N seconds, not 60\n"
+               "  --tiny        do very little work, to test the benchmark\n"
+               "  --alone N     run one contender, for a profiler: 0 has no layer, each line\n"
+               "                of the row follows, and the peer is last\n"
+               "A ROW may be a pattern, such as 'create-*'. The rows are:");
     for (const struct row *row = rows; row->name; row++)
         (void)printf("  %-13s %s\n", row->name, row->lines->title);
     exit(status);
@@ -243,15 +287,21 @@ static int number(const char *option, long least, long most)
 static void read_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"cpu", no_argument, NULL, 'c'},  {"rounds", required_argument, NULL, 'r'},
-        {"tiny", no_argument, NULL, 't'}, {"alone", required_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'}, {0},
+        {"cpu", no_argument, NULL, 'c'},
+        {"rounds", required_argument, NULL, 'r'},
+        {"tiny", no_argument, NULL, 't'},
+        {"alone", required_argument, NULL, 'a'},
+        {"help", no_argument, NULL, 'h'},
+        {"patience", required_argument, NULL, 'p'},
+        {0},
     };
     for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (option == 'c')
             options.clock = CLOCK_PROCESS_CPUTIME_ID;
         else if (option == 'r')
             options.rounds = number("--rounds", 1, MOST_ROUNDS);
+        else if (option == 'p')
+            options.patience = number("--patience", 1, 86400);
         else if (option == 't')
             options.tiny = true;
         else if (option == 'a')

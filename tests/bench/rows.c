@@ -3,7 +3,7 @@
 #define DRAWS 10000
 #define PER_COMMAND(target)                                                                        \
     {                                                                                              \
-        "... with `attribution=command`", target, "ATTRIBUTION", "command", false                         \
+        "... with `attribution=command`", target, "ATTRIBUTION", "command", false                  \
     }
 #define MUTED(value, target)                                                                       \
     {                                                                                              \
@@ -13,7 +13,7 @@
 /* clang-format off */
 const struct row rows[] = {
     {"hot", TIME, &loop_work, {"hot", .size = 2048}, 4, 31,
-     {{"Hot loop, site never hit", .target = "1.5x"}, MUTED("off", "1.02x")}},
+     {{"Hot loop, site never hit", .target = "1.5x"}, MUTED("live", ""), MUTED("off", "1.02x")}},
     {"flood", TIME, &flood_work, {"hot", .size = 15625}, 10, 31,
      {{"A million hits, counted exactly", .target = "5x"}}},
 
@@ -35,11 +35,11 @@ const struct row rows[] = {
     {"plain-record", TIME, &draw_work, {.size = DRAWS, .phases = RECORD, .has_no_sites = true}, 0, 51,
      {{"... only record", .target = ""}}},
 
-    {"create-1", TIME, &creation_work, {.size = 1}, 1, 31,
+    {"create-1", TIME, &creation_work, {.size = 1}, 0, 31,
      {{"Create and first run, 1 site", .target = "the peer"}}},
     {"create-100", TIME, &creation_work, {.size = 100}, 0, 7,
      {{"Create and first run, 100 sites", .target = "the peer"}}},
-    {"create-1000", TIME, &creation_work, {.size = 1000}, 0, 3,
+    {"create-1000", LONG_TIME, &creation_work, {.size = 1000}, 1, 3,
      {{"Create and first run, 1,000 sites", .target = "the peer"}}},
 
     {"submit-1", TIME, &submit_work, {.size = 1}, 0, 51,

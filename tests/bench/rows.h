@@ -8,7 +8,8 @@
 
 enum quantity {
     TIME,
-    PEAK_MEMORY,
+    LONG_TIME,   /* in a process for each turn, which is given up if it takes too long */
+    PEAK_MEMORY, /* in a process for each turn */
     LIBRARY_SIZE,
 };
 
