@@ -100,8 +100,9 @@ static void note_records(struct search *search, const struct sb_watch_shares *sh
     const struct sb_watch *watch = shares->watch;
     const struct sb_probed_site *probed = &watch->probe.sites.items[site];
     struct sb_harvest *harvest = &shares->sites[site].harvest;
-    *harvest = sb_context_peek(search->arena, &probed->channel, watch->context->words,
-                               watch->sites[site].reader, probed->channel.slots);
+    *harvest =
+        sb_context_peek(search->arena, &probed->channel, watch->context->words, watch->rings->words,
+                        watch->sites[site].reader, probed->channel.slots);
     harvest->reader.counted = watch->sites[site].reader.counted;
     SB_EACH (payload, harvest->payloads) {
         struct sb_share *share = share_with(search, watch, site, *payload);
@@ -154,7 +155,7 @@ static void visit_counters(struct search *search, struct sb_pipeline *pipeline,
                 counter.counted = command->counted + word / SB_COMMAND_WORDS;
             } else {
                 counter.address = watch->context->address;
-                counter.words = watch->context->words + plan->own_word + word;
+                counter.words = watch->rings->words + plan->own_word + word;
                 counter.counted = &watch->sites[site].reader.counted;
             }
             visit(search, &counter);

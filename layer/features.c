@@ -57,22 +57,26 @@ void sb_inspect_physical_device(struct sb_arena *arena, const struct sb_instance
     physical->driver = driver_name(arena, instance, physical);
 }
 
+static bool is_swiftshader(const struct sb_physical_device *physical)
+{
+    return physical->properties.vendorID == SWIFTSHADER_VENDOR &&
+           physical->properties.deviceID == SWIFTSHADER_DEVICE;
+}
+
 struct sb_intake sb_intake_of(const struct sb_physical_device *physical,
                               const VkDeviceCreateInfo *info)
 {
     const VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR *relaxed = sb_find_struct(
         info->pNext,
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR);
-    /* SwiftShader crashes on any version of the debug info but 100. */
-    bool is_swiftshader = physical->properties.vendorID == SWIFTSHADER_VENDOR &&
-                          physical->properties.deviceID == SWIFTSHADER_DEVICE;
     return (struct sb_intake){
         .non_semantic = physical->usable_version >= VK_API_VERSION_1_3 ||
                         sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                       VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME),
         .forward_references = relaxed && relaxed->shaderRelaxedExtendedInstruction,
-        .newest_debug_info = is_swiftshader ? 100 : UINT32_MAX,
-        .drops_idle_loops = is_swiftshader,
+        /* SwiftShader crashes on any version of the debug info but 100. */
+        .newest_debug_info = is_swiftshader(physical) ? 100 : UINT32_MAX,
+        .drops_idle_loops = is_swiftshader(physical),
     };
 }
 
@@ -224,6 +228,10 @@ static VkShaderStageFlags find_ballot_stages(const struct sb_instance *instance,
     VkPhysicalDeviceProperties2 properties = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroups};
     instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
+    /* There a fragment that failed the depth test votes, though it is no helper and cannot store.
+     */
+    if (is_swiftshader(physical))
+        subgroups.supportedStages &= VK_SHADER_STAGE_COMPUTE_BIT;
     bool has_ballots = subgroups.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT;
     return has_ballots && subgroups.subgroupSize > 1 ? subgroups.supportedStages : 0;
 }

@@ -191,8 +191,8 @@ struct sb_held sb_find_held(struct sb_arena *arena, struct sb_device *device)
     }
     struct sb_channel channel = held.watch->probe.steering.held;
     channel.record_words = held.watch->probe.sites.items[held.site].channel.record_words;
-    held.harvest =
-        sb_context_peek(arena, &channel, held.watch->context->words, held.watch->held_reader, 1);
+    held.harvest = sb_context_peek(arena, &channel, held.watch->context->words,
+                                   held.watch->rings->words, held.watch->held_reader, 1);
     return held;
 }
 

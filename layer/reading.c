@@ -36,6 +36,19 @@ static bool flushes(const struct sb_reading *reading, const struct sb_pipeline *
     return reading->flush_all || (reading->ending && sb_runs_watches_of(reading->ending, pipeline));
 }
 
+/* Counters may lie across a bus, so those of sites that have never fired are left alone. Only work
+ * that has not finished can have counted a hit with no record made. */
+static uint64_t new_hits(const struct sb_reading *reading, const struct sb_watch *watch,
+                         uint32_t site)
+{
+    const struct sb_channel *channel = &watch->probe.sites.items[site].channel;
+    const struct sb_site_reader *reader = &watch->sites[site].reader;
+    if (!reading->unfinished && !reading->device->lost &&
+        sb_context_is_untouched(channel, watch->rings->words, reader))
+        return 0;
+    return sb_context_new_hits(channel, watch->context->words, reader);
+}
+
 static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
 {
     struct sb_reading *reading = job->reading;
@@ -46,9 +59,7 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
         for (uint32_t site = 0; site < watch->probe.sites.count; site++) {
             const struct sb_watched_site *state = &watch->sites[site];
-            uint64_t hits = read ? sb_context_new_hits(&watch->probe.sites.items[site].channel,
-                                                       watch->context->words, &state->reader)
-                                 : 0;
+            uint64_t hits = read ? new_hits(reading, watch, site) : 0;
             bool has_held =
                 sb_holds(&job->held, watch, site) && !watch->probe.by_command.push_offset;
             hits += has_held;
@@ -185,8 +196,8 @@ static struct draft draft_notice(struct job *job, const struct news *news)
         hit->command = news->share->tally->command;
         hit->command.kind = hit->stage->command;
     } else if (news->hits > news->has_held) {
-        harvest = sb_context_peek(arena, &site->channel, watch->context->words, state->reader,
-                                  news->hits - news->has_held);
+        harvest = sb_context_peek(arena, &site->channel, watch->context->words, watch->rings->words,
+                                  state->reader, news->hits - news->has_held);
     }
     hit->command.by_command = sb_wants_pushing(reading->device->instance);
     size_t held = news->has_held ? job->held.harvest.payloads.count : 0;

@@ -95,6 +95,7 @@ static void decide(void *context)
     const struct sb_abilities *abilities = &planning->device->abilities;
     options.obstacle = abilities->obstacle ? abilities->obstacle : planning->route.obstacle;
     options.write_obstacle = find_write_obstacle(abilities, entry->model);
+    options.has_ballots = abilities->ballot_stages & planning->stage->stage;
     options.specialization = given_values(planning->arena, planning->stage->pSpecializationInfo);
     sb_plan_probe(planning->arena, shader, entry, &options, &plan->probe);
     if (!sb_has_work(&plan->probe) && !options.breaks) {

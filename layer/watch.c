@@ -7,19 +7,45 @@
 #include <utlist.h>
 
 #define MAX_SOURCE_FILE_BYTES ((size_t)16 << 20)
+#define MAX_POLLED_LOCAL_COUNTERS 16
+
+/* A site with no ring has its counter read at every completion, which is slow across a bus. */
+static bool is_cheap_to_poll(const struct sb_probe *probe)
+{
+    size_t polled = 0;
+    SB_EACH (site, probe->sites)
+        polled += !site->channel.slots;
+    return polled <= MAX_POLLED_LOCAL_COUNTERS;
+}
+
+static bool allocate_context(struct sb_device *device, const struct sb_probe *probe,
+                             struct sb_watch *watch)
+{
+    size_t bytes = probe->layout.counter_words * sizeof(uint32_t);
+    watch->context =
+        is_cheap_to_poll(probe) ? sb_allocate_local(device, bytes) : sb_allocate(device, bytes);
+    if (watch->context)
+        watch->rings = sb_allocate(device, probe->layout.ring_words * sizeof(uint32_t));
+    if (!watch->rings) {
+        sb_release_allocation(device, watch->context);
+        return false;
+    }
+    sb_write_header(
+        watch->context->words,
+        (const uint64_t[]){
+            [SB_PART_COUNTERS] = watch->context->address, [SB_PART_RINGS] = watch->rings->address});
+    return true;
+}
 
 struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code,
                               struct sb_probe *probe)
 {
     struct sb_watch *watch = calloc(1, sizeof *watch + probe->sites.count * sizeof *watch->sites);
-    struct sb_allocation *context =
-        watch ? sb_allocate(device, probe->layout.words * sizeof(uint32_t)) : NULL;
-    if (!context) {
+    if (!watch || !allocate_context(device, probe, watch)) {
         free(watch);
         return NULL;
     }
     watch->code = sb_retain_code(code);
-    watch->context = context;
     watch->probe = *probe;
     probe->arena = (struct sb_arena){0};
     return watch;
@@ -31,6 +57,7 @@ void sb_free_watches(struct sb_device *device, struct sb_watch *watches)
     struct sb_watch *later;
     LL_FOREACH_SAFE (watches, watch, later) {
         sb_release_allocation(device, watch->context);
+        sb_release_allocation(device, watch->rings);
         sb_release_code(watch->code);
         sb_arena_free(&watch->probe.arena);
         free(watch);

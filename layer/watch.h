@@ -18,8 +18,9 @@ struct sb_watch {
     struct sb_watch *next;
 
     struct sb_code *code;
-    struct sb_probe probe; /* its arena holds the source lines too */
-    struct sb_allocation *context;
+    struct sb_probe probe;         /* its arena holds the source lines too */
+    struct sb_allocation *context; /* its counters, whose address the shader is given */
+    struct sb_allocation *rings;
     struct sb_pushed_stage pushed;
     struct sb_site_reader held_reader; /* of the probe's held channel */
     struct sb_watched_site sites[];    /* as many as the probe has */

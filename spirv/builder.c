@@ -238,6 +238,12 @@ uint32_t sb_uint(struct sb_builder *b, uint32_t value)
     return sb_constant(b, sb_uint_type(b), 32, value);
 }
 
+uint32_t sb_true(struct sb_builder *b)
+{
+    uint32_t type = sb_bool_type(b);
+    return global_value(b, SpvOpConstantTrue, &type, 1);
+}
+
 uint32_t sb_undefined(struct sb_builder *b, uint32_t type)
 {
     return global_value(b, SpvOpUndef, &type, 1);
@@ -270,14 +276,27 @@ void sb_end_function(struct sb_builder *b, uint32_t value)
     sb_emit(b, SpvOpFunctionEnd, NULL, 0);
 }
 
-uint32_t sb_if(struct sb_builder *b, uint32_t condition)
+static uint32_t open_if(struct sb_builder *b, uint32_t condition, bool is_rare)
 {
     uint32_t body = sb_new_id(b);
     uint32_t merge = sb_new_id(b);
     SB_EMIT(b, SpvOpSelectionMerge, merge, SpvSelectionControlDontFlattenMask);
-    SB_EMIT(b, SpvOpBranchConditional, condition, body, merge);
+    if (is_rare)
+        SB_EMIT(b, SpvOpBranchConditional, condition, body, merge, SB_RARE_WEIGHT, SB_USUAL_WEIGHT);
+    else
+        SB_EMIT(b, SpvOpBranchConditional, condition, body, merge);
     sb_label(b, body);
     return merge;
+}
+
+uint32_t sb_if(struct sb_builder *b, uint32_t condition)
+{
+    return open_if(b, condition, false);
+}
+
+uint32_t sb_if_rarely(struct sb_builder *b, uint32_t condition)
+{
+    return open_if(b, condition, true);
 }
 
 void sb_end_if(struct sb_builder *b, uint32_t merge)

@@ -63,6 +63,7 @@ uint32_t sb_void_type(struct sb_builder *b);
 uint32_t sb_bool_type(struct sb_builder *b);
 uint32_t sb_uint_type(struct sb_builder *b);
 uint32_t sb_uint(struct sb_builder *b, uint32_t value);
+uint32_t sb_true(struct sb_builder *b);
 /* Of a numeric type of 32 or 64 bits. */
 uint32_t sb_constant(struct sb_builder *b, uint32_t type, uint32_t width, uint64_t bits);
 uint32_t sb_undefined(struct sb_builder *b, uint32_t type);
@@ -77,6 +78,10 @@ void sb_label(struct sb_builder *b, uint32_t label);
 
 /* Structured control flow for code of our own: sb_if returns what sb_end_if needs. */
 uint32_t sb_if(struct sb_builder *b, uint32_t condition);
+/* The same, with branch weights. */
+#define SB_RARE_WEIGHT 1
+#define SB_USUAL_WEIGHT 2000
+uint32_t sb_if_rarely(struct sb_builder *b, uint32_t condition);
 void sb_end_if(struct sb_builder *b, uint32_t merge);
 
 #endif

@@ -5,27 +5,48 @@
 /* Keeps the host's words and the device's out of each other's cache lines. */
 #define CACHE_LINE_WORDS 32
 
+#define HEADER_WORDS (SB_PART_COUNT * SB_ADDRESS_WORDS)
+
 struct sb_context_layout sb_start_layout(size_t sites)
 {
-    uint64_t counters = (sites + CACHE_LINE_WORDS - 1) / CACHE_LINE_WORDS * CACHE_LINE_WORDS;
-    return (struct sb_context_layout){0, (uint32_t)counters,
-                                      counters + (uint64_t)sites * SB_COUNTER_WORDS};
+    uint64_t counters =
+        ((size_t)HEADER_WORDS + sites + CACHE_LINE_WORDS - 1) / CACHE_LINE_WORDS * CACHE_LINE_WORDS;
+    return (struct sb_context_layout){.counters = (uint32_t)counters,
+                                      .counter_words =
+                                          counters + (uint64_t)sites * SB_COUNTER_WORDS};
 }
 
 struct sb_channel sb_add_channel(struct sb_context_layout *layout, uint32_t slots,
                                  uint32_t payload_words)
 {
-    struct sb_channel channel = {layout->sites, layout->counters + layout->sites * SB_COUNTER_WORDS,
-                                 (uint32_t)layout->words, SB_RECORD_PAYLOAD + payload_words, slots};
+    struct sb_channel channel = {.site = layout->sites,
+                                 .window = HEADER_WORDS + layout->sites,
+                                 .counter = layout->counters + layout->sites * SB_COUNTER_WORDS,
+                                 .records = (uint32_t)layout->ring_words,
+                                 .record_words = SB_RECORD_PAYLOAD + payload_words,
+                                 .slots = slots};
     layout->sites++;
-    layout->words += (uint64_t)slots * channel.record_words;
+    layout->ring_words += (uint64_t)slots * channel.record_words;
     return channel;
 }
 
-uint64_t sb_context_new_hits(const struct sb_channel *channel, const volatile uint32_t *words,
+void sb_write_header(volatile uint32_t *counters, const uint64_t addresses[SB_PART_COUNT])
+{
+    for (size_t part = 0; part < SB_PART_COUNT; part++)
+        for (size_t half = 0; half < SB_ADDRESS_WORDS; half++)
+            counters[part * SB_ADDRESS_WORDS + half] = (uint32_t)(addresses[part] >> 32 * half);
+}
+
+bool sb_context_is_untouched(const struct sb_channel *channel, const volatile uint32_t *rings,
                              const struct sb_site_reader *reader)
 {
-    const volatile uint32_t *counter = &words[channel->counter];
+    return channel->slots && !reader->counted && !rings[channel->records + SB_RECORD_CHECKSUM];
+}
+
+uint64_t sb_context_new_hits(const struct sb_channel *channel, const volatile uint32_t *counters,
+                             const struct sb_site_reader *reader)
+{
+    const volatile uint32_t *counter = &counters[channel->counter];
     /* The carry is written after the low word and read before it, so a race can only read low. */
     uint64_t total = (uint64_t)counter[SB_COUNTER_HIGH] << 32;
     atomic_thread_fence(memory_order_acquire);
@@ -35,30 +56,29 @@ uint64_t sb_context_new_hits(const struct sb_channel *channel, const volatile ui
 
 /* NULL unless the slot holds the whole record of that ticket. */
 static const uint32_t *copy_payload(struct sb_arena *arena, const struct sb_channel *channel,
-                                    const volatile uint32_t *words, uint32_t ticket)
+                                    const volatile uint32_t *rings, uint32_t ticket)
 {
     const volatile uint32_t *record =
-        &words[channel->records + ticket % channel->slots * channel->record_words];
+        &rings[channel->records + ticket % channel->slots * channel->record_words];
     uint32_t *copy = sb_alloc(arena, channel->record_words, sizeof *copy);
-    uint32_t checksum = SB_CHECKSUM_SEED;
-    for (uint32_t i = SB_RECORD_TICKET; i < channel->record_words; i++) {
+    uint32_t checksum = ticket ^ SB_CHECKSUM_SEED;
+    for (uint32_t i = SB_RECORD_PAYLOAD; i < channel->record_words; i++) {
         copy[i] = record[i];
         checksum = (checksum ^ checksum >> SB_CHECKSUM_SHIFT ^ copy[i]) * SB_CHECKSUM_FACTOR;
     }
-    return copy[SB_RECORD_TICKET] == ticket && record[SB_RECORD_CHECKSUM] == checksum
-               ? copy + SB_RECORD_PAYLOAD
-               : NULL;
+    return record[SB_RECORD_CHECKSUM] == (checksum | SB_CHECKSUM_MARK) ? copy + SB_RECORD_PAYLOAD
+                                                                       : NULL;
 }
 
 struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channel *channel,
-                                  const volatile uint32_t *words, struct sb_site_reader reader,
-                                  uint64_t hits)
+                                  const volatile uint32_t *counters, const volatile uint32_t *rings,
+                                  struct sb_site_reader reader, uint64_t hits)
 {
     atomic_thread_fence(memory_order_acquire);
     struct sb_harvest harvest = {.reader.counted = reader.counted + hits};
-    uint32_t issued = words[channel->counter + SB_COUNTER_TICKETS] - reader.window;
+    uint32_t issued = counters[channel->counter + SB_COUNTER_TICKETS] - reader.window;
     for (uint32_t i = 0; i < issued && i < channel->slots && harvest.payloads.count < hits; i++) {
-        const uint32_t *payload = copy_payload(arena, channel, words, reader.window + i);
+        const uint32_t *payload = copy_payload(arena, channel, rings, reader.window + i);
         if (payload) {
             SB_PUSH(arena, harvest.payloads, payload);
             harvest.reader.window = reader.window + i + 1;
@@ -70,10 +90,10 @@ struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channe
     return harvest;
 }
 
-void sb_context_take(const struct sb_channel *channel, volatile uint32_t *words,
+void sb_context_take(const struct sb_channel *channel, volatile uint32_t *counters,
                      struct sb_site_reader *reader, const struct sb_harvest *harvest)
 {
     *reader = harvest->reader;
     atomic_thread_fence(memory_order_release);
-    words[channel->site] = reader->window;
+    counters[channel->window] = reader->window;
 }

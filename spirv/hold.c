@@ -35,11 +35,9 @@ static void write_switch(const struct sb_hold *hold, enum sb_switch word, uint32
 }
 
 /* `index` is an id. */
-static uint32_t context_word(const struct sb_hold *hold, uint32_t index)
+static uint32_t context_word(const struct sb_hold *hold, enum sb_context_part part, uint32_t index)
 {
-    const struct sb_transport *transport = hold->transport;
-    uint32_t words = sb_words_at(transport->b, transport->context_type, transport->address);
-    return sb_word_pointer(transport->b, words, index);
+    return sb_word_pointer(hold->transport->b, sb_emit_part(hold->transport, part), index);
 }
 
 static uint32_t load(const struct sb_hold *hold, uint32_t pointer)
@@ -67,7 +65,7 @@ static uint32_t emit_is_not_followed(const struct sb_hold *hold, struct sb_entry
         uint32_t values[SB_MAX_ID_COMPONENTS];
         sb_load_id(inputs, id, values);
         for (uint32_t i = 0; i < id->components; i++) {
-            uint32_t held = load(hold, context_word(hold, sb_uint(b, word++)));
+            uint32_t held = load(hold, context_word(hold, SB_PART_RINGS, sb_uint(b, word++)));
             differs = test(b, SpvOpLogicalOr, differs, test(b, SpvOpINotEqual, held, values[i]));
         }
     }
@@ -85,7 +83,8 @@ static void emit_claim(struct sb_hold *hold, struct sb_entry_inputs *inputs)
     uint32_t epoch = read_switch(hold, SB_SWITCH_EPOCH);
     return_0_if(b, test(b, SpvOpLogicalOr, is_0(b, epoch),
                         test(b, SpvOpINotEqual, read_switch(hold, SB_SWITCH_CLAIMED), released)));
-    uint32_t paused_in = context_word(hold, plus(b, site, hold->transport->probe->steering.epochs));
+    uint32_t paused_in = context_word(hold, SB_PART_COUNTERS,
+                                      plus(b, site, hold->transport->probe->steering.epochs));
     uint32_t has_paused = test(b, SpvOpIEqual, load(hold, paused_in), epoch);
     return_0_if(b, test(b, SpvOpLogicalAnd, has_paused, emit_is_not_followed(hold, inputs)));
 

@@ -93,7 +93,9 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_probed_sit
             SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), sb_load_is_helper(&pass->inputs));
         fires = fires ? SB_VALUE(b, SpvOpLogicalAnd, sb_bool_type(b), fires, is_real) : is_real;
     }
-    uint32_t merge = fires ? sb_if(b, fires) : 0;
+    uint32_t merge = 0;
+    if (fires)
+        merge = has_condition(site) ? sb_if_rarely(b, fires) : sb_if(b, fires);
     uint32_t switched = if_switched_on(pass, site);
     emit_hit(pass, site, ids);
     if (switched)
@@ -154,6 +156,7 @@ struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_pr
         remove_printf(b);
     SB_EACH (site, probe->sites)
         instrument_site(&pass, site);
+    sb_pass_weigh_branches(b, probe);
     sb_finish_entry_point(&pass.inputs);
     if (probe->depth_test == SB_DEPTH_MADE_EARLY)
         SB_DECLARE(b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode, probe->entry->function,

@@ -145,8 +145,8 @@ void sb_finish_probe_layout(struct sb_probe *probe)
         if (site->channel.record_words - SB_RECORD_PAYLOAD > longest)
             longest = site->channel.record_words - SB_RECORD_PAYLOAD;
     probe->steering.held = sb_add_channel(&probe->layout, 1, longest);
-    probe->steering.epochs = (uint32_t)probe->layout.words;
-    probe->layout.words += probe->sites.count;
+    probe->steering.epochs = (uint32_t)probe->layout.counter_words;
+    probe->layout.counter_words += probe->sites.count;
 }
 
 static bool lay_out(struct sb_probe *probe, uint32_t samples, uint32_t printf_lines)
@@ -157,7 +157,7 @@ static bool lay_out(struct sb_probe *probe, uint32_t samples, uint32_t printf_li
             sb_add_channel(&probe->layout, site->kind == SB_SITE_PRINTF ? printf_lines : samples,
                            sb_payload_words(probe, site));
     sb_finish_probe_layout(probe);
-    return probe->layout.words * sizeof(uint32_t) <= SB_MAX_CONTEXT_BYTES;
+    return probe->layout.ring_words * sizeof(uint32_t) <= SB_MAX_CONTEXT_BYTES;
 }
 
 static void plan(struct planner *planner)
@@ -208,6 +208,7 @@ void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
 {
     probe->entry = entry;
     probe->stage = sb_stage(entry->model);
+    probe->has_ballots = options->has_ballots;
     probe->takes_printf = options->prints && shader->prints.count;
     probe->steering = options->steering;
     probe->steering.is_live &= sb_has_debug_constant(shader, options->constant_rule);

@@ -54,6 +54,7 @@ struct sb_probe_options {
     const char *write_obstacle; /* the same, but only to a probe that has sites */
     bool breaks, prints, locals;
     bool may_test_early; /* see early_depth.h */
+    bool has_ballots;    /* the device has subgroup ballots in this stage */
     uint32_t samples, printf_lines;
     struct sb_breakpoints breakpoints;
     struct sb_specialization specialization;
@@ -66,7 +67,7 @@ struct sb_command_counting {
     uint32_t push_offset; /* in bytes: where the address of the command's context is */
     uint32_t push_block;  /* the application's variable, or 0 */
     uint32_t first_word;  /* of this stage's counters in a command's context */
-    uint32_t own_word;    /* likewise in the probe's own context */
+    uint32_t own_word;    /* likewise in the probe's own rings */
     uint32_t samples;     /* the slots of a break that one command may take */
 };
 
@@ -78,7 +79,7 @@ struct sb_probe {
     SB_ARRAY(struct sb_probed_site) sites;
     SB_ARRAY(struct sb_breakpoint_note) notes;
     const char *obstacle; /* why it cannot be instrumented, or NULL */
-    bool takes_printf;
+    bool takes_printf, has_ballots;
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;
     struct sb_command_counting by_command;

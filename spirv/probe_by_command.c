@@ -37,7 +37,7 @@ const char *sb_count_by_command(struct sb_probe *probe, uint32_t push_offset, ui
     struct sb_context_layout trial = sb_start_probe_layout(probe);
     SB_EACH (site, probe->sites)
         add_channel(&trial, probe, site);
-    if ((trial.words + counter_words) * sizeof(uint32_t) > SB_MAX_CONTEXT_BYTES)
+    if ((trial.ring_words + counter_words) * sizeof(uint32_t) > SB_MAX_CONTEXT_BYTES)
         return "a shader's records would take more than 64 MiB";
 
     probe->layout = sb_start_probe_layout(probe);
@@ -47,8 +47,8 @@ const char *sb_count_by_command(struct sb_probe *probe, uint32_t push_offset, ui
         site->channel = add_channel(&probe->layout, probe, site);
     }
     sb_finish_probe_layout(probe);
-    plan.own_word = (uint32_t)probe->layout.words;
-    probe->layout.words += counter_words;
+    plan.own_word = (uint32_t)probe->layout.ring_words;
+    probe->layout.ring_words += counter_words;
     probe->by_command = plan;
     return NULL;
 }

@@ -1,27 +1,10 @@
 #include "spirv/transport.h"
 
 #include "spirv/addresses.h"
+#include "spirv/ballots.h"
 
-static void emit_context_at(struct sb_transport *transport, const uint32_t address[2])
-{
-    transport->context = sb_words_at(transport->b, transport->context_type, address);
-}
-
-static void emit_context(struct sb_transport *transport)
-{
-    emit_context_at(transport, transport->address);
-}
-
-/* Its parameters are all unsigned words. */
-static uint32_t begin_function(struct sb_transport *transport, uint32_t result_type,
-                               uint32_t *parameters, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        parameters[i] = sb_uint_type(transport->b);
-    uint32_t function = sb_begin_function(transport->b, result_type, parameters, count);
-    emit_context(transport);
-    return function;
-}
+/* With more words than these to read back, a loop is the smaller code. */
+#define MAX_UNROLLED_WORDS 8
 
 static uint32_t compute(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
 {
@@ -33,15 +16,70 @@ static uint32_t with_literal(struct sb_builder *b, SpvOp op, uint32_t left, uint
     return compute(b, op, left, sb_uint(b, literal));
 }
 
-/* A pointer to word `base + offset` of the context, where only the first is an id. */
-static uint32_t word_at(const struct sb_transport *transport, uint32_t base, uint32_t offset)
+static uint32_t test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
 {
-    struct sb_builder *b = transport->b;
-    return sb_word_pointer(b, transport->context,
-                           offset ? with_literal(b, SpvOpIAdd, base, offset) : base);
+    return SB_VALUE(b, op, sb_bool_type(b), left, right);
 }
 
-/* Every access is atomic: that makes it coherent under either memory model. */
+static uint32_t choose(struct sb_builder *b, uint32_t condition, uint32_t yes, uint32_t no)
+{
+    return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), condition, yes, no);
+}
+
+static uint32_t pair_type(struct sb_builder *b)
+{
+    return SB_TYPE(b, SpvOpTypeVector, sb_uint_type(b), SB_ADDRESS_WORDS);
+}
+
+static uint32_t declare_header(struct sb_builder *b)
+{
+    uint32_t pair = pair_type(b);
+    uint32_t block = sb_new_id(b);
+    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeStruct, block, pair, pair);
+    SB_DECORATE(b, block, SpvDecorationBlock);
+    for (uint32_t part = 0; part < SB_PART_COUNT; part++)
+        SB_DECLARE(b, SB_SECTION_ANNOTATIONS, SpvOpMemberDecorate, block, part, SpvDecorationOffset,
+                   part * (uint32_t)sizeof(uint64_t));
+    return SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, block);
+}
+
+/* The counters' address is read too, though the constants hold it. A compiler that knows it works
+ * out every site's addresses ahead of loops, and keeps them live where no site fires. */
+static uint32_t load_address(const struct sb_transport *transport, enum sb_context_part part)
+{
+    struct sb_builder *b = transport->b;
+    uint32_t header = sb_words_at(b, transport->header_type, transport->address);
+    uint32_t type =
+        SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, pair_type(b));
+    uint32_t pointer = SB_VALUE(b, SpvOpAccessChain, type, header, sb_uint(b, part));
+    return SB_VALUE(b, SpvOpLoad, pair_type(b), pointer, SpvMemoryAccessAlignedMask,
+                    sizeof(uint64_t));
+}
+
+static void load_halves(const struct sb_transport *transport, enum sb_context_part part,
+                        uint32_t halves[SB_ADDRESS_WORDS])
+{
+    struct sb_builder *b = transport->b;
+    uint32_t pair = load_address(transport, part);
+    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
+        halves[half] = SB_VALUE(b, SpvOpCompositeExtract, sb_uint_type(b), pair, half);
+}
+
+uint32_t sb_emit_part(const struct sb_transport *transport, enum sb_context_part part)
+{
+    return SB_VALUE(transport->b, SpvOpBitcast, transport->words_type,
+                    load_address(transport, part));
+}
+
+/* A pointer to word `base + offset`, where the offset is a number, and the base an id or 0. */
+static uint32_t word_at(struct sb_builder *b, uint32_t words, uint32_t base, uint32_t offset)
+{
+    return sb_word_pointer(b, words,
+                           base ? with_literal(b, SpvOpIAdd, base, offset) : sb_uint(b, offset));
+}
+
+/* Past the header, every access is atomic. That makes it coherent under either memory model, and no
+ * data race when a slot is taken again while the shader runs. */
 static uint32_t load(const struct sb_transport *transport, uint32_t pointer)
 {
     struct sb_builder *b = transport->b;
@@ -49,171 +87,93 @@ static uint32_t load(const struct sb_transport *transport, uint32_t pointer)
     return SB_VALUE(b, SpvOpAtomicLoad, sb_uint_type(b), pointer, transport->scope, relaxed);
 }
 
-static uint32_t increment(const struct sb_transport *transport, uint32_t pointer)
+static uint32_t add(const struct sb_transport *transport, uint32_t pointer, uint32_t amount)
 {
     struct sb_builder *b = transport->b;
     uint32_t relaxed = sb_uint(b, SpvMemorySemanticsMaskNone);
-    uint32_t one = sb_uint(b, 1);
-    return SB_VALUE(b, SpvOpAtomicIAdd, sb_uint_type(b), pointer, transport->scope, relaxed, one);
+    return SB_VALUE(b, SpvOpAtomicIAdd, sb_uint_type(b), pointer, transport->scope, relaxed,
+                    amount);
 }
 
-static void store(const struct sb_transport *transport, uint32_t pointer, uint32_t semantics,
-                  uint32_t value)
+static uint32_t increment(const struct sb_transport *transport, uint32_t pointer)
+{
+    return add(transport, pointer, sb_uint(transport->b, 1));
+}
+
+static void store(const struct sb_transport *transport, uint32_t pointer, uint32_t value)
 {
     SB_EMIT(transport->b, SpvOpAtomicStore, pointer, transport->scope,
-            sb_uint(transport->b, semantics), value);
+            sb_uint(transport->b, SpvMemorySemanticsMaskNone), value);
 }
 
-static void return_0_unless_in_window(struct sb_builder *b, uint32_t ticket, uint32_t window,
-                                      uint32_t slots)
-{
-    uint32_t distance = compute(b, SpvOpISub, ticket, window);
-    uint32_t merge =
-        sb_if(b, SB_VALUE(b, SpvOpUGreaterThanEqual, sb_bool_type(b), distance, slots));
-    SB_EMIT(b, SpvOpReturnValue, sb_uint(b, 0));
-    sb_label(b, merge);
-}
-
-/* Turns to the context of the running command, and returns where `counter`, which is an offset
- * among the stage's counters, is in it. The address 0 stands for the pipeline's own context. */
-static uint32_t emit_command_context(struct sb_transport *transport, uint32_t counter)
+/* Returns the context of the running command, and turns `*counter`, which is an offset among the
+ * stage's counters, into one in that context. The address 0 stands for the pipeline's own rings. */
+static uint32_t emit_command_context(const struct sb_transport *transport, uint32_t *counter)
 {
     struct sb_builder *b = transport->b;
     const struct sb_command_counting *plan = &transport->probe->by_command;
-    uint32_t uint_type = sb_uint_type(b);
-    uint32_t address[2];
-    for (uint32_t half = 0; half < 2; half++)
+    uint32_t own[SB_ADDRESS_WORDS];
+    load_halves(transport, SB_PART_RINGS, own);
+    uint32_t address[SB_ADDRESS_WORDS];
+    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
         address[half] = sb_load_pushed_word(b, &transport->pushed, half);
     uint32_t bits = compute(b, SpvOpBitwiseOr, address[0], address[1]);
-    uint32_t is_own = SB_VALUE(b, SpvOpIEqual, sb_bool_type(b), bits, sb_uint(b, 0));
-    for (uint32_t half = 0; half < 2; half++)
-        address[half] =
-            SB_VALUE(b, SpvOpSelect, uint_type, is_own, transport->address[half], address[half]);
-    emit_context_at(transport, address);
-    return compute(b, SpvOpIAdd, counter,
-                   SB_VALUE(b, SpvOpSelect, uint_type, is_own, sb_uint(b, plan->own_word),
-                            sb_uint(b, plan->first_word)));
+    uint32_t is_own = test(b, SpvOpIEqual, bits, sb_uint(b, 0));
+    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
+        address[half] = choose(b, is_own, own[half], address[half]);
+    *counter = compute(b, SpvOpIAdd, *counter,
+                       choose(b, is_own, sb_uint(b, plan->own_word), sb_uint(b, plan->first_word)));
+    return sb_words_at(b, transport->words_type, address);
 }
 
-/* uint admit(counter) is 0 once the command has had its share of the site's slots. */
-static void emit_admit(struct sb_transport *transport)
+/* Opens an `if` that the first of the subgroup's invocations here enters, and gives their number.
+ * Both come from one ballot, so the sum is exact however the driver groups invocations. */
+static uint32_t if_first_in_subgroup(struct sb_builder *b, uint32_t *invocations)
 {
-    struct sb_builder *b = transport->b;
-    uint32_t counter = 0;
-    transport->admit = begin_function(transport, sb_uint_type(b), &counter, 1);
-    counter = emit_command_context(transport, counter);
-    uint32_t share = sb_uint(b, transport->probe->by_command.samples);
-    uint32_t window = load(transport, word_at(transport, counter, SB_COMMAND_WINDOW));
-    uint32_t tickets = word_at(transport, counter, SB_COMMAND_TICKETS);
-    return_0_unless_in_window(b, load(transport, tickets), window, share);
-    return_0_unless_in_window(b, increment(transport, tickets), window, share);
-    sb_end_function(b, sb_uint(b, 1));
-}
-
-/* uint open(the channel's fields) starts a record, and returns its first word or 0. */
-static void emit_open(struct sb_transport *transport, struct sb_entry_inputs *inputs)
-{
-    enum {
-        SITE,
-        COUNTER,
-        RECORDS,
-        RECORD_WORDS,
-        SLOTS,
-        PARAMETERS
-    };
-    struct sb_builder *b = transport->b;
-    uint32_t in[PARAMETERS];
-    transport->open = begin_function(transport, sb_uint_type(b), in, PARAMETERS);
-    uint32_t window = load(transport, word_at(transport, in[SITE], 0));
-    uint32_t tickets = word_at(transport, in[COUNTER], SB_COUNTER_TICKETS);
-    return_0_unless_in_window(b, load(transport, tickets), window, in[SLOTS]);
-    uint32_t ticket = increment(transport, tickets);
-    return_0_unless_in_window(b, ticket, window, in[SLOTS]);
-
-    uint32_t slot = compute(b, SpvOpUMod, ticket, in[SLOTS]);
-    uint32_t start =
-        compute(b, SpvOpIAdd, in[RECORDS], compute(b, SpvOpIMul, slot, in[RECORD_WORDS]));
-    store(transport, word_at(transport, start, SB_RECORD_TICKET), SpvMemorySemanticsMaskNone,
-          ticket);
-    uint32_t word = SB_RECORD_PAYLOAD;
-    SB_EACH (id, transport->probe->stage->ids) {
-        uint32_t values[SB_MAX_ID_COMPONENTS];
-        sb_load_id(inputs, id, values);
-        for (uint32_t i = 0; i < id->components; i++)
-            store(transport, word_at(transport, start, word++), SpvMemorySemanticsMaskNone,
-                  values[i]);
-    }
-    sb_end_function(b, start);
-}
-
-/* void seal(start, words) sums up the record as it is in memory. The values themselves would not
- * do: an unset variable may be something else each time that it is used. */
-static void emit_seal(struct sb_transport *transport)
-{
-    enum {
-        START,
-        WORDS,
-        PARAMETERS
-    };
-    struct sb_builder *b = transport->b;
+    sb_require_capability(b, SpvCapabilityGroupNonUniform);
+    sb_require_capability(b, SpvCapabilityGroupNonUniformBallot);
     uint32_t uint_type = sb_uint_type(b);
-    uint32_t in[PARAMETERS];
-    transport->seal = begin_function(transport, sb_void_type(b), in, PARAMETERS);
-    uint32_t entry = b->block;
-    uint32_t loop = sb_new_id(b);
-    uint32_t merge = sb_new_id(b);
-    uint32_t next_word = sb_new_id(b);
-    uint32_t next_sum = sb_new_id(b);
-    SB_EMIT(b, SpvOpBranch, loop);
-    sb_label(b, loop);
-    uint32_t word =
-        SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, SB_RECORD_TICKET), entry, next_word, loop);
-    uint32_t sum =
-        SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, SB_CHECKSUM_SEED), entry, next_sum, loop);
-    sum = compute(b, SpvOpBitwiseXor, sum,
-                  with_literal(b, SpvOpShiftRightLogical, sum, SB_CHECKSUM_SHIFT));
-    sum = compute(b, SpvOpBitwiseXor, sum,
-                  load(transport, word_at(transport, compute(b, SpvOpIAdd, in[START], word), 0)));
-    SB_EMIT(b, SpvOpIMul, uint_type, next_sum, sum, sb_uint(b, SB_CHECKSUM_FACTOR));
-    SB_EMIT(b, SpvOpIAdd, uint_type, next_word, word, sb_uint(b, 1));
-    uint32_t more = SB_VALUE(b, SpvOpULessThan, sb_bool_type(b), next_word, in[WORDS]);
-    SB_EMIT(b, SpvOpLoopMerge, merge, loop, SpvLoopControlDontUnrollMask);
-    SB_EMIT(b, SpvOpBranchConditional, more, loop, merge);
-    sb_label(b, merge);
-    store(transport, word_at(transport, in[START], SB_RECORD_CHECKSUM),
-          SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask, next_sum);
-    sb_end_function(b, 0);
+    uint32_t subgroup = sb_uint(b, SpvScopeSubgroup);
+    uint32_t ballot = SB_VALUE(b, SpvOpGroupNonUniformBallot,
+                               SB_TYPE(b, SpvOpTypeVector, uint_type, 4), subgroup, sb_true(b));
+    *invocations = SB_VALUE(b, SpvOpGroupNonUniformBallotBitCount, uint_type, subgroup,
+                            SpvGroupOperationReduce, ballot);
+    uint32_t earlier = SB_VALUE(b, SpvOpGroupNonUniformBallotBitCount, uint_type, subgroup,
+                                SpvGroupOperationExclusiveScan, ballot);
+    return sb_if(b, test(b, SpvOpIEqual, earlier, sb_uint(b, 0)));
 }
 
 /* void count(counter) */
 static void emit_count(struct sb_transport *transport)
 {
     struct sb_builder *b = transport->b;
-    uint32_t counter = 0;
-    transport->count = begin_function(transport, sb_void_type(b), &counter, 1);
-    if (transport->pushed.variable)
-        counter = emit_command_context(transport, counter);
-    uint32_t before = increment(transport, word_at(transport, counter, SB_COUNTER_LOW));
-    uint32_t merge =
-        sb_if(b, SB_VALUE(b, SpvOpIEqual, sb_bool_type(b), before, sb_uint(b, UINT32_MAX)));
-    increment(transport, word_at(transport, counter, SB_COUNTER_HIGH));
-    sb_end_if(b, merge);
+    uint32_t counter = sb_uint_type(b);
+    transport->count = sb_begin_function(b, sb_void_type(b), &counter, 1);
+    uint32_t hits = sb_uint(b, 1);
+    uint32_t first =
+        sb_counts_by_subgroup(transport->probe, b->module) ? if_first_in_subgroup(b, &hits) : 0;
+    uint32_t words = transport->pushed.variable ? emit_command_context(transport, &counter)
+                                                : sb_emit_part(transport, SB_PART_COUNTERS);
+    uint32_t before = add(transport, word_at(b, words, counter, SB_COUNTER_LOW), hits);
+    uint32_t after = compute(b, SpvOpIAdd, before, hits);
+    uint32_t carries = sb_if_rarely(b, test(b, SpvOpULessThan, after, hits));
+    increment(transport, word_at(b, words, counter, SB_COUNTER_HIGH));
+    sb_end_if(b, carries);
+    if (first)
+        sb_end_if(b, first);
     sb_end_function(b, 0);
 }
 
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
                        const struct sb_probe *probe, uint32_t scope)
 {
-    *transport = (struct sb_transport){inputs->b, probe, .scope = scope};
-    transport->context_type = sb_declare_words(inputs->b, false);
+    *transport = (struct sb_transport){inputs->b, inputs, probe, .scope = scope};
+    transport->header_type = declare_header(inputs->b);
+    transport->words_type = sb_declare_words(inputs->b, false);
     sb_declare_address(inputs->b, probe->address_spec_ids, transport->address);
-    if (probe->by_command.push_offset) {
+    if (probe->by_command.push_offset)
         transport->pushed = sb_extend_push_block(inputs, probe->by_command.push_block,
                                                  probe->by_command.push_offset);
-        emit_admit(transport);
-    }
-    emit_open(transport, inputs);
-    emit_seal(transport);
     emit_count(transport);
 }
 
@@ -223,74 +183,194 @@ static uint32_t counter_of(const struct sb_transport *transport, const struct sb
                                                             : site->channel.counter);
 }
 
-static uint32_t if_not_0(struct sb_builder *b, uint32_t value)
+void sb_emit_count(const struct sb_transport *transport, const struct sb_probed_site *site)
 {
-    return sb_if(b, SB_VALUE(b, SpvOpINotEqual, sb_bool_type(b), value, sb_uint(b, 0)));
+    struct sb_builder *b = transport->b;
+    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count, counter_of(transport, site));
+}
+
+/* Ids: the pointers to two words, and how many tickets the window holds. */
+struct queue {
+    uint32_t window, tickets, room;
+    uint32_t is_exempt; /* or 0 */
+};
+
+/* Opens the branches that only the holder of a ticket in the window enters, and returns the ticket.
+ * A look comes first, so that a flood takes no tickets and makes no atomic here. */
+static uint32_t take_ticket(const struct sb_transport *transport, struct queue queue,
+                            struct sb_open_record *record)
+{
+    struct sb_builder *b = transport->b;
+    uint32_t window = load(transport, queue.window);
+    uint32_t ticket = 0;
+    for (int takes = 0; takes < 2; takes++) {
+        ticket = takes ? increment(transport, queue.tickets) : load(transport, queue.tickets);
+        uint32_t fits = test(b, SpvOpULessThan, compute(b, SpvOpISub, ticket, window), queue.room);
+        if (queue.is_exempt)
+            fits = test(b, SpvOpLogicalOr, fits, queue.is_exempt);
+        SB_PUSH(b->arena, record->merges, takes ? sb_if(b, fits) : sb_if_rarely(b, fits));
+    }
+    return ticket;
+}
+
+static void take_share_of_command(const struct sb_transport *transport,
+                                  const struct sb_probed_site *site, uint32_t is_held,
+                                  struct sb_open_record *record)
+{
+    struct sb_builder *b = transport->b;
+    uint32_t counter = counter_of(transport, site);
+    uint32_t words = emit_command_context(transport, &counter);
+    struct queue queue = {.room = sb_uint(b, transport->probe->by_command.samples), is_held};
+    queue.window = word_at(b, words, counter, SB_COMMAND_WINDOW);
+    queue.tickets = word_at(b, words, counter, SB_COMMAND_TICKETS);
+    take_ticket(transport, queue, record);
 }
 
 /* The id of `usual`, or of `held` in an invocation that has claimed a pause. */
-static uint32_t unless_held(struct sb_builder *b, uint32_t pause, uint32_t usual, uint32_t held)
+static uint32_t unless_held(struct sb_builder *b, uint32_t is_held, uint32_t usual, uint32_t held)
 {
-    if (!pause)
-        return usual;
-    uint32_t is_held = SB_VALUE(b, SpvOpINotEqual, sb_bool_type(b), pause, sb_uint(b, 0));
-    return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), is_held, sb_uint(b, held), usual);
+    return is_held ? choose(b, is_held, sb_uint(b, held), usual) : usual;
 }
 
-struct sb_open_record sb_begin_record(struct sb_transport *transport,
+static void advance(struct sb_builder *b, uint32_t address[SB_ADDRESS_WORDS], uint32_t words)
+{
+    uint32_t bytes = with_literal(b, SpvOpIMul, words, sizeof(uint32_t));
+    address[0] = compute(b, SpvOpIAdd, address[0], bytes);
+    uint32_t carries = test(b, SpvOpULessThan, address[0], bytes);
+    address[1] = choose(b, carries, with_literal(b, SpvOpIAdd, address[1], 1), address[1]);
+}
+
+/* A pointer of its own puts the record's words at constant offsets, which take no registers. The
+ * first step is the same for all invocations, so a GPU takes it in its scalar unit. */
+static uint32_t point_to_record(const struct sb_transport *transport, uint32_t ring, uint32_t start)
+{
+    uint32_t address[SB_ADDRESS_WORDS];
+    load_halves(transport, SB_PART_RINGS, address);
+    advance(transport->b, address, ring);
+    advance(transport->b, address, start);
+    return sb_words_at(transport->b, transport->words_type, address);
+}
+
+static uint32_t mix(struct sb_builder *b, uint32_t checksum, uint32_t word)
+{
+    uint32_t high_bits = with_literal(b, SpvOpShiftRightLogical, checksum, SB_CHECKSUM_SHIFT);
+    uint32_t folded = compute(b, SpvOpBitwiseXor, checksum, high_bits);
+    return with_literal(b, SpvOpIMul, compute(b, SpvOpBitwiseXor, folded, word),
+                        SB_CHECKSUM_FACTOR);
+}
+
+void sb_store_word(const struct sb_transport *transport, const struct sb_open_record *record,
+                   uint32_t word, uint32_t value)
+{
+    store(transport, word_at(transport->b, record->words, 0, record->first_word + word), value);
+}
+
+/* For a word that comes before the callee's, and is sure to be defined. */
+static void store_own_word(const struct sb_transport *transport, struct sb_open_record *record,
+                           uint32_t value)
+{
+    sb_store_word(transport, record, 0, value);
+    record->checksum = mix(transport->b, record->checksum, value);
+    record->first_word++;
+}
+
+struct sb_open_record sb_begin_record(const struct sb_transport *transport,
                                       const struct sb_probed_site *site, uint32_t pause)
 {
     struct sb_builder *b = transport->b;
+    const struct sb_probe *probe = transport->probe;
     const struct sb_channel *channel = &site->channel;
-    const struct sb_channel *held = &transport->probe->steering.held;
-    struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD +
-                                                  sb_invocation_words(transport->probe->stage)};
-    if (transport->pushed.variable && site->kind != SB_SITE_PRINTF) {
-        uint32_t admitted = SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->admit,
-                                     counter_of(transport, site));
-        record.outer_merge = if_not_0(b, unless_held(b, pause, admitted, 1));
+    const struct sb_channel *held = &probe->steering.held;
+    uint32_t is_held = pause ? test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
+    struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD};
+    if (transport->pushed.variable && site->kind != SB_SITE_PRINTF)
+        take_share_of_command(transport, site, is_held, &record);
+
+    uint32_t counters = sb_emit_part(transport, SB_PART_COUNTERS);
+    uint32_t window = unless_held(b, is_held, sb_uint(b, channel->window), held->window);
+    uint32_t tickets = unless_held(b, is_held, sb_uint(b, channel->counter + SB_COUNTER_TICKETS),
+                                   held->counter + SB_COUNTER_TICKETS);
+    struct queue queue = {.room = unless_held(b, is_held, sb_uint(b, channel->slots), held->slots)};
+    queue.window = sb_word_pointer(b, counters, window);
+    queue.tickets = sb_word_pointer(b, counters, tickets);
+    uint32_t ticket = take_ticket(transport, queue, &record);
+
+    uint32_t slot = with_literal(b, SpvOpUMod, ticket, channel->slots);
+    uint32_t start = with_literal(b, SpvOpIMul, slot, channel->record_words);
+    uint32_t ring = unless_held(b, is_held, sb_uint(b, channel->records), held->records);
+    record.words = point_to_record(transport, ring, unless_held(b, is_held, start, 0));
+    record.checksum = with_literal(b, SpvOpBitwiseXor, ticket, SB_CHECKSUM_SEED);
+    SB_EACH (id, probe->stage->ids) {
+        uint32_t values[SB_MAX_ID_COMPONENTS];
+        sb_load_id(transport->inputs, id, values);
+        for (uint32_t i = 0; i < id->components; i++)
+            store_own_word(transport, &record, values[i]);
     }
-    record.start = SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->open,
-                            unless_held(b, pause, sb_uint(b, channel->site), held->site),
-                            unless_held(b, pause, sb_uint(b, channel->counter), held->counter),
-                            unless_held(b, pause, sb_uint(b, channel->records), held->records),
-                            sb_uint(b, channel->record_words),
-                            unless_held(b, pause, sb_uint(b, channel->slots), held->slots));
-    record.merge = if_not_0(b, record.start);
-    emit_context(transport);
     if (site->kind == SB_SITE_PRINTF) {
-        uint32_t counters = sb_uint(b, transport->probe->layout.counters);
-        sb_store_word(transport, &record, 0,
-                      increment(transport, word_at(transport, counters, SB_COUNTER_SEQUENCE)));
-        record.first_word++;
+        uint32_t sequence = word_at(b, counters, 0, probe->layout.counters + SB_COUNTER_SEQUENCE);
+        store_own_word(transport, &record, increment(transport, sequence));
     }
     return record;
 }
 
-void sb_store_word(struct sb_transport *transport, const struct sb_open_record *record,
-                   uint32_t word, uint32_t value)
+static uint32_t mix_in_loop(const struct sb_transport *transport,
+                            const struct sb_open_record *record, uint32_t end)
 {
-    store(transport, word_at(transport, record->start, record->first_word + word),
-          SpvMemorySemanticsMaskNone, value);
+    struct sb_builder *b = transport->b;
+    uint32_t uint_type = sb_uint_type(b);
+    uint32_t entry = b->block;
+    uint32_t loop = sb_new_id(b);
+    uint32_t merge = sb_new_id(b);
+    uint32_t next_word = sb_new_id(b);
+    uint32_t next_sum = sb_new_id(b);
+    SB_EMIT(b, SpvOpBranch, loop);
+    sb_label(b, loop);
+    uint32_t word =
+        SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, record->first_word), entry, next_word, loop);
+    uint32_t sum = SB_VALUE(b, SpvOpPhi, uint_type, record->checksum, entry, next_sum, loop);
+    sum = mix(b, sum, load(transport, sb_word_pointer(b, record->words, word)));
+    SB_EMIT(b, SpvOpCopyObject, uint_type, next_sum, sum);
+    SB_EMIT(b, SpvOpIAdd, uint_type, next_word, word, sb_uint(b, 1));
+    uint32_t more = test(b, SpvOpULessThan, next_word, sb_uint(b, end));
+    SB_EMIT(b, SpvOpLoopMerge, merge, loop, SpvLoopControlDontUnrollMask);
+    SB_EMIT(b, SpvOpBranchConditional, more, loop, merge);
+    sb_label(b, merge);
+    return next_sum;
 }
 
-void sb_end_record(struct sb_transport *transport, const struct sb_probed_site *site,
+/* Sums up the callee's words as they are in memory. The values themselves would not do: an unset
+ * variable may be something else each time that it is used. */
+static uint32_t mix_from_memory(const struct sb_transport *transport,
+                                const struct sb_open_record *record, uint32_t words)
+{
+    struct sb_builder *b = transport->b;
+    uint32_t end = record->first_word + words;
+    if (words > MAX_UNROLLED_WORDS)
+        return mix_in_loop(transport, record, end);
+    uint32_t checksum = record->checksum;
+    for (uint32_t word = record->first_word; word < end; word++)
+        checksum = mix(b, checksum, load(transport, word_at(b, record->words, 0, word)));
+    return checksum;
+}
+
+void sb_end_record(const struct sb_transport *transport, const struct sb_probed_site *site,
                    const struct sb_open_record *record)
 {
     struct sb_builder *b = transport->b;
-    uint32_t last_words = site->channel.record_words - SB_ADDRESS_WORDS;
-    for (uint32_t half = 0; transport->pushed.variable && half < SB_ADDRESS_WORDS; half++)
-        store(transport, word_at(transport, record->start, last_words + half),
-              SpvMemorySemanticsMaskNone, sb_load_pushed_word(b, &transport->pushed, half));
-    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->seal, record->start,
-             sb_uint(b, site->channel.record_words));
-    sb_end_if(b, record->merge);
-    if (record->outer_merge)
-        sb_end_if(b, record->outer_merge);
-}
-
-void sb_emit_count(struct sb_transport *transport, const struct sb_probed_site *site)
-{
-    struct sb_builder *b = transport->b;
-    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count, counter_of(transport, site));
+    uint32_t address[SB_ADDRESS_WORDS];
+    uint32_t halves = transport->pushed.variable ? SB_ADDRESS_WORDS : 0;
+    for (uint32_t half = 0; half < halves; half++) {
+        address[half] = sb_load_pushed_word(b, &transport->pushed, half);
+        sb_store_word(transport, record, site->callee.words + half, address[half]);
+    }
+    /* It releases the payload. It acquires too, or a compiler would skip the reading back. */
+    SB_EMIT(b, SpvOpMemoryBarrier, transport->scope,
+            sb_uint(b, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask));
+    uint32_t checksum = mix_from_memory(transport, record, site->callee.words);
+    for (uint32_t half = 0; half < halves; half++)
+        checksum = mix(b, checksum, address[half]);
+    checksum = with_literal(b, SpvOpBitwiseOr, checksum, SB_CHECKSUM_MARK);
+    store(transport, word_at(b, record->words, 0, SB_RECORD_CHECKSUM), checksum);
+    for (size_t i = record->merges.count; i > 0; i--)
+        sb_end_if(b, record->merges.items[i - 1]);
 }

@@ -68,7 +68,7 @@ endif()
 # Every suite runs on the main driver. The core ones also run on the distribution's lavapipe through
 # the distribution's loader, and on SwiftShader.
 set(core activation tools hits graphics completion attribution command features variables differential
-         symbols live pause)
+         counting symbols live pause)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${suites})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
@@ -92,6 +92,7 @@ add_dependencies(layer_growth VkLayer_counted)
 target_sources(layer_differential PRIVATE generator.c)
 target_compile_definitions(layer_differential PRIVATE GLSLANG="${GLSLANG}" SPIRV_OPT="${SPIRV_OPT}")
 if(NOT SHADERBREAK_SANITIZE)
+  add_test(NAME swiftshader.depth COMMAND layer_stages --driver ${SWIFTSHADER} *hidden_fragment*)
   # Lavapipe 22 takes seconds to compile each of these shaders.
   set_tests_properties(system.differential PROPERTIES ENVIRONMENT SHADERBREAK_TEST_SEEDS=2)
 endif()

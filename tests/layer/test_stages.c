@@ -102,8 +102,10 @@ LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)
     assert_value(hit_at("corner.mesh:14"), 0, "corner", "(0, 1)");
 }
 
-/* Draws the triangle, at depth 0.25, into a depth buffer that is cleared to `depth`. */
-static void draw_against(const char *fragment, float depth, bool alpha_to_coverage)
+/* Draws the triangle, at depth 0.25, into a depth buffer that is cleared to `depth`, and to 0 in
+ * the first `near_columns`. */
+static void draw_against(const char *fragment, float depth, uint32_t near_columns,
+                         bool alpha_to_coverage)
 {
     inbox.count = 0;
     VkImageCreateInfo image_info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -163,6 +165,9 @@ static void draw_against(const char *fragment, float depth, bool alpha_to_covera
                                  .renderArea.extent = {CANVAS_SIZE, CANVAS_SIZE}, .layerCount = 1,
                                  .pDepthAttachment = &attachment};
     vkCmdBeginRendering(commands, &rendering);
+    if (near_columns)
+        vkCmdClearAttachments(commands, 1, &(VkClearAttachment){.aspectMask = range.aspectMask}, 1,
+                              &(VkClearRect){{.extent = {near_columns, CANVAS_SIZE}}, 0, 1});
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
                       make_pipeline(info, stages, COUNT(stages)));
     vkCmdDraw(commands, 3, 1, 0, 0);
@@ -187,12 +192,19 @@ static void start_with_dynamic_rendering(void)
 LAYER_TEST(a_hidden_fragment_does_not_fire_where_depth_can_be_tested_early)
 {
     start_with_dynamic_rendering();
-    draw_against("depth-PLAIN", 0, false);
+    draw_against("depth-PLAIN", 0, 0, false);
     assert_int_equal(inbox.count, 0);
-    draw_against("depth-PLAIN", 1, false);
+    draw_against("depth-PLAIN", 1, 0, false);
     assert_contains(only_message("hit")->text, "hit 136 times");
     assert_lacks(only_message("hit")->text, "may be hidden");
     assert_json(logged("hit"), "/0/may_be_hidden", "false");
+}
+
+LAYER_TEST(a_subgroup_does_not_count_its_hidden_fragments)
+{
+    start_with_dynamic_rendering();
+    draw_against("depth-1.3", 1, 1, false);
+    assert_int_equal(logged_hits(), 136 - CANVAS_SIZE);
 }
 
 LAYER_TEST(where_an_early_test_would_change_the_image_the_report_says_so)
@@ -201,7 +213,7 @@ LAYER_TEST(where_an_early_test_would_change_the_image_the_report_says_so)
     const char *const shaders[] = {"depth-DISCARDS", "depth-SETS_DEPTH", "depth-SETS_MASK",
                                    "depth-STORES",   "depth-COUNTS",     "depth-HAS_ALPHA"};
     for (size_t i = 0; i < COUNT(shaders); i++) {
-        draw_against(shaders[i], 0, i + 1 == COUNT(shaders));
+        draw_against(shaders[i], 0, 0, i + 1 == COUNT(shaders));
         assert_contains(only_message("hit")->text, "hit 136 times");
         assert_contains(only_message("hit")->text, "may be hidden");
     }

@@ -7,14 +7,15 @@
 struct bench {
     struct sb_channel channel;
     struct sb_site_reader reader;
-    uint32_t words[64];
+    uint32_t words[64], rings[16];
 };
 
 static void open_bench(struct bench *bench)
 {
     struct sb_context_layout layout = sb_start_layout(1);
     *bench = (struct bench){.channel = sb_add_channel(&layout, SLOTS, 1)};
-    REQUIRE(layout.words <= COUNT(bench->words));
+    REQUIRE(layout.counter_words <= COUNT(bench->words) &&
+            layout.ring_words <= COUNT(bench->rings));
 }
 
 /* Returns the record, or NULL if the slots are full. */
@@ -22,17 +23,15 @@ static uint32_t *hit(struct bench *bench, uint32_t value)
 {
     uint32_t *counter = &bench->words[bench->channel.counter];
     counter[SB_COUNTER_HIGH] += ++counter[SB_COUNTER_LOW] == 0;
-    if (counter[SB_COUNTER_TICKETS] - bench->words[0] >= SLOTS)
+    if (counter[SB_COUNTER_TICKETS] - bench->words[bench->channel.window] >= SLOTS)
         return NULL;
     uint32_t ticket = counter[SB_COUNTER_TICKETS]++;
     uint32_t *record =
-        &bench->words[bench->channel.records + ticket % SLOTS * bench->channel.record_words];
-    record[SB_RECORD_TICKET] = ticket;
+        &bench->rings[bench->channel.records + ticket % SLOTS * bench->channel.record_words];
     record[SB_RECORD_PAYLOAD] = value;
-    uint32_t sum = SB_CHECKSUM_SEED;
-    for (int word = SB_RECORD_TICKET; word <= SB_RECORD_PAYLOAD; word++)
-        sum = (sum ^ sum >> SB_CHECKSUM_SHIFT ^ record[word]) * SB_CHECKSUM_FACTOR;
-    record[SB_RECORD_CHECKSUM] = sum;
+    uint32_t sum = ticket ^ SB_CHECKSUM_SEED;
+    sum = (sum ^ sum >> SB_CHECKSUM_SHIFT ^ value) * SB_CHECKSUM_FACTOR;
+    record[SB_RECORD_CHECKSUM] = sum | SB_CHECKSUM_MARK;
     return record;
 }
 
@@ -41,7 +40,7 @@ static const char *take(struct bench *bench)
 {
     uint64_t hits = sb_context_new_hits(&bench->channel, bench->words, &bench->reader);
     struct sb_harvest harvest =
-        sb_context_peek(&arena, &bench->channel, bench->words, bench->reader, hits);
+        sb_context_peek(&arena, &bench->channel, bench->words, bench->rings, bench->reader, hits);
     sb_context_take(&bench->channel, bench->words, &bench->reader, &harvest);
     const char *said = text("%llu:", (unsigned long long)hits);
     SB_EACH (payload, harvest.payloads)
@@ -67,8 +66,8 @@ UNIT_TEST(counts_and_tickets_go_past_32_bits)
     struct bench bench;
     open_bench(&bench);
     bench.words[bench.channel.counter + SB_COUNTER_LOW] = UINT32_MAX;
-    bench.reader.window = bench.words[0] = bench.words[bench.channel.counter + SB_COUNTER_TICKETS] =
-        UINT32_MAX;
+    bench.reader.window = bench.words[bench.channel.window] =
+        bench.words[bench.channel.counter + SB_COUNTER_TICKETS] = UINT32_MAX;
     hit(&bench, 1);
     hit(&bench, 2);
     assert_string_equal(take(&bench), "4294967297: 1 2");
@@ -85,4 +84,26 @@ UNIT_TEST(a_torn_record_is_counted_but_not_shown)
         hit(&bench, 2);
         assert_string_equal(take(&bench), "2: 2");
     }
+}
+
+UNIT_TEST(the_record_of_an_earlier_ticket_is_not_shown_again)
+{
+    struct bench bench;
+    open_bench(&bench);
+    hit(&bench, 1);
+    hit(&bench, 2);
+    assert_string_equal(take(&bench), "2: 1 2");
+    bench.words[bench.channel.counter + SB_COUNTER_LOW]++;
+    bench.words[bench.channel.counter + SB_COUNTER_TICKETS]++;
+    assert_string_equal(take(&bench), "1:");
+}
+
+UNIT_TEST(the_rings_alone_tell_that_a_site_has_never_fired)
+{
+    struct bench bench;
+    open_bench(&bench);
+    assert_true(sb_context_is_untouched(&bench.channel, bench.rings, &bench.reader));
+    assert_false(sb_context_is_untouched(&(struct sb_channel){0}, bench.rings, &bench.reader));
+    hit(&bench, 0);
+    assert_false(sb_context_is_untouched(&bench.channel, bench.rings, &bench.reader));
 }

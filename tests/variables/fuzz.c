@@ -104,14 +104,15 @@ static void try_record(void *context)
 {
     struct job *job = context;
     const struct sb_probe *probe = probe_of(&job->arena, job->size);
-    uint32_t *words = as_words(job, probe->layout.words);
+    uint32_t *words = as_words(job, probe->layout.counter_words);
+    uint32_t *rings = as_words(job, probe->layout.ring_words);
     SB_EACH (planned, probe->sites) {
         struct sb_probed_site site = *planned;
         site.format = as_text(job);
-        struct sb_site_reader reader = {.window = words[site.channel.site]};
+        struct sb_site_reader reader = {.window = words[site.channel.window]};
         uint64_t hits = sb_context_new_hits(&site.channel, words, &reader);
         struct sb_harvest harvest =
-            sb_context_peek(&job->arena, &site.channel, words, reader, hits);
+            sb_context_peek(&job->arena, &site.channel, words, rings, reader, hits);
         PROMISE(harvest.payloads.count <= hits && harvest.payloads.count <= site.channel.slots);
         PROMISE(is_safe_text(
             report_of(&job->arena, probe, &site, as_words(job, sb_payload_words(probe, &site)))));

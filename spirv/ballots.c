@@ -1,0 +1,33 @@
+#include "spirv/ballots.h"
+
+#define SPIRV_1_3 0x10300U
+
+/* Drivers may keep such an invocation running as a helper that the built-in does not show. */
+static bool kills_invocations(const struct sb_module *module)
+{
+    SB_EACH (inst, module->insts)
+        if (inst->op == SpvOpKill || inst->op == SpvOpTerminateInvocation)
+            return true;
+    return false;
+}
+
+bool sb_counts_by_subgroup(const struct sb_probe *probe, const struct sb_module *module)
+{
+    if (!probe->has_ballots || module->version < SPIRV_1_3)
+        return false;
+    switch (probe->entry->model) {
+    case SpvExecutionModelGLCompute:
+    case SpvExecutionModelTaskEXT:
+    case SpvExecutionModelMeshEXT:
+    case SpvExecutionModelTaskNV:
+    case SpvExecutionModelMeshNV:
+        return true;
+    case SpvExecutionModelFragment:
+        /* Only a workgroup keeps other commands' invocations out of a subgroup. */
+        return !probe->by_command.push_offset && !kills_invocations(module);
+    default:
+        /* Vertices may be padded with lanes that vote but cannot store, and rays change subgroups
+         * as they go. */
+        return false;
+    }
+}

@@ -1,0 +1,9 @@
+/* Decides whether one invocation of a subgroup may count the hits of all. */
+#ifndef SB_SPIRV_BALLOTS_H
+#define SB_SPIRV_BALLOTS_H
+
+#include "spirv/probe.h"
+
+bool sb_counts_by_subgroup(const struct sb_probe *probe, const struct sb_module *module);
+
+#endif
