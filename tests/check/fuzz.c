@@ -71,6 +71,9 @@ static void instrument(void *context)
     const struct sb_shader *shader = job->shader;
     struct sb_probe_options wanted = {
         .breaks = true, .prints = true, .locals = true, .samples = 2, .printf_lines = 2};
+    bool is_steered = shader->module.word_count % 2;
+    wanted.steering = (struct sb_steering_plan){is_steered, is_steered, .gates_breaks = is_steered};
+    wanted.constant_rule.spec_id = SB_DEFAULT_CONSTANT_ID;
     SB_EACH (source, shader->sources.list) {
         struct sb_breakpoint breakpoint;
         const char *text =
@@ -82,12 +85,12 @@ static void instrument(void *context)
     const struct sb_probe *probe = &job->probe;
     sb_plan_probe(&job->arena, shader, job->entry, &wanted, &job->probe);
     struct sb_rewrite_options options = {
-        .constant = SB_CONSTANT_TRUE,
-        .constant_rule = {.spec_id = SB_DEFAULT_CONSTANT_ID},
+        .constant = is_steered ? SB_CONSTANT_FALSE : SB_CONSTANT_TRUE,
+        .constant_rule = wanted.constant_rule,
         .remove_breaks = true,
         .remove_debug_info = sb_has_invalid_debug_info(&shader->findings) ||
                              sb_debug_info_needs_relaxed(&shader->module),
-        .probe = probe->sites.count && !probe->obstacle ? probe : NULL,
+        .probe = sb_has_work(probe) && !probe->obstacle ? probe : NULL,
     };
     PROMISE(sb_rewrite(&job->arena, shader, &options).count || !options.probe);
     for (size_t i = 0; options.probe && i < probe->sites.count && i < MAX_REPEATS; i++) {

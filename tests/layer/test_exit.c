@@ -68,6 +68,25 @@ LAYER_TEST(hits_that_nobody_waited_for_go_to_stderr_and_the_log)
     assert_length(logged("end"), 0);
 }
 
+static void pause_and_leave(void)
+{
+    set("ON_HIT", "pause");
+    set("PAUSE_TIMEOUT", "600");
+    /* As a static destructor would. It outlasts the alarm if the pause does. */
+    (void)atexit(spy_finish_work);
+    start_application();
+    gpu_submit(&gpu, record(compute("tally"), 1, 3, 0), VK_NULL_HANDLE);
+    while (!json_object_array_length(logged("pause")))
+        usleep(50000);
+}
+
+LAYER_TEST(an_exit_lets_a_paused_shader_go_and_removes_the_socket)
+{
+    assert_contains(in_child(pause_and_leave), "paused on the GPU");
+    assert_int_equal(
+        access(text("/tmp/shaderbreak-%u/%s", getuid(), at(logged("pause"), "/0/pid")), F_OK), -1);
+}
+
 static void miss_and_leave(void)
 {
     start_application();

@@ -28,7 +28,7 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL add_up(VkDebugUtilsMessageSeverityFlagBits
     const char *count = strstr(data->pMessage, "(), hit ");
     if (count)
         heard_hits += (unsigned)strtoul(count + strlen("(), hit "), NULL, 10);
-    else
+    else if (strcmp(data->pMessageIdName, "SHADERBREAK-pause") != 0)
         other_messages++;
     return VK_FALSE;
 }
@@ -132,9 +132,8 @@ static void assert_all_were_heard(void)
 }
 
 /* No validation: its locks would order the threads, and hide races. */
-LAYER_TEST(on_two_queues_of_one_device)
+static void work_on_two_queues(void)
 {
-    set("HANG_MS", "4"); /* so that waits are cut, and unfinished work is read */
     START(.gpu.two_queues = true, .no_messenger = true, .no_validation = true);
     VkQueue queues[] = {gpu.queue, VK_NULL_HANDLE};
     vkGetDeviceQueue(gpu.device, gpu.family, 1, &queues[1]);
@@ -142,6 +141,22 @@ LAYER_TEST(on_two_queues_of_one_device)
     run_threads((const struct team *[]){&team, &team}, queues);
     disband(&team);
     assert_all_were_heard();
+}
+
+LAYER_TEST(on_two_queues_of_one_device)
+{
+    set("HANG_MS", "4"); /* so that waits are cut, and unfinished work is read */
+    work_on_two_queues();
+}
+
+LAYER_TEST(beside_the_control_thread)
+{
+    set("ON_HIT", "pause");
+    set("PAUSE_TIMEOUT", "0.001");
+    set("STDERR", "never");
+    work_on_two_queues();
+    assert_int_not_equal(json_object_array_length(logged("pause")), 0);
+    assert_length(logged("resume"), json_object_array_length(logged("pause")));
 }
 
 LAYER_TEST(on_two_instances_that_share_a_log)

@@ -116,6 +116,8 @@ class Schema(LogCase):
             "VK_SHADERBREAK_ATTRIBUTION": "command",
             "VK_SHADERBREAK_BREAK_AT": "assert.comp:19 if id == 5, absent.comp:1",
             "VK_SHADERBREAK_PRINTF_LINES": "1",
+            "VK_SHADERBREAK_ON_HIT": "pause",
+            "VK_SHADERBREAK_PAUSE_TIMEOUT": "0.01",
             "VK_SHADERBREAK_RUN_ID": "nightly",
             "VK_SHADERBREAK_LOCALS": "perhaps",
         }

@@ -113,6 +113,47 @@ UNIT_TEST(values_are_taken_or_refused_whole)
     assert_string_equal(settings.values[SB_SETTING_SHADERS].list.items[1], "!c");
 }
 
+UNIT_TEST(a_timeout_is_in_seconds)
+{
+    const struct {
+        const char *text;
+        uint32_t milliseconds;
+    } cases[] = {
+        {"2", 2000},
+        {" 0.25 S", 250},
+        {".5", 500},
+        {"1.0019", 1001},
+        {"40ms", 40},
+        {"86400", 86400000},
+        {"0", 0},
+        {"-1", 0},
+        {"1,5", 0},
+        {"86400.5", 0},
+        {"2 min", 0},
+        {".", 0},
+        {"18446744073709552", 0},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        setenv("VK_SHADERBREAK_PAUSE_TIMEOUT", cases[i].text, 1);
+        load();
+        assert_int_equal(sb_setting(&settings, SB_SETTING_PAUSE_TIMEOUT), cases[i].milliseconds);
+        if (cases[i].milliseconds)
+            assert_int_equal(settings.warnings.count, 0);
+        else
+            assert_one_warning("seconds from 0.001 to 86400");
+    }
+}
+
+UNIT_TEST(a_debugger_needs_a_socket)
+{
+    setenv("VK_SHADERBREAK_DEBUGGER", "/nowhere", 1);
+    load();
+    assert_one_warning("needs on_hit=pause");
+    setenv("VK_SHADERBREAK_ON_HIT", "pause", 1);
+    load();
+    assert_int_equal(settings.warnings.count, 0);
+}
+
 static const char *string_at(json_object *root, const char *pointer)
 {
     json_object *value = NULL;
