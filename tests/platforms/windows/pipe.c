@@ -27,7 +27,7 @@ static HANDLE new_client(void)
             CreateFileA(name, GENERIC_READ | GENERIC_WRITE, 0, NULL, OPEN_EXISTING, 0, NULL);
         if (pipe != INVALID_HANDLE_VALUE)
             return pipe;
-        CHECK(GetLastError() == ERROR_PIPE_BUSY);
+        check(GetLastError() == ERROR_PIPE_BUSY, "the pipe is only busy");
     }
 }
 
