@@ -68,6 +68,7 @@ finish
 
 # The rest is about Unix, and takes seconds that need not be spent twice.
 (($# == 2)) || exit 0
+rm -f "/tmp/shaderbreak-$(id -u)/$$" # an earlier process with this id may have crashed
 expect 2 "process $$ has no control socket" $$ status
 has said.txt VK_SHADERBREAK_DEBUGGING=live
 has said.txt VK_SHADERBREAK_ON_HIT=pause
@@ -76,6 +77,7 @@ start live
 socket=/tmp/shaderbreak-$(id -u)/$pid
 trap 'kill -KILL "$pid" 2>/dev/null || true; rm -rf "$scratch" "$socket"' EXIT
 kill -STOP "$pid"
+while grep -q '^State:.[^T]' /proc/"$pid"/task/*/status; do sleep 0.01; done
 # Meanwhile, it plays a debugger that never gets ready.
 "${program[@]}" live "$socket" </dev/null >waited.txt &
 expect 2 "process $pid does not answer; it may be stopped" "$pid" status

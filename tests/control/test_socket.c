@@ -19,6 +19,12 @@
 
 static char fault[512];
 
+/* An earlier process with this id may have crashed. */
+__attribute__((constructor)) static void remove_stale_socket(void)
+{
+    unlink(address_of(getpid()));
+}
+
 static void start(void)
 {
     sb_stop_control(); /* after a test that failed */
