@@ -165,9 +165,10 @@ static void draw_against(const char *fragment, float depth, uint32_t near_column
                                  .renderArea.extent = {CANVAS_SIZE, CANVAS_SIZE}, .layerCount = 1,
                                  .pDepthAttachment = &attachment};
     vkCmdBeginRendering(commands, &rendering);
+    const VkClearAttachment nearest = {.aspectMask = VK_IMAGE_ASPECT_DEPTH_BIT};
+    const VkClearRect columns = {.rect.extent = {near_columns, CANVAS_SIZE}, .layerCount = 1};
     if (near_columns)
-        vkCmdClearAttachments(commands, 1, &(VkClearAttachment){.aspectMask = range.aspectMask}, 1,
-                              &(VkClearRect){{.extent = {near_columns, CANVAS_SIZE}}, 0, 1});
+        vkCmdClearAttachments(commands, 1, &nearest, 1, &columns);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
                       make_pipeline(info, stages, COUNT(stages)));
     vkCmdDraw(commands, 3, 1, 0, 0);
