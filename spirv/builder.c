@@ -1,5 +1,7 @@
 #include "spirv/builder.h"
 
+#include "spirv/findings.h"
+
 #include <string.h>
 
 #define uthash_malloc(size) sb_alloc(b->arena, 1, size)
@@ -88,6 +90,16 @@ struct sb_words sb_builder_write(struct sb_builder *b)
         append(b, &out, b->added[section].items, b->added[section].count);
     }
     return out;
+}
+
+struct sb_module sb_reparse(struct sb_arena *arena, struct sb_words words)
+{
+    struct sb_module module = {0};
+    struct sb_findings findings = {0};
+    if (!sb_module_parse_in_place(arena, words.items, words.count * sizeof *words.items, &module,
+                                  &findings))
+        sb_arena_fail(arena, findings.list.items->message);
+    return module;
 }
 
 uint32_t sb_new_id(struct sb_builder *b)

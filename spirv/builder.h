@@ -31,6 +31,8 @@ struct sb_builder {
 void sb_builder_init(struct sb_builder *b, struct sb_arena *arena, const struct sb_module *module);
 /* Names and decorations of results that were removed are left out. */
 struct sb_words sb_builder_write(struct sb_builder *b);
+/* Parses what a builder wrote, and points into it. */
+struct sb_module sb_reparse(struct sb_arena *arena, struct sb_words words);
 uint32_t sb_new_id(struct sb_builder *b);
 
 void sb_remove(struct sb_builder *b, const struct sb_inst *inst);

@@ -30,13 +30,12 @@ static void check_version(struct sb_checker *c, const struct sb_import *import)
 
 static void check_imports(struct sb_checker *c)
 {
-    static const char prefix[] = "NonSemantic.";
     const struct sb_module *module = c->module;
     bool lacks_extension = module->version < NON_SEMANTIC_IS_CORE &&
                            !sb_has_extension(module, SB_NON_SEMANTIC_EXTENSION);
     SB_EACH (import, module->imports) {
         check_version(c, import);
-        if (!lacks_extension || strncmp(import->name, prefix, strlen(prefix)) != 0)
+        if (!lacks_extension || !import->is_non_semantic)
             continue;
         sb_shield_import(c, import);
         sb_add_finding(c->lasting, c->findings, SB_RULE_EXTENSION_MISSING,

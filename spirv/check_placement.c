@@ -50,9 +50,8 @@ static void check_outside_block(struct sb_checker *c)
 
 static void check_in_function(struct sb_checker *c)
 {
-    enum sb_set set = c->subject.import->set;
     /* The older sets may stand anywhere in a function but between a merge and its branch. */
-    bool is_free = set == SB_SET_OPENCL_DEBUG_INFO || set == SB_SET_OLD_DEBUG_INFO;
+    bool is_free = sb_is_older_set(c->subject.import->set);
     if (!c->cursor.block) {
         if (!is_free)
             check_outside_block(c);

@@ -4,11 +4,6 @@
 
 #define ALL_GLOBALS_ARE_INTERFACE 0x10400
 
-static bool is_older_set(enum sb_set set)
-{
-    return set == SB_SET_OPENCL_DEBUG_INFO || set == SB_SET_OLD_DEBUG_INFO;
-}
-
 static void check_forward(struct sb_checker *c, const char *name, bool may_look_ahead,
                           const struct sb_inst *named)
 {
@@ -16,7 +11,7 @@ static void check_forward(struct sb_checker *c, const char *name, bool may_look_
     c->has_forward_references = true;
     if (c->subject.inst->op == SpvOpExtInstWithForwardRefsKHR)
         return;
-    if (!is_older_set(c->subject.import->set))
+    if (!sb_is_older_set(c->subject.import->set))
         sb_fault(c, SB_RULE_FORWARD_REFERENCE,
                  "%s is %s, which is not defined yet; define it first, or use "
                  "OpExtInstWithForwardRefsKHR and OpExtension \"%s\"",
@@ -102,7 +97,7 @@ const struct sb_inst *sb_check_reference(struct sb_checker *c,
 void sb_check_forward_opcode(struct sb_checker *c)
 {
     const struct sb_import *import = c->subject.import;
-    if (import->set == SB_SET_SEMANTIC || is_older_set(import->set))
+    if (import->set == SB_SET_SEMANTIC || sb_is_older_set(import->set))
         sb_fault(c, SB_RULE_FORWARD_MISUSE,
                  "OpExtInstWithForwardRefsKHR is for non-semantic sets only, and \"%.80s\" is "
                  "not one; use OpExtInst",

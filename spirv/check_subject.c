@@ -163,10 +163,9 @@ static struct sb_position position_of_subject(struct sb_checker *c)
     if (!c->subject.spec || !sb_operand_number(module, inst, SB_KIND_LINE, &line))
         return sb_cursor_position(c->lasting, module, &c->cursor);
     uint32_t source = inst->words[sb_find_operand(module, inst, SB_KIND_SOURCE)];
-    const char *file =
-        c->subject.import->set == SB_SET_OLD_DEBUG_INFO
-            ? sb_string(module, source)
-            : sb_debug_string(module, sb_debug_definition(module, source, SB_DEBUG(Source)), 0);
+    const char *file = c->subject.import->set == SB_SET_OLD_DEBUG_INFO
+                           ? sb_string(module, source)
+                           : sb_debug_file(module, source);
     return file && line ? (struct sb_position){.file = file, .line = line}
                         : (struct sb_position){0};
 }

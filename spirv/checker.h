@@ -69,9 +69,9 @@ struct sb_description {
 };
 struct sb_description sb_describe(const struct sb_module *module, const struct sb_inst *inst);
 
-static inline bool sb_is_variable(const struct sb_inst *inst)
+static inline bool sb_is_older_set(enum sb_set set)
 {
-    return inst && (inst->op == SpvOpVariable || inst->op == SpvOpUntypedVariableKHR);
+    return set == SB_SET_OPENCL_DEBUG_INFO || set == SB_SET_OLD_DEBUG_INFO;
 }
 
 /* NULL unless it is a debug instruction that we know. */

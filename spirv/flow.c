@@ -180,10 +180,11 @@ static void sort_functions(struct sb_flow *flow)
     }
 }
 
-void sb_flow_init(struct sb_flow *flow, struct sb_arena *arena, const struct sb_module *module,
+void sb_flow_init(struct sb_flow *flow, struct sb_arena *arena, const struct sb_shader *shader,
                   const struct sb_constants *constants, const struct sb_entry_point *entry)
 {
-    *flow = (struct sb_flow){.arena = arena, .module = module, .constants = constants};
+    const struct sb_module *module = &shader->module;
+    *flow = (struct sb_flow){arena, module, &shader->sources, .constants = constants};
     flow->dominators = sb_find_dominators(arena, module);
     flow->function_by_id = sb_alloc(arena, module->id_count, sizeof(struct sb_function *));
     flow->accesses_by_id = sb_alloc(arena, module->id_count, sizeof(struct sb_accesses *));

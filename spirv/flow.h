@@ -39,6 +39,7 @@ struct sb_accesses {
 struct sb_flow {
     struct sb_arena *arena;
     const struct sb_module *module;
+    const struct sb_sources *sources;
     const struct sb_constants *constants;
     const struct sb_dominators *dominators;
     SB_ARRAY(struct sb_function *) functions; /* all, in the module's order */
@@ -54,7 +55,7 @@ struct sb_flow {
     SB_ARRAY(struct sb_block *) pending;
 };
 
-void sb_flow_init(struct sb_flow *flow, struct sb_arena *arena, const struct sb_module *module,
+void sb_flow_init(struct sb_flow *flow, struct sb_arena *arena, const struct sb_shader *shader,
                   const struct sb_constants *constants, const struct sb_entry_point *entry);
 
 const struct sb_cursor *sb_cursor_at(const struct sb_flow *flow, const struct sb_inst *inst);

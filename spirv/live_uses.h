@@ -9,12 +9,13 @@ struct sb_live_constants {
     /* By id: the instructions that it takes to recompute a constant, which is 1 for
      * IsDebuggingEnabled itself. 0 for an id that does not follow it. */
     uint16_t *cost;
-    const char *static_use; /* static: the first place that needs a true constant, or NULL */
+    const char *static_use; /* static: a place that needs a true constant, or NULL */
     uint8_t *roles;         /* room for sb_word_roles */
 };
 
-/* `roots` are the ids of IsDebuggingEnabled. A derived constant that is needed as a true constant
- * anywhere follows nowhere, so that an array and the loops over it agree on its size. */
+/* `roots` are the ids of IsDebuggingEnabled. A derived number that is needed as a true constant
+ * anywhere follows nowhere, and nor do those that it is derived from, so that an array and the
+ * loops over it agree on its size. */
 struct sb_live_constants sb_find_live_constants(struct sb_arena *arena,
                                                 const struct sb_module *module,
                                                 struct sb_words roots);

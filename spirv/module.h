@@ -63,7 +63,8 @@ struct sb_import {
     const struct sb_inst *inst;
     const char *name;
     enum sb_set set;
-    uint32_t version; /* of NonSemantic.Shader.DebugInfo */
+    bool is_non_semantic; /* by its name, which the older debug sets are not */
+    uint32_t version;     /* of NonSemantic.Shader.DebugInfo */
 };
 
 struct sb_entry_point {
@@ -139,6 +140,11 @@ static inline const struct sb_import *sb_import_of(const struct sb_module *modul
 {
     bool is_extended = inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR;
     return is_extended ? sb_import_named(module, inst->words[3]) : NULL;
+}
+
+static inline bool sb_is_variable(const struct sb_inst *inst)
+{
+    return inst && (inst->op == SpvOpVariable || inst->op == SpvOpUntypedVariableKHR);
 }
 
 const char *sb_literal_string(const struct sb_inst *inst, size_t index);

@@ -80,9 +80,7 @@ static void mark_specialized_operation(struct marking *m)
 
 static bool takes_only_ids(const struct sb_import *import)
 {
-    static const char non_semantic[] = "NonSemantic.";
-    return import && (strcmp(import->name, "GLSL.std.450") == 0 ||
-                      strncmp(import->name, non_semantic, strlen(non_semantic)) == 0);
+    return import && (strcmp(import->name, "GLSL.std.450") == 0 || import->is_non_semantic);
 }
 
 static void mark_past_shape(const struct sb_module *module, struct marking *m)

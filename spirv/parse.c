@@ -189,6 +189,7 @@ static struct sb_import classify_import(const struct sb_inst *inst)
     static const char debug_info[] = "NonSemantic.Shader.DebugInfo.";
     static const char non_semantic[] = "NonSemantic.";
     struct sb_import import = {.inst = inst, .name = sb_literal_string(inst, 2)};
+    import.is_non_semantic = strncmp(import.name, non_semantic, strlen(non_semantic)) == 0;
     if (strncmp(import.name, debug_info, strlen(debug_info)) == 0) {
         const char *suffix = import.name + strlen(debug_info);
         size_t digits = strspn(suffix, "0123456789");
@@ -197,7 +198,7 @@ static struct sb_import classify_import(const struct sb_inst *inst)
         import.set = import.version >= 100 ? SB_SET_SHADER_DEBUG_INFO : SB_SET_BAD_DEBUG_INFO;
     } else if (strcmp(import.name, "NonSemantic.DebugBreak") == 0) {
         import.set = SB_SET_BREAK;
-    } else if (strncmp(import.name, non_semantic, strlen(non_semantic)) == 0) {
+    } else if (import.is_non_semantic) {
         import.set = SB_SET_NON_SEMANTIC;
     } else if (strcmp(import.name, "OpenCL.DebugInfo.100") == 0) {
         import.set = SB_SET_OPENCL_DEBUG_INFO;

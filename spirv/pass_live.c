@@ -28,19 +28,13 @@ static uint32_t emit_read(struct pass *pass, uint32_t type)
     return type == sb_uint_type(b) ? word : SB_VALUE(b, SpvOpBitcast, type, word);
 }
 
-static uint8_t *roles_of(struct pass *pass, const struct sb_inst *inst)
-{
-    uint8_t *roles = sb_alloc(pass->b->arena, inst->length, 1);
-    sb_word_roles(pass->b->module, inst, roles);
-    return roles;
-}
-
 static uint32_t recompute(struct pass *pass, uint32_t constant);
 
 static uint32_t emit_derived(struct pass *pass, const struct sb_inst *inst)
 {
     struct sb_builder *b = pass->b;
-    const uint8_t *roles = roles_of(pass, inst);
+    uint8_t *roles = sb_alloc(b->arena, inst->length, 1);
+    sb_word_roles(b->module, inst, roles);
     uint32_t *words = sb_copy(b->arena, inst->words, inst->length, sizeof *words);
     uint32_t first = inst->op == SpvOpSpecConstantOp ? 4 : 3;
     for (uint32_t word = first; word < inst->length; word++)
@@ -97,7 +91,7 @@ static void initialize_later(struct pass *pass, const struct sb_inst *variable)
     const struct sb_inst *last = variable;
     const struct sb_inst *end = b->module->insts.items + b->module->insts.count - 1;
     for (const struct sb_inst *inst = variable; inst < end && !sb_ends_block(inst); inst++)
-        if (inst->op == SpvOpVariable || inst->op == SpvOpUntypedVariableKHR)
+        if (sb_is_variable(inst))
             last = inst;
     sb_replace(b, variable);
     sb_emit(b, SpvOpVariable, variable->words + 1, 3);
@@ -153,6 +147,20 @@ static void rewrite_uses(struct pass *pass, const struct sb_inst *inst)
     }
 }
 
+/* glslang marks its copy of a constant table so, and a driver may believe it. */
+static void allow_late_stores(struct sb_builder *b)
+{
+    struct sb_insts annotations = sb_section(b->module, SB_SECTION_ANNOTATIONS);
+    SB_EACH (inst, annotations) {
+        const struct sb_inst *variable =
+            inst->op == SpvOpDecorate && inst->words[2] == SpvDecorationNonWritable
+                ? sb_definition_as(b->module, inst->words[1], SpvOpVariable)
+                : NULL;
+        if (variable && b->replacements[variable - b->module->insts.items])
+            sb_remove(b, inst);
+    }
+}
+
 static void find_block_ends(struct pass *pass, struct sb_insts functions)
 {
     uint32_t label = 0;
@@ -184,5 +192,6 @@ const char *sb_pass_live(struct sb_builder *b, const struct sb_switchboard *boar
     find_block_ends(&pass, functions);
     SB_EACH (inst, functions)
         rewrite_uses(&pass, inst);
+    allow_late_stores(b);
     return pass.live.static_use;
 }

@@ -141,12 +141,10 @@ static bool keeps_forward_refs(const struct sb_builder *b)
 
 void sb_pass_tidy_extensions(struct sb_builder *b)
 {
-    static const char non_semantic[] = "NonSemantic.";
     const struct sb_module *module = b->module;
     bool has_non_semantic = false;
     SB_EACH (import, module->imports)
-        has_non_semantic |= !sb_is_removed(b, import->inst) &&
-                            strncmp(import->name, non_semantic, strlen(non_semantic)) == 0;
+        has_non_semantic |= !sb_is_removed(b, import->inst) && import->is_non_semantic;
     bool has_forward_refs = keeps_forward_refs(b);
 
     struct sb_insts extensions = sb_section(module, SB_SECTION_EXTENSIONS);
@@ -164,10 +162,7 @@ void sb_pass_tidy_extensions(struct sb_builder *b)
  * into invalid code if the module has NonSemantic.Shader.DebugInfo too. glslang 12 writes both. */
 void sb_pass_remove_lines_outside_blocks(struct sb_builder *b)
 {
-    bool has_debug_info = false;
-    SB_EACH (import, b->module->imports)
-        has_debug_info |= import->set == SB_SET_SHADER_DEBUG_INFO;
-    if (!has_debug_info)
+    if (!sb_imports_any(b->module, 1U << SB_SET_SHADER_DEBUG_INFO))
         return;
     struct sb_cursor cursor = {0};
     SB_EACH (inst, b->module->insts) {

@@ -70,15 +70,6 @@ void sb_pass_strip(struct sb_builder *b)
     sb_pass_tidy_extensions(b);
 }
 
-struct sb_module sb_reparse(struct sb_arena *arena, struct sb_words words)
-{
-    struct sb_module module = {0};
-    struct sb_findings findings = {0};
-    if (!sb_module_parse(arena, words.items, words.count * sizeof *words.items, &module, &findings))
-        sb_arena_fail(arena, findings.list.items->message);
-    return module;
-}
-
 struct sb_module sb_bare_module(struct sb_arena *arena, const struct sb_module *module)
 {
     struct sb_builder b;

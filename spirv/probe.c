@@ -166,7 +166,7 @@ static void plan(struct planner *planner)
     const struct sb_probe_options *options = planner->options;
     const struct sb_shader *shader = planner->shader;
     planner->flow = sb_alloc(planner->scratch, 1, sizeof *planner->flow);
-    sb_flow_init(planner->flow, planner->scratch, &shader->module,
+    sb_flow_init(planner->flow, planner->scratch, shader,
                  sb_evaluate_constants(planner->scratch, shader, options->specialization,
                                        options->constant_rule),
                  probe->entry);

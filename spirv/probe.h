@@ -71,8 +71,7 @@ struct sb_command_counting {
 };
 
 struct sb_probe {
-    struct sb_arena
-        arena; /* owns the rest, which also points into the shader and the breakpoints */
+    struct sb_arena arena; /* owns the rest, which also points into the shader and breakpoints */
     const struct sb_entry_point *entry;
     const struct sb_stage *stage;
     SB_ARRAY(struct sb_probed_site) sites;

@@ -8,8 +8,7 @@
 static bool is_push_variable(const struct sb_module *module, uint32_t id)
 {
     const struct sb_inst *inst = sb_definition(module, id);
-    return inst && (inst->op == SpvOpVariable || inst->op == SpvOpUntypedVariableKHR) &&
-           sb_word(inst, 3) == SpvStorageClassPushConstant;
+    return sb_is_variable(inst) && sb_word(inst, 3) == SpvStorageClassPushConstant;
 }
 
 static const struct sb_inst *struct_of(const struct sb_module *module, uint32_t variable)

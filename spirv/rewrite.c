@@ -2,7 +2,6 @@
 
 #include "spirv/addresses.h"
 #include "spirv/passes.h"
-#include "spirv/strip.h"
 #include "spirv/twin.h"
 
 static struct sb_words make_live(struct sb_arena *arena, const struct sb_shader *shader,

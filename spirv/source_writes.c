@@ -71,15 +71,14 @@ static void note_words(struct sb_source_scan *scan, const struct sb_tokens *toke
     }
 }
 
-struct sb_source_scan *sb_scan_sources(struct sb_arena *arena, const struct sb_module *module)
+struct sb_source_scan *sb_scan_sources(struct sb_arena *arena, const struct sb_module *module,
+                                       const struct sb_sources *sources)
 {
     struct sb_source_scan *scan = sb_alloc(arena, 1, sizeof *scan);
     scan->arena = arena;
-    struct sb_sources sources = {0};
-    sb_find_sources(arena, module, &sources);
     /* Sources may share one text, and then there is more of it than module. */
     size_t left = module->word_count * sizeof *module->words;
-    SB_EACH (source, sources.list) {
+    SB_EACH (source, sources->list) {
         const char *text = sb_source_text(arena, module, source);
         if (!text)
             continue;

@@ -17,7 +17,8 @@ struct sb_source_writes {
 };
 
 /* Both results live in the arena. */
-struct sb_source_scan *sb_scan_sources(struct sb_arena *arena, const struct sb_module *module);
+struct sb_source_scan *sb_scan_sources(struct sb_arena *arena, const struct sb_module *module,
+                                       const struct sb_sources *sources);
 /* From the variable's declaration on that line to the end of its scope. */
 struct sb_source_writes sb_find_source_writes(struct sb_source_scan *scan, const char *file,
                                               uint32_t line, const char *name,

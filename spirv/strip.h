@@ -11,8 +11,6 @@
  * do the other non-semantic sets, such as DebugBreak and DebugPrintf with its formats. */
 void sb_pass_strip(struct sb_builder *b);
 
-/* Parses words that a builder wrote. */
-struct sb_module sb_reparse(struct sb_arena *arena, struct sb_words words);
 /* The module after sb_pass_strip. */
 struct sb_module sb_bare_module(struct sb_arena *arena, const struct sb_module *module);
 /* Adds the parts of `build` that are not NULL to a bare module. */

@@ -24,7 +24,7 @@ struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_arena *lasting,
         sb_index_tracks(viewer);
         sb_index_globals(viewer);
         if (viewer->has_local_variables && sb_may_have_lost_values(flow))
-            viewer->scan = sb_scan_sources(flow->arena, flow->module);
+            viewer->scan = sb_scan_sources(flow->arena, flow->module, flow->sources);
     }
     return viewer;
 }

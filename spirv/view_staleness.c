@@ -7,9 +7,8 @@
 #include "spirv/loops.h"
 #include "spirv/viewer.h"
 
-#define MAX_MARKS_BETWEEN                                                                          \
-    8 /* lines, scopes and other values between a store and its DebugValue                         \
-       */
+/* Lines, scopes and other values between a store and its DebugValue. */
+#define MAX_MARKS_BETWEEN 8
 #define GENERATOR_ASSEMBLER 7
 
 const struct sb_inst *sb_replaced_variable(const struct sb_module *module,

@@ -40,9 +40,11 @@ static const char *writes_in(const char *source)
     REQUIRE(
         sb_module_parse(&arena, words.items, words.count * 4, &module, &(struct sb_findings){0}));
 
+    struct sb_sources sources = {0};
+    sb_find_sources(&arena, &module, &sources);
     const struct sb_shape shape = {SB_FORM_SCALAR, .leaves = 1};
     struct sb_source_writes writes =
-        sb_find_source_writes(sb_scan_sources(&arena, &module), "f", 2, "x", &shape);
+        sb_find_source_writes(sb_scan_sources(&arena, &module, &sources), "f", 2, "x", &shape);
     const char *lines = writes.known ? "" : "?";
     for (size_t i = 0; writes.known && i < writes.list.count; i++)
         lines = text("%s%u", lines, writes.list.items[i].line);
