@@ -1,6 +1,7 @@
 # Test shaders are compiled from source into one folder, where programs load them by name.
 find_program(GLSLANG glslang HINTS ${SHADERBREAK_SDK}/bin REQUIRED)
 find_program(SPIRV_AS spirv-as HINTS ${SHADERBREAK_SDK}/bin REQUIRED)
+find_program(SPIRV_DIS spirv-dis HINTS ${SHADERBREAK_SDK}/bin REQUIRED)
 find_program(SPIRV_OPT spirv-opt HINTS ${SHADERBREAK_SDK}/bin REQUIRED)
 find_program(SPIRV_VAL spirv-val HINTS ${SHADERBREAK_SDK}/bin REQUIRED)
 set(SHADER_FOLDER ${PROJECT_BINARY_DIR}/shaders)
@@ -34,6 +35,10 @@ function(add_shader name source)
     list(APPEND commands COMMAND ${SPIRV_OPT} -O ${output} -o ${output})
   endif()
   file(GLOB includes ${folder}/*.glsl)
+  if(SHADERBREAK_HOST_BUILD)
+    set(includes ${SHADERBREAK_HOST_BUILD}/shaders/${name}.spv)
+    set(commands COMMAND cp ${includes} ${output})
+  endif()
   add_custom_command(OUTPUT ${output} ${commands} WORKING_DIRECTORY ${folder} VERBATIM
                      DEPENDS ${source} ${includes} ${PROJECT_SOURCE_DIR}/shaders/shaderbreak.glsl)
   set(SHADERS ${SHADERS} ${output} PARENT_SCOPE)

@@ -116,7 +116,7 @@ int main(void)
 {
     const char *driver = getenv("SHADERBREAK_TEST_DRIVER");
     setenv("VK_DRIVER_FILES", driver && *driver ? driver : MAIN_DRIVER, 1);
-    setenv("XDG_DATA_DIRS", LAYERS_FOLDER "/new/share:" LAYERS_FOLDER "/below/share", 1);
+    setenv("XDG_DATA_DIRS", text("%s/new/share:%s/below/share", LAYERS_FOLDER, LAYERS_FOLDER), 1);
     setenv("VK_LAYER_PRINTF_ONLY_PRESET", "1", 1);
     gpu_load_vulkan(SDK_VULKAN_LOADER);
 

@@ -45,9 +45,8 @@ endif()
 
 add_library(sb_check_support STATIC modules.c twins.c ../unit/unit.c)
 target_link_libraries(sb_check_support PUBLIC sb_report sb_test_checks)
-target_compile_definitions(sb_check_support PUBLIC SPIRV_AS="${SPIRV_AS}"
-                           GRAMMAR_FOLDER="${SPIRV_INCLUDE_DIR}/spirv/unified1"
-                           SHADERBREAK="$<TARGET_FILE:shaderbreak>")
+target_compile_definitions(sb_check_support PUBLIC
+                           GRAMMAR_FOLDER="${SPIRV_INCLUDE_DIR}/spirv/unified1")
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${suites})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
@@ -61,7 +60,5 @@ target_link_libraries(check_properties PRIVATE sb_check_fuzz)
 
 add_executable(shaderbreak-bench-check bench.c)
 target_link_libraries(shaderbreak-bench-check PRIVATE sb_test_files)
-target_compile_definitions(shaderbreak-bench-check PRIVATE GLSLANG="${GLSLANG}"
-                           SHADERBREAK="$<TARGET_FILE:shaderbreak>")
 add_custom_target(bench-check COMMAND shaderbreak-bench-check USES_TERMINAL)
 add_dependencies(bench-check shaderbreak)

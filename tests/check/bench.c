@@ -57,7 +57,7 @@ static void compile(struct subject *subject, int functions)
 
     (void)snprintf(subject->path, sizeof subject->path, "%s",
                    scratch_path(text("%d.spv", functions)));
-    const char *include = "-I" SOURCE_FOLDER "/shaders";
+    const char *include = text("-I%s/shaders", SOURCE_FOLDER);
     struct stat status;
     if (fclose(file) ||
         run_program((const char *[]){GLSLANG, "--quiet", "-V", "-gVS", include, source, "-o",

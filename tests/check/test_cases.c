@@ -1,7 +1,7 @@
 /* The modules of cases/, and what glslang writes. */
 #include "tests/check/modules.h"
 
-#define CASES SOURCE_FOLDER "/tests/check/cases/"
+#define CASES "source/tests/check/cases/"
 
 static const char *header(const char *assembly, const char *key)
 {
@@ -12,7 +12,7 @@ static const char *header(const char *assembly, const char *key)
 
 static const struct sb_shader *checked_case(const char *path)
 {
-    char *name = sb_format(&arena, "check-case-%s", path + strlen(CASES));
+    char *name = sb_format(&arena, "check-case-%s", path + strlen(tree_path(CASES)));
     *strchr(name, '/') = '-';
     *strrchr(name, '.') = 0;
     return checked(built(name));
@@ -20,7 +20,7 @@ static const struct sb_shader *checked_case(const char *path)
 
 UNIT_TEST(every_case_gets_its_verdict_by_its_rule)
 {
-    struct names paths = paths_like(CASES "*/*.spvasm");
+    struct names paths = paths_like(tree_path(CASES "*/*.spvasm"));
     SB_EACH (path, paths) {
         const char *assembly = file_at(*path).data;
         const struct sb_shader *shader = checked_case(*path);
@@ -34,7 +34,7 @@ UNIT_TEST(every_case_gets_its_verdict_by_its_rule)
 
 UNIT_TEST(the_driver_gets_a_valid_module_for_every_case_that_removal_can_mend)
 {
-    struct names paths = paths_like(CASES "*/*.spvasm");
+    struct names paths = paths_like(tree_path(CASES "*/*.spvasm"));
     SB_EACH (path, paths) {
         const struct sb_shader *shader = checked_case(*path);
         struct blob code = for_driver(shader, true);
@@ -48,7 +48,7 @@ UNIT_TEST(the_driver_gets_a_valid_module_for_every_case_that_removal_can_mend)
 
 UNIT_TEST(glslang_gets_no_finding_at_the_default_level)
 {
-    struct names paths = paths_like(SHADER_FOLDER "/check-glslang-*.spv");
+    struct names paths = paths_like(tree_path("shaders/check-glslang-*.spv"));
     SB_EACH (path, paths) {
         const struct sb_shader *shader = checked(file_at(*path));
         const struct sb_finding *worst = worst_finding(shader);
@@ -61,7 +61,7 @@ UNIT_TEST(glslang_gets_no_finding_at_the_default_level)
 
 UNIT_TEST(the_debug_info_of_glslang_is_shielded_only_if_spirv_val_rejects_it)
 {
-    struct names paths = paths_like(SHADER_FOLDER "/check-glslang-*-gV*.spv");
+    struct names paths = paths_like(tree_path("shaders/check-glslang-*-gV*.spv"));
     SB_EACH (path, paths) {
         struct blob code = file_at(*path);
         const char *objection = objection_to(code);

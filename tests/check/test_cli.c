@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CASE(name) (SHADER_FOLDER "/check-case-" name ".spv")
+#define CASE(name) tree_path("shaders/check-case-" name ".spv")
 #define VALID CASE("break-with-debug-info")
 #define NOTE CASE("operands-declare-parameter")
 #define WARNING CASE("version-103")
@@ -99,7 +99,7 @@ UNIT_TEST(bad_usage_is_status_2_and_points_to_the_help)
 
 UNIT_TEST(a_pipe_is_read_and_a_full_disk_is_told)
 {
-    const char *large = SHADER_FOLDER "/check-glslang-features-gVS.spv";
+    const char *large = tree_path("shaders/check-glslang-features-gVS.spv");
     assert_contains(run(0, (const char *[]){"sh", "-c", "cat \"$1\" | \"$0\" info /dev/stdin",
                                             SHADERBREAK, large, NULL}),
                     checked(file_at(large))->hash);
@@ -160,7 +160,7 @@ UNIT_TEST(a_folder_is_searched_in_order_for_spv_files_alone)
 
 UNIT_TEST(info_tells_versions_compiler_sources_sites_and_the_constant)
 {
-    const char *path = SHADER_FOLDER "/check-glslang-linked-gVS.spv";
+    const char *path = tree_path("shaders/check-glslang-linked-gVS.spv");
     const char *said = RUN(0, "info", path);
     assert_contains(said, "SPIR-V       1.3\n");
     assert_contains(said, "compiler     glslang");

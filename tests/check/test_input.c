@@ -19,7 +19,7 @@ static void assert_refused(struct blob code, enum sb_rule rule, const char *mess
 
 UNIT_TEST(both_byte_orders_get_the_same_findings)
 {
-    struct names paths = paths_like(SHADER_FOLDER "/check-*.spv");
+    struct names paths = paths_like(tree_path("shaders/check-*.spv"));
     SB_EACH (path, paths) {
         struct blob code = file_at(*path);
         const char *expected = listing(checked(code));

@@ -23,7 +23,7 @@ static struct sb_words with_room(struct blob code)
 
 UNIT_TEST(parse_then_write_gives_the_same_words)
 {
-    struct names paths = paths_like(SHADER_FOLDER "/check-*.spv");
+    struct names paths = paths_like(tree_path("shaders/check-*.spv"));
     SB_EACH (path, paths) {
         struct blob code = file_at(*path);
         const struct sb_shader *shader = checked(code);
@@ -38,7 +38,7 @@ UNIT_TEST(parse_then_write_gives_the_same_words)
 
 UNIT_TEST(changed_modules_keep_the_promises_of_the_fuzz_target)
 {
-    struct names paths = paths_like(SHADER_FOLDER "/check-*.spv");
+    struct names paths = paths_like(tree_path("shaders/check-*.spv"));
     uint64_t random = 1;
     size_t readable = 0;
     SB_EACH (path, paths) {
@@ -60,7 +60,7 @@ UNIT_TEST(changed_modules_keep_the_promises_of_the_fuzz_target)
 
 UNIT_TEST(what_the_fuzzer_found_stays_fixed)
 {
-    struct names paths = paths_like(SOURCE_FOLDER "/tests/check/found/*.spvasm");
+    struct names paths = paths_like(tree_path("source/tests/check/found/*.spvasm"));
     SB_EACH (path, paths) {
         struct blob code = assemble(file_at(*path).data);
         assert_non_null(worst_finding(checked(code)));
@@ -70,7 +70,7 @@ UNIT_TEST(what_the_fuzzer_found_stays_fixed)
 
 UNIT_TEST(stripping_and_instrumenting_give_valid_modules)
 {
-    struct names paths = paths_like(SHADER_FOLDER "/check-glslang-*-gVS*.spv");
+    struct names paths = paths_like(tree_path("shaders/check-glslang-*-gVS*.spv"));
     size_t sites = 0;
     SB_EACH (path, paths) {
         const struct sb_shader *shader = checked(file_at(*path));

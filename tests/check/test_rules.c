@@ -56,7 +56,7 @@ UNIT_TEST(every_rule_has_a_pair)
 
 UNIT_TEST(the_manual_lists_the_rules_and_no_others)
 {
-    const char *manual = file_at(SOURCE_FOLDER "/docs/rules.md").data;
+    const char *manual = file_at(tree_path("source/docs/rules.md")).data;
     size_t rows = 0;
     for (int severity = SB_NOTE; severity <= SB_ERROR; severity++)
         rows += count_occurrences(manual, text("` | %s | ", sb_severity_name(severity)));

@@ -9,15 +9,16 @@ find_file(SWIFTSHADER vk_swiftshader_icd.json PATHS /usr/lib/chromium /usr/lib64
 find_library(SYSTEM_VULKAN_LOADER libvulkan.so.1
              NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH REQUIRED)
 
+set(layers ${PROJECT_BINARY_DIR}/tests/layers)
 add_library(VkLayer_spy SHARED spy.c spy_heap.c)
 target_link_libraries(VkLayer_spy PRIVATE Threads::Threads)
+set_target_properties(VkLayer_spy PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${layers}/below/lib)
 
 # Three trees for XDG_DATA_DIRS: ours without and with the explicit twin, and the layers below us.
-set(layers ${PROJECT_BINARY_DIR}/tests/layers)
 foreach(tree new old)
   file(COPY ${PROJECT_BINARY_DIR}/manifest/built/implicit/
        DESTINATION ${layers}/${tree}/share/vulkan/implicit_layer.d)
-  file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib ${layers}/${tree}/lib SYMBOLIC)
+  link_in_tree(tests/layers/${tree}/lib ../../../lib)
 endforeach()
 file(COPY ${PROJECT_BINARY_DIR}/manifest/built/explicit/
      DESTINATION ${layers}/old/share/vulkan/explicit_layer.d)
@@ -35,12 +36,14 @@ set_target_properties(VkLayer_counted PROPERTIES OUTPUT_NAME VkLayer_shaderbreak
 
 set(below ${layers}/below/share/vulkan/explicit_layer.d)
 file(READ ${VALIDATION_MANIFEST} manifest)
-string(JSON manifest SET "${manifest}" layer library_path "\"${VALIDATION_LIBRARY}\"")
+set(library lib/libVkLayer_khronos_validation.so)
+link_in_tree(tests/layers/below/${library} ${VALIDATION_LIBRARY})
+string(JSON manifest SET "${manifest}" layer library_path "\"../../../${library}\"")
 file(WRITE ${below}/validation.json "${manifest}")
-file(GENERATE OUTPUT ${below}/spy.json CONTENT [[
+file(WRITE ${below}/spy.json [[
 {"file_format_version": "1.2.0",
  "layer": {"name": "VK_LAYER_NSDI_spy", "type": "GLOBAL", "description": "For tests",
-           "library_path": "$<TARGET_FILE:VkLayer_spy>", "api_version": "1.4.341",
+           "library_path": "../../../lib/libVkLayer_spy.so", "api_version": "1.4.341",
            "implementation_version": "1"}}
 ]])
 
@@ -49,15 +52,20 @@ add_library(sb_test_environment INTERFACE)
 file(MAKE_DIRECTORY ${layers}/runtime)
 foreach(library libstdc++.so.6 libgcc_s.so.1)
   if(EXISTS ${SHADERBREAK_SDK}/lib/${library})
-    file(CREATE_LINK ${SHADERBREAK_SDK}/lib/${library} ${layers}/runtime/${library} SYMBOLIC)
+    link_in_tree(tests/layers/runtime/${library} ${SHADERBREAK_SDK}/lib/${library})
+    # Through its link, the validation layer looks here.
+    link_in_tree(tests/layers/below/lib/${library} ${SHADERBREAK_SDK}/lib/${library})
   endif()
 endforeach()
-target_link_options(sb_test_environment INTERFACE LINKER:--disable-new-dtags
-                    LINKER:-rpath,${layers}/runtime)
-target_compile_definitions(sb_test_environment INTERFACE LAYERS_FOLDER="${layers}"
+target_link_options(sb_test_environment INTERFACE LINKER:--disable-new-dtags)
+target_link_directories(sb_test_environment INTERFACE ${layers}/runtime) # for the search path
+target_compile_definitions(sb_test_environment INTERFACE
                            MAIN_DRIVER="${MAIN_DRIVER}" SYSTEM_VULKAN_LOADER="${SYSTEM_VULKAN_LOADER}")
 
-add_library(sb_fixture STATIC fixture.c hit_text.c)
+add_executable(describe-device ../support/describe.c)
+target_link_libraries(describe-device PRIVATE sb_test_environment sb_test_gpu)
+
+add_library(sb_fixture STATIC fixture.c hit_text.c needs.c)
 target_link_libraries(sb_fixture PUBLIC sb_test_environment sb_test_checks sb_test_gpu VkLayer_spy
                       ${JSON_C_LIBRARY} Threads::Threads)
 add_library(sb_sanitizer OBJECT sanitizer.c)
@@ -78,7 +86,7 @@ foreach(source ${suites})
   if(suite STREQUAL threads)
     add_dependencies(layer_${suite} VkLayer_shaderbreak faults-shaders)
   else()
-    add_dependencies(layer_${suite} VkLayer_shaderbreak test_shaders)
+    add_dependencies(layer_${suite} VkLayer_shaderbreak test_shaders describe-device)
   endif()
   add_test(NAME layer.${suite} COMMAND layer_${suite})
   # The sanitizers would see the same code of ours again, and slow those drivers' compilers down.
@@ -90,10 +98,12 @@ endforeach()
 add_dependencies(layer_failures VkLayer_counted)
 add_dependencies(layer_growth VkLayer_counted)
 target_sources(layer_differential PRIVATE generator.c)
-target_compile_definitions(layer_differential PRIVATE GLSLANG="${GLSLANG}" SPIRV_OPT="${SPIRV_OPT}")
 if(NOT SHADERBREAK_SANITIZE)
   # Lavapipe 22 takes seconds to compile each of these shaders.
   set_tests_properties(system.differential PROPERTIES ENVIRONMENT SHADERBREAK_TEST_SEEDS=2)
 endif()
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES TIMEOUT 300)
+# A fresh build has no times to go by. The longest start first, so that none runs alone at the end.
+list(FILTER tests INCLUDE REGEX "\\.(differential|failures|growth|rays|symbols)$")
+set_tests_properties(${tests} PROPERTIES COST 10)

@@ -119,6 +119,7 @@ int main(int argc, char **argv)
 
     /* Nothing of the user's own Vulkan set-up gets in. */
     unset_all("VK_");
+    (void)setvbuf(stdout, NULL, _IOLBF, 0); /* so that a crash loses no result */
     setenv("VK_DRIVER_FILES", driver, 1);
     setenv("XDG_DATA_DIRS",
            text("%s/%s/share:%s/below/share", LAYERS_FOLDER, old_loader ? "old" : "new",
@@ -140,12 +141,30 @@ int main(int argc, char **argv)
 
 void count_host_allocations(void)
 {
-    setenv("XDG_DATA_DIRS", LAYERS_FOLDER "/counted/share:" LAYERS_FOLDER "/below/share", 1);
+    setenv("XDG_DATA_DIRS", text("%s/counted/share:%s/below/share", LAYERS_FOLDER, LAYERS_FOLDER),
+           1);
 }
 
 void set(const char *key, const char *value)
 {
     setenv(text("VK_SHADERBREAK_%s", key), value, 1);
+}
+
+static void close_all(void)
+{
+    if (gpu.device) {
+        spy.lose_device = false;
+        VK_OK(vkDeviceWaitIdle(gpu.device));
+        while (current.pipeline_count)
+            vkDestroyPipeline(gpu.device, current.pipelines[--current.pipeline_count], NULL);
+        if (current.canvas.image)
+            canvas_close(&gpu, &current.canvas);
+        gpu_close_device(&gpu);
+    }
+    if (current.messenger)
+        vkDestroyDebugUtilsMessengerEXT(gpu.instance, current.messenger, NULL);
+    current.messenger = VK_NULL_HANDLE;
+    gpu_close_instance(&gpu);
 }
 
 void start(struct setup setup)
@@ -173,7 +192,15 @@ void start(struct setup setup)
         extensions[i + 1] = setup.gpu.device_extensions[i];
     setup.gpu.device_extensions =
         extensions + (setup.no_non_semantic_extension || !gpu_has_extension(&gpu, extensions[0]));
-    gpu_open_device(&gpu, &setup.gpu);
+    /* An application may ask for 1.4 and get less, but tests use all of the versions before. */
+    uint32_t version = setup.gpu.api_version;
+    if (version < VK_API_VERSION_1_4 && gpu.properties.apiVersion < version)
+        SKIP("the device lacks Vulkan 1.%u", VK_API_VERSION_MINOR(version));
+    VkResult result = gpu_try_device(&gpu, &setup.gpu);
+    if (result != VK_SUCCESS) {
+        close_all();
+        explain_refusal(setup.gpu, result);
+    }
 }
 
 const char *take_validation_messages(void)
@@ -183,23 +210,6 @@ const char *take_validation_messages(void)
     free(said.data);
     write_file(scratch_path("validation.txt"), "", 0);
     return messages;
-}
-
-static void close_all(void)
-{
-    if (gpu.device) {
-        spy.lose_device = false;
-        VK_OK(vkDeviceWaitIdle(gpu.device));
-        while (current.pipeline_count)
-            vkDestroyPipeline(gpu.device, current.pipelines[--current.pipeline_count], NULL);
-        if (current.canvas.image)
-            canvas_close(&gpu, &current.canvas);
-        gpu_close_device(&gpu);
-    }
-    if (current.messenger)
-        vkDestroyDebugUtilsMessengerEXT(gpu.instance, current.messenger, NULL);
-    current.messenger = VK_NULL_HANDLE;
-    gpu_close_instance(&gpu);
 }
 
 void stop(void)
@@ -217,19 +227,6 @@ void stop(void)
             assert_valid_spirv(module.words, module.size);
         free(module.words);
     }
-}
-
-void need(uint32_t api_version, const char *const *extensions)
-{
-    struct gpu probe;
-    setenv("VK_INSTANCE_LAYERS", "", 1);
-    REQUIRE(gpu_open_instance(&probe, &(struct gpu_options){0}));
-    bool has_all = probe.properties.apiVersion >= api_version;
-    for (; extensions && *extensions; extensions++)
-        has_all &= gpu_has_extension(&probe, *extensions);
-    gpu_close_instance(&probe);
-    if (!has_all)
-        skip();
 }
 
 VkPipeline keep(VkPipeline pipeline)
@@ -328,12 +325,17 @@ const char *at(json_object *root, const char *pointer)
                : json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
 }
 
+uint64_t number_at(json_object *root, const char *pointer)
+{
+    return strtoull(at(root, pointer), NULL, 10);
+}
+
 uint64_t logged_hits(void)
 {
     json_object *hits = logged("hit");
     uint64_t sum = 0;
     for (size_t i = 0; i < json_object_array_length(hits); i++)
-        sum += strtoull(at(hits, text("/%zu/count", i)), NULL, 10);
+        sum += number_at(hits, text("/%zu/count", i));
     return sum;
 }
 

@@ -4,6 +4,7 @@
 #ifndef SB_TESTS_FIXTURE_H
 #define SB_TESTS_FIXTURE_H
 
+#include "tests/layer/needs.h"
 #include "tests/layer/spy.h"
 #include "tests/support/canvas.h"
 #include "tests/support/checks.h"
@@ -68,12 +69,11 @@ void register_test(const char *name, CMUnitTestFunction function);
 void set(const char *key, const char *value);
 /* From now on the suite loads the copy of the layer whose allocations the spy sees. */
 void count_host_allocations(void);
+/* Skips the test if the driver itself lacks the version, an extension or a feature. */
 #define START(...) start((struct setup){__VA_ARGS__})
 void start(struct setup setup);
 /* Destroys the device and the instance. The inbox and the log last until the next start. */
 void stop(void);
-/* Skips the test on a driver that lacks these. Call it before start. */
-void need(uint32_t api_version, const char *const *extensions);
 /* What the validation layer has said, which this call excuses. From text(). */
 const char *take_validation_messages(void);
 
@@ -96,6 +96,7 @@ uint64_t announced_hits(void);
 json_object *logged(const char *event);
 /* A value by JSON pointer, such as "/0/samples/1", as compact JSON; strings come unquoted. */
 const char *at(json_object *root, const char *pointer);
+uint64_t number_at(json_object *root, const char *pointer);
 #define assert_json(root, pointer, expected) assert_string_equal(at(root, pointer), expected)
 #define assert_length(array, expected) assert_int_equal(json_object_array_length(array), expected)
 uint64_t logged_hits(void);

@@ -156,15 +156,8 @@ LAYER_TEST(labels_span_command_buffers)
 LAYER_TEST(a_secondary_is_named_under_its_primarys_labels)
 {
     START(0);
-    VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
-                                              gpu.pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
-    VkCommandBuffer secondary;
-    VK_OK(vkAllocateCommandBuffers(gpu.device, &allocation, &secondary));
-    VkCommandBufferInheritanceInfo nothing = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                      VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &nothing};
-    VK_OK(vkBeginCommandBuffer(secondary, &begin));
+    VkCommandBuffer secondary =
+        gpu_begin_secondary(&gpu, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
     gpu_name(&gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)secondary, "worker");
     gpu_label(secondary, "inner");
     gpu_dispatch(secondary, compute("loop"), 1);

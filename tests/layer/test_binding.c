@@ -76,6 +76,8 @@ LAYER_TEST(descriptor_buffers_with_every_set_and_push_constant_in_use)
 {
     START_MODERN(.activation = NOT_AT_ALL);
     const VkPhysicalDeviceLimits limits = gpu.properties.limits;
+    if (limits.maxBoundDescriptorSets < SETS)
+        SKIP("the device binds fewer than %d sets", SETS);
     VkPhysicalDeviceDescriptorBufferFeaturesEXT features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT,
         .descriptorBuffer = VK_TRUE};
@@ -289,6 +291,7 @@ LAYER_TEST(push_descriptors_outlast_a_watched_dispatch)
 
 LAYER_TEST(an_indirect_command_is_one_command)
 {
+    set("SAMPLES", "16"); /* room for vertices that are shaded again */
     START_MODERN(0);
     struct buffer arguments = addressable_buffer(256, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
     /* Three groups, a count of two, and three draws, with instances from 10, 20 and 30. */
@@ -314,12 +317,12 @@ LAYER_TEST(an_indirect_command_is_one_command)
 
     assert_int_equal(covered_pixels(), TRIANGLE_PIXELS);
     assert_length(logged("hit"), 3);
-    const char *const expected[][3] = {
-        {"dispatched", "1920", "0"}, {"drawn", "3", "1"}, {"counted", "2", "2"}};
-    for (size_t i = 0; i < COUNT(expected); i++) {
-        assert_json(hit_of(expected[i][0]), "/count", expected[i][1]);
-        assert_json(hit_of(expected[i][0]), "/command/index", expected[i][2]);
-    }
+    assert_json(hit_of("dispatched"), "/count", "1920");
+    assert_repeatable(number_at(hit_of("drawn"), "/count"), 3);
+    assert_repeatable(number_at(hit_of("counted"), "/count"), 2);
+    assert_json(hit_of("dispatched"), "/command/index", "0");
+    assert_json(hit_of("drawn"), "/command/index", "1");
+    assert_json(hit_of("counted"), "/command/index", "2");
     assert_contains(at(hit_of("drawn"), "/samples"), "\"instance_index\":30");
     stop_modern();
 }
@@ -370,7 +373,7 @@ LAYER_TEST(no_barrier_comes_between_the_parts_of_a_suspended_pass)
 LAYER_TEST(a_pass_that_a_secondary_suspends_leaves_its_primary_without_a_barrier)
 {
     START_MODERN(0);
-    VkCommandBuffer secondary = begin_secondary();
+    VkCommandBuffer secondary = gpu_begin_secondary(&gpu, 0);
     draw_and_suspend(secondary, 0, rendering_pipeline("loud"), ONE_PIXEL);
     VkCommandBuffer buffers[2] = {begin_once()};
     vkCmdExecuteCommands(buffers[0], 1, &secondary);

@@ -246,7 +246,8 @@ LAYER_TEST(a_saved_cache_loses_no_hit_and_brings_none_back)
         gpu.data[5] = BAD;
         run(pipeline, 1, 0, 0);
         assert_int_equal(announced_hits(), with_layer);
-        size = sizeof saved;
+        VK_OK(vkGetPipelineCacheData(gpu.device, cache, &size, NULL));
+        REQUIRE(size <= sizeof saved);
         VK_OK(vkGetPipelineCacheData(gpu.device, cache, &size, saved));
         vkDestroyPipelineCache(gpu.device, cache, NULL);
     }

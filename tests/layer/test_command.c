@@ -161,15 +161,8 @@ LAYER_TEST(a_secondarys_commands_are_told_apart_under_the_labels_of_each_executi
 {
     START_BY_COMMAND(0);
     VkPipeline pipeline = compute("flood");
-    VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
-                                              gpu.pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
-    VkCommandBuffer secondary;
-    VK_OK(vkAllocateCommandBuffers(gpu.device, &allocation, &secondary));
-    VkCommandBufferInheritanceInfo nothing = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                      VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &nothing};
-    VK_OK(vkBeginCommandBuffer(secondary, &begin));
+    VkCommandBuffer secondary =
+        gpu_begin_secondary(&gpu, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
     gpu_name(&gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)secondary, "worker");
     bind_set(secondary, gpu.layout);
     dispatch_in(secondary, "clean", pipeline, 0, 0);
@@ -270,6 +263,7 @@ static void dispatch_twice(VkPipeline pipeline)
 {
     VkCommandBuffer commands = gpu_begin(&gpu);
     dispatch_in(commands, "a", pipeline, 1, 0);
+    gpu_order(commands);
     dispatch_in(commands, "b", pipeline, 2, 77);
     finish(commands);
 }
@@ -308,7 +302,7 @@ LAYER_TEST(the_applications_top_bytes_come_back_after_a_push_of_ours)
     START_BY_COMMAND(0);
     uint32_t limit = gpu.properties.limits.maxPushConstantsSize;
     if (limit != 128 && limit != 256)
-        skip();
+        SKIP("no shader is built for %u bytes of push constants", limit);
     VkPipelineLayout top = layout_with(&(VkPushConstantRange){COMPUTE, limit - 16, 16}, 1);
     VkPipelineLayout bare = layout_with(NULL, 0);
     VkPipeline blockless = compute_in(bare, "loop");
@@ -341,10 +335,7 @@ LAYER_TEST(breakpoints_and_printed_lines_have_their_commands)
     VkPipeline pipeline = compute("printing");
     VkCommandBuffer commands = gpu_begin(&gpu);
     dispatch_in(commands, "a", pipeline, 2, 0);
-    VkMemoryBarrier order = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
-                             VK_ACCESS_SHADER_WRITE_BIT};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 1, &order, 0, NULL, 0, NULL);
+    gpu_order(commands);
     dispatch_in(commands, "b", pipeline, 5, 1);
     finish(commands);
     json_object *lines = logged("printf");

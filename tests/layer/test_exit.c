@@ -112,6 +112,7 @@ static void leave_a_shader_spinning(void)
 
 LAYER_TEST(a_hung_shader_does_not_hold_up_the_exit)
 {
+    need_spinning();
     assert_value(in_child(leave_a_shader_spinning), 0, "clue", "40");
 }
 

@@ -216,7 +216,7 @@ LAYER_TEST(without_vertex_stores_compute_reports_and_only_the_vertex_stage_is_na
     spy.hide_vertex_stores = true;
     START(0);
     for (int twice = 0; twice < 2; twice++)
-        keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", NULL, "triangle-frag"));
+        keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", "triangle-frag"));
     assert_contains(only_message("unwatched")->text, "vertex shader");
     assert_contains(inbox.messages->text, "vertexPipelineStoresAndAtomics");
     run_assert("assert");

@@ -10,7 +10,7 @@ static void assert_reports(struct gpu_options options, const char *shader)
     run_assert(shader);
     only_message("hit");
     /* The validation layer checks the two features for stores here. */
-    keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", NULL, "triangle-frag"));
+    keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", "triangle-frag"));
     only_message("hit");
 }
 

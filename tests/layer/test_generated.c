@@ -2,6 +2,7 @@
 #include "tests/objects/objects.h"
 
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
+#define DRAW (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
 #define MEMBERS 3
 
 /* selected.comp adds its factor to data[slot] once a group, and hits if `fault` is BAD. */
@@ -9,6 +10,12 @@ struct sequence {
     uint32_t member;
     uint32_t slot, fault;
     uint32_t arguments[4]; /* of a dispatch or a draw */
+};
+
+enum selection {
+    NO_SELECTION,
+    OF_PIPELINES,
+    OF_OBJECTS
 };
 
 static const char *const members[MEMBERS] = {"selected-siteless", "selected-2", "selected-3"};
@@ -19,6 +26,26 @@ static struct {
     VkIndirectExecutionSetEXT set;
     VkIndirectCommandsLayoutEXT layout;
 } scene;
+
+/* The extension promises compute, and no binding at all. */
+static void need_generated(VkShaderStageFlags stages, enum selection selection)
+{
+    need(VK_API_VERSION_1_4, NAMES(VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME));
+    START(.activation = NOT_AT_ALL, .gpu.api_version = VK_API_VERSION_1_4);
+    VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT can = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &can};
+    vkGetPhysicalDeviceProperties2(gpu.physical, &properties);
+    const VkShaderStageFlags supported[] = {
+        [NO_SELECTION] = can.supportedIndirectCommandsShaderStages,
+        [OF_PIPELINES] = can.supportedIndirectCommandsShaderStagesPipelineBinding,
+        [OF_OBJECTS] = can.maxIndirectShaderObjectCount
+                           ? can.supportedIndirectCommandsShaderStagesShaderBinding
+                           : 0};
+    if (stages & ~supported[selection])
+        SKIP("the device cannot generate these commands for the stages 0x%x", stages);
+}
 
 static void start_scene(bool no_validation)
 {
@@ -195,6 +222,7 @@ static void assert_unknown_command(const char *name, const char *count)
 
 LAYER_TEST(a_generated_draw_is_not_blamed_on_a_recorded_one)
 {
+    need_generated(DRAW, NO_SELECTION);
     start_scene(false);
     VkPipeline pipeline = rendering_pipeline("triangle");
     VkCommandBuffer commands = begin_once();
@@ -205,8 +233,7 @@ LAYER_TEST(a_generated_draw_is_not_blamed_on_a_recorded_one)
     vkCmdDraw(commands, 3, 1, 0, 0);
     vkCmdEndDebugUtilsLabelEXT(commands);
     const struct sequence sequences[] = {{0, 0, 0, {3, 1}}, {0, 0, ONE_PIXEL, {3, 2}}};
-    generate(commands, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT, pipeline,
-             sequences, COUNT(sequences));
+    generate(commands, DRAW, pipeline, sequences, COUNT(sequences));
     finish_rendering(commands);
     gpu_run(&gpu, commands);
     assert_int_equal(covered_pixels(), TRIANGLE_PIXELS);
@@ -218,6 +245,7 @@ LAYER_TEST(a_generated_draw_is_not_blamed_on_a_recorded_one)
 /* Nothing watched is ever bound, and the last member joins the set after recording. */
 static void select_unbound_members(bool objects)
 {
+    need_generated(COMPUTE, objects ? OF_OBJECTS : OF_PIPELINES);
     /* The validation layer 1.4.341 crashes on updating a set of compute shader objects. */
     start_scene(objects);
     make_members(objects);
@@ -255,6 +283,7 @@ LAYER_TEST(selected_shader_objects_report_under_their_own_names)
 
 LAYER_TEST(a_selected_hit_is_not_blamed_on_another_buffers_dispatch)
 {
+    need_generated(COMPUTE, OF_PIPELINES);
     start_scene(false);
     make_members(false);
     make_set(0);
@@ -306,6 +335,7 @@ static VkPipeline link_library(VkPipeline library, const char *name, const void 
 
 LAYER_TEST(a_selected_hit_is_not_blamed_on_a_pipeline_that_shares_its_library)
 {
+    need_generated(DRAW, OF_PIPELINES);
     start_scene(false);
     const VkPipelineCreateFlags2CreateInfo bindable = {
         VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, NULL,
@@ -329,8 +359,7 @@ LAYER_TEST(a_selected_hit_is_not_blamed_on_a_pipeline_that_shares_its_library)
                       link_library(library, "innocent", NULL));
     vkCmdDraw(commands, 3, 1, 0, 0);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, scene.pipelines[0]);
-    generate(commands, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT, VK_NULL_HANDLE,
-             &(struct sequence){1, 0, ONE_PIXEL, {3, 1}}, 1);
+    generate(commands, DRAW, VK_NULL_HANDLE, &(struct sequence){1, 0, ONE_PIXEL, {3, 1}}, 1);
     finish_rendering(commands);
     gpu_run(&gpu, commands);
     assert_lacks(only_message("hit")->text, "innocent");

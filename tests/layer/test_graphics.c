@@ -11,7 +11,7 @@ enum {
 
 static VkPipeline triangle(const char *vertex, const char *fragment)
 {
-    return keep(canvas_pipeline(&gpu, canvas(), vertex, NULL, fragment));
+    return keep(canvas_pipeline(&gpu, canvas(), vertex, fragment));
 }
 
 static void draw(VkPipeline pipeline, uint32_t vertex_fault, uint32_t fragment_fault)

@@ -168,7 +168,9 @@ LAYER_TEST(every_set_and_push_constant_byte_may_be_taken)
     VkDescriptorSet sets[64];
     uint32_t words[1024];
     uint32_t set_count = limits->maxBoundDescriptorSets;
-    REQUIRE(set_count <= COUNT(sets) && limits->maxPushConstantsSize <= sizeof words);
+    if (set_count > COUNT(sets) || set_count > limits->maxPerStageDescriptorStorageBuffers ||
+        limits->maxPushConstantsSize > sizeof words)
+        SKIP("the test cannot fill %u sets and %u bytes", set_count, limits->maxPushConstantsSize);
     for (uint32_t i = 0; i < COUNT(sets); i++) {
         set_layouts[i] = gpu.set_layout;
         sets[i] = gpu.set;

@@ -79,7 +79,7 @@ static void assert_both_stages_hit(VkPipeline pipeline, const char *name)
     assert_int_equal(inbox.count, 0);
     draw(LIST(pipeline), true, EVERY_PIXEL);
     assert_int_equal(inbox.count, 2);
-    assert_int_equal(announced_hits(), 1 + PIXELS);
+    assert_repeatable(announced_hits(), 1 + PIXELS);
     for (int i = 0; i < 2; i++) {
         assert_contains(inbox.messages[i].text, text("of pipeline \"%s\", draw 0 of ", name));
         assert_int_equal(inbox.messages[i].objects->handle, (uint64_t)pipeline);
@@ -99,7 +99,7 @@ LAYER_TEST(four_libraries_hit_in_the_name_of_each_pipeline_that_links_them)
     assert_both_stages_hit(fast, "fast");
     assert_both_stages_hit(optimized, "optimized");
     stop();
-    assert_int_equal(logged_hits(), 2 * (1 + PIXELS));
+    assert_repeatable(logged_hits(), 2 * (1 + (uint64_t)PIXELS));
 }
 
 LAYER_TEST(a_pipeline_has_its_own_stages_and_those_of_nested_libraries)
@@ -153,7 +153,7 @@ LAYER_TEST(a_destroyed_library_keeps_its_memory_and_its_counts_until_its_last_pi
     still_linked = library;
     vkDestroyPipeline(gpu.device, library, NULL);
     /* This one would be given the library's memory, and with it the others' hits. */
-    keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", NULL, "triangle-frag"));
+    keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", "triangle-frag"));
     draw(LIST(first, second), false, ONE_PIXEL);
     assert_contains(only_message("hit")->text,
                     "(one of those that share a library), one of 2 draws");
@@ -172,6 +172,7 @@ LAYER_TEST(a_destroyed_library_keeps_its_memory_and_its_counts_until_its_last_pi
 
 LAYER_TEST(one_module_serves_two_stages_each_with_its_own_ids)
 {
+    set("SAMPLES", "16"); /* room for vertices that are shaded again */
     START(0);
     VkShaderModule module = gpu_module(&gpu, "two-stages");
     VkPipelineShaderStageCreateInfo stages[] = {gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, module),
@@ -185,7 +186,7 @@ LAYER_TEST(one_module_serves_two_stages_each_with_its_own_ids)
     draw(LIST(keep(pipeline)), false, NONE);
     json_object *hits = logged("hit");
     assert_length(hits, 2);
-    assert_json(hits, "/0/count", "3");
+    assert_repeatable(number_at(hits, "/0/count"), 3);
     assert_contains(at(hits, "/0/samples"), "\"vertex_index\":2");
     assert_json(hits, "/1/count", "256");
     assert_contains(at(hits, "/1/samples"), "frag_coord");

@@ -41,7 +41,19 @@ LAYER_TEST(without_lines_the_function_and_the_offset_stand_in)
 
 LAYER_TEST(without_embedded_text_the_file_is_read_from_the_compilers_folder)
 {
-    const char *said = hit_text("assert-no-text");
+    /* Compiled now, since the module names the folder. */
+    const char *script =
+        "cd \"$1/tests/shaders\" && \"$2\" --quiet -V -gV -I../../shaders assert.comp -o \"$3\"";
+    assert_int_equal(run_program(NAMES("sh", "-c", script, "sh", SOURCE_FOLDER, GLSLANG,
+                                       scratch_path("no-text.spv")),
+                                 NULL),
+                     0);
+    START(0);
+    struct blob code = read_file(scratch_path("no-text.spv"));
+    gpu.data[0] = BAD;
+    run(compute_from(code), 1, 0, 0);
+    free(code.data);
+    const char *said = only_message("hit")->text;
     assert_contains(said, SOURCE);
     assert_contains(said, "from the file on disk");
     assert_json(logged("hit"), "/0/source_from_disk", "true");
@@ -114,7 +126,7 @@ LAYER_TEST(the_header_can_be_compiled_out)
 static void assert_header_works(const char *const *command)
 {
     if (run_program(NAMES("sh", "-c", "command -v \"$0\" >/dev/null", command[0]), NULL))
-        skip();
+        SKIP("%s is not on the path", command[0]);
     assert_int_equal(run_program(command, NULL), 0);
     START(.gpu.api_version = VK_API_VERSION_1_3);
     struct blob code = read_file("other.spv");

@@ -63,6 +63,7 @@ LAYER_TEST(with_printf_off_the_module_goes_down_as_it_is)
 {
     set("PRINTF", "0");
     START(0);
+    need_new_debug_info();
     struct blob code = load_shader("printing");
     run(compute_from(code), 1, 2, 1);
     assert_int_equal(spy.module_count, 1);

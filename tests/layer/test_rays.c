@@ -140,7 +140,10 @@ LAYER_TEST(each_of_the_six_stages_hits_with_its_own_ids)
         assert_contains(only_message("hit")->text, ", trace 0 of ");
         json_object *hit = json_object_array_get_idx(logged("hit"), (size_t)i);
         assert_json(hit, "/stage", expected[i].stage);
-        assert_json(hit, "/count", expected[i].count);
+        if (parts.stages[i].stage == VK_SHADER_STAGE_INTERSECTION_BIT_KHR)
+            assert_repeatable(number_at(hit, "/count"), 1);
+        else
+            assert_json(hit, "/count", expected[i].count);
         assert_contains(at(hit, "/samples"), expected[i].ids);
     }
     assert_value(inbox.messages->text, 0, "distance", "1.5");
@@ -174,7 +177,7 @@ LAYER_TEST(nested_libraries_hit_in_the_name_of_the_linked_pipeline)
     assert_int_equal(inbox.count, 0);
     trace(linked, EVERY_STAGE);
     assert_int_equal(inbox.count, STAGES);
-    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    assert_repeatable(logged_hits(), EVERY_STAGE_HITS);
     for (int i = 0; i < STAGES; i++)
         assert_contains(inbox.messages[i].text, "of pipeline \"linked\", trace 0 of ");
     end_rays();
@@ -191,14 +194,13 @@ LAYER_TEST(a_deferred_call_that_the_driver_runs_at_once_is_watched)
     VkPipeline pipeline;
     VkResult result = vkCreateRayTracingPipelinesKHR(gpu.device, operation, VK_NULL_HANDLE, 1,
                                                      &info, NULL, &pipeline);
-    if (result == VK_OPERATION_DEFERRED_KHR)
-        VK_OK(vkDeferredOperationJoinKHR(gpu.device, operation));
-    else
-        REQUIRE(result == VK_OPERATION_NOT_DEFERRED_KHR || result == VK_SUCCESS);
+    while (result == VK_OPERATION_DEFERRED_KHR || result == VK_THREAD_IDLE_KHR)
+        result = vkDeferredOperationJoinKHR(gpu.device, operation);
+    REQUIRE(result == VK_OPERATION_NOT_DEFERRED_KHR || result == VK_SUCCESS);
     VK_OK(vkGetDeferredOperationResultKHR(gpu.device, operation));
     vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
     trace(keep(pipeline), EVERY_STAGE);
-    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    assert_repeatable(logged_hits(), EVERY_STAGE_HITS);
     end_rays();
 }
 
@@ -232,7 +234,7 @@ LAYER_TEST(an_nv_pipeline_is_watched)
     VkPipeline pipeline;
     VK_OK(vkCreateRayTracingPipelinesNV(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     trace(keep(pipeline), EVERY_STAGE);
-    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    assert_repeatable(logged_hits(), EVERY_STAGE_HITS);
     end_rays();
 }
 
@@ -324,7 +326,7 @@ LAYER_TEST(a_deferred_pipeline_is_watched_from_the_join_that_completes_it)
     VkDeferredOperationKHR operation = start_slow_driver(false);
     for (uint64_t round = 1; round <= 2; round++) {
         trace(create_deferred(operation), EVERY_STAGE);
-        assert_int_equal(logged_hits(), round * EVERY_STAGE_HITS);
+        assert_repeatable(logged_hits(), round * EVERY_STAGE_HITS);
         VK_OK(vkGetDeferredOperationResultKHR(gpu.device, operation));
     }
     vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
@@ -368,7 +370,7 @@ LAYER_TEST(attribution_by_command_tells_traces_apart_unless_libraries_are_linked
         gpu_run(&gpu, commands);
         assert_length(logged("setting"), linked);
     }
-    assert_int_equal(logged_hits(), 2 * EVERY_STAGE_HITS);
+    assert_repeatable(logged_hits(), (uint64_t)2 * EVERY_STAGE_HITS);
     for (int i = 0; i < STAGES; i++) {
         assert_contains(inbox.messages[i].text, ", trace 1 of ");
         assert_contains(inbox.messages[STAGES + 1 + i].text, ", one of 3 traces");

@@ -101,7 +101,7 @@ LAYER_TEST(linked_and_unlinked_stages_hit_and_draw_the_same_image)
         }
         assert_memory_equal(gpu.data, image, sizeof image);
         assert_int_equal(inbox.count, 2);
-        assert_int_equal(logged_hits(), 1 + TRIANGLE_PIXELS);
+        assert_repeatable(logged_hits(), 1 + TRIANGLE_PIXELS);
         assert_contains(
             hit_at(place_of("triangle.vert", "DebugAssert")),
             text("vertex shader object 0x%llx, draw 0 of ", (unsigned long long)shaders[0]));
@@ -213,7 +213,7 @@ LAYER_TEST(mesh_and_vertex_shader_objects_take_turns)
 
     assert_int_equal(covered_pixels(), TRIANGLE_PIXELS);
     assert_int_equal(inbox.count, 2);
-    assert_json(hit_of("mesh"), "/count", "2");
+    assert_repeatable(number_at(hit_of("mesh"), "/count"), 2);
     assert_command("mesh", "1", "0");
     assert_command("vertex", "1", "1");
     stop_modern();
@@ -222,7 +222,7 @@ LAYER_TEST(mesh_and_vertex_shader_objects_take_turns)
 LAYER_TEST(a_secondary_names_its_own_command)
 {
     START_MODERN(0);
-    VkCommandBuffer secondary = begin_secondary();
+    VkCommandBuffer secondary = gpu_begin_secondary(&gpu, 0);
     gpu_name(&gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uint64_t)secondary, "inner");
     bind_object(secondary, COMPUTE, object(COMPUTE, "loop", "looper"));
     vkCmdDispatch(secondary, 1, 1, 1);

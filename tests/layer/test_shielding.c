@@ -129,6 +129,7 @@ LAYER_TEST(the_stray_instructions_of_spirv_opt_do_not_cost_the_driver_the_rest)
     set("CHECK", "note");
     set("STDERR", "never");
     START(0);
+    need_new_debug_info();
     run_assert("assert-optimized");
     assert_contains(at(logged("finding"), ""), "stray-reset");
     assert_json(logged("hit"), "/0/function", "scramble");

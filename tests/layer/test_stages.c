@@ -69,7 +69,8 @@ LAYER_TEST(tessellation_and_geometry_shaders_report_their_own_ids)
     assert_contains(only_message("hit")->text, "\n  primitive 0, coordinate (0, 1, 0)\n");
     assert_value(hit_at("patch.tese:10"), 0, "weight", "(0, 1, 0)");
     draw(pipeline, 5, false);
-    assert_contains(only_message("hit")->text, "twice.geom:10: DebugBreak in main(), hit 1 time");
+    assert_contains(only_message("hit")->text, "twice.geom:10: DebugBreak in main(), hit ");
+    assert_repeatable(announced_hits(), 1);
     assert_json(logged("hit"), "/2/samples/0/invocation",
                 "{\"primitive_id\":0,\"invocation_id\":1}");
 }
@@ -94,7 +95,8 @@ LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)
     draw(pipeline, 0, true);
     assert_int_equal(inbox.count, 0);
     draw(pipeline, 6, true);
-    assert_contains(only_message("hit")->text, "corner.task:10: DebugBreak in main(), hit 1 time");
+    assert_contains(only_message("hit")->text, "corner.task:10: DebugBreak in main(), hit ");
+    assert_repeatable(announced_hits(), 1);
     assert_contains(only_message("hit")->text, ", draw 0 of ");
     assert_contains(only_message("hit")->text, "\n  invocation (3, 0, 0)\n");
     draw(pipeline, 7, true);

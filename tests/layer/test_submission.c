@@ -50,15 +50,8 @@ static void submit_between(VkQueue queue, VkSemaphore after, VkCommandBuffer com
 LAYER_TEST(a_secondary_counts_each_time_that_any_primary_runs_it)
 {
     START(0);
-    VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
-                                              gpu.pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
-    VkCommandBufferInheritanceInfo inherited = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                      VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &inherited};
-    VkCommandBuffer secondary;
-    VK_OK(vkAllocateCommandBuffers(gpu.device, &allocation, &secondary));
-    VK_OK(vkBeginCommandBuffer(secondary, &begin));
+    VkCommandBuffer secondary =
+        gpu_begin_secondary(&gpu, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
     gpu_dispatch(secondary, compute("loop"), 1);
     VK_OK(vkEndCommandBuffer(secondary));
 
@@ -223,6 +216,7 @@ static VkCommandBuffer make_presentable(VkSwapchainKHR swapchain, uint32_t index
 
 LAYER_TEST(an_application_that_never_waits_gets_its_hits_at_acquire_and_present)
 {
+    need_instance_extension(VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME);
     START(.gpu = {.instance_extensions =
                       NAMES(VK_KHR_SURFACE_EXTENSION_NAME, VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME),
                   .device_extensions = NAMES(VK_KHR_SWAPCHAIN_EXTENSION_NAME)});
@@ -230,6 +224,12 @@ LAYER_TEST(an_application_that_never_waits_gets_its_hits_at_acquire_and_present)
                                                VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT};
     VkSurfaceKHR surface;
     VK_OK(vkCreateHeadlessSurfaceEXT(gpu.instance, &info, NULL, &surface));
+    VkBool32 presents;
+    VK_OK(vkGetPhysicalDeviceSurfaceSupportKHR(gpu.physical, gpu.family, surface, &presents));
+    if (!presents) {
+        vkDestroySurfaceKHR(gpu.instance, surface, NULL);
+        SKIP("the queue cannot present to a headless surface");
+    }
     VkSwapchainKHR swapchain = new_swapchain(surface);
     VkSemaphore acquired = new_semaphore();
     VkSemaphore drawn = new_semaphore();

@@ -262,20 +262,6 @@ unsigned covered_pixels(void)
     return count;
 }
 
-VkCommandBuffer begin_secondary(void)
-{
-    VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
-                                              gpu.pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
-    VkCommandBuffer commands;
-    VK_OK(vkAllocateCommandBuffers(gpu.device, &allocation, &commands));
-    VkCommandBufferInheritanceInfo inheritance = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .pInheritanceInfo = &inheritance};
-    VK_OK(vkBeginCommandBuffer(commands, &begin));
-    return commands;
-}
-
 VkCommandBuffer begin_once(void)
 {
     VkCommandBuffer commands = gpu_begin(&gpu);

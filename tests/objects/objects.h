@@ -62,7 +62,6 @@ void finish_rendering(VkCommandBuffer commands);
 unsigned covered_pixels(void);
 /* Begun, with nothing bound, and not for simultaneous use. */
 VkCommandBuffer begin_once(void);
-VkCommandBuffer begin_secondary(void);
 
 /* The only logged hit of the pipeline or shader object with this name. */
 json_object *hit_of(const char *name);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The parts of the scene's one buffer. */
-#define PART ((VkDeviceSize)65536)
+#define PART ((VkDeviceSize)1 << 20)
 #define INPUT (0 * PART)
 #define SCRATCH (1 * PART)
 #define BOXES (2 * PART)
@@ -67,6 +67,7 @@ static VkDeviceAddress build(const struct gpu *gpu, const struct scene *scene,
         &(VkAccelerationStructureBuildRangeInfoKHR){.primitiveCount = count};
     VkCommandBuffer commands = gpu_begin(gpu);
     vkCmdBuildAccelerationStructuresKHR(commands, 1, &work, &range);
+    gpu_order(commands);
     gpu_end(commands);
     gpu_run(gpu, commands);
     VkAccelerationStructureDeviceAddressInfoKHR query = {

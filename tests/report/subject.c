@@ -19,7 +19,7 @@ int main(int argc, char **argv)
 
     struct canvas canvas;
     canvas_open(&gpu, &canvas);
-    VkPipeline pipeline = canvas_pipeline(&gpu, &canvas, "farm-vert", NULL, "farm-frag");
+    VkPipeline pipeline = canvas_pipeline(&gpu, &canvas, "farm-vert", "farm-frag");
     gpu_name(&gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, "lighting");
     VkCommandBuffer commands = gpu_begin(&gpu);
     gpu_push(&gpu, commands, gpu.properties.vendorID, 0);

@@ -1,6 +1,9 @@
-add_library(sb_test_files STATIC files.c)
-target_compile_definitions(sb_test_files PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
-                           SHADER_FOLDER="${SHADER_FOLDER}" SPIRV_VAL="${SPIRV_VAL}")
+add_library(sb_test_files STATIC files.c tree.c)
+target_link_libraries(sb_test_files PUBLIC Threads::Threads)
+foreach(tool ${GLSLANG} ${SPIRV_AS} ${SPIRV_DIS} ${SPIRV_OPT} ${SPIRV_VAL} ../../bin/shaderbreak)
+  get_filename_component(name ${tool} NAME)
+  link_in_tree(tools/bin/${name} ${tool})
+endforeach()
 
 find_path(VOLK_FOLDER volk.c HINTS ${SHADERBREAK_SDK}/include PATH_SUFFIXES volk REQUIRED)
 find_library(SDK_VULKAN_LOADER libvulkan.so.1 HINTS ${SHADERBREAK_SDK}/lib REQUIRED)
@@ -9,7 +12,7 @@ target_include_directories(volk SYSTEM PUBLIC ${VOLK_FOLDER})
 target_compile_options(volk PRIVATE -w)
 add_library(sb_test_gpu STATIC gpu.c canvas.c)
 target_link_libraries(sb_test_gpu PUBLIC sb_test_files volk ${CMAKE_DL_LIBS})
-target_compile_definitions(sb_test_gpu PUBLIC SDK_VULKAN_LOADER="${SDK_VULKAN_LOADER}")
+link_in_tree(tools/loader/libvulkan.so.1 ${SDK_VULKAN_LOADER})
 
 if(SHADERBREAK_TESTS)
   find_library(CMOCKA_LIBRARY cmocka REQUIRED)

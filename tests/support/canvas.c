@@ -111,15 +111,14 @@ VkGraphicsPipelineCreateInfo canvas_pipeline_info(const struct gpu *gpu,
 }
 
 VkPipeline canvas_pipeline(const struct gpu *gpu, const struct canvas *canvas, const char *vertex,
-                           const char *geometry, const char *fragment)
+                           const char *fragment)
 {
     VkPipelineShaderStageCreateInfo stages[] = {
         gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(gpu, vertex)),
         gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(gpu, fragment)),
-        gpu_stage(VK_SHADER_STAGE_GEOMETRY_BIT, geometry ? gpu_module(gpu, geometry) : 0),
     };
     VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(gpu, canvas);
-    info.stageCount = geometry ? 3 : 2;
+    info.stageCount = 2;
     info.pStages = stages;
     VkPipeline pipeline;
     VK_OK(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));

@@ -20,9 +20,8 @@ void canvas_close(const struct gpu *gpu, struct canvas *canvas);
 /* Everything but the stages. It points to static state. */
 VkGraphicsPipelineCreateInfo canvas_pipeline_info(const struct gpu *gpu,
                                                   const struct canvas *canvas);
-/* `geometry` may be NULL. */
 VkPipeline canvas_pipeline(const struct gpu *gpu, const struct canvas *canvas, const char *vertex,
-                           const char *geometry, const char *fragment);
+                           const char *fragment);
 void canvas_begin(const struct canvas *canvas, VkCommandBuffer commands);
 /* Ends the pass and copies the pixels to gpu->data. */
 void canvas_end(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands);

@@ -3,6 +3,8 @@
 #ifndef SB_TESTS_FILES_H
 #define SB_TESTS_FILES_H
 
+#include "tests/support/tree.h"
+
 #include <stddef.h>
 #include <stdint.h>
 

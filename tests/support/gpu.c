@@ -147,7 +147,7 @@ static void make_layout(struct gpu *gpu)
     vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
 }
 
-void gpu_open_device(struct gpu *gpu, const struct gpu_options *options)
+VkResult gpu_try_device(struct gpu *gpu, const struct gpu_options *options)
 {
     VkQueueFamilyProperties families[16];
     uint32_t count = 16;
@@ -173,7 +173,11 @@ void gpu_open_device(struct gpu *gpu, const struct gpu_options *options)
         .ppEnabledExtensionNames = extensions,
         .pEnabledFeatures = options->features,
     };
-    VK_OK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
+    VkResult result = vkCreateDevice(gpu->physical, &info, NULL, &gpu->device);
+    if (result != VK_SUCCESS) {
+        gpu->device = VK_NULL_HANDLE;
+        return result;
+    }
     volkLoadDevice(gpu->device);
     vkGetDeviceQueue(gpu->device, gpu->family, 0, &gpu->queue);
 
@@ -184,6 +188,12 @@ void gpu_open_device(struct gpu *gpu, const struct gpu_options *options)
     VK_OK(vkCreateFence(gpu->device, &fence, NULL, &gpu->fence));
     make_buffer(gpu);
     make_layout(gpu);
+    return VK_SUCCESS;
+}
+
+void gpu_open_device(struct gpu *gpu, const struct gpu_options *options)
+{
+    check_result(gpu_try_device(gpu, options), "vkCreateDevice");
 }
 
 void gpu_select(const struct gpu *gpu)
@@ -301,6 +311,20 @@ VkCommandBuffer gpu_begin(const struct gpu *gpu)
     return commands;
 }
 
+VkCommandBuffer gpu_begin_secondary(const struct gpu *gpu, VkCommandBufferUsageFlags usage)
+{
+    VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
+                                              gpu->pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
+    VkCommandBuffer commands;
+    VK_OK(vkAllocateCommandBuffers(gpu->device, &allocation, &commands));
+    VkCommandBufferInheritanceInfo nothing = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, usage,
+                                      &nothing};
+    VK_OK(vkBeginCommandBuffer(commands, &begin));
+    return commands;
+}
+
 void gpu_push(const struct gpu *gpu, VkCommandBuffer commands, uint32_t first, uint32_t second)
 {
     const uint32_t words[GPU_PUSH_WORDS] = {first, second};
@@ -311,6 +335,14 @@ void gpu_dispatch(VkCommandBuffer commands, VkPipeline pipeline, uint32_t groups
 {
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdDispatch(commands, groups, 1, 1);
+}
+
+void gpu_order(VkCommandBuffer commands)
+{
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
 void gpu_end(VkCommandBuffer commands)

@@ -50,6 +50,7 @@ void gpu_load_vulkan(const char *loader);
 /* Chooses a GPU over a CPU driver. False if there is no device. */
 bool gpu_open_instance(struct gpu *gpu, const struct gpu_options *options);
 void gpu_open_device(struct gpu *gpu, const struct gpu_options *options);
+VkResult gpu_try_device(struct gpu *gpu, const struct gpu_options *options);
 /* Points volk's functions at this one, where a program has several. */
 void gpu_select(const struct gpu *gpu);
 void gpu_close_device(struct gpu *gpu);
@@ -76,8 +77,12 @@ VkPipeline gpu_compute_with(const struct gpu *gpu, VkShaderModule module,
 
 /* A reusable primary with the set bound. The pool frees it. */
 VkCommandBuffer gpu_begin(const struct gpu *gpu);
+/* A secondary that inherits nothing and has nothing bound. */
+VkCommandBuffer gpu_begin_secondary(const struct gpu *gpu, VkCommandBufferUsageFlags usage);
 void gpu_push(const struct gpu *gpu, VkCommandBuffer commands, uint32_t first, uint32_t second);
 void gpu_dispatch(VkCommandBuffer commands, VkPipeline pipeline, uint32_t groups);
+/* Makes later commands wait for earlier ones. A GPU overlaps them otherwise. */
+void gpu_order(VkCommandBuffer commands);
 /* Makes the data visible to the host, and ends the buffer. */
 void gpu_end(VkCommandBuffer commands);
 void gpu_submit(const struct gpu *gpu, VkCommandBuffer commands, VkFence fence);

@@ -1,5 +1,3 @@
-find_program(SPIRV_DIS spirv-dis HINTS ${SHADERBREAK_SDK}/bin REQUIRED)
-
 add_shader(symbols-work work.comp)
 add_shader(symbols-work-opline work.comp FLAGS -g)
 add_shader(symbols-work-names work.comp FLAGS -V)
@@ -18,8 +16,6 @@ add_custom_target(symbols_shaders ALL DEPENDS ${SHADERS})
 
 add_library(sb_test_tools STATIC tools.c)
 target_link_libraries(sb_test_tools PUBLIC sb_test_checks)
-target_compile_definitions(sb_test_tools PUBLIC SHADERBREAK="$<TARGET_FILE:shaderbreak>"
-                           SPIRV_AS="${SPIRV_AS}" SPIRV_DIS="${SPIRV_DIS}" SPIRV_OPT="${SPIRV_OPT}")
 foreach(suite unit_strip unit_semantic_hash layer_symbols)
   target_link_libraries(${suite} PRIVATE sb_test_tools)
   add_dependencies(${suite} shaderbreak symbols_shaders check-shaders)

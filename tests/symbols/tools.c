@@ -1,5 +1,6 @@
 #include "tests/symbols/tools.h"
 
+#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,22 +35,40 @@ void copy(const char *from, const char *to)
 
 bool same_files(const char *one, const char *other)
 {
-    int status = TOOL("cmp", one, other);
-    if (status > 1)
-        FAIL("%s", printed);
-    return status == 0;
+    struct blob files[] = {read_file(one), read_file(other)};
+    bool same =
+        files[0].size == files[1].size && memcmp(files[0].data, files[1].data, files[0].size) == 0;
+    free(files[0].data);
+    free(files[1].data);
+    return same;
+}
+
+static struct {
+    size_t count;
+    char last[4096];
+} seen;
+
+static int see_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)place;
+    if (kind == FTW_F && S_ISREG(status->st_mode)) {
+        seen.count++;
+        (void)snprintf(seen.last, sizeof seen.last, "%s", path);
+    }
+    return 0;
 }
 
 size_t count_files(const char *folder)
 {
-    MUST("find", folder, "-type", "f");
-    return count_occurrences(printed, "\n");
+    seen.count = 0;
+    REQUIRE(nftw(folder, see_file, 8, FTW_PHYS) == 0);
+    return seen.count;
 }
 
 const char *only_file(const char *folder)
 {
     assert_int_equal(count_files(folder), 1);
-    return text("%.*s", (int)strlen(printed) - 1, printed);
+    return text("%s", seen.last);
 }
 
 const char *disassembly(const char *path)
@@ -96,7 +115,7 @@ static void drop_lines(char *assembly, const char *marker)
 
 void write_split(const char *path, struct split split)
 {
-    char *assembly = read_file(SOURCE_FOLDER "/tests/symbols/split.spvasm.in").data;
+    char *assembly = read_file(tree_path("source/tests/symbols/split.spvasm.in")).data;
     edit(&assembly, "@SIZE@", split.other_code ? "2" : "1");
     edit(&assembly, "@IDENTIFIER@", split.identifier ? split.identifier : "");
     edit(&assembly, "@PATH@", split.storage_path ? split.storage_path : "");

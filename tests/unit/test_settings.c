@@ -145,7 +145,7 @@ UNIT_TEST(the_manifest_describes_the_table)
 
 UNIT_TEST(the_manual_describes_the_table)
 {
-    struct blob manual = read_file(SOURCE_FOLDER "/docs/settings.md");
+    struct blob manual = read_file(tree_path("source/docs/settings.md"));
     for (size_t i = 0; i < SB_SETTING_COUNT; i++) {
         const struct sb_setting_definition *setting = &sb_setting_table[i];
         const char *row = text("\n| `%s` | ", setting->key);

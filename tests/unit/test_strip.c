@@ -57,7 +57,7 @@ UNIT_TEST(every_valid_test_shader_strips_to_a_valid_module)
 {
     enter_new_folder();
     glob_t found;
-    REQUIRE(glob(SHADER_FOLDER "/*.spv", 0, NULL, &found) == 0);
+    REQUIRE(glob(tree_path("shaders/*.spv"), 0, NULL, &found) == 0);
     size_t stripped = 0;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *input = found.gl_pathv[i];

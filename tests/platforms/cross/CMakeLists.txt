@@ -33,23 +33,25 @@ if(WIN32)
   return()
 endif()
 
-load_cache(${native} READ_WITH_PREFIX native_ SPIRV_AS SPIRV_DIS SPIRV_OPT SPIRV_VAL)
+include(${tests}/Tree.cmake)
+link_in_tree(shaders ${native}/shaders)
+foreach(tool as dis opt val)
+  link_in_tree(tools/bin/spirv-${tool} ${native}/tools/bin/spirv-${tool})
+endforeach()
 list(JOIN emulator " " prefix)
-set(cli ${CMAKE_CURRENT_BINARY_DIR}/shaderbreak)
+set(cli ${PROJECT_BINARY_DIR}/tools/bin/shaderbreak)
 file(GENERATE OUTPUT ${cli} CONTENT "#!/bin/sh\nexec ${prefix} '$<TARGET_FILE:shaderbreak>' \"$@\"\n"
      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 add_library(sb_cross_support STATIC ${tests}/unit/unit.c ${tests}/support/files.c
             ${tests}/support/checks.c ${tests}/support/promises.c ${tests}/variables/fuzz.c
             ${tests}/check/modules.c ${tests}/check/twins.c ${tests}/check/fuzz.c
-            ${tests}/check/mutate.c)
+            ${tests}/check/mutate.c ${tests}/support/tree.c)
 target_link_libraries(sb_cross_support PUBLIC sb_layer ${CMOCKA_LIBRARY})
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 target_include_directories(sb_cross_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
-target_compile_definitions(sb_cross_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
-  SHADER_FOLDER="${native}/shaders" BUILD_FOLDER="${native}" SPIRV_AS="${native_SPIRV_AS}"
-  SPIRV_DIS="${native_SPIRV_DIS}" SPIRV_OPT="${native_SPIRV_OPT}" SHADERBREAK="${cli}"
-  SPIRV_VAL="${native_SPIRV_VAL}" GRAMMAR_FOLDER="${SPIRV_INCLUDE_DIR}/spirv/unified1")
+target_compile_definitions(sb_cross_support PUBLIC BUILD_FOLDER="${native}"
+                           GRAMMAR_FOLDER="${SPIRV_INCLUDE_DIR}/spirv/unified1")
 
 set(suites check/cases check/table unit/breakpoints unit/context unit/numbers unit/recording
            unit/source_writes unit/sources unit/strings)
