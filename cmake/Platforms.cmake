@@ -1,5 +1,6 @@
 # What differs between Linux, Windows and Android.
-set(SHADERBREAK_HOST_BUILD "" CACHE PATH "For the tests of a cross build: a finished native one")
+set(SHADERBREAK_HOST_BUILD "" CACHE PATH
+    "A finished native build, whose shaders the tests of a cross or sanitized one take")
 set(basic OFF)
 if(WIN32 OR ANDROID)
   set(basic ON)

@@ -9,10 +9,10 @@ fail() {
 # Installs the Debian packages that are missing. Elsewhere the build names what it cannot find.
 need_packages() {
     command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || return 0
-    local package missing=() as_root=()
+    local package installed missing=() as_root=()
+    installed=$(dpkg-query -W -f ' ${Package}=${db:Status-Status} ' "$@" 2>/dev/null) || true
     for package; do
-        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
-            missing+=("$package")
+        [[ $installed == *" $package=installed "* ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     if ((EUID)); then
@@ -21,7 +21,8 @@ need_packages() {
         as_root=(sudo)
     fi
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq >&2
+    [[ ${lists_updated:-} ]] || "${as_root[@]}" apt-get update -qq >&2
+    lists_updated=1
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
@@ -60,6 +61,10 @@ need_sdk() {
     for sdk in "${VULKAN_SDK:-}" /usr/local /usr; do
         [[ $sdk ]] && is_new_sdk "$sdk" && return
     done
+    need_own_sdk
+}
+
+need_own_sdk() {
     sdk=${root:?}/.env
     need_environment "$sdk" "$root/environment.yml" "a Vulkan SDK (1.4.341 or newer)"
 }
