@@ -38,7 +38,7 @@ run 0 --driver "$driver" doctor printf types
 has '^Device: SwiftShader'
 has 'not a hardware run'
 has '^\| doctor .* ok '
-has '^\| printf \| [1-9][0-9]* \| 0 \| 0 \| 0 \| ok '
+has '^\| printf \| [1-9][0-9]* \| 0 \| [0-9]+ \| 0 \| ok '
 has '^- Skipped types/[a-z_]+: the device lacks a feature'
 [[ $(tail -n 1 results/summary.txt) == PASSED ]] || fail "the summary has no verdict"
 grep -qF "$bundle/tools/loader/" results/doctor.txt || fail "the doctor took another loader"

@@ -172,7 +172,10 @@ run_suite() {
             skipped=$((skipped + 1)) notes+=("- Skipped $1/${line##* }: $reason")
             ;;
         "ok "*) passed=$((passed + 1)) ;;
-        "not ok "*) failed=$((failed + 1)) notes+=("- FAILED $1/${line#* - }") ;;
+        "not ok "*)
+            line=${line#* - }
+            failed=$((failed + 1)) notes+=("- FAILED $1/${line%% *}")
+            ;;
         esac
     done <"$log"
     local unfinished=$((planned - passed - failed - skipped))

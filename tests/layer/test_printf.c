@@ -61,6 +61,7 @@ LAYER_TEST(the_limit_is_a_setting_and_a_line_is_no_hit)
 
 LAYER_TEST(with_printf_off_the_module_goes_down_as_it_is)
 {
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
     set("PRINTF", "0");
     START(0);
     need_new_debug_info();
