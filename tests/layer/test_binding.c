@@ -276,6 +276,7 @@ LAYER_TEST(push_descriptors_outlast_a_watched_dispatch)
         VK(CmdPushDescriptorSet)(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &write);
         gpu_push(&gpu, commands, 100, bad ? BAD : 0);
         gpu_dispatch(commands, watched, 3);
+        gpu_order(commands);
         gpu_dispatch(commands, plain, 1);
         gpu_end(commands);
         gpu_run(&gpu, commands);

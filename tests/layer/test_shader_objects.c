@@ -165,6 +165,7 @@ LAYER_TEST(pipelines_and_shader_objects_unbind_each_other)
     bind_object(commands, COMPUTE, object(COMPUTE, "loop", "compute"));
     vkCmdDispatch(commands, 1, 1, 1);
     gpu_dispatch(commands, compute("plain"), 1);
+    gpu_order(commands);
 
     begin_rendering(commands, 0);
     draw(commands, VERTEX_2, ONE_PIXEL);
