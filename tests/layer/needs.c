@@ -60,6 +60,34 @@ void need_spinning(void)
         SKIP("a shader that spins could reset a GPU; --spin or SHADERBREAK_TEST_SPIN=1 allows it");
 }
 
+static VkPhysicalDeviceProperties device_properties(void)
+{
+    struct gpu probe;
+    open_without_layers(&probe, 0);
+    gpu_close_instance(&probe);
+    return probe.properties;
+}
+
+bool ends_long_loops(void)
+{
+    VkPhysicalDeviceProperties properties = device_properties();
+    return properties.vendorID == VK_VENDOR_ID_MESA &&
+           VK_API_VERSION_MAJOR(properties.driverVersion) < 25;
+}
+
+void need_long_loops(void)
+{
+    if (ends_long_loops())
+        SKIP("this lavapipe ends long loops");
+}
+
+void need_long_waits(void)
+{
+    need_long_loops();
+    if (device_properties().deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+        SKIP("on a GPU a pause must end before the watchdog's time");
+}
+
 void need_new_debug_info(void)
 {
     if (strstr(gpu.properties.deviceName, "SwiftShader"))

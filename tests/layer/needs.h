@@ -14,6 +14,11 @@ void need_instance_extension(const char *name);
 /* For a shader that runs until the host lets it go. A GPU need not see the host's writes meanwhile,
  * and its watchdog may reset it, so there this takes SHADERBREAK_TEST_SPIN=1. */
 void need_spinning(void);
+/* Lavapipe 22 ends a shader's loops after 65,535 rounds in all. */
+bool ends_long_loops(void);
+void need_long_loops(void);
+/* For a pause that lasts until the test ends it, which a GPU's watchdog forbids. */
+void need_long_waits(void);
 /* Call it after start. The layer keeps debug info above version 100 from SwiftShader. */
 void need_new_debug_info(void);
 /* For start, when it got no device: skips if the driver refuses it with no layer too, else fails.

@@ -123,6 +123,7 @@ static void wait_out_a_hang(VkPipeline spin, VkResult (*wait)(void))
 LAYER_TEST(a_hung_shaders_hits_come_out_during_every_kind_of_wait)
 {
     need_spinning();
+    need_long_loops();
     VkResult (*const waits[])(void) = {wait_for_fence, wait_for_timeline,
                                        wait_for_queue, wait_for_device,
                                        poll_fence,     wait_briefly_again_and_again};
@@ -145,6 +146,7 @@ LAYER_TEST(a_hung_shaders_hits_come_out_during_every_kind_of_wait)
 LAYER_TEST(by_default_a_wait_of_one_second_has_the_report_before_it_times_out)
 {
     need_spinning();
+    need_long_loops();
     set("HANG_MS", "");
     start_with_a_timeline();
     hang(compute("spin"));
@@ -158,6 +160,7 @@ LAYER_TEST(by_default_a_wait_of_one_second_has_the_report_before_it_times_out)
 LAYER_TEST(slow_frames_still_back_off_and_a_hang_after_them_is_still_announced)
 {
     need_spinning();
+    need_long_loops();
     set("HANG_MS", "4");
     start_with_a_timeline();
     VkPipeline spin = compute("spin");
@@ -180,6 +183,7 @@ LAYER_TEST(slow_frames_still_back_off_and_a_hang_after_them_is_still_announced)
 LAYER_TEST(work_that_ends_in_time_is_reported_once_and_without_doubt)
 {
     need_spinning();
+    need_long_loops();
     const char *const patient[] = {"3600000", "0"};
     for (size_t i = 0; i < COUNT(patient); i++) {
         set("HANG_MS", patient[i]);

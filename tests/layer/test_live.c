@@ -30,7 +30,8 @@ static void release_spinner(const char *shader)
 
 LAYER_TEST(enable_releases_a_spinning_shader_while_the_application_waits)
 {
-    need_long_waits();
+    need_spinning();
+    need_long_loops();
     set("DEBUGGING", "live");
     set("HANG_MS", "0");
     START(0);
@@ -45,7 +46,8 @@ LAYER_TEST(the_vulkan_memory_model_sees_it_too)
     static const VkPhysicalDeviceVulkan12Features features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .vulkanMemoryModel = VK_TRUE};
-    need_long_waits();
+    need_spinning();
+    need_long_loops();
     set("DEBUGGING", "live");
     START(.gpu = {.api_version = VK_API_VERSION_1_2, .device_next = &features});
     release_spinner("await-vulkan-model");

@@ -16,6 +16,7 @@ enum {
 
 static VkPipeline start_pausing(void)
 {
+    need_spinning();
     set("ON_HIT", "pause");
     START(0);
     return compute("stations");
@@ -116,8 +117,7 @@ LAYER_TEST(outside_vulkan_it_is_printed_and_messengers_hear_later)
 
 LAYER_TEST(a_pause_runs_out_once_and_keeps_its_record)
 {
-    if (ends_long_loops())
-        skip();
+    need_long_loops();
     set("PAUSE_TIMEOUT", "0.2");
     VkPipeline stations = start_pausing();
     for (size_t submissions = 1; submissions <= 2; submissions++) {
@@ -162,7 +162,7 @@ LAYER_TEST(the_shader_gives_up_on_a_dead_host)
 LAYER_TEST(a_driver_that_ends_loops_is_named_once)
 {
     if (!ends_long_loops())
-        skip();
+        SKIP("this driver lets loops run");
     /* In disguise it is not known to do so, and spoils the shader's own loop. */
     for (int disguised = 0; disguised < 2; disguised++) {
         spy.pose_as_gpu = disguised;
@@ -184,8 +184,7 @@ LAYER_TEST(a_driver_that_ends_loops_is_named_once)
 
 LAYER_TEST(a_gpu_waits_for_less_than_its_watchdog)
 {
-    if (ends_long_loops())
-        skip();
+    need_long_loops();
     spy.pose_as_gpu = true;
     run(start_pausing(), GROUPS, FIRST_SITE | LOOP_SITE, ROUNDS);
     assert_results();
@@ -227,13 +226,14 @@ LAYER_TEST(with_no_samples_it_pauses_and_counts)
 
 LAYER_TEST(a_fragment_pauses_and_the_image_is_the_same)
 {
+    need_spinning();
     uint32_t images[2][CANVAS_SIZE * CANVAS_SIZE];
     set("PAUSE_TIMEOUT", "0.05");
     for (int pauses = 0; pauses < 2; pauses++) {
         set("ON_HIT", pauses ? "pause" : "report");
         START(0);
         VkPipeline pipeline =
-            keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", NULL, "triangle-frag"));
+            keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", "triangle-frag"));
         VkCommandBuffer commands = gpu_begin(&gpu);
         gpu_push(&gpu, commands, 0, 2);
         canvas_begin(canvas(), commands);

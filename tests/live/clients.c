@@ -3,7 +3,6 @@
 #include "layer/control_socket.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -24,11 +23,8 @@ int run_ctl(const char *verb, json_object **reply)
 {
     char pid[16];
     (void)snprintf(pid, sizeof pid, "%d", getpid());
-    char cli[PATH_MAX] = "";
-    REQUIRE(readlink("/proc/self/exe", cli, sizeof cli - sizeof "shaderbreak") > 0);
-    memcpy(strrchr(cli, '/') + 1, "shaderbreak", sizeof "shaderbreak");
     struct blob output;
-    int status = run_program(NAMES(cli, "ctl", "--json", pid, verb), &output);
+    int status = run_program(NAMES(SHADERBREAK, "ctl", "--json", pid, verb), &output);
     if (reply)
         *reply = keep_latest(json_tokener_parse(output.data));
     free(output.data);
@@ -118,28 +114,6 @@ json_object *await_event(const char *kind)
         if (strcmp(at(latest, "/event"), kind) == 0)
             return latest;
     }
-}
-
-static VkPhysicalDeviceProperties device_properties(void)
-{
-    struct gpu probe;
-    setenv("VK_INSTANCE_LAYERS", "", 1);
-    REQUIRE(gpu_open_instance(&probe, &(struct gpu_options){0}));
-    gpu_close_instance(&probe);
-    return probe.properties;
-}
-
-bool ends_long_loops(void)
-{
-    VkPhysicalDeviceProperties properties = device_properties();
-    return properties.vendorID == VK_VENDOR_ID_MESA &&
-           VK_API_VERSION_MAJOR(properties.driverVersion) < 25;
-}
-
-void need_long_waits(void)
-{
-    if (ends_long_loops() || device_properties().deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
-        skip();
 }
 
 void launch(VkCommandBuffer commands)

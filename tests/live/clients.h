@@ -19,10 +19,6 @@ json_object *ask(const char *request);
 json_object *await_event(const char *kind);
 
 bool has_socket(void);
-/* Skips the test where a shader cannot wait for long: on lavapipe 22, and under a GPU's watchdog.
- */
-void need_long_waits(void);
-bool ends_long_loops(void);
 
 /* Submits with gpu.fence, and does not wait. */
 void launch(VkCommandBuffer commands);
