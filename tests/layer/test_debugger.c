@@ -119,8 +119,8 @@ LAYER_TEST(bad_breakpoints_and_too_many_are_refused)
 
 LAYER_TEST(after_a_pause_runs_out_the_snapshot_is_left_alone)
 {
-    if (ends_long_loops())
-        skip();
+    need_spinning();
+    need_long_loops();
     set("PAUSE_TIMEOUT", "0.05");
     start_attached();
     VkPipeline stations = compute("stations");

@@ -156,8 +156,11 @@ LAYER_TEST(traces_are_counted_apart_from_dispatches)
     VkCommandBuffer commands = gpu_begin(&gpu);
     scene_bind(&gpu, &scene, commands, keep(create(info_of(0, SCENE_GROUPS))));
     gpu_dispatch(commands, compute("assert"), 1);
+    gpu_order(commands);
     scene_trace(&gpu, &scene, commands, CLOSEST_HIT);
+    gpu_order(commands);
     vkCmdDispatch(commands, 1, 1, 1);
+    gpu_order(commands);
     scene_trace(&gpu, &scene, commands, 0);
     gpu_end(commands);
     gpu_run(&gpu, commands);
