@@ -71,6 +71,7 @@ target_link_libraries(sb_fixture PUBLIC sb_test_environment sb_test_checks sb_te
 add_library(sb_sanitizer OBJECT sanitizer.c)
 if(SHADERBREAK_SANITIZE)
   target_link_libraries(sb_fixture INTERFACE $<TARGET_OBJECTS:sb_sanitizer>)
+  target_link_libraries(describe-device PRIVATE sb_sanitizer)
 endif()
 
 # Every suite runs on the main driver. The core ones also run on the distribution's lavapipe through
@@ -82,11 +83,12 @@ foreach(source ${suites})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
   add_executable(layer_${suite} ${source})
   target_link_libraries(layer_${suite} PRIVATE sb_fixture)
+  add_dependencies(layer_${suite} describe-device)
   # The threads suite has a build to itself, under ThreadSanitizer, so it asks for little.
   if(suite STREQUAL threads)
     add_dependencies(layer_${suite} VkLayer_shaderbreak faults-shaders)
   else()
-    add_dependencies(layer_${suite} VkLayer_shaderbreak test_shaders describe-device)
+    add_dependencies(layer_${suite} VkLayer_shaderbreak test_shaders)
   endif()
   add_test(NAME layer.${suite} COMMAND layer_${suite})
   # The sanitizers would see the same code of ours again, and slow those drivers' compilers down.

@@ -151,6 +151,7 @@ LAYER_TEST(on_two_queues_of_one_device)
 
 LAYER_TEST(beside_the_control_thread)
 {
+    need_spinning();
     set("ON_HIT", "pause");
     set("PAUSE_TIMEOUT", "0.001");
     set("STDERR", "never");
