@@ -45,17 +45,16 @@ static void prepare_pipelines(struct contender *contender, const char *shader, u
     gpu_run(&contender->gpu, contender->commands);
 }
 
-static void fire_sites(struct contender *contender, uint32_t sites)
+static void fire_sites(struct contender *contender, uint32_t hits_each)
 {
     record(contender, 1, ALWAYS_HIT, 1, 1);
     gpu_run(&contender->gpu, contender->commands);
-    contender->hits_made += (uint64_t)sites * GROUP_SIZE;
+    contender->hits_made += (uint64_t)hits_each * GROUP_SIZE;
 }
 
 static void fire_one_site(struct contender *contender, const struct job *job)
 {
-    (void)job;
-    fire_sites(contender, 1);
+    fire_sites(contender, job->fixed_rounds ? job->fixed_rounds : 1);
 }
 
 static double measure_loop(struct contender *contender, const struct job *job)

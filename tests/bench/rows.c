@@ -14,6 +14,12 @@
 const struct row rows[] = {
     {"hot", TIME, &loop_work, {"hot", .size = 2048}, 4, 31,
      {{"Hot loop, site never hit", .target = "1.5x"}, MUTED("live", ""), MUTED("off", "1.02x")}},
+    {"hot-16", TIME, &loop_work, {"short-16", .size = 2048, .fixed_rounds = 16}, 0, 15,
+     {{"... of 16 rounds, a constant", .target = "1.5x"}}},
+    {"hot-32", TIME, &loop_work, {"short-32", .size = 2048, .fixed_rounds = 32}, 4, 15,
+     {{"... of 32 rounds, a constant", .target = "1.5x"}}},
+    {"hot-unroll", TIME, &loop_work, {"short-unroll", .size = 2048, .fixed_rounds = 32}, 0, 15,
+     {{"... of 32, marked `[[unroll]]`", .target = "1.5x"}}},
     {"flood", TIME, &flood_work, {"hot", .size = 15625}, 10, 31,
      {{"A million hits, counted exactly", .target = "5x"}}},
 

@@ -20,8 +20,9 @@ enum change {
 /* What all the contenders of a row do. */
 struct job {
     const char *shader;
-    uint32_t size;   /* of what the work counts: groups, sites, draws or pipelines */
-    unsigned phases; /* for draws: those that are timed */
+    uint32_t size;         /* of what the work counts: groups, sites, draws or pipelines */
+    unsigned phases;       /* for draws: those that are timed */
+    uint32_t fixed_rounds; /* for a loop that does not take their number from a push constant */
     bool has_no_sites;
     enum change change;
     uint32_t dispatches; /* for a loop; found with the first contender, which has no layer */
