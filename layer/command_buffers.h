@@ -8,7 +8,7 @@
 /* Vertex, two of tessellation, geometry, fragment, a gap for compute, task and mesh. */
 #define SB_OBJECT_STAGES 8
 
-#define SB_RECENT_BIND_BITS 5
+#define SB_RECENT_BIND_BITS 4
 #define SB_BUFFER_SEAT_BITS 12
 
 /* Lets a pipeline that is bound again go on with its use, and spares the map's lock. */
@@ -28,7 +28,8 @@ struct sb_recording_state {
     size_t object_use_after[SB_OBJECT_STAGES];
     uint32_t watched_objects;              /* a bit for each of those that is in force */
     bool has_rendering, resumes, suspends; /* `suspends` is about the latest render pass */
-    struct sb_recent_bind recent_binds[1 << SB_RECENT_BIND_BITS]; /* by the handle's hash */
+    /* By the handle's hash, the newer first. With two, pipelines that alternate never clash. */
+    struct sb_recent_bind recent_binds[1 << SB_RECENT_BIND_BITS][2];
 };
 
 struct sb_command_buffer {

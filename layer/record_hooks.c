@@ -131,6 +131,15 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_EndCommandBuffer(VkCommandBuffer commandBuffer
     return target.next->EndCommandBuffer(commandBuffer);
 }
 
+static inline bool can_go_on(const struct sb_recording_state *state,
+                             const struct sb_recent_bind *recent, VkPipeline handle,
+                             unsigned version)
+{
+    return recent->handle == handle && recent->version == version &&
+           (!recent->use_after ||
+            has_present_labels(state, sb_use_before(state, recent->use_after)));
+}
+
 static void bind_pipeline(struct sb_command_buffer *buffer, enum sb_bind_point point,
                           VkPipeline handle)
 {
@@ -138,18 +147,20 @@ static void bind_pipeline(struct sb_command_buffer *buffer, enum sb_bind_point p
     struct sb_map *pipelines = &buffer->device->pipelines;
     unsigned version = sb_map_version(pipelines);
     struct sb_recent_bind *recent =
-        &state->recent_binds[sb_hash_key(SB_KEY(handle), SB_RECENT_BIND_BITS)];
-    const struct sb_use *use = sb_use_before(state, recent->use_after);
-    if (recent->handle == handle && recent->version == version &&
-        (!use || has_present_labels(state, use))) {
-        state->use_after[point] = recent->use_after;
+        state->recent_binds[sb_hash_key(SB_KEY(handle), SB_RECENT_BIND_BITS)];
+    if (can_go_on(state, &recent[0], handle, version)) {
+        state->use_after[point] = recent[0].use_after;
+    } else if (can_go_on(state, &recent[1], handle, version)) {
+        state->use_after[point] = recent[1].use_after;
     } else {
         struct sb_pipeline *pipeline =
             buffer->device->pipeline_count ? sb_map_get(pipelines, SB_KEY(handle)) : NULL;
         start_use(buffer, &state->use_after[point], pipeline);
         /* A use that found no memory must not mark its pipeline as unwatched. */
-        if (!pipeline || state->use_after[point])
-            *recent = (struct sb_recent_bind){handle, version, (uint32_t)state->use_after[point]};
+        if (!pipeline || state->use_after[point]) {
+            recent[1] = recent[0];
+            recent[0] = (struct sb_recent_bind){handle, version, (uint32_t)state->use_after[point]};
+        }
     }
     /* A pipeline unbinds all shader objects of its bind point, and any of those unbinds it. */
     if (point == SB_BIND_GRAPHICS)

@@ -16,7 +16,7 @@ void prepare_process(void)
 {
     const char *driver = getenv("SHADERBREAK_TEST_DRIVER");
     setenv("VK_DRIVER_FILES", driver && *driver ? driver : MAIN_DRIVER, 1);
-    setenv("XDG_DATA_DIRS", LAYERS_FOLDER "/new/share:" LAYERS_FOLDER "/below/share", 1);
+    setenv("XDG_DATA_DIRS", text("%s/new/share:%s/below/share", LAYERS_FOLDER, LAYERS_FOLDER), 1);
     setenv("VK_LAYER_PRINTF_ONLY_PRESET", "1", 1);
     /* Salted modules miss any cache. These spare the two known ones the cost of storing them. */
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
