@@ -75,7 +75,7 @@ endif()
 install(FILES shaders/shaderbreak.glsl shaders/shaderbreak.hlsl shaders/shaderbreak.slang
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/shaderbreak)
 install(FILES README.md LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs editors DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)

@@ -102,3 +102,31 @@ void sb_put_variable(struct sb_json to, const struct sb_datum *variable)
     if (remarks.has_enumerator)
         sb_json_string(to, "text", sb_datum_text(to.arena, variable));
 }
+
+static const char *form_of(const struct sb_datum *datum)
+{
+    if (datum->unavailable || datum->may_be_stale)
+        return "unavailable";
+    return datum->form == SB_FORM_VECTOR   ? "vector"
+           : datum->form == SB_FORM_ARRAY  ? "array"
+           : datum->form == SB_FORM_STRUCT ? "struct"
+                                           : "scalar";
+}
+
+void sb_describe_data(struct sb_json parent, const char *key, struct sb_data data)
+{
+    struct sb_json list = sb_json_array(parent, key);
+    SB_EACH (datum, data) {
+        struct sb_json node = sb_json_object(list, NULL);
+        if (datum->name)
+            sb_json_string(node, "name", datum->name);
+        sb_json_string(node, "type", datum->type);
+        sb_json_string(node, "form", form_of(datum));
+        sb_json_string(node, "text", sb_datum_text(parent.arena, datum));
+        if (!datum->parts.count || datum->may_be_stale)
+            continue;
+        sb_describe_data(node, "parts", datum->parts);
+        if (datum->cut)
+            sb_json_uint(node, "cut", datum->cut);
+    }
+}

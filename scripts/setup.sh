@@ -81,6 +81,7 @@ need_test_tools() {
     need_packages libcmocka-dev libvulkan1 mesa-vulkan-drivers chromium-common glslang-tools git
     need_packages python3-jsonschema
     need_packages chromium
+    command -v npm >/dev/null || need_packages nodejs npm
     need_packages gfxreconstruct renderdoccmd librenderdoc-dev spirv-tools vulkan-tools xvfb
 }
 

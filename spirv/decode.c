@@ -77,8 +77,7 @@ static struct sb_datum decode_part(const struct decoder *decoder, struct sb_part
         }
         fold_unavailable(&datum);
     }
-    if (datum.form == SB_FORM_OPAQUE || datum.number.scalar == SB_ADDRESS)
-        datum.type = sb_copy_string(decoder->arena, shape->name);
+    datum.type = sb_copy_string(decoder->arena, shape->name);
     return datum;
 }
 
@@ -96,10 +95,9 @@ static void decode_frames(const struct decoder *decoder, struct sb_sample *sampl
         };
         struct sb_datum *datum = decoded.locals.items;
         SB_EACH (variable, frame->variables) {
-            *datum =
+            *datum++ =
                 decode_part(decoder, (struct sb_part){variable->name, .shape = variable->shape},
                             variable->leaves);
-            datum++->type = sb_copy_string(arena, variable->shape->name);
         }
         SB_PUSH(arena, sample->stack, decoded);
     }

@@ -8,7 +8,7 @@
 struct sb_datum {
     const char *name; /* of a variable, a member or an invocation's id */
     enum sb_form form;
-    const char *type;        /* of a variable, a pointer and an opaque leaf */
+    const char *type;        /* NULL for an invocation's ids */
     const char *unavailable; /* why there is no value; the rest is then empty */
     bool may_be_stale;       /* all of it; the value is then only the last that is known */
     struct sb_number number;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_NUMBERED_LINES 1000000
 #define MAX_SHOWN_LINE_BYTES 500
 
 void sb_find_sources(struct sb_arena *arena, const struct sb_module *module,
@@ -166,6 +167,38 @@ const char *sb_source_line(struct sb_arena *arena, const char *text, const char 
     if (length > MAX_SHOWN_LINE_BYTES)
         return sb_format(arena, "%.*s...", MAX_SHOWN_LINE_BYTES, found);
     return sb_format(arena, "%.*s", (int)length, found);
+}
+
+const char *sb_numbered_text(struct sb_arena *arena, const char *text, const char *file)
+{
+    struct numbering numbering = {.file = file, .line = 1, .in_file = true};
+    SB_ARRAY(const char *) lines = {0};
+    for (const char *at = skip_preamble(text); *at;) {
+        const char *end = at + strcspn(at, "\n");
+        const char *directive = numbering.in_comment ? NULL : after_word(at, "#");
+        uint64_t number = numbering.line++;
+        if (numbering.in_file && !(directive && after_word(directive, "line"))) {
+            if (number > MAX_NUMBERED_LINES)
+                return NULL;
+            while (lines.count < number)
+                SB_PUSH(arena, lines, NULL);
+            if (lines.items[number - 1])
+                return NULL;
+            lines.items[number - 1] = at;
+        }
+        if (directive && !follow_directive(&numbering, directive))
+            return NULL;
+        follow_comments(&numbering, at, end);
+        at = *end ? end + 1 : end;
+    }
+    char *numbered = sb_alloc(arena, strlen(text) + lines.count + 1, 1);
+    char *to = numbered;
+    SB_EACH (line, lines) {
+        for (const char *at = *line; at && *at && *at != '\n';)
+            *to++ = *at++;
+        *to++ = '\n';
+    }
+    return numbered;
 }
 
 bool sb_is_our_header(const char *file)

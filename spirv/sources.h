@@ -28,6 +28,10 @@ const char *sb_embedded_text(struct sb_arena *arena, const struct sb_module *mod
 const char *sb_source_line(struct sb_arena *arena, const char *text, const char *file,
                            uint32_t line);
 
+/* `text` with each line of `file` at the number that a compiler gives it, and blank lines where
+ * there is none. NULL if that cannot be known, or two lines have one number. */
+const char *sb_numbered_text(struct sb_arena *arena, const char *text, const char *file);
+
 /* True for shaderbreak.glsl and its kin, in any folder. False for NULL. */
 bool sb_is_our_header(const char *file);
 

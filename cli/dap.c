@@ -1,0 +1,145 @@
+/* shaderbreak dap */
+#include "cli/dap.h"
+
+#include "cli/cli.h"
+#include "cli/dap_stops.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    EDITOR,
+    SIGNALS,
+    LISTENER,
+    STDOUT,
+    STDERR,
+    FIRST_PEER
+};
+
+static int signal_pipe[2];
+
+static void note_signal(int number)
+{
+    int saved = errno;
+    if (number != SIGCHLD && number != SIGPIPE)
+        sb_dap_interrupted = 1;
+    ssize_t written = write(signal_pipe[1], "", 1);
+    (void)written; /* a full pipe wakes the loop as well */
+    errno = saved;
+}
+
+/* A handler, unlike an ignored or a blocked signal, is not passed on to the program. */
+static bool catch_signals(void)
+{
+    static const int caught[] = {SIGCHLD, SIGPIPE, SIGHUP, SIGINT, SIGTERM};
+    if (pipe2(signal_pipe, O_CLOEXEC | O_NONBLOCK))
+        return false;
+    for (size_t i = 0; i < SB_COUNT(caught); i++)
+        sigaction(caught[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    return true;
+}
+
+/* False at the end of the editor's input. */
+static bool read_inputs(struct sb_dap *dap)
+{
+    struct pollfd files[FIRST_PEER + SB_DAP_MAX_PEERS] = {
+        [EDITOR] = {STDIN_FILENO, POLLIN, 0},
+        [SIGNALS] = {signal_pipe[0], POLLIN, 0},
+        [LISTENER] = {dap->listener.socket, POLLIN, 0},
+        [STDOUT] = {dap->program.streams[0].pipe, POLLIN, 0},
+        [STDERR] = {dap->program.streams[1].pipe, POLLIN, 0},
+    };
+    size_t peers = dap->peer_count;
+    bool waits = true;
+    /* While there is work, further events wait in the layer, which knows which it may drop. */
+    for (size_t i = 0; i < peers; i++) {
+        bool is_due = sb_dap_is_due(&dap->peers[i]);
+        files[FIRST_PEER + i] = (struct pollfd){is_due ? -1 : dap->peers[i].socket, POLLIN, 0};
+        waits &= !is_due;
+    }
+    if (poll(files, FIRST_PEER + peers, waits ? -1 : 0) < 0)
+        return errno == EINTR;
+
+    for (char bytes[64]; files[SIGNALS].revents && read(signal_pipe[0], bytes, sizeof bytes) > 0;)
+        continue;
+    if (files[STDOUT].revents || files[STDERR].revents)
+        sb_dap_relay_output(&dap->program, &dap->wire);
+    for (size_t i = 0; i < peers; i++)
+        if (files[FIRST_PEER + i].revents)
+            sb_dap_read_peer(dap, &dap->peers[i]);
+    if (files[LISTENER].revents)
+        sb_dap_accept_peer(dap);
+    return !files[EDITOR].revents || sb_dap_read(&dap->lasting, STDIN_FILENO, &dap->wire.input);
+}
+
+static void serve(void *context)
+{
+    struct sb_dap *dap = context;
+    bool has_input = true;
+    while (!dap->is_over && !dap->wire.is_broken && !sb_dap_interrupted) {
+        struct json_object *request = sb_dap_next_message(&dap->wire);
+        if (request)
+            sb_dap_serve(dap, request);
+        else if (!has_input)
+            break;
+        if (dap->is_over)
+            break;
+        sb_dap_hear_peers(dap);
+        sb_dap_advance(dap);
+        if (!request && !dap->wire.is_broken)
+            has_input = read_inputs(dap);
+        sb_dap_end_turn(&dap->wire);
+    }
+    if (!has_input && !dap->wire.is_lost && dap->wire.input.start < dap->wire.input.end)
+        sb_complain("the input ended within a message");
+    if (!dap->is_over)
+        sb_dap_disconnect(dap, NULL, sb_dap_body(&dap->wire));
+}
+
+static void clean_up(struct sb_dap *dap)
+{
+    sb_dap_close_peers(dap);
+    sb_dap_free_stops(dap);
+    sb_stop_listening(&dap->listener);
+    sb_dap_end_turn(&dap->wire);
+    free(dap->wire.input.bytes);
+    free(dap->program.streams[0].input.bytes);
+    free(dap->program.streams[1].input.bytes);
+    sb_arena_free(&dap->lasting);
+}
+
+static enum sb_status run(int argc, char **argv)
+{
+    static const struct option options[] = {SB_HELP_OPTION, {0}};
+    sb_next_option(&sb_dap_subcommand, argc, argv, options);
+    if (optind < argc)
+        return sb_bad_usage(&sb_dap_subcommand, "dap takes no argument, but got '%s'",
+                            argv[optind]);
+    if (!catch_signals())
+        return sb_complain("cannot make a pipe: %s", strerror(errno));
+    if (isatty(STDIN_FILENO))
+        sb_complain("dap waits for an editor's messages; see 'shaderbreak dap --help'");
+
+    struct sb_dap dap = {.listener.socket = -1, .program.streams = {{.pipe = -1}, {.pipe = -1}}};
+    dap.wire.turn.serves = &dap.lasting;
+    enum sb_status status =
+        sb_arena_run(&dap.lasting, serve, &dap) ? SB_STATUS_OK : sb_complain("out of memory");
+    clean_up(&dap);
+    return status;
+}
+
+const struct sb_subcommand sb_dap_subcommand = {
+    .name = "dap",
+    .arguments = "",
+    .summary = "Debug shaders from an editor, by the Debug Adapter Protocol.",
+    .details = "An editor starts this command, and talks to it on standard input and output.\n"
+               "  launch  takes program, args, cwd, env, settings, sourceRoot and noDebug.\n"
+               "  attach  takes pid and sourceRoot. The program must run with debugging=live\n"
+               "          or on_hit=pause.\n\n"
+               "The manual's editors.md sets up VS Code and Neovim.\n",
+    .run = run,
+};

@@ -1,0 +1,121 @@
+/* What the parts of `shaderbreak dap` share. One thread serves the editor, the program's output and
+ * the layer's connections in turns. All of it is one job of `lasting`, which the other arenas
+ * serve, so running out of memory ends the session. */
+#ifndef SB_CLI_DAP_H
+#define SB_CLI_DAP_H
+
+#include "cli/dap_json.h"
+#include "cli/dap_program.h"
+#include "cli/dap_wire.h"
+
+#define SB_DAP_MAX_PEERS 64
+
+/* A process that has the layer. */
+struct sb_dap_peer {
+    int socket;      /* -1 once it has ended */
+    unsigned number; /* never used again, unlike its place and its process id */
+    pid_t pid;
+    bool is_attached;
+    unsigned late_replies;     /* that nobody waits for any more */
+    struct sb_dap_bytes input; /* lines that are not handled yet */
+};
+
+struct sb_dap_breakpoint {
+    unsigned id;
+    const char *path;   /* on this machine, or else the shader's name for an embedded source */
+    unsigned reference; /* of that source, or 0 */
+    uint32_t line, placed_line;
+    const char *condition; /* or "" */
+    const char *text;      /* by which the layer knows it; NULL until then */
+    const char *message;   /* or NULL */
+    bool is_wanted, is_on, is_malformed, is_verified, has_failed;
+};
+
+struct sb_dap_site {
+    const char *key;
+    unsigned reports;
+};
+
+struct sb_dap {
+    struct sb_arena lasting;
+    struct sb_dap_wire wire; /* its `turn` is the arena for what is soon forgotten */
+
+    bool is_initialized, is_configured, has_started, has_ended, is_over;
+    bool lines_start_at_0, columns_start_at_0, uses_uris, shows_types, takes_invalidated;
+
+    enum {
+        SB_DAP_UNDECIDED,
+        SB_DAP_LAUNCH,
+        SB_DAP_ATTACH
+    } mode;
+    bool no_debug, was_asked_to_end, has_told_exit, has_told_of_rest;
+    const char *root; /* of the user's shaders: absolute, or NULL */
+    struct sb_dap_program program;
+    struct sb_program_listener listener;
+    const char *application; /* of an attached process */
+
+    struct sb_dap_peer peers[SB_DAP_MAX_PEERS];
+    size_t peer_count;
+    unsigned peers_seen;
+
+    SB_ARRAY(struct sb_dap_breakpoint) breakpoints; /* with those that were removed */
+    SB_ARRAY(struct sb_dap_embedded) embedded;
+    SB_ARRAY(struct sb_dap_site) sites;
+    struct sb_dap_stop *stops; /* oldest first */
+    unsigned last_thread, last_handle;
+};
+
+/* Answers a request by filling `body`. Returns NULL, or a sentence that says why it cannot. */
+typedef const char *sb_dap_handler(struct sb_dap *dap, struct json_object *arguments,
+                                   struct sb_json body);
+
+/* dap_requests.c */
+void sb_dap_serve(struct sb_dap *dap, struct json_object *request);
+
+/* dap_launch.c. Both return NULL, or a sentence; then nothing has changed that matters. */
+const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *arguments);
+/* An absolute, lasting path. If the key is missing, `*folder` stays, or NULL becomes our own. */
+const char *sb_dap_read_folder(struct sb_dap *dap, struct json_object *arguments, const char *key,
+                               const char **folder);
+
+/* dap_session.c */
+sb_dap_handler sb_dap_launch, sb_dap_attach, sb_dap_configuration_done, sb_dap_terminate,
+    sb_dap_disconnect;
+/* Starts the session once it is configured, and ends it once nothing is left to debug or show. */
+void sb_dap_advance(struct sb_dap *dap);
+
+/* dap_peers.c. A peer keeps its place until sb_dap_hear_peers finds that it has ended. */
+void sb_dap_accept_peer(struct sb_dap *dap);
+/* Takes the socket. NULL if there are too many. */
+struct sb_dap_peer *sb_dap_add_peer(struct sb_dap *dap, int socket, pid_t pid);
+/* Becomes the peer's debugger, and gives it the breakpoints. NULL, or why not. */
+const char *sb_dap_greet(struct sb_dap *dap, struct sb_dap_peer *peer);
+/* Waits a few seconds for the reply, which lasts for the turn; events stay queued. NULL if none
+ * came. */
+struct json_object *sb_dap_ask(struct sb_dap *dap, struct sb_dap_peer *peer, const char *request);
+/* NULL if the reply, which may be NULL, tells of success. */
+const char *sb_dap_refusal(struct json_object *reply);
+/* Handles one queued event of each peer, or its end. */
+void sb_dap_hear_peers(struct sb_dap *dap);
+/* Whether sb_dap_hear_peers has something to do for it. */
+bool sb_dap_is_due(const struct sb_dap_peer *peer);
+void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer);
+/* The layer releases the GPU when a connection ends. */
+void sb_dap_close_peers(struct sb_dap *dap);
+
+/* dap_events.c */
+void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event);
+
+/* dap_breakpoints.c */
+sb_dap_handler sb_dap_set_breakpoints;
+void sb_dap_give_breakpoints(struct sb_dap *dap, struct sb_dap_peer *peer);
+void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event);
+/* The end of a path that must agree with a shader's. */
+const char *sb_dap_under_root(struct sb_dap *dap, const char *path);
+
+static inline uint64_t sb_dap_client_line(const struct sb_dap *dap, uint64_t line)
+{
+    return line && dap->lines_start_at_0 ? line - 1 : line;
+}
+
+#endif

@@ -1,0 +1,280 @@
+/* The editor's breakpoints, and what the layer makes of them. */
+#include "cli/dap_stops.h"
+#include "report/strings.h"
+#include "spirv/breakpoints.h"
+#include "spirv/condition.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_TEXT_BYTES 4000
+#define MAX_OF_SOURCE 1024
+#define MAX_LINE 999999999
+
+static const char pending[] = "No pipeline has been made from this file yet. The shader needs "
+                              "lines in its debug info, and a path that ends like this one.";
+
+const char *sb_dap_under_root(struct sb_dap *dap, const char *path)
+{
+    if (!dap->root)
+        return path;
+    const char *roots[] = {dap->root, realpath(dap->root, sb_alloc(&dap->wire.turn, PATH_MAX, 1))};
+    for (size_t i = 0; i < SB_COUNT(roots) && roots[i]; i++) {
+        size_t length = strlen(roots[i]);
+        if (strncmp(path, roots[i], length) == 0 && path[length] == '/')
+            return path + length + 1;
+    }
+    return path;
+}
+
+static const char *text_of(struct sb_arena *arena, const struct sb_dap_breakpoint *breakpoint,
+                           const char *file)
+{
+    return sb_format(arena, "%s:%" PRIu32 "%s%s", file, breakpoint->line,
+                     *breakpoint->condition ? " if " : "", breakpoint->condition);
+}
+
+static void put_breakpoint(struct sb_dap *dap, struct sb_json to,
+                           const struct sb_dap_breakpoint *breakpoint)
+{
+    sb_json_uint(to, "id", breakpoint->id);
+    sb_json_bool(to, "verified", breakpoint->is_verified);
+    if (breakpoint->line)
+        sb_json_uint(to, "line",
+                     sb_dap_client_line(dap, breakpoint->placed_line ? breakpoint->placed_line
+                                                                     : breakpoint->line));
+    if (breakpoint->message || !breakpoint->is_verified)
+        sb_json_string(to, "message", breakpoint->message ? breakpoint->message : pending);
+    if (!breakpoint->is_verified)
+        sb_json_string(to, "reason", breakpoint->has_failed ? "failed" : "pending");
+}
+
+static void tell_if_changed(struct sb_dap *dap, const struct sb_dap_breakpoint *before,
+                            const struct sb_dap_breakpoint *now)
+{
+    if (!now->is_wanted ||
+        (before->is_verified == now->is_verified && before->placed_line == now->placed_line &&
+         before->message == now->message))
+        return;
+    struct sb_json body = sb_dap_body(&dap->wire);
+    sb_json_string(body, "reason", "changed");
+    put_breakpoint(dap, sb_json_object(body, "breakpoint"), now);
+    sb_dap_send_event(&dap->wire, "breakpoint", body);
+}
+
+static void set_message(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, const char *text)
+{
+    text = sb_printable(&dap->wire.turn, text);
+    if (!breakpoint->message || strcmp(breakpoint->message, text) != 0)
+        breakpoint->message = sb_copy_string(&dap->lasting, text);
+}
+
+/* One pipeline that has it outweighs those that do not. */
+static void fail(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, const char *why)
+{
+    breakpoint->has_failed = !breakpoint->is_verified;
+    set_message(dap, breakpoint, why);
+}
+
+static void place(struct sb_dap_breakpoint *breakpoint, uint64_t line)
+{
+    if (!breakpoint->is_verified) {
+        breakpoint->message = NULL;
+        breakpoint->placed_line = (uint32_t)line;
+    }
+    breakpoint->is_verified = true;
+    breakpoint->has_failed = false;
+}
+
+static void give(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_breakpoint *breakpoint)
+{
+    if (!breakpoint->text)
+        breakpoint->text = text_of(
+            &dap->lasting, breakpoint,
+            breakpoint->reference ? breakpoint->path : sb_dap_under_root(dap, breakpoint->path));
+    breakpoint->is_on = true;
+    struct json_object *reply =
+        sb_dap_ask(dap, peer, sb_format(&dap->wire.turn, "break %s", breakpoint->text));
+    if (!reply)
+        return;
+    if (sb_dap_refusal(reply))
+        fail(dap, breakpoint, sb_dap_refusal(reply));
+    if (sb_member_is(reply, "placed", true))
+        place(breakpoint, sb_member_uint(reply, "line"));
+    if (sb_member_is(reply, "needs_restart", true) && !breakpoint->has_failed)
+        fail(dap, breakpoint,
+             dap->mode == SB_DAP_LAUNCH
+                 ? "A pipeline was made from this file before the breakpoint was set. Restart the "
+                   "program, or have it make the pipeline again."
+                 : "A pipeline was made from this file before the breakpoint was set. Have the "
+                   "program make it again, or restart the program from the editor.");
+}
+
+void sb_dap_give_breakpoints(struct sb_dap *dap, struct sb_dap_peer *peer)
+{
+    SB_EACH (breakpoint, dap->breakpoints) {
+        if (!breakpoint->is_wanted || breakpoint->is_malformed)
+            continue;
+        struct sb_dap_breakpoint before = *breakpoint;
+        give(dap, peer, breakpoint);
+        tell_if_changed(dap, &before, breakpoint);
+    }
+}
+
+void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event)
+{
+    const char *message = sb_member_string(event, "message");
+    SB_EACH (breakpoint, dap->breakpoints) {
+        if (!breakpoint->text ||
+            strcmp(breakpoint->text, sb_member_or(event, "breakpoint", "")) != 0)
+            continue;
+        struct sb_dap_breakpoint before = *breakpoint;
+        if (sb_member_is(event, "watched", true))
+            place(breakpoint, sb_member_uint(event, "line"));
+        if (message)
+            fail(dap, breakpoint, sb_format(&dap->wire.turn, "The breakpoint %s.", message));
+        tell_if_changed(dap, &before, breakpoint);
+    }
+}
+
+static const char *fault_of(struct sb_arena *arena, const struct sb_dap_breakpoint *breakpoint)
+{
+    if (!breakpoint->line)
+        return "its line is missing or out of range";
+    const char *text = text_of(arena, breakpoint, breakpoint->path);
+    const struct sb_expression *condition = NULL;
+    const char *fault = *breakpoint->condition
+                            ? sb_parse_condition(arena, breakpoint->condition, &condition)
+                            : NULL;
+    if (fault)
+        return fault;
+    struct sb_breakpoint parsed;
+    if (strlen(text) > MAX_TEXT_BYTES || strcmp(sb_printable(arena, text), text) != 0 ||
+        sb_parse_breakpoint(arena, text, &parsed) || strcmp(parsed.file, breakpoint->path) != 0)
+        return "its file's name is too long, or would not be read back as it is";
+    return NULL;
+}
+
+/* On one line, with no space around it. */
+static const char *condition_of(struct sb_arena *arena, struct json_object *request)
+{
+    char *text = sb_format(arena, "%s", sb_member_or(request, "condition", ""));
+    for (char *at = text; (at = strpbrk(at, "\t\r\n"));)
+        *at = ' ';
+    for (size_t end = strlen(text); end && text[end - 1] == ' ';)
+        text[--end] = '\0';
+    return text + strspn(text, " ");
+}
+
+static bool is_of_source(const struct sb_dap_breakpoint *breakpoint,
+                         const struct sb_dap_breakpoint *source)
+{
+    return breakpoint->reference == source->reference &&
+           strcmp(breakpoint->path, source->path) == 0;
+}
+
+static bool asks_for_more(struct json_object *request)
+{
+    return *sb_member_or(request, "hitCondition", "") || *sb_member_or(request, "logMessage", "");
+}
+
+/* Returns its index. One that comes again keeps its id, and what is known of it. */
+static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct json_object *request)
+{
+    struct sb_arena *turn = &dap->wire.turn;
+    /* The older form is a list of lines. */
+    struct json_object *number =
+        json_object_is_type(request, json_type_int) ? request : sb_member(request, "line");
+    int64_t line = json_object_is_type(number, json_type_int) ? json_object_get_int64(number) : -1;
+    wanted.line = line >= 0 && line < MAX_LINE ? (uint32_t)line + dap->lines_start_at_0 : 0;
+    wanted.condition = condition_of(turn, request);
+    const char *fault = asks_for_more(request) ? "hit counts and log messages are not supported"
+                        : dap->no_debug        ? "the program runs without debugging"
+                                               : fault_of(turn, &wanted);
+    struct sb_dap_breakpoint *found = NULL;
+    SB_EACH (known, dap->breakpoints)
+        if (!found && !known->is_wanted && is_of_source(known, &wanted) &&
+            known->line == wanted.line && strcmp(known->condition, wanted.condition) == 0 &&
+            known->is_malformed == (fault != NULL))
+            found = known;
+    if (!found) {
+        wanted.id = (unsigned)dap->breakpoints.count + 1;
+        wanted.path = sb_copy_string(&dap->lasting, wanted.path);
+        wanted.condition = sb_copy_string(&dap->lasting, wanted.condition);
+        wanted.is_malformed = fault != NULL;
+        SB_PUSH(&dap->lasting, dap->breakpoints, wanted);
+        found = &dap->breakpoints.items[wanted.id - 1];
+    }
+    found->is_wanted = true;
+    if (fault)
+        fail(dap, found, sb_format(turn, "The breakpoint is not set: %s.", fault));
+    return found->id - 1;
+}
+
+static void switch_off(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
+{
+    breakpoint->is_on = false;
+    SB_EACH (twin, dap->breakpoints)
+        if (twin->is_on && strcmp(twin->text, breakpoint->text) == 0)
+            return;
+    for (size_t i = 0; i < dap->peer_count; i++)
+        if (dap->peers[i].is_attached)
+            sb_dap_ask(dap, &dap->peers[i],
+                       sb_format(&dap->wire.turn, "unbreak %s", breakpoint->text));
+}
+
+static void update_peers(struct sb_dap *dap)
+{
+    SB_EACH (breakpoint, dap->breakpoints)
+        if (breakpoint->is_on && !breakpoint->is_wanted)
+            switch_off(dap, breakpoint);
+    SB_EACH (breakpoint, dap->breakpoints) {
+        if (breakpoint->is_on || !breakpoint->is_wanted || breakpoint->is_malformed)
+            continue;
+        for (size_t i = 0; i < dap->peer_count; i++)
+            if (dap->peers[i].is_attached)
+                give(dap, &dap->peers[i], breakpoint);
+    }
+}
+
+static const char *path_of(struct sb_dap *dap, struct json_object *source, unsigned *reference)
+{
+    uint64_t number = sb_member_uint(source, "sourceReference");
+    if (number && number <= dap->embedded.count) {
+        *reference = (unsigned)number;
+        return dap->embedded.items[number - 1].file;
+    }
+    const char *path = sb_member_string(source, "path");
+    return path && *path ? sb_dap_local_path(dap, path) : NULL;
+}
+
+const char *sb_dap_set_breakpoints(struct sb_dap *dap, struct json_object *arguments,
+                                   struct sb_json body)
+{
+    struct sb_dap_breakpoint source = {0};
+    source.path = path_of(dap, sb_member(arguments, "source"), &source.reference);
+    if (!source.path)
+        return "`source` needs the `path` of a file, or a `sourceReference` of this session.";
+    struct json_object *requests = sb_member(arguments, "breakpoints");
+    if (!requests)
+        requests = sb_member(arguments, "lines");
+    if (requests && !json_object_is_type(requests, json_type_array))
+        return "`breakpoints` must be a list.";
+    size_t count = sb_array_length(requests);
+    if (count > MAX_OF_SOURCE || strlen(source.path) > PATH_MAX)
+        return "A file may have at most 1024 breakpoints, and a path of at most 4096 bytes.";
+
+    SB_EACH (breakpoint, dap->breakpoints)
+        if (is_of_source(breakpoint, &source))
+            breakpoint->is_wanted = false;
+    size_t *indexes = sb_alloc(body.arena, count, sizeof *indexes);
+    for (size_t i = 0; i < count; i++)
+        indexes[i] = want(dap, source, json_object_array_get_idx(requests, i));
+    update_peers(dap);
+    struct sb_json list = sb_json_array(body, "breakpoints");
+    for (size_t i = 0; i < count; i++)
+        put_breakpoint(dap, sb_json_object(list, NULL), &dap->breakpoints.items[indexes[i]]);
+    return NULL;
+}

@@ -1,0 +1,44 @@
+/* The layer's events, as the editor's. */
+#include "cli/dap_stops.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define FULL_REPORTS_OF_SITE 10
+
+/* A site that fires in every frame would bury all else. */
+static bool is_worth_detail(struct sb_dap *dap, struct json_object *hit)
+{
+    const char *key = sb_format(&dap->wire.turn, "%s %" PRIu64, sb_member_or(hit, "shader", ""),
+                                sb_member_uint(hit, "word"));
+    SB_EACH (site, dap->sites)
+        if (strcmp(site->key, key) == 0)
+            return site->reports < FULL_REPORTS_OF_SITE && site->reports++;
+    SB_PUSH(&dap->lasting, dap->sites, (struct sb_dap_site){sb_copy_string(&dap->lasting, key), 1});
+    return true;
+}
+
+void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event)
+{
+    const char *name = sb_member_or(event, "event", "");
+    const char *report = sb_member_string(event, "report"); /* printable, but for its newlines */
+    if (strcmp(name, "pause") == 0) {
+        sb_dap_take_pause(dap, peer, event);
+    } else if (strcmp(name, "resume") == 0) {
+        sb_dap_take_resume(dap, peer, event);
+    } else if (strcmp(name, "lagged") == 0) {
+        sb_dap_say(&dap->wire, "console",
+                   "%" PRIu64 " reports came faster than they could be shown, and were dropped.",
+                   sb_member_uint(event, "count"));
+    } else if (strcmp(name, "device_lost") == 0) {
+        sb_dap_say(&dap->wire, "important", "Device %" PRIu64 " of process %ld was lost.",
+                   sb_member_uint(event, "device"), (long)peer->pid);
+    } else if (report) {
+        bool is_whole = strcmp(name, "hit") != 0 || is_worth_detail(dap, event);
+        sb_dap_output(&dap->wire, strcmp(name, "printf") == 0 ? "stdout" : "console",
+                      sb_format(&dap->wire.turn, "%.*s\n",
+                                (int)strcspn(report, is_whole ? "" : "\n"), report));
+    }
+    if (strcmp(name, "breakpoint") == 0)
+        sb_dap_take_breakpoint_event(dap, event);
+}

@@ -1,0 +1,190 @@
+/* Connections to the layer (docs/control.md). */
+#include "cli/dap_stops.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MAX_QUEUED_BYTES (256 << 20)
+#define REPLY_START "{\"reply\":"
+
+struct sb_dap_peer *sb_dap_add_peer(struct sb_dap *dap, int socket, pid_t pid)
+{
+    if (dap->peer_count == SB_DAP_MAX_PEERS) {
+        close(socket);
+        return NULL;
+    }
+    dap->peers[dap->peer_count] = (struct sb_dap_peer){socket, ++dap->peers_seen, .pid = pid};
+    return &dap->peers[dap->peer_count++];
+}
+
+void sb_dap_accept_peer(struct sb_dap *dap)
+{
+    uint32_t pid = 0;
+    int socket = sb_accept_program(&dap->listener, &pid);
+    if (socket < 0)
+        return;
+    struct sb_dap_peer *peer = sb_dap_add_peer(dap, socket, (pid_t)pid);
+    const char *fault = peer ? sb_dap_greet(dap, peer) : "there are 64 others already";
+    if (fault)
+        sb_dap_say(&dap->wire, "important", "Process %u is not debugged: %s", pid, fault);
+}
+
+static void hang_up(struct sb_dap_peer *peer)
+{
+    if (peer->socket >= 0)
+        close(peer->socket);
+    peer->socket = -1;
+}
+
+const char *sb_dap_greet(struct sb_dap *dap, struct sb_dap_peer *peer)
+{
+    /* One that is slow to answer still gets all of this, in order. */
+    struct json_object *reply = sb_dap_ask(dap, peer, "attach");
+    if (reply && sb_dap_refusal(reply)) {
+        hang_up(peer);
+        return sb_dap_refusal(reply);
+    }
+    peer->is_attached = true;
+    sb_dap_give_breakpoints(dap, peer);
+    sb_dap_ask(dap, peer, "ready");
+    return NULL;
+}
+
+const char *sb_dap_refusal(struct json_object *reply)
+{
+    return sb_member_is(reply, "ok", true) ? NULL
+                                           : sb_member_or(reply, "error", "it does not answer");
+}
+
+void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer)
+{
+    if (peer->input.end - peer->input.start > MAX_QUEUED_BYTES) {
+        sb_dap_say(&dap->wire, "important",
+                   "Process %ld sent more than 256 MiB at once, and is no longer debugged. Lower "
+                   "the setting `samples`.",
+                   (long)peer->pid);
+        hang_up(peer);
+    } else if (!sb_dap_read(&dap->lasting, peer->socket, &peer->input)) {
+        hang_up(peer);
+    }
+}
+
+static int64_t now_ms(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* The program's output must flow meanwhile, or its layer could be stuck writing to stderr. */
+static bool await(struct sb_dap *dap, const struct sb_dap_peer *peer, short events, int64_t end)
+{
+    for (int64_t left; peer->socket >= 0 && !sb_dap_interrupted && (left = end - now_ms()) > 0;) {
+        struct pollfd files[] = {{peer->socket, events, 0},
+                                 {dap->program.streams[0].pipe, POLLIN, 0},
+                                 {dap->program.streams[1].pipe, POLLIN, 0}};
+        if (poll(files, SB_COUNT(files), (int)left) > 0 && files[0].revents)
+            return true;
+        sb_dap_relay_output(&dap->program, &dap->wire);
+    }
+    return false;
+}
+
+/* The size, with its newline, of the line that starts `offset` bytes into the queue, or 0. */
+static size_t line_at(const struct sb_dap_bytes *input, size_t offset)
+{
+    size_t start = input->start + offset;
+    const char *end =
+        start < input->end ? memchr(input->bytes + start, '\n', input->end - start) : NULL;
+    return end ? (size_t)(end + 1 - input->bytes) - start : 0;
+}
+
+static bool is_reply(const char *line, size_t size)
+{
+    return size > strlen(REPLY_START) && memcmp(line, REPLY_START, strlen(REPLY_START)) == 0;
+}
+
+static struct json_object *await_reply(struct sb_dap *dap, struct sb_dap_peer *peer, int64_t end)
+{
+    struct sb_dap_bytes *input = &peer->input;
+    for (size_t offset = 0;;) {
+        size_t size = line_at(input, offset);
+        if (!size) {
+            if (!await(dap, peer, POLLIN, end))
+                return NULL;
+            sb_dap_read_peer(dap, peer);
+            continue;
+        }
+        char *line = input->bytes + input->start + offset;
+        if (is_reply(line, size)) {
+            struct json_object *reply = sb_dap_parse(&dap->wire, line, size - 1);
+            input->end -= size;
+            memmove(line, line + size, input->end - input->start - offset);
+            return reply;
+        }
+        offset += size;
+    }
+}
+
+struct json_object *sb_dap_ask(struct sb_dap *dap, struct sb_dap_peer *peer, const char *request)
+{
+    int64_t end = now_ms() + SB_ANSWER_SECONDS * INT64_C(1000);
+    for (const char *at = sb_format(&dap->wire.turn, "%s\n", request); *at;) {
+        ssize_t count = send(peer->socket, at, strlen(at), MSG_NOSIGNAL);
+        if (count > 0) {
+            at += count;
+        } else if (errno != EAGAIN) {
+            return NULL; /* what it said before it ended is still to be read */
+        } else if (!await(dap, peer, POLLOUT, end)) {
+            sb_dap_say(&dap->wire, "important", "Process %ld reads nothing, so it is let go.",
+                       (long)peer->pid);
+            hang_up(peer);
+        }
+    }
+    struct json_object *reply = peer->late_replies ? NULL : await_reply(dap, peer, end);
+    if (!reply && peer->socket >= 0 && !peer->late_replies++ && !sb_dap_interrupted)
+        sb_dap_say(&dap->wire, "important", SB_NO_ANSWER, (unsigned)peer->pid);
+    return reply;
+}
+
+bool sb_dap_is_due(const struct sb_dap_peer *peer)
+{
+    return peer->socket < 0 || line_at(&peer->input, 0);
+}
+
+void sb_dap_hear_peers(struct sb_dap *dap)
+{
+    for (size_t i = dap->peer_count; i--;) {
+        struct sb_dap_peer *peer = &dap->peers[i];
+        size_t size = line_at(&peer->input, 0);
+        if (size) {
+            const char *line = peer->input.bytes + peer->input.start;
+            peer->input.start += size;
+            struct json_object *event = sb_dap_parse(&dap->wire, line, size - 1);
+            if (is_reply(line, size))
+                peer->late_replies -= peer->late_replies > 0;
+            else if (event)
+                sb_dap_take_event(dap, peer, event);
+            else
+                sb_dap_say(&dap->wire, "important", "Process %ld sent a line that is not JSON.",
+                           (long)peer->pid);
+        } else if (peer->socket < 0) {
+            sb_dap_forget_peer(dap, peer);
+            free(peer->input.bytes);
+            *peer = dap->peers[--dap->peer_count];
+        }
+    }
+}
+
+void sb_dap_close_peers(struct sb_dap *dap)
+{
+    for (; dap->peer_count; dap->peer_count--) {
+        hang_up(&dap->peers[dap->peer_count - 1]);
+        free(dap->peers[dap->peer_count - 1].input.bytes);
+    }
+}

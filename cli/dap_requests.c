@@ -1,0 +1,112 @@
+/* Which request goes where, and when it may come. */
+#include "cli/dap_stops.h"
+
+#include <string.h>
+
+static const char *initialize(struct sb_dap *dap, struct json_object *arguments,
+                              struct sb_json body)
+{
+    static const char *const capabilities[] = {
+        "supportsConfigurationDoneRequest", "supportsConditionalBreakpoints",
+        "supportsEvaluateForHovers",        "supportsDelayedStackTraceLoading",
+        "supportsTerminateRequest",         "supportTerminateDebuggee",
+        "supportsClipboardContext",
+    };
+    if (dap->is_initialized)
+        return "`initialize` may come only once.";
+    dap->is_initialized = true;
+    dap->lines_start_at_0 = sb_member_is(arguments, "linesStartAt1", false);
+    dap->columns_start_at_0 = sb_member_is(arguments, "columnsStartAt1", false);
+    dap->uses_uris = strcmp(sb_member_or(arguments, "pathFormat", ""), "uri") == 0;
+    dap->shows_types = !sb_member_is(arguments, "supportsVariableType", false);
+    dap->takes_invalidated = sb_member_is(arguments, "supportsInvalidatedEvent", true);
+    for (size_t i = 0; i < SB_COUNT(capabilities); i++)
+        sb_json_bool(body, capabilities[i], true);
+    return NULL;
+}
+
+/* There are no filters, but some editors send the request all the same. */
+static const char *accept_exceptions(struct sb_dap *dap, struct json_object *arguments,
+                                     struct sb_json body)
+{
+    (void)dap;
+    (void)arguments;
+    (void)body;
+    return NULL;
+}
+
+static const char no_steps[] =
+    "A shader cannot be stepped. Set a breakpoint further on before the program starts, and "
+    "continue.";
+static const char no_pause[] = "A running shader cannot be interrupted. It stops at a breakpoint "
+                               "or a DebugBreak.";
+
+static const struct command {
+    const char *name;
+    sb_dap_handler *handler;
+    bool is_loud; /* the user must see its error, for which the editor has no place of its own */
+    const char *refusal; /* if there is no handler */
+} commands[] = {
+    {"initialize", initialize, true, NULL},
+    {"launch", sb_dap_launch, true, NULL},
+    {"attach", sb_dap_attach, true, NULL},
+    {"configurationDone", sb_dap_configuration_done, true, NULL},
+    {"terminate", sb_dap_terminate, true, NULL},
+    {"disconnect", sb_dap_disconnect, true, NULL},
+    {"setBreakpoints", sb_dap_set_breakpoints, false, NULL},
+    {"setExceptionBreakpoints", accept_exceptions, false, NULL},
+    {"threads", sb_dap_threads, false, NULL},
+    {"stackTrace", sb_dap_stack_trace, false, NULL},
+    {"scopes", sb_dap_scopes, false, NULL},
+    {"variables", sb_dap_variables, false, NULL},
+    {"evaluate", sb_dap_evaluate, false, NULL},
+    {"source", sb_dap_source, false, NULL},
+    {"continue", sb_dap_continue, true, NULL},
+    {"next", NULL, true, no_steps},
+    {"stepIn", NULL, true, no_steps},
+    {"stepOut", NULL, true, no_steps},
+    {"stepBack", NULL, true, no_steps},
+    {"reverseContinue", NULL, true, no_steps},
+    {"pause", NULL, true, no_pause},
+};
+
+static const char *objection_to(const struct sb_dap *dap, struct sb_arena *arena,
+                                struct json_object *request, const struct command *command)
+{
+    const char *name = sb_member_string(request, "command");
+    struct json_object *arguments = sb_member(request, "arguments");
+    if (strcmp(sb_member_or(request, "type", ""), "request") != 0 || !name)
+        return "A message needs the `type` \"request\" and a `command`.";
+    if (!command)
+        return sb_format(arena, "The request `%.80s` is not supported.", name);
+    /* nvim-dap writes an empty table as a list. */
+    if (arguments && !json_object_is_type(arguments, json_type_object) &&
+        (!json_object_is_type(arguments, json_type_array) || sb_array_length(arguments)))
+        return "`arguments` must be an object.";
+    if (!dap->is_initialized && command->handler != initialize &&
+        command->handler != sb_dap_disconnect)
+        return "`initialize` must come first.";
+    return command->refusal;
+}
+
+void sb_dap_serve(struct sb_dap *dap, struct json_object *request)
+{
+    const struct command *command = NULL;
+    for (size_t i = 0; i < SB_COUNT(commands); i++)
+        if (strcmp(commands[i].name, sb_member_or(request, "command", "")) == 0)
+            command = &commands[i];
+    struct json_object *arguments = sb_member(request, "arguments");
+    struct sb_json body = sb_dap_body(&dap->wire);
+    const char *error = objection_to(dap, body.arena, request, command);
+    if (!error && command)
+        error = command->handler(dap, arguments, body);
+    sb_dap_respond(&dap->wire, request, body, error, command && command->is_loud);
+
+    if (!command)
+        return;
+    if (!error && command->handler == initialize)
+        sb_dap_send_event(&dap->wire, "initialized", sb_dap_body(&dap->wire));
+    /* Some editors take the thread to be running as soon as they ask for a step. */
+    if (command->refusal == no_steps)
+        sb_dap_repeat_stop(dap, sb_member_uint(arguments, "threadId"));
+}
