@@ -62,7 +62,7 @@ struct sb_dap {
     SB_ARRAY(struct sb_dap_embedded) embedded;
     SB_ARRAY(struct sb_dap_site) sites;
     struct sb_dap_stop *stops; /* oldest first */
-    unsigned last_thread, last_handle;
+    unsigned last_thread, last_handle, snapshots;
 };
 
 /* Answers a request by filling `body`. Returns NULL, or a sentence that says why it cannot. */

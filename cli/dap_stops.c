@@ -187,7 +187,8 @@ void sb_dap_take_resume(struct sb_dap *dap, const struct sb_dap_peer *peer,
     }
     stop->is_snapshot = true;
     sb_dap_say(&dap->wire, "console", "%s", sb_member_or(event, "message", reason));
-    sb_dap_say(&dap->wire, "important",
+    /* Editors make a notification of it, and on hardware nearly every pause runs out. */
+    sb_dap_say(&dap->wire, dap->snapshots++ ? "console" : "important",
                "The GPU has moved on. What is shown is a snapshot, and nothing pauses again until "
                "you continue.");
     if (dap->takes_invalidated) {

@@ -65,7 +65,7 @@ static void warn_of_log(struct delivery *delivery, int error)
         return;
     const char *message = sb_format(&delivery->arena, "cannot write the log %s: %s",
                                     log_path(&delivery->arena, delivery->outlets), strerror(error));
-    sb_announce(delivery->outlets, &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+    sb_report_setting(delivery->outlets, message);
 }
 
 static void open_log(void *context)
@@ -124,22 +124,33 @@ void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT ha
     pthread_mutex_unlock(&outlets->lock);
 }
 
-const char *sb_log_line(struct sb_arena *arena, const struct sb_outlets *outlets, uint32_t device,
-                        const struct sb_event *event)
+static const char *line_of(struct sb_arena *arena, const struct sb_outlets *outlets,
+                           uint32_t device, const struct sb_event *event, bool for_debugger)
 {
     struct sb_origin origin = {sb_os_time(arena), sb_os_pid(), device,
-                               outlets->settings->values[SB_SETTING_RUN_ID].text};
+                               outlets->settings->values[SB_SETTING_RUN_ID].text, for_debugger};
     return sb_event_json(arena, event, &origin);
+}
+
+const char *sb_debugger_line(struct sb_arena *arena, const struct sb_outlets *outlets,
+                             uint32_t device, const struct sb_event *event)
+{
+    return line_of(arena, outlets, device, event, true);
 }
 
 static void write_line(void *context)
 {
     struct delivery *delivery = context;
     const struct sb_event *event = delivery->event;
-    const char *line = sb_log_line(&delivery->arena, delivery->outlets, delivery->device, event);
-    int error = delivery->to_log ? sb_append_line(&delivery->outlets->log, line) : 0;
+    struct sb_arena *arena = &delivery->arena;
+    struct sb_outlets *outlets = delivery->outlets;
+    int error =
+        delivery->to_log
+            ? sb_append_line(&outlets->log, line_of(arena, outlets, delivery->device, event, false))
+            : 0;
     if (delivery->to_debugger)
-        sb_tell_debugger(line, sb_is_from_site(event) && event->kind != SB_EVENT_PAUSE);
+        sb_tell_debugger(sb_debugger_line(arena, outlets, delivery->device, event),
+                         sb_is_from_site(event) && event->kind != SB_EVENT_PAUSE);
     if (error)
         warn_of_log(delivery, error);
 }
@@ -179,7 +190,10 @@ static void announce(void *context)
     if (!sb_make_message(&delivery->arena, delivery->event, &message))
         return;
 
-    bool taken = false;
+    /* A debugger that launched the program shows its stderr, beside the events that it gets. */
+    const struct sb_settings *settings = delivery->outlets->settings;
+    bool taken =
+        settings->values[SB_SETTING_DEBUGGER].text && sb_is_steered(settings) && sb_has_debugger();
     bool may_call = audience == SB_EVERYONE || audience == SB_MESSENGERS_ONLY;
     for (const struct sb_messenger *to = NULL;
          may_call && (to = messenger_after(delivery->outlets, to));) {
@@ -189,7 +203,7 @@ static void announce(void *context)
             taken |= !to->may_be_muted;
         }
     }
-    uint32_t when = sb_setting(delivery->outlets->settings, SB_SETTING_STDERR);
+    uint32_t when = sb_setting(settings, SB_SETTING_STDERR);
     /* These start with their file and line, where editors look for them. */
     const char *lead = sb_is_from_site(delivery->event) ? "" : "shaderbreak: ";
     if (audience != SB_MESSENGERS_ONLY && (when == SB_ALWAYS || (when == SB_AUTO && !taken)))

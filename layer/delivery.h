@@ -32,8 +32,8 @@ void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT ha
 void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
 void sb_log_for_debugger(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
 /* The line that those two write. A job of the arena. */
-const char *sb_log_line(struct sb_arena *arena, const struct sb_outlets *outlets, uint32_t device,
-                        const struct sb_event *event);
+const char *sb_debugger_line(struct sb_arena *arena, const struct sb_outlets *outlets,
+                             uint32_t device, const struct sb_event *event);
 /* To messengers and stderr, if the event has a text form. */
 void sb_announce(struct sb_outlets *outlets, const struct sb_event *event);
 /* sb_log, then sb_announce. */

@@ -222,8 +222,8 @@ static void remember(void *context)
     pause->position =
         (struct sb_position){sb_copy_string(&pause->arena, hit->position.file), hit->position.line,
                              sb_copy_string(&pause->arena, hit->position.function)};
-    pause->line = sb_log_line(&pause->arena, &job->device->instance->outlets, job->device->number,
-                              job->event);
+    pause->line = sb_debugger_line(&pause->arena, &job->device->instance->outlets,
+                                   job->device->number, job->event);
 }
 
 void sb_take_held(struct sb_device *device, const struct sb_held *held,

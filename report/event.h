@@ -146,6 +146,7 @@ struct sb_origin {
     uint32_t pid;
     uint32_t device;    /* counted from 1 within the process; 0 for none */
     const char *run_id; /* or NULL */
+    bool for_debugger;  /* adds `report`, and to a pause `ids` and `variables` */
 };
 
 /* One line of the log, with its newline. */

@@ -53,9 +53,11 @@ static void put_invocation(struct sb_json to, const struct sb_sample *sample)
         sb_put_datum(invocation, id->name, id);
 }
 
-static void put_sample(struct sb_json to, const struct sb_sample *sample)
+static void put_sample(struct sb_json to, const struct sb_sample *sample, bool describes)
 {
     put_invocation(to, sample);
+    if (describes)
+        sb_describe_data(to, "ids", sample->invocation);
     struct sb_json stack = sb_json_array(to, "stack");
     SB_EACH (frame, sample->stack) {
         struct sb_json entry = sb_json_object(stack, NULL);
@@ -63,6 +65,8 @@ static void put_sample(struct sb_json to, const struct sb_sample *sample)
         struct sb_json locals = sb_json_array(entry, "locals");
         SB_EACH (local, frame->locals)
             sb_put_variable(sb_json_object(locals, NULL), local);
+        if (describes)
+            sb_describe_data(entry, "variables", frame->locals);
         if (frame->omitted)
             sb_json_uint(entry, "omitted", frame->omitted);
     }
@@ -115,7 +119,7 @@ static void put_breakpoint(struct sb_json to, const struct sb_breakpoint_event *
     sb_json_string(to, "message", event->message);
 }
 
-static void put_hit(struct sb_json to, const struct sb_hit *hit)
+static void put_hit(struct sb_json to, const struct sb_hit *hit, bool for_debugger)
 {
     sb_json_string(to, "kind", site_kinds[hit->breakpoint ? SB_SITE_BREAKPOINT : SB_SITE_BREAK]);
     if (hit->breakpoint)
@@ -134,7 +138,7 @@ static void put_hit(struct sb_json to, const struct sb_hit *hit)
     put_command(sb_json_object(to, "command"), &hit->command);
     struct sb_json samples = sb_json_array(to, "samples");
     SB_EACH (sample, hit->samples)
-        put_sample(sb_json_object(samples, NULL), sample);
+        put_sample(sb_json_object(samples, NULL), sample, for_debugger && hit->pause.number);
 }
 
 static void put_resume(struct sb_json to, const struct sb_event *event)
@@ -218,6 +222,8 @@ static void put_event(struct sb_json to, const void *context)
     sb_json_nonzero(to, "device", line->origin->device);
     if (line->origin->run_id)
         sb_json_string(to, "run_id", line->origin->run_id);
+    if (line->origin->for_debugger)
+        sb_json_string(to, "report", sb_event_text(to.arena, event));
 
     if (event->kind == SB_EVENT_DEVICE)
         put_device(to, &event->device);
@@ -226,7 +232,7 @@ static void put_event(struct sb_json to, const void *context)
     else if (event->kind == SB_EVENT_FINDING)
         put_finding(to, &event->finding);
     else if (event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_PAUSE)
-        put_hit(to, &event->hit);
+        put_hit(to, &event->hit, line->origin->for_debugger);
     else if (event->kind == SB_EVENT_RESUME)
         put_resume(to, event);
     else if (event->kind == SB_EVENT_PRINTF)

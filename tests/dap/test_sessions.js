@@ -6,7 +6,6 @@ const {CLI, SUBJECT, WORK, assert, check, isRunning, lineOf, once, results, unti
     require('./harness');
 
 const EXPECTED = 'results 110 121 132 143';
-const SHORT_PAUSE = 300;
 const LIVE = {VK_SHADERBREAK_DEBUGGING: 'live'};
 const LATER = ['open', 'pipeline=dap-work-break', 'await=go', 'submit', 'finish'];
 const BREAK = once('dap-work-break');
@@ -116,7 +115,7 @@ for (const [name, leave] of Object.entries({
     check(`after ${name} a launched program runs to its end, and may print`, async bench => {
         const editor = await bench.editor();
         const script = `${command(BREAK)} >results && seq 100000 && mv results done`;
-        await editor.run([], {program: 'sh', args: ['-c', script], settings: {pause_timeout: 600000}});
+        await editor.run([], {program: 'sh', args: ['-c', script], settings: {pause_timeout: 600}});
         await editor.stopped();
         await leave(editor);
         const done = path.join(bench.folder, 'done');
@@ -151,7 +150,7 @@ check('a program that dies while paused takes its threads along', async bench =>
 
 check('a pause that ran out stays on view, even after the exit', async bench => {
     const editor = await bench.editor({supportsInvalidatedEvent: true});
-    await editor.run([...BREAK, 'submit', 'finish'], {settings: {pause_timeout: SHORT_PAUSE}});
+    await editor.run([...BREAK, 'submit', 'finish'], {settings: {pause_timeout: '300ms'}});
     const stop = await editor.stopped();
     await editor.take('exited');
     await editor.take('invalidated');
