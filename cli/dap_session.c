@@ -1,10 +1,10 @@
 /* How a session starts and ends. */
 #include "cli/dap_stops.h"
+#include "layer/request.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define CONTROL_PROTOCOL 1
 #define MAX_LAST_READS 64
 
 static const char only_one[] = "A session has one `launch` or `attach`.";
@@ -47,7 +47,7 @@ const char *sb_dap_attach(struct sb_dap *dap, struct json_object *arguments, str
     /* Becoming its debugger waits for the breakpoints. */
     struct json_object *state = sb_dap_ask(dap, sb_dap_add_peer(dap, socket, pid), "status");
     fault = sb_dap_refusal(state);
-    if (!fault && sb_member_uint(state, "protocol") != CONTROL_PROTOCOL)
+    if (!fault && sb_member_uint(state, "protocol") != SB_CONTROL_PROTOCOL)
         fault = "its layer is of another version than this command";
     if (!fault && sb_member_is(state, "debugger", true))
         fault = "it has a debugger already";

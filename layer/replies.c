@@ -199,6 +199,8 @@ static void put_reply(struct sb_json to, const void *context)
     sb_json_bool(to, "ok", !reply->error);
     if (reply->error) {
         sb_json_string(to, "error", reply->error);
+        if (reply->folder)
+            sb_json_string(to, "folder", reply->folder);
     } else if (shows_state(verb)) {
         put_state(to, reply);
         if (verb == SB_VERB_CONTINUE)

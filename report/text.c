@@ -241,7 +241,7 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
         say_pause(&text, &event->hit);
     else if (event->kind == SB_EVENT_RESUME)
         say_resume(&text, &event->resume);
-    else if (event->kind == SB_EVENT_BREAKPOINT)
+    else if (event->kind == SB_EVENT_BREAKPOINT && event->breakpoint.message)
         say(&text, "the breakpoint \"%s\" %s", event->breakpoint.breakpoint,
             event->breakpoint.message);
     else if (event->kind == SB_EVENT_FINDING)

@@ -23,5 +23,5 @@ local configurations = {
   },
 }
 for _, filetype in ipairs({ 'glsl', 'hlsl', 'shaderslang' }) do
-  dap.configurations[filetype] = configurations
+  dap.configurations[filetype] = vim.list_extend(dap.configurations[filetype] or {}, configurations)
 end

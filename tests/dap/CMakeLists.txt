@@ -3,8 +3,6 @@ find_program(NPM npm REQUIRED)
 
 add_shader(dap-work work.comp)
 add_shader(dap-work-break work.comp FLAGS -gVS -DWITH_BREAK)
-add_shader(dap-work-no-text work.comp FLAGS -gV -DWITH_BREAK)
-add_shader(dap-work-opline work.comp FLAGS -g -DWITH_BREAK)
 add_shader(dap-foreign foreign.comp)
 add_custom_target(dap-shaders DEPENDS ${SHADERS})
 
@@ -23,7 +21,7 @@ add_test(NAME dap.client COMMAND ${NPM} ci --include=dev --prefer-offline --igno
 set_tests_properties(dap.client PROPERTIES FIXTURES_SETUP dap_client TIMEOUT 300)
 
 set(environment BUILD=${PROJECT_BINARY_DIR} MAIN_DRIVER=${MAIN_DRIVER} LOADER=${SDK_VULKAN_LOADER}
-    NODE_PATH=${CMAKE_CURRENT_BINARY_DIR}/node_modules)
+    GLSLANG=${GLSLANG} NODE_PATH=${CMAKE_CURRENT_BINARY_DIR}/node_modules)
 foreach(suite messages sessions breakpoints views)
   add_test(NAME dap.${suite} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.js)
   set_tests_properties(dap.${suite} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300

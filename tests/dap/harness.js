@@ -10,7 +10,7 @@ const {DebugClient} = require('@vscode/debugadapter-testsupport');
 const CLI = path.join(process.env.BUILD, 'bin/shaderbreak');
 const SUBJECT = path.join(process.env.BUILD, 'bin/dap-subject');
 const WORK = path.join(__dirname, 'work.comp');
-const PATIENCE = 8000;
+const PATIENCE = 45000;
 
 // Drivers share what they have compiled within one suite.
 const cache = fs.mkdtempSync(path.join(os.tmpdir(), 'shaderbreak-dap-'));
@@ -196,6 +196,16 @@ class Bench {
         fs.mkdirSync(path.dirname(file), {recursive: true});
         fs.writeFileSync(file, text);
         return file;
+    }
+
+    // Compiles a copy of work.comp in a folder of ours. Gives the name that the subject takes.
+    compile(name, flag) {
+        const source = this.write(name, fs.readFileSync(WORK));
+        const run = spawnSync(process.env.GLSLANG, [
+            '-V', flag, '-DWITH_BREAK', `-I${__dirname}/../../shaders`, path.basename(source),
+            '-o', `${source}.spv`], {cwd: path.dirname(source), encoding: 'utf8'});
+        assert.equal(run.status, 0, run.stdout);
+        return path.relative(fs.realpathSync(path.join(process.env.BUILD, 'shaders')), source);
     }
 
     // End of input must end an adapter in good order, which the sanitizers judge too.

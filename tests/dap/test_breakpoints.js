@@ -91,14 +91,15 @@ check('lines from 0 and URIs hold in both directions', async bench => {
     assert.match(editor.output('console'), RegExp(`work.comp:${lineOf('store')}: breakpoint`));
 });
 
-check("a build machine's path is matched below the root, and #line is followed", async bench => {
+check("a build machine's path is matched below the root", async bench => {
     const editor = await bench.editor();
     const [ours] = await editor.setBreakpoints(bench.write('effects/glow.comp', 'new'), {line: 42});
     await editor.setBreakpoints(bench.write('other/glow.comp'), {line: 44});
     await editor.run(once('dap-foreign'));
     let stop = await editor.stopped();
     assert.deepEqual(stop.hitBreakpointIds, [ours.id]);
-    assert.equal(stop.top.line, 42);
+    assert.deepEqual([stop.top.source.path, stop.top.line],
+                     [path.join(bench.folder, 'effects/glow.comp'), 42]);
     await editor.go(stop);
     stop = await editor.stopped();
     assert.equal(stop.top.line, 43);
@@ -107,9 +108,10 @@ check("a build machine's path is matched below the root, and #line is followed",
     assert.equal(editor.events('stopped').length, 2);
 });
 
-for (const shader of ['dap-work-break', 'dap-work-opline']) {
-    check(`the embedded text of ${shader} is shown unless the file is the same`, async bench => {
+for (const flag of ['-gVS', '-g']) {
+    check(`the embedded text of ${flag} is shown unless the file is the same`, async bench => {
         const text = fs.readFileSync(WORK, 'utf8');
+        const shader = bench.compile('work.comp', flag);
         const copy = bench.write('work.comp', `// edited\n${text}`);
         const editor = await bench.editor();
         await editor.run([...once(shader), 'await=go', `pipeline=${shader}`, 'submit', 'finish']);
@@ -134,12 +136,16 @@ for (const shader of ['dap-work-break', 'dap-work-opline']) {
 }
 
 check('with no embedded text, the file on disk is shown with a caution', async bench => {
-    for (const sourceRoot of [path.dirname(WORK), bench.folder]) {
-        const editor = await bench.editor();
-        await editor.run(once('dap-work-no-text'), {sourceRoot});
-        const {source} = (await editor.stopped()).top;
-        const isThere = sourceRoot !== bench.folder;
-        assert.deepEqual([source.path, source.sourceReference], [isThere ? WORK : undefined, undefined]);
-        assert.match(source.origin, isThere ? /may have changed/ : /neither embedded/);
-    }
+    const shader = bench.compile('built/work.comp', '-gV');
+    const built = path.join(bench.folder, 'built/work.comp');
+    const editor = await bench.editor();
+    await editor.run([...once(shader), 'submit', 'finish']);
+    const stop = await editor.stopped();
+    assert.deepEqual([stop.top.source.path, stop.top.source.sourceReference], [built, undefined]);
+    assert.match(stop.top.source.origin, /may have changed/);
+    fs.rmSync(built);
+    await editor.go(stop);
+    const {source} = (await editor.stopped()).top;
+    assert.deepEqual([source.path, source.sourceReference], [undefined, undefined]);
+    assert.match(source.origin, /neither embedded/);
 });

@@ -1,4 +1,5 @@
 // Framing, order and arguments, and programs that do not use Vulkan.
+const {spawnSync} = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const {CLI, WORK, assert, check, isRunning, until} = require('./harness');
@@ -207,7 +208,7 @@ check('the VS Code extension starts an adapter that answers', async bench => {
         () => standIn, extension);
     extension.activate({subscriptions: []});
     const [command, args] = factories[debuggerEntry.type].createDebugAdapterDescriptor({}).parts;
-    const run = require('node:child_process').spawnSync(command, args, {
+    const run = spawnSync(command, args, {
         env: {PATH: path.dirname(CLI)}, cwd: bench.folder, encoding: 'utf8',
         input: frame('{"seq": 1, "type": "request", "command": "initialize"}'),
     });

@@ -44,7 +44,7 @@ check('a launch stops, holds the dispatch, and gives the results of no layer', a
     assert.deepEqual(bench.withoutLayer(once('dap-work')), [EXPECTED]);
     assert.deepEqual(results(editor.output('stdout')), [EXPECTED]);
     assert.match(editor.output('stdout'), RegExp(`^work.comp:${lineOf('print')}: weight 143$`, 'm'));
-    assert.match(editor.output('console'), /breakpoint in main\(\)/);
+    assert.match(editor.output('console'), /^work.comp:\d+: breakpoint in main\(\)/);
     assert.equal(editor.output('stderr') + editor.output('important'), '');
     assert.deepEqual(await editor.threadNames(), ['GPU']);
     await assert.rejects(editor.scope(stop.top), /no such frame/);
@@ -77,6 +77,21 @@ check('attaching stops at a break, and the session ends with the process', async
     await editor.go(stop);
     await editor.take('terminated');
     assert.equal(await program.ended, 0);
+    assert.deepEqual(results(program.output), [EXPECTED]);
+});
+
+check('a breakpoint set on attaching waits for the next pipeline', async bench => {
+    const program = bench.program(
+        ['open', 'pipeline=dap-work', 'await=go', 'submit', 'finish', ...once('dap-work').slice(1)], LIVE);
+    await program.hear(/await/);
+    const editor = await bench.editor();
+    const [{id}] = await editor.setBreakpoints(WORK, {line: lineOf('store'), condition: 'id == 1'});
+    await editor.attachRequest({pid: program.pid});
+    await editor.configurationDoneRequest();
+    assert.match((await editor.take('breakpoint')).breakpoint.message, /before the breakpoint was set/);
+    bench.write('go');
+    assert.deepEqual((await editor.stopped()).hitBreakpointIds, [id]);
+    await program.hear(/results/);
     assert.deepEqual(results(program.output), [EXPECTED]);
 });
 

@@ -1,4 +1,5 @@
 // Threads, stacks, variables and expressions.
+const path = require('node:path');
 const {assert, check, lineOf, once} = require('./harness');
 
 const shown = variables => Object.values(variables).map(
@@ -114,7 +115,7 @@ check('numbers of every width are exact', async bench => {
 
 check('a value that may be stale is not shown as current', async bench => {
     const editor = await bench.editor();
-    const source = require('node:path').join(__dirname, '../variables/reassigned.comp');
+    const source = path.join(__dirname, '../variables/reassigned.comp');
     await editor.setBreakpoints(source, {line: 15});
     await editor.run(once('reassigned-no-text'));
     const {top} = await editor.stopped();

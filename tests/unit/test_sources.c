@@ -44,6 +44,18 @@ UNIT_TEST(numbering_that_needs_the_preprocessor_shows_nothing)
     assert_string_equal(line_of("#if A\n#endif\n#line 7\nseven\n", 7), "seven");
 }
 
+UNIT_TEST(numbered_text_has_each_line_at_its_number)
+{
+    const char *source = "#version 450\n#line 1 \"b.comp\"\nother\n#line 4 \"a.comp\"\nfour";
+    assert_string_equal(sb_numbered_text(&arena, source, "a.comp"), "#version 450\n\n\nfour\n");
+    assert_string_equal(
+        sb_numbered_text(&arena, "// OpModuleProcessed a\n#line 1\none\r\n\n", "a.comp"),
+        "one\r\n\n");
+    assert_null(sb_numbered_text(&arena, "one\n#line 1\nagain\n", "a.comp"));
+    assert_null(sb_numbered_text(&arena, "#line BASE\nx\n", "a.comp"));
+    assert_null(sb_numbered_text(&arena, "#line 4000000000\nx\n", "a.comp"));
+}
+
 UNIT_TEST(a_very_long_line_is_cut_and_says_so)
 {
     const char *line = line_of(sb_format(&arena, "%900s", "x"), 1);
