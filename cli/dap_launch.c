@@ -181,8 +181,10 @@ const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *argume
     changes list = {0};
     const char *cwd = NULL;
     const char *fault = sb_dap_read_folder(dap, arguments, "cwd", &cwd);
+    if (!cwd)
+        return fault;
     const char *root = cwd;
-    fault = fault ? fault : sb_dap_read_folder(dap, arguments, "sourceRoot", &root);
+    fault = sb_dap_read_folder(dap, arguments, "sourceRoot", &root);
     fault = fault ? fault : read_changes(turn, arguments, "env", &list);
     size_t first_setting = list.count;
     fault = fault ? fault : read_changes(turn, arguments, "settings", &list);

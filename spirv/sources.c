@@ -178,7 +178,7 @@ const char *sb_numbered_text(struct sb_arena *arena, const char *text, const cha
         const char *directive = numbering.in_comment ? NULL : after_word(at, "#");
         uint64_t number = numbering.line++;
         if (numbering.in_file && !(directive && after_word(directive, "line"))) {
-            if (number > MAX_NUMBERED_LINES)
+            if (!number || number > MAX_NUMBERED_LINES)
                 return NULL;
             while (lines.count < number)
                 SB_PUSH(arena, lines, NULL);
