@@ -157,6 +157,13 @@ bool sb_dap_is_due(const struct sb_dap_peer *peer)
     return peer->socket < 0 || line_at(&peer->input, 0);
 }
 
+/* Once it has caught up, it is asked again what became of the breakpoints. */
+static void take_late_reply(struct sb_dap *dap, struct sb_dap_peer *peer)
+{
+    if (peer->late_replies && !--peer->late_replies && peer->is_attached)
+        sb_dap_give_breakpoints(dap, peer);
+}
+
 void sb_dap_hear_peers(struct sb_dap *dap)
 {
     for (size_t i = dap->peer_count; i--;) {
@@ -167,7 +174,7 @@ void sb_dap_hear_peers(struct sb_dap *dap)
             peer->input.start += size;
             struct json_object *event = sb_dap_parse(&dap->wire, line, size - 1);
             if (is_reply(line, size))
-                peer->late_replies -= peer->late_replies > 0;
+                take_late_reply(dap, peer);
             else if (event)
                 sb_dap_take_event(dap, peer, event);
             else

@@ -149,6 +149,7 @@ class Bench {
             PATH: process.env.PATH,
             HOME: this.folder,
             XDG_CACHE_HOME: cache,
+            LSAN_OPTIONS: 'print_suppressions=0',
             VK_DRIVER_FILES: process.env.MAIN_DRIVER,
         };
         this.editors = [];
