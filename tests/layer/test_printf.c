@@ -34,6 +34,7 @@ LAYER_TEST(lines_reach_an_info_messenger_in_the_order_of_their_printing)
 
 LAYER_TEST(lines_past_the_limit_are_counted_and_hide_no_other_printf)
 {
+    need_long_loops();
     set("STDERR", "never");
     START(0);
     VkPipeline pipeline = compute("printing");
@@ -61,8 +62,10 @@ LAYER_TEST(the_limit_is_a_setting_and_a_line_is_no_hit)
 
 LAYER_TEST(with_printf_off_the_module_goes_down_as_it_is)
 {
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
     set("PRINTF", "0");
     START(0);
+    need_new_debug_info();
     struct blob code = load_shader("printing");
     run(compute_from(code), 1, 2, 1);
     assert_int_equal(spy.module_count, 1);
