@@ -21,8 +21,7 @@ static void watch(struct watched *watched, const char *name)
         &arena, watched->shader,
         &(struct sb_rewrite_options){.remove_debug_info = true, .probe = &watched->probe});
     assert_valid_spirv(words.items, words.count * sizeof *words.items);
-    REQUIRE(sb_module_parse(&arena, words.items, words.count * sizeof *words.items,
-                            &watched->module, &(struct sb_findings){0}));
+    watched->module = sb_reparse(&arena, words);
 }
 
 static void unwatch(struct watched *watched)
