@@ -5,6 +5,7 @@
 
 #include <fnmatch.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@
 #define MOST_CONTENDERS (MOST_LINES + 2)
 #define ROW_SECONDS 20 /* a row starts no further round after this, unless --rounds was given */
 #define MEGABYTE 1e6
-#define TABLE_LINE "| %-12s | %-34s | %9s | %-24s | %-24s | %-8s |\n"
+#define TABLE_LINE "| %-13s | %-34s | %9s | %-24s | %-24s | %-8s |\n"
 
 static struct {
     clockid_t clock;
@@ -35,6 +36,7 @@ struct race {
     int count;
     struct contender contenders[MOST_CONTENDERS];
     unsigned rounds;
+    bool ran_out_of_time;
     double figures[MOST_CONTENDERS][MOST_ROUNDS]; /* infinite if the turn was given up */
     uint32_t results[MOST_CONTENDERS];            /* hashes, from the latest turns */
 };
@@ -86,7 +88,7 @@ static void leave(const struct race *race, struct contender *contender)
 static uint32_t result_of(const struct race *race, const struct contender *contender)
 {
     static const uint32_t nothing[GPU_DATA_WORDS];
-    if (memcmp(contender->gpu.data, nothing, sizeof nothing) == 0)
+    if (!contender->gpu.data || memcmp(contender->gpu.data, nothing, sizeof nothing) == 0)
         die("%s computed nothing with %s", race->row->name, contender_name(contender));
     return XXH32(contender->gpu.data, sizeof nothing, 0);
 }
@@ -177,6 +179,7 @@ static void run_race(struct race *race)
             race->figures[order[i]][race->rounds] = take_turn(race, order[i]);
     } while (++race->rounds < rounds && (options.rounds || read_clock(CLOCK_MONOTONIC) < end));
 
+    race->ran_out_of_time = race->rounds < rounds;
     check_results(race);
     for (int i = 0; i < in_process; i++)
         leave(race, &race->contenders[i]);
@@ -238,8 +241,9 @@ static const char *cell(const struct race *race, int which)
 static void print_race(const struct race *race)
 {
     const struct line *lines = race->row->lines;
-    (void)printf(TABLE_LINE, race->row->name, lines->title, cell(race, 0), cell(race, 1),
-                 cell(race, race->count - 1), lines->target);
+    (void)printf(TABLE_LINE, text("%s%s", race->row->name, race->ran_out_of_time ? "*" : ""),
+                 lines->title, cell(race, 0), cell(race, 1), cell(race, race->count - 1),
+                 lines->target);
     for (int i = 1; lines[i].title; i++)
         (void)printf(TABLE_LINE, "", lines[i].title, "", cell(race, i + 1), "", lines[i].target);
     (void)fflush(stdout);
@@ -252,7 +256,8 @@ static void print_heading(void)
     (void)printf("%s\n", device_description(&contender));
     close_contender(&contender);
     (void)printf("%s, against no layer in the same round: the median, and the quartiles.\n"
-                 "The peer is the validation layer's printf-only preset.\n%s\n",
+                 "The peer is the validation layer's printf-only preset. "
+                 "A row with * ran short of time.\n%s\n",
                  options.clock == CLOCK_MONOTONIC ? "Wall time" : "CPU time of all threads",
                  options.tiny ? "The work is tiny, so these figures mean nothing.\n" : "");
     (void)printf(TABLE_LINE, "Row", "Work", "No layer", "shaderbreak", "Peer", "Target");
@@ -319,6 +324,15 @@ static bool is_chosen(const struct row *row, char *const *patterns)
     return chosen && (!options.tiny || row->tiny_size);
 }
 
+/* Contenders share the allocator. If it gave memory back, which of them had to fault it in again
+ * would be chance, and that can double a time. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_MMAP_THRESHOLD, 1 << 25);
+    mallopt(M_TOP_PAD, 1 << 27);
+}
+
 int main(int argc, char **argv)
 {
     read_options(argc, argv);
@@ -332,8 +346,10 @@ int main(int argc, char **argv)
         }
     }
     prepare_process();
-    if (options.alone < 0)
+    if (options.alone < 0) {
+        keep_freed_memory();
         print_heading();
+    }
     for (const struct row *row = rows; row->name; row++) {
         static struct race race;
         if (!is_chosen(row, argv + optind))
