@@ -75,8 +75,34 @@ static inline struct sb_use *sb_use_before(const struct sb_recording_state *stat
     return after ? &state->recording->uses.items[after - 1] : NULL;
 }
 
+static inline bool sb_has_present_labels(const struct sb_recording_state *state,
+                                         const struct sb_use *use)
+{
+    return use->labels.top == state->labels.top &&
+           use->labels.closed_outer == state->labels.closed_outer;
+}
+
+static inline void sb_count_in(const struct sb_recording_state *state, struct sb_use *use)
+{
+    if (use && use->count++ == 0)
+        use->first_index = state->commands;
+}
+
 /* Counts a draw, dispatch or trace in the uses of what is bound. */
 void sb_note_action(struct sb_command_buffer *buffer, enum sb_bind_point point);
+
+/* sb_note_action for the usual case, which needs no call. False, with nothing done, for others. */
+static inline bool sb_note_action_quickly(struct sb_recording_state *state,
+                                          enum sb_bind_point point)
+{
+    struct sb_use *use = sb_use_before(state, state->use_after[point]);
+    if (state->watched_objects || (use && !sb_has_present_labels(state, use)))
+        return false;
+    sb_count_in(state, use);
+    state->commands++;
+    return true;
+}
+
 void sb_reset_recording(struct sb_command_buffer *buffer);
 void sb_free_command_pools(struct sb_device *device);
 

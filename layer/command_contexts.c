@@ -63,8 +63,23 @@ static struct sb_context_block *block_with_room(struct sb_command_contexts *cont
     return block;
 }
 
-VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recording *recording,
-                                       uint32_t use, uint32_t index, uint32_t words)
+static inline VkDeviceAddress cut_context(struct sb_command_contexts *contexts, uint32_t use,
+                                          uint32_t index, uint32_t words)
+{
+    struct sb_context_block *block = contexts->blocks;
+    VkDeviceAddress address = block->memory->address + block->used * sizeof(uint32_t);
+    contexts->commands.items[contexts->commands.count++] =
+        (struct sb_command_context){use, index, address, block->memory->words + block->used,
+                                    block->counted + block->used / SB_COMMAND_WORDS};
+    block->used += words;
+    return address;
+}
+
+/* Out of line, so that the commands which find room save no registers. */
+static __attribute__((noinline)) VkDeviceAddress grow_and_cut(struct sb_device *device,
+                                                              struct sb_recording *recording,
+                                                              uint32_t use, uint32_t index,
+                                                              uint32_t words)
 {
     struct sb_command_contexts *contexts = contexts_of(device, recording);
     struct sb_command_context *items =
@@ -72,15 +87,18 @@ VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recor
     if (!items)
         return 0;
     contexts->commands.items = items;
-    struct sb_context_block *block = block_with_room(contexts, words);
-    if (!block)
-        return 0;
-    struct sb_command_context *added = &items[contexts->commands.count++];
-    *added = (struct sb_command_context){
-        use, index, block->memory->address + block->used * sizeof(uint32_t),
-        block->memory->words + block->used, block->counted + block->used / SB_COMMAND_WORDS};
-    block->used += words;
-    return added->address;
+    return block_with_room(contexts, words) ? cut_context(contexts, use, index, words) : 0;
+}
+
+VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recording *recording,
+                                       uint32_t use, uint32_t index, uint32_t words)
+{
+    struct sb_command_contexts *contexts = recording->contexts;
+    const struct sb_context_block *block = contexts ? contexts->blocks : NULL;
+    bool has_room = block && block->words - block->used >= words &&
+                    contexts->commands.count < contexts->commands.capacity;
+    return has_room ? cut_context(contexts, use, index, words)
+                    : grow_and_cut(device, recording, use, index, words);
 }
 
 static bool add_execution(struct sb_command_contexts *contexts, struct sb_recording *recording,

@@ -37,7 +37,7 @@ struct sb_push_state {
 };
 
 /* NULL on a device that does not push. On one that does, every command buffer has its state. */
-static struct sb_command_buffer *pushing_buffer(VkCommandBuffer handle)
+static inline struct sb_command_buffer *pushing_buffer(VkCommandBuffer handle)
 {
     struct sb_command_buffer *buffer = sb_buffer_of(handle);
     return buffer && buffer->pushes ? buffer : NULL;
@@ -147,7 +147,8 @@ static VkDeviceAddress new_context(struct sb_command_buffer *buffer, enum sb_bin
 static void prepare_action(VkCommandBuffer handle, struct sb_command_buffer *buffer,
                            enum sb_bind_point point)
 {
-    sb_note_action(buffer, point);
+    if (!sb_note_action_quickly(&buffer->state, point))
+        sb_note_action(buffer, point);
     struct sb_push_state *state = buffer->pushes;
     const struct binding *bound = &state->bound[point];
     PFN_vkCmdPushConstants push = buffer->device->next.CmdPushConstants;
@@ -193,8 +194,8 @@ static void add_shadow(struct sb_push_state *state, struct shadow added)
     state->shadow_count = kept;
 }
 
-static const struct sb_push_layout *layout_of(const struct sb_command_buffer *buffer,
-                                              VkPipelineLayout handle)
+static inline const struct sb_push_layout *layout_of(const struct sb_command_buffer *buffer,
+                                                     VkPipelineLayout handle)
 {
     struct sb_map *layouts = &buffer->device->pushing->layouts;
     struct sb_push_state *state = buffer->pushes;
@@ -208,7 +209,8 @@ static const struct sb_push_layout *layout_of(const struct sb_command_buffer *bu
 }
 
 /* Gives the push the stages that the extended ranges call for. Returns who takes it next. */
-static const struct sb_device_commands *note_push(VkCommandBuffer handle, VkPushConstantsInfo *push)
+static inline __attribute__((always_inline)) const struct sb_device_commands *
+note_push(VkCommandBuffer handle, VkPushConstantsInfo *push)
 {
     const struct sb_command_buffer *buffer = pushing_buffer(handle);
     if (!buffer)

@@ -27,15 +27,6 @@ static bool extend(const struct sb_pushing *pushing, const VkPushConstantRange *
     return true;
 }
 
-VkShaderStageFlags sb_stages_at(const struct sb_push_layout *layout, uint32_t offset)
-{
-    VkShaderStageFlags stages = 0;
-    SB_EACH (range, layout->ranges)
-        if (offset >= range->offset && offset - range->offset < range->size)
-            stages |= range->stageFlags;
-    return stages;
-}
-
 static bool are_alike(const struct sb_push_layout *a, const struct sb_push_layout *b)
 {
     return a->owns_top == b->owns_top && a->ranges.count == b->ranges.count &&

@@ -25,7 +25,15 @@ struct sb_push_layout {
 };
 
 /* The stages of every range that holds this byte. A push that starts there must name them all. */
-VkShaderStageFlags sb_stages_at(const struct sb_push_layout *layout, uint32_t offset);
+static inline VkShaderStageFlags sb_stages_at(const struct sb_push_layout *layout, uint32_t offset)
+{
+    VkShaderStageFlags stages = 0;
+    SB_EACH (range, layout->ranges)
+        if (offset >= range->offset && offset - range->offset < range->size)
+            stages |= range->stageFlags;
+    return stages;
+}
+
 void sb_free_push_layouts(struct sb_device *device);
 
 /* Hooks; see push_hooks.h. */

@@ -32,25 +32,12 @@ static void start_use(struct sb_command_buffer *buffer, size_t *use_after,
     *use_after = added ? state->recording->uses.count : 0;
 }
 
-static inline bool has_present_labels(const struct sb_recording_state *state,
-                                      const struct sb_use *use)
-{
-    return use->labels.top == state->labels.top &&
-           use->labels.closed_outer == state->labels.closed_outer;
-}
-
-static inline void count_in(const struct sb_recording_state *state, struct sb_use *use)
-{
-    if (use && use->count++ == 0)
-        use->first_index = state->commands;
-}
-
 static void count_command(struct sb_command_buffer *buffer, size_t *use_after)
 {
     const struct sb_use *use = sb_use_before(&buffer->state, *use_after);
-    if (use && !has_present_labels(&buffer->state, use))
+    if (use && !sb_has_present_labels(&buffer->state, use))
         start_use(buffer, use_after, use->pipeline);
-    count_in(&buffer->state, sb_use_before(&buffer->state, *use_after));
+    sb_count_in(&buffer->state, sb_use_before(&buffer->state, *use_after));
 }
 
 void sb_note_action(struct sb_command_buffer *buffer, enum sb_bind_point point)
@@ -61,17 +48,6 @@ void sb_note_action(struct sb_command_buffer *buffer, enum sb_bind_point point)
         for (uint32_t stages = state->watched_objects; stages; stages &= stages - 1)
             count_command(buffer, &state->object_use_after[__builtin_ctz(stages)]);
     state->commands++;
-}
-
-/* sb_note_action for the usual case, which needs no call. False, with nothing done, for others. */
-static inline bool note_action_quickly(struct sb_recording_state *state, enum sb_bind_point point)
-{
-    struct sb_use *use = sb_use_before(state, state->use_after[point]);
-    if (state->watched_objects || (use && !has_present_labels(state, use)))
-        return false;
-    count_in(state, use);
-    state->commands++;
-    return true;
 }
 
 /* Both ways out of the hook are jumps, so it saves no registers. */
@@ -86,7 +62,7 @@ static inline bool note_action_quickly(struct sb_recording_state *state, enum sb
     VKAPI_ATTR void VKAPI_CALL sb_##name parameters                                                \
     {                                                                                              \
         struct sb_command_buffer *seated = sb_seated_buffer(commandBuffer);                        \
-        if (seated && note_action_quickly(&seated->state, point))                                  \
+        if (seated && sb_note_action_quickly(&seated->state, point))                               \
             seated->device->next.name arguments;                                                   \
         else                                                                                       \
             slow_##name arguments;                                                                 \
@@ -137,7 +113,7 @@ static inline bool can_go_on(const struct sb_recording_state *state,
 {
     return recent->handle == handle && recent->version == version &&
            (!recent->use_after ||
-            has_present_labels(state, sb_use_before(state, recent->use_after)));
+            sb_has_present_labels(state, sb_use_before(state, recent->use_after)));
 }
 
 static void bind_pipeline(struct sb_command_buffer *buffer, enum sb_bind_point point,
