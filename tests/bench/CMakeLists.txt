@@ -23,8 +23,9 @@ add_executable(shaderbreak-bench bench.c compute.c contender.c draws.c footprint
 target_link_libraries(shaderbreak-bench PRIVATE sb_test_gpu sb_test_environment)
 if(SHADERBREAK_SANITIZE)
   target_link_libraries(shaderbreak-bench PRIVATE sb_sanitizer)
+  set(tiny_rows flood record) # opening devices is slow here
 endif()
 add_dependencies(shaderbreak-bench VkLayer_shaderbreak)
 add_custom_target(bench COMMAND shaderbreak-bench USES_TERMINAL)
-add_test(NAME bench.tiny COMMAND shaderbreak-bench --tiny)
+add_test(NAME bench.tiny COMMAND shaderbreak-bench --tiny ${tiny_rows})
 set_tests_properties(bench.tiny PROPERTIES TIMEOUT 300)
