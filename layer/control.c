@@ -291,6 +291,8 @@ static void forget_parent(void)
     control.is_running = false;
     control.debugger = NULL;
     control.awaited = NULL;
+    if (control.handler.forked)
+        control.handler.forked();
 }
 
 static void set_running(bool is_running)
@@ -340,6 +342,7 @@ static void await_ready(char fault[512])
 
 static bool start(const struct sb_control_handler *handler, const char *debugger, char fault[512])
 {
+    control.handler = *handler;
     if (!sb_port_open(forget_parent, fault))
         return false;
     /* A forked child still has its parent's. */
@@ -347,7 +350,6 @@ static bool start(const struct sb_control_handler *handler, const char *debugger
         if (control.clients[i].link)
             memset(&control.clients[i], 0, sizeof control.clients[i]);
     control.pid = sb_os_pid();
-    control.handler = *handler;
     control.is_stopping = false;
     control.is_answering = false;
     control.heard_ready = false;

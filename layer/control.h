@@ -17,6 +17,8 @@ struct sb_control_handler {
     void (*debugger_left)(void);
     /* Runs after every wake-up. Returns the most milliseconds until the next, or SB_NO_TICK. */
     uint32_t (*tick)(void);
+    /* Runs in a forked child instead, where that thread is gone. May be NULL. */
+    void (*forked)(void);
 };
 
 /* Counted: the first start makes the thread and the socket, and the last stop removes them. A first

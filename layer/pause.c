@@ -7,6 +7,8 @@
 #define CPU_TIMEOUT_MS 60000
 /* Windows resets a GPU after 2 s, and Linux's i915 after 640 ms if other work is waiting. */
 #define GPU_TIMEOUT_MS 500
+/* A longer timeout is taken to be for a GPU that has no watchdog. */
+#define LONGEST_WATCHDOG_MS 10000
 /* A shader has no clock, so its own bound is rounds for each millisecond of the timeout. A GPU's
  * round is taken to last at most 4 microseconds, which is two reads across the bus. */
 #define CPU_ROUNDS_PER_MS 50000
@@ -34,7 +36,7 @@ bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device 
     bool is_cpu = physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     uint32_t given = sb_setting(settings, SB_SETTING_PAUSE_TIMEOUT);
     pause->timeout_ms = given ? given : is_cpu ? CPU_TIMEOUT_MS : GPU_TIMEOUT_MS;
-    pause->shares_timeout = !given && !is_cpu;
+    pause->shares_timeout = !is_cpu && pause->timeout_ms <= LONGEST_WATCHDOG_MS;
     pause->cannot_wait =
         physical->properties.vendorID == VK_VENDOR_ID_MESA && is_cpu &&
         VK_API_VERSION_MAJOR(physical->properties.driverVersion) < FIRST_LAVAPIPE_WITH_LONG_LOOPS;
@@ -95,7 +97,7 @@ void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted)
 static void look_for_pause(struct sb_device *device)
 {
     struct sb_pause *pause = &device->pause;
-    if (!pause->board || device->lost || sb_is_paused(pause) ||
+    if (!pause->board || sb_is_paused(pause) ||
         board_of(device)[SB_SWITCH_WAITING] != pause->released + 1)
         return;
     atomic_thread_fence(memory_order_acquire);
@@ -208,9 +210,11 @@ static bool may_run(const struct sb_batch *batch, const struct sb_pipeline *pipe
     return false;
 }
 
-static void mark_batches(struct sb_device *device, const struct sb_pipeline *pipeline)
+/* As late as can be, since a batch that has finished during the pause was not the one that waits. */
+static void mark_batches(struct sb_device *device)
 {
-    for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
+    const struct sb_pipeline *pipeline = find_watch(device).pipeline;
+    for (struct sb_queue *queue = device->queues; pipeline && queue; queue = queue->next) {
         struct sb_batch *batch = queue->batches;
         while (batch && (batch->progress == SB_DONE || !may_run(batch, pipeline)))
             batch = batch->next;
@@ -247,7 +251,6 @@ void sb_take_held(struct sb_device *device, const struct sb_held *held,
     pause->taken = pause->seen;
     pause->due_since = 0;
     pause->epoch_is_used = true;
-    mark_batches(device, held->pipeline);
     forget(pause);
     pause->code = sb_retain_code(watch->code);
     sb_arena_run(&pause->arena, remember, &(struct remembering){device, event});
@@ -264,6 +267,7 @@ struct sb_resume_event sb_resume_if_due(struct sb_device *device)
     pause->awaits_continue = ran_out && pause->switches.has_debugger && !pause->request;
     /* A record that was not taken would pass for the next pause's. */
     pause->is_broken |= reason == SB_RESUMED_BY_DRIVER || pause->taken != pause->seen;
+    mark_batches(device);
     pause->released = pause->seen;
     pause->resumed_at = sb_os_nanoseconds();
     pause->due_since = 0;

@@ -15,7 +15,6 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sb_steering state;
-static atomic_uint steering_pid;
 static atomic_bool is_exiting;
 
 void sb_visit_steered_devices(const struct sb_steering *steering, sb_device_visitor *visit,
@@ -128,19 +127,26 @@ static void tend(struct sb_device *device, void *wants_ticks)
 static uint32_t tick(void)
 {
     pthread_mutex_lock(&lock);
-    /* After a debugger, a pause may have been claimed that is not to be seen yet. */
     bool wants_ticks = false;
     sb_visit_steered_devices(&state, tend, &wants_ticks);
+    /* After a debugger, a pause may have been claimed that is not to be seen yet. */
     uint32_t idle = state.debugger_has_left ? 20 * TICK_MS : SB_NO_TICK;
     pthread_mutex_unlock(&lock);
     return wants_ticks ? TICK_MS : idle;
+}
+
+/* A child has none of its parent's devices, and the control thread may have held the lock. */
+static void forget_parent(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    state = (struct sb_steering){0};
 }
 
 /* Registered after the driver was loaded, so it runs before the driver unmaps its memory or waits
  * for its threads. */
 static void let_go_at_exit(void)
 {
-    if (steering_pid != sb_os_pid() || is_exiting || !sb_lock_soon(&lock))
+    if (is_exiting || !sb_lock_soon(&lock))
         return;
     is_exiting = true;
     for (struct sb_instance *each = state.instances; each; each = each->next_steered)
@@ -159,14 +165,10 @@ static void inherit_breakpoints(struct sb_instance *instance, struct sb_instance
 
 void sb_join_steering(struct sb_instance *instance)
 {
-    static const struct sb_control_handler handler = {answer, forget_debugger, tick};
+    static const struct sb_control_handler handler = {answer, forget_debugger, tick, forget_parent};
     if (!sb_is_steered(&instance->settings))
         return;
     pthread_mutex_lock(&lock);
-    /* A forked child has none of its parent's devices. */
-    if (steering_pid != sb_os_pid())
-        state = (struct sb_steering){0};
-    steering_pid = sb_os_pid();
     if (state.instances)
         inherit_breakpoints(instance, state.instances);
     LL_APPEND2(state.instances, instance, next_steered);

@@ -85,4 +85,4 @@ static uint32_t tick(void)
     return toy.answer_ms ? 1 : SB_NO_TICK;
 }
 
-const struct sb_control_handler toy_handler = {answer, debugger_left, tick};
+const struct sb_control_handler toy_handler = {answer, debugger_left, .tick = tick};

@@ -1,6 +1,7 @@
 /* An application that exits without waiting or cleaning up. Each case runs in a child. */
 #include "tests/layer/fixture.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -85,6 +86,40 @@ LAYER_TEST(an_exit_lets_a_paused_shader_go_and_removes_the_socket)
     assert_contains(in_child(pause_and_leave), "paused on the GPU");
     assert_int_equal(
         access(text("/tmp/shaderbreak-%u/%s", getuid(), at(logged("pause"), "/0/pid")), F_OK), -1);
+}
+
+/* The control thread gets stuck in printing the pause, with its locks held. */
+static void fork_while_the_control_thread_prints(void)
+{
+    set("ON_HIT", "pause");
+    set("PAUSE_TIMEOUT", "0.2");
+    start_application();
+    VkCommandBuffer commands = record(compute("tally"), 1, 3, 0);
+    int ends[2];
+    REQUIRE(pipe2(ends, O_NONBLOCK) == 0);
+    while (write(ends[1], "", 1) > 0)
+        ;
+    REQUIRE(fcntl(ends[1], F_SETFL, 0) == 0 && dup2(ends[1], STDERR_FILENO) >= 0);
+    gpu_submit(&gpu, commands, VK_NULL_HANDLE);
+    while (!json_object_array_length(logged("pause")))
+        usleep(10000);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(20);
+        struct gpu second;
+        bool opened = gpu_open_instance(&second, &(struct gpu_options){0});
+        gpu_close_instance(&second);
+        _exit(!opened);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    unlink(text("/tmp/shaderbreak-%u/%d", getuid(), getpid()));
+    _exit(status != 0);
+}
+
+LAYER_TEST(a_forked_child_can_make_an_instance_whatever_the_control_thread_was_doing)
+{
+    assert_string_equal(in_child(fork_while_the_control_thread_prints), "");
 }
 
 static void miss_and_leave(void)

@@ -249,3 +249,64 @@ LAYER_TEST(a_fragment_pauses_and_the_image_is_the_same)
     assert_json(logged("pause"), "/0/samples/0/invocation/frag_coord/0", "3.5");
     assert_memory_equal(images[0], images[1], sizeof *images);
 }
+
+/* -1 if the first stalled: a GPU's patience is soon spent on a busy CPU. */
+static long time_for_second_pause(VkPipeline stations)
+{
+    attach();
+    launch(record(stations, 1, FIRST_SITE | LOOP_SITE, 1));
+    await_event("pause");
+    ask("continue");
+    long ms = -1;
+    if (strcmp(at(await_event("resume"), "/reason"), "continue") == 0)
+        ms = strtol(at(await_event("pause"), "/timeout_ms"), NULL, 10);
+    hang_up();
+    finish();
+    return ms;
+}
+
+LAYER_TEST(a_timeout_that_a_watchdog_allows_is_shared_and_a_longer_one_is_not)
+{
+    need_long_waits();
+    spy.pose_as_gpu = true;
+    set("STDERR", "never");
+    for (int is_long = 0; is_long < 2; is_long++) {
+        set("PAUSE_TIMEOUT", is_long ? "60" : "10");
+        long ms = -1;
+        for (int tries = 0; ms < 0 && tries < 50; tries++)
+            ms = time_for_second_pause(start_pausing());
+        assert_in_range(ms, is_long ? 60000 : 0, is_long ? 60000 : 9999);
+    }
+}
+
+LAYER_TEST(an_earlier_submission_that_ends_during_a_pause_does_not_renew_it)
+{
+    need_long_waits();
+    set("PAUSE_TIMEOUT", "10");
+    set("STDERR", "never");
+    VkPipeline stations = start_pausing();
+    spy.fences_lag = true;
+    gpu_submit(&gpu, record(stations, 1, 0, 0), VK_NULL_HANDLE);
+    launch(record(stations, 1, LOOP_SITE, 20000));
+    await_pause();
+    spy.fences_lag = false;
+    ctl("continue");
+    finish();
+    assert_length(logged("pause"), 1);
+}
+
+/* The control thread looks first, unless the loss is known before the shader runs. */
+LAYER_TEST(the_hit_that_waited_is_kept_when_the_device_is_lost)
+{
+    set("PAUSE_TIMEOUT", "0.05");
+    set("STDERR", "never");
+    VkCommandBuffer commands = record(start_pausing(), 1, FIRST_SITE, 0);
+    spy.lose_device = true;
+    assert_int_equal(vkGetFenceStatus(gpu.device, gpu.fence), VK_ERROR_DEVICE_LOST);
+    spy.lose_device = false;
+    gpu_run(&gpu, commands);
+    stop();
+    assert_int_equal(logged_hits(), 64);
+    assert_json(logged("pause"), "/0/samples/0/paused", "true");
+    assert_json(logged("resume"), "/0/reason", "driver");
+}
