@@ -42,6 +42,7 @@ static VkResult settle(struct sb_device *device, VkDeferredOperationKHR operatio
     struct deferral *deferral = sb_map_get(&device->deferrals, SB_KEY(operation));
     if (!deferral)
         return device->next.GetDeferredOperationResultKHR(device->handle, operation);
+    sb_postpone_messengers();
     pthread_mutex_lock(&deferral->lock);
     VkResult result = device->next.GetDeferredOperationResultKHR(device->handle, operation);
     if (result == VK_NOT_READY)
@@ -51,6 +52,7 @@ static VkResult settle(struct sb_device *device, VkDeferredOperationKHR operatio
     if (result == deferral->drivers_result)
         result = deferral->result;
     pthread_mutex_unlock(&deferral->lock);
+    sb_call_postponed_messengers();
     return result;
 }
 
@@ -66,17 +68,20 @@ VkResult sb_defer(struct sb_device *device, VkDeferredOperationKHR operation,
     void *copy = deferral ? malloc(call->context_size) : NULL;
     if (!copy)
         return not_deferred(call->end(context, call->begin(context, VK_NULL_HANDLE)));
+    VkResult drivers_result = call->begin(memcpy(copy, context, call->context_size), operation);
+    VkResult result = drivers_result;
+    if (result != VK_OPERATION_DEFERRED_KHR) {
+        result = call->end(copy, result);
+        free(copy);
+        copy = NULL;
+    }
     pthread_mutex_lock(&deferral->lock);
     deferral->call = call;
-    deferral->context = memcpy(copy, context, call->context_size);
-    VkResult result = call->begin(copy, operation);
-    if (result != VK_OPERATION_DEFERRED_KHR) {
-        end_call(deferral, result);
-        if (deferral->result != result)
-            result = not_deferred(deferral->result);
-    }
+    deferral->context = copy;
+    deferral->drivers_result = drivers_result;
+    deferral->result = result;
     pthread_mutex_unlock(&deferral->lock);
-    return result;
+    return result == drivers_result ? result : not_deferred(result);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_DeferredOperationJoinKHR(VkDevice device,

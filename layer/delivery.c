@@ -172,6 +172,47 @@ static const struct sb_messenger *messenger_after(struct sb_outlets *outlets,
     return messenger;
 }
 
+struct call {
+    struct sb_message message;
+    const struct sb_messenger *to;
+};
+
+static _Thread_local struct postponed {
+    bool is_on;
+    struct sb_arena arena;
+    SB_ARRAY(struct call) calls;
+} postponed;
+
+static void postpone(void *context)
+{
+    struct call call = *(const struct call *)context;
+    VkDebugUtilsMessengerCallbackDataEXT *data = &call.message.data;
+    data->pMessage = sb_copy_string(&postponed.arena, data->pMessage);
+    data->pMessageIdName = sb_copy_string(&postponed.arena, data->pMessageIdName);
+    SB_PUSH(&postponed.arena, postponed.calls, call);
+}
+
+static void call_messenger(struct call call)
+{
+    if (!postponed.is_on || !sb_arena_run(&postponed.arena, postpone, &call))
+        call.to->info.pfnUserCallback(call.message.severity, call.message.type, &call.message.data,
+                                      call.to->info.pUserData);
+}
+
+void sb_postpone_messengers(void)
+{
+    postponed.is_on = true;
+}
+
+void sb_call_postponed_messengers(void)
+{
+    postponed.is_on = false;
+    SB_EACH (call, postponed.calls)
+        call_messenger(*call);
+    sb_arena_free(&postponed.arena);
+    postponed = (struct postponed){0};
+}
+
 static void announce(void *context)
 {
     struct delivery *delivery = context;
@@ -184,8 +225,7 @@ static void announce(void *context)
     for (const struct sb_messenger *to = NULL;
          may_call && (to = messenger_after(delivery->outlets, to));) {
         if (to->info.messageSeverity & message.severity && to->info.messageType & message.type) {
-            to->info.pfnUserCallback(message.severity, message.type, &message.data,
-                                     to->info.pUserData);
+            call_messenger((struct call){message, to});
             taken |= !to->may_be_muted;
         }
     }

@@ -40,6 +40,11 @@ void sb_announce(struct sb_outlets *outlets, const struct sb_event *event);
 void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
 void sb_report_setting(struct sb_outlets *outlets, const char *message);
 
+/* For a thread that must report under a lock: from the first call on, its messengers are not called
+ * until the second. Only for events that are not from a site. */
+void sb_postpone_messengers(void);
+void sb_call_postponed_messengers(void);
+
 /* Whom the calling thread announces to. Outside a Vulkan call it may not be messengers. */
 enum sb_audience {
     SB_EVERYONE,

@@ -1,5 +1,5 @@
 /* Ray tracing pipelines: every stage, libraries, and deferred creation. */
-#include "tests/layer/fixture.h"
+#include "tests/live/clients.h"
 #include "tests/pipelines/scene.h"
 
 #define STAGES 6
@@ -105,16 +105,26 @@ static VkPipeline link_to(VkPipeline library, VkRayTracingPipelineCreateInfoKHR 
     return create(info);
 }
 
-static void trace(VkPipeline pipeline, uint32_t faults)
+static VkCommandBuffer record_trace(VkPipeline pipeline, uint32_t faults)
 {
     memset(gpu.data, 0, SCENE_RAYS * sizeof *gpu.data);
     VkCommandBuffer commands = gpu_begin(&gpu);
     scene_bind(&gpu, &scene, commands, pipeline);
     scene_trace(&gpu, &scene, commands, faults);
     gpu_end(commands);
-    gpu_run(&gpu, commands);
+    return commands;
+}
+
+static void assert_traced(void)
+{
     const uint32_t expected[SCENE_RAYS] = {1, 1, 13, 101};
     assert_memory_equal(gpu.data, expected, sizeof expected);
+}
+
+static void trace(VkPipeline pipeline, uint32_t faults)
+{
+    gpu_run(&gpu, record_trace(pipeline, faults));
+    assert_traced();
 }
 
 LAYER_TEST(each_of_the_six_stages_hits_with_its_own_ids)
@@ -177,6 +187,32 @@ LAYER_TEST(nested_libraries_hit_in_the_name_of_the_linked_pipeline)
     assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
     for (int i = 0; i < STAGES; i++)
         assert_contains(inbox.messages[i].text, "of pipeline \"linked\", trace 0 of ");
+    end_rays();
+}
+
+LAYER_TEST(every_stage_of_linked_libraries_pauses_once_debugging_is_enabled)
+{
+    need_long_waits();
+    set("DEBUGGING", "live");
+    set("ON_HIT", "pause");
+    set("STDERR", "never");
+    start_rays(true);
+    const VkPipelineCreateFlags library = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    VkPipeline part = keep(link_to(VK_NULL_HANDLE, info_of(1, 4), library));
+    VkPipeline linked = keep(link_to(part, info_of(0, 1), 0));
+    trace(linked, EVERY_STAGE);
+    assert_int_equal(inbox.count, 0);
+    ctl("enable");
+    for (int i = 0; i < STAGES; i++) {
+        launch(record_trace(linked, 1U << i));
+        await_pause();
+        ctl("continue");
+        finish();
+        assert_traced();
+        assert_json(logged("pause"), text("/%d/samples/0/paused", i), "true");
+    }
+    assert_length(logged("pause"), STAGES);
+    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
     end_rays();
 }
 
@@ -346,6 +382,43 @@ LAYER_TEST(a_deferred_refusal_ends_in_the_original_pipeline_and_hides_no_later_f
     slow.result = VK_NOT_READY;
     VK_OK(vkDeferredOperationJoinKHR(gpu.device, operation));
     assert_int_equal(vkGetDeferredOperationResultKHR(gpu.device, operation), VK_ERROR_UNKNOWN);
+    vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
+    end_rays();
+}
+
+static void *poll_operation(void *operation)
+{
+    return vkGetDeferredOperationResultKHR(gpu.device, *(VkDeferredOperationKHR *)operation)
+               ? NULL
+               : operation;
+}
+
+static unsigned polls_that_returned;
+
+static VkBool32 wait_for_a_poll(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                VkDebugUtilsMessageTypeFlagsEXT type,
+                                const VkDebugUtilsMessengerCallbackDataEXT *data, void *operation)
+{
+    (void)severity, (void)type, (void)data;
+    pthread_t poller;
+    void *completed = NULL;
+    pthread_create(&poller, NULL, poll_operation, operation);
+    if (pthread_timedjoin_np(poller, &completed, &(struct timespec){time(NULL) + 10, 0}))
+        die("a thread that polls the operation is held up by the messenger");
+    polls_that_returned += completed != NULL;
+    return VK_FALSE;
+}
+
+LAYER_TEST(a_messenger_may_wait_for_a_thread_that_polls_the_operation)
+{
+    VkDeferredOperationKHR operation = start_slow_driver(true);
+    VkDebugUtilsMessengerCreateInfoEXT info =
+        gpu_messenger_info(wait_for_a_poll, (void *)&operation);
+    VkDebugUtilsMessengerEXT messenger;
+    VK_OK(vkCreateDebugUtilsMessengerEXT(gpu.instance, &info, NULL, &messenger));
+    create_deferred(operation);
+    vkDestroyDebugUtilsMessengerEXT(gpu.instance, messenger, NULL);
+    assert_int_equal(polls_that_returned, STAGES);
     vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
     end_rays();
 }

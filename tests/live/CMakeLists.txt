@@ -14,7 +14,7 @@ add_dependencies(test_shaders live-shaders)
 
 add_library(sb_live_clients STATIC clients.c)
 target_link_libraries(sb_live_clients PUBLIC sb_fixture PRIVATE sb_layer)
-foreach(suite live pause debugger)
+foreach(suite live pause debugger rays libraries shader_objects caches)
   target_link_libraries(layer_${suite} PRIVATE sb_live_clients)
   add_dependencies(layer_${suite} shaderbreak)
 endforeach()
