@@ -45,11 +45,6 @@ void *sb_edit_struct(struct sb_arena *arena, const void **chain, VkStructureType
     return NULL;
 }
 
-void *sb_edit_device_struct(struct sb_arena *arena, VkDeviceCreateInfo *info, VkStructureType type)
-{
-    return sb_edit_struct(arena, &info->pNext, type);
-}
-
 bool sb_lists_name(const char *const *names, uint32_t count, const char *name)
 {
     for (uint32_t i = 0; i < count; i++)

@@ -12,7 +12,6 @@ const void *sb_find_struct(const void *chain, VkStructureType type);
 /* Makes the struct of this type editable, by copying the chain up to it and sharing the rest.
  * NULL, with nothing changed, if a struct of unknown size comes before it. */
 void *sb_edit_struct(struct sb_arena *arena, const void **chain, VkStructureType type);
-void *sb_edit_device_struct(struct sb_arena *arena, VkDeviceCreateInfo *info, VkStructureType type);
 
 bool sb_lists_name(const char *const *names, uint32_t count, const char *name);
 /* Replaces the list by a longer copy, unless it has the name. */

@@ -98,7 +98,7 @@ static bool turn_on(struct request *request, VkStructureType type, size_t offset
 {
     if (*find_feature(request, type, offset))
         return true;
-    char *structure = sb_edit_device_struct(request->arena, request->info, type);
+    char *structure = sb_edit_struct(request->arena, &request->info->pNext, type);
     if (structure)
         *(VkBool32 *)(structure + offset) = VK_TRUE;
     return structure != NULL;

@@ -1,8 +1,8 @@
 #include "layer/pushing.h"
 
 #include "layer/chain.h"
+#include "layer/pipeline_info.h"
 #include "layer/push_layouts.h"
-#include "layer/watch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,10 +77,10 @@ bool sb_wants_pushing(const struct sb_instance *instance)
 void sb_start_pushing(struct sb_device *device, const struct sb_physical_device *physical,
                       const VkDeviceCreateInfo *info)
 {
-    if (!sb_can_report(device) || !sb_wants_pushing(device->instance))
+    if (!sb_can_report(device))
         return;
     device->pushing_obstacle = find_obstacle(physical, info);
-    if (device->pushing_obstacle)
+    if (device->pushing_obstacle || !sb_wants_pushing(device->instance))
         return;
     device->pushing = malloc(sizeof *device->pushing);
     if (!device->pushing) {
@@ -111,52 +111,37 @@ void sb_report_fallback(struct sb_device *device, const char *reason)
               &(struct sb_event){SB_EVENT_SETTING, .setting = message});
 }
 
-struct layout_and_flags {
-    VkPipelineLayout layout;
-    VkPipelineCreateFlags2 flags;
-    const VkPipelineLibraryCreateInfoKHR *libraries;
-};
-
-static struct layout_and_flags inspect(const VkBaseInStructure *info)
+static VkPipelineLayout layout_of(const struct sb_pipeline_info *info)
 {
-    const VkComputePipelineCreateInfo *compute = (const void *)info;
-    const VkGraphicsPipelineCreateInfo *graphics = (const void *)info;
-    const VkRayTracingPipelineCreateInfoKHR *rays = (const void *)info;
     switch (info->sType) {
     case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
-        return (struct layout_and_flags){compute->layout, compute->flags, NULL};
+        return ((const VkComputePipelineCreateInfo *)info)->layout;
     case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
-        return (struct layout_and_flags){
-            graphics->layout, graphics->flags,
-            sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR)};
+        return ((const VkGraphicsPipelineCreateInfo *)info)->layout;
     case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR:
-        return (struct layout_and_flags){rays->layout, rays->flags, rays->pLibraryInfo};
+        return ((const VkRayTracingPipelineCreateInfoKHR *)info)->layout;
     default:
-        return (struct layout_and_flags){0};
+        return VK_NULL_HANDLE;
     }
 }
 
 struct sb_push_route *sb_push_route(struct sb_arena *arena, struct sb_device *device,
-                                    const void *info)
+                                    const struct sb_pipeline_info *info)
 {
-    if (!device->pushing)
+    if (device->pushing_obstacle || !layout_of(info) || sb_pipeline_libraries(info).count ||
+        sb_pipeline_flags(info) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR)
         return NULL;
-    struct layout_and_flags pipeline = inspect(info);
-    const VkPipelineCreateFlags2CreateInfo *wide =
-        sb_find_struct(((const VkBaseInStructure *)info)->pNext,
-                       VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
-    if ((wide ? wide->flags : pipeline.flags) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR ||
-        (pipeline.libraries && pipeline.libraries->libraryCount))
+    struct sb_push_route route = {0};
+    if (device->pushing &&
+        !(route.layout = sb_map_get(&device->pushing->layouts, SB_KEY(layout_of(info)))))
         return NULL;
-    struct sb_push_route route = {sb_map_get(&device->pushing->layouts, SB_KEY(pipeline.layout)),
-                                  0};
-    return route.layout ? sb_copy(arena, &route, 1, sizeof route) : NULL;
+    return sb_copy(arena, &route, 1, sizeof route);
 }
 
 const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb_push_route *route,
                                              struct sb_probe *probe)
 {
-    if (!probe->sites.count || (!device->pushing && !device->pushing_obstacle))
+    if (!probe->sites.count || !sb_wants_pushing(device->instance))
         return NULL;
     const char *obstacle = NULL;
     if (!device->pushing)

@@ -7,6 +7,7 @@
 
 #include "layer/device.h"
 
+struct sb_pipeline_info;
 struct sb_watch;
 
 /* The device's; it lasts as long as the device. */
@@ -22,7 +23,7 @@ struct sb_pushing {
 };
 
 bool sb_wants_pushing(const struct sb_instance *instance);
-/* Sets the device's `pushing` or `pushing_obstacle`, if the settings ask for it. */
+/* Sets the device's `pushing_obstacle`, or else its `pushing` if the settings ask for it. */
 void sb_start_pushing(struct sb_device *device, const struct sb_physical_device *physical,
                       const VkDeviceCreateInfo *info);
 /* Every recording has been released. */
@@ -32,14 +33,14 @@ void sb_report_fallback(struct sb_device *device, const char *reason);
 
 /* Shared by the stages of one pipeline, whose counters lie in a row in a command's context. */
 struct sb_push_route {
-    const struct sb_push_layout *layout;
-    uint32_t words; /* taken so far */
+    const struct sb_push_layout *layout; /* NULL if the settings do not ask for pushing */
+    uint32_t words;                      /* taken so far */
 };
 
-/* `info` is the create info of any kind of pipeline. NULL unless the pipeline is complete in
- * itself, and runs only by vkCmdBindPipeline. */
+/* NULL unless the device could push, and the pipeline is complete in itself and runs only by
+ * vkCmdBindPipeline. */
 struct sb_push_route *sb_push_route(struct sb_arena *arena, struct sb_device *device,
-                                    const void *info);
+                                    const struct sb_pipeline_info *info);
 /* Makes the probe count by command and returns the layout to push with, or else says why not and
  * returns NULL. Takes a NULL route. */
 const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb_push_route *route,
@@ -48,6 +49,7 @@ const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb
 /* Part of a watch. */
 struct sb_pushed_stage {
     const struct sb_push_layout *layout; /* NULL if the stage takes no address */
+    bool has_route;
     /* For sb_keep_pushing_for. */
     uint64_t stray;
     struct sb_pushed_stage *next;

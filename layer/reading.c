@@ -189,6 +189,7 @@ static struct draft draft_notice(struct job *job, const struct news *news)
                                   news->hits - news->has_held);
     }
     hit->command.by_command = sb_wants_pushing(reading->device->instance);
+    hit->command.could_be_exact = !hit->command.by_command && watch->pushed.has_route;
     size_t held = news->has_held ? job->held.harvest.payloads.count : 0;
     struct sb_sample *samples = sb_alloc(arena, held + harvest.payloads.count, sizeof *samples);
     if (held) {

@@ -165,6 +165,7 @@ static void instrument(void *context)
     if (!plan->watch)
         sb_arena_fail(planning->arena, "there is no host-visible memory for its records");
     plan->watch->pushed.layout = pushes_with;
+    plan->watch->pushed.has_route = planning->route.pushed;
     const VkSpecializationInfo *specialization =
         with_address(planning->arena, planning->stage->pSpecializationInfo,
                      plan->probe.address_spec_ids, plan->watch->context->address);

@@ -31,6 +31,7 @@ struct sb_command {
     uint32_t index;      /* when there is one candidate */
     const char *kind;    /* "draw", "dispatch" or "trace" */
     bool by_command;     /* the setting attribution=command is on */
+    bool could_be_exact; /* it is not, and nothing is known that would make it fall back */
     struct sb_object buffer, queue;
     struct sb_labels labels, queue_labels;
 };

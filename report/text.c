@@ -143,8 +143,7 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
         say_sample(text, hit->stage, sample);
     }
 
-    /* Shader objects are counted by object under that setting too. */
-    if (hit->command.candidates > 1 && !hit->command.by_command && !hit->in_shader_object) {
+    if (hit->command.candidates > 1 && hit->command.could_be_exact) {
         next_line(text);
         say(text, "note: the setting attribution=command tells which %s", hit->command.kind);
     }

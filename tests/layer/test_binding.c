@@ -379,3 +379,20 @@ LAYER_TEST(a_pass_that_a_secondary_suspends_leaves_its_primary_without_a_barrier
     assert_contains(only_message("hit")->text, "\"loud\", draw 0 of ");
     stop_modern();
 }
+
+LAYER_TEST(attribution_by_command_is_not_suggested_on_a_device_that_rules_it_out)
+{
+    for (int has_heaps = 0; has_heaps < 2; has_heaps++) {
+        START_MODERN(.extensions = {has_heaps ? VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME : NULL});
+        VkCommandBuffer commands = gpu_begin(&gpu);
+        gpu_push(&gpu, commands, 1, 0);
+        gpu_dispatch(commands, compute("flood"), 1);
+        vkCmdDispatch(commands, 1, 1, 1);
+        gpu_end(commands);
+        gpu_run(&gpu, commands);
+        assert_contains(only_message("hit")->text, "one of 2 dispatches");
+        assert_int_equal(count_occurrences(inbox.messages->text, "attribution=command"),
+                         !has_heaps);
+    }
+    stop_modern();
+}

@@ -1,5 +1,5 @@
 /* Graphics pipeline libraries, shader groups, and one module for several stages. */
-#include "tests/layer/fixture.h"
+#include "tests/live/clients.h"
 
 #define INPUT VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT
 #define VERTEX VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT
@@ -121,6 +121,32 @@ LAYER_TEST(a_library_that_ran_in_two_pipelines_is_counted_once_and_names_neither
     assert_int_equal(announced_hits(), 3 * PIXELS);
     draw(LIST(second, second), false, ONE_PIXEL);
     assert_contains(only_message("hit")->text, "of pipeline \"second\", one of 2 draws");
+    assert_lacks(inbox.messages->text, "attribution=command");
+}
+
+LAYER_TEST(linked_stages_follow_the_live_switch_and_pause)
+{
+    need_long_waits();
+    set("DEBUGGING", "live");
+    set("ON_HIT", "pause");
+    set("PAUSE_TIMEOUT", "0.05");
+    set("STDERR", "never");
+    start_libraries();
+    const VkPipeline *libraries = LIST(keep(make("vertex", LIBRARY, INPUT | VERTEX, NULL)),
+                                       keep(make("fragment", LIBRARY, FRAGMENT | OUTPUT, NULL)));
+    const VkPipeline linked[] = {keep(make("fast", 0, 0, libraries)),
+                                 keep(make("optimized", OPTIMIZED, 0, libraries))};
+    draw(LIST(linked[0], linked[1]), true, EVERY_PIXEL);
+    assert_int_equal(inbox.count, 0);
+    ctl("enable");
+    for (int i = 0; i < 4; i++) {
+        draw(LIST(linked[i / 2]), i % 2, i % 2 ? NONE : EVERY_PIXEL);
+        json_object *pause = json_object_array_get_idx(logged("pause"), (size_t)i);
+        assert_json(pause, "/stage", i % 2 ? "vertex" : "fragment");
+        assert_json(pause, "/pipeline", i / 2 ? "optimized" : "fast");
+        assert_json(pause, "/samples/0/paused", "true");
+    }
+    assert_int_equal(logged_hits(), 2 * (1 + PIXELS));
 }
 
 /* Vulkan wants a library to outlive what links it, and lavapipe crashes otherwise. This plays a
