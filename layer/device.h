@@ -24,7 +24,7 @@ struct sb_device {
     atomic_bool has_unknown_actions;  /* some draws or dispatches may go by unseen */
 
     struct sb_map shader_objects;  /* struct sb_pipeline, for the watched ones */
-    struct sb_map shader_binaries; /* struct sb_shader_binary, for all that came as SPIR-V */
+    struct sb_map shader_binaries; /* struct sb_shader_binary, unless the driver's will do */
     uint8_t shader_binary_uuid[VK_UUID_SIZE]; /* the driver's own */
 
     struct sb_map modules;     /* struct sb_code, for the modules that the layer may change */
@@ -37,7 +37,7 @@ struct sb_device {
     atomic_uint pipeline_count;
     struct sb_memory memory;
     struct sb_pushing *pushing;   /* NULL unless attribution=command is set, and safe here */
-    const char *pushing_obstacle; /* static: why it is not */
+    const char *pushing_obstacle; /* static: why it is not safe, set or not */
 
     /* Guards what follows, all names, and the contents of queues and watched pipelines. */
     pthread_mutex_t lock;

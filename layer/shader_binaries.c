@@ -1,6 +1,7 @@
 #include "layer/shader_binaries.h"
 
 #include "layer/chain.h"
+#include "layer/policy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -230,8 +231,10 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_GetShaderBinaryDataEXT(VkDevice device, VkShad
     return VK_SUCCESS;
 }
 
-static void salt_uuid(VkPhysicalDeviceProperties2 *properties)
+static void salt_uuid(const struct sb_instance *instance, VkPhysicalDeviceProperties2 *properties)
 {
+    if (!sb_watches_anything(&instance->settings))
+        return;
     VkPhysicalDeviceShaderObjectPropertiesEXT *objects = (void *)sb_find_struct(
         properties->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT);
     for (size_t i = 0; objects && i < VK_UUID_SIZE; i++)
@@ -241,14 +244,15 @@ static void salt_uuid(VkPhysicalDeviceProperties2 *properties)
 VKAPI_ATTR void VKAPI_CALL sb_GetPhysicalDeviceProperties2(VkPhysicalDevice physicalDevice,
                                                            VkPhysicalDeviceProperties2 *pProperties)
 {
-    sb_instance_of(physicalDevice)->next.GetPhysicalDeviceProperties2(physicalDevice, pProperties);
-    salt_uuid(pProperties);
+    const struct sb_instance *instance = sb_instance_of(physicalDevice);
+    instance->next.GetPhysicalDeviceProperties2(physicalDevice, pProperties);
+    salt_uuid(instance, pProperties);
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_GetPhysicalDeviceProperties2KHR(
     VkPhysicalDevice physicalDevice, VkPhysicalDeviceProperties2 *pProperties)
 {
-    sb_instance_of(physicalDevice)
-        ->next.GetPhysicalDeviceProperties2KHR(physicalDevice, pProperties);
-    salt_uuid(pProperties);
+    const struct sb_instance *instance = sb_instance_of(physicalDevice);
+    instance->next.GetPhysicalDeviceProperties2KHR(physicalDevice, pProperties);
+    salt_uuid(instance, pProperties);
 }

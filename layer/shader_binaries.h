@@ -3,6 +3,8 @@
  * The driver's binary would hold this run's context address and patched constant, and would come
  * back with no sites. Ours holds the application's own SPIR-V and specialization, so loading it is
  * creating the shader afresh. A driver alone refuses it, and shaderBinaryUUID is salted to match.
+ * With settings that watch nothing, the UUID is the driver's, and so are unchanged shaders'
+ * binaries.
  */
 #ifndef SB_LAYER_SHADER_BINARIES_H
 #define SB_LAYER_SHADER_BINARIES_H

@@ -3,6 +3,7 @@
 
 #include "layer/chain.h"
 #include "layer/completion.h"
+#include "layer/policy.h"
 #include "layer/shader_binaries.h"
 #include "layer/stage.h"
 
@@ -18,6 +19,7 @@ struct creation {
     VkShaderCreateInfoEXT *edited;
     struct sb_stage_plan *plans;
     const char *refusal; /* why the binary at `count` cannot be used */
+    bool has_edits;
 };
 
 static void unpack_binaries(void *context)
@@ -72,12 +74,11 @@ static VkResult create_below(struct creation *creation, const VkAllocationCallba
                              VkShaderEXT *shaders)
 {
     struct sb_device *device = creation->device;
-    bool edited = false;
     for (uint32_t i = 0; i < creation->count; i++)
-        edited |= plan_shader(creation, i);
+        creation->has_edits |= plan_shader(creation, i);
     VkResult result = device->next.CreateShadersEXT(device->handle, creation->count,
                                                     creation->edited, allocator, shaders);
-    if (result >= 0 || !edited)
+    if (result >= 0 || !creation->has_edits)
         return result;
     for (uint32_t i = 0; i < creation->count; i++) {
         device->next.DestroyShaderEXT(device->handle, shaders[i], allocator);
@@ -117,7 +118,8 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateShadersEXT(VkDevice device, uint32_t cre
         pShaders[i] = VK_NULL_HANDLE;
     VkResult result = creation.count ? create_below(&creation, pAllocator, pShaders) : VK_SUCCESS;
     for (uint32_t i = 0; i < creation.count; i++) {
-        keep_binary(self, &creation.plain[i], pShaders[i]);
+        if (creation.has_edits || sb_watches_anything(&self->instance->settings))
+            keep_binary(self, &creation.plain[i], pShaders[i]);
         struct sb_watch *watch = sb_finish_stage(self, &creation.plans[i], pShaders[i]);
         if (watch)
             sb_add_shader_object(self, pShaders[i], watch);

@@ -1,6 +1,6 @@
 /* Pipeline caches, module identifiers and pipeline binaries. Lavapipe has neither of the last two,
  * so a mock plays them over it: it remembers, across devices, what each compile was made of. */
-#include "tests/layer/fixture.h"
+#include "tests/live/clients.h"
 
 #define FAIL_TO_COMPILE VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
 #define CAPTURE VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR
@@ -380,6 +380,20 @@ LAYER_TEST(keys_last_between_runs_with_the_same_settings_except_those_of_pipelin
     assert_int_not_equal(key_of(NULL), global);
 }
 
+LAYER_TEST(where_a_debugger_may_come_every_shader_with_lines_is_asked_for)
+{
+    start_mock(BY_INSTANCE_LAYERS);
+    uint64_t global = key_of(NULL);
+    uint64_t plain = key_of("plain");
+    set("ON_HIT", "pause");
+    START(0);
+    assert_int_not_equal(key_of(NULL), global);
+    assert_int_not_equal(key_of("plain"), plain);
+    VkShaderModuleIdentifierEXT with_lines = identify("plain");
+    assert_int_equal(create_from(with_lines, identify("plain-stripped")), 2);
+    assert_int_equal(inbox.count, 0);
+}
+
 static VkResult make_binary(VkPipelineBinaryCreateInfoKHR info, VkPipelineBinaryKHR *binary)
 {
     info.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR;
@@ -454,6 +468,26 @@ LAYER_TEST(a_pipeline_that_saves_binaries_is_watched_and_loading_them_is_named)
     load(plain);
     assert_int_equal(inbox.count, 0);
     load(sites);
+    assert_contains(only_message("unwatched")->text, "loaded from binaries");
+}
+
+LAYER_TEST(a_live_pipeline_with_no_site_keeps_its_address_out_of_caches_and_binaries)
+{
+    set("DEBUGGING", "live");
+    start_mock(BY_INSTANCE_LAYERS);
+    VkPipelineCache cache = cache_from(NULL, 0);
+    VkPipeline pipeline;
+    VK_OK(try_create("derived", cache, FAIL_TO_COMPILE, NULL, &pipeline));
+    assert_null(mock.last_cache);
+    vkDestroyPipelineCache(gpu.device, cache, NULL);
+
+    pipeline = capture("derived");
+    struct saved saved = save(pipeline);
+    ctl("enable");
+    run(pipeline, 1, 1, 1);
+    assert_int_equal(gpu.data[1], 13);
+    assert_int_equal(inbox.count, 0);
+    load(saved);
     assert_contains(only_message("unwatched")->text, "loaded from binaries");
 }
 

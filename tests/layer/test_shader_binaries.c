@@ -96,15 +96,36 @@ static void read_uuid(enum activation activation, uint8_t *uuid)
 
 LAYER_TEST(the_uuid_tells_runs_with_the_layer_from_those_without)
 {
-    uint8_t uuids[4][VK_UUID_SIZE];
+    uint8_t uuids[5][VK_UUID_SIZE];
     read_uuid(NOT_AT_ALL, uuids[0]);
     read_uuid(BY_INSTANCE_LAYERS, uuids[1]);
     read_uuid(BY_INSTANCE_LAYERS, uuids[2]);
+    set("BREAKS", "never");
+    set("PRINTF", "false");
+    read_uuid(BY_INSTANCE_LAYERS, uuids[4]);
+    set("BREAKS", "auto");
     set("DISABLE", "1");
     read_uuid(BY_INSTANCE_LAYERS, uuids[3]);
     assert_memory_not_equal(uuids[0], uuids[1], VK_UUID_SIZE);
     assert_memory_equal(uuids[1], uuids[2], VK_UUID_SIZE);
     assert_memory_equal(uuids[0], uuids[3], VK_UUID_SIZE);
+    assert_memory_equal(uuids[0], uuids[4], VK_UUID_SIZE);
+}
+
+LAYER_TEST(with_nothing_watched_only_changed_shaders_are_saved_in_our_format)
+{
+    set("BREAKS", "never");
+    set("PRINTF", "false");
+    struct blob changed = saved_by_a_run(BY_INSTANCE_LAYERS);
+    struct blob unchanged = save_object(object(COMPUTE, "plain-opline", NULL));
+    START_MODERN(.activation = NOT_AT_ALL);
+    VkShaderEXT shader;
+    assert_int_equal(load(changed, &shader), VK_INCOMPATIBLE_SHADER_BINARY_EXT);
+    assert_int_equal(load(unchanged, &shader), VK_SUCCESS);
+    keep_object(shader);
+    free(changed.data);
+    free(unchanged.data);
+    stop_modern();
 }
 
 LAYER_TEST(a_damaged_binary_is_refused_wherever_the_damage_is)

@@ -1,4 +1,5 @@
 /* Hits in shader objects. */
+#include "tests/live/clients.h"
 #include "tests/objects/objects.h"
 
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
@@ -76,6 +77,49 @@ LAYER_TEST(the_constant_is_patched_and_the_applications_own_are_kept)
         assert_int_equal(inbox.count, on);
         assert_int_equal(logged_hits(), on);
     }
+    stop_modern();
+}
+
+LAYER_TEST(one_that_only_reads_the_live_switch_follows_it_also_from_a_binary)
+{
+    START_MODERN(0);
+    struct blob binary = save_object(object(COMPUTE, "derived", NULL));
+    set("DEBUGGING", "live");
+    START_MODERN(0);
+    const VkShaderEXT shaders[] = {object(COMPUTE, "derived", NULL),
+                                   object_from(binary_info(COMPUTE, binary))};
+    for (int i = 0; i < 4; i++) {
+        ctl(i % 2 ? "enable" : "disable");
+        run_object(shaders[i / 2], 1, 1, 1);
+        assert_int_equal(gpu.data[1], i % 2 ? 13 : 10);
+    }
+    assert_int_equal(inbox.count, 0);
+    free(binary.data);
+    stop_modern();
+}
+
+LAYER_TEST(a_debuggers_breakpoint_pauses_one_that_had_no_site)
+{
+    need_long_waits();
+    set("ON_HIT", "pause");
+    set("STDERR", "never");
+    START_MODERN(0);
+    attach();
+    ask("break stations.comp:24 if id == 9");
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    bind_object(commands, COMPUTE, object(COMPUTE, "stations-no-break", "stations"));
+    gpu_push(&gpu, commands, 0, 0);
+    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_end(commands);
+    launch(commands);
+    json_object *pause = await_event("pause");
+    assert_json(pause, "/shader_object", "true");
+    assert_json(pause, "/samples/0/invocation/global_id", "[9,0,0]");
+    assert_false(has_finished());
+    hang_up();
+    finish();
+    assert_int_equal(gpu.data[9], 27);
+    assert_int_equal(logged_hits(), 1);
     stop_modern();
 }
 
