@@ -35,7 +35,7 @@ static void merge_labels(struct sb_arena *arena, bool first, struct sb_labels *s
     shared->count = same;
 }
 
-void sb_merge_command(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
+static void merge_use(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
                       const struct sb_use *use)
 {
     struct sb_command *command = &tally->command;
@@ -46,15 +46,19 @@ void sb_merge_command(struct sb_arena *arena, struct sb_tally *tally, const stru
     merge_labels(arena, first, &command->labels, place->labels, &use->labels);
     merge_labels(arena, first, &command->queue_labels, &place->batch->queue_labels, NULL);
     command->index = use->first_index;
-    command->candidates = 1;
+}
+
+void sb_merge_command(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
+                      const struct sb_use *use)
+{
+    merge_use(arena, tally, place, use);
+    tally->command.candidates = 1;
 }
 
 static void tally_work(struct sb_arena *arena, const struct sb_device *device,
-                       const struct sb_queue *queue, const struct sb_batch *batch,
-                       const struct sb_work *work)
+                       const struct sb_place *place, struct sb_recording *recording)
 {
     /* A command that was submitted twice is still one command. */
-    struct sb_recording *recording = work->recording;
     bool counted = recording->reading == device->readings;
     recording->reading = device->readings;
     bool uncertain = recording->has_unseen_commands || device->has_unknown_actions;
@@ -67,16 +71,10 @@ static void tally_work(struct sb_arena *arena, const struct sb_device *device,
             if (!tally || (!use->count && !uncertain))
                 continue;
             struct sb_command *command = &tally->command;
-            bool first = !tally->started;
-            tally->started = true;
             tally->uncertain |= uncertain;
             if (n)
-                merge_object(arena, first, &tally->linked, &use->pipeline->named);
-            merge_object(arena, first, &command->buffer, use->buffer);
-            merge_object(arena, first, &command->queue, &queue->named);
-            merge_labels(arena, first, &command->labels, &work->labels, &use->labels);
-            merge_labels(arena, first, &command->queue_labels, &batch->queue_labels, NULL);
-            command->index = use->first_index;
+                merge_object(arena, !tally->started, &tally->linked, &use->pipeline->named);
+            merge_use(arena, tally, place, use);
             command->candidates += counted ? 0 : use->count;
             if (tally->uncertain)
                 command->candidates = command->labels.count = 0;
@@ -88,6 +86,7 @@ void sb_tally_commands(struct sb_arena *arena, struct sb_device *device)
     for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
         for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
             SB_EACH (work, batch->works)
-                tally_work(arena, device, queue, batch, work);
+                tally_work(arena, device, &(struct sb_place){queue, batch, &work->labels},
+                           work->recording);
     sb_forget_commands_of_selectable(device);
 }

@@ -41,6 +41,13 @@ void sb_report_shader(struct sb_device *device, const struct sb_shader_event *ev
                   &(struct sb_event){SB_EVENT_SHADER, .shader = *event});
 }
 
+void sb_report_setting_once(struct sb_device *device, const char *message)
+{
+    if (sb_map_first_time(&device->said, XXH3_64bits(message, strlen(message))))
+        sb_report(&device->instance->outlets, device->number,
+                  &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+}
+
 void sb_report_lost_track(struct sb_device *device)
 {
     device->has_unknown_actions = true;

@@ -65,6 +65,7 @@ static inline bool sb_can_report(const struct sb_device *device)
 
 /* Reports a shader as watched or not, unless the same has been said on this device. */
 void sb_report_shader(struct sb_device *device, const struct sb_shader_event *event);
+void sb_report_setting_once(struct sb_device *device, const char *message);
 /* Says once that some work cannot be followed, for lack of memory. */
 void sb_report_lost_track(struct sb_device *device);
 

@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <xxhash.h>
 
 static const char *find_obstacle(const struct sb_physical_device *physical,
                                  const VkDeviceCreateInfo *info)
@@ -102,13 +100,10 @@ void sb_stop_pushing(struct sb_device *device)
 
 void sb_report_fallback(struct sb_device *device, const char *reason)
 {
-    if (!sb_map_first_time(&device->said, XXH3_64bits(reason, strlen(reason))))
-        return;
     char message[256];
     (void)snprintf(message, sizeof message, "attribution=command falls back to pipeline where %s",
                    reason);
-    sb_report(&device->instance->outlets, device->number,
-              &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+    sb_report_setting_once(device, message);
 }
 
 static VkPipelineLayout layout_of(const struct sb_pipeline_info *info)

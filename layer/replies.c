@@ -22,6 +22,7 @@ struct reply {
     const char *error, *line;
 
     SB_ARRAY(struct paused) paused;
+    bool has_devices, any_can_pause;
     uint32_t released;
     struct sb_breakpoint_state breakpoint;
     const char *hash, *file, *text, *folder;
@@ -53,10 +54,12 @@ static bool has_reported_pause(const struct sb_pause *pause)
     return sb_is_paused(pause) && pause->taken == pause->seen;
 }
 
-static void list_pause(void *context)
+static void note_state(void *context)
 {
     struct reply *reply = context;
     const struct sb_pause *pause = &reply->device->pause;
+    reply->has_devices = true;
+    reply->any_can_pause |= pause->board && !pause->is_broken;
     if (!has_reported_pause(pause))
         return;
     uint64_t now = sb_os_nanoseconds();
@@ -161,7 +164,7 @@ static void carry_out(struct reply *reply)
     }
     sb_apply_steering(steering);
     if (shows_state(verb))
-        run_on_devices(reply, list_pause);
+        run_on_devices(reply, note_state);
 }
 
 static void put_state(struct sb_json to, const struct reply *reply)
@@ -178,7 +181,7 @@ static void put_state(struct sb_json to, const struct reply *reply)
     sb_json_string(to, "application", application);
     sb_json_bool(to, "live", any_is_live(steering));
     sb_json_bool(to, "enabled", steering->enabled && any_is_live(steering));
-    sb_json_bool(to, "pausing", pausing);
+    sb_json_bool(to, "pausing", pausing && (reply->any_can_pause || !reply->has_devices));
     sb_json_bool(to, "debugger", steering->has_debugger);
     struct sb_json list = sb_json_array(to, "paused");
     SB_EACH (paused, reply->paused) {

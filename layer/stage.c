@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <xxhash.h>
 
 static const struct sb_entry_point *find_entry(const struct sb_shader *shader,
                                                VkShaderStageFlagBits stage, const char *name)
@@ -258,9 +257,7 @@ static void report_static_use(struct sb_device *device, const struct sb_stage_pl
         "Code that runs once it is enabled must not count on more",
         shader->hash, shader->sources.list.count ? shader->sources.list.items->file : "no source",
         plan->static_use);
-    if (sb_map_first_time(&device->said, XXH3_64bits(message, strlen(message))))
-        sb_report(&device->instance->outlets, device->number,
-                  &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+    sb_report_setting_once(device, message);
 }
 
 struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created)

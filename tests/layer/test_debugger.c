@@ -2,8 +2,10 @@
 #include "tests/live/clients.h"
 
 #include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#define PAUSES 20
 #define ROUND "/samples/0/stack/0/locals/2"
 
 static void start_attached(void)
@@ -132,4 +134,48 @@ LAYER_TEST(after_a_pause_runs_out_the_snapshot_is_left_alone)
     run(stations, 1, 1, 0);
     assert_length(logged("pause"), 2);
     detach();
+}
+
+static atomic_bool has_submitted_all;
+
+static void *come_and_go(void *unused)
+{
+    static const char requests[] = "attach\ncontinue\ncontinue\n";
+    for (unsigned seed = 1; !has_submitted_all;) {
+        int socket = connect_to_self();
+        for (int i = rand_r(&seed) % 8; i >= 0; i--) {
+            (void)send(socket, requests, strlen(requests), MSG_NOSIGNAL);
+            usleep((unsigned)rand_r(&seed) % 20000);
+        }
+        close(socket);
+    }
+    return unused;
+}
+
+LAYER_TEST(every_hit_and_pause_is_logged_once_while_debuggers_come_and_go)
+{
+    need_long_waits();
+    set("DEBUGGING", "live");
+    set("BREAKS", "always");
+    set("STDERR", "never");
+    for (int by_command = 0; by_command < 2; by_command++) {
+        set("ATTRIBUTION", by_command ? "command" : "pipeline");
+        START(.no_messenger = true);
+        VkCommandBuffer commands = record(compute("stations"), 4, 1 | 2, 3);
+        pthread_t debugger;
+        has_submitted_all = false;
+        pthread_create(&debugger, NULL, come_and_go, NULL);
+        uint64_t submissions = 0;
+        for (; json_object_array_length(logged("pause")) < PAUSES; submissions += 2) {
+            gpu_submit(&gpu, commands, VK_NULL_HANDLE);
+            gpu_run(&gpu, commands);
+        }
+        has_submitted_all = true;
+        pthread_join(debugger, NULL);
+        stop();
+        assert_int_equal(logged_hits(), submissions * 4 * 64 * (1 + 3));
+        json_object *pauses = logged("pause");
+        assert_in_range(json_object_array_length(pauses), PAUSES, UINT32_MAX);
+        assert_length(logged("resume"), json_object_array_length(pauses));
+    }
 }

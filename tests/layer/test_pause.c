@@ -304,7 +304,9 @@ LAYER_TEST(the_hit_that_waited_is_kept_when_the_device_is_lost)
     spy.lose_device = true;
     assert_int_equal(vkGetFenceStatus(gpu.device, gpu.fence), VK_ERROR_DEVICE_LOST);
     spy.lose_device = false;
+    assert_json(ctl("status"), "/pausing", "true");
     gpu_run(&gpu, commands);
+    assert_json(ctl("status"), "/pausing", "false");
     stop();
     assert_int_equal(logged_hits(), 64);
     assert_json(logged("pause"), "/0/samples/0/paused", "true");

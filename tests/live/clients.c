@@ -66,10 +66,15 @@ bool has_socket(void)
     return access(own_address(), F_OK) == 0;
 }
 
+int connect_to_self(void)
+{
+    return sb_socket_connect(own_address());
+}
+
 void attach(void)
 {
     hang_up();
-    int socket = sb_socket_connect(own_address());
+    int socket = connect_to_self();
     const struct timeval patience = {.tv_sec = 30};
     REQUIRE(socket >= 0 && fcntl(socket, F_SETFL, 0) == 0);
     REQUIRE(setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0);

@@ -18,6 +18,8 @@ json_object *ask(const char *request);
 /* Skips those of other kinds. */
 json_object *await_event(const char *kind);
 
+/* A descriptor for the control socket, which does not block. */
+int connect_to_self(void);
 bool has_socket(void);
 /* Skips the test where a shader cannot wait for long: on lavapipe 22, and under a GPU's watchdog.
  */
