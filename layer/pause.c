@@ -210,7 +210,7 @@ static bool may_run(const struct sb_batch *batch, const struct sb_pipeline *pipe
     return false;
 }
 
-/* As late as can be, since a batch that has finished during the pause was not the one that waits. */
+/* As late as can be: a batch that has finished during the pause is not the one that waits. */
 static void mark_batches(struct sb_device *device)
 {
     const struct sb_pipeline *pipeline = find_watch(device).pipeline;
