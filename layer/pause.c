@@ -63,14 +63,19 @@ void sb_stop_pausing(struct sb_device *device)
     sb_release_allocation(device, device->pause.board);
 }
 
+bool sb_can_pause(const struct sb_pause *pause)
+{
+    /* Saying once that it cannot wait is enough, but a debugger can show each snapshot. */
+    return pause->board && !pause->is_broken &&
+           (!pause->cannot_wait || !pause->released || pause->switches.has_debugger);
+}
+
 static void publish(struct sb_device *device)
 {
     const struct sb_pause *pause = &device->pause;
     volatile uint32_t *board = board_of(device);
-    bool may_pause = pause->switches.pausing && !pause->epoch_is_spent && !pause->awaits_continue &&
-                     !pause->is_broken;
-    /* Saying so once is enough, but a debugger can show each snapshot. */
-    may_pause &= !pause->cannot_wait || !pause->released || pause->switches.has_debugger;
+    bool may_pause = pause->switches.pausing && sb_can_pause(pause) && !pause->epoch_is_spent &&
+                     !pause->awaits_continue;
     board[SB_SWITCH_EPOCH] = may_pause ? pause->epoch : 0;
     board[SB_SWITCH_FOLLOW] = pause->switches.has_debugger;
     /* A shader that either of these lets go may reach a site at once. The fences also empty the

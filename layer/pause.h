@@ -61,6 +61,7 @@ static inline bool sb_holds(const struct sb_held *held, const struct sb_watch *w
 }
 
 /* The caller holds the device's lock for the rest. They do nothing on a device with no board. */
+bool sb_can_pause(const struct sb_pause *pause);
 void sb_set_switches(struct sb_device *device, struct sb_switches switches);
 void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted);
 /* For SB_RESUMED_BY_CONTINUE and SB_RESUMED_BY_DETACH. True if a reading should follow. */

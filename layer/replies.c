@@ -59,7 +59,7 @@ static void note_state(void *context)
     struct reply *reply = context;
     const struct sb_pause *pause = &reply->device->pause;
     reply->has_devices = true;
-    reply->any_can_pause |= pause->board && !pause->is_broken;
+    reply->any_can_pause |= sb_can_pause(pause);
     if (!has_reported_pause(pause))
         return;
     uint64_t now = sb_os_nanoseconds();

@@ -120,6 +120,7 @@ static void fork_while_the_control_thread_prints(void)
 
 LAYER_TEST(a_forked_child_can_make_an_instance_whatever_the_control_thread_was_doing)
 {
+    need_spinning();
     assert_string_equal(in_child(fork_while_the_control_thread_prints), "");
 }
 
