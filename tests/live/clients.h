@@ -18,6 +18,8 @@ json_object *ask(const char *request);
 /* Skips those of other kinds. */
 json_object *await_event(const char *kind);
 
+/* A descriptor for the control socket, which does not block. */
+int connect_to_self(void);
 bool has_socket(void);
 
 /* Submits with gpu.fence, and does not wait. */
