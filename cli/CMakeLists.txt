@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(shaderbreak ${sources} ../layer/control_socket_linux.c)
+add_executable(shaderbreak ${sources})
 target_compile_definitions(shaderbreak PRIVATE SB_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shaderbreak PRIVATE sb_report)
+# Of the layer it takes the calls to the OS, and the control socket.
+target_link_libraries(shaderbreak PRIVATE sb_layer)
 install(TARGETS shaderbreak RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 
 # Where the layer is, seen from the executable.
@@ -13,4 +14,3 @@ target_compile_definitions(shaderbreak PRIVATE SB_INSTALLED_DATA="${to_data}"
 include(doctor.cmake)
 find_package(LibXml2 REQUIRED)
 target_include_directories(shaderbreak SYSTEM PRIVATE ${LIBXML2_INCLUDE_DIRS})
-target_link_libraries(shaderbreak PRIVATE ${CMAKE_DL_LIBS})

@@ -5,6 +5,7 @@
 #include "spirv/shader.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 
 /* The highest that applies is the exit status. */
 enum sb_status {
@@ -12,6 +13,24 @@ enum sb_status {
     SB_STATUS_FAILED,
     SB_STATUS_TROUBLE, /* unreadable input, bad usage, or output that could not be written */
 };
+
+static inline void sb_worsen(enum sb_status *status, enum sb_status other)
+{
+    if (other > *status)
+        *status = other;
+}
+
+static inline const char *sb_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* An empty variable counts as not set. */
+static inline const char *sb_variable_or(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
 
 struct sb_subcommand {
     const char *name;

@@ -1,6 +1,7 @@
 /* shaderbreak ctl: one request to a running program, and its answer. */
 #include "cli/cli.h"
 #include "cli/control_client.h"
+#include "cli/json_read.h"
 #include "layer/request.h"
 #include "report/strings.h"
 
@@ -23,29 +24,6 @@ struct call {
     enum sb_status status;
 };
 
-/* NULL if it is absent or of another type. */
-static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
-{
-    struct json_object *value = NULL;
-    json_object_object_get_ex(object, key, &value);
-    return json_object_is_type(value, type) ? value : NULL;
-}
-
-static const char *string_of(struct json_object *object, const char *key)
-{
-    return json_object_get_string(member(object, key, json_type_string));
-}
-
-static int64_t number_of(struct json_object *object, const char *key)
-{
-    return json_object_get_int64(member(object, key, json_type_int));
-}
-
-static bool holds(struct json_object *object, const char *key)
-{
-    return json_object_get_boolean(member(object, key, json_type_boolean));
-}
-
 static void print_row(struct sb_arena *arena, const char *label, const char *value)
 {
     (void)printf("%-10s %s\n", label, sb_printable(arena, value));
@@ -53,21 +31,21 @@ static void print_row(struct sb_arena *arena, const char *label, const char *val
 
 static const char *describe_pause(struct sb_arena *arena, struct json_object *pause)
 {
-    const char *stage = string_of(pause, "stage");
-    const char *file = string_of(pause, "file");
-    const char *function = string_of(pause, "function");
+    const char *stage = sb_member_string(pause, "stage");
+    const char *file = sb_member_string(pause, "file");
+    const char *function = sb_member_string(pause, "function");
     struct sb_string text = {.arena = arena};
     sb_append(&text, stage ? sb_format(arena, "%s shader", stage) : "a shader");
     if (file)
         sb_append(&text, sb_format(arena, " at %s", file));
-    if (file && number_of(pause, "line"))
-        sb_append(&text, sb_format(arena, ":%" PRId64, number_of(pause, "line")));
+    if (file && sb_member_uint(pause, "line"))
+        sb_append(&text, sb_format(arena, ":%" PRIu64, sb_member_uint(pause, "line")));
     if (function)
         sb_append(&text, sb_format(arena, " in %s()", function));
-    sb_append(&text, sb_format(arena, ", on device %" PRId64, number_of(pause, "device")));
-    if (member(pause, "ms_left", json_type_int))
-        sb_append(&text,
-                  sb_format(arena, ", %.1f s left", (double)number_of(pause, "ms_left") / 1000));
+    sb_append(&text, sb_format(arena, ", on device %" PRIu64, sb_member_uint(pause, "device")));
+    if (sb_typed_member(pause, "ms_left", json_type_int))
+        sb_append(&text, sb_format(arena, ", %.1f s left",
+                                   (double)sb_member_uint(pause, "ms_left") / 1000));
     return text.bytes.items;
 }
 
@@ -75,18 +53,19 @@ static void print_state(struct call *call)
 {
     struct sb_arena *arena = &call->arena;
     struct json_object *state = call->reply;
-    const char *application = string_of(state, "application");
+    const char *application = sb_member_string(state, "application");
     print_row(arena, "process",
               application ? sb_format(arena, "%u (%s)", call->pid, application)
                           : sb_format(arena, "%u", call->pid));
-    const char *value = holds(state, "enabled") ? "live, enabled" : "live, disabled";
-    print_row(arena, "debugging", holds(state, "live") ? value : "not live");
-    print_row(arena, "hits", holds(state, "pausing") ? "pause" : "do not pause");
-    print_row(arena, "debugger", holds(state, "debugger") ? "attached" : "none");
-    if (member(state, "released", json_type_int))
-        print_row(arena, "released", sb_format(arena, "%" PRId64, number_of(state, "released")));
-    struct json_object *paused = member(state, "paused", json_type_array);
-    size_t count = paused ? json_object_array_length(paused) : 0;
+    const char *value = sb_member_bool(state, "enabled") ? "live, enabled" : "live, disabled";
+    print_row(arena, "debugging", sb_member_bool(state, "live") ? value : "not live");
+    print_row(arena, "hits", sb_member_bool(state, "pausing") ? "pause" : "do not pause");
+    print_row(arena, "debugger", sb_member_bool(state, "debugger") ? "attached" : "none");
+    if (sb_typed_member(state, "released", json_type_int))
+        print_row(arena, "released",
+                  sb_format(arena, "%" PRIu64, sb_member_uint(state, "released")));
+    struct json_object *paused = sb_typed_member(state, "paused", json_type_array);
+    size_t count = sb_array_length(paused);
     for (size_t i = 0; i < count; i++)
         print_row(arena, "paused", describe_pause(arena, json_object_array_get_idx(paused, i)));
     if (!count)
@@ -95,19 +74,19 @@ static void print_state(struct call *call)
 
 static enum sb_status show(struct call *call, const char *line)
 {
-    if (!member(call->reply, "ok", json_type_boolean))
+    if (!sb_typed_member(call->reply, "ok", json_type_boolean))
         return sb_complain("the answer of process %u is not a reply: %.80s", call->pid, line);
     if (call->json)
         (void)puts(sb_printable(&call->arena, line));
-    if (!holds(call->reply, "ok")) {
-        const char *error = string_of(call->reply, "error");
+    if (!sb_member_bool(call->reply, "ok")) {
+        const char *error = sb_member_string(call->reply, "error");
         sb_complain("process %u refuses '%s': %s", call->pid, call->verb,
                     error ? error : "it gives no reason");
         return SB_STATUS_FAILED;
     }
     if (call->json)
         return SB_STATUS_OK;
-    if (number_of(call->reply, "protocol") != SB_CONTROL_PROTOCOL)
+    if (sb_member_uint(call->reply, "protocol") != SB_CONTROL_PROTOCOL)
         return sb_complain("process %u has another version of the layer; --json prints its answer",
                            call->pid);
     print_state(call);

@@ -200,8 +200,8 @@ static void examine(void *context)
     if (missing)
         return;
 
-    struct sb_doctor_paths drivers =
-        sb_doctor_manifests(&doctor->arena, SB_DRIVER_MANIFEST, doctor->loader_version);
+    struct sb_paths drivers =
+        sb_find_manifests(&doctor->arena, SB_DRIVER_MANIFEST, doctor->loader_version);
     prepare_environment(doctor);
     SB_EACH (manifest, drivers.list)
         try_driver(round, *manifest);
@@ -211,11 +211,10 @@ static void examine(void *context)
     sb_doctor_say(doctor, SB_MARK_HEADING, "%s", "");
     const char *outcome = round->devices
                               ? sb_format(&doctor->arena, "%u of %u device%s passed", round->passed,
-                                          round->devices, round->devices == 1 ? "" : "s")
+                                          round->devices, sb_plural(round->devices))
                               : "No device was found";
     sb_doctor_say(doctor, SB_MARK_HEADING, "%s; %u error%s, %u warning%s.", outcome, doctor->errors,
-                  doctor->errors == 1 ? "" : "s", doctor->warnings,
-                  doctor->warnings == 1 ? "" : "s");
+                  sb_plural(doctor->errors), doctor->warnings, sb_plural(doctor->warnings));
     if (round->devices)
         round->status = doctor->errors ? SB_STATUS_FAILED : SB_STATUS_OK;
 }

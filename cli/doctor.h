@@ -5,6 +5,7 @@
 #include "cli/doctor_os.h"
 #include "cli/doctor_worker.h"
 #include "cli/locate.h"
+#include "cli/manifests.h"
 
 struct sb_doctor {
     struct sb_arena arena;

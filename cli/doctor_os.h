@@ -15,22 +15,9 @@ struct sb_doctor_library sb_doctor_load(struct sb_arena *arena, const char *path
                                         const char *function);
 /* The real path of the copy of our layer that this process has loaded, or NULL. */
 const char *sb_doctor_loaded_layer(struct sb_arena *arena);
-/* NULL if nothing is there. */
-const char *sb_doctor_real_path(struct sb_arena *arena, const char *path);
 /* True if the file is a library for another processor or word size than this program's. */
 bool sb_doctor_is_foreign(const char *path);
 
-enum sb_manifest_kind {
-    SB_IMPLICIT_MANIFEST,
-    SB_EXPLICIT_MANIFEST,
-    SB_DRIVER_MANIFEST
-};
-struct sb_doctor_paths {
-    SB_ARRAY(const char *) list;
-};
-/* The manifests that a loader of that version finds, in its order, each file once. */
-struct sb_doctor_paths sb_doctor_manifests(struct sb_arena *arena, enum sb_manifest_kind kind,
-                                           uint32_t loader_version);
 /* A sentence on how to make loaders find the manifest. */
 const char *sb_doctor_install_advice(struct sb_arena *arena, const char *implicit_manifest);
 

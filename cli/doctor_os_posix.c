@@ -1,10 +1,11 @@
 #include "cli/doctor_os.h"
 
-#include <dirent.h>
+#include "cli/cli.h"
+#include "layer/os.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <link.h>
 #include <signal.h>
 #include <spawn.h>
@@ -13,16 +14,9 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-#include <vulkan/vulkan_core.h>
 
 #define THIS_PROGRAM "/proc/self/exe"
 #define POLLS_PER_SECOND 200
-
-const char *sb_doctor_real_path(struct sb_arena *arena, const char *path)
-{
-    char real[PATH_MAX];
-    return sb_copy_string(arena, realpath(path, real));
-}
 
 struct sb_doctor_library sb_doctor_load(struct sb_arena *arena, const char *path,
                                         const char *function)
@@ -37,7 +31,7 @@ struct sb_doctor_library sb_doctor_load(struct sb_arena *arena, const char *path
     }
     memcpy(&result.entry, &entry, sizeof entry);
     Dl_info info;
-    const char *real = dladdr(entry, &info) ? sb_doctor_real_path(arena, info.dli_fname) : NULL;
+    const char *real = dladdr(entry, &info) ? sb_os_real_path(arena, info.dli_fname) : NULL;
     result.path = real ? real : "an unknown file";
     return result;
 }
@@ -55,7 +49,7 @@ static int match_layer(struct dl_phdr_info *info, size_t size, void *found)
 const char *sb_doctor_loaded_layer(struct sb_arena *arena)
 {
     const char *found = NULL;
-    return dl_iterate_phdr(match_layer, &found) ? sb_doctor_real_path(arena, found) : NULL;
+    return dl_iterate_phdr(match_layer, &found) ? sb_os_real_path(arena, found) : NULL;
 }
 
 static bool read_elf_header(const char *path, Elf32_Ehdr *header)
@@ -76,95 +70,6 @@ bool sb_doctor_is_foreign(const char *path)
     return read_elf_header(THIS_PROGRAM, &ours) && read_elf_header(path, &theirs) &&
            (ours.e_ident[EI_CLASS] != theirs.e_ident[EI_CLASS] ||
             ours.e_machine != theirs.e_machine);
-}
-
-static const char *variable(const char *name, const char *otherwise)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : otherwise;
-}
-
-static bool is_manifest_name(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && strcmp(dot, ".json") == 0;
-}
-
-static void add_file(struct sb_arena *arena, struct sb_doctor_paths *paths, const char *path)
-{
-    const char *real = sb_doctor_real_path(arena, path);
-    SB_EACH (earlier, paths->list) {
-        const char *other = sb_doctor_real_path(arena, *earlier);
-        if (real && other && strcmp(real, other) == 0)
-            return;
-    }
-    SB_PUSH(arena, paths->list, path);
-}
-
-static void add_folder(struct sb_arena *arena, struct sb_doctor_paths *paths, const char *folder)
-{
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        if (is_manifest_name(entries[i]->d_name))
-            add_file(arena, paths, sb_format(arena, "%s/%s", folder, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
-}
-
-/* Each item of the list, with the suffix, is a manifest or a folder of them. */
-static void add_list(struct sb_arena *arena, struct sb_doctor_paths *paths, const char *list,
-                     const char *suffix)
-{
-    while (list && *list) {
-        size_t length = strcspn(list, ":");
-        const char *item = sb_format(arena, "%.*s%s", (int)length, list, suffix);
-        if (is_manifest_name(item))
-            add_file(arena, paths, item);
-        else if (length)
-            add_folder(arena, paths, item);
-        list += length + (list[length] != '\0');
-    }
-}
-
-static const char *in_home(struct sb_arena *arena, const char *folder)
-{
-    const char *home = getenv("HOME");
-    return home ? sb_format(arena, "%s/%s", home, folder) : NULL;
-}
-
-struct sb_doctor_paths sb_doctor_manifests(struct sb_arena *arena, enum sb_manifest_kind kind,
-                                           uint32_t loader_version)
-{
-    static const struct {
-        const char *folder, *replacing, *adding;
-        uint32_t since; /* the first loader that reads those two variables */
-    } kinds[] = {
-        [SB_IMPLICIT_MANIFEST] = {"/vulkan/implicit_layer.d", "VK_IMPLICIT_LAYER_PATH",
-                                  "VK_ADD_IMPLICIT_LAYER_PATH", VK_MAKE_API_VERSION(0, 1, 3, 296)},
-        [SB_EXPLICIT_MANIFEST] = {"/vulkan/explicit_layer.d", "VK_LAYER_PATH", "VK_ADD_LAYER_PATH",
-                                  0},
-        [SB_DRIVER_MANIFEST] = {"/vulkan/icd.d", "VK_DRIVER_FILES", "VK_ADD_DRIVER_FILES", 0},
-    };
-    struct sb_doctor_paths paths = {0};
-    if (loader_version >= kinds[kind].since) {
-        const char *older = kind == SB_DRIVER_MANIFEST ? variable("VK_ICD_FILENAMES", NULL) : NULL;
-        const char *only = variable(kinds[kind].replacing, older);
-        add_list(arena, &paths, only ? only : getenv(kinds[kind].adding), "");
-        if (only)
-            return paths;
-    }
-    const char *roots[] = {
-        variable("XDG_CONFIG_HOME", in_home(arena, ".config")),
-        variable("XDG_CONFIG_DIRS", "/etc/xdg"),
-        "/etc",
-        variable("XDG_DATA_HOME", in_home(arena, ".local/share")),
-        variable("XDG_DATA_DIRS", "/usr/local/share:/usr/share"),
-    };
-    for (size_t i = 0; i < SB_COUNT(roots); i++)
-        add_list(arena, &paths, roots[i], kinds[kind].folder);
-    return paths;
 }
 
 const char *sb_doctor_install_advice(struct sb_arena *arena, const char *implicit_manifest)
@@ -215,7 +120,7 @@ static void end_by_signal(int number)
 bool sb_doctor_open_scratch(struct sb_arena *arena, struct sb_doctor_scratch *scratch)
 {
     /* In the path of a log, the layer would expand %p. */
-    const char *parent = variable("TMPDIR", "/tmp");
+    const char *parent = sb_variable_or("TMPDIR", "/tmp");
     char *folder =
         sb_format(arena, "%s/shaderbreak-doctor-XXXXXX", strstr(parent, "%p") ? "/tmp" : parent);
     if (!mkdtemp(folder))

@@ -1,7 +1,8 @@
 /* The doctor's view of our manifests, and of the variables that keep the layer off. */
 #include "cli/doctor.h"
+#include "cli/json_read.h"
+#include "layer/os.h"
 
-#include <json_object.h>
 #include <json_util.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,21 +19,10 @@ struct manifest {
     bool foreign;      /* the fault is that it serves another architecture */
 };
 
-static const char *text_at(struct sb_arena *arena, struct json_object *object, const char *key)
-{
-    struct json_object *value = json_object_object_get(object, key);
-    return json_object_is_type(value, json_type_string)
-               ? sb_copy_string(arena, json_object_get_string(value))
-               : NULL;
-}
-
 static const char *file_name(const char *path)
 {
-    const char *name = path;
-    for (; *path; path++)
-        if (*path == '/' || *path == '\\')
-            name = path + 1;
-    return name;
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 static const char *loading_fault(struct sb_doctor *doctor, const char *library)
@@ -51,10 +41,10 @@ static void examine_library(struct sb_doctor *doctor, struct manifest *manifest,
     const char *path = manifest->library;
     /* A bare name is for the dynamic linker to find. */
     bool bare = file_name(path) == path;
-    if (!bare && *path != '/' && path[1] != ':')
+    if (!bare && *path != '/')
         path = sb_format(arena, "%.*s%s", (int)(file_name(manifest->path) - manifest->path),
                          manifest->path, path);
-    manifest->library = bare ? path : sb_doctor_real_path(arena, path);
+    manifest->library = bare ? path : sb_os_real_path(arena, path);
     if (bits && strcmp(bits, sizeof(void *) == 8 ? "32" : "64") == 0) {
         manifest->foreign = true;
         manifest->fault = sb_format(arena, "it is for another architecture, of %s bits", bits);
@@ -70,14 +60,14 @@ static void examine_library(struct sb_doctor *doctor, struct manifest *manifest,
 }
 
 /* A manifest has one "layer" or a list of "layers". */
-static struct json_object *our_layer_in(struct sb_arena *arena, struct json_object *root)
+static struct json_object *our_layer_in(struct json_object *root)
 {
     struct json_object *list = json_object_object_get(root, "layers");
     bool listed = json_object_is_type(list, json_type_array);
     for (size_t i = 0; i < (listed ? json_object_array_length(list) : 1); i++) {
         struct json_object *layer =
             listed ? json_object_array_get_idx(list, i) : json_object_object_get(root, "layer");
-        const char *name = text_at(arena, layer, "name");
+        const char *name = sb_member_string(layer, "name");
         if (name && strcmp(name, SB_LOCATED_LAYER) == 0)
             return layer;
     }
@@ -95,11 +85,11 @@ static bool examine_manifest(struct sb_doctor *doctor, struct manifest *manifest
         manifest->fault = "it cannot be read as JSON";
         return strstr(file_name(manifest->path), "shaderbreak") != NULL;
     }
-    struct json_object *layer = our_layer_in(arena, root);
+    struct json_object *layer = our_layer_in(root);
     bool ours = layer != NULL;
     bool can_be_off = json_object_object_get(layer, "disable_environment") != NULL;
-    const char *bits = text_at(arena, layer, "library_arch");
-    manifest->library = text_at(arena, layer, "library_path");
+    const char *bits = sb_copy_string(arena, sb_member_string(layer, "library_arch"));
+    manifest->library = sb_copy_string(arena, sb_member_string(layer, "library_path"));
     json_object_put(root);
     if (!ours)
         return false;
@@ -159,7 +149,7 @@ static void examine_manifests(struct sb_doctor *doctor)
     SB_ARRAY(struct manifest) found = {0};
     unsigned usable[SB_COUNT(names)] = {0};
     for (enum sb_manifest_kind kind = 0; kind < SB_COUNT(names); kind++) {
-        struct sb_doctor_paths paths = sb_doctor_manifests(arena, kind, doctor->loader_version);
+        struct sb_paths paths = sb_find_manifests(arena, kind, doctor->loader_version);
         SB_EACH (path, paths.list) {
             struct manifest manifest = {.path = *path, .kind = kind};
             if (!examine_manifest(doctor, &manifest))

@@ -1,10 +1,9 @@
 /* Compares a trial's log with what doctor_shader.glsl must report. */
 #include "cli/doctor.h"
+#include "cli/json_read.h"
 #include "cli/log_reader.h"
 
 #include <inttypes.h>
-#include <json_object.h>
-#include <math.h>
 #include <string.h>
 
 #define FIRING_SOURCE "id % stride"
@@ -45,36 +44,18 @@ static uint64_t expected_hits(enum stage stage, uint32_t command)
     return count;
 }
 
-static size_t length_of(struct json_object *array)
-{
-    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
-static struct json_object *item(struct json_object *array, size_t index)
-{
-    return index < length_of(array) ? json_object_array_get_idx(array, index) : NULL;
-}
-
-/* NaN, which equals nothing, for what is no number. */
-static double number(struct json_object *value)
-{
-    bool numeric =
-        json_object_is_type(value, json_type_int) || json_object_is_type(value, json_type_double);
-    return numeric ? json_object_get_double(value) : (double)NAN;
-}
-
 static bool has_text(struct json_object *object, const char *key, const char *text)
 {
-    const char *value = json_object_get_string(json_object_object_get(object, key));
+    const char *value = sb_member_string(object, key);
     return value && strcmp(value, text) == 0;
 }
 
 static struct json_object *local(struct json_object *frame, const char *name)
 {
     struct json_object *locals = json_object_object_get(frame, "locals");
-    for (size_t i = 0; i < length_of(locals); i++)
-        if (has_text(item(locals, i), "name", name))
-            return json_object_object_get(item(locals, i), "value");
+    for (size_t i = 0; i < sb_array_length(locals); i++)
+        if (has_text(sb_array_item(locals, i), "name", name))
+            return json_object_object_get(sb_array_item(locals, i), "value");
     return NULL;
 }
 
@@ -82,24 +63,25 @@ static struct json_object *local(struct json_object *frame, const char *name)
 static double id_of(enum stage stage, struct json_object *invocation)
 {
     if (stage == COMPUTE)
-        return number(item(json_object_object_get(invocation, "global_id"), 0));
+        return sb_number_or_nan(sb_array_item(json_object_object_get(invocation, "global_id"), 0));
     if (stage == VERTEX)
-        return number(json_object_object_get(invocation, "vertex_index"));
+        return sb_number_or_nan(json_object_object_get(invocation, "vertex_index"));
     struct json_object *centre = json_object_object_get(invocation, "frag_coord");
-    return (number(item(centre, 1)) - 0.5) * SB_TRIAL_SIDE + number(item(centre, 0)) - 0.5;
+    return (sb_number_or_nan(sb_array_item(centre, 1)) - 0.5) * SB_TRIAL_SIDE +
+           sb_number_or_nan(sb_array_item(centre, 0)) - 0.5;
 }
 
 static const char *sample_fault(const struct trial *trial, enum stage stage, uint32_t command,
                                 struct json_object *sample)
 {
     struct json_object *stack = json_object_object_get(sample, "stack");
-    struct json_object *frame = item(stack, 0);
-    if (length_of(stack) != 2 || !has_text(frame, "function", "examine") ||
-        !has_text(item(stack, 1), "function", "main"))
+    struct json_object *frame = sb_array_item(stack, 0);
+    if (sb_array_length(stack) != 2 || !has_text(frame, "function", "examine") ||
+        !has_text(sb_array_item(stack, 1), "function", "main"))
         return "a stack is wrong";
     /* By pipeline, only the stride tells which command a sample is from. */
     for (uint32_t n = 0; n < SB_TRIAL_COMMANDS && !trial->by_command; n++)
-        if (number(local(frame, "stride")) == SB_TRIAL_STRIDE(n))
+        if (sb_number_or_nan(local(frame, "stride")) == SB_TRIAL_STRIDE(n))
             command = n;
     double id = id_of(stage, json_object_object_get(sample, "invocation"));
     if (!(id >= 0 && id < SB_TRIAL_INVOCATIONS) || !is_run(stage, (uint32_t)id) ||
@@ -115,11 +97,11 @@ static const char *sample_fault(const struct trial *trial, enum stage stage, uin
         {"id", local(frame, "id"), id},
         {"stride", local(frame, "stride"), SB_TRIAL_STRIDE(command)},
         {"negated", local(frame, "negated"), -(id + salt)},
-        {"parts.x", item(local(frame, "parts"), 0), id / 4},
-        {"parts.y", item(local(frame, "parts"), 1), salt / 4},
+        {"parts.x", sb_array_item(local(frame, "parts"), 0), id / 4},
+        {"parts.y", sb_array_item(local(frame, "parts"), 1), salt / 4},
     };
     for (size_t i = 0; i < SB_COUNT(values); i++)
-        if (number(values[i].value) != values[i].expected)
+        if (sb_number_or_nan(values[i].value) != values[i].expected)
             return sb_format(trial->arena, "wrong value: %s is %s in invocation %g, expected %g",
                              values[i].name, json_object_to_json_string(values[i].value), id,
                              values[i].expected);
@@ -134,7 +116,8 @@ static const char *take_hit(struct trial *trial, enum stage stage, const struct 
                          sb_log_uint(event, "line"));
     uint32_t command = 0;
     if (trial->by_command) {
-        double index = number(json_object_object_get(sb_log_tree(event, "command"), "index"));
+        double index =
+            sb_number_or_nan(json_object_object_get(sb_log_tree(event, "command"), "index"));
         index -= stage == COMPUTE ? 0 : SB_TRIAL_COMMANDS;
         if (!(index >= 0 && index < SB_TRIAL_COMMANDS))
             return "a hit does not name the command that caused it";
@@ -145,12 +128,12 @@ static const char *take_hit(struct trial *trial, enum stage stage, const struct 
 
     struct json_object *samples = sb_log_tree(event, "samples");
     uint64_t wanted = count < SB_TRIAL_SAMPLES ? count : SB_TRIAL_SAMPLES;
-    if (length_of(samples) != wanted)
+    if (sb_array_length(samples) != wanted)
         return sb_format(trial->arena, "%u samples, expected %" PRIu64,
-                         (unsigned)length_of(samples), wanted);
+                         (unsigned)sb_array_length(samples), wanted);
     const char *fault = NULL;
     for (size_t i = 0; i < wanted && !fault; i++)
-        fault = sample_fault(trial, stage, command, item(samples, i));
+        fault = sample_fault(trial, stage, command, sb_array_item(samples, i));
     return fault;
 }
 

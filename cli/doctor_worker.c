@@ -1,6 +1,7 @@
 #include "cli/doctor_worker.h"
 
 #include "cli/doctor_os.h"
+#include "layer/os.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -290,7 +291,7 @@ static void run_trial(struct worker *self, VkPhysicalDevice physical, bool draws
     create_device(self, physical, family);
     /* By now the layer has begun its log. Without it, some drivers crash on these shaders. */
     const char *log = getenv("VK_SHADERBREAK_LOG");
-    if (!log || !sb_doctor_real_path(&self->arena, log))
+    if (!log || !sb_os_real_path(&self->arena, log))
         sb_arena_fail(&self->arena, "the layer did not load");
     create_compute(self);
     if (draws)

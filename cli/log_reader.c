@@ -27,7 +27,7 @@ struct sb_log_reader {
     size_t capacity;
     sb_json_members members;
     SB_ARRAY(struct json_object *) trees;
-    uint64_t line, bad_lines;
+    uint64_t line, skipped_lines, bad_lines;
     bool stopped;
 };
 
@@ -113,10 +113,25 @@ static void make_way(const struct sb_log_reader *reader)
         reader->reading->before_complaint(reader->reading->context);
 }
 
-static void complain_of_line(const struct sb_log_reader *reader, const char *what)
+/* Only a complaint is worth reading what the offset skipped. */
+static uint64_t lines_before_offset(const struct sb_log_reader *reader)
 {
+    FILE *file = fopen(reader->path, "rb");
+    if (!file)
+        return 0;
+    uint64_t lines = 0;
+    for (uint64_t i = 0; i < reader->reading->offset; i++)
+        lines += getc(file) == '\n';
+    (void)fclose(file);
+    return lines;
+}
+
+static void complain_of_line(struct sb_log_reader *reader, const char *what)
+{
+    if (reader->reading->offset && !reader->skipped_lines)
+        reader->skipped_lines = lines_before_offset(reader);
     make_way(reader);
-    sb_complain("%s:%" PRIu64 ": %s", reader->path, reader->line, what);
+    sb_complain("%s:%" PRIu64 ": %s", reader->path, reader->skipped_lines + reader->line, what);
 }
 
 static void stop(struct sb_log_reader *reader, const char *why)
@@ -127,7 +142,6 @@ static void stop(struct sb_log_reader *reader, const char *why)
 
 static void skip_bad_line(struct sb_log_reader *reader, const char *why)
 {
-    reader->reading->bad_lines++;
     if (++reader->bad_lines <= MAX_COMPLAINTS)
         complain_of_line(reader, why);
 }
@@ -149,7 +163,6 @@ static void deliver(struct sb_log_reader *reader)
     } else if (strcmp(event.name, "hit") == 0 && !read_uint(find(reader, "count"), &format)) {
         skip_bad_line(reader, "the \"count\" of this hit is not a whole number");
     } else {
-        reader->reading->events++;
         reader->reading->on_event(&event, reader->reading->context);
     }
     drop_trees(reader);

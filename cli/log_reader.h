@@ -31,11 +31,9 @@ struct sb_log_reading {
     void (*on_event)(const struct sb_log_event *event, void *context);
     void (*before_complaint)(void *context); /* or NULL */
     void *context;
-    uint64_t offset;       /* the byte to start at; lines are numbered from there */
+    uint64_t offset;       /* the byte to start at; events number their lines from there */
     struct sb_arena *jobs; /* if set, a callback may allocate here: running out ends the reading */
-
-    /* These are added to. */
-    uint64_t events, torn_lines, bad_lines;
+    uint64_t torn_lines;   /* is added to */
 };
 
 /* SB_STATUS_TROUBLE, after a complaint, if the file or a line of it could not be read. */

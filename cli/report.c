@@ -1,5 +1,7 @@
 /* shaderbreak report: the logs of many runs and devices as one report. */
-#include "cli/report_model.h"
+#include "cli/report_paths.h"
+#include "cli/table.h"
+#include "layer/os.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -22,12 +24,10 @@ static const struct format {
     {"sarif", sb_write_sarif_report},
 };
 
-struct log_file {
-    const char *path;
-    dev_t device;
-    ino_t inode; /* 0 where it is not known */
+struct files {
+    SB_ARRAY(const char *) paths;
+    struct sb_table *by_inode;
 };
-typedef SB_ARRAY(struct log_file) log_files;
 
 struct reporting {
     int argc;
@@ -36,19 +36,13 @@ struct reporting {
     enum sb_status status;
     const struct format *format;
     const char *output;
-    log_files logs, baseline;
+    struct files logs, baseline;
 
     bool on_terminal;
     size_t done, total;
     clock_t next_progress;
     int progress_width;
 };
-
-static void worsen(struct reporting *reporting, enum sb_status status)
-{
-    if (status > reporting->status)
-        reporting->status = status;
-}
 
 static void show_progress(void *context, uint64_t events, bool clear)
 {
@@ -63,20 +57,23 @@ static void show_progress(void *context, uint64_t events, bool clear)
     }
 }
 
-static bool is_among(const log_files *files, const struct stat *status)
+static bool is_among(const struct files *files, const struct stat *status)
 {
-    SB_EACH (file, *files)
-        if (file->inode && file->inode == status->st_ino && file->device == status->st_dev)
-            return true;
-    return false;
+    const uint64_t key[] = {status->st_dev, status->st_ino};
+    return sb_table_find(files->by_inode, key, sizeof key) != NULL;
 }
 
-/* A file that is named twice must not count twice. */
-static void add_file(struct reporting *reporting, log_files *files, const char *path)
+/* A file that is named twice must not count twice. Some file systems give every file inode 0. */
+static void add_file(struct reporting *reporting, struct files *files, const char *path)
 {
-    struct stat status = {0};
-    if (stat(path, &status) || !is_among(files, &status))
-        SB_PUSH(&reporting->arena, *files, (struct log_file){path, status.st_dev, status.st_ino});
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_ino) {
+        if (is_among(files, &status))
+            return;
+        const uint64_t key[] = {status.st_dev, status.st_ino};
+        *sb_table_slot(&reporting->arena, &files->by_inode, key, sizeof key) = files;
+    }
+    SB_PUSH(&reporting->arena, files->paths, path);
 }
 
 static int by_text(const void *a, const void *b)
@@ -85,14 +82,14 @@ static int by_text(const void *a, const void *b)
 }
 
 /* Returns how many logs it holds. `visited` keeps links from leading round in a circle. */
-static size_t add_folder(struct reporting *reporting, log_files *files, log_files *visited,
+static size_t add_folder(struct reporting *reporting, struct files *files, struct files *visited,
                          const char *path)
 {
     struct sb_arena *arena = &reporting->arena;
     add_file(reporting, visited, path);
     DIR *folder = opendir(path);
     if (!folder) {
-        worsen(reporting, sb_complain("cannot read %s: %s", path, strerror(errno)));
+        sb_worsen(&reporting->status, sb_complain("cannot read %s: %s", path, strerror(errno)));
         return 0;
     }
     SB_ARRAY(const char *) paths = {0};
@@ -119,24 +116,13 @@ static size_t add_folder(struct reporting *reporting, log_files *files, log_file
     return found;
 }
 
-static void add_path(struct reporting *reporting, log_files *files, const char *path)
+static void add_path(struct reporting *reporting, struct files *files, const char *path)
 {
-    struct stat status;
-    log_files visited = {0};
-    if (stat(path, &status) || !S_ISDIR(status.st_mode))
+    struct files visited = {0};
+    if (!sb_os_is_folder(path))
         add_file(reporting, files, path);
     else if (!add_folder(reporting, files, &visited, path))
-        worsen(reporting, sb_complain("there is no .jsonl file in %s", path));
-}
-
-static void add_root(struct sb_report *report, const char *folder)
-{
-    char *root = sb_format(report->arena, "%s", folder);
-    for (char *at = root; (at = strchr(at, '\\'));)
-        *at = '/';
-    for (size_t length = strlen(root); length && root[length - 1] == '/';)
-        root[--length] = 0;
-    SB_PUSH(report->arena, report->roots, root);
+        sb_worsen(&reporting->status, sb_complain("there is no .jsonl file in %s", path));
 }
 
 static const struct format *find_format(const char *name)
@@ -169,7 +155,7 @@ static bool read_arguments(struct reporting *reporting, struct sb_report *report
         else if (option == 'b')
             add_path(reporting, &reporting->baseline, optarg);
         else
-            add_root(report, optarg);
+            sb_add_source_root(report, optarg);
         if (!reporting->format || reporting->status)
             return false;
     }
@@ -183,16 +169,16 @@ static bool read_arguments(struct reporting *reporting, struct sb_report *report
         sb_complain("the report would overwrite the log %s", reporting->output);
         return false;
     }
-    return reporting->logs.count > 0;
+    return reporting->logs.paths.count > 0;
 }
 
-static enum sb_status read_logs(struct reporting *reporting, const log_files *files,
+static enum sb_status read_logs(struct reporting *reporting, const struct files *files,
                                 struct sb_report *report)
 {
     enum sb_status status = SB_STATUS_OK;
-    SB_EACH (file, *files) {
+    SB_EACH (path, files->paths) {
         show_progress(reporting, report->events, false);
-        if (sb_report_add_log(report, file->path, show_progress, reporting))
+        if (sb_report_add_log(report, *path, show_progress, reporting))
             status = SB_STATUS_TROUBLE;
         reporting->done++;
     }
@@ -204,12 +190,13 @@ static void write_report(struct reporting *reporting, const struct sb_report *re
 {
     FILE *out = reporting->output ? fopen(reporting->output, "wb") : stdout;
     if (out && !reporting->format->write(report, out))
-        worsen(reporting, SB_STATUS_TROUBLE);
+        sb_worsen(&reporting->status, SB_STATUS_TROUBLE);
     if (!reporting->output)
         return;
     bool failed = !out || ferror(out);
     if ((out && fclose(out)) || failed)
-        worsen(reporting, sb_complain("cannot write %s: %s", reporting->output, strerror(errno)));
+        sb_worsen(&reporting->status,
+                  sb_complain("cannot write %s: %s", reporting->output, strerror(errno)));
 }
 
 static void make_report(void *context)
@@ -217,20 +204,21 @@ static void make_report(void *context)
     struct reporting *reporting = context;
     struct sb_report report = {.arena = &reporting->arena};
     if (!read_arguments(reporting, &report)) {
-        worsen(reporting, SB_STATUS_TROUBLE);
+        sb_worsen(&reporting->status, SB_STATUS_TROUBLE);
         return;
     }
-    reporting->total = reporting->logs.count + reporting->baseline.count;
+    reporting->total = reporting->logs.paths.count + reporting->baseline.paths.count;
     struct sb_report baseline = report;
     baseline.counts_only = true;
     /* Against half a baseline, known sites would be called new. */
     if (read_logs(reporting, &reporting->baseline, &baseline)) {
-        worsen(reporting, sb_complain("the baseline cannot be read, so there is no report"));
+        sb_worsen(&reporting->status,
+                  sb_complain("the baseline cannot be read, so there is no report"));
         return;
     }
     sb_report_finish(&baseline, NULL);
-    worsen(reporting, read_logs(reporting, &reporting->logs, &report));
-    sb_report_finish(&report, reporting->baseline.count ? &baseline : NULL);
+    sb_worsen(&reporting->status, read_logs(reporting, &reporting->logs, &report));
+    sb_report_finish(&report, reporting->baseline.paths.count ? &baseline : NULL);
     write_report(reporting, &report);
 }
 
@@ -239,7 +227,7 @@ static enum sb_status run(int argc, char **argv)
     struct reporting reporting = {
         .argc = argc, .argv = argv, .format = formats, .on_terminal = isatty(STDERR_FILENO)};
     if (!sb_arena_run(&reporting.arena, make_report, &reporting))
-        worsen(&reporting, sb_complain("out of memory"));
+        sb_worsen(&reporting.status, sb_complain("out of memory"));
     sb_arena_free(&reporting.arena);
     return reporting.status;
 }

@@ -1,9 +1,9 @@
 #include "cli/report_example.h"
 
+#include "cli/report_paths.h"
 #include "report/strings.h"
 
 #include <inttypes.h>
-#include <json_object.h>
 #include <json_object_iterator.h>
 #include <string.h>
 
@@ -30,45 +30,6 @@ const char *sb_report_string(struct sb_report *report, const char *raw)
     const char *text = sb_copy_string(report->arena, clean(&scratch, raw));
     sb_arena_free(&scratch);
     return text;
-}
-
-const char *sb_report_path(const struct sb_report *report, const char *raw, char *buffer)
-{
-    char *path = memcpy(buffer, raw, strlen(raw) + 1);
-    for (char *at = path; (at = strchr(at, '\\'));)
-        *at = '/';
-    SB_EACH (root, report->roots) {
-        size_t length = strlen(*root);
-        if (strncmp(path, *root, length) == 0 && path[length] == '/') {
-            path += length + 1;
-            break;
-        }
-    }
-    while (path[0] == '.' && path[1] == '/')
-        path += 2;
-    return path;
-}
-
-static struct json_object *member(struct json_object *object, const char *key)
-{
-    struct json_object *value = NULL;
-    return json_object_object_get_ex(object, key, &value) ? value : NULL;
-}
-
-const char *sb_member_string(struct json_object *object, const char *key)
-{
-    struct json_object *value = member(object, key);
-    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
-}
-
-uint64_t sb_member_uint(struct json_object *object, const char *key)
-{
-    return json_object_get_uint64(member(object, key));
-}
-
-size_t sb_array_length(struct json_object *array)
-{
-    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
 SB_PRINTF(2, 3) static void say(struct sb_string *text, const char *format, ...)
@@ -101,7 +62,7 @@ static void say_value(struct sb_string *text, struct json_object *value)
         sb_append(text, "[");
         for (size_t i = 0; i < sb_array_length(value); i++) {
             sb_append(text, i ? ", " : "");
-            say_value(text, json_object_array_get_idx(value, i));
+            say_value(text, sb_array_item(value, i));
         }
         sb_append(text, "]");
     } else if (json_object_is_type(value, json_type_object)) {
@@ -125,14 +86,14 @@ static void say_local(struct sb_string *text, struct json_object *local)
     if (sb_member_string(local, "text")) {
         say(text, "%s", sb_member_string(local, "text"));
     } else {
-        say_value(text, member(local, "value"));
-        if (json_object_get_boolean(member(local, "cut")))
+        say_value(text, json_object_object_get(local, "value"));
+        if (sb_member_bool(local, "cut"))
             say(text, " (not shown to its end)");
         if (sb_member_string(local, "unavailable"))
             say(text, " <unavailable: %s>", sb_member_string(local, "unavailable"));
-        if (member(local, "last_known")) {
+        if (json_object_object_get(local, "last_known")) {
             say(text, ", last known ");
-            say_value(text, member(local, "last_known"));
+            say_value(text, json_object_object_get(local, "last_known"));
         }
     }
     sb_append(text, "\n");
@@ -148,24 +109,24 @@ static const char *frame_file(const struct sb_report *report, struct sb_arena *a
 static void say_sample(const struct sb_report *report, struct sb_string *text,
                        struct json_object *sample)
 {
-    say_members(text, member(sample, "invocation"), " ");
+    say_members(text, json_object_object_get(sample, "invocation"), " ");
     sb_append(text, "\n");
-    struct json_object *stack = member(sample, "stack");
+    struct json_object *stack = json_object_object_get(sample, "stack");
     for (size_t i = 0; i < sb_array_length(stack); i++) {
-        struct json_object *frame = json_object_array_get_idx(stack, i);
+        struct json_object *frame = sb_array_item(stack, i);
         const char *file = frame_file(report, text->arena, frame);
         say(text, "  #%zu %s", i, or_unknown(sb_member_string(frame, "function")));
         if (file)
             say(text, " at %s:%" PRIu64, file, sb_member_uint(frame, "line"));
         sb_append(text, "\n");
-        struct json_object *locals = member(frame, "locals");
+        struct json_object *locals = json_object_object_get(frame, "locals");
         for (size_t j = 0; j < sb_array_length(locals); j++)
-            say_local(text, json_object_array_get_idx(locals, j));
+            say_local(text, sb_array_item(locals, j));
         if (sb_member_uint(frame, "omitted"))
             sb_append(text, sb_format(text->arena, "       ... and %" PRIu64 " more variables\n",
                                       sb_member_uint(frame, "omitted")));
     }
-    if (json_object_get_boolean(member(sample, "stack_cut")))
+    if (sb_member_bool(sample, "stack_cut"))
         sb_append(text, "  ... from a caller that is not known\n");
 }
 
@@ -176,16 +137,16 @@ static void say_origin(struct sb_string *text, const struct sb_log_event *hit, c
     if (sb_log_string(hit, "pipeline"))
         say(text, " of \"%s\"", sb_log_string(hit, "pipeline"));
     struct json_object *command = sb_log_tree(hit, "command");
-    if (member(command, "index"))
+    if (json_object_object_get(command, "index"))
         say(text, ", command %" PRIu64, sb_member_uint(command, "index"));
     else if (sb_member_uint(command, "candidates"))
         say(text, ", one of %" PRIu64 " commands", sb_member_uint(command, "candidates"));
     if (sb_member_string(command, "buffer"))
         say(text, " of \"%s\"", sb_member_string(command, "buffer"));
-    struct json_object *labels = member(command, "labels");
+    struct json_object *labels = json_object_object_get(command, "labels");
     for (size_t i = 0; i < sb_array_length(labels); i++)
         say(text, "%s\"%s\"", i ? " > " : ", in ",
-            or_unknown(json_object_get_string(json_object_array_get_idx(labels, i))));
+            or_unknown(json_object_get_string(sb_array_item(labels, i))));
     say(text, " (%s:%" PRIu64 ")", log, hit->line);
     sb_append(text, "\n");
 }
@@ -198,7 +159,7 @@ static void take_example(struct sb_report *report, struct sb_report_example *exa
     struct json_object *samples = sb_log_tree(hit, "samples");
     say_origin(&text, hit, log);
     for (size_t i = 0; i < sb_array_length(samples) && i < MAX_SAMPLES; i++)
-        say_sample(report, &text, json_object_array_get_idx(samples, i));
+        say_sample(report, &text, sb_array_item(samples, i));
     if (sb_log_bool(hit, "may_be_hidden"))
         sb_append(&text, "note: the depth test comes later, so the fragment may be hidden\n");
     if (sb_log_bool(hit, "source_from_disk"))
@@ -209,25 +170,15 @@ static void take_example(struct sb_report *report, struct sb_report_example *exa
     report->example_bytes += text.bytes.count;
     sb_arena_free(&scratch);
 
-    struct json_object *stack =
-        sb_array_length(samples) ? member(json_object_array_get_idx(samples, 0), "stack") : NULL;
+    struct json_object *stack = json_object_object_get(sb_array_item(samples, 0), "stack");
     example->stack.count = 0;
     for (size_t i = 0; i < sb_array_length(stack); i++) {
-        struct json_object *frame = json_object_array_get_idx(stack, i);
+        struct json_object *frame = sb_array_item(stack, i);
         struct sb_report_frame kept = {
             sb_report_string(report, or_unknown(sb_member_string(frame, "function"))),
             frame_file(report, report->arena, frame), sb_member_uint(frame, "line")};
         SB_PUSH(report->arena, example->stack, kept);
     }
-}
-
-static double coordinate(struct json_object *vector, size_t axis)
-{
-    struct json_object *value =
-        axis < sb_array_length(vector) ? json_object_array_get_idx(vector, axis) : NULL;
-    bool is_number =
-        json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
-    return is_number ? json_object_get_double(value) : -1;
 }
 
 static bool wants_points(const struct sb_report_cell *cell)
@@ -240,10 +191,10 @@ static void take_points(struct sb_report *report, struct sb_report_cell *cell,
 {
     cell->site->point_reads++;
     for (size_t i = 0; i < sb_array_length(samples) && wants_points(cell); i++) {
-        struct json_object *position =
-            member(member(json_object_array_get_idx(samples, i), "invocation"), "frag_coord");
-        struct sb_report_point point = {coordinate(position, 0), coordinate(position, 1),
-                                        cell->device};
+        struct json_object *position = json_object_object_get(
+            json_object_object_get(sb_array_item(samples, i), "invocation"), "frag_coord");
+        struct sb_report_point point = {sb_number_or_nan(sb_array_item(position, 0)),
+                                        sb_number_or_nan(sb_array_item(position, 1)), cell->device};
         if (point.x >= 0 && point.y >= 0 && point.x < 1e9 && point.y < 1e9) {
             SB_PUSH(report->arena, cell->site->points, point);
             cell->points++;

@@ -1,24 +1,13 @@
 /* Adds the events of one log to a report. */
 #include "cli/report_example.h"
+#include "cli/report_paths.h"
+#include "cli/table.h"
 
 #include <inttypes.h>
-#include <json_object.h>
 #include <string.h>
-#include <xxhash.h>
-
-/* The tables live in whatever `arena` names where they are used. */
-#define uthash_malloc(size) sb_alloc(arena, 1, size)
-#define uthash_free(pointer, size) ((void)0)
-#define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)XXH3_64bits(key, size))
-#include <uthash.h>
 
 #define MAX_NOTES 1000
 #define EVENTS_PER_TICK 4096
-
-struct sb_report_key {
-    UT_hash_handle hh;
-    void *value;
-};
 
 struct run {
     struct sb_report_device *device;
@@ -31,7 +20,7 @@ struct run {
 struct sighting {
     const struct run *run;
     struct sb_report_cell *cell;
-    bool fired, unwatched;
+    bool fired, unwatched, live;
 };
 
 struct merging {
@@ -42,11 +31,12 @@ struct merging {
     void *context;
 
     struct sb_arena arena; /* for what ends with the file */
-    struct sb_report_key *index;
+    struct sb_table *index;
     SB_ARRAY(struct run *) runs;
     SB_ARRAY(struct sighting *) sightings;
     SB_ARRAY(char) key;
     SB_ARRAY(char) path_buffer;
+    bool has_findings; /* those of `check --json` need no device */
 };
 
 /* A key is a letter for what it names, then numbers and strings. */
@@ -68,30 +58,15 @@ static void add_string(struct merging *merging, const char *text)
     add_bytes(merging, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-/* The place of the key's value, which is NULL at first. NULL if it is absent and may not be added.
- */
-static void **slot(const struct merging *merging, struct sb_arena *arena,
-                   struct sb_report_key **index, bool may_add)
-{
-    struct sb_report_key *found = NULL;
-    unsigned size = (unsigned)merging->key.count;
-    HASH_FIND(hh, *index, merging->key.items, size, found);
-    if (!found && may_add) {
-        const char *key = sb_copy(arena, merging->key.items, size, 1);
-        found = sb_alloc(arena, 1, sizeof *found);
-        HASH_ADD_KEYPTR(hh, *index, key, size, found);
-    }
-    return found ? &found->value : NULL;
-}
-
 static void **report_slot(struct merging *merging)
 {
-    return slot(merging, merging->report->arena, &merging->report->index, true);
+    return sb_table_slot(merging->report->arena, &merging->report->index, merging->key.items,
+                         merging->key.count);
 }
 
 static void **file_slot(struct merging *merging)
 {
-    return slot(merging, &merging->arena, &merging->index, true);
+    return sb_table_slot(&merging->arena, &merging->index, merging->key.items, merging->key.count);
 }
 
 static const char *or_else(const char *text, const char *otherwise)
@@ -107,6 +82,13 @@ static const char *source_path(struct merging *merging, const char *file)
     return sb_report_path(merging->report, file, merging->path_buffer.items);
 }
 
+/* Errors have room of their own, so that a flood of warnings cannot turn a report green. */
+static bool has_room_for(const struct sb_report *report, const struct sb_report_note *note)
+{
+    size_t most = strcmp(note->level, "error") == 0 ? 2 * MAX_NOTES : MAX_NOTES;
+    return report->notes.count < most || strcmp(note->rule, "log") == 0;
+}
+
 /* The note's own text is ignored. */
 SB_PRINTF(3, 4)
 static void add_note(struct merging *merging, struct sb_report_note note, const char *format, ...)
@@ -119,12 +101,12 @@ static void add_note(struct merging *merging, struct sb_report_note note, const 
     va_end(arguments);
     start_key(merging, 'n', 0, 0);
     add_string(merging, text);
-    bool has_room = report->notes.count < MAX_NOTES || strcmp(note.rule, "log") == 0;
-    void **known = slot(merging, report->arena, &report->index, has_room);
-    if (!known) {
+    if (!has_room_for(report, &note) &&
+        !sb_table_find(report->index, merging->key.items, merging->key.count)) {
         report->omitted_notes++;
         return;
     }
+    void **known = report_slot(merging);
     if (!*known) {
         note.text = sb_report_string(report, text);
         note.rule = sb_report_string(report, note.rule);
@@ -265,9 +247,10 @@ static void on_shader(struct merging *merging, const struct sb_log_event *event)
     const char *shader = sb_log_string(event, "shader");
     const char *reason = or_else(sb_log_string(event, "reason"), "no reason is given");
     bool watched = sb_log_bool(event, "watched");
+    bool live = sb_log_bool(event, "live");
     struct json_object *sites = sb_log_tree(event, "sites");
     for (size_t i = 0; i < sb_array_length(sites); i++) {
-        struct json_object *site = json_object_array_get_idx(sites, i);
+        struct json_object *site = sb_array_item(sites, i);
         struct position at = {sb_member_string(site, "kind"),     sb_member_string(site, "file"),
                               sb_member_string(site, "function"), shader,
                               sb_member_uint(site, "line"),       sb_member_uint(site, "word")};
@@ -275,6 +258,7 @@ static void on_shader(struct merging *merging, const struct sb_log_event *event)
             continue;
         struct sighting *sighting = sight(merging, run, find_site(merging, at));
         sighting->unwatched |= !watched;
+        sighting->live |= live && !sighting->cell->site->is_breakpoint;
         if (!watched && !sighting->cell->reason)
             sighting->cell->reason = sb_report_string(merging->report, reason);
     }
@@ -288,6 +272,7 @@ static void on_finding(struct merging *merging, const struct sb_log_event *event
 {
     const char *severity = or_else(sb_log_string(event, "severity"), "");
     const char *level = strcmp(severity, "note") == 0 ? "note" : "warning";
+    merging->has_findings = true;
     char rule[128];
     (void)snprintf(rule, sizeof rule, "check-%s", or_else(sb_log_string(event, "rule"), "?"));
     struct sb_report_note note = {.rule = rule,
@@ -324,6 +309,8 @@ static void on_event(const struct sb_log_event *event, void *context)
         find_run(merging, event, false)->ended = true;
     else if (strcmp(event->name, "setting") == 0)
         add_note(merging, warning, "%s", or_else(sb_log_string(event, "message"), "?"));
+    else if (strcmp(event->name, "resume") == 0 && sb_log_string(event, "message"))
+        add_note(merging, warning, "%s", sb_log_string(event, "message"));
     else if (strcmp(event->name, "breakpoint") == 0)
         add_note(merging, warning, "the breakpoint \"%s\" %s",
                  or_else(sb_log_string(event, "breakpoint"), "?"),
@@ -352,13 +339,14 @@ static void close_run(struct merging *merging, const struct run *run)
 static void close_sighting(const struct sighting *sighting)
 {
     struct sb_report_cell *cell = sighting->cell;
-    enum sb_outcome outcome =
-        sighting->run->ended && !sighting->run->lost ? SB_QUIET : SB_INCONCLUSIVE;
+    bool is_whole = sighting->run->ended && !sighting->run->lost && !sighting->live;
+    enum sb_outcome outcome = is_whole ? SB_QUIET : SB_INCONCLUSIVE;
     if (sighting->fired)
         outcome = SB_FIRED;
     else if (sighting->unwatched)
         outcome = SB_UNWATCHED;
     cell->runs += outcome != SB_UNWATCHED;
+    cell->was_live |= sighting->live;
     cell->fired_runs += sighting->fired;
     if (outcome < cell->outcome)
         cell->outcome = outcome;
@@ -397,8 +385,8 @@ enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
     uint64_t torn = merging.reading.torn_lines;
     if (status != SB_STATUS_OK)
         add_note(&merging, error, "%s could not be read in full, so hits may be missing", path);
-    else if (!merging.reading.events)
-        add_note(&merging, error, "%s has no events: the layer saw no device", path);
+    else if (!merging.runs.count && !merging.has_findings)
+        add_note(&merging, error, "%s has no run: the layer saw no device", path);
     if (torn)
         add_note(&merging, (struct sb_report_note){.rule = "log", .level = "warning"},
                  "%s has %" PRIu64 " torn line%s", path, torn, sb_plural(torn));

@@ -33,11 +33,16 @@ static int by_cell_device(const void *a, const void *b)
                            (*(struct sb_report_cell *const *)b)->device);
 }
 
+static int compare_files(const struct sb_report_site *a, const struct sb_report_site *b)
+{
+    return strcmp(a->raw_file ? a->raw_file : a->place, b->raw_file ? b->raw_file : b->place);
+}
+
 static int by_position(const void *first, const void *second)
 {
     const struct sb_report_site *a = *(struct sb_report_site *const *)first;
     const struct sb_report_site *b = *(struct sb_report_site *const *)second;
-    int order = strcmp(a->raw_file ? a->raw_file : a->place, b->raw_file ? b->raw_file : b->place);
+    int order = compare_files(a, b);
     order = order ? order : compare_numbers(a->line, b->line);
     return order ? order : a->is_breakpoint - b->is_breakpoint;
 }
@@ -86,7 +91,7 @@ static bool stayed(const struct sb_report_site *old, const struct sb_report_site
 static bool moved(const struct sb_report_site *old, const struct sb_report_site *site)
 {
     return old->is_breakpoint == site->is_breakpoint && same_text(old->source, site->source) &&
-           same_text(old->raw_file, site->raw_file) && same_text(old->function, site->function);
+           same_text(old->function, site->function);
 }
 
 static void inherit(const struct sb_report_site *old, struct sb_report_site *site)
@@ -100,6 +105,20 @@ static void inherit(const struct sb_report_site *old, struct sb_report_site *sit
     }
 }
 
+/* The first of the sites that fired whose file is not before this one's. */
+static size_t first_in_file(const struct sb_report *baseline, const struct sb_report_site *site)
+{
+    size_t low = 0;
+    for (size_t high = baseline->fired_sites; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_files(baseline->sites.items[middle], site) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* Each site that fired in the baseline accounts for one site at most, so that a copy of a known
  * assert is still new. An edit above an assert moves it, and another may take its line. */
 static void compare_with(struct sb_report *report, const struct sb_report *baseline)
@@ -110,8 +129,10 @@ static void compare_with(struct sb_report *report, const struct sb_report *basel
             struct sb_report_site *site = *entry;
             if ((site->devices[SB_FIRED] > 0) != (pass < 2))
                 continue;
-            for (size_t i = 0; i < baseline->fired_sites && !site->fired_in_baseline; i++) {
+            for (size_t i = first_in_file(baseline, site); i < baseline->fired_sites; i++) {
                 const struct sb_report_site *old = baseline->sites.items[i];
+                if (site->fired_in_baseline || compare_files(old, site) != 0)
+                    break;
                 if (!is_taken[i] && (pass == 1 ? moved(old, site) : stayed(old, site))) {
                     is_taken[i] = true;
                     inherit(old, site);
@@ -188,7 +209,10 @@ const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_
     else if (cell->outcome == SB_QUIET)
         (void)snprintf(buffer, SB_CELL_TEXT_SIZE, "quiet in %" PRIu64 " run%s", cell->runs,
                        sb_plural(cell->runs));
+    else if (cell->outcome == SB_UNWATCHED)
+        return "not watched";
     else
-        return cell->outcome == SB_UNWATCHED ? "not watched" : "inconclusive: no run ended cleanly";
+        return cell->was_live ? "inconclusive: debugging was live, and may have been off"
+                              : "inconclusive: no run ended cleanly";
     return buffer;
 }

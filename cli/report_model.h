@@ -43,7 +43,7 @@ struct sb_report_point {
 enum sb_outcome {
     SB_FIRED,
     SB_QUIET,        /* watched all through a run that ended cleanly */
-    SB_INCONCLUSIVE, /* watched, but only in broken runs */
+    SB_INCONCLUSIVE, /* watched, but only in broken runs or with debugging=live */
     SB_UNWATCHED,
 };
 
@@ -55,6 +55,7 @@ struct sb_report_cell {
     uint64_t hits, runs, fired_runs;
     const char *reason; /* why it was not watched, or NULL */
     bool is_new;        /* it fired here, and not in the baseline */
+    bool was_live;      /* in some run, debugging may have been off */
     size_t points;
     struct sb_report_example example; /* its text is NULL if none was kept */
 };
@@ -94,7 +95,7 @@ struct sb_report {
     size_t fired_sites, new_sites;
     bool has_baseline;
 
-    struct sb_report_key *index;
+    struct sb_table *index;
     size_t example_bytes;
 };
 
@@ -115,10 +116,6 @@ const char *sb_site_change(const struct sb_report *report, const struct sb_repor
 /* It lasts until the next call with the same buffer. */
 #define SB_CELL_TEXT_SIZE 128
 const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_TEXT_SIZE]);
-static inline const char *sb_plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 /* The caller checks the stream for errors. False, after a complaint, on any other. */
 bool sb_write_text_report(const struct sb_report *report, FILE *out);

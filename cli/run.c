@@ -93,12 +93,6 @@ static enum sb_status read_options(struct job *job)
     return status;
 }
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool turn_layer_on(struct job *job)
 {
     struct sb_layer_files files;
@@ -111,9 +105,9 @@ static bool turn_layer_on(struct job *job)
     for (size_t i = 0; i < changes.count; i++)
         change(job, changes.items[i].name, changes.items[i].value);
 
-    const char *path = variable(PREFIX "LOG");
-    if (!sb_begin_run_log(&job->arena, path ? path : variable("VK_NSDI_SHADERBREAK_LOG"),
-                          &job->log))
+    const char *path =
+        sb_variable_or(PREFIX "LOG", sb_variable_or("VK_NSDI_SHADERBREAK_LOG", NULL));
+    if (!sb_begin_run_log(&job->arena, path, &job->log))
         return false;
     change(job, PREFIX "LOG", job->log.path);
     change(job, PREFIX "RUN_ID", job->log.run_id);
@@ -126,7 +120,7 @@ static void explain_absence(void)
     sb_complain(
         "the layer never loaded, or the command made no Vulkan device: nothing was watched");
     for (size_t i = 0; i < SB_COUNT(obstacles); i++)
-        if (variable(obstacles[i]))
+        if (sb_variable_or(obstacles[i], NULL))
             sb_complain("%s is set, which can keep the layer off", obstacles[i]);
     sb_complain("'shaderbreak doctor' checks this machine; VK_LOADER_DEBUG=layer shows what loads");
 }
@@ -141,7 +135,7 @@ static int status_of(const struct job *job, const struct sb_run_summary *summary
     if (!summary->devices || summary->is_incomplete)
         return SB_STATUS_TROUBLE;
     bool failed = (job->fail_on <= FAIL_ON_HIT && summary->hits) ||
-                  (job->fail_on <= FAIL_ON_ERROR && (summary->errors.count || summary->lost));
+                  (job->fail_on <= FAIL_ON_ERROR && (summary->errors.list.count || summary->lost));
     return failed ? SB_STATUS_FAILED : SB_STATUS_OK;
 }
 

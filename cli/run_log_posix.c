@@ -92,10 +92,8 @@ bool sb_begin_run_log(struct sb_arena *arena, const char *path, struct sb_run_lo
     log->run_id = sb_format(arena, "%016" PRIx64, id);
 
     bool is_temporary = !path;
-    if (is_temporary) {
-        const char *folder = getenv("TMPDIR");
-        path = sb_format(arena, "%s/shaderbreak-XXXXXX", folder && *folder ? folder : "/tmp");
-    }
+    if (is_temporary)
+        path = sb_format(arena, "%s/shaderbreak-XXXXXX", sb_variable_or("TMPDIR", "/tmp"));
     char *full = absolute(arena, path);
     int file = full && is_temporary ? mkstemp(full) : -1;
     const char *fault = NULL;

@@ -1,6 +1,7 @@
 #include "cli/run_process.h"
 
 #include "cli/cli.h"
+#include "layer/os.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,7 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define GRACE_SECONDS 5 /* for processes left behind, after an interruption */
+#define GRACE_NANOSECONDS                                                                          \
+    UINT64_C(5000000000) /* for processes left behind, after an interruption */
 #define MAX_TOLD 1024
 
 struct family {
@@ -97,21 +99,14 @@ static bool reap(struct family *family)
     return pid == 0;
 }
 
-static time_t seconds(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
 static void wait_for_the_rest(struct family *family)
 {
     bool has_said_so = false;
-    time_t deadline = 0;
+    uint64_t deadline = 0;
     do {
         if (family->ending.interruption) {
-            deadline = deadline ? deadline : seconds() + GRACE_SECONDS;
-            if (seconds() > deadline)
+            deadline = deadline ? deadline : sb_os_nanoseconds() + GRACE_NANOSECONDS;
+            if (sb_os_nanoseconds() > deadline)
                 return;
             /* Each one that ends may hand us children of its own. */
             tell_children(family, family->ending.interruption);

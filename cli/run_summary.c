@@ -1,24 +1,15 @@
 #include "cli/run_summary.h"
 
+#include "cli/json_read.h"
 #include "cli/log_reader.h"
+#include "cli/table.h"
 #include "report/strings.h"
 
 #include <inttypes.h>
-#include <json.h>
 #include <stdio.h>
 #include <string.h>
-#include <xxhash.h>
 
 #define MAX_LISTED 20
-
-static uint32_t *slot_of(const struct sb_tallies *tallies, const char *text)
-{
-    for (uint64_t at = XXH3_64bits(text, strlen(text));; at++) {
-        uint32_t *slot = &tallies->slots[at % (2 * tallies->capacity)];
-        if (!*slot || strcmp(tallies->items[*slot - 1].text, text) == 0)
-            return slot;
-    }
-}
 
 /* Only a new text takes memory, so a long run costs no more than a short one. */
 SB_PRINTF(4, 5)
@@ -31,18 +22,13 @@ static void tally(struct sb_arena *arena, struct sb_tallies *tallies, uint64_t c
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    if (tallies->count == tallies->capacity) {
-        SB_RESERVE(arena, *tallies, 1);
-        tallies->slots = sb_alloc(arena, 2 * tallies->capacity, sizeof *tallies->slots);
-        for (uint32_t i = 0; i < tallies->count; i++)
-            *slot_of(tallies, tallies->items[i].text) = i + 1;
+    void **known = sb_table_slot(arena, &tallies->by_text, text, strlen(text));
+    if (!*known) {
+        struct sb_tally first = {sb_copy_string(arena, text), 0};
+        *known = sb_copy(arena, &first, 1, sizeof first);
+        SB_PUSH(arena, tallies->list, *known);
     }
-    uint32_t *slot = slot_of(tallies, text);
-    if (!*slot) {
-        tallies->items[tallies->count++] = (struct sb_tally){sb_copy_string(arena, text), 0};
-        *slot = (uint32_t)tallies->count;
-    }
-    tallies->items[*slot - 1].count += count;
+    ((struct sb_tally *)*known)->count += count;
 }
 
 static const char *text_of(const struct sb_log_event *event, const char *key)
@@ -72,18 +58,15 @@ static void add_shader(struct sb_run_summary *summary, const struct sb_log_event
     const char *stage = text_of(event, "stage");
     const char *entry = text_of(event, "entry");
     if (sb_log_bool(event, "watched")) {
+        summary->is_live |= sb_log_bool(event, "live");
         tally(summary->arena, &summary->watched, 1, "%s %s %s", text_of(event, "shader"), stage,
               entry);
         return;
     }
-    struct json_object *file = NULL;
-    struct json_object *sites = sb_log_tree(event, "sites");
-    if (!sites || json_pointer_get(sites, "/0/file", &file))
-        file = NULL;
+    const char *file = sb_member_string(sb_array_item(sb_log_tree(event, "sites"), 0), "file");
     if (hash)
         tally(summary->arena, &summary->unwatched, 1, "%s%sshader %s (%s, %s): %s",
-              file ? json_object_get_string(file) : "", file ? ", " : "", hash, stage, entry,
-              text_of(event, "reason"));
+              file ? file : "", file ? ", " : "", hash, stage, entry, text_of(event, "reason"));
     else
         tally(summary->arena, &summary->unwatched, 1, "a shader whose code was not seen: %s",
               text_of(event, "reason"));
@@ -115,8 +98,11 @@ static void add_event(const struct sb_log_event *event, void *context)
         tally(summary->arena, &summary->device_names, 1, "%s, driver %s", text_of(event, "name"),
               text_of(event, "driver"));
     } else if (strcmp(name, "setting") == 0 ||
-               (strcmp(name, "breakpoint") == 0 && !sb_log_bool(event, "watched"))) {
+               (strcmp(name, "resume") == 0 && sb_log_string(event, "message"))) {
         tally(summary->arena, &summary->remarks, 1, "%s", text_of(event, "message"));
+    } else if (strcmp(name, "breakpoint") == 0 && !sb_log_bool(event, "watched")) {
+        tally(summary->arena, &summary->remarks, 1, "the breakpoint \"%s\" %s",
+              text_of(event, "breakpoint"), text_of(event, "message"));
     } else if (strcmp(name, "dropped") == 0) {
         summary->dropped += sb_log_uint(event, "count");
     }
@@ -134,7 +120,7 @@ void sb_sum_up_log(struct sb_run_summary *summary, const char *path, uint64_t of
 
 static const char *counted(struct sb_arena *arena, uint64_t count, const char *noun)
 {
-    return sb_format(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+    return sb_format(arena, "%" PRIu64 " %s%s", count, noun, sb_plural(count));
 }
 
 static void print_row(struct sb_arena *arena, const char *label, const char *text)
@@ -145,16 +131,17 @@ static void print_row(struct sb_arena *arena, const char *label, const char *tex
 static void print_rows(struct sb_arena *arena, const char *label, const struct sb_tallies *tallies,
                        bool are_hits)
 {
-    for (size_t i = 0; i < tallies->count && i < MAX_LISTED; i++) {
-        const struct sb_tally *item = &tallies->items[i];
+    for (size_t i = 0; i < tallies->list.count && i < MAX_LISTED; i++) {
+        const struct sb_tally *item = tallies->list.items[i];
         print_row(arena, label,
                   are_hits
                       ? sb_format(arena, "%s, %s", item->text, counted(arena, item->count, "time"))
                       : item->text);
     }
-    if (tallies->count > MAX_LISTED)
-        print_row(arena, label,
-                  sb_format(arena, "and %zu more, which --log keeps", tallies->count - MAX_LISTED));
+    if (tallies->list.count > MAX_LISTED)
+        print_row(
+            arena, label,
+            sb_format(arena, "and %zu more, which --log keeps", tallies->list.count - MAX_LISTED));
 }
 
 void sb_print_run_summary(const struct sb_run_summary *summary)
@@ -162,16 +149,19 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
     struct sb_arena *arena = summary->arena;
     const char *hits = summary->hits
                            ? sb_format(arena, "%s at %s", counted(arena, summary->hits, "hit"),
-                                       counted(arena, summary->sites.count, "site"))
+                                       counted(arena, summary->sites.list.count, "site"))
                            : "no hits";
     if (summary->devices)
         (void)fprintf(stderr, "shaderbreak: %s; %s watched, %zu unwatched\n", hits,
-                      counted(arena, summary->watched.count, "shader"), summary->unwatched.count);
+                      counted(arena, summary->watched.list.count, "shader"),
+                      summary->unwatched.list.count);
     print_rows(arena, "device", &summary->device_names, false);
     print_rows(arena, "hit", &summary->sites, true);
     print_rows(arena, "unwatched", &summary->unwatched, false);
     print_rows(arena, "error", &summary->errors, false);
     print_rows(arena, "warning", &summary->remarks, false);
+    if (summary->is_live)
+        print_row(arena, "live", "asserts were checked only while debugging was enabled");
     if (summary->warnings)
         print_row(arena, "debug info", counted(arena, summary->warnings, "warning"));
     if (summary->printed || summary->dropped)

@@ -11,9 +11,8 @@ struct sb_tally {
 
 /* Each text once, in the order of their first events. */
 struct sb_tallies {
-    struct sb_tally *items;
-    size_t count, capacity;
-    uint32_t *slots; /* a hash table of twice the capacity: 0, or an item's index plus 1 */
+    SB_ARRAY(struct sb_tally *) list;
+    struct sb_table *by_text;
 };
 
 /* Zeroed but for the first two. */
@@ -23,6 +22,7 @@ struct sb_run_summary {
 
     uint64_t devices, ended, lost, hits, printed, dropped, warnings;
     struct sb_tallies device_names, sites, watched, unwatched, errors, remarks;
+    bool is_live;       /* some breaks depended on the switch of debugging=live */
     bool is_incomplete; /* a log or a line of one could not be read, which was complained of */
 };
 

@@ -21,8 +21,8 @@ bool sb_os_is_folder(const char *path);
 /* Absolute, with no symbolic link, `.` or `..` in it, and `/` between its parts. NULL and errno
  * on failure. */
 const char *sb_os_real_path(struct sb_arena *arena, const char *path);
-/* Visits what is not a folder, at any depth and in the order of names, and follows no link.
- * `visit` must return. 0, or the errno value of a part that could not be read. */
+/* Visits what is not a folder, at any depth and in the order of names, and follows no link within
+ * it. `visit` must return. 0, or the errno value of a part that could not be read. */
 int sb_os_walk(const char *folder, void (*visit)(const char *path, void *context), void *context);
 /* The file name, without folders, of the loaded library that holds the function; or NULL. */
 const char *sb_os_library_of(void (*function)(void));

@@ -75,7 +75,8 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 
 int sb_os_walk(const char *folder, void (*visit)(const char *path, void *context), void *context)
 {
-    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL},
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
     if (!walk)
         return errno;
     int error = 0;

@@ -177,6 +177,8 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
     }
     if (event->shader && event->shader->twin_path)
         sb_json_string(to, "twin", event->shader->twin_path);
+    if (event->probe && (event->probe->steering.is_live || event->probe->steering.gates_breaks))
+        sb_json_bool(to, "live", true);
     sb_json_bool(to, "watched", !event->reason);
     sb_json_string(to, "reason", event->reason);
 }

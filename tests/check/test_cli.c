@@ -153,6 +153,7 @@ UNIT_TEST(a_folder_is_searched_in_order_for_spv_files_alone)
     const char *deep = strstr(said, "/deep.spv, ");
     assert_contains(deep, "/b.spv, ");
     assert_contains(deep, "/link.spv, ");
+    assert_contains(RUN(0, "check", scratch_path("top/loop")), "/loop/b.spv, ");
 
     REQUIRE(symlink("nowhere", scratch_path("top/dangling.spv")) == 0);
     assert_contains(RUN(2, "check", top), "dangling.spv: No such file");

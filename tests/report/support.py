@@ -22,7 +22,7 @@ class ReportTest(unittest.TestCase):
     def setUp(self) -> None:
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
+        self.folder = Path(scratch.name).resolve()
         self.complaints = ""
 
     def write(self, name: str, *lines: str) -> str:

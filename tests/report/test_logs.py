@@ -139,6 +139,37 @@ class Merging(ReportTest):
         self.assertIn("DEVICE LOST on lost", self.report("l"))
         self.assertEqual(self.sarif("l/2.jsonl"), [])
 
+    def test_a_break_behind_the_live_switch_is_never_called_quiet(self) -> None:
+        point = [{"kind": "breakpoint", "file": "a.frag", "line": 9}]
+        live = device("live") + shader(3, live=True) + shader(sites=point, live=True) + end()
+        text = self.report(self.write("log", device("fires"), hit(3), end(), live))
+        self.assertIn("live, 1.0: inconclusive: debugging was live", text)
+        self.assertNotIn("only on", text)
+        self.assertIn("a.frag:9: quiet on 1 device", text)
+
+    def test_a_pause_adds_no_hit_and_only_a_forced_end_is_told(self) -> None:
+        pause = event("pause", kind="break", file="a.frag", line=3, pause=1)
+        run = device() + hit(3) + pause + event("resume", reason="continue", message=None)
+        (site,) = self.sarif(self.write("log", run, end()))
+        self.assertEqual(site["properties"]["hits"], 1)
+        self.write("log", run, event("resume", reason="driver", message="cut short"), end())
+        self.assertIn("warning: cut short [resume]", self.report("log"))
+
+    def test_a_log_with_no_run_is_an_error_unless_check_wrote_it(self) -> None:
+        self.write("log", event("setting", device=None, message="bad"))
+        self.assertIn("saw no device", self.junit("log").find(".//error").get("message"))
+        self.write("log", event("finding", device=None, severity="warning", rule="r"))
+        self.assertIsNone(self.junit("log").find(".//error"))
+
+    def test_a_file_is_one_by_whichever_way_it_was_included(self) -> None:
+        same = ["s/a/../c.h", "s\\b\\..\\c.h", "./s//./c.h", "out/s/c.h", f"{self.folder}/s/c.h"]
+        same += ["/ci/s/c.h", "/ci/deep/s/c.h"]
+        hits = [hit(3, file=file) for file in [*same, "s/../../../c.h", "/cinema/c.h"]]
+        roots = [f"--source-root={root}" for root in [".", "./out/", "/ci", "/ci/deep"]]
+        results = self.sarif(*roots, self.write("log", device(), *hits, end()))
+        places = {r["message"]["text"].split(":")[0]: r["properties"]["hits"] for r in results}
+        self.assertEqual(places, {"s/c.h": len(same), "../../c.h": 1, "/cinema/c.h": 1})
+
     def test_processes_share_a_log_and_ids_come_round_again(self) -> None:
         first = device("a") + device("b", pid=8) + hit(3, pid=8) + end(pid=8)
         text = self.report(self.write("log", first, device("b"), shader(3), end()))
@@ -155,7 +186,9 @@ class Merging(ReportTest):
     def test_counts_stay_whole_past_the_limits(self) -> None:
         runs = [device(f"gpu {i}") + hit(3, pipeline="kept") + end() for i in range(10)]
         messages = [event("setting", message=str(i)) for i in range(1002)]
+        messages.append(event("finding", severity="error", rule="last"))
         text = self.report(self.write("log", *runs, *messages))
+        self.assertRegex(text, r"error: .* \[check-last\]")
         self.assertIn("hit 10 times on 10 devices", text)
         self.assertEqual(text.count("kept"), 8)
         self.assertIn("2 more messages", text)
@@ -195,6 +228,13 @@ class Merging(ReportTest):
         self.assertIn("z, 1.0: fired 1 time in 1 of 1 run, new on this device", text)
         self.assertNotIn("new", self.report("--baseline", "old", "old").replace("(0 new)", ""))
         self.assertNotIn("baselineState", self.sarif("new")[0])
+
+    def test_a_baseline_is_compared_file_by_file(self) -> None:
+        for name, line, files in [("old", 3, "bcdfg"), ("new", 4, "abefgh")]:
+            self.write(name, device(), *(hit(line, file=f, source="x") for f in files), end())
+        results = self.sarif("--baseline", "old", "new")
+        new = [r["message"]["text"][0] for r in results if r["baselineState"] == "new"]
+        self.assertEqual(new, ["a", "e", "h"])
 
     def test_hostile_strings_stay_text(self) -> None:
         self.write("log", hostile_log(HOSTILE))

@@ -63,6 +63,23 @@ class Summary(Case):
         self.assertRegex(said, r"unwatched +assert.comp, shader \w{16} \(compute, main\): the set")
         self.assertIn('there is no setting "SAMPELS"', said)
 
+    def test_each_breakpoint_that_is_not_set_is_named(self) -> None:
+        said = self.run_cli(0, "--set=stderr=never", "--set=break_at=a:1,b:2", *subject(bad=0))
+        self.assertEqual(re.findall('warning +the breakpoint "(.*)" has', said), ["a:1", "b:2"])
+
+    def test_a_pause_is_one_hit_and_its_forced_end_is_listed(self) -> None:
+        options = ["--set=stderr=never", "--set=on_hit=pause", "--set=pause_timeout=0.01"]
+        said = self.run_cli(1, *options, *subject())
+        self.assertIn("1 hit at 1 site", said)
+        self.assertRegex(said, r"warning +.*record stands")
+        self.assertNotRegex(said, r"\n  live ")
+
+    def test_a_live_run_says_that_its_silence_proves_little(self) -> None:
+        said = self.run_cli(0, "--set=debugging=live", "--log", self.log, *subject())
+        self.assertRegex(said, r"(?s)no hits.*live +asserts were checked only while")
+        self.finish(self.start([CLI, "report", self.log]), 0)
+        self.assertIn("assert.comp:12: quiet on 0 devices, inconclusive on 1", self.out)
+
     def test_a_shaders_text_cannot_steer_the_terminal(self) -> None:
         path = self.folder / "odd.spv"
         code = (BUILD / "shaders/assert.spv").read_bytes()
@@ -101,7 +118,9 @@ class Logs(Case):
 
     def test_a_line_that_cannot_be_read_is_no_pass(self) -> None:
         script = f"{shlex.join(subject(bad=0))}; echo nonsense >>log.jsonl"
-        self.assertIn("log.jsonl", self.run_cli(2, "--log", self.log, "sh", "-c", script))
+        self.log.write_text("earlier\n" * 10)
+        said = self.run_cli(2, "--log", self.log, "sh", "-c", script)
+        self.assertIn("log.jsonl:14: not valid JSON", said)
 
     def test_a_log_for_each_process_follows_children_into_other_folders(self) -> None:
         self.env["VK_SHADERBREAK_LOG"] = "new [1]/%p.jsonl"

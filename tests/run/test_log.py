@@ -112,6 +112,7 @@ class Schema(LogCase):
         self.write(subject(ending="lose"))
         self.write(subject("assert-stripped"))
         self.write(subject(self.faulty_shader()))
+        self.write(["env", "VK_SHADERBREAK_DEBUGGING=live", *subject(rounds=0)])
         self.env |= {
             "VK_SHADERBREAK_ATTRIBUTION": "command",
             "VK_SHADERBREAK_BREAK_AT": "assert.comp:19 if id == 5, absent.comp:1",

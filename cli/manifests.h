@@ -1,0 +1,26 @@
+/* Where the Vulkan loader looks for manifests on Linux. */
+#ifndef SB_CLI_MANIFESTS_H
+#define SB_CLI_MANIFESTS_H
+
+#include "spirv/arena.h"
+
+#include <stdint.h>
+
+#define SB_DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
+
+enum sb_manifest_kind {
+    SB_IMPLICIT_MANIFEST,
+    SB_EXPLICIT_MANIFEST,
+    SB_DRIVER_MANIFEST
+};
+
+struct sb_paths {
+    SB_ARRAY(const char *) list;
+};
+
+/* The manifests that a loader of that version finds, in its order, each file once. They live in the
+ * arena. */
+struct sb_paths sb_find_manifests(struct sb_arena *arena, enum sb_manifest_kind kind,
+                                  uint32_t loader_version);
+
+#endif
