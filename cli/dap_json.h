@@ -2,7 +2,7 @@
 #ifndef SB_CLI_DAP_JSON_H
 #define SB_CLI_DAP_JSON_H
 
-#include "cli/report_example.h"
+#include "cli/json_read.h"
 
 #include <json.h>
 

@@ -13,7 +13,11 @@
 
 #define PREFIX "VK_SHADERBREAK_"
 
-typedef SB_ARRAY(struct sb_env_change) changes;
+struct change {
+    const char *name;
+    const char *value; /* NULL to unset */
+};
+typedef SB_ARRAY(struct change) changes;
 
 /* NULL for a list, an object, and a string that has a zero byte. */
 static const char *word_of(struct json_object *value)
@@ -71,8 +75,8 @@ static const char *read_changes(struct sb_arena *arena, struct json_object *argu
          !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
         const char *name = json_object_iter_peek_name(&at);
         struct json_object *value = json_object_iter_peek_value(&at);
-        struct sb_env_change change = {is_setting ? setting_name(arena, name) : name,
-                                       is_setting ? setting_value(arena, value) : word_of(value)};
+        struct change change = {is_setting ? setting_name(arena, name) : name,
+                                is_setting ? setting_value(arena, value) : word_of(value)};
         if (!*name || strchr(name, '=') || (value && !change.value))
             return sb_format(arena, "\"%.80s\" in `%s` needs a plain name and a plain value.", name,
                              key);
@@ -160,19 +164,11 @@ const char *sb_dap_read_folder(struct sb_dap *dap, struct json_object *arguments
     return NULL;
 }
 
-static void change(struct sb_dap *dap, const char *name, const char *value)
-{
-    if (!sb_change_environment((struct sb_env_change){name, value}))
-        sb_arena_fail(&dap->lasting, "out of memory");
-}
-
 static void turn_layer_on(struct sb_dap *dap, const struct sb_layer_files *files)
 {
-    struct sb_env_changes layer = sb_layer_environment(&dap->wire.turn, files);
-    for (size_t i = 0; i < layer.count; i++)
-        change(dap, layer.items[i].name, layer.items[i].value);
-    change(dap, PREFIX "DEBUGGER", dap->listener.address);
-    change(dap, PREFIX "ON_HIT", "pause");
+    sb_turn_layer_on(&dap->wire.turn, files);
+    sb_set_variable(&dap->lasting, PREFIX "DEBUGGER", dap->listener.address);
+    sb_set_variable(&dap->lasting, PREFIX "ON_HIT", "pause");
 }
 
 const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *arguments)
@@ -208,9 +204,9 @@ const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *argume
     if (chdir(cwd))
         return sb_format(turn, "Cannot use %s as `cwd`: %s.", cwd, strerror(errno));
 
-    change(dap, "PWD", cwd);
+    sb_set_variable(&dap->lasting, "PWD", cwd);
     SB_EACH (item, list)
-        change(dap, item->name, item->value);
+        sb_set_variable(&dap->lasting, item->name, item->value);
     if (debugs)
         turn_layer_on(dap, &files);
     dap->no_debug = !debugs;

@@ -65,12 +65,6 @@ static void show_output(struct sb_doctor *doctor)
     (void)fclose(file);
 }
 
-static void set(struct sb_doctor *doctor, const char *name, const char *value)
-{
-    if (!sb_change_environment((struct sb_env_change){name, value}))
-        sb_arena_fail(&doctor->arena, "out of memory");
-}
-
 /* The environment outranks a settings file, so each setting that bears on a trial is given. An
  * empty value would count as none, but a lone comma is an empty list. */
 static void prepare_environment(struct sb_doctor *doctor)
@@ -86,14 +80,13 @@ static void prepare_environment(struct sb_doctor *doctor)
     sb_doctor_unset_prefix(arena, "VK_SHADERBREAK_");
     sb_doctor_unset_prefix(arena, "VK_NSDI_SHADERBREAK_");
     for (size_t i = 0; i < SB_COUNT(settings); i++)
-        set(doctor, sb_format(arena, "VK_SHADERBREAK_%s", settings[i][0]), settings[i][1]);
-    set(doctor, "VK_SHADERBREAK_SAMPLES", sb_format(arena, "%u", SB_TRIAL_SAMPLES));
-    set(doctor, "VK_SHADERBREAK_LOG", doctor->scratch.log);
+        sb_set_variable(arena, sb_format(arena, "VK_SHADERBREAK_%s", settings[i][0]),
+                        settings[i][1]);
+    sb_set_variable(arena, "VK_SHADERBREAK_SAMPLES", sb_format(arena, "%u", SB_TRIAL_SAMPLES));
+    sb_set_variable(arena, "VK_SHADERBREAK_LOG", doctor->scratch.log);
     if (!getenv("VK_LOADER_DEBUG"))
-        set(doctor, "VK_LOADER_DEBUG", "error");
-    struct sb_env_changes changes = sb_layer_environment(arena, &doctor->own);
-    for (size_t i = 0; i < changes.count; i++)
-        set(doctor, changes.items[i].name, changes.items[i].value);
+        sb_set_variable(arena, "VK_LOADER_DEBUG", "error");
+    sb_turn_layer_on(arena, &doctor->own);
 }
 
 static void try_device(struct sb_doctor *doctor, uint32_t index,
@@ -106,7 +99,7 @@ static void try_device(struct sb_doctor *doctor, uint32_t index,
         sb_doctor_say(doctor, SB_MARK_DETAIL, "It has no graphics queue, so only compute is run.");
     for (int by_command = 0; by_command < 2; by_command++) {
         const char *mode = by_command ? "command" : "pipeline";
-        set(doctor, "VK_SHADERBREAK_ATTRIBUTION", mode);
+        sb_set_variable(&doctor->arena, "VK_SHADERBREAK_ATTRIBUTION", mode);
         unsigned errors = doctor->errors;
         const char *ending = sb_doctor_ask(doctor, sb_format(&doctor->arena, "%u", index));
         if (ending)
@@ -141,9 +134,9 @@ static void try_driver(struct round *round, const char *manifest)
     sb_doctor_say(doctor, SB_MARK_HEADING, "Driver %s",
                   manifest ? manifest : "of the loader's choice");
     if (manifest) {
-        set(doctor, "VK_DRIVER_FILES", manifest);
-        set(doctor, "VK_ICD_FILENAMES", manifest);
-        set(doctor, "VK_ADD_DRIVER_FILES", NULL);
+        sb_set_variable(&doctor->arena, "VK_DRIVER_FILES", manifest);
+        sb_set_variable(&doctor->arena, "VK_ICD_FILENAMES", manifest);
+        sb_set_variable(&doctor->arena, "VK_ADD_DRIVER_FILES", NULL);
     }
     const char *ending = sb_doctor_ask(doctor, "devices");
     const struct sb_worker_answer *listing =

@@ -51,33 +51,26 @@ const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files
     return NULL;
 }
 
-/* The list with `item` at its end and nowhere else, so that runs can nest. */
-static const char *with_last(struct sb_arena *arena, const char *list, const char *item)
+void sb_set_variable(struct sb_arena *arena, const char *name, const char *value)
 {
+    if (value ? setenv(name, value, 1) : unsetenv(name))
+        sb_arena_fail(arena, "out of memory");
+}
+
+/* Leaves `item` at the end of the variable's list and nowhere else, so that runs can nest. */
+static void put_last(struct sb_arena *arena, const char *name, const char *initial,
+                     const char *item)
+{
+    const char *list = sb_variable_or(name, initial);
     struct sb_string result = {.arena = arena};
-    while (list && *list) {
+    while (*list) {
         size_t length = strcspn(list, ":");
         if (length && (length != strlen(item) || strncmp(list, item, length) != 0))
             sb_append(&result, sb_format(arena, "%.*s:", (int)length, list));
         list += length + (list[length] != '\0');
     }
     sb_append(&result, item);
-    return result.bytes.items;
-}
-
-static struct sb_env_change appended(struct sb_arena *arena, const char *name, const char *item)
-{
-    return (struct sb_env_change){name, with_last(arena, getenv(name), item)};
-}
-
-/* Old loaders order layers as they find their manifests, so ours goes where they look last. */
-static struct sb_env_change search_path(struct sb_arena *arena, const char *data)
-{
-    const char *folder = sb_format(arena, "%s/" EXPLICIT_FOLDER, data);
-    if (getenv("VK_LAYER_PATH")) /* replaces every other place */
-        return appended(arena, "VK_LAYER_PATH", folder);
-    const char *folders = sb_variable_or("XDG_DATA_DIRS", SB_DEFAULT_DATA_DIRS);
-    return (struct sb_env_change){"XDG_DATA_DIRS", with_last(arena, folders, data)};
+    sb_set_variable(arena, name, result.bytes.items);
 }
 
 /* Whether every loader finds the implicit manifest of another installation. */
@@ -92,27 +85,23 @@ static bool has_rival(struct sb_arena *arena, const char *ours)
     return false;
 }
 
-struct sb_env_changes sb_layer_environment(struct sb_arena *arena,
-                                           const struct sb_layer_files *files)
+void sb_turn_layer_on(struct sb_arena *arena, const struct sb_layer_files *files)
 {
-    struct sb_env_changes changes = {0};
-    changes.items[changes.count++] = search_path(arena, files->private_data);
-    changes.items[changes.count++] = appended(arena, "VK_INSTANCE_LAYERS", SB_LOCATED_LAYER);
-    /* As an implicit layer, ours would sit above every layer that is named. */
-    changes.items[changes.count++] = (struct sb_env_change){"VK_SHADERBREAK_ENABLE", NULL};
     /* New loaders prefer any implicit manifest to our explicit one, and of those the first. They
      * warn of each duplicate, so ours is only offered where there is one already. */
-    if (files->implicit_manifest && has_rival(arena, files->implicit_manifest)) {
+    const char *ours = files->implicit_manifest;
+    if (ours && has_rival(arena, ours)) {
         static const char name[] = "VK_ADD_IMPLICIT_LAYER_PATH";
         const char *rest = sb_variable_or(name, NULL);
-        changes.items[changes.count++] = (struct sb_env_change){
-            name, rest ? sb_format(arena, "%s:%s", files->implicit_manifest, rest)
-                       : files->implicit_manifest};
+        sb_set_variable(arena, name, rest ? sb_format(arena, "%s:%s", ours, rest) : ours);
     }
-    return changes;
-}
-
-bool sb_change_environment(struct sb_env_change change)
-{
-    return (change.value ? setenv(change.name, change.value, 1) : unsetenv(change.name)) == 0;
+    /* Old loaders order layers as they find their manifests, so ours goes where they look last. */
+    if (getenv("VK_LAYER_PATH")) /* replaces every other place */
+        put_last(arena, "VK_LAYER_PATH", "",
+                 sb_format(arena, "%s/" EXPLICIT_FOLDER, files->private_data));
+    else
+        put_last(arena, "XDG_DATA_DIRS", SB_DEFAULT_DATA_DIRS, files->private_data);
+    put_last(arena, "VK_INSTANCE_LAYERS", "", SB_LOCATED_LAYER);
+    /* As an implicit layer, ours would sit above every layer that is named. */
+    sb_set_variable(arena, "VK_SHADERBREAK_ENABLE", NULL);
 }

@@ -1,5 +1,5 @@
-/* Finds the layer that came with this executable, installed or in the build tree, and says how to
- * turn it on. Results live in the arena. */
+/* Finds the layer that came with this executable, installed or in the build tree, and turns it
+ * on. Results live in the arena. */
 #ifndef SB_CLI_LOCATE_H
 #define SB_CLI_LOCATE_H
 
@@ -19,21 +19,10 @@ struct sb_layer_files {
 /* NULL, or a sentence that says why the layer cannot be used. */
 const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files);
 
-struct sb_env_change {
-    const char *name;
-    const char *value; /* NULL to unset */
-};
-struct sb_env_changes {
-    struct sb_env_change items[4];
-    size_t count;
-};
-
-/* What to change in this process's environment so that old and new loaders keep the user's layers
- * and put ours below them. VK_SHADERBREAK_DISABLE and the loader's filters are left as they are. */
-struct sb_env_changes sb_layer_environment(struct sb_arena *arena,
-                                           const struct sb_layer_files *files);
-
-/* Changes this process's environment, which its children inherit. False if there is no memory. */
-bool sb_change_environment(struct sb_env_change change);
+/* Changes this process's environment, which its children inherit. NULL unsets. */
+void sb_set_variable(struct sb_arena *arena, const char *name, const char *value);
+/* Sets variables so that old and new loaders keep the user's layers and put ours below them.
+ * VK_SHADERBREAK_DISABLE and the loader's filters are left as they are. */
+void sb_turn_layer_on(struct sb_arena *arena, const struct sb_layer_files *files);
 
 #endif

@@ -29,12 +29,6 @@ struct job {
     int status;
 };
 
-static void change(struct job *job, const char *name, const char *value)
-{
-    if (!sb_change_environment((struct sb_env_change){name, value}))
-        sb_arena_fail(&job->arena, "out of memory");
-}
-
 /* The layer judges keys and values, and the summary repeats what it says. */
 static enum sb_status set(struct job *job, const char *assignment)
 {
@@ -48,7 +42,7 @@ static enum sb_status set(struct job *job, const char *assignment)
         *at = (char)toupper((unsigned char)*at);
     if (strcmp(name, PREFIX "RUN_ID") == 0)
         return sb_bad_usage(&sb_run_subcommand, "run chooses run_id itself");
-    change(job, name, assignment + length + 1);
+    sb_set_variable(&job->arena, name, assignment + length + 1);
     return SB_STATUS_OK;
 }
 
@@ -84,7 +78,7 @@ static enum sb_status read_options(struct job *job)
         else if (option == 'n')
             job->no_wait = true;
         else if (*optarg)
-            change(job, PREFIX "LOG", optarg);
+            sb_set_variable(&job->arena, PREFIX "LOG", optarg);
         else
             status = sb_bad_usage(&sb_run_subcommand, "--log needs a file's name");
     }
@@ -101,16 +95,14 @@ static bool turn_layer_on(struct job *job)
         sb_complain("%s", fault);
         return false;
     }
-    struct sb_env_changes changes = sb_layer_environment(&job->arena, &files);
-    for (size_t i = 0; i < changes.count; i++)
-        change(job, changes.items[i].name, changes.items[i].value);
+    sb_turn_layer_on(&job->arena, &files);
 
     const char *path =
         sb_variable_or(PREFIX "LOG", sb_variable_or("VK_NSDI_SHADERBREAK_LOG", NULL));
     if (!sb_begin_run_log(&job->arena, path, &job->log))
         return false;
-    change(job, PREFIX "LOG", job->log.path);
-    change(job, PREFIX "RUN_ID", job->log.run_id);
+    sb_set_variable(&job->arena, PREFIX "LOG", job->log.path);
+    sb_set_variable(&job->arena, PREFIX "RUN_ID", job->log.run_id);
     return true;
 }
 
