@@ -54,24 +54,25 @@ static void read_file_text(struct sb_settings *settings, const char *path, const
         text += strncmp(text, "\r\n", 2) == 0 ? 2 : *text != 0;
         size_t name_length = strcspn(line, "=");
         char *name = sb_trimmed(arena, line, name_length);
-        bool is_ours = sb_os_glob_matches("*shaderbreak.*", name);
-        if (!is_ours || settings->warnings.count >= MAX_FILE_WARNINGS)
+        if (!sb_os_glob_matches("*shaderbreak.*", name))
             continue;
 
+        bool may_warn = settings->warnings.count < MAX_FILE_WARNINGS;
         const char *origin = sb_format(arena, "%s:%u", path, number);
         if (!line[name_length] || strncasecmp(name, prefix, strlen(prefix)) != 0) {
-            sb_warn_of_setting(settings, "%s: \"%.80s\" is not of the form %s<key> = <value>",
-                               origin, line, prefix);
+            if (may_warn)
+                sb_warn_of_setting(settings, "%s: \"%.80s\" is not of the form %s<key> = <value>",
+                                   origin, line, prefix);
             continue;
         }
         const char *key = name + strlen(prefix);
         const char *rest = line + name_length + 1;
         const char *value = unquoted(sb_trimmed(arena, rest, strlen(rest)));
         enum sb_setting setting = sb_find_setting(key);
-        if (setting == SB_SETTING_COUNT)
-            sb_offer_setting(settings, key, value, origin);
-        else
+        if (setting != SB_SETTING_COUNT)
             last[setting] = (struct assignment){key, value, origin};
+        else if (may_warn)
+            sb_offer_setting(settings, key, value, origin);
     }
     for (int i = 0; i < SB_SETTING_COUNT; i++)
         if (last[i].key)

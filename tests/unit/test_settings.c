@@ -75,6 +75,16 @@ UNIT_TEST(a_file_that_cannot_be_followed_says_why)
     assert_one_warning("absent.txt is not read");
 }
 
+UNIT_TEST(warnings_stop_and_the_rest_of_the_file_still_counts)
+{
+    const char *file = "nsdi_shaderbreak.samples = 9\n";
+    for (int i = 0; i < 15; i++)
+        file = sb_format(&arena, "nsdi_shaderbreak.odd = 1\nnsdi_shaderbreak.odd\n%s", file);
+    load_file(file);
+    assert_int_equal(settings.warnings.count, 20);
+    assert_int_equal(sb_setting(&settings, SB_SETTING_SAMPLES), 9);
+}
+
 UNIT_TEST(the_first_file_found_is_the_one_read)
 {
     const char *const folders[] = {"", "named", "data", "data/vulkan", "data/vulkan/settings.d"};
