@@ -82,6 +82,7 @@ static void pause_and_leave(void)
 
 LAYER_TEST(an_exit_lets_a_paused_shader_go_and_removes_the_socket)
 {
+    need_spinning();
     assert_contains(in_child(pause_and_leave), "paused on the GPU");
     assert_int_equal(
         access(text("/tmp/shaderbreak-%u/%s", getuid(), at(logged("pause"), "/0/pid")), F_OK), -1);
@@ -131,6 +132,7 @@ static void leave_a_shader_spinning(void)
 
 LAYER_TEST(a_hung_shader_does_not_hold_up_the_exit)
 {
+    need_spinning();
     assert_value(in_child(leave_a_shader_spinning), 0, "clue", "40");
 }
 
