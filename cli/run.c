@@ -29,12 +29,6 @@ struct job {
     int status;
 };
 
-static void change(struct job *job, const char *name, const char *value)
-{
-    if (!sb_change_environment((struct sb_env_change){name, value}))
-        sb_arena_fail(&job->arena, "out of memory");
-}
-
 /* The layer judges keys and values, and the summary repeats what it says. */
 static enum sb_status set(struct job *job, const char *assignment)
 {
@@ -48,7 +42,7 @@ static enum sb_status set(struct job *job, const char *assignment)
         *at = (char)toupper((unsigned char)*at);
     if (strcmp(name, PREFIX "RUN_ID") == 0)
         return sb_bad_usage(&sb_run_subcommand, "run chooses run_id itself");
-    change(job, name, assignment + length + 1);
+    sb_set_variable(&job->arena, name, assignment + length + 1);
     return SB_STATUS_OK;
 }
 
@@ -84,19 +78,13 @@ static enum sb_status read_options(struct job *job)
         else if (option == 'n')
             job->no_wait = true;
         else if (*optarg)
-            change(job, PREFIX "LOG", optarg);
+            sb_set_variable(&job->arena, PREFIX "LOG", optarg);
         else
             status = sb_bad_usage(&sb_run_subcommand, "--log needs a file's name");
     }
     if (!status && optind == job->argc)
         status = sb_bad_usage(&sb_run_subcommand, "the command to run is missing");
     return status;
-}
-
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
 }
 
 static bool turn_layer_on(struct job *job)
@@ -107,16 +95,14 @@ static bool turn_layer_on(struct job *job)
         sb_complain("%s", fault);
         return false;
     }
-    struct sb_env_changes changes = sb_layer_environment(&job->arena, &files);
-    for (size_t i = 0; i < changes.count; i++)
-        change(job, changes.items[i].name, changes.items[i].value);
+    sb_turn_layer_on(&job->arena, &files);
 
-    const char *path = variable(PREFIX "LOG");
-    if (!sb_begin_run_log(&job->arena, path ? path : variable("VK_NSDI_SHADERBREAK_LOG"),
-                          &job->log))
+    const char *path =
+        sb_variable_or(PREFIX "LOG", sb_variable_or("VK_NSDI_SHADERBREAK_LOG", NULL));
+    if (!sb_begin_run_log(&job->arena, path, &job->log))
         return false;
-    change(job, PREFIX "LOG", job->log.path);
-    change(job, PREFIX "RUN_ID", job->log.run_id);
+    sb_set_variable(&job->arena, PREFIX "LOG", job->log.path);
+    sb_set_variable(&job->arena, PREFIX "RUN_ID", job->log.run_id);
     return true;
 }
 
@@ -126,7 +112,7 @@ static void explain_absence(void)
     sb_complain(
         "the layer never loaded, or the command made no Vulkan device: nothing was watched");
     for (size_t i = 0; i < SB_COUNT(obstacles); i++)
-        if (variable(obstacles[i]))
+        if (sb_variable_or(obstacles[i], NULL))
             sb_complain("%s is set, which can keep the layer off", obstacles[i]);
     sb_complain("'shaderbreak doctor' checks this machine; VK_LOADER_DEBUG=layer shows what loads");
 }
@@ -141,7 +127,7 @@ static int status_of(const struct job *job, const struct sb_run_summary *summary
     if (!summary->devices || summary->is_incomplete)
         return SB_STATUS_TROUBLE;
     bool failed = (job->fail_on <= FAIL_ON_HIT && summary->hits) ||
-                  (job->fail_on <= FAIL_ON_ERROR && (summary->errors.count || summary->lost));
+                  (job->fail_on <= FAIL_ON_ERROR && (summary->errors.list.count || summary->lost));
     return failed ? SB_STATUS_FAILED : SB_STATUS_OK;
 }
 
