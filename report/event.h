@@ -31,6 +31,7 @@ struct sb_command {
     uint32_t index;      /* when there is one candidate */
     const char *kind;    /* "draw", "dispatch" or "trace" */
     bool by_command;     /* the setting attribution=command is on */
+    bool could_be_exact; /* it is not, and nothing is known that would make it fall back */
     struct sb_object buffer, queue;
     struct sb_labels labels, queue_labels;
 };
@@ -147,6 +148,7 @@ struct sb_origin {
     uint32_t pid;
     uint32_t device;    /* counted from 1 within the process; 0 for none */
     const char *run_id; /* or NULL */
+    bool for_debugger;  /* adds `report`, and to a pause `ids` and `variables` */
 };
 
 /* One line of the log, with its newline. */

@@ -143,8 +143,7 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
         say_sample(text, hit->stage, sample);
     }
 
-    /* Shader objects are counted by object under that setting too. */
-    if (hit->command.candidates > 1 && !hit->command.by_command && !hit->in_shader_object) {
+    if (hit->command.candidates > 1 && hit->command.could_be_exact) {
         next_line(text);
         say(text, "note: the setting attribution=command tells which %s", hit->command.kind);
     }
@@ -244,7 +243,7 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
         say_pause(&text, &event->hit);
     else if (event->kind == SB_EVENT_RESUME)
         say_resume(&text, &event->resume);
-    else if (event->kind == SB_EVENT_BREAKPOINT)
+    else if (event->kind == SB_EVENT_BREAKPOINT && event->breakpoint.message)
         say(&text, "the breakpoint \"%s\" %s", event->breakpoint.breakpoint,
             event->breakpoint.message);
     else if (event->kind == SB_EVENT_FINDING)

@@ -1,5 +1,5 @@
 /* Ray tracing pipelines: every stage, libraries, and deferred creation. */
-#include "tests/layer/fixture.h"
+#include "tests/live/clients.h"
 #include "tests/pipelines/scene.h"
 
 #define STAGES 6
@@ -105,16 +105,26 @@ static VkPipeline link_to(VkPipeline library, VkRayTracingPipelineCreateInfoKHR 
     return create(info);
 }
 
-static void trace(VkPipeline pipeline, uint32_t faults)
+static VkCommandBuffer record_trace(VkPipeline pipeline, uint32_t faults)
 {
     memset(gpu.data, 0, SCENE_RAYS * sizeof *gpu.data);
     VkCommandBuffer commands = gpu_begin(&gpu);
     scene_bind(&gpu, &scene, commands, pipeline);
     scene_trace(&gpu, &scene, commands, faults);
     gpu_end(commands);
-    gpu_run(&gpu, commands);
+    return commands;
+}
+
+static void assert_traced(void)
+{
     const uint32_t expected[SCENE_RAYS] = {1, 1, 13, 101};
     assert_memory_equal(gpu.data, expected, sizeof expected);
+}
+
+static void trace(VkPipeline pipeline, uint32_t faults)
+{
+    gpu_run(&gpu, record_trace(pipeline, faults));
+    assert_traced();
 }
 
 LAYER_TEST(each_of_the_six_stages_hits_with_its_own_ids)
@@ -140,7 +150,10 @@ LAYER_TEST(each_of_the_six_stages_hits_with_its_own_ids)
         assert_contains(only_message("hit")->text, ", trace 0 of ");
         json_object *hit = json_object_array_get_idx(logged("hit"), (size_t)i);
         assert_json(hit, "/stage", expected[i].stage);
-        assert_json(hit, "/count", expected[i].count);
+        if (parts.stages[i].stage == VK_SHADER_STAGE_INTERSECTION_BIT_KHR)
+            assert_repeatable(number_at(hit, "/count"), 1);
+        else
+            assert_json(hit, "/count", expected[i].count);
         assert_contains(at(hit, "/samples"), expected[i].ids);
     }
     assert_value(inbox.messages->text, 0, "distance", "1.5");
@@ -153,8 +166,11 @@ LAYER_TEST(traces_are_counted_apart_from_dispatches)
     VkCommandBuffer commands = gpu_begin(&gpu);
     scene_bind(&gpu, &scene, commands, keep(create(info_of(0, SCENE_GROUPS))));
     gpu_dispatch(commands, compute("assert"), 1);
+    gpu_order(commands);
     scene_trace(&gpu, &scene, commands, CLOSEST_HIT);
+    gpu_order(commands);
     vkCmdDispatch(commands, 1, 1, 1);
+    gpu_order(commands);
     scene_trace(&gpu, &scene, commands, 0);
     gpu_end(commands);
     gpu_run(&gpu, commands);
@@ -174,9 +190,35 @@ LAYER_TEST(nested_libraries_hit_in_the_name_of_the_linked_pipeline)
     assert_int_equal(inbox.count, 0);
     trace(linked, EVERY_STAGE);
     assert_int_equal(inbox.count, STAGES);
-    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    assert_repeatable(logged_hits(), EVERY_STAGE_HITS);
     for (int i = 0; i < STAGES; i++)
         assert_contains(inbox.messages[i].text, "of pipeline \"linked\", trace 0 of ");
+    end_rays();
+}
+
+LAYER_TEST(every_stage_of_linked_libraries_pauses_once_debugging_is_enabled)
+{
+    need_long_waits();
+    set("DEBUGGING", "live");
+    set("ON_HIT", "pause");
+    set("STDERR", "never");
+    start_rays(true);
+    const VkPipelineCreateFlags library = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    VkPipeline part = keep(link_to(VK_NULL_HANDLE, info_of(1, 4), library));
+    VkPipeline linked = keep(link_to(part, info_of(0, 1), 0));
+    trace(linked, EVERY_STAGE);
+    assert_int_equal(inbox.count, 0);
+    ctl("enable");
+    for (int i = 0; i < STAGES; i++) {
+        launch(record_trace(linked, 1U << i));
+        await_pause();
+        ctl("continue");
+        finish();
+        assert_traced();
+        assert_json(logged("pause"), text("/%d/samples/0/paused", i), "true");
+    }
+    assert_length(logged("pause"), STAGES);
+    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
     end_rays();
 }
 
@@ -191,14 +233,13 @@ LAYER_TEST(a_deferred_call_that_the_driver_runs_at_once_is_watched)
     VkPipeline pipeline;
     VkResult result = vkCreateRayTracingPipelinesKHR(gpu.device, operation, VK_NULL_HANDLE, 1,
                                                      &info, NULL, &pipeline);
-    if (result == VK_OPERATION_DEFERRED_KHR)
-        VK_OK(vkDeferredOperationJoinKHR(gpu.device, operation));
-    else
-        REQUIRE(result == VK_OPERATION_NOT_DEFERRED_KHR || result == VK_SUCCESS);
+    while (result == VK_OPERATION_DEFERRED_KHR || result == VK_THREAD_IDLE_KHR)
+        result = vkDeferredOperationJoinKHR(gpu.device, operation);
+    REQUIRE(result == VK_OPERATION_NOT_DEFERRED_KHR || result == VK_SUCCESS);
     VK_OK(vkGetDeferredOperationResultKHR(gpu.device, operation));
     vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
     trace(keep(pipeline), EVERY_STAGE);
-    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    assert_repeatable(logged_hits(), EVERY_STAGE_HITS);
     end_rays();
 }
 
@@ -232,7 +273,7 @@ LAYER_TEST(an_nv_pipeline_is_watched)
     VkPipeline pipeline;
     VK_OK(vkCreateRayTracingPipelinesNV(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     trace(keep(pipeline), EVERY_STAGE);
-    assert_int_equal(logged_hits(), EVERY_STAGE_HITS);
+    assert_repeatable(logged_hits(), EVERY_STAGE_HITS);
     end_rays();
 }
 
@@ -324,7 +365,7 @@ LAYER_TEST(a_deferred_pipeline_is_watched_from_the_join_that_completes_it)
     VkDeferredOperationKHR operation = start_slow_driver(false);
     for (uint64_t round = 1; round <= 2; round++) {
         trace(create_deferred(operation), EVERY_STAGE);
-        assert_int_equal(logged_hits(), round * EVERY_STAGE_HITS);
+        assert_repeatable(logged_hits(), round * EVERY_STAGE_HITS);
         VK_OK(vkGetDeferredOperationResultKHR(gpu.device, operation));
     }
     vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
@@ -350,6 +391,43 @@ LAYER_TEST(a_deferred_refusal_ends_in_the_original_pipeline_and_hides_no_later_f
     end_rays();
 }
 
+static void *poll_operation(void *operation)
+{
+    return vkGetDeferredOperationResultKHR(gpu.device, *(VkDeferredOperationKHR *)operation)
+               ? NULL
+               : operation;
+}
+
+static unsigned polls_that_returned;
+
+static VkBool32 wait_for_a_poll(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                VkDebugUtilsMessageTypeFlagsEXT type,
+                                const VkDebugUtilsMessengerCallbackDataEXT *data, void *operation)
+{
+    (void)severity, (void)type, (void)data;
+    pthread_t poller;
+    void *completed = NULL;
+    pthread_create(&poller, NULL, poll_operation, operation);
+    if (pthread_timedjoin_np(poller, &completed, &(struct timespec){time(NULL) + 10, 0}))
+        die("a thread that polls the operation is held up by the messenger");
+    polls_that_returned += completed != NULL;
+    return VK_FALSE;
+}
+
+LAYER_TEST(a_messenger_may_wait_for_a_thread_that_polls_the_operation)
+{
+    VkDeferredOperationKHR operation = start_slow_driver(true);
+    VkDebugUtilsMessengerCreateInfoEXT info =
+        gpu_messenger_info(wait_for_a_poll, (void *)&operation);
+    VkDebugUtilsMessengerEXT messenger;
+    VK_OK(vkCreateDebugUtilsMessengerEXT(gpu.instance, &info, NULL, &messenger));
+    create_deferred(operation);
+    vkDestroyDebugUtilsMessengerEXT(gpu.instance, messenger, NULL);
+    assert_int_equal(polls_that_returned, STAGES);
+    vkDestroyDeferredOperationKHR(gpu.device, operation, NULL);
+    end_rays();
+}
+
 LAYER_TEST(attribution_by_command_tells_traces_apart_unless_libraries_are_linked)
 {
     set("ATTRIBUTION", "command");
@@ -368,7 +446,7 @@ LAYER_TEST(attribution_by_command_tells_traces_apart_unless_libraries_are_linked
         gpu_run(&gpu, commands);
         assert_length(logged("setting"), linked);
     }
-    assert_int_equal(logged_hits(), 2 * EVERY_STAGE_HITS);
+    assert_repeatable(logged_hits(), (uint64_t)2 * EVERY_STAGE_HITS);
     for (int i = 0; i < STAGES; i++) {
         assert_contains(inbox.messages[i].text, ", trace 1 of ");
         assert_contains(inbox.messages[STAGES + 1 + i].text, ", one of 3 traces");

@@ -1,4 +1,5 @@
 /* Hits in shader objects. */
+#include "tests/live/clients.h"
 #include "tests/objects/objects.h"
 
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
@@ -79,6 +80,49 @@ LAYER_TEST(the_constant_is_patched_and_the_applications_own_are_kept)
     stop_modern();
 }
 
+LAYER_TEST(one_that_only_reads_the_live_switch_follows_it_also_from_a_binary)
+{
+    START_MODERN(0);
+    struct blob binary = save_object(object(COMPUTE, "derived", NULL));
+    set("DEBUGGING", "live");
+    START_MODERN(0);
+    const VkShaderEXT shaders[] = {object(COMPUTE, "derived", NULL),
+                                   object_from(binary_info(COMPUTE, binary))};
+    for (int i = 0; i < 4; i++) {
+        ctl(i % 2 ? "enable" : "disable");
+        run_object(shaders[i / 2], 1, 1, 1);
+        assert_int_equal(gpu.data[1], i % 2 ? 13 : 10);
+    }
+    assert_int_equal(inbox.count, 0);
+    free(binary.data);
+    stop_modern();
+}
+
+LAYER_TEST(a_debuggers_breakpoint_pauses_one_that_had_no_site)
+{
+    need_long_waits();
+    set("ON_HIT", "pause");
+    set("STDERR", "never");
+    START_MODERN(0);
+    attach();
+    ask("break stations.comp:24 if id == 9");
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    bind_object(commands, COMPUTE, object(COMPUTE, "stations-no-break", "stations"));
+    gpu_push(&gpu, commands, 0, 0);
+    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_end(commands);
+    launch(commands);
+    json_object *pause = await_event("pause");
+    assert_json(pause, "/shader_object", "true");
+    assert_json(pause, "/samples/0/invocation/global_id", "[9,0,0]");
+    assert_false(has_finished());
+    hang_up();
+    finish();
+    assert_int_equal(gpu.data[9], 27);
+    assert_int_equal(logged_hits(), 1);
+    stop_modern();
+}
+
 LAYER_TEST(linked_and_unlinked_stages_hit_and_draw_the_same_image)
 {
     uint32_t image[CANVAS_SIZE * CANVAS_SIZE];
@@ -101,7 +145,7 @@ LAYER_TEST(linked_and_unlinked_stages_hit_and_draw_the_same_image)
         }
         assert_memory_equal(gpu.data, image, sizeof image);
         assert_int_equal(inbox.count, 2);
-        assert_int_equal(logged_hits(), 1 + TRIANGLE_PIXELS);
+        assert_repeatable(logged_hits(), 1 + TRIANGLE_PIXELS);
         assert_contains(
             hit_at(place_of("triangle.vert", "DebugAssert")),
             text("vertex shader object 0x%llx, draw 0 of ", (unsigned long long)shaders[0]));
@@ -165,6 +209,7 @@ LAYER_TEST(pipelines_and_shader_objects_unbind_each_other)
     bind_object(commands, COMPUTE, object(COMPUTE, "loop", "compute"));
     vkCmdDispatch(commands, 1, 1, 1);
     gpu_dispatch(commands, compute("plain"), 1);
+    gpu_order(commands);
 
     begin_rendering(commands, 0);
     draw(commands, VERTEX_2, ONE_PIXEL);
@@ -213,7 +258,7 @@ LAYER_TEST(mesh_and_vertex_shader_objects_take_turns)
 
     assert_int_equal(covered_pixels(), TRIANGLE_PIXELS);
     assert_int_equal(inbox.count, 2);
-    assert_json(hit_of("mesh"), "/count", "2");
+    assert_repeatable(number_at(hit_of("mesh"), "/count"), 2);
     assert_command("mesh", "1", "0");
     assert_command("vertex", "1", "1");
     stop_modern();
@@ -222,7 +267,7 @@ LAYER_TEST(mesh_and_vertex_shader_objects_take_turns)
 LAYER_TEST(a_secondary_names_its_own_command)
 {
     START_MODERN(0);
-    VkCommandBuffer secondary = begin_secondary();
+    VkCommandBuffer secondary = gpu_begin_secondary(&gpu, 0);
     gpu_name(&gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uint64_t)secondary, "inner");
     bind_object(secondary, COMPUTE, object(COMPUTE, "loop", "looper"));
     vkCmdDispatch(secondary, 1, 1, 1);
