@@ -39,7 +39,7 @@ static bool has_ballots(VkShaderStageFlags stage)
 
 static void draw(const char *vertex, const char *fragment, uint32_t first, uint32_t second)
 {
-    VkPipeline pipeline = keep(canvas_pipeline(&gpu, canvas(), vertex, NULL, fragment));
+    VkPipeline pipeline = keep(canvas_pipeline(&gpu, canvas(), vertex, fragment));
     VkCommandBuffer commands = gpu_begin(&gpu);
     gpu_push(&gpu, commands, first, second);
     canvas_begin(canvas(), commands);
