@@ -29,7 +29,7 @@ bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device 
     struct sb_pause *pause = &device->pause;
     if (!sb_is_steered(settings) || !sb_can_report(device))
         return true;
-    pause->board = sb_allocate(device, SB_SWITCH_COUNT * sizeof(uint32_t));
+    pause->board = sb_allocate_local(device, SB_SWITCH_COUNT * sizeof(uint32_t));
     if (!pause->board)
         return false;
 
