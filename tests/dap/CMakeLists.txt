@@ -8,7 +8,8 @@ add_custom_target(dap-shaders DEPENDS ${SHADERS})
 
 add_executable(dap-subject subject.c)
 target_link_libraries(dap-subject PRIVATE sb_test_environment sb_test_gpu)
-add_dependencies(dap-subject VkLayer_shaderbreak shaderbreak dap-shaders variables-shaders)
+add_dependencies(dap-subject VkLayer_shaderbreak shaderbreak dap-shaders variables-shaders
+                 test_shaders)
 if(SHADERBREAK_SANITIZE)
   target_link_libraries(dap-subject PRIVATE sb_sanitizer)
 endif()

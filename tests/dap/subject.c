@@ -2,9 +2,10 @@
  *   open           makes an instance and a device, and turns to them
  *   turn=N         turns to the Nth of those, from 0
  *   pipeline=NAME  makes a pipeline of that shader, in place of the last
- *   submit, finish start a dispatch; wait for it and print its results
+ *   triangle       the same, of triangle.vert and triangle.frag, where one pixel breaks
+ *   submit, finish start a dispatch or a draw; wait for it and print its results
  *   await=FILE     prints "await FILE", and waits until that exists */
-#include "tests/support/gpu.h"
+#include "tests/support/canvas.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -18,6 +19,7 @@
 
 struct work {
     struct gpu gpu;
+    struct canvas canvas; /* only while the pipeline draws */
     VkPipeline pipeline;
 };
 
@@ -36,12 +38,26 @@ static void open_work(struct work *work)
     memset(work->gpu.data, 0, GPU_DATA_WORDS * sizeof *work->gpu.data);
 }
 
+static void drop_pipeline(struct work *work)
+{
+    vkDestroyPipeline(work->gpu.device, work->pipeline, NULL);
+    canvas_close(&work->gpu, &work->canvas);
+}
+
 static void submit(const struct work *work)
 {
     VkCommandBuffer commands = gpu_begin(&work->gpu);
     gpu_label(commands, "simulate");
-    gpu_push(&work->gpu, commands, 2, 1);
-    gpu_dispatch(commands, work->pipeline, 1);
+    if (work->canvas.image) {
+        gpu_push(&work->gpu, commands, 0, 2);
+        canvas_begin(&work->canvas, commands);
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, work->pipeline);
+        vkCmdDraw(commands, 3, 1, 0, 7);
+        canvas_end(&work->gpu, &work->canvas, commands);
+    } else {
+        gpu_push(&work->gpu, commands, 2, 1);
+        gpu_dispatch(commands, work->pipeline, 1);
+    }
     vkCmdEndDebugUtilsLabelEXT(commands);
     gpu_end(commands);
     VK_OK(vkResetFences(work->gpu.device, 1, &work->gpu.fence));
@@ -90,9 +106,14 @@ int main(int argc, char **argv)
             work = &works[strtoul(value, NULL, 10) % MAX_DEVICES];
             gpu_select(&work->gpu);
         } else if (is_step(*step, "pipeline=")) {
-            vkDestroyPipeline(work->gpu.device, work->pipeline, NULL);
+            drop_pipeline(work);
             work->pipeline = gpu_compute(&work->gpu, value, NULL);
             gpu_name(&work->gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)work->pipeline, value);
+        } else if (is_step(*step, "triangle")) {
+            drop_pipeline(work);
+            canvas_open(&work->gpu, &work->canvas);
+            work->pipeline =
+                canvas_pipeline(&work->gpu, &work->canvas, "triangle-vert", "triangle-frag");
         } else if (is_step(*step, "submit")) {
             submit(work);
         } else if (is_step(*step, "finish")) {
@@ -105,7 +126,7 @@ int main(int argc, char **argv)
     }
     while (count--) {
         gpu_select(&works[count].gpu);
-        vkDestroyPipeline(works[count].gpu.device, works[count].pipeline, NULL);
+        drop_pipeline(&works[count]);
         gpu_close_device(&works[count].gpu);
         gpu_close_instance(&works[count].gpu);
     }

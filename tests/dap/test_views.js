@@ -1,6 +1,6 @@
 // Threads, stacks, variables and expressions.
 const path = require('node:path');
-const {assert, check, lineOf, once} = require('./harness');
+const {assert, check, lineOf, once, results} = require('./harness');
 
 const shown = variables => Object.values(variables).map(
     ({type, name, value}) => `${type ? `${type} ` : ''}${name} = ${value}`);
@@ -47,6 +47,37 @@ check('each sampled invocation is a thread with its own stack and values', async
     }
     assert.equal(await editor.value(stop.top, 'p.position.x'), '0.1');
     assert.deepEqual(editor.events('continued'), []);
+});
+
+check('a draw stops in its vertex shader and then in its fragment shader', async bench => {
+    const [vertex, fragment] = ['vert', 'frag'].map(
+        stage => path.join(__dirname, `../shaders/triangle.${stage}`));
+    const steps = ['open', 'triangle', 'submit', 'finish'];
+    const editor = await bench.editor();
+    const [{id}] = await editor.setBreakpoints(vertex, {line: 11, condition: 'gl_VertexIndex == 1'});
+    // Editors send the breakpoints of every file.
+    await editor.setBreakpoints(path.join(__dirname, 'subject.c'), {line: 11});
+    await editor.run(steps, {sourceRoot: path.join(__dirname, '..')});
+
+    let stop = await editor.stopped();
+    assert.deepEqual([stop.hitBreakpointIds, stop.top.source.path, stop.top.line], [[id], vertex, 11]);
+    assert.deepEqual(await editor.threadNames(), ['vertex_index 1, instance_index 7 [waiting]']);
+    assert.equal(await editor.value(stop.top, 'corner'), '(1, 0)');
+    assert.equal(await editor.value(stop.top, 'gl_InstanceIndex'), '7');
+    assert.equal((await editor.scope(stop.top, 'Invocation')).stage.value, 'vertex');
+    await editor.go(stop);
+
+    stop = await editor.stopped();
+    assert.deepEqual([stop.top.source.path, stop.top.line], [fragment, lineOf('one pixel', fragment)]);
+    assert.deepEqual(await editor.threadNames(), ['frag_coord (3.5, 5.5, 0.25, 1) [waiting]']);
+    assert.equal(await editor.value(stop.top, 'gl_FragCoord.yx'), '(5.5, 3.5)');
+    assert.ok(Math.abs(await editor.value(stop.top, 'wave') - Math.sin(3.5 * 5.5)) < 1e-3);
+    assert.equal((await editor.scope(stop.top, 'Invocation')).stage.value, 'fragment');
+    await editor.go(stop);
+
+    await editor.finish();
+    assert.deepEqual(results(editor.output('stdout')), bench.withoutLayer(steps));
+    assert.doesNotMatch(editor.output('console') + editor.output('important'), /subject\.c/);
 });
 
 check('aggregates expand, and evaluate to the same', async bench => {
