@@ -242,12 +242,14 @@ static void update_peers(struct sb_dap *dap)
 static const char *path_of(struct sb_dap *dap, struct json_object *source, unsigned *reference)
 {
     uint64_t number = sb_member_uint(source, "sourceReference");
-    if (number && number <= dap->embedded.count) {
+    const char *path = sb_member_or(source, "path", "");
+    /* So VS Code sends a source of an earlier session, whose reference means nothing now. */
+    bool is_bare_name = *path && !strchr(path, '/');
+    if (number && number <= dap->embedded.count && !is_bare_name) {
         *reference = (unsigned)number;
         return dap->embedded.items[number - 1].file;
     }
-    const char *path = sb_member_string(source, "path");
-    return path && *path ? sb_dap_local_path(dap, path) : NULL;
+    return *path ? sb_dap_local_path(dap, path) : NULL;
 }
 
 const char *sb_dap_set_breakpoints(struct sb_dap *dap, struct json_object *arguments,

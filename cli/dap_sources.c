@@ -98,7 +98,7 @@ static const char *find_on_disk(struct sb_dap *dap, pid_t pid, const char *name,
     /* The editor's own name for it is best, but with no text to compare it is only a guess. */
     if (text || !path)
         SB_EACH (breakpoint, dap->breakpoints)
-            if (!breakpoint->reference &&
+            if (!breakpoint->reference && *breakpoint->path == '/' &&
                 sb_paths_match(sb_dap_under_root(dap, breakpoint->path), file) &&
                 holds(arena, breakpoint->path, text))
                 return breakpoint->path;

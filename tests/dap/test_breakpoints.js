@@ -135,6 +135,23 @@ for (const flag of ['-gVS', '-g']) {
     });
 }
 
+// VS Code keeps such a breakpoint, and sends it with the source's name and its old reference.
+check('a breakpoint in the embedded text of an earlier session can be removed', async bench => {
+    const source = {name: 'work.comp', path: 'work.comp', sourceReference: 1};
+    const copy = bench.write('work.comp', fs.readFileSync(WORK));
+    const editor = await bench.editor();
+    const [{id}] = await editor.setBreakpoints(source, {line: lineOf('store'), condition: 'id == 0'});
+    await editor.run([...once('dap-work'), 'submit', 'finish']);
+    const stop = await editor.stopped();
+    assert.deepEqual(stop.hitBreakpointIds, [id]);
+    await editor.setBreakpoints(source);
+    editor.on('stopped', event => editor.go(event.body));
+    await editor.go(stop);
+    await editor.finish();
+    assert.equal(editor.events('stopped').length, 1);
+    assert.ok([WORK, copy].includes(stop.top.source.path), stop.top.source.path);
+});
+
 check('with no embedded text, the file on disk is shown with a caution', async bench => {
     const shader = bench.compile('built/work.comp', '-gV');
     const built = path.join(bench.folder, 'built/work.comp');
