@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 SB_PRINTF(2, 3) static bool fail(char fault[512], const char *format, ...)
@@ -66,19 +65,12 @@ int sb_connect_to_program(uint32_t pid, char fault[512])
     return connection;
 }
 
-static int64_t now_ms(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static bool read_reply(uint32_t pid, int connection, char *reply, size_t size, char fault[512])
 {
-    int64_t end = now_ms() + SB_ANSWER_SECONDS * INT64_C(1000);
+    uint64_t asked = sb_os_nanoseconds();
     for (size_t used = 0; used < size;) {
-        int64_t left = end - now_ms();
-        if (left <= 0 || poll(&(struct pollfd){connection, POLLIN, 0}, 1, (int)left) == 0)
+        int left = sb_answer_ms_left(asked);
+        if (!left || poll(&(struct pollfd){connection, POLLIN, 0}, 1, left) == 0)
             return fail(fault, SB_NO_ANSWER, pid);
         ssize_t count = recv(connection, reply + used, size - used, 0);
         if (count < 0 && (errno == EAGAIN || errno == EINTR))

@@ -4,8 +4,10 @@
 #define SB_CLI_CONTROL_CLIENT_H
 
 #include "layer/control_socket.h"
+#include "layer/os.h"
 
-#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define SB_ANSWER_SECONDS 5
 #define SB_NO_ANSWER "process %u does not answer; it may be stopped, by Ctrl+Z or in a CPU debugger"
@@ -13,6 +15,24 @@
     "a program has one while it has a Vulkan instance, the layer is on "                           \
     "(VK_SHADERBREAK_ENABLE=1), and VK_SHADERBREAK_DEBUGGING=live or "                             \
     "VK_SHADERBREAK_ON_HIT=pause is set"
+
+/* 0 if it is none. Space around it is left by `ps -o pid=`. */
+static inline uint32_t sb_read_pid(const char *text)
+{
+    text += strspn(text, " \t");
+    size_t digits = strspn(text, "0123456789");
+    unsigned long long pid = strtoull(text, NULL, 10);
+    bool is_alone = !text[digits + strspn(text + digits, " \t\r\n")];
+    return is_alone && pid <= UINT32_MAX ? (uint32_t)pid : 0;
+}
+
+/* How long to wait on for an answer that was asked for at that sb_os_nanoseconds(). */
+static inline int sb_answer_ms_left(uint64_t asked)
+{
+    int64_t left =
+        SB_ANSWER_SECONDS * INT64_C(1000) - (int64_t)((sb_os_nanoseconds() - asked) / 1000000);
+    return left > 0 ? (int)left : 0;
+}
 
 /* Sends a request, with its newline, and reads the first line that comes back, without. */
 bool sb_ask_program(uint32_t pid, const char *request, char *reply, size_t size, char fault[512]);

@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <json.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #define MAX_REPLY_BYTES ((size_t)1 << 20)
@@ -107,16 +105,6 @@ static void ask(void *context)
     call->status = show(call, line);
 }
 
-/* 0 if it is none. Space around it is left by `ps -o pid=`. */
-static uint32_t read_pid(const char *text)
-{
-    text += strspn(text, " \t");
-    size_t digits = strspn(text, "0123456789");
-    unsigned long long pid = strtoull(text, NULL, 10);
-    bool is_alone = !text[digits + strspn(text + digits, " \t\r\n")];
-    return is_alone && pid <= UINT32_MAX ? (uint32_t)pid : 0;
-}
-
 static const char *read_verb(const char *text)
 {
     static const char *const verbs[] = {"status", "enable", "disable", "continue"};
@@ -134,7 +122,7 @@ static enum sb_status run(int argc, char **argv)
         call.json = true;
     if (argc - optind != 2)
         return sb_bad_usage(&sb_ctl_subcommand, "name one process id, and then " VERBS);
-    call.pid = read_pid(argv[optind]);
+    call.pid = sb_read_pid(argv[optind]);
     call.verb = read_verb(argv[optind + 1]);
     if (!call.pid)
         return sb_bad_usage(&sb_ctl_subcommand, "'%s' is not a process id%s", argv[optind],

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
 #define MAX_QUEUED_BYTES (256 << 20)
@@ -74,21 +73,14 @@ void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer)
     }
 }
 
-static int64_t now_ms(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* The program's output must flow meanwhile, or its layer could be stuck writing to stderr. */
-static bool await(struct sb_dap *dap, const struct sb_dap_peer *peer, short events, int64_t end)
+static bool await(struct sb_dap *dap, const struct sb_dap_peer *peer, short events, uint64_t asked)
 {
-    for (int64_t left; peer->socket >= 0 && !sb_dap_interrupted && (left = end - now_ms()) > 0;) {
+    for (int left; peer->socket >= 0 && !sb_dap_interrupted && (left = sb_answer_ms_left(asked));) {
         struct pollfd files[] = {{peer->socket, events, 0},
                                  {dap->program.streams[0].pipe, POLLIN, 0},
                                  {dap->program.streams[1].pipe, POLLIN, 0}};
-        if (poll(files, SB_COUNT(files), (int)left) > 0 && files[0].revents)
+        if (poll(files, SB_COUNT(files), left) > 0 && files[0].revents)
             return true;
         sb_dap_relay_output(&dap->program, &dap->wire);
     }
@@ -109,13 +101,13 @@ static bool is_reply(const char *line, size_t size)
     return size > strlen(REPLY_START) && memcmp(line, REPLY_START, strlen(REPLY_START)) == 0;
 }
 
-static struct json_object *await_reply(struct sb_dap *dap, struct sb_dap_peer *peer, int64_t end)
+static struct json_object *await_reply(struct sb_dap *dap, struct sb_dap_peer *peer, uint64_t asked)
 {
     struct sb_dap_bytes *input = &peer->input;
     for (size_t offset = 0;;) {
         size_t size = line_at(input, offset);
         if (!size) {
-            if (!await(dap, peer, POLLIN, end))
+            if (!await(dap, peer, POLLIN, asked))
                 return NULL;
             sb_dap_read_peer(dap, peer);
             continue;
@@ -133,20 +125,20 @@ static struct json_object *await_reply(struct sb_dap *dap, struct sb_dap_peer *p
 
 struct json_object *sb_dap_ask(struct sb_dap *dap, struct sb_dap_peer *peer, const char *request)
 {
-    int64_t end = now_ms() + SB_ANSWER_SECONDS * INT64_C(1000);
+    uint64_t asked = sb_os_nanoseconds();
     for (const char *at = sb_format(&dap->wire.turn, "%s\n", request); *at;) {
         ssize_t count = send(peer->socket, at, strlen(at), MSG_NOSIGNAL);
         if (count > 0) {
             at += count;
         } else if (errno != EAGAIN) {
             return NULL; /* what it said before it ended is still to be read */
-        } else if (!await(dap, peer, POLLOUT, end)) {
+        } else if (!await(dap, peer, POLLOUT, asked)) {
             sb_dap_say(&dap->wire, "important", "Process %ld reads nothing, so it is let go.",
                        (long)peer->pid);
             hang_up(peer);
         }
     }
-    struct json_object *reply = peer->late_replies ? NULL : await_reply(dap, peer, end);
+    struct json_object *reply = peer->late_replies ? NULL : await_reply(dap, peer, asked);
     if (!reply && peer->socket >= 0 && !peer->late_replies++ && !sb_dap_interrupted)
         sb_dap_say(&dap->wire, "important", SB_NO_ANSWER, (unsigned)peer->pid);
     return reply;

@@ -18,22 +18,14 @@ const char *sb_dap_launch(struct sb_dap *dap, struct json_object *arguments, str
     return fault;
 }
 
-/* 0 if there is none. */
-static pid_t read_pid(struct json_object *arguments)
-{
-    struct json_object *value = sb_member(arguments, "pid");
-    const char *text = json_object_get_string(value ? value : sb_member(arguments, "processId"));
-    char *end = NULL;
-    long pid = text ? strtol(text, &end, 10) : 0;
-    return pid > 0 && pid <= INT32_MAX && !end[strspn(end, " \t\r\n")] ? (pid_t)pid : 0;
-}
-
 const char *sb_dap_attach(struct sb_dap *dap, struct json_object *arguments, struct sb_json body)
 {
     if (dap->mode)
         return only_one;
-    pid_t pid = read_pid(arguments);
-    if (!pid)
+    struct json_object *value = sb_member(arguments, "pid");
+    const char *text = json_object_get_string(value ? value : sb_member(arguments, "processId"));
+    pid_t pid = text ? (pid_t)sb_read_pid(text) : 0;
+    if (pid <= 0)
         return "`attach` needs `pid`, the number of a process.";
     const char *root = NULL;
     const char *fault = sb_dap_read_folder(dap, arguments, "sourceRoot", &root);
