@@ -95,7 +95,7 @@ check('bad arguments are named, and leave the session usable', async bench => {
         await assert.rejects(editor.launchRequest(args), pattern);
     for (const pid of [undefined, 0, -1, '12x', 1.5, 2 ** 40, [1]])
         await assert.rejects(editor.attachRequest({pid}), /needs `pid`/);
-    await assert.rejects(editor.attachRequest({pid: process.pid}), /has no control socket/);
+    await assert.rejects(editor.attachRequest({pid: process.pid}), /has (no|only a stale) control socket/);
     await assert.rejects(editor.setBreakpointsRequest({source: {}}), /needs the `path`/);
     await shell(editor, 'exit 3');
     await editor.finish(3);

@@ -293,11 +293,23 @@ uint64_t announced_hits(void)
     return sum;
 }
 
+/* The control thread may be writing, and a reader can see one write in parts. */
+static struct blob read_log(void)
+{
+    for (int waited_ms = 0;; waited_ms++) {
+        struct blob log = read_file(scratch_path("log.jsonl"));
+        if (!log.size || ((char *)log.data)[log.size - 1] == '\n' || waited_ms == 5000)
+            return log;
+        free(log.data);
+        usleep(1000);
+    }
+}
+
 json_object *logged(const char *event)
 {
     json_object *events = json_object_new_array();
     json_object_array_add(current.logs, events);
-    struct blob log = read_file(scratch_path("log.jsonl"));
+    struct blob log = read_log();
     json_tokener *tokener = json_tokener_new();
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
     for (char *line = log.data, *end; *line; line = end + 1) {

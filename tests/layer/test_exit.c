@@ -2,6 +2,7 @@
 #include "tests/layer/fixture.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -172,10 +173,28 @@ LAYER_TEST(a_hung_shader_does_not_hold_up_the_exit)
     assert_value(in_child(leave_a_shader_spinning), 0, "clue", "40");
 }
 
+static size_t count_running_threads(void)
+{
+    glob_t threads;
+    REQUIRE(glob("/proc/self/task/*/stat", 0, NULL, &threads) == 0);
+    size_t count = 0;
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char state = 'S';
+        FILE *file = fopen(threads.gl_pathv[i], "r");
+        count += file && fscanf(file, "%*[^)]) %c", &state) == 1 && state != 'S';
+        if (file)
+            (void)fclose(file);
+    }
+    globfree(&threads);
+    return count;
+}
+
 static void fork_and_leave(void)
 {
     hit_and_leave();
-    usleep(100000); /* lets the driver's threads go to sleep, for the sake of its exit handlers */
+    /* The driver's exit handlers would wait for a lock that one of its threads held at the fork. */
+    while (count_running_threads() > 1)
+        usleep(1000);
     pid_t child = fork();
     if (child == 0) {
         alarm(60);

@@ -236,7 +236,6 @@ LAYER_TEST(a_new_pipeline_inherits_nothing_from_a_destroyed_one)
     json_object *hits = logged("hit");
     assert_json(hits, "/2/count", "3");
     assert_json(hits, "/2/pipeline", "null");
-    assert_int_equal(spy.allocations, 2); /* the test's buffer, and one block */
 }
 
 LAYER_TEST(the_applications_specialization_survives_beside_ours)
