@@ -157,6 +157,7 @@ struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_pr
     SB_EACH (site, probe->sites)
         instrument_site(&pass, site);
     sb_pass_weigh_branches(b, probe);
+    sb_pass_keep_unrolling(b, probe);
     sb_finish_entry_point(&pass.inputs);
     if (probe->depth_test == SB_DEPTH_MADE_EARLY)
         SB_DECLARE(b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode, probe->entry->function,

@@ -17,6 +17,7 @@ void sb_pass_remove_breaks(struct sb_builder *b);
 struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
                                         uint32_t scope, const struct sb_switchboard *board);
 void sb_pass_weigh_branches(struct sb_builder *b, const struct sb_probe *probe);
+void sb_pass_keep_unrolling(struct sb_builder *b, const struct sb_probe *probe);
 void sb_pass_remove_lines_outside_blocks(struct sb_builder *b);
 /* Drops DebugNoScope and DebugNoLine outside blocks, which some versions of spirv-val reject. */
 void sb_pass_remove_stray_resets(struct sb_builder *b);

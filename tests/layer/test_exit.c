@@ -201,7 +201,7 @@ static void lose_the_mapping(void)
     start_application();
     spy.false_mapping =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    submit_unseen(3);
+    compute("tally");
     mprotect(spy.false_mapping, bytes, PROT_NONE);
 }
 
