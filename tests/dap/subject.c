@@ -50,10 +50,7 @@ static void submit(const struct work *work)
     gpu_label(commands, "simulate");
     if (work->canvas.image) {
         gpu_push(&work->gpu, commands, 0, 2);
-        canvas_begin(&work->canvas, commands);
-        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, work->pipeline);
-        vkCmdDraw(commands, 3, 1, 0, 7);
-        canvas_end(&work->gpu, &work->canvas, commands);
+        canvas_draw(&work->gpu, &work->canvas, commands, work->pipeline);
     } else {
         gpu_push(&work->gpu, commands, 2, 1);
         gpu_dispatch(commands, work->pipeline, 1);

@@ -266,6 +266,15 @@ void run(VkPipeline pipeline, uint32_t groups, uint32_t first, uint32_t second)
     gpu_run(&gpu, record(pipeline, groups, first, second));
 }
 
+void draw_triangle(const char *vertex, const char *fragment, uint32_t first, uint32_t second)
+{
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    gpu_push(&gpu, commands, first, second);
+    canvas_draw(&gpu, canvas(), commands, keep(canvas_pipeline(&gpu, canvas(), vertex, fragment)));
+    gpu_end(commands);
+    gpu_run(&gpu, commands);
+}
+
 void run_assert(const char *shader)
 {
     for (uint32_t i = 0; i < 1024; i++)

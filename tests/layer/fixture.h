@@ -85,6 +85,8 @@ VkPipeline compute_from(struct blob code);
 const struct canvas *canvas(void);
 VkCommandBuffer record(VkPipeline pipeline, uint32_t groups, uint32_t first, uint32_t second);
 void run(VkPipeline pipeline, uint32_t groups, uint32_t first, uint32_t second);
+/* Draws one triangle on the canvas with those shaders and push constants, and waits. */
+void draw_triangle(const char *vertex, const char *fragment, uint32_t first, uint32_t second);
 /* Runs a build of assert.comp over 1,024 values, of which only number 777 is BAD. */
 void run_assert(const char *shader);
 

@@ -37,19 +37,6 @@ static bool has_ballots(VkShaderStageFlags stage)
            subgroups.supportedStages & stage && subgroups.subgroupSize > 1;
 }
 
-static void draw(const char *vertex, const char *fragment, uint32_t first, uint32_t second)
-{
-    VkPipeline pipeline = keep(canvas_pipeline(&gpu, canvas(), vertex, fragment));
-    VkCommandBuffer commands = gpu_begin(&gpu);
-    gpu_push(&gpu, commands, first, second);
-    canvas_begin(canvas(), commands);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-    vkCmdDraw(commands, 3, 1, 0, 0);
-    canvas_end(&gpu, canvas(), commands);
-    gpu_end(commands);
-    gpu_run(&gpu, commands);
-}
-
 static void count_a_flood(const char *shader)
 {
     START(0);
@@ -80,7 +67,7 @@ LAYER_TEST(a_dispatch_counts_by_subgroup_and_by_command)
 LAYER_TEST(a_subgroup_does_not_count_its_helpers)
 {
     START(0);
-    draw("triangle-vert", "triangle-frag-1.3", 0, EVERY_PIXEL);
+    draw_triangle("triangle-vert", "triangle-frag-1.3", 0, EVERY_PIXEL);
     assert_int_equal(logged_hits(), 136);
     bool is_swiftshader = strstr(gpu.properties.deviceName, "SwiftShader");
     assert_int_equal(uses_ballot(), has_ballots(VK_SHADER_STAGE_FRAGMENT_BIT) && !is_swiftshader);
@@ -90,7 +77,7 @@ LAYER_TEST(draws_that_may_share_a_subgroup_count_each_invocation)
 {
     set("ATTRIBUTION", "command");
     START(0);
-    draw("triangle-vert-1.3", "triangle-frag-1.3", 0, EVERY_PIXEL);
+    draw_triangle("triangle-vert-1.3", "triangle-frag-1.3", 0, EVERY_PIXEL);
     assert_int_equal(logged_hits(), 136);
     assert_false(uses_ballot());
 }
@@ -98,7 +85,7 @@ LAYER_TEST(draws_that_may_share_a_subgroup_count_each_invocation)
 LAYER_TEST(a_shader_that_discards_counts_each_invocation)
 {
     START(0);
-    draw("triangle-vert", "discarding", 0, 0);
+    draw_triangle("triangle-vert", "discarding", 0, 0);
     assert_int_equal(logged_hits(), CANVAS_SIZE);
     assert_false(uses_ballot());
 }
@@ -108,7 +95,7 @@ LAYER_TEST(a_vertex_counts_the_same_in_old_and_new_modules)
     uint64_t hits[2];
     for (int is_new = 0; is_new < 2; is_new++) {
         START(0);
-        draw(is_new ? "triangle-vert-1.3" : "triangle-vert", "triangle-frag", VERTEX_2, 0);
+        draw_triangle(is_new ? "triangle-vert-1.3" : "triangle-vert", "triangle-frag", VERTEX_2, 0);
         hits[is_new] = logged_hits();
     }
     assert_true(hits[0] > 0);

@@ -9,23 +9,6 @@ enum {
     ONE_PIXEL
 };
 
-static VkPipeline triangle(const char *vertex, const char *fragment)
-{
-    return keep(canvas_pipeline(&gpu, canvas(), vertex, fragment));
-}
-
-static void draw(VkPipeline pipeline, uint32_t vertex_fault, uint32_t fragment_fault)
-{
-    VkCommandBuffer commands = gpu_begin(&gpu);
-    gpu_push(&gpu, commands, vertex_fault, fragment_fault);
-    canvas_begin(canvas(), commands);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-    vkCmdDraw(commands, 3, 1, 0, 7);
-    canvas_end(&gpu, canvas(), commands);
-    gpu_end(commands);
-    gpu_run(&gpu, commands);
-}
-
 static uint64_t covered_pixels(void)
 {
     uint64_t count = 0;
@@ -37,7 +20,7 @@ static uint64_t covered_pixels(void)
 LAYER_TEST(a_clean_draw_is_quiet)
 {
     START(0);
-    draw(triangle("triangle-vert", "triangle-frag"), 0, 0);
+    draw_triangle("triangle-vert", "triangle-frag", 0, 0);
     assert_int_equal(covered_pixels(), 136);
     assert_int_equal(inbox.count, 0);
     assert_length(logged("shader"), 2);
@@ -46,7 +29,7 @@ LAYER_TEST(a_clean_draw_is_quiet)
 LAYER_TEST(a_vertex_hit_names_vertex_and_instance)
 {
     START(0);
-    draw(triangle("triangle-vert", "triangle-frag"), VERTEX_2, 0);
+    draw_triangle("triangle-vert", "triangle-frag", VERTEX_2, 0);
     const struct message *message = only_message("hit");
     assert_contains(message->text, place_of("triangle.vert", "DebugAssert"));
     assert_contains(message->text, "vertex shader of pipeline 0x");
@@ -59,7 +42,7 @@ LAYER_TEST(a_vertex_hit_names_vertex_and_instance)
 LAYER_TEST(a_fragment_hit_names_its_pixel)
 {
     START(0);
-    draw(triangle("triangle-vert", "triangle-frag"), 0, ONE_PIXEL);
+    draw_triangle("triangle-vert", "triangle-frag", 0, ONE_PIXEL);
     const struct message *message = only_message("hit");
     assert_contains(message->text, place_of("triangle.frag", "// one pixel"));
     assert_contains(message->text, "\n  fragment (3.5, 5.5, 0.25, 1)");
@@ -70,7 +53,7 @@ LAYER_TEST(a_fragment_hit_names_its_pixel)
 LAYER_TEST(helper_invocations_do_not_count)
 {
     START(0);
-    draw(triangle("triangle-vert", "triangle-frag"), 0, EVERY_PIXEL);
+    draw_triangle("triangle-vert", "triangle-frag", 0, EVERY_PIXEL);
     assert_int_equal(logged_hits(), 136);
 }
 
@@ -80,7 +63,7 @@ LAYER_TEST(demoted_invocations_do_not_count)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
         .shaderDemoteToHelperInvocation = VK_TRUE};
     START(.gpu = {.api_version = VK_API_VERSION_1_3, .device_next = &features});
-    draw(triangle("triangle-vert", "triangle-demote"), 0, EVERY_PIXEL);
+    draw_triangle("triangle-vert", "triangle-demote", 0, EVERY_PIXEL);
     assert_int_equal(covered_pixels(), CANVAS_SIZE);
     assert_int_equal(logged_hits(), CANVAS_SIZE);
 }
@@ -88,7 +71,7 @@ LAYER_TEST(demoted_invocations_do_not_count)
 LAYER_TEST(both_stages_of_glslang_12_hit_in_one_draw)
 {
     START(0);
-    draw(triangle("triangle-vert-old", "triangle-frag-old"), VERTEX_2, ONE_PIXEL);
+    draw_triangle("triangle-vert-old", "triangle-frag-old", VERTEX_2, ONE_PIXEL);
     assert_int_equal(inbox.count, 2);
     assert_contains(inbox.messages[0].text, place_of("triangle.vert", "DebugAssert"));
     assert_contains(inbox.messages[1].text, place_of("triangle.frag", "// one pixel"));
@@ -100,7 +83,7 @@ LAYER_TEST(the_image_is_the_same_with_and_without_the_layer)
     for (int with = 0; with < 2; with++) {
         START(.activation = with ? BY_INSTANCE_LAYERS : NOT_AT_ALL,
               .gpu.api_version = VK_API_VERSION_1_3);
-        draw(triangle("triangle-vert-opline", "triangle-frag-opline"), VERTEX_2, EVERY_PIXEL);
+        draw_triangle("triangle-vert-opline", "triangle-frag-opline", VERTEX_2, EVERY_PIXEL);
         assert_int_equal(covered_pixels(), 136);
         assert_int_equal(inbox.count, with ? 2 : 0);
         memcpy(images[with], gpu.data, sizeof images[with]);
@@ -112,11 +95,11 @@ LAYER_TEST(without_vertex_stores_fragments_still_report)
 {
     spy.hide_vertex_stores = true;
     START(0);
-    VkPipeline pipeline = triangle("triangle-vert", "triangle-frag");
-    assert_contains(only_message("unwatched")->text, "vertexPipelineStoresAndAtomics");
-    inbox.count = 0;
-    draw(pipeline, VERTEX_2, ONE_PIXEL);
-    assert_contains(only_message("hit")->text, "triangle.frag");
+    draw_triangle("triangle-vert", "triangle-frag", VERTEX_2, ONE_PIXEL);
+    assert_int_equal(inbox.count, 2);
+    assert_string_equal(inbox.messages[0].id, "SHADERBREAK-unwatched");
+    assert_contains(inbox.messages[0].text, "vertexPipelineStoresAndAtomics");
+    assert_contains(hit_at(place_of("triangle.frag", "// one pixel")), "hit 1 time");
 }
 
 LAYER_TEST(breakpoints_in_both_stages_take_their_own_ids_and_show_variables)
@@ -124,7 +107,7 @@ LAYER_TEST(breakpoints_in_both_stages_take_their_own_ids_and_show_variables)
     set("BREAK_AT", "triangle.vert:11 if gl_VertexIndex == 1 && instance_index == 7,"
                     "triangle.frag:19 if frag_coord.x + gl_FragCoord.y >= 16 && wave < 2");
     START(0);
-    draw(triangle("triangle-vert", "triangle-frag"), 0, 0);
+    draw_triangle("triangle-vert", "triangle-frag", 0, 0);
     assert_value(hit_at("triangle.vert:11"), 0, "corner", "(1, 0)");
     /* The pixels on the diagonal, without the helpers beyond it. */
     assert_contains(hit_at("triangle.frag:19"), "hit 16 times");

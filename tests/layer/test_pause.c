@@ -232,16 +232,7 @@ LAYER_TEST(a_fragment_pauses_and_the_image_is_the_same)
     for (int pauses = 0; pauses < 2; pauses++) {
         set("ON_HIT", pauses ? "pause" : "report");
         START(0);
-        VkPipeline pipeline =
-            keep(canvas_pipeline(&gpu, canvas(), "triangle-vert", "triangle-frag"));
-        VkCommandBuffer commands = gpu_begin(&gpu);
-        gpu_push(&gpu, commands, 0, 2);
-        canvas_begin(canvas(), commands);
-        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-        vkCmdDraw(commands, 3, 1, 0, 0);
-        canvas_end(&gpu, canvas(), commands);
-        gpu_end(commands);
-        gpu_run(&gpu, commands);
+        draw_triangle("triangle-vert", "triangle-frag", 0, 2);
         memcpy(images[pauses], gpu.data, sizeof *images);
         assert_length(logged("pause"), pauses);
         assert_int_equal(logged_hits(), 1);

@@ -148,3 +148,12 @@ void canvas_end(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuf
     vkCmdCopyImageToBuffer(commands, canvas->image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
                            gpu->buffer, 1, &region);
 }
+
+void canvas_draw(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands,
+                 VkPipeline pipeline)
+{
+    canvas_begin(canvas, commands);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    vkCmdDraw(commands, 3, 1, 0, 7);
+    canvas_end(gpu, canvas, commands);
+}

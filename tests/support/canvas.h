@@ -25,5 +25,8 @@ VkPipeline canvas_pipeline(const struct gpu *gpu, const struct canvas *canvas, c
 void canvas_begin(const struct canvas *canvas, VkCommandBuffer commands);
 /* Ends the pass and copies the pixels to gpu->data. */
 void canvas_end(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands);
+/* A whole pass of one triangle, as instance 7. */
+void canvas_draw(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands,
+                 VkPipeline pipeline);
 
 #endif
