@@ -14,9 +14,6 @@
 #define CPU_ROUNDS_PER_MS 50000
 #define GPU_ROUNDS_PER_MS 250
 #define NANOSECONDS_PER_MS 1000000
-/* Older lavapipe gives all of a shader's loops 65,535 rounds together, so a wait would leave none
- * for the application's own. */
-#define FIRST_LAVAPIPE_WITH_LONG_LOOPS 25
 
 static volatile uint32_t *board_of(const struct sb_device *device)
 {
@@ -37,14 +34,11 @@ bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device 
     uint32_t given = sb_setting(settings, SB_SETTING_PAUSE_TIMEOUT);
     pause->timeout_ms = given ? given : is_cpu ? CPU_TIMEOUT_MS : GPU_TIMEOUT_MS;
     pause->shares_timeout = !is_cpu && pause->timeout_ms <= LONGEST_WATCHDOG_MS;
-    pause->cannot_wait =
-        physical->properties.vendorID == VK_VENDOR_ID_MESA && is_cpu &&
-        VK_API_VERSION_MAJOR(physical->properties.driverVersion) < FIRST_LAVAPIPE_WITH_LONG_LOOPS;
+    pause->cannot_wait = device->intake.limits_loops;
     pause->epoch = 1;
     uint64_t rounds =
         (uint64_t)pause->timeout_ms * (is_cpu ? CPU_ROUNDS_PER_MS : GPU_ROUNDS_PER_MS);
-    if (!pause->cannot_wait)
-        board_of(device)[SB_SWITCH_PATIENCE] = rounds < UINT32_MAX ? (uint32_t)rounds : UINT32_MAX;
+    board_of(device)[SB_SWITCH_PATIENCE] = rounds < UINT32_MAX ? (uint32_t)rounds : UINT32_MAX;
     return true;
 }
 
@@ -77,7 +71,7 @@ static void publish(struct sb_device *device)
     bool may_pause = pause->switches.pausing && sb_can_pause(pause) && !pause->epoch_is_spent &&
                      !pause->awaits_continue;
     board[SB_SWITCH_EPOCH] = may_pause ? pause->epoch : 0;
-    board[SB_SWITCH_FOLLOW] = pause->switches.has_debugger;
+    board[SB_SWITCH_FOLLOWED] = pause->switches.has_debugger ? pause->invocation : 0;
     /* A shader that either of these lets go may reach a site at once. The fences also empty the
      * buffers of write-combined memory. */
     atomic_thread_fence(memory_order_seq_cst);
@@ -254,6 +248,10 @@ void sb_take_held(struct sb_device *device, const struct sb_held *held,
     sb_context_take(&watch->probe.steering.held, watch->context->words, &watch->held_reader,
                     &held->harvest);
     pause->taken = pause->seen;
+    pause->invocation = held->harvest.payloads.count
+                            ? sb_invocation_key(*held->harvest.payloads.items,
+                                                sb_invocation_words(watch->probe.stage))
+                            : 0;
     pause->due_since = 0;
     pause->epoch_is_used = true;
     forget(pause);

@@ -26,6 +26,7 @@ struct sb_pause {
     bool is_broken;       /* and for good */
 
     uint32_t seen, taken, released; /* the last pause at each step */
+    uint32_t invocation;            /* the key of the last that was taken, or 0 */
     uint64_t seen_at, deadline, resumed_at, due_since;
     enum sb_resume_reason request; /* why the next reading is to end it, or SB_NOT_RESUMED */
 

@@ -15,6 +15,7 @@ struct sb_intake {
     bool forward_references;
     uint32_t newest_debug_info;
     bool drops_idle_loops; /* those that only read, even if the read is volatile */
+    bool limits_loops; /* to 65,535 rounds for all of a shader's together, as lavapipe 22 does */
 };
 
 bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader);

@@ -54,6 +54,19 @@ uint64_t sb_context_new_hits(const struct sb_channel *channel, const volatile ui
     return total > reader->counted ? total - reader->counted : 0;
 }
 
+static uint32_t mix(uint32_t checksum, uint32_t word)
+{
+    return (checksum ^ checksum >> SB_CHECKSUM_SHIFT ^ word) * SB_CHECKSUM_FACTOR;
+}
+
+uint32_t sb_invocation_key(const uint32_t *ids, size_t count)
+{
+    uint32_t key = SB_CHECKSUM_SEED;
+    for (size_t i = 0; i < count; i++)
+        key = mix(key, ids[i]);
+    return key | SB_CHECKSUM_MARK;
+}
+
 /* NULL unless the slot holds the whole record of that ticket. */
 static const uint32_t *copy_payload(struct sb_arena *arena, const struct sb_channel *channel,
                                     const volatile uint32_t *rings, uint32_t ticket)
@@ -64,7 +77,7 @@ static const uint32_t *copy_payload(struct sb_arena *arena, const struct sb_chan
     uint32_t checksum = ticket ^ SB_CHECKSUM_SEED;
     for (uint32_t i = SB_RECORD_PAYLOAD; i < channel->record_words; i++) {
         copy[i] = record[i];
-        checksum = (checksum ^ checksum >> SB_CHECKSUM_SHIFT ^ copy[i]) * SB_CHECKSUM_FACTOR;
+        checksum = mix(checksum, copy[i]);
     }
     return record[SB_RECORD_CHECKSUM] == (checksum | SB_CHECKSUM_MARK) ? copy + SB_RECORD_PAYLOAD
                                                                        : NULL;

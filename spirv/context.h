@@ -97,6 +97,8 @@ struct sb_harvest {
 struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channel *channel,
                                   const volatile uint32_t *counters, const volatile uint32_t *rings,
                                   struct sb_site_reader reader, uint64_t hits);
+/* Of the ids that start a payload. It is never 0. */
+uint32_t sb_invocation_key(const uint32_t *ids, size_t count);
 /* Takes those hits, and reopens the slots. */
 void sb_context_take(const struct sb_channel *channel, volatile uint32_t *counters,
                      struct sb_site_reader *reader, const struct sb_harvest *harvest);

@@ -7,11 +7,6 @@ static uint32_t test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t rig
     return SB_VALUE(b, op, sb_bool_type(b), left, right);
 }
 
-static uint32_t is_0(struct sb_builder *b, uint32_t value)
-{
-    return test(b, SpvOpIEqual, value, sb_uint(b, 0));
-}
-
 static uint32_t plus(struct sb_builder *b, uint32_t value, uint32_t literal)
 {
     return SB_VALUE(b, SpvOpIAdd, sb_uint_type(b), value, sb_uint(b, literal));
@@ -34,12 +29,6 @@ static void write_switch(const struct sb_hold *hold, enum sb_switch word, uint32
           SpvMemorySemanticsMaskNone, value);
 }
 
-/* `index` is an id. */
-static uint32_t context_word(const struct sb_hold *hold, enum sb_context_part part, uint32_t index)
-{
-    return sb_word_pointer(hold->transport->b, sb_emit_part(hold->transport, part), index);
-}
-
 static uint32_t load(const struct sb_hold *hold, uint32_t pointer)
 {
     struct sb_builder *b = hold->transport->b;
@@ -47,55 +36,52 @@ static uint32_t load(const struct sb_hold *hold, uint32_t pointer)
                     sb_uint(b, SpvMemorySemanticsMaskNone));
 }
 
-static void return_0_if(struct sb_builder *b, uint32_t condition)
-{
-    uint32_t merge = sb_if(b, condition);
-    SB_EMIT(b, SpvOpReturnValue, sb_uint(b, 0));
-    sb_label(b, merge);
-}
-
-/* The last held record still has the ids, so following takes no register in the shader. */
-static uint32_t emit_is_not_followed(const struct sb_hold *hold, struct sb_entry_inputs *inputs)
+/* See sb_invocation_key. */
+static uint32_t emit_key(struct sb_entry_inputs *inputs, const struct sb_stage *stage)
 {
     struct sb_builder *b = inputs->b;
-    const struct sb_probe *probe = hold->transport->probe;
-    uint32_t differs = is_0(b, read_switch(hold, SB_SWITCH_FOLLOW));
-    uint32_t word = probe->steering.held.records + SB_RECORD_PAYLOAD;
-    SB_EACH (id, probe->stage->ids) {
+    uint32_t key = sb_uint(b, SB_CHECKSUM_SEED);
+    SB_EACH (id, stage->ids) {
         uint32_t values[SB_MAX_ID_COMPONENTS];
         sb_load_id(inputs, id, values);
-        for (uint32_t i = 0; i < id->components; i++) {
-            uint32_t held = load(hold, context_word(hold, SB_PART_RINGS, sb_uint(b, word++)));
-            differs = test(b, SpvOpLogicalOr, differs, test(b, SpvOpINotEqual, held, values[i]));
-        }
+        for (uint32_t i = 0; i < id->components; i++)
+            key = sb_emit_mix(b, key, values[i]);
     }
-    return differs;
+    return SB_VALUE(b, SpvOpBitwiseOr, sb_uint_type(b), key, sb_uint(b, SB_CHECKSUM_MARK));
 }
 
 /* uint claim(site) */
 static void emit_claim(struct sb_hold *hold, struct sb_entry_inputs *inputs)
 {
     struct sb_builder *b = inputs->b;
-    uint32_t site = sb_uint_type(b);
-    hold->claim = sb_begin_function(b, sb_uint_type(b), &site, 1);
+    const struct sb_probe *probe = hold->transport->probe;
+    uint32_t uint_type = sb_uint_type(b);
+    uint32_t zero = sb_uint(b, 0);
+    uint32_t site = uint_type;
+    hold->claim = sb_begin_function(b, uint_type, &site, 1);
     /* First, so that a claim that was decided before another's pause cannot succeed after it. */
     uint32_t released = read_switch(hold, SB_SWITCH_RELEASED);
     uint32_t epoch = read_switch(hold, SB_SWITCH_EPOCH);
-    return_0_if(b, test(b, SpvOpLogicalOr, is_0(b, epoch),
-                        test(b, SpvOpINotEqual, read_switch(hold, SB_SWITCH_CLAIMED), released)));
-    uint32_t paused_in = context_word(hold, SB_PART_COUNTERS,
-                                      plus(b, site, hold->transport->probe->steering.epochs));
-    uint32_t has_paused = test(b, SpvOpIEqual, load(hold, paused_in), epoch);
-    return_0_if(b, test(b, SpvOpLogicalAnd, has_paused, emit_is_not_followed(hold, inputs)));
+    uint32_t paused_in = sb_word_pointer(b, sb_emit_part(hold->transport, SB_PART_COUNTERS),
+                                         plus(b, site, probe->steering.epochs));
+    uint32_t is_new = test(b, SpvOpINotEqual, load(hold, paused_in), epoch);
+    uint32_t followed = read_switch(hold, SB_SWITCH_FOLLOWED);
+    uint32_t is_followed = test(b, SpvOpIEqual, followed, emit_key(inputs, probe->stage));
+    uint32_t is_wanted = test(b, SpvOpLogicalOr, is_new, is_followed);
+    uint32_t entry = b->block;
+    uint32_t merge =
+        sb_if_rarely(b, test(b, SpvOpLogicalAnd, is_wanted, test(b, SpvOpINotEqual, epoch, zero)));
 
     uint32_t pause = plus(b, released, 1);
     uint32_t relaxed = sb_uint(b, SpvMemorySemanticsMaskNone);
     uint32_t claimed = sb_switch_pointer(b, hold->board, SB_SWITCH_CLAIMED);
-    uint32_t before = SB_VALUE(b, SpvOpAtomicCompareExchange, sb_uint_type(b), claimed,
+    uint32_t before = SB_VALUE(b, SpvOpAtomicCompareExchange, uint_type, claimed,
                                hold->board->scope, relaxed, relaxed, pause, released);
-    return_0_if(b, test(b, SpvOpINotEqual, before, released));
-    store(hold, paused_in, SpvMemorySemanticsMaskNone, epoch);
-    sb_end_function(b, pause);
+    uint32_t has_won = test(b, SpvOpIEqual, before, released);
+    pause = SB_VALUE(b, SpvOpSelect, uint_type, has_won, pause, zero);
+    uint32_t tried = b->block;
+    sb_end_if(b, merge);
+    sb_end_function(b, SB_VALUE(b, SpvOpPhi, uint_type, zero, entry, pause, tried));
 }
 
 /* Spins until the release, or until the beat has stood still for too long. Returns whether patience
@@ -141,6 +127,10 @@ static void emit_wait(struct sb_hold *hold)
     uint32_t in[PARAMETERS] = {sb_uint_type(b), sb_uint_type(b)};
     hold->wait = sb_begin_function(b, sb_void_type(b), in, PARAMETERS);
     uint32_t done = sb_if(b, test(b, SpvOpINotEqual, in[PAUSE], sb_uint(b, 0)));
+    uint32_t paused_in =
+        sb_word_pointer(b, sb_emit_part(hold->transport, SB_PART_COUNTERS),
+                        plus(b, in[SITE], hold->transport->probe->steering.epochs));
+    store(hold, paused_in, SpvMemorySemanticsMaskNone, read_switch(hold, SB_SWITCH_EPOCH));
     write_switch(hold, SB_SWITCH_CONTEXT_LOW, hold->transport->address[0]);
     write_switch(hold, SB_SWITCH_CONTEXT_HIGH, hold->transport->address[1]);
     write_switch(hold, SB_SWITCH_SITE, in[SITE]);

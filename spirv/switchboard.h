@@ -9,7 +9,7 @@ enum sb_switch {
     /* The host's. */
     SB_SWITCH_ENABLED,    /* IsDebuggingEnabled: 0 or 1 */
     SB_SWITCH_EPOCH,      /* a site pauses once in each; 0 for no pauses at all */
-    SB_SWITCH_FOLLOW,     /* if not 0, the invocation that paused last may do so again anywhere */
+    SB_SWITCH_FOLLOWED,   /* the sb_invocation_key of one that may pause again anywhere, or 0 */
     SB_SWITCH_RELEASED,   /* the last pause that is over; the next may begin */
     SB_SWITCH_BEAT,       /* keeps changing while the host looks after a pause */
     SB_SWITCH_PATIENCE,   /* the rounds that a shader waits for it to change */

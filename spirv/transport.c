@@ -251,7 +251,7 @@ static uint32_t point_to_record(const struct sb_transport *transport, uint32_t r
     return sb_words_at(transport->b, transport->words_type, address);
 }
 
-static uint32_t mix(struct sb_builder *b, uint32_t checksum, uint32_t word)
+uint32_t sb_emit_mix(struct sb_builder *b, uint32_t checksum, uint32_t word)
 {
     uint32_t high_bits = with_literal(b, SpvOpShiftRightLogical, checksum, SB_CHECKSUM_SHIFT);
     uint32_t folded = compute(b, SpvOpBitwiseXor, checksum, high_bits);
@@ -270,7 +270,7 @@ static void store_own_word(const struct sb_transport *transport, struct sb_open_
                            uint32_t value)
 {
     sb_store_word(transport, record, 0, value);
-    record->checksum = mix(transport->b, record->checksum, value);
+    record->checksum = sb_emit_mix(transport->b, record->checksum, value);
     record->first_word++;
 }
 
@@ -328,7 +328,7 @@ static uint32_t mix_in_loop(const struct sb_transport *transport,
     uint32_t word =
         SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, record->first_word), entry, next_word, loop);
     uint32_t sum = SB_VALUE(b, SpvOpPhi, uint_type, record->checksum, entry, next_sum, loop);
-    sum = mix(b, sum, load(transport, sb_word_pointer(b, record->words, word)));
+    sum = sb_emit_mix(b, sum, load(transport, sb_word_pointer(b, record->words, word)));
     SB_EMIT(b, SpvOpCopyObject, uint_type, next_sum, sum);
     SB_EMIT(b, SpvOpIAdd, uint_type, next_word, word, sb_uint(b, 1));
     uint32_t more = test(b, SpvOpULessThan, next_word, sb_uint(b, end));
@@ -349,7 +349,7 @@ static uint32_t mix_from_memory(const struct sb_transport *transport,
         return mix_in_loop(transport, record, end);
     uint32_t checksum = record->checksum;
     for (uint32_t word = record->first_word; word < end; word++)
-        checksum = mix(b, checksum, load(transport, word_at(b, record->words, 0, word)));
+        checksum = sb_emit_mix(b, checksum, load(transport, word_at(b, record->words, 0, word)));
     return checksum;
 }
 
@@ -368,7 +368,7 @@ void sb_end_record(const struct sb_transport *transport, const struct sb_probed_
             sb_uint(b, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask));
     uint32_t checksum = mix_from_memory(transport, record, site->callee.words);
     for (uint32_t half = 0; half < halves; half++)
-        checksum = mix(b, checksum, address[half]);
+        checksum = sb_emit_mix(b, checksum, address[half]);
     checksum = with_literal(b, SpvOpBitwiseOr, checksum, SB_CHECKSUM_MARK);
     store(transport, word_at(b, record->words, 0, SB_RECORD_CHECKSUM), checksum);
     for (size_t i = record->merges.count; i > 0; i--)

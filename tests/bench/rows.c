@@ -42,9 +42,9 @@ const struct row rows[] = {
      {{"... only record", .target = ""}}},
 
     {"create-1", TIME, &creation_work, {.size = 1}, 0, 31,
-     {{"Create and first run, 1 site", .target = "the peer"}}},
+     {{"Create and first run, 1 site", .target = "the peer"}, MUTED("live", "")}},
     {"create-100", TIME, &creation_work, {.size = 100}, 0, 7,
-     {{"Create and first run, 100 sites", .target = "the peer"}}},
+     {{"Create and first run, 100 sites", .target = "the peer"}, MUTED("live", "")}},
     {"create-1000", LONG_TIME, &creation_work, {.size = 1000}, 1, 3,
      {{"Create and first run, 1,000 sites", .target = "the peer"}}},
 

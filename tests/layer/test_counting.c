@@ -173,3 +173,39 @@ LAYER_TEST(the_branch_to_a_break_is_marked_as_rare)
     assert_int_equal(branch[-1], SpvSelectionControlMaskNone);
     assert_true(branch[4] < branch[5]);
 }
+
+/* Lavapipe 22 gives all loops 65,535 rounds together, and enters ours even where no site fires. */
+LAYER_TEST(a_site_takes_no_rounds_from_the_loop_around_it)
+{
+    set("PAUSE_TIMEOUT", "0.01");
+    set("STDERR", "never");
+    for (int pauses = 0; pauses < 2; pauses++) {
+        set("ON_HIT", pauses ? "pause" : "report");
+        START(0);
+        run(compute("rounds"), 1, 60000, 5);
+        assert_int_equal(gpu.data[0], 60000);
+        assert_int_equal(logged_hits(), 1);
+    }
+}
+
+static bool asks_to_unroll(const char *shader, uint32_t rounds)
+{
+    START(0);
+    run(compute(shader), 1, rounds, 5);
+    assert_int_equal(gpu.data[0], rounds);
+    const struct spy_module *module = &spy.modules[spy.module_count - 1];
+    for (const uint32_t *inst = module->words + HEADER_WORDS;
+         inst < module->words + module->size / sizeof *inst; inst += *inst >> SpvWordCountShift)
+        if ((*inst & SpvOpCodeMask) == SpvOpLoopMerge && inst[3] == SpvLoopControlUnrollMask)
+            return true;
+    return false;
+}
+
+LAYER_TEST(only_a_short_loop_with_a_site_is_marked_for_unrolling)
+{
+    assert_true(asks_to_unroll("rounds-6", 6));
+    assert_value(only_message("hit")->text, 1, "i", "5");
+    assert_false(asks_to_unroll("rounds", 6));
+    assert_false(asks_to_unroll("rounds-33", 33));
+    assert_false(asks_to_unroll("rounds-6-no-site", 6));
+}
