@@ -12,7 +12,8 @@
 #define SB_HOW_TO_LISTEN                                                                           \
     "a program has one while it has a Vulkan instance, the layer is on "                           \
     "(VK_SHADERBREAK_ENABLE=1), and VK_SHADERBREAK_DEBUGGING=live or "                             \
-    "VK_SHADERBREAK_ON_HIT=pause is set"
+    "VK_SHADERBREAK_ON_HIT=pause is set. Give the id of the program itself, not of a launcher "    \
+    "such as 'shaderbreak run', and give it time to start"
 
 /* Sends a request, with its newline, and reads the first line that comes back, without. */
 bool sb_ask_program(uint32_t pid, const char *request, char *reply, size_t size, char fault[512]);

@@ -1,6 +1,7 @@
 #include "cli/doctor_os.h"
 
 #include "cli/cli.h"
+#include "cli/manifests.h"
 #include "layer/os.h"
 
 #include <dlfcn.h>
@@ -77,7 +78,9 @@ const char *sb_doctor_install_advice(struct sb_arena *arena, const char *implici
     size_t length = strlen(implicit_manifest);
     for (int slashes = 0; length && slashes < 3;)
         slashes += implicit_manifest[--length] == '/';
-    return sb_format(arena, "Add %.*s to XDG_DATA_DIRS.", (int)length, implicit_manifest);
+    /* Setting the variable drops its default, and the drivers with it. */
+    return sb_format(arena, "Add %.*s to XDG_DATA_DIRS (if that is unset, add %s too).",
+                     (int)length, implicit_manifest, SB_DEFAULT_DATA_DIRS);
 }
 
 void sb_doctor_unset_prefix(struct sb_arena *arena, const char *prefix)

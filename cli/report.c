@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,13 +16,13 @@
 #define PROGRESS_INTERVAL (CLOCKS_PER_SEC / 10)
 
 static const struct format {
-    const char *name;
+    const char *name, *suffix;
     bool (*write)(const struct sb_report *, FILE *);
 } formats[] = {
-    {"text", sb_write_text_report},
-    {"html", sb_write_html_report},
-    {"junit", sb_write_junit_report},
-    {"sarif", sb_write_sarif_report},
+    {"text", ".txt", sb_write_text_report},
+    {"html", ".html", sb_write_html_report},
+    {"junit", ".xml", sb_write_junit_report},
+    {"sarif", ".sarif", sb_write_sarif_report},
 };
 
 struct files {
@@ -135,6 +136,15 @@ static const struct format *find_format(const char *name)
     return NULL;
 }
 
+static const struct format *format_of_file(const char *path)
+{
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; suffix && i < SB_COUNT(formats); i++)
+        if (strcasecmp(suffix, formats[i].suffix) == 0)
+            return &formats[i];
+    return formats;
+}
+
 static bool read_arguments(struct reporting *reporting, struct sb_report *report)
 {
     static const struct option options[] = {
@@ -156,9 +166,11 @@ static bool read_arguments(struct reporting *reporting, struct sb_report *report
             add_path(reporting, &reporting->baseline, optarg);
         else
             sb_add_source_root(report, optarg);
-        if (!reporting->format || reporting->status)
+        if ((option == 'f' && !reporting->format) || reporting->status)
             return false;
     }
+    if (!reporting->format)
+        reporting->format = format_of_file(reporting->output);
     if (optind == reporting->argc)
         sb_bad_usage(self, "name a log or a folder of logs");
     for (int i = optind; i < reporting->argc; i++)
@@ -224,8 +236,7 @@ static void make_report(void *context)
 
 static enum sb_status run(int argc, char **argv)
 {
-    struct reporting reporting = {
-        .argc = argc, .argv = argv, .format = formats, .on_terminal = isatty(STDERR_FILENO)};
+    struct reporting reporting = {.argc = argc, .argv = argv, .on_terminal = isatty(STDERR_FILENO)};
     if (!sb_arena_run(&reporting.arena, make_report, &reporting))
         sb_worsen(&reporting.status, sb_complain("out of memory"));
     sb_arena_free(&reporting.arena);
@@ -237,7 +248,8 @@ const struct sb_subcommand sb_report_subcommand = {
     .arguments = "[--format text|html|junit|sarif] [-o FILE] [OPTION]... LOG...",
     .summary = "Merge logs, and the .jsonl files in folders, into one report.",
     .details =
-        "  --format FORMAT    text (the default), html, junit or sarif.\n"
+        "  --format FORMAT    text, html, junit or sarif. The default is text, unless FILE\n"
+        "                     ends in .html, .xml or .sarif.\n"
         "  -o, --output FILE  Write there, and not to standard output.\n"
         "  --baseline LOG     Mark what did not fire in this log or folder. May be repeated.\n"
         "  --source-root DIR  Take this off the front of source paths. May be repeated.\n\n"

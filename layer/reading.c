@@ -164,6 +164,7 @@ static void add_pause(struct job *job, struct sb_hit hit)
                                ? (uint32_t)((pause->deadline - pause->seen_at) / 1000000)
                                : 0;
     hit.pause.pid = sb_os_pid();
+    hit.pause.cannot_wait = pause->cannot_wait;
     hit.samples.count = job->held.harvest.payloads.count ? hit.samples.count : 0;
     job->pause = (struct sb_event){SB_EVENT_PAUSE, .hit = hit};
     SB_PUSH(&reading->arena, reading->notices,

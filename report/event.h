@@ -61,7 +61,8 @@ struct sb_hit {
     } samples;
     struct {
         uint32_t number, timeout_ms, pid;
-    } pause; /* of a pause, whose first sample is the invocation that waits */
+        bool cannot_wait; /* so it has ended already */
+    } pause;              /* of a pause, whose first sample is the invocation that waits */
 };
 
 struct sb_device_event {

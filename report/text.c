@@ -175,6 +175,10 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
 static void say_pause(struct sb_string *text, const struct sb_hit *hit)
 {
     say_place(text, hit);
+    if (hit->pause.cannot_wait) {
+        say(text, "would pause here, but this driver cannot wait");
+        return;
+    }
     say(text,
         "paused on the GPU for up to %.10g s; `shaderbreak ctl %" PRIu32 " continue` ends that",
         hit->pause.timeout_ms / 1000.0, hit->pause.pid);

@@ -129,6 +129,12 @@ static const struct sb_expression *parse_primary(struct parser *p)
         return make(p, (struct sb_expression){SB_LITERAL, .number = {SB_BOOL, 32, *name == 't'}});
     if (!take(p, "("))
         return make(p, (struct sb_expression){SB_NAME, .text = name});
+    if (strcmp(name, "any") == 0) {
+        /* As GLSL needs around a vector's test. Here those already ask about any component. */
+        const struct sb_expression *test = parse_until(p, ")");
+        bool is_test = test && (test->op == SB_IS_NAN || test->op == SB_IS_INFINITE);
+        return is_test ? test : refuse(p, "any takes only isnan(...) or isinf(...)");
+    }
     bool is_nan = strcmp(name, "isnan") == 0;
     if (!is_nan && strcmp(name, "isinf") != 0)
         return refuse(

@@ -72,6 +72,7 @@ rm -f "/tmp/shaderbreak-$(id -u)/$$" # an earlier process with this id may have 
 expect 2 "process $$ has no control socket" $$ status
 has said.txt VK_SHADERBREAK_DEBUGGING=live
 has said.txt VK_SHADERBREAK_ON_HIT=pause
+has said.txt "not of a launcher such as 'shaderbreak run', and give it time to start"
 
 start live
 socket=/tmp/shaderbreak-$(id -u)/$pid

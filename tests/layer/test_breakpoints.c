@@ -101,6 +101,8 @@ LAYER_TEST(conditions_choose_the_invocations)
         {"12 / centred == 0", 64 - 25},
         {"isnan(ratio)", 1},
         {"isinf(body.at * ratio) && push.first == 0", 3},
+        {"any(isnan(body.at * ratio))", 2},
+        {"any(isinf(body.at))", 0},
     };
     expect_hits("stops", LAST " if ", conditions, COUNT(conditions));
     /* Those on scalars; `body.at` is optimized out. */

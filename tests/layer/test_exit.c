@@ -84,7 +84,7 @@ static void pause_and_leave(void)
 LAYER_TEST(an_exit_lets_a_paused_shader_go_and_removes_the_socket)
 {
     need_spinning();
-    assert_contains(in_child(pause_and_leave), "paused on the GPU");
+    assert_contains(in_child(pause_and_leave), "), paused\n");
     assert_int_equal(
         access(text("/tmp/shaderbreak-%u/%s", getuid(), at(logged("pause"), "/0/pid")), F_OK), -1);
 }

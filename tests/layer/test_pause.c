@@ -171,6 +171,11 @@ LAYER_TEST(a_driver_that_ends_loops_is_named_once)
         run(stations, GROUPS, FIRST_SITE, ROUNDS);
         assert_contains(last_message("pause")->text,
                         disguised ? "own loops short too" : "could not wait");
+        /* The message before that one began the pause. */
+        const struct message *begun = last_message("pause") - 1;
+        while (begun > inbox.messages && strcmp(begun->id, "SHADERBREAK-pause") != 0)
+            begun--;
+        assert_contains(begun->text, disguised ? "continue` ends that" : "cannot wait");
         assert_json(logged("resume"), "/0/reason", "driver");
         assert_json(logged("pause"), "/0/samples/0/paused", "true");
         if (!disguised)

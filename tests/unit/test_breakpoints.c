@@ -33,6 +33,8 @@ UNIT_TEST(each_mistake_is_named)
         {"a.comp:3 if x & 1", "expected an operator at \"& 1\""},
         {"a.comp:3 if x.", "expected a member's name"},
         {"a.comp:3 if abs(x) > 1", "no function abs, only isnan and isinf"},
+        {"a.comp:3 if any(x > 1)", "any takes only isnan(...) or isinf(...)"},
+        {"a.comp:3 if any(isnan(x)", "expected ) at"},
         {"a.comp:3 if x > 99999999999999999999", "fits in 64 bits"},
     };
     for (size_t i = 0; i < COUNT(mistakes); i++)
