@@ -169,8 +169,11 @@ static bool read_arguments(struct reporting *reporting, struct sb_report *report
         if ((option == 'f' && !reporting->format) || reporting->status)
             return false;
     }
-    if (!reporting->format)
-        reporting->format = format_of_file(reporting->output);
+    const struct format *suggested = format_of_file(reporting->output);
+    if (!reporting->format && suggested != formats)
+        (void)sb_complain("writing text; add --format %s for what the file's name suggests",
+                          suggested->name);
+    reporting->format = reporting->format ? reporting->format : formats;
     if (optind == reporting->argc)
         sb_bad_usage(self, "name a log or a folder of logs");
     for (int i = optind; i < reporting->argc; i++)
@@ -248,8 +251,7 @@ const struct sb_subcommand sb_report_subcommand = {
     .arguments = "[--format text|html|junit|sarif] [-o FILE] [OPTION]... LOG...",
     .summary = "Merge logs, and the .jsonl files in folders, into one report.",
     .details =
-        "  --format FORMAT    text, html, junit or sarif. The default is text, unless FILE\n"
-        "                     ends in .html, .xml or .sarif.\n"
+        "  --format FORMAT    text (the default), html, junit or sarif.\n"
         "  -o, --output FILE  Write there, and not to standard output.\n"
         "  --baseline LOG     Mark what did not fire in this log or folder. May be repeated.\n"
         "  --source-root DIR  Take this off the front of source paths. May be repeated.\n\n"

@@ -7,6 +7,7 @@
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name##_FEATURES
 
 #define NO_ADDRESSES_UNDER_1_0 "the driver has no bufferDeviceAddress under Vulkan 1.0; ask for 1.1"
+#define FIRST_LAVAPIPE_WITH_LONG_LOOPS 25
 #define SWIFTSHADER_VENDOR 0x1ae0
 #define SWIFTSHADER_DEVICE 0xc0de
 
@@ -77,6 +78,10 @@ struct sb_intake sb_intake_of(const struct sb_physical_device *physical,
         /* SwiftShader crashes on any version of the debug info but 100. */
         .newest_debug_info = is_swiftshader(physical) ? 100 : UINT32_MAX,
         .drops_idle_loops = is_swiftshader(physical),
+        .limits_loops = physical->properties.vendorID == VK_VENDOR_ID_MESA &&
+                        physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+                        VK_API_VERSION_MAJOR(physical->properties.driverVersion) <
+                            FIRST_LAVAPIPE_WITH_LONG_LOOPS,
     };
 }
 

@@ -124,6 +124,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         .samples = sb_setting(settings, SB_SETTING_SAMPLES),
         .printf_lines = sb_setting(settings, SB_SETTING_PRINTF_LINES),
         .constant_rule = rewrite.constant_rule,
+        .avoids_loops = intake.limits_loops,
     };
     if (chosen) {
         probe.breakpoints = sb_breakpoints_of(settings);

@@ -175,6 +175,11 @@ uint32_t sb_value(struct sb_builder *b, SpvOp op, uint32_t type, const uint32_t 
     return id;
 }
 
+uint32_t sb_test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
+{
+    return SB_VALUE(b, op, sb_bool_type(b), left, right);
+}
+
 void sb_declare(struct sb_builder *b, enum sb_section section, SpvOp op, const uint32_t *operands,
                 size_t count)
 {

@@ -50,6 +50,9 @@ uint32_t sb_value(struct sb_builder *b, SpvOp op, uint32_t type, const uint32_t 
 #define SB_EMIT(b, op, ...) sb_emit(b, op, SB_OPERANDS(__VA_ARGS__))
 #define SB_VALUE(b, op, type, ...) sb_value(b, op, type, SB_OPERANDS(__VA_ARGS__))
 
+/* A comparison, or logic on two bools. */
+uint32_t sb_test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right);
+
 /* The rest leave the cursor where it is. */
 void sb_declare(struct sb_builder *b, enum sb_section section, SpvOp op, const uint32_t *operands,
                 size_t count);

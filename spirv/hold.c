@@ -2,11 +2,6 @@
 
 #include "spirv/addresses.h"
 
-static uint32_t test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
-{
-    return SB_VALUE(b, op, sb_bool_type(b), left, right);
-}
-
 static uint32_t plus(struct sb_builder *b, uint32_t value, uint32_t literal)
 {
     return SB_VALUE(b, SpvOpIAdd, sb_uint_type(b), value, sb_uint(b, literal));
@@ -36,6 +31,15 @@ static uint32_t load(const struct sb_hold *hold, uint32_t pointer)
                     sb_uint(b, SpvMemorySemanticsMaskNone));
 }
 
+/* A pointer to the last epoch in which the site paused. */
+static uint32_t epoch_of(const struct sb_hold *hold, uint32_t site)
+{
+    const struct sb_transport *transport = hold->transport;
+    uint32_t counters = sb_emit_part(transport, SB_PART_COUNTERS);
+    return sb_word_pointer(transport->b, counters,
+                           plus(transport->b, site, transport->probe->steering.epochs));
+}
+
 /* See sb_invocation_key. */
 static uint32_t emit_key(struct sb_entry_inputs *inputs, const struct sb_stage *stage)
 {
@@ -62,33 +66,31 @@ static void emit_claim(struct sb_hold *hold, struct sb_entry_inputs *inputs)
     /* First, so that a claim that was decided before another's pause cannot succeed after it. */
     uint32_t released = read_switch(hold, SB_SWITCH_RELEASED);
     uint32_t epoch = read_switch(hold, SB_SWITCH_EPOCH);
-    uint32_t paused_in = sb_word_pointer(b, sb_emit_part(hold->transport, SB_PART_COUNTERS),
-                                         plus(b, site, probe->steering.epochs));
-    uint32_t is_new = test(b, SpvOpINotEqual, load(hold, paused_in), epoch);
+    uint32_t is_new = sb_test(b, SpvOpINotEqual, load(hold, epoch_of(hold, site)), epoch);
     uint32_t followed = read_switch(hold, SB_SWITCH_FOLLOWED);
-    uint32_t is_followed = test(b, SpvOpIEqual, followed, emit_key(inputs, probe->stage));
-    uint32_t is_wanted = test(b, SpvOpLogicalOr, is_new, is_followed);
+    uint32_t is_followed = sb_test(b, SpvOpIEqual, followed, emit_key(inputs, probe->stage));
+    uint32_t is_wanted = sb_test(b, SpvOpLogicalOr, is_new, is_followed);
     uint32_t entry = b->block;
-    uint32_t merge =
-        sb_if_rarely(b, test(b, SpvOpLogicalAnd, is_wanted, test(b, SpvOpINotEqual, epoch, zero)));
+    uint32_t merge = sb_if_rarely(
+        b, sb_test(b, SpvOpLogicalAnd, is_wanted, sb_test(b, SpvOpINotEqual, epoch, zero)));
 
     uint32_t pause = plus(b, released, 1);
     uint32_t relaxed = sb_uint(b, SpvMemorySemanticsMaskNone);
     uint32_t claimed = sb_switch_pointer(b, hold->board, SB_SWITCH_CLAIMED);
     uint32_t before = SB_VALUE(b, SpvOpAtomicCompareExchange, uint_type, claimed,
                                hold->board->scope, relaxed, relaxed, pause, released);
-    uint32_t has_won = test(b, SpvOpIEqual, before, released);
+    uint32_t has_won = sb_test(b, SpvOpIEqual, before, released);
     pause = SB_VALUE(b, SpvOpSelect, uint_type, has_won, pause, zero);
     uint32_t tried = b->block;
     sb_end_if(b, merge);
     sb_end_function(b, SB_VALUE(b, SpvOpPhi, uint_type, zero, entry, pause, tried));
 }
 
-/* Spins until the release, or until the beat has stood still for too long. Returns whether patience
- * was left in the last round. */
-static uint32_t emit_spin(const struct sb_hold *hold, uint32_t earlier_pause)
+/* Spins until the release, or until the beat has stood still for too long. */
+static void emit_spin(const struct sb_hold *hold, uint32_t pause)
 {
     struct sb_builder *b = hold->transport->b;
+    uint32_t earlier_pause = plus(b, pause, UINT32_MAX);
     uint32_t uint_type = sb_uint_type(b);
     uint32_t zero = sb_uint(b, 0);
     uint32_t patience = read_switch(hold, SB_SWITCH_PATIENCE);
@@ -103,16 +105,23 @@ static uint32_t emit_spin(const struct sb_hold *hold, uint32_t earlier_pause)
     uint32_t rounds = SB_VALUE(b, SpvOpPhi, uint_type, zero, entry, next_rounds, loop);
     uint32_t now = read_switch(hold, SB_SWITCH_BEAT);
     SB_EMIT(b, SpvOpCopyObject, uint_type, next_beat, now);
-    uint32_t stands = test(b, SpvOpIEqual, next_beat, beat);
+    uint32_t stands = sb_test(b, SpvOpIEqual, next_beat, beat);
     uint32_t one_more = plus(b, rounds, 1);
     SB_EMIT(b, SpvOpSelect, uint_type, next_rounds, stands, one_more, zero);
-    uint32_t is_patient = test(b, SpvOpULessThan, next_rounds, patience);
-    uint32_t is_held = test(b, SpvOpIEqual, read_switch(hold, SB_SWITCH_RELEASED), earlier_pause);
-    uint32_t more = test(b, SpvOpLogicalAnd, is_held, is_patient);
+    uint32_t is_patient = sb_test(b, SpvOpULessThan, next_rounds, patience);
+    uint32_t is_held =
+        sb_test(b, SpvOpIEqual, read_switch(hold, SB_SWITCH_RELEASED), earlier_pause);
+    uint32_t more = sb_test(b, SpvOpLogicalAnd, is_held, is_patient);
     SB_EMIT(b, SpvOpLoopMerge, merge, loop, SpvLoopControlDontUnrollMask);
     SB_EMIT(b, SpvOpBranchConditional, more, loop, merge);
     sb_label(b, merge);
-    return is_patient;
+
+    uint32_t told = sb_if(b, is_held);
+    uint32_t way = SB_VALUE(b, SpvOpSelect, uint_type, is_patient, sb_uint(b, SB_SWITCH_CUT_SHORT),
+                            sb_uint(b, SB_SWITCH_STALLED));
+    store(hold, sb_word_pointer(b, sb_words_at(b, hold->board->type, hold->board->address), way),
+          SpvMemorySemanticsMaskNone, pause);
+    sb_end_if(b, told);
 }
 
 /* void wait(site, pause) */
@@ -126,26 +135,17 @@ static void emit_wait(struct sb_hold *hold)
     struct sb_builder *b = hold->transport->b;
     uint32_t in[PARAMETERS] = {sb_uint_type(b), sb_uint_type(b)};
     hold->wait = sb_begin_function(b, sb_void_type(b), in, PARAMETERS);
-    uint32_t done = sb_if(b, test(b, SpvOpINotEqual, in[PAUSE], sb_uint(b, 0)));
-    uint32_t paused_in =
-        sb_word_pointer(b, sb_emit_part(hold->transport, SB_PART_COUNTERS),
-                        plus(b, in[SITE], hold->transport->probe->steering.epochs));
-    store(hold, paused_in, SpvMemorySemanticsMaskNone, read_switch(hold, SB_SWITCH_EPOCH));
+    uint32_t done = sb_if(b, sb_test(b, SpvOpINotEqual, in[PAUSE], sb_uint(b, 0)));
+    store(hold, epoch_of(hold, in[SITE]), SpvMemorySemanticsMaskNone,
+          read_switch(hold, SB_SWITCH_EPOCH));
     write_switch(hold, SB_SWITCH_CONTEXT_LOW, hold->transport->address[0]);
     write_switch(hold, SB_SWITCH_CONTEXT_HIGH, hold->transport->address[1]);
     write_switch(hold, SB_SWITCH_SITE, in[SITE]);
     store(hold, sb_switch_pointer(b, hold->board, SB_SWITCH_WAITING),
           SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask, in[PAUSE]);
 
-    uint32_t earlier_pause = plus(b, in[PAUSE], UINT32_MAX);
-    uint32_t was_patient = emit_spin(hold, earlier_pause);
-    uint32_t told =
-        sb_if(b, test(b, SpvOpIEqual, read_switch(hold, SB_SWITCH_RELEASED), earlier_pause));
-    uint32_t way = SB_VALUE(b, SpvOpSelect, sb_uint_type(b), was_patient,
-                            sb_uint(b, SB_SWITCH_CUT_SHORT), sb_uint(b, SB_SWITCH_STALLED));
-    store(hold, sb_word_pointer(b, sb_words_at(b, hold->board->type, hold->board->address), way),
-          SpvMemorySemanticsMaskNone, in[PAUSE]);
-    sb_end_if(b, told);
+    if (!hold->transport->probe->avoids_loops)
+        emit_spin(hold, in[PAUSE]);
     sb_end_if(b, done);
     sb_end_function(b, 0);
 }

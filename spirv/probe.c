@@ -209,6 +209,7 @@ void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
     probe->entry = entry;
     probe->stage = sb_stage(entry->model);
     probe->has_ballots = options->has_ballots;
+    probe->avoids_loops = options->avoids_loops;
     probe->takes_printf = options->prints && shader->prints.count;
     probe->steering = options->steering;
     probe->steering.is_live &= sb_has_debug_constant(shader, options->constant_rule);

@@ -55,6 +55,7 @@ struct sb_probe_options {
     bool breaks, prints, locals;
     bool may_test_early; /* see early_depth.h */
     bool has_ballots;    /* the device has subgroup ballots in this stage */
+    bool avoids_loops;   /* ours would take rounds from the application's, even with no hit */
     uint32_t samples, printf_lines;
     struct sb_breakpoints breakpoints;
     struct sb_specialization specialization;
@@ -78,7 +79,7 @@ struct sb_probe {
     SB_ARRAY(struct sb_probed_site) sites;
     SB_ARRAY(struct sb_breakpoint_note) notes;
     const char *obstacle; /* why it cannot be instrumented, or NULL */
-    bool takes_printf, has_ballots;
+    bool takes_printf, has_ballots, avoids_loops;
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;
     struct sb_command_counting by_command;

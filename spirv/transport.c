@@ -16,11 +16,6 @@ static uint32_t with_literal(struct sb_builder *b, SpvOp op, uint32_t left, uint
     return compute(b, op, left, sb_uint(b, literal));
 }
 
-static uint32_t test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
-{
-    return SB_VALUE(b, op, sb_bool_type(b), left, right);
-}
-
 static uint32_t choose(struct sb_builder *b, uint32_t condition, uint32_t yes, uint32_t no)
 {
     return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), condition, yes, no);
@@ -118,7 +113,7 @@ static uint32_t emit_command_context(const struct sb_transport *transport, uint3
     for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
         address[half] = sb_load_pushed_word(b, &transport->pushed, half);
     uint32_t bits = compute(b, SpvOpBitwiseOr, address[0], address[1]);
-    uint32_t is_own = test(b, SpvOpIEqual, bits, sb_uint(b, 0));
+    uint32_t is_own = sb_test(b, SpvOpIEqual, bits, sb_uint(b, 0));
     for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
         address[half] = choose(b, is_own, own[half], address[half]);
     *counter = compute(b, SpvOpIAdd, *counter,
@@ -140,7 +135,7 @@ static uint32_t if_first_in_subgroup(struct sb_builder *b, uint32_t *invocations
                             SpvGroupOperationReduce, ballot);
     uint32_t earlier = SB_VALUE(b, SpvOpGroupNonUniformBallotBitCount, uint_type, subgroup,
                                 SpvGroupOperationExclusiveScan, ballot);
-    return sb_if(b, test(b, SpvOpIEqual, earlier, sb_uint(b, 0)));
+    return sb_if(b, sb_test(b, SpvOpIEqual, earlier, sb_uint(b, 0)));
 }
 
 /* void count(counter) */
@@ -156,7 +151,7 @@ static void emit_count(struct sb_transport *transport)
                                                 : sb_emit_part(transport, SB_PART_COUNTERS);
     uint32_t before = add(transport, word_at(b, words, counter, SB_COUNTER_LOW), hits);
     uint32_t after = compute(b, SpvOpIAdd, before, hits);
-    uint32_t carries = sb_if_rarely(b, test(b, SpvOpULessThan, after, hits));
+    uint32_t carries = sb_if_rarely(b, sb_test(b, SpvOpULessThan, after, hits));
     increment(transport, word_at(b, words, counter, SB_COUNTER_HIGH));
     sb_end_if(b, carries);
     if (first)
@@ -205,9 +200,10 @@ static uint32_t take_ticket(const struct sb_transport *transport, struct queue q
     uint32_t ticket = 0;
     for (int takes = 0; takes < 2; takes++) {
         ticket = takes ? increment(transport, queue.tickets) : load(transport, queue.tickets);
-        uint32_t fits = test(b, SpvOpULessThan, compute(b, SpvOpISub, ticket, window), queue.room);
+        uint32_t fits =
+            sb_test(b, SpvOpULessThan, compute(b, SpvOpISub, ticket, window), queue.room);
         if (queue.is_exempt)
-            fits = test(b, SpvOpLogicalOr, fits, queue.is_exempt);
+            fits = sb_test(b, SpvOpLogicalOr, fits, queue.is_exempt);
         SB_PUSH(b->arena, record->merges, takes ? sb_if(b, fits) : sb_if_rarely(b, fits));
     }
     return ticket;
@@ -236,7 +232,7 @@ static void advance(struct sb_builder *b, uint32_t address[SB_ADDRESS_WORDS], ui
 {
     uint32_t bytes = with_literal(b, SpvOpIMul, words, sizeof(uint32_t));
     address[0] = compute(b, SpvOpIAdd, address[0], bytes);
-    uint32_t carries = test(b, SpvOpULessThan, address[0], bytes);
+    uint32_t carries = sb_test(b, SpvOpULessThan, address[0], bytes);
     address[1] = choose(b, carries, with_literal(b, SpvOpIAdd, address[1], 1), address[1]);
 }
 
@@ -281,7 +277,7 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
     const struct sb_probe *probe = transport->probe;
     const struct sb_channel *channel = &site->channel;
     const struct sb_channel *held = &probe->steering.held;
-    uint32_t is_held = pause ? test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
+    uint32_t is_held = pause ? sb_test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
     struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD};
     if (transport->pushed.variable && site->kind != SB_SITE_PRINTF)
         take_share_of_command(transport, site, is_held, &record);
@@ -331,7 +327,7 @@ static uint32_t mix_in_loop(const struct sb_transport *transport,
     sum = sb_emit_mix(b, sum, load(transport, sb_word_pointer(b, record->words, word)));
     SB_EMIT(b, SpvOpCopyObject, uint_type, next_sum, sum);
     SB_EMIT(b, SpvOpIAdd, uint_type, next_word, word, sb_uint(b, 1));
-    uint32_t more = test(b, SpvOpULessThan, next_word, sb_uint(b, end));
+    uint32_t more = sb_test(b, SpvOpULessThan, next_word, sb_uint(b, end));
     SB_EMIT(b, SpvOpLoopMerge, merge, loop, SpvLoopControlDontUnrollMask);
     SB_EMIT(b, SpvOpBranchConditional, more, loop, merge);
     sb_label(b, merge);
@@ -345,7 +341,7 @@ static uint32_t mix_from_memory(const struct sb_transport *transport,
 {
     struct sb_builder *b = transport->b;
     uint32_t end = record->first_word + words;
-    if (words > MAX_UNROLLED_WORDS)
+    if (words > MAX_UNROLLED_WORDS && !transport->probe->avoids_loops)
         return mix_in_loop(transport, record, end);
     uint32_t checksum = record->checksum;
     for (uint32_t word = record->first_word; word < end; word++)

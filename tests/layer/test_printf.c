@@ -34,7 +34,6 @@ LAYER_TEST(lines_reach_an_info_messenger_in_the_order_of_their_printing)
 
 LAYER_TEST(lines_past_the_limit_are_counted_and_hide_no_other_printf)
 {
-    need_long_loops();
     set("STDERR", "never");
     START(0);
     VkPipeline pipeline = compute("printing");

@@ -99,20 +99,16 @@ class Reading(ReportTest):
             self.assertIn(complaint, self.complaints)
         self.assertEqual((self.folder / "log").read_text(), RUN)
 
-    def test_the_outputs_name_chooses_the_format_unless_one_is_given(self) -> None:
+    def test_the_outputs_name_only_brings_a_hint(self) -> None:
         self.write("log", RUN)
-        for name, chosen in [
-            ("a.HTML", "html"),
-            ("a.xml", "junit"),
-            ("a.sarif", "sarif"),
-            ("a.html.old", "text"),
-        ]:
+        text = self.report("log")
+        for name, meant in [("a.HTML", "html"), ("a.xml", "junit"), ("a.sarif", "sarif")]:
             self.report("-o", name, "log")
-            self.assertEqual(
-                (self.folder / name).read_text(), self.report("--format", chosen, "log")
-            )
-        self.report("--format", "text", "-o", "b.html", "log")
-        self.assertEqual((self.folder / "b.html").read_text(), self.report("log"))
+            self.assertIn(f"add --format {meant}", self.complaints)
+            self.assertEqual((self.folder / name).read_text(), text)
+        for arguments in [("-o", "a.html.old"), ("--format", "text", "-o", "b.html")]:
+            self.report(*arguments, "log")
+            self.assertEqual(self.complaints, "")
 
     def test_only_junit_needs_libxml2(self) -> None:
         self.write("lib/libxml2.so.2", "broken")
