@@ -14,7 +14,8 @@
 #define SB_HOW_TO_LISTEN                                                                           \
     "a program has one while it has a Vulkan instance, the layer is on "                           \
     "(VK_SHADERBREAK_ENABLE=1), and VK_SHADERBREAK_DEBUGGING=live or "                             \
-    "VK_SHADERBREAK_ON_HIT=pause is set"
+    "VK_SHADERBREAK_ON_HIT=pause is set. Give the id of the program itself, not of a launcher "    \
+    "such as 'shaderbreak run', and give it time to start"
 
 /* 0 if it is none. Space around it is left by `ps -o pid=`. */
 static inline uint32_t sb_read_pid(const char *text)

@@ -99,6 +99,17 @@ class Reading(ReportTest):
             self.assertIn(complaint, self.complaints)
         self.assertEqual((self.folder / "log").read_text(), RUN)
 
+    def test_the_outputs_name_only_brings_a_hint(self) -> None:
+        self.write("log", RUN)
+        text = self.report("log")
+        for name, meant in [("a.HTML", "html"), ("a.xml", "junit"), ("a.sarif", "sarif")]:
+            self.report("-o", name, "log")
+            self.assertIn(f"add --format {meant}", self.complaints)
+            self.assertEqual((self.folder / name).read_text(), text)
+        for arguments in [("-o", "a.html.old"), ("--format", "text", "-o", "b.html")]:
+            self.report(*arguments, "log")
+            self.assertEqual(self.complaints, "")
+
     def test_only_junit_needs_libxml2(self) -> None:
         self.write("lib/libxml2.so.2", "broken")
         self.write("lib/libxml2.so.16", "broken")
