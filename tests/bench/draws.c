@@ -17,12 +17,7 @@ static double create(struct contender *contender, const struct job *job, VkPipel
         gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module_from(gpu, vertex)),
         gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module_from(gpu, fragment)),
     };
-    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(gpu, &contender->canvas);
-    info.stageCount = 2;
-    info.pStages = stages;
-    VK_OK(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline));
-    for (uint32_t i = 0; i < info.stageCount; i++)
-        vkDestroyShaderModule(gpu->device, stages[i].module, NULL);
+    *pipeline = gpu_create_graphics(gpu, canvas_pipeline_info(gpu, &contender->canvas), stages, 2);
     double elapsed = seconds() - start;
 
     free(vertex.data);

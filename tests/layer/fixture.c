@@ -266,6 +266,15 @@ void run(VkPipeline pipeline, uint32_t groups, uint32_t first, uint32_t second)
     gpu_run(&gpu, record(pipeline, groups, first, second));
 }
 
+void run_together(const VkCommandBuffer *buffers, uint32_t count)
+{
+    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           .commandBufferCount = count,
+                           .pCommandBuffers = buffers};
+    VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, VK_NULL_HANDLE));
+    VK_OK(vkQueueWaitIdle(gpu.queue));
+}
+
 void draw_triangle(const char *vertex, const char *fragment, uint32_t first, uint32_t second)
 {
     VkCommandBuffer commands = gpu_begin(&gpu);
@@ -273,6 +282,14 @@ void draw_triangle(const char *vertex, const char *fragment, uint32_t first, uin
     canvas_draw(&gpu, canvas(), commands, keep(canvas_pipeline(&gpu, canvas(), vertex, fragment)));
     gpu_end(commands);
     gpu_run(&gpu, commands);
+}
+
+unsigned covered_pixels(void)
+{
+    unsigned count = 0;
+    for (int i = 0; i < CANVAS_SIZE * CANVAS_SIZE; i++)
+        count += gpu.data[i] != 0;
+    return count;
 }
 
 void run_assert(const char *shader)

@@ -16,6 +16,16 @@
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define BAD 0xbad /* the value that assert.comp objects to */
 #define INBOX_SIZE 256
+/* For commands that are newer than volk. */
+#define VK(name) ((PFN_vk##name)vkGetDeviceProcAddr(gpu.device, "vk" #name))
+
+/* The push constants that make the triangle's shaders hit, and how much of the canvas it covers. */
+enum {
+    VERTEX_2 = 1,
+    EVERY_PIXEL = 1,
+    ONE_PIXEL = 2,
+    TRIANGLE_PIXELS = 136,
+};
 
 struct message {
     char id[64];
@@ -85,8 +95,11 @@ VkPipeline compute_from(struct blob code);
 const struct canvas *canvas(void);
 VkCommandBuffer record(VkPipeline pipeline, uint32_t groups, uint32_t first, uint32_t second);
 void run(VkPipeline pipeline, uint32_t groups, uint32_t first, uint32_t second);
+/* Submits them as one batch, and waits for the queue. */
+void run_together(const VkCommandBuffer *buffers, uint32_t count);
 /* Draws one triangle on the canvas with those shaders and push constants, and waits. */
 void draw_triangle(const char *vertex, const char *fragment, uint32_t first, uint32_t second);
+unsigned covered_pixels(void);
 /* Runs a build of assert.comp over 1,024 values, of which only number 777 is BAD. */
 void run_assert(const char *shader);
 

@@ -9,15 +9,6 @@ static VkCommandBuffer begin_named(const char *name)
     return commands;
 }
 
-static void run_together(VkCommandBuffer first, VkCommandBuffer second)
-{
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                           .commandBufferCount = 2,
-                           .pCommandBuffers = (VkCommandBuffer[]){first, second}};
-    VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, VK_NULL_HANDLE));
-    VK_OK(vkQueueWaitIdle(gpu.queue));
-}
-
 LAYER_TEST(one_use_gives_the_exact_command_with_names_and_labels)
 {
     START(0);
@@ -89,7 +80,7 @@ LAYER_TEST(uses_in_two_buffers_name_neither)
 {
     START(0);
     VkPipeline pipeline = compute("flood");
-    run_together(record(pipeline, 1, 1, 0), record(pipeline, 1, 0, 0));
+    run_together((VkCommandBuffer[]){record(pipeline, 1, 1, 0), record(pipeline, 1, 0, 0)}, 2);
     assert_int_equal(only_message("hit")->objects[1].type, VK_OBJECT_TYPE_QUEUE);
     assert_json(logged("hit"), "/0/command/candidates", "2");
     assert_json(logged("hit"), "/0/command/buffer_handle", "null");
@@ -99,7 +90,7 @@ LAYER_TEST(a_buffer_submitted_twice_is_still_one_command)
 {
     START(0);
     VkCommandBuffer commands = record(compute("flood"), 1, 1, 0);
-    run_together(commands, commands);
+    run_together((VkCommandBuffer[]){commands, commands}, 2);
     assert_json(logged("hit"), "/0/count", "2");
     assert_json(logged("hit"), "/0/command/index", "0");
 }
@@ -147,7 +138,7 @@ LAYER_TEST(labels_span_command_buffers)
     vkCmdEndDebugUtilsLabelEXT(closing);
     vkCmdEndDebugUtilsLabelEXT(closing);
     gpu_end(closing);
-    run_together(opening, closing);
+    run_together((VkCommandBuffer[]){opening, closing}, 2);
     run(compute("loop"), 1, 0, 0);
     assert_string_equal(inbox.messages[0].labels, "/frame/simulate");
     assert_string_equal(inbox.messages[1].labels, "");

@@ -41,10 +41,7 @@ static VkPipeline make_pipeline(const char *shader, VkPipelineLayout layout,
     info.pNext = &wide;
     info.stage.pNext = stage_next;
     info.layout = layout;
-    VkPipeline pipeline;
-    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
-    return keep(pipeline);
+    return keep(gpu_create_compute(&gpu, info));
 }
 
 static void fill_push(uint32_t *words, bool bad)
@@ -347,11 +344,7 @@ static void resume_and_run(VkCommandBuffer *buffers, uint32_t count)
     begin_rendering(buffers[count], VK_RENDERING_RESUMING_BIT);
     finish_rendering(buffers[count]);
     assert_int_equal(spy.barriers, 1);
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                           .commandBufferCount = count + 1,
-                           .pCommandBuffers = buffers};
-    VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, VK_NULL_HANDLE));
-    VK_OK(vkQueueWaitIdle(gpu.queue));
+    run_together(buffers, count + 1);
     assert_int_equal(covered_pixels(), TRIANGLE_PIXELS);
 }
 

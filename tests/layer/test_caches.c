@@ -4,7 +4,6 @@
 
 #define FAIL_TO_COMPILE VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
 #define CAPTURE VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR
-#define LOAD(name) ((PFN_vk##name)vkGetDeviceProcAddr(gpu.device, "vk" #name))
 
 struct compiled {
     uint64_t identifier;
@@ -355,7 +354,7 @@ static uint64_t key_of(const char *shader)
         gpu_compute_info(&gpu, shader ? gpu_module(&gpu, shader) : VK_NULL_HANDLE);
     VkPipelineCreateInfoKHR any = {VK_STRUCTURE_TYPE_PIPELINE_CREATE_INFO_KHR, &info};
     VkPipelineBinaryKeyKHR key = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
-    VK_OK(LOAD(GetPipelineKeyKHR)(gpu.device, shader ? &any : NULL, &key));
+    VK_OK(VK(GetPipelineKeyKHR)(gpu.device, shader ? &any : NULL, &key));
     vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
     uint64_t value;
     memcpy(&value, key.key, sizeof value);
@@ -400,7 +399,7 @@ static VkResult make_binary(VkPipelineBinaryCreateInfoKHR info, VkPipelineBinary
     info.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR;
     VkPipelineBinaryHandlesInfoKHR handles = {VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR,
                                               NULL, 1, binary};
-    return LOAD(CreatePipelineBinariesKHR)(gpu.device, &info, NULL, &handles);
+    return VK(CreatePipelineBinariesKHR)(gpu.device, &info, NULL, &handles);
 }
 
 static VkPipeline capture(const char *shader)
@@ -423,7 +422,7 @@ static struct saved save(VkPipeline pipeline)
     VkPipelineBinaryDataInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_DATA_INFO_KHR};
     VK_OK(make_binary((VkPipelineBinaryCreateInfoKHR){.pipeline = pipeline}, &info.pipelineBinary));
     assert_false(((const struct compiled *)info.pipelineBinary)->has_address);
-    PFN_vkGetPipelineBinaryDataKHR get = LOAD(GetPipelineBinaryDataKHR);
+    PFN_vkGetPipelineBinaryDataKHR get = VK(GetPipelineBinaryDataKHR);
     struct saved saved = {0};
     VK_OK(get(gpu.device, &info, &saved.key, &saved.size, NULL));
     for (size_t too_small = 0; too_small < saved.size; too_small++) {
@@ -433,10 +432,10 @@ static struct saved save(VkPipeline pipeline)
         assert_int_equal(size, saved.size);
     }
     VK_OK(get(gpu.device, &info, &saved.key, &saved.size, saved.data));
-    LOAD(DestroyPipelineBinaryKHR)(gpu.device, info.pipelineBinary, NULL);
+    VK(DestroyPipelineBinaryKHR)(gpu.device, info.pipelineBinary, NULL);
     VkReleaseCapturedPipelineDataInfoKHR release = {
         VK_STRUCTURE_TYPE_RELEASE_CAPTURED_PIPELINE_DATA_INFO_KHR, NULL, pipeline};
-    VK_OK(LOAD(ReleaseCapturedPipelineDataKHR)(gpu.device, &release, NULL));
+    VK_OK(VK(ReleaseCapturedPipelineDataKHR)(gpu.device, &release, NULL));
     return saved;
 }
 
@@ -450,7 +449,7 @@ static void load(struct saved saved)
                                         &binary};
     VkPipeline pipeline;
     VK_OK(try_create(NULL, VK_NULL_HANDLE, 0, &binaries, &pipeline));
-    LOAD(DestroyPipelineBinaryKHR)(gpu.device, binary, NULL);
+    VK(DestroyPipelineBinaryKHR)(gpu.device, binary, NULL);
 }
 
 LAYER_TEST(a_pipeline_that_saves_binaries_is_watched_and_loading_them_is_named)
@@ -537,7 +536,7 @@ LAYER_TEST(the_internal_cache_answers_only_for_pipelines_without_sites)
         assert_int_equal(
             make_binary((VkPipelineBinaryCreateInfoKHR){.pPipelineCreateInfo = &any}, &binary),
             has_sites ? VK_PIPELINE_BINARY_MISSING_KHR : VK_SUCCESS);
-        LOAD(DestroyPipelineBinaryKHR)(gpu.device, binary, NULL);
+        VK(DestroyPipelineBinaryKHR)(gpu.device, binary, NULL);
         vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
     }
 }

@@ -64,10 +64,7 @@ static VkPipeline compute_in(VkPipelineLayout layout, const char *shader)
 {
     VkComputePipelineCreateInfo info = gpu_compute_info(&gpu, gpu_module(&gpu, shader));
     info.layout = layout;
-    VkPipeline pipeline;
-    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
-    return keep(pipeline);
+    return keep(gpu_create_compute(&gpu, info));
 }
 
 static void bind_set(VkCommandBuffer commands, VkPipelineLayout layout)
@@ -121,11 +118,7 @@ LAYER_TEST(a_reused_buffer_counts_afresh_and_gets_new_samples)
     dispatch_in(commands, "a", pipeline, 9, 0);
     dispatch_in(commands, "b", pipeline, 5, 0);
     finish(commands);
-    VkSubmitInfo twice = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                          .commandBufferCount = 2,
-                          .pCommandBuffers = (VkCommandBuffer[]){commands, commands}};
-    VK_OK(vkQueueSubmit(gpu.queue, 1, &twice, VK_NULL_HANDLE));
-    VK_OK(vkQueueWaitIdle(gpu.queue));
+    run_together((VkCommandBuffer[]){commands, commands}, 2);
 
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     VK_OK(vkBeginCommandBuffer(commands, &begin));
@@ -197,13 +190,8 @@ LAYER_TEST(stages_with_ranges_of_their_own_keep_their_values)
         gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(&gpu, "command-split-vert")),
         gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(&gpu, "command-split-frag"))};
     VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
-    info.stageCount = 2;
-    info.pStages = stages;
     info.layout = layout_with(ranges, 2);
-    VkPipeline pipeline;
-    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    for (size_t i = 0; i < COUNT(stages); i++)
-        vkDestroyShaderModule(gpu.device, stages[i].module, NULL);
+    VkPipeline pipeline = gpu_create_graphics(&gpu, info, stages, COUNT(stages));
     /* Commands may use another layout, if it is compatible. */
     vkDestroyPipelineLayout(gpu.device, info.layout, NULL);
     VkPipelineLayout layout = layout_with(ranges, 2);
@@ -452,9 +440,8 @@ LAYER_TEST(shader_objects_stay_compatible_with_layouts)
                                   .pSetLayouts = &gpu.set_layout,
                                   .pushConstantRangeCount = 2,
                                   .pPushConstantRanges = ranges};
-#define GET(name) ((PFN_##name)vkGetDeviceProcAddr(gpu.device, #name))
     VkShaderEXT shader;
-    VK_OK(GET(vkCreateShadersEXT)(gpu.device, 1, &info, NULL, &shader));
+    VK_OK(VK(CreateShadersEXT)(gpu.device, 1, &info, NULL, &shader));
     free(code.data);
 
     VkCommandBuffer commands = gpu_begin(&gpu);
@@ -466,14 +453,14 @@ LAYER_TEST(shader_objects_stay_compatible_with_layouts)
                                 0,
                                 4,
                                 (uint32_t[]){5}};
-    GET(vkCmdPushConstants2KHR)(commands, &push);
+    VK(CmdPushConstants2KHR)(commands, &push);
     push = (VkPushConstantsInfo){push.sType, NULL, layout, COMPUTE, 4, 4, (uint32_t[]){6}};
-    GET(vkCmdPushConstants2KHR)(commands, &push);
+    VK(CmdPushConstants2KHR)(commands, &push);
     gpu_dispatch(commands, compute_in(layout, "loop"), 1);
-    GET(vkCmdBindShadersEXT)(commands, 1, &info.stage, &shader);
+    VK(CmdBindShadersEXT)(commands, 1, &info.stage, &shader);
     vkCmdDispatch(commands, 1, 1, 1);
     finish(commands);
-    GET(vkDestroyShaderEXT)(gpu.device, shader, NULL);
+    VK(DestroyShaderEXT)(gpu.device, shader, NULL);
     vkDestroyPipelineLayout(gpu.device, layout, NULL);
     assert_int_equal(gpu.data[0], 5);
     assert_int_equal(gpu.data[1], 6);

@@ -224,11 +224,7 @@ LAYER_TEST(a_suspended_pass_leaves_the_barrier_to_the_buffer_that_resumes_it)
         VK_OK(vkEndCommandBuffer(buffers[i]));
         assert_int_equal(spy.barriers, i);
     }
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                           .commandBufferCount = 2,
-                           .pCommandBuffers = buffers};
-    VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, VK_NULL_HANDLE));
-    VK_OK(vkQueueWaitIdle(gpu.queue));
+    run_together(buffers, 2);
     assert_int_equal(announced_hits(), 640);
 }
 

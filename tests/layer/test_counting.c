@@ -5,8 +5,6 @@
 #include <string.h>
 
 #define HEADER_WORDS 5
-#define VERTEX_2 1
-#define EVERY_PIXEL 1
 
 /* The first instruction with this opcode and length among all modules that came down, or NULL. */
 static const uint32_t *find_in_modules(SpvOp op, uint32_t length)
@@ -68,7 +66,7 @@ LAYER_TEST(a_subgroup_does_not_count_its_helpers)
 {
     START(0);
     draw_triangle("triangle-vert", "triangle-frag-1.3", 0, EVERY_PIXEL);
-    assert_int_equal(logged_hits(), 136);
+    assert_int_equal(logged_hits(), TRIANGLE_PIXELS);
     bool is_swiftshader = strstr(gpu.properties.deviceName, "SwiftShader");
     assert_int_equal(uses_ballot(), has_ballots(VK_SHADER_STAGE_FRAGMENT_BIT) && !is_swiftshader);
 }
@@ -78,7 +76,7 @@ LAYER_TEST(draws_that_may_share_a_subgroup_count_each_invocation)
     set("ATTRIBUTION", "command");
     START(0);
     draw_triangle("triangle-vert-1.3", "triangle-frag-1.3", 0, EVERY_PIXEL);
-    assert_int_equal(logged_hits(), 136);
+    assert_int_equal(logged_hits(), TRIANGLE_PIXELS);
     assert_false(uses_ballot());
 }
 

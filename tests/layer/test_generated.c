@@ -82,8 +82,7 @@ static void make_members(bool objects)
         info.pNext = &(VkPipelineCreateFlags2CreateInfo){
             VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, NULL,
             VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT};
-        VK_OK(vkCreateComputePipelines(gpu.device, NULL, 1, &info, NULL, &scene.pipelines[i]));
-        vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
+        scene.pipelines[i] = gpu_create_compute(&gpu, info);
         gpu_name(&gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)keep(scene.pipelines[i]), members[i]);
     }
 }
@@ -300,11 +299,7 @@ LAYER_TEST(a_selected_hit_is_not_blamed_on_another_buffers_dispatch)
     bind_member(buffers[1], 0);
     generate(buffers[1], COMPUTE, VK_NULL_HANDLE, &(struct sequence){1, 1, BAD, {1, 1, 1}}, 1);
     gpu_end(buffers[1]);
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                           .commandBufferCount = 2,
-                           .pCommandBuffers = buffers};
-    VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, VK_NULL_HANDLE));
-    VK_OK(vkQueueWaitIdle(gpu.queue));
+    run_together(buffers, 2);
     assert_int_equal(inbox.count, 2);
     assert_unknown_command("selected-2", "1");
     assert_contains(inbox.messages[0].text, "compute pipeline \"selected-2\"\n");
@@ -327,8 +322,7 @@ static VkPipeline link_library(VkPipeline library, const char *name, const void 
     VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
     info.pNext = &own_part;
     info.renderPass = VK_NULL_HANDLE;
-    VkPipeline pipeline;
-    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    VkPipeline pipeline = gpu_create_graphics(&gpu, info, NULL, 0);
     gpu_name(&gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, name);
     return keep(pipeline);
 }

@@ -1,27 +1,11 @@
 /* Hits in vertex and fragment shaders. */
 #include "tests/layer/fixture.h"
 
-enum {
-    VERTEX_2 = 1
-};
-enum {
-    EVERY_PIXEL = 1,
-    ONE_PIXEL
-};
-
-static uint64_t covered_pixels(void)
-{
-    uint64_t count = 0;
-    for (int i = 0; i < CANVAS_SIZE * CANVAS_SIZE; i++)
-        count += gpu.data[i] != 0;
-    return count;
-}
-
 LAYER_TEST(a_clean_draw_is_quiet)
 {
     START(0);
     draw_triangle("triangle-vert", "triangle-frag", 0, 0);
-    assert_int_equal(covered_pixels(), 136);
+    assert_int_equal(covered_pixels(), TRIANGLE_PIXELS);
     assert_int_equal(inbox.count, 0);
     assert_length(logged("shader"), 2);
 }
@@ -54,7 +38,7 @@ LAYER_TEST(helper_invocations_do_not_count)
 {
     START(0);
     draw_triangle("triangle-vert", "triangle-frag", 0, EVERY_PIXEL);
-    assert_int_equal(logged_hits(), 136);
+    assert_int_equal(logged_hits(), TRIANGLE_PIXELS);
 }
 
 LAYER_TEST(demoted_invocations_do_not_count)
@@ -84,7 +68,7 @@ LAYER_TEST(the_image_is_the_same_with_and_without_the_layer)
         START(.activation = with ? BY_INSTANCE_LAYERS : NOT_AT_ALL,
               .gpu.api_version = VK_API_VERSION_1_3);
         draw_triangle("triangle-vert-opline", "triangle-frag-opline", VERTEX_2, EVERY_PIXEL);
-        assert_int_equal(covered_pixels(), 136);
+        assert_int_equal(covered_pixels(), TRIANGLE_PIXELS);
         assert_int_equal(inbox.count, with ? 2 : 0);
         memcpy(images[with], gpu.data, sizeof images[with]);
     }

@@ -11,13 +11,6 @@
 #define OPTIMIZED VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT
 #define LIST(...) ((const VkPipeline[]){__VA_ARGS__, VK_NULL_HANDLE})
 
-#define PIXELS 136
-enum fault {
-    NONE,
-    EVERY_PIXEL,
-    ONE_PIXEL
-};
-
 static void start_libraries(void)
 {
     const char *const *extensions = NAMES(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
@@ -47,18 +40,14 @@ static VkPipeline make(const char *name, VkPipelineCreateFlags flags,
             gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(&gpu, "triangle-frag"));
     info.pNext = own ? (const void *)&parts : &linked;
     info.flags = flags;
-    info.pStages = stages;
-    VkPipeline pipeline;
-    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    for (uint32_t i = 0; i < info.stageCount; i++)
-        vkDestroyShaderModule(gpu.device, stages[i].module, NULL);
+    VkPipeline pipeline = gpu_create_graphics(&gpu, info, stages, info.stageCount);
     if (name)
         gpu_name(&gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, name);
     return pipeline;
 }
 
 /* One draw with each, in one command buffer. */
-static void draw(const VkPipeline *pipelines, bool vertex_fault, enum fault fault)
+static void draw(const VkPipeline *pipelines, bool vertex_fault, uint32_t fault)
 {
     VkCommandBuffer commands = gpu_begin(&gpu);
     gpu_push(&gpu, commands, vertex_fault, fault);
@@ -75,11 +64,11 @@ static void draw(const VkPipeline *pipelines, bool vertex_fault, enum fault faul
 
 static void assert_both_stages_hit(VkPipeline pipeline, const char *name)
 {
-    draw(LIST(pipeline), false, NONE);
+    draw(LIST(pipeline), false, 0);
     assert_int_equal(inbox.count, 0);
     draw(LIST(pipeline), true, EVERY_PIXEL);
     assert_int_equal(inbox.count, 2);
-    assert_repeatable(announced_hits(), 1 + PIXELS);
+    assert_repeatable(announced_hits(), 1 + TRIANGLE_PIXELS);
     for (int i = 0; i < 2; i++) {
         assert_contains(inbox.messages[i].text, text("of pipeline \"%s\", draw 0 of ", name));
         assert_int_equal(inbox.messages[i].objects->handle, (uint64_t)pipeline);
@@ -99,7 +88,7 @@ LAYER_TEST(four_libraries_hit_in_the_name_of_each_pipeline_that_links_them)
     assert_both_stages_hit(fast, "fast");
     assert_both_stages_hit(optimized, "optimized");
     stop();
-    assert_repeatable(logged_hits(), 2 * (1 + (uint64_t)PIXELS));
+    assert_repeatable(logged_hits(), 2 * (1 + (uint64_t)TRIANGLE_PIXELS));
 }
 
 LAYER_TEST(a_pipeline_has_its_own_stages_and_those_of_nested_libraries)
@@ -118,7 +107,7 @@ LAYER_TEST(a_library_that_ran_in_two_pipelines_is_counted_once_and_names_neither
     VkPipeline second = keep(make("second", 0, INPUT | VERTEX, LIST(shared)));
     draw(LIST(first, second, first), false, EVERY_PIXEL);
     assert_contains(only_message("hit")->text, "of pipeline \"shared\", one of 3 draws");
-    assert_int_equal(announced_hits(), 3 * PIXELS);
+    assert_int_equal(announced_hits(), 3 * TRIANGLE_PIXELS);
     draw(LIST(second, second), false, ONE_PIXEL);
     assert_contains(only_message("hit")->text, "of pipeline \"second\", one of 2 draws");
     assert_lacks(inbox.messages->text, "attribution=command");
@@ -140,13 +129,13 @@ LAYER_TEST(linked_stages_follow_the_live_switch_and_pause)
     assert_int_equal(inbox.count, 0);
     ctl("enable");
     for (int i = 0; i < 4; i++) {
-        draw(LIST(linked[i / 2]), i % 2, i % 2 ? NONE : EVERY_PIXEL);
+        draw(LIST(linked[i / 2]), i % 2, i % 2 ? 0 : EVERY_PIXEL);
         json_object *pause = json_object_array_get_idx(logged("pause"), (size_t)i);
         assert_json(pause, "/stage", i % 2 ? "vertex" : "fragment");
         assert_json(pause, "/pipeline", i / 2 ? "optimized" : "fast");
         assert_json(pause, "/samples/0/paused", "true");
     }
-    assert_int_equal(logged_hits(), 2 * (1 + PIXELS));
+    assert_int_equal(logged_hits(), 2 * (1 + TRIANGLE_PIXELS));
 }
 
 /* Vulkan wants a library to outlive what links it, and lavapipe crashes otherwise. This plays a
@@ -209,7 +198,7 @@ LAYER_TEST(one_module_serves_two_stages_each_with_its_own_ids)
     VkPipeline pipeline;
     VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     vkDestroyShaderModule(gpu.device, module, NULL);
-    draw(LIST(keep(pipeline)), false, NONE);
+    draw(LIST(keep(pipeline)), false, 0);
     json_object *hits = logged("hit");
     assert_length(hits, 2);
     assert_repeatable(number_at(hits, "/0/count"), 3);

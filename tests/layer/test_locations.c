@@ -130,13 +130,9 @@ static void assert_header_works(const char *const *command)
     assert_int_equal(run_program(command, NULL), 0);
     START(.gpu.api_version = VK_API_VERSION_1_3);
     struct blob code = read_file("other.spv");
-    VkComputePipelineCreateInfo info = gpu_compute_info(&gpu, gpu_module_from(&gpu, code));
-    free(code.data);
-    VkPipeline pipeline;
-    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    vkDestroyShaderModule(gpu.device, info.stage.module, NULL);
     gpu.data[9] = BAD;
-    run(keep(pipeline), 1, 0, 0);
+    run(compute_from(code), 1, 0, 0);
+    free(code.data);
     assert_contains(only_message("hit")->text, place_of("header.hlsl", "DebugAssert"));
     assert_int_equal(gpu.data[0], 1);
 }

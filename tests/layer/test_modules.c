@@ -196,8 +196,7 @@ LAYER_TEST(inline_code_is_patched_and_watched)
                                             code.size, code.data};
     VkComputePipelineCreateInfo info = gpu_compute_info(&gpu, VK_NULL_HANDLE);
     info.stage.pNext = &inline_code;
-    VkPipeline pipeline;
-    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    VkPipeline pipeline = gpu_create_compute(&gpu, info);
     free(code.data);
     gpu.data[0] = BAD;
     run(keep(pipeline), 1, 0, 0);

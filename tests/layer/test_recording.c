@@ -90,11 +90,7 @@ LAYER_TEST(many_command_buffers_are_all_followed)
     static VkCommandBuffer buffers[MANY_BUFFERS];
     for (size_t i = 0; i < COUNT(buffers); i++)
         buffers[i] = record(watched, 1, 1, 0);
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                           .commandBufferCount = MANY_BUFFERS,
-                           .pCommandBuffers = buffers};
-    VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, VK_NULL_HANDLE));
-    VK_OK(vkQueueWaitIdle(gpu.queue));
+    run_together(buffers, MANY_BUFFERS);
     assert_json(logged("hit"), "/0/count", text("%d", MANY_BUFFERS));
     assert_json(logged("hit"), "/0/command/candidates", text("%d", MANY_BUFFERS));
 }

@@ -12,13 +12,7 @@ static VkPipeline make_pipeline(VkGraphicsPipelineCreateInfo info, const struct 
     VkPipelineShaderStageCreateInfo stages[5];
     for (uint32_t i = 0; i < count; i++)
         stages[i] = gpu_stage(wanted[i].bit, gpu_module(&gpu, wanted[i].shader));
-    info.stageCount = count;
-    info.pStages = stages;
-    VkPipeline pipeline;
-    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    for (uint32_t i = 0; i < count; i++)
-        vkDestroyShaderModule(gpu.device, stages[i].module, NULL);
-    return keep(pipeline);
+    return keep(gpu_create_graphics(&gpu, info, stages, count));
 }
 
 /* `fault` chooses the assert that fails. The triangle must be drawn all the same. */
@@ -120,10 +114,7 @@ static void draw_against(const char *fragment, float depth, uint32_t near_column
                                     .usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT};
     VkImage image;
     VK_OK(vkCreateImage(gpu.device, &image_info, NULL, &image));
-    VkMemoryRequirements requirements;
-    vkGetImageMemoryRequirements(gpu.device, image, &requirements);
-    VkDeviceMemory memory = gpu_allocate(&gpu, requirements, 0);
-    VK_OK(vkBindImageMemory(gpu.device, image, memory, 0));
+    VkDeviceMemory memory = gpu_back_image(&gpu, image);
     const VkImageSubresourceRange range = {VK_IMAGE_ASPECT_DEPTH_BIT, 0, 1, 0, 1};
     VkRenderingAttachmentInfo attachment = {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                             .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
@@ -207,7 +198,7 @@ LAYER_TEST(a_subgroup_does_not_count_its_hidden_fragments)
 {
     start_with_dynamic_rendering();
     draw_against("depth-1.3", 1, 1, false);
-    assert_int_equal(logged_hits(), 136 - CANVAS_SIZE);
+    assert_int_equal(logged_hits(), TRIANGLE_PIXELS - CANVAS_SIZE);
 }
 
 LAYER_TEST(where_an_early_test_would_change_the_image_the_report_says_so)
@@ -220,5 +211,5 @@ LAYER_TEST(where_an_early_test_would_change_the_image_the_report_says_so)
         assert_contains(only_message("hit")->text, "hit 136 times");
         assert_contains(only_message("hit")->text, "may be hidden");
     }
-    assert_int_equal(gpu.data[1], 1 + 136);
+    assert_int_equal(gpu.data[1], 1 + TRIANGLE_PIXELS);
 }

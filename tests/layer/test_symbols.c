@@ -125,8 +125,7 @@ LAYER_TEST(inline_code_has_a_twin_too)
     VkComputePipelineCreateInfo info = gpu_compute_info(&gpu, VK_NULL_HANDLE);
     info.stage.pNext = &(VkShaderModuleCreateInfo){VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                    NULL, 0, code.size, code.data};
-    VkPipeline pipeline;
-    VK_OK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    VkPipeline pipeline = gpu_create_compute(&gpu, info);
     free(code.data);
     run(keep(pipeline), 1, 0, 0);
     assert_contains(only_message("hit")->text, WORK_PLACE);

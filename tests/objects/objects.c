@@ -44,10 +44,8 @@ void stop_modern(void)
     /* After a failed test, the fixture has destroyed the device and all that it held. */
     for (size_t i = 0; gpu.device && i < made.shader_count; i++)
         VK(DestroyShaderEXT)(gpu.device, made.shaders[i], NULL);
-    for (size_t i = 0; gpu.device && i < made.buffer_count; i++) {
-        vkDestroyBuffer(gpu.device, made.buffers[i].handle, NULL);
-        vkFreeMemory(gpu.device, made.buffers[i].memory, NULL);
-    }
+    for (size_t i = 0; gpu.device && i < made.buffer_count; i++)
+        gpu_close_buffer(&gpu, made.buffers[i]);
     for (size_t i = 0; i < made.code_count; i++)
         free(made.codes[i].data);
     memset(&made, 0, sizeof made);
@@ -129,33 +127,12 @@ void run_object(VkShaderEXT shader, uint32_t groups, uint32_t first, uint32_t se
 
 struct buffer addressable_buffer(VkDeviceSize size, VkBufferUsageFlags2 usage)
 {
-    struct buffer buffer;
     VkBufferUsageFlags2CreateInfo wide = {VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO, NULL,
                                           usage | VK_BUFFER_USAGE_2_SHADER_DEVICE_ADDRESS_BIT};
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .pNext = &wide, .size = size};
-    VK_OK(vkCreateBuffer(gpu.device, &info, NULL, &buffer.handle));
-    VkMemoryRequirements requirements;
-    vkGetBufferMemoryRequirements(gpu.device, buffer.handle, &requirements);
-    VkPhysicalDeviceMemoryProperties properties;
-    vkGetPhysicalDeviceMemoryProperties(gpu.physical, &properties);
-    uint32_t type = 0;
-    while (!(requirements.memoryTypeBits & 1U << type) ||
-           !(properties.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
-        REQUIRE(++type < properties.memoryTypeCount);
-    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
-                                       VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT, 0};
-    VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags,
-                                       requirements.size, type};
-    VK_OK(vkAllocateMemory(gpu.device, &allocation, NULL, &buffer.memory));
-    VK_OK(vkBindBufferMemory(gpu.device, buffer.handle, buffer.memory, 0));
-    VK_OK(vkMapMemory(gpu.device, buffer.memory, 0, VK_WHOLE_SIZE, 0, (void **)&buffer.words));
-    memset(buffer.words, 0, size);
-    VkBufferDeviceAddressInfo address = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL,
-                                         buffer.handle};
-    buffer.address = vkGetBufferDeviceAddress(gpu.device, &address);
     REQUIRE(made.buffer_count < COUNT(made.buffers));
-    return made.buffers[made.buffer_count++] = buffer;
+    return made.buffers[made.buffer_count++] = gpu_open_buffer(&gpu, &info, true);
 }
 
 VkPipeline rendering_pipeline(const char *name)
@@ -178,12 +155,7 @@ VkPipeline rendering_pipeline_with(const char *name, const void *next)
     VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
     info.pNext = &rendering;
     info.renderPass = VK_NULL_HANDLE;
-    info.stageCount = COUNT(stages);
-    info.pStages = stages;
-    VkPipeline pipeline;
-    VK_OK(vkCreateGraphicsPipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    for (size_t i = 0; i < COUNT(stages); i++)
-        vkDestroyShaderModule(gpu.device, stages[i].module, NULL);
+    VkPipeline pipeline = gpu_create_graphics(&gpu, info, stages, COUNT(stages));
     gpu_name(&gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, name);
     return keep(pipeline);
 }
@@ -247,19 +219,8 @@ void finish_rendering(VkCommandBuffer commands)
     vkCmdEndRendering(commands);
     change_layout(commands, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
                   VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
-    VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-                                .imageExtent = {CANVAS_SIZE, CANVAS_SIZE, 1}};
-    vkCmdCopyImageToBuffer(commands, canvas()->image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
-                           gpu.buffer, 1, &region);
+    canvas_copy(&gpu, canvas(), commands);
     gpu_end(commands);
-}
-
-unsigned covered_pixels(void)
-{
-    unsigned count = 0;
-    for (int i = 0; i < CANVAS_SIZE * CANVAS_SIZE; i++)
-        count += gpu.data[i] != 0;
-    return count;
 }
 
 VkCommandBuffer begin_once(void)

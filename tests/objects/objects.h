@@ -4,17 +4,6 @@
 
 #include "tests/layer/fixture.h"
 
-/* For commands that are newer than volk. */
-#define VK(name) ((PFN_vk##name)vkGetDeviceProcAddr(gpu.device, "vk" #name))
-
-/* The push constants that make the triangle's shaders hit. */
-enum {
-    VERTEX_2 = 1,
-    EVERY_PIXEL = 1,
-    ONE_PIXEL = 2,
-    TRIANGLE_PIXELS = 136,
-};
-
 struct modern {
     const char *extensions[3]; /* besides that for shader objects */
     void *features;
@@ -42,12 +31,6 @@ void bind_object(VkCommandBuffer commands, VkShaderStageFlagBits stage, VkShader
 /* Dispatches a compute shader object once, and waits. */
 void run_object(VkShaderEXT shader, uint32_t groups, uint32_t first, uint32_t second);
 
-struct buffer {
-    VkBuffer handle;
-    VkDeviceMemory memory;
-    VkDeviceAddress address;
-    uint32_t *words; /* zeroed */
-};
 struct buffer addressable_buffer(VkDeviceSize size, VkBufferUsageFlags2 usage);
 
 /* The triangle's shaders, for dynamic rendering to the canvas. */
@@ -59,7 +42,6 @@ void set_draw_state(VkCommandBuffer commands);
 void begin_rendering(VkCommandBuffer commands, VkRenderingFlags flags);
 /* Ends the pass and the buffer, which copies the pixels to gpu.data. */
 void finish_rendering(VkCommandBuffer commands);
-unsigned covered_pixels(void);
 /* Begun, with nothing bound, and not for simultaneous use. */
 VkCommandBuffer begin_once(void);
 

@@ -12,7 +12,7 @@
 #define GROUP_STRIDE ((VkDeviceSize)64)
 #define HANDLE_SIZE 32
 
-static void make_buffer(const struct gpu *gpu, struct scene *scene)
+static struct buffer open_buffer(const struct gpu *gpu)
 {
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -21,25 +21,7 @@ static void make_buffer(const struct gpu *gpu, struct scene *scene)
                  VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                  VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
                  VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR};
-    VK_OK(vkCreateBuffer(gpu->device, &info, NULL, &scene->buffer));
-    VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(gpu->device, scene->buffer, &needs);
-    VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(gpu->physical, &memory);
-    uint32_t type = 0;
-    while (!(needs.memoryTypeBits & 1U << type) ||
-           !(memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
-        type++;
-    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
-                                       VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT, 0};
-    VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
-                                       type};
-    VK_OK(vkAllocateMemory(gpu->device, &allocation, NULL, &scene->memory));
-    VK_OK(vkBindBufferMemory(gpu->device, scene->buffer, scene->memory, 0));
-    VK_OK(vkMapMemory(gpu->device, scene->memory, 0, VK_WHOLE_SIZE, 0, (void **)&scene->bytes));
-    VkBufferDeviceAddressInfo whose = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL,
-                                       scene->buffer};
-    scene->address = vkGetBufferDeviceAddress(gpu->device, &whose);
+    return gpu_open_buffer(gpu, &info, true);
 }
 
 static VkDeviceAddress build(const struct gpu *gpu, const struct scene *scene,
@@ -49,7 +31,7 @@ static VkDeviceAddress build(const struct gpu *gpu, const struct scene *scene,
     bool is_top = geometry.geometryType == VK_GEOMETRY_TYPE_INSTANCES_KHR;
     VkAccelerationStructureCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
-        .buffer = scene->buffer,
+        .buffer = scene->buffer.handle,
         .offset = is_top ? TOP : BOXES,
         .size = PART,
         .type = is_top ? VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR
@@ -62,7 +44,7 @@ static VkDeviceAddress build(const struct gpu *gpu, const struct scene *scene,
         .dstAccelerationStructure = *built,
         .geometryCount = 1,
         .pGeometries = &geometry,
-        .scratchData.deviceAddress = scene->address + SCRATCH};
+        .scratchData.deviceAddress = scene->buffer.address + SCRATCH};
     const VkAccelerationStructureBuildRangeInfoKHR *range =
         &(VkAccelerationStructureBuildRangeInfoKHR){.primitiveCount = count};
     VkCommandBuffer commands = gpu_begin(gpu);
@@ -77,15 +59,15 @@ static VkDeviceAddress build(const struct gpu *gpu, const struct scene *scene,
 
 void scene_open(const struct gpu *gpu, struct scene *scene)
 {
-    make_buffer(gpu, scene);
+    scene->buffer = open_buffer(gpu);
     const VkAabbPositionsKHR boxes[] = {
         {20, 0, 0, 21, 1, 1}, {30, 0, 0, 31, 1, 1}, {2, 0, 0, 3, 1, 1}};
-    memcpy(scene->bytes + INPUT, boxes, sizeof boxes);
+    memcpy((char *)scene->buffer.words + INPUT, boxes, sizeof boxes);
     VkAccelerationStructureGeometryKHR geometry = {
         .geometryType = VK_GEOMETRY_TYPE_AABBS_KHR,
         .geometry.aabbs = {VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_AABBS_DATA_KHR,
                            NULL,
-                           {scene->address + INPUT},
+                           {scene->buffer.address + INPUT},
                            sizeof *boxes},
         .flags = VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR};
     VkAccelerationStructureInstanceKHR instances[2] = {
@@ -94,11 +76,11 @@ void scene_open(const struct gpu *gpu, struct scene *scene)
          .accelerationStructureReference = build(gpu, scene, geometry, 3, &scene->boxes)}};
     instances[1] = instances[0];
     instances[0].transform.matrix[1][3] = 50;
-    memcpy(scene->bytes + INPUT, instances, sizeof instances);
+    memcpy((char *)scene->buffer.words + INPUT, instances, sizeof instances);
     geometry = (VkAccelerationStructureGeometryKHR){
         .geometryType = VK_GEOMETRY_TYPE_INSTANCES_KHR,
         .geometry.instances = {VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR,
-                               .data = {scene->address + INPUT}}};
+                               .data = {scene->buffer.address + INPUT}}};
     scene->top_address = build(gpu, scene, geometry, 2, &scene->top);
 }
 
@@ -106,8 +88,7 @@ void scene_close(const struct gpu *gpu, struct scene *scene)
 {
     vkDestroyAccelerationStructureKHR(gpu->device, scene->top, NULL);
     vkDestroyAccelerationStructureKHR(gpu->device, scene->boxes, NULL);
-    vkDestroyBuffer(gpu->device, scene->buffer, NULL);
-    vkFreeMemory(gpu->device, scene->memory, NULL);
+    gpu_close_buffer(gpu, scene->buffer);
 }
 
 void scene_bind(const struct gpu *gpu, const struct scene *scene, VkCommandBuffer commands,
@@ -115,7 +96,8 @@ void scene_bind(const struct gpu *gpu, const struct scene *scene, VkCommandBuffe
 {
     for (uint32_t i = 0; i < SCENE_GROUPS; i++)
         VK_OK(vkGetRayTracingShaderGroupHandlesKHR(gpu->device, pipeline, i, 1, HANDLE_SIZE,
-                                                   scene->bytes + TABLE + i * GROUP_STRIDE));
+                                                   (char *)scene->buffer.words + TABLE +
+                                                       i * GROUP_STRIDE));
     const VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
     vkCmdBindPipeline(commands, point, pipeline);
     vkCmdBindDescriptorSets(commands, point, gpu->layout, 0, 1, &gpu->set, 0, NULL);
@@ -129,7 +111,7 @@ void scene_trace(const struct gpu *gpu, const struct scene *scene, VkCommandBuff
     vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_ALL, 0, sizeof words, words);
     VkStridedDeviceAddressRegionKHR groups[SCENE_GROUPS];
     for (uint32_t i = 0; i < SCENE_GROUPS; i++)
-        groups[i] = (VkStridedDeviceAddressRegionKHR){scene->address + TABLE + i * GROUP_STRIDE,
-                                                      GROUP_STRIDE, GROUP_STRIDE};
+        groups[i] = (VkStridedDeviceAddressRegionKHR){
+            scene->buffer.address + TABLE + i * GROUP_STRIDE, GROUP_STRIDE, GROUP_STRIDE};
     vkCmdTraceRaysKHR(commands, &groups[0], &groups[1], &groups[3], &groups[2], SCENE_RAYS, 1, 1);
 }

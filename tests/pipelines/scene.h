@@ -10,10 +10,8 @@
 #define SCENE_RAYS 4
 
 struct scene {
-    VkBuffer buffer;
-    VkDeviceMemory memory;
-    char *bytes;
-    VkDeviceAddress address, top_address;
+    struct buffer buffer;
+    VkDeviceAddress top_address;
     VkAccelerationStructureKHR boxes, top;
 };
 

@@ -47,10 +47,7 @@ void canvas_open(const struct gpu *gpu, struct canvas *canvas)
         .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT,
     };
     VK_OK(vkCreateImage(gpu->device, &image, NULL, &canvas->image));
-    VkMemoryRequirements requirements;
-    vkGetImageMemoryRequirements(gpu->device, canvas->image, &requirements);
-    canvas->memory = gpu_allocate(gpu, requirements, 0);
-    VK_OK(vkBindImageMemory(gpu->device, canvas->image, canvas->memory, 0));
+    canvas->memory = gpu_back_image(gpu, canvas->image);
     VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                   .image = canvas->image,
                                   .viewType = VK_IMAGE_VIEW_TYPE_2D,
@@ -117,14 +114,7 @@ VkPipeline canvas_pipeline(const struct gpu *gpu, const struct canvas *canvas, c
         gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(gpu, vertex)),
         gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(gpu, fragment)),
     };
-    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(gpu, canvas);
-    info.stageCount = 2;
-    info.pStages = stages;
-    VkPipeline pipeline;
-    VK_OK(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    for (uint32_t i = 0; i < info.stageCount; i++)
-        vkDestroyShaderModule(gpu->device, stages[i].module, NULL);
-    return pipeline;
+    return gpu_create_graphics(gpu, canvas_pipeline_info(gpu, canvas), stages, 2);
 }
 
 void canvas_begin(const struct canvas *canvas, VkCommandBuffer commands)
@@ -140,13 +130,18 @@ void canvas_begin(const struct canvas *canvas, VkCommandBuffer commands)
     vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
 }
 
-void canvas_end(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands)
+void canvas_copy(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands)
 {
-    vkCmdEndRenderPass(commands);
     VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                 .imageExtent = {CANVAS_SIZE, CANVAS_SIZE, 1}};
     vkCmdCopyImageToBuffer(commands, canvas->image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
                            gpu->buffer, 1, &region);
+}
+
+void canvas_end(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands)
+{
+    vkCmdEndRenderPass(commands);
+    canvas_copy(gpu, canvas, commands);
 }
 
 void canvas_draw(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands,

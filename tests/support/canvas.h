@@ -23,7 +23,9 @@ VkGraphicsPipelineCreateInfo canvas_pipeline_info(const struct gpu *gpu,
 VkPipeline canvas_pipeline(const struct gpu *gpu, const struct canvas *canvas, const char *vertex,
                            const char *fragment);
 void canvas_begin(const struct canvas *canvas, VkCommandBuffer commands);
-/* Ends the pass and copies the pixels to gpu->data. */
+/* Copies the pixels to gpu->data. */
+void canvas_copy(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands);
+/* Ends the pass, and copies them. */
 void canvas_end(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands);
 /* A whole pass of one triangle, as instance 7. */
 void canvas_draw(const struct gpu *gpu, const struct canvas *canvas, VkCommandBuffer commands,

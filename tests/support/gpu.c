@@ -83,21 +83,60 @@ bool gpu_has_extension(const struct gpu *gpu, const char *name)
     return false;
 }
 
-VkDeviceMemory gpu_allocate(const struct gpu *gpu, VkMemoryRequirements requirements,
-                            VkMemoryPropertyFlags flags)
+static VkDeviceMemory allocate(const struct gpu *gpu, VkMemoryRequirements requirements,
+                               VkMemoryPropertyFlags flags, const void *next)
 {
     VkPhysicalDeviceMemoryProperties properties;
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &properties);
     uint32_t type = 0;
-    while (type + 1 < properties.memoryTypeCount &&
-           (!(requirements.memoryTypeBits & 1U << type) ||
-            (properties.memoryTypes[type].propertyFlags & flags) != flags))
-        type++;
-    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, requirements.size,
+    while (!(requirements.memoryTypeBits & 1U << type) ||
+           (properties.memoryTypes[type].propertyFlags & flags) != flags)
+        if (++type == properties.memoryTypeCount)
+            die("no memory type has the properties 0x%x", flags);
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next, requirements.size,
                                  type};
     VkDeviceMemory memory;
     VK_OK(vkAllocateMemory(gpu->device, &info, NULL, &memory));
     return memory;
+}
+
+VkDeviceMemory gpu_back_image(const struct gpu *gpu, VkImage image)
+{
+    VkMemoryRequirements requirements;
+    vkGetImageMemoryRequirements(gpu->device, image, &requirements);
+    VkDeviceMemory memory = allocate(gpu, requirements, 0, NULL);
+    VK_OK(vkBindImageMemory(gpu->device, image, memory, 0));
+    return memory;
+}
+
+struct buffer gpu_open_buffer(const struct gpu *gpu, const VkBufferCreateInfo *info,
+                              bool has_address)
+{
+    static const VkMemoryAllocateFlagsInfo addressable = {
+        VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
+        0};
+    struct buffer buffer = {0};
+    VK_OK(vkCreateBuffer(gpu->device, info, NULL, &buffer.handle));
+    VkMemoryRequirements requirements;
+    vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &requirements);
+    buffer.memory =
+        allocate(gpu, requirements,
+                 VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                 has_address ? &addressable : NULL);
+    VK_OK(vkBindBufferMemory(gpu->device, buffer.handle, buffer.memory, 0));
+    VK_OK(vkMapMemory(gpu->device, buffer.memory, 0, VK_WHOLE_SIZE, 0, (void **)&buffer.words));
+    memset(buffer.words, 0, (size_t)info->size);
+    VkBufferDeviceAddressInfo whose = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL,
+                                       buffer.handle};
+    if (has_address)
+        buffer.address = vkGetBufferDeviceAddress(gpu->device, &whose);
+    return buffer;
+}
+
+void gpu_close_buffer(const struct gpu *gpu, struct buffer buffer)
+{
+    vkDestroyBuffer(gpu->device, buffer.handle, NULL);
+    vkFreeMemory(gpu->device, buffer.memory, NULL);
 }
 
 static void make_buffer(struct gpu *gpu)
@@ -108,15 +147,10 @@ static void make_buffer(struct gpu *gpu)
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
     };
-    VK_OK(vkCreateBuffer(gpu->device, &info, NULL, &gpu->buffer));
-    VkMemoryRequirements requirements;
-    vkGetBufferMemoryRequirements(gpu->device, gpu->buffer, &requirements);
-    gpu->memory =
-        gpu_allocate(gpu, requirements,
-                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
-    VK_OK(vkBindBufferMemory(gpu->device, gpu->buffer, gpu->memory, 0));
-    VK_OK(vkMapMemory(gpu->device, gpu->memory, 0, VK_WHOLE_SIZE, 0, (void **)&gpu->data));
-    memset(gpu->data, 0, info.size);
+    struct buffer buffer = gpu_open_buffer(gpu, &info, false);
+    gpu->buffer = buffer.handle;
+    gpu->memory = buffer.memory;
+    gpu->data = buffer.words;
 }
 
 static void make_layout(struct gpu *gpu)
@@ -290,9 +324,26 @@ VkPipeline gpu_compute_with(const struct gpu *gpu, VkShaderModule module,
 {
     VkComputePipelineCreateInfo info = gpu_compute_info(gpu, module);
     info.stage.pSpecializationInfo = specialization;
+    return gpu_create_compute(gpu, info);
+}
+
+VkPipeline gpu_create_compute(const struct gpu *gpu, VkComputePipelineCreateInfo info)
+{
     VkPipeline pipeline;
     VK_OK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
+    return pipeline;
+}
+
+VkPipeline gpu_create_graphics(const struct gpu *gpu, VkGraphicsPipelineCreateInfo info,
+                               const VkPipelineShaderStageCreateInfo *stages, uint32_t count)
+{
+    info.stageCount = count;
+    info.pStages = stages;
+    VkPipeline pipeline;
+    VK_OK(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    for (uint32_t i = 0; i < count; i++)
+        vkDestroyShaderModule(gpu->device, stages[i].module, NULL);
     return pipeline;
 }
 

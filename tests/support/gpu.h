@@ -45,6 +45,13 @@ struct gpu {
     VkPipelineLayout layout;
 };
 
+struct buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    VkDeviceAddress address;
+    uint32_t *words; /* mapped, coherent, and zeroed at first */
+};
+
 /* NULL takes the system's loader, or else the SDK's. */
 void gpu_load_vulkan(const char *loader);
 /* Chooses a GPU over a CPU driver. False if there is no device. */
@@ -57,8 +64,11 @@ void gpu_close_device(struct gpu *gpu);
 void gpu_close_instance(struct gpu *gpu);
 
 bool gpu_has_extension(const struct gpu *gpu, const char *name);
-VkDeviceMemory gpu_allocate(const struct gpu *gpu, VkMemoryRequirements requirements,
-                            VkMemoryPropertyFlags flags);
+/* Allocates memory, which the caller frees, and binds it. */
+VkDeviceMemory gpu_back_image(const struct gpu *gpu, VkImage image);
+struct buffer gpu_open_buffer(const struct gpu *gpu, const VkBufferCreateInfo *info,
+                              bool has_address);
+void gpu_close_buffer(const struct gpu *gpu, struct buffer buffer);
 VkDebugUtilsMessengerCreateInfoEXT gpu_messenger_info(PFN_vkDebugUtilsMessengerCallbackEXT callback,
                                                       void *user_data);
 void gpu_name(const struct gpu *gpu, VkObjectType type, uint64_t handle, const char *name);
@@ -71,9 +81,12 @@ VkComputePipelineCreateInfo gpu_compute_info(const struct gpu *gpu, VkShaderModu
 VkPipeline gpu_compute(const struct gpu *gpu, const char *shader,
                        const VkSpecializationInfo *specialization);
 
-/* Destroys the module. */
+/* These three destroy the modules. */
 VkPipeline gpu_compute_with(const struct gpu *gpu, VkShaderModule module,
                             const VkSpecializationInfo *specialization);
+VkPipeline gpu_create_compute(const struct gpu *gpu, VkComputePipelineCreateInfo info);
+VkPipeline gpu_create_graphics(const struct gpu *gpu, VkGraphicsPipelineCreateInfo info,
+                               const VkPipelineShaderStageCreateInfo *stages, uint32_t count);
 
 /* A reusable primary with the set bound. The pool frees it. */
 VkCommandBuffer gpu_begin(const struct gpu *gpu);
