@@ -22,11 +22,6 @@ uint32_t sb_operand_type(struct sb_builder *b, struct sb_number type)
                                     : SB_TYPE(b, SpvOpTypeInt, type.width, 0);
 }
 
-static uint32_t test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
-{
-    return SB_VALUE(b, op, sb_bool_type(b), left, right);
-}
-
 static uint32_t negation(struct sb_builder *b, uint32_t value)
 {
     return SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), value);
@@ -34,7 +29,7 @@ static uint32_t negation(struct sb_builder *b, uint32_t value)
 
 uint32_t sb_both(struct sb_builder *b, uint32_t left, uint32_t right)
 {
-    return left && right ? test(b, SpvOpLogicalAnd, left, right) : left | right;
+    return left && right ? sb_test(b, SpvOpLogicalAnd, left, right) : left | right;
 }
 
 static double literal_as_double(struct sb_number literal)
@@ -48,7 +43,7 @@ static uint32_t literal_as(struct sb_builder *b, struct sb_number literal, struc
 {
     uint64_t bits = literal.bits;
     if (to.scalar == SB_BOOL)
-        return test(b, SpvOpINotEqual, sb_uint(b, (uint32_t)bits), sb_uint(b, 0));
+        return sb_test(b, SpvOpINotEqual, sb_uint(b, (uint32_t)bits), sb_uint(b, 0));
     if (to.scalar == SB_DOUBLE) {
         double value = literal_as_double(literal);
         memcpy(&bits, &value, sizeof value);
@@ -135,7 +130,7 @@ static uint32_t classify(struct sb_builder *b, uint32_t value, uint32_t width, b
     if (width == 64) {
         uint32_t pair = SB_VALUE(b, SpvOpBitcast, SB_TYPE(b, SpvOpTypeVector, uint_type, 2), value);
         uint32_t low = SB_VALUE(b, SpvOpCompositeExtract, uint_type, pair, 0);
-        uint32_t any_low = test(b, SpvOpINotEqual, low, sb_uint(b, 0));
+        uint32_t any_low = sb_test(b, SpvOpINotEqual, low, sb_uint(b, 0));
         uint32_t sticky =
             SB_VALUE(b, SpvOpSelect, uint_type, any_low, sb_uint(b, 1), sb_uint(b, 0));
         high = SB_VALUE(b, SpvOpCompositeExtract, uint_type, pair, 1);
@@ -144,14 +139,14 @@ static uint32_t classify(struct sb_builder *b, uint32_t value, uint32_t width, b
         high = SB_VALUE(b, SpvOpBitcast, uint_type, value);
     }
     uint32_t magnitude = SB_VALUE(b, SpvOpBitwiseAnd, uint_type, high, sb_uint(b, INT32_MAX));
-    return test(b, wants_nan ? SpvOpUGreaterThan : SpvOpIEqual, magnitude,
-                sb_uint(b, width == 64 ? 0x7ff00000 : 0x7f800000));
+    return sb_test(b, wants_nan ? SpvOpUGreaterThan : SpvOpIEqual, magnitude,
+                   sb_uint(b, width == 64 ? 0x7ff00000 : 0x7f800000));
 }
 
 static struct sb_operand fold(struct sb_builder *b, struct sb_operand operand, SpvOp op)
 {
     while (operand.count > 1)
-        operand.ids[0] = test(b, op, operand.ids[0], operand.ids[--operand.count]);
+        operand.ids[0] = sb_test(b, op, operand.ids[0], operand.ids[--operand.count]);
     operand.type = truth;
     return operand;
 }
@@ -194,10 +189,10 @@ static struct sb_operand logical(struct sb_arithmetic *a, const struct sb_expres
     right = sb_as_truth(a, right, node->text);
     if (right.valid) {
         uint32_t decided = node->op == SB_OR ? left.ids[0] : negation(b, left.ids[0]);
-        left.valid = sb_both(b, left.valid, test(b, SpvOpLogicalOr, decided, right.valid));
+        left.valid = sb_both(b, left.valid, sb_test(b, SpvOpLogicalOr, decided, right.valid));
     }
     left.ids[0] =
-        test(b, node->op == SB_OR ? SpvOpLogicalOr : SpvOpLogicalAnd, left.ids[0], right.ids[0]);
+        sb_test(b, node->op == SB_OR ? SpvOpLogicalOr : SpvOpLogicalAnd, left.ids[0], right.ids[0]);
     return left;
 }
 
@@ -207,13 +202,13 @@ static uint32_t safe_divisor(struct sb_builder *b, struct sb_operand *left, uint
 {
     uint32_t type = sb_operand_type(b, left->type);
     uint32_t width = left->type.width;
-    uint32_t safe = test(b, SpvOpINotEqual, divisor, sb_constant(b, type, width, 0));
+    uint32_t safe = sb_test(b, SpvOpINotEqual, divisor, sb_constant(b, type, width, 0));
     if (left->type.scalar == SB_SIGNED) {
-        uint32_t not_least = test(b, SpvOpINotEqual, left->ids[component],
-                                  sb_constant(b, type, width, UINT64_C(1) << (width - 1)));
+        uint32_t not_least = sb_test(b, SpvOpINotEqual, left->ids[component],
+                                     sb_constant(b, type, width, UINT64_C(1) << (width - 1)));
         uint32_t not_minus_one =
-            test(b, SpvOpINotEqual, divisor, sb_constant(b, type, width, UINT64_MAX));
-        safe = sb_both(b, safe, test(b, SpvOpLogicalOr, not_least, not_minus_one));
+            sb_test(b, SpvOpINotEqual, divisor, sb_constant(b, type, width, UINT64_MAX));
+        safe = sb_both(b, safe, sb_test(b, SpvOpLogicalOr, not_least, not_minus_one));
     }
     left->valid = sb_both(b, left->valid, safe);
     return SB_VALUE(b, SpvOpSelect, type, safe, divisor, sb_constant(b, type, width, 1));

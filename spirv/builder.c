@@ -321,3 +321,20 @@ void sb_end_if(struct sb_builder *b, uint32_t merge)
     SB_EMIT(b, SpvOpBranch, merge);
     sb_label(b, merge);
 }
+
+struct sb_loop sb_do(struct sb_builder *b)
+{
+    struct sb_loop loop = {.entry = b->block};
+    loop.body = sb_new_id(b);
+    loop.merge = sb_new_id(b);
+    SB_EMIT(b, SpvOpBranch, loop.body);
+    sb_label(b, loop.body);
+    return loop;
+}
+
+void sb_while(struct sb_builder *b, struct sb_loop loop, uint32_t condition)
+{
+    SB_EMIT(b, SpvOpLoopMerge, loop.merge, loop.body, SpvLoopControlDontUnrollMask);
+    SB_EMIT(b, SpvOpBranchConditional, condition, loop.body, loop.merge);
+    sb_label(b, loop.merge);
+}

@@ -89,4 +89,11 @@ uint32_t sb_if(struct sb_builder *b, uint32_t condition);
 uint32_t sb_if_rarely(struct sb_builder *b, uint32_t condition);
 void sb_end_if(struct sb_builder *b, uint32_t merge);
 
+/* A loop of one block, never unrolled. Its phis name `entry` and `body` as their parents. */
+struct sb_loop {
+    uint32_t entry, body, merge;
+};
+struct sb_loop sb_do(struct sb_builder *b);
+void sb_while(struct sb_builder *b, struct sb_loop loop, uint32_t condition);
+
 #endif

@@ -58,7 +58,7 @@ static struct sb_operand read_leaf(struct emitter *e, const struct term *term,
     if (shape->scalar == SB_BOOL && stored->scalar != SB_BOOL) {
         uint32_t words[2];
         sb_emit_words(b, stored, value, words);
-        value = SB_VALUE(b, SpvOpINotEqual, sb_bool_type(b), words[0], sb_uint(b, 0));
+        value = sb_test(b, SpvOpINotEqual, words[0], sb_uint(b, 0));
     } else if (stored->type != sb_operand_type(b, type)) {
         SpvOp op = stored->width >= 32          ? SpvOpBitcast
                    : type.scalar == SB_FLOAT    ? SpvOpFConvert
@@ -72,7 +72,7 @@ static struct sb_operand read_leaf(struct emitter *e, const struct term *term,
 static uint32_t is_index(struct sb_builder *b, SpvOp op, struct sb_operand index, uint32_t number)
 {
     uint32_t constant = sb_constant(b, sb_operand_type(b, index.type), index.type.width, number);
-    return SB_VALUE(b, op, sb_bool_type(b), index.ids[0], constant);
+    return sb_test(b, op, index.ids[0], constant);
 }
 
 static struct sb_operand read_chosen(struct emitter *e, const struct term *term,

@@ -24,13 +24,6 @@ static void write_switch(const struct sb_hold *hold, enum sb_switch word, uint32
           SpvMemorySemanticsMaskNone, value);
 }
 
-static uint32_t load(const struct sb_hold *hold, uint32_t pointer)
-{
-    struct sb_builder *b = hold->transport->b;
-    return SB_VALUE(b, SpvOpAtomicLoad, sb_uint_type(b), pointer, hold->board->scope,
-                    sb_uint(b, SpvMemorySemanticsMaskNone));
-}
-
 /* A pointer to the last epoch in which the site paused. */
 static uint32_t epoch_of(const struct sb_hold *hold, uint32_t site)
 {
@@ -66,7 +59,8 @@ static void emit_claim(struct sb_hold *hold, struct sb_entry_inputs *inputs)
     /* First, so that a claim that was decided before another's pause cannot succeed after it. */
     uint32_t released = read_switch(hold, SB_SWITCH_RELEASED);
     uint32_t epoch = read_switch(hold, SB_SWITCH_EPOCH);
-    uint32_t is_new = sb_test(b, SpvOpINotEqual, load(hold, epoch_of(hold, site)), epoch);
+    uint32_t is_new =
+        sb_test(b, SpvOpINotEqual, sb_emit_load(hold->transport, epoch_of(hold, site)), epoch);
     uint32_t followed = read_switch(hold, SB_SWITCH_FOLLOWED);
     uint32_t is_followed = sb_test(b, SpvOpIEqual, followed, emit_key(inputs, probe->stage));
     uint32_t is_wanted = sb_test(b, SpvOpLogicalOr, is_new, is_followed);
@@ -94,15 +88,11 @@ static void emit_spin(const struct sb_hold *hold, uint32_t pause)
     uint32_t uint_type = sb_uint_type(b);
     uint32_t zero = sb_uint(b, 0);
     uint32_t patience = read_switch(hold, SB_SWITCH_PATIENCE);
-    uint32_t entry = b->block;
-    uint32_t loop = sb_new_id(b);
-    uint32_t merge = sb_new_id(b);
+    struct sb_loop loop = sb_do(b);
     uint32_t next_beat = sb_new_id(b);
     uint32_t next_rounds = sb_new_id(b);
-    SB_EMIT(b, SpvOpBranch, loop);
-    sb_label(b, loop);
-    uint32_t beat = SB_VALUE(b, SpvOpPhi, uint_type, zero, entry, next_beat, loop);
-    uint32_t rounds = SB_VALUE(b, SpvOpPhi, uint_type, zero, entry, next_rounds, loop);
+    uint32_t beat = SB_VALUE(b, SpvOpPhi, uint_type, zero, loop.entry, next_beat, loop.body);
+    uint32_t rounds = SB_VALUE(b, SpvOpPhi, uint_type, zero, loop.entry, next_rounds, loop.body);
     uint32_t now = read_switch(hold, SB_SWITCH_BEAT);
     SB_EMIT(b, SpvOpCopyObject, uint_type, next_beat, now);
     uint32_t stands = sb_test(b, SpvOpIEqual, next_beat, beat);
@@ -112,9 +102,7 @@ static void emit_spin(const struct sb_hold *hold, uint32_t pause)
     uint32_t is_held =
         sb_test(b, SpvOpIEqual, read_switch(hold, SB_SWITCH_RELEASED), earlier_pause);
     uint32_t more = sb_test(b, SpvOpLogicalAnd, is_held, is_patient);
-    SB_EMIT(b, SpvOpLoopMerge, merge, loop, SpvLoopControlDontUnrollMask);
-    SB_EMIT(b, SpvOpBranchConditional, more, loop, merge);
-    sb_label(b, merge);
+    sb_while(b, loop, more);
 
     uint32_t told = sb_if(b, is_held);
     uint32_t way = SB_VALUE(b, SpvOpSelect, uint_type, is_patient, sb_uint(b, SB_SWITCH_CUT_SHORT),

@@ -49,8 +49,7 @@ static uint32_t if_switched_on(struct pass *pass, const struct sb_probed_site *s
     uint32_t word =
         sb_read_switch(b, pass->hold.board,
                        is_gated ? SB_SWITCH_ENABLED : SB_SWITCH_MUTED + site->breakpoint_number);
-    return sb_if(b, SB_VALUE(b, is_gated ? SpvOpINotEqual : SpvOpIEqual, sb_bool_type(b), word,
-                             sb_uint(b, 0)));
+    return sb_if(b, sb_test(b, is_gated ? SpvOpINotEqual : SpvOpIEqual, word, sb_uint(b, 0)));
 }
 
 static void emit_hit(struct pass *pass, const struct sb_probed_site *site, const uint32_t *ids)
@@ -69,7 +68,7 @@ static void emit_hit(struct pass *pass, const struct sb_probed_site *site, const
         return;
     }
     /* Lanes that run in step with the one that waits are counted before it holds them up. */
-    uint32_t counted = sb_if(b, SB_VALUE(b, SpvOpIEqual, sb_bool_type(b), pause, sb_uint(b, 0)));
+    uint32_t counted = sb_if(b, sb_test(b, SpvOpIEqual, pause, sb_uint(b, 0)));
     sb_emit_count(&pass->transport, site);
     sb_end_if(b, counted);
     sb_emit_wait(&pass->hold, site, pause);
@@ -91,7 +90,7 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_probed_sit
     if (pass->probe->entry->model == SpvExecutionModelFragment) {
         uint32_t is_real =
             SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), sb_load_is_helper(&pass->inputs));
-        fires = fires ? SB_VALUE(b, SpvOpLogicalAnd, sb_bool_type(b), fires, is_real) : is_real;
+        fires = fires ? sb_test(b, SpvOpLogicalAnd, fires, is_real) : is_real;
     }
     uint32_t merge = 0;
     if (fires)

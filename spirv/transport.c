@@ -75,7 +75,7 @@ static uint32_t word_at(struct sb_builder *b, uint32_t words, uint32_t base, uin
 
 /* Past the header, every access is atomic. That makes it coherent under either memory model, and no
  * data race when a slot is taken again while the shader runs. */
-static uint32_t load(const struct sb_transport *transport, uint32_t pointer)
+uint32_t sb_emit_load(const struct sb_transport *transport, uint32_t pointer)
 {
     struct sb_builder *b = transport->b;
     uint32_t relaxed = sb_uint(b, SpvMemorySemanticsMaskNone);
@@ -196,10 +196,11 @@ static uint32_t take_ticket(const struct sb_transport *transport, struct queue q
                             struct sb_open_record *record)
 {
     struct sb_builder *b = transport->b;
-    uint32_t window = load(transport, queue.window);
+    uint32_t window = sb_emit_load(transport, queue.window);
     uint32_t ticket = 0;
     for (int takes = 0; takes < 2; takes++) {
-        ticket = takes ? increment(transport, queue.tickets) : load(transport, queue.tickets);
+        ticket =
+            takes ? increment(transport, queue.tickets) : sb_emit_load(transport, queue.tickets);
         uint32_t fits =
             sb_test(b, SpvOpULessThan, compute(b, SpvOpISub, ticket, window), queue.room);
         if (queue.is_exempt)
@@ -314,23 +315,18 @@ static uint32_t mix_in_loop(const struct sb_transport *transport,
 {
     struct sb_builder *b = transport->b;
     uint32_t uint_type = sb_uint_type(b);
-    uint32_t entry = b->block;
-    uint32_t loop = sb_new_id(b);
-    uint32_t merge = sb_new_id(b);
+    struct sb_loop loop = sb_do(b);
     uint32_t next_word = sb_new_id(b);
     uint32_t next_sum = sb_new_id(b);
-    SB_EMIT(b, SpvOpBranch, loop);
-    sb_label(b, loop);
-    uint32_t word =
-        SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, record->first_word), entry, next_word, loop);
-    uint32_t sum = SB_VALUE(b, SpvOpPhi, uint_type, record->checksum, entry, next_sum, loop);
-    sum = sb_emit_mix(b, sum, load(transport, sb_word_pointer(b, record->words, word)));
+    uint32_t word = SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, record->first_word), loop.entry,
+                             next_word, loop.body);
+    uint32_t sum =
+        SB_VALUE(b, SpvOpPhi, uint_type, record->checksum, loop.entry, next_sum, loop.body);
+    sum = sb_emit_mix(b, sum, sb_emit_load(transport, sb_word_pointer(b, record->words, word)));
     SB_EMIT(b, SpvOpCopyObject, uint_type, next_sum, sum);
     SB_EMIT(b, SpvOpIAdd, uint_type, next_word, word, sb_uint(b, 1));
     uint32_t more = sb_test(b, SpvOpULessThan, next_word, sb_uint(b, end));
-    SB_EMIT(b, SpvOpLoopMerge, merge, loop, SpvLoopControlDontUnrollMask);
-    SB_EMIT(b, SpvOpBranchConditional, more, loop, merge);
-    sb_label(b, merge);
+    sb_while(b, loop, more);
     return next_sum;
 }
 
@@ -345,7 +341,8 @@ static uint32_t mix_from_memory(const struct sb_transport *transport,
         return mix_in_loop(transport, record, end);
     uint32_t checksum = record->checksum;
     for (uint32_t word = record->first_word; word < end; word++)
-        checksum = sb_emit_mix(b, checksum, load(transport, word_at(b, record->words, 0, word)));
+        checksum =
+            sb_emit_mix(b, checksum, sb_emit_load(transport, word_at(b, record->words, 0, word)));
     return checksum;
 }
 

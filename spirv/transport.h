@@ -28,6 +28,8 @@ void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *i
 /* The rest emit at the builder's cursor. This gives a pointer for sb_word_pointer. */
 uint32_t sb_emit_part(const struct sb_transport *transport, enum sb_context_part part);
 
+/* An atomic read through such a pointer. */
+uint32_t sb_emit_load(const struct sb_transport *transport, uint32_t pointer);
 /* One step of a checksum. */
 uint32_t sb_emit_mix(struct sb_builder *b, uint32_t checksum, uint32_t word);
 
