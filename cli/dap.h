@@ -31,11 +31,6 @@ struct sb_dap_breakpoint {
     bool is_wanted, is_on, is_malformed, is_verified, has_failed;
 };
 
-struct sb_dap_site {
-    const char *key;
-    unsigned reports;
-};
-
 struct sb_dap {
     struct sb_arena lasting;
     struct sb_dap_wire wire; /* its `turn` is the arena for what is soon forgotten */
@@ -60,8 +55,8 @@ struct sb_dap {
 
     SB_ARRAY(struct sb_dap_breakpoint) breakpoints; /* with those that were removed */
     SB_ARRAY(struct sb_dap_embedded) embedded;
-    SB_ARRAY(struct sb_dap_site) sites;
-    struct sb_dap_stop *stops; /* oldest first */
+    struct sb_table *full_reports; /* by site: an unsigned */
+    struct sb_dap_stop *stops;     /* oldest first */
     unsigned last_thread, last_handle, snapshots;
 };
 

@@ -101,9 +101,9 @@ static void give(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_bre
         return;
     if (sb_dap_refusal(reply))
         fail(dap, breakpoint, sb_dap_refusal(reply));
-    if (sb_member_is(reply, "placed", true))
+    if (sb_member_bool(reply, "placed"))
         place(breakpoint, sb_member_uint(reply, "line"));
-    if (sb_member_is(reply, "needs_restart", true) && !breakpoint->has_failed)
+    if (sb_member_bool(reply, "needs_restart") && !breakpoint->has_failed)
         fail(dap, breakpoint,
              dap->mode == SB_DAP_LAUNCH
                  ? "A pipeline was made from this file before the breakpoint was set. Restart the "
@@ -131,7 +131,7 @@ void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event)
             strcmp(breakpoint->text, sb_member_or(event, "breakpoint", "")) != 0)
             continue;
         struct sb_dap_breakpoint before = *breakpoint;
-        if (sb_member_is(event, "watched", true))
+        if (sb_member_bool(event, "watched"))
             place(breakpoint, sb_member_uint(event, "line"));
         if (message)
             fail(dap, breakpoint, sb_format(&dap->wire.turn, "The breakpoint %s.", message));

@@ -1,5 +1,6 @@
 /* The layer's events, as the editor's. */
 #include "cli/dap_stops.h"
+#include "cli/table.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,10 +12,13 @@ static bool is_worth_detail(struct sb_dap *dap, struct json_object *hit)
 {
     const char *key = sb_format(&dap->wire.turn, "%s %" PRIu64, sb_member_or(hit, "shader", ""),
                                 sb_member_uint(hit, "word"));
-    SB_EACH (site, dap->sites)
-        if (strcmp(site->key, key) == 0)
-            return site->reports < FULL_REPORTS_OF_SITE && site->reports++;
-    SB_PUSH(&dap->lasting, dap->sites, (struct sb_dap_site){sb_copy_string(&dap->lasting, key), 1});
+    void **slot = sb_table_slot(&dap->lasting, &dap->full_reports, key, strlen(key));
+    if (!*slot)
+        *slot = sb_alloc(&dap->lasting, 1, sizeof(unsigned));
+    unsigned *reports = *slot;
+    if (*reports == FULL_REPORTS_OF_SITE)
+        return false;
+    ++*reports;
     return true;
 }
 

@@ -12,11 +12,10 @@ static inline struct json_object *sb_member(struct json_object *object, const ch
     return json_object_object_get(object, key);
 }
 
-static inline bool sb_member_is(struct json_object *object, const char *key, bool value)
+/* For a flag that is true unless it is given. */
+static inline bool sb_member_is_false(struct json_object *object, const char *key)
 {
-    struct json_object *member = sb_member(object, key);
-    return json_object_is_type(member, json_type_boolean) &&
-           (json_object_get_boolean(member) != 0) == value;
+    return sb_typed_member(object, key, json_type_boolean) && !sb_member_bool(object, key);
 }
 
 static inline const char *sb_member_or(struct json_object *object, const char *key,

@@ -3,7 +3,6 @@
 #include "cli/locate.h"
 #include "report/strings.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -52,14 +51,6 @@ static const char *setting_value(struct sb_arena *arena, struct json_object *val
     return list.bytes.items;
 }
 
-static const char *setting_name(struct sb_arena *arena, const char *key)
-{
-    char *name = sb_format(arena, PREFIX "%s", key);
-    for (char *at = name; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
-    return name;
-}
-
 /* The layer judges the keys and values of its settings. */
 static const char *read_changes(struct sb_arena *arena, struct json_object *arguments,
                                 const char *key, changes *list)
@@ -75,7 +66,7 @@ static const char *read_changes(struct sb_arena *arena, struct json_object *argu
          !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
         const char *name = json_object_iter_peek_name(&at);
         struct json_object *value = json_object_iter_peek_value(&at);
-        struct change change = {is_setting ? setting_name(arena, name) : name,
+        struct change change = {is_setting ? sb_setting_variable(arena, name) : name,
                                 is_setting ? setting_value(arena, value) : word_of(value)};
         if (!*name || strchr(name, '=') || (value && !change.value))
             return sb_format(arena, "\"%.80s\" in `%s` needs a plain name and a plain value.", name,
@@ -192,7 +183,7 @@ const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *argume
             strcmp(list.items[i].name, PREFIX "ON_HIT") == 0)
             return "The adapter chooses the settings `debugger` and `on_hit` itself.";
 
-    bool debugs = !sb_member_is(arguments, "noDebug", true);
+    bool debugs = !sb_member_bool(arguments, "noDebug");
     struct sb_layer_files files = {0};
     char sentence[512];
     fault = debugs ? sb_locate_layer(turn, &files) : NULL;

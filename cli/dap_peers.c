@@ -56,8 +56,7 @@ const char *sb_dap_greet(struct sb_dap *dap, struct sb_dap_peer *peer)
 
 const char *sb_dap_refusal(struct json_object *reply)
 {
-    return sb_member_is(reply, "ok", true) ? NULL
-                                           : sb_member_or(reply, "error", "it does not answer");
+    return sb_member_bool(reply, "ok") ? NULL : sb_member_or(reply, "error", "it does not answer");
 }
 
 void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer)

@@ -15,11 +15,11 @@ static const char *initialize(struct sb_dap *dap, struct json_object *arguments,
     if (dap->is_initialized)
         return "`initialize` may come only once.";
     dap->is_initialized = true;
-    dap->lines_start_at_0 = sb_member_is(arguments, "linesStartAt1", false);
-    dap->columns_start_at_0 = sb_member_is(arguments, "columnsStartAt1", false);
+    dap->lines_start_at_0 = sb_member_is_false(arguments, "linesStartAt1");
+    dap->columns_start_at_0 = sb_member_is_false(arguments, "columnsStartAt1");
     dap->uses_uris = strcmp(sb_member_or(arguments, "pathFormat", ""), "uri") == 0;
-    dap->shows_types = !sb_member_is(arguments, "supportsVariableType", false);
-    dap->takes_invalidated = sb_member_is(arguments, "supportsInvalidatedEvent", true);
+    dap->shows_types = !sb_member_is_false(arguments, "supportsVariableType");
+    dap->takes_invalidated = sb_member_bool(arguments, "supportsInvalidatedEvent");
     for (size_t i = 0; i < SB_COUNT(capabilities); i++)
         sb_json_bool(body, capabilities[i], true);
     return NULL;

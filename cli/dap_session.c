@@ -41,7 +41,7 @@ const char *sb_dap_attach(struct sb_dap *dap, struct json_object *arguments, str
     fault = sb_dap_refusal(state);
     if (!fault && sb_member_uint(state, "protocol") != SB_CONTROL_PROTOCOL)
         fault = "its layer is of another version than this command";
-    if (!fault && sb_member_is(state, "debugger", true))
+    if (!fault && sb_member_bool(state, "debugger"))
         fault = "it has a debugger already";
     if (fault) {
         sb_dap_close_peers(dap);
@@ -192,11 +192,11 @@ const char *sb_dap_disconnect(struct sb_dap *dap, struct json_object *arguments,
                               struct sb_json body)
 {
     (void)body;
-    if (sb_member_is(arguments, "terminateDebuggee", true))
+    if (sb_member_bool(arguments, "terminateDebuggee"))
         signal_attached(dap);
     sb_dap_close_peers(dap);
     sb_stop_listening(&dap->listener);
-    if (!sb_member_is(arguments, "terminateDebuggee", false) && !dap->has_told_exit)
+    if (!sb_member_is_false(arguments, "terminateDebuggee") && !dap->has_told_exit)
         sb_dap_end_program(&dap->program, &dap->wire);
     dap->is_over = true;
     return NULL;

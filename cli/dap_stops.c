@@ -54,8 +54,8 @@ static void read_thread(struct reading *reading, struct json_object *sample)
     struct sb_dap_thread thread = {
         .id = IDLE_THREAD + ++reading->dap->last_thread,
         .name = "an invocation that was not recorded",
-        .waits = !sample || sb_member_is(sample, "paused", true),
-        .stack_is_cut = !sample || sb_member_is(sample, "stack_cut", true),
+        .waits = !sample || sb_member_bool(sample, "paused"),
+        .stack_is_cut = !sample || sb_member_bool(sample, "stack_cut"),
         .ids = sb_dap_read_variables(arena, sb_member(sample, "ids"), 0),
     };
     thread.invocation = sb_dap_read_invocation(arena, &thread.ids, reading->event);
@@ -132,7 +132,7 @@ void sb_dap_take_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json
     struct reading reading = {dap, peer, event, .stop = stop};
     struct json_object *samples = sb_member(event, "samples");
     size_t count = sb_array_length(samples);
-    if (!count || !sb_member_is(json_object_array_get_idx(samples, 0), "paused", true))
+    if (!count || !sb_member_bool(json_object_array_get_idx(samples, 0), "paused"))
         read_thread(&reading, NULL);
     for (size_t i = 0; i < count; i++)
         read_thread(&reading, json_object_array_get_idx(samples, i));

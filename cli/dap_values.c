@@ -95,8 +95,7 @@ struct sb_dap_value sb_dap_read_invocation(struct sb_arena *arena, const struct 
         SB_PUSH(arena, scope.parts, *id);
     add_fact(arena, &scope, "stage", sb_member_string(event, "stage"));
     add_fact(arena, &scope, "shader", sb_member_string(event, "shader"));
-    add_fact(arena, &scope,
-             sb_member_is(event, "shader_object", true) ? "shader object" : "pipeline",
+    add_fact(arena, &scope, sb_member_bool(event, "shader_object") ? "shader object" : "pipeline",
              name_or_handle(event, "pipeline", "pipeline_handle"));
     struct json_object *command = sb_member(event, "command");
     uint64_t candidates = sb_member_uint(command, "candidates");
@@ -108,7 +107,7 @@ struct sb_dap_value sb_dap_read_invocation(struct sb_arena *arena, const struct 
     add_fact(arena, &scope, "labels", labels_of(arena, sb_member(command, "labels")));
     add_fact(arena, &scope, "queue", sb_member_string(command, "queue"));
     add_fact(arena, &scope, "queue labels", labels_of(arena, sb_member(command, "queue_labels")));
-    if (sb_member_is(event, "may_be_hidden", true))
+    if (sb_member_bool(event, "may_be_hidden"))
         add_fact(arena, &scope, "depth test", "comes later, so the fragment may be hidden");
     return scope;
 }

@@ -5,6 +5,7 @@
 #include "layer/os.h"
 #include "report/strings.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
@@ -49,6 +50,14 @@ const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files
         return sb_format(arena, "the Vulkan loader cannot search %s: its path holds ':'",
                          files->private_data);
     return NULL;
+}
+
+const char *sb_setting_variable(struct sb_arena *arena, const char *key)
+{
+    char *name = sb_format(arena, "VK_SHADERBREAK_%s", key);
+    for (char *at = name; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return name;
 }
 
 void sb_set_variable(struct sb_arena *arena, const char *name, const char *value)

@@ -19,6 +19,8 @@ struct sb_layer_files {
 /* NULL, or a sentence that says why the layer cannot be used. */
 const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files);
 
+/* The variable that gives the layer's setting, whose key may be in any case. */
+const char *sb_setting_variable(struct sb_arena *arena, const char *key);
 /* Changes this process's environment, which its children inherit. NULL unsets. */
 void sb_set_variable(struct sb_arena *arena, const char *name, const char *value);
 /* Sets variables so that old and new loaders keep the user's layers and put ours below them.

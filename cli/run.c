@@ -37,9 +37,8 @@ static enum sb_status set(struct job *job, const char *assignment)
         length++;
     if (!length || assignment[length] != '=')
         return sb_bad_usage(&sb_run_subcommand, "--set takes KEY=VALUE, not '%s'", assignment);
-    char *name = sb_format(&job->arena, PREFIX "%.*s", (int)length, assignment);
-    for (char *at = name; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
+    const char *name =
+        sb_setting_variable(&job->arena, sb_format(&job->arena, "%.*s", (int)length, assignment));
     if (strcmp(name, PREFIX "RUN_ID") == 0)
         return sb_bad_usage(&sb_run_subcommand, "run chooses run_id itself");
     sb_set_variable(&job->arena, name, assignment + length + 1);
