@@ -47,9 +47,18 @@
     X(DestroyShaderEXT)                                                                            \
     X(DestroyPipeline)
 
+/* Device commands of an instance extension. The loader gets them from vkGetInstanceProcAddr, so
+ * they are called on every device, also on one that cannot report hits. */
+#define SB_DEBUG_UTILS_HOOKS(X)                                                                    \
+    X(SetDebugUtilsObjectNameEXT)                                                                  \
+    X(CmdBeginDebugUtilsLabelEXT)                                                                  \
+    X(CmdEndDebugUtilsLabelEXT)                                                                    \
+    X(QueueBeginDebugUtilsLabelEXT)                                                                \
+    X(QueueEndDebugUtilsLabelEXT)
+
 /* Offered, with SB_ACTION_COMMANDS, only on a device that can report hits. */
 #define SB_TRACKING_HOOKS(X)                                                                       \
-    X(SetDebugUtilsObjectNameEXT)                                                                  \
+    SB_DEBUG_UTILS_HOOKS(X)                                                                        \
     X(AllocateCommandBuffers)                                                                      \
     X(FreeCommandBuffers)                                                                          \
     X(DestroyCommandPool)                                                                          \
@@ -59,16 +68,12 @@
     X(CmdBindShadersEXT)                                                                           \
     X(CmdBeginRendering)                                                                           \
     X(CmdBeginRenderingKHR)                                                                        \
-    X(CmdBeginDebugUtilsLabelEXT)                                                                  \
-    X(CmdEndDebugUtilsLabelEXT)                                                                    \
     X(CmdExecuteCommands)                                                                          \
     X(CreateIndirectExecutionSetEXT)                                                               \
     X(UpdateIndirectExecutionSetPipelineEXT)                                                       \
     X(UpdateIndirectExecutionSetShaderEXT)                                                         \
     X(CmdExecuteGeneratedCommandsEXT)                                                              \
     X(CmdExecuteGeneratedCommandsNV)                                                               \
-    X(QueueBeginDebugUtilsLabelEXT)                                                                \
-    X(QueueEndDebugUtilsLabelEXT)                                                                  \
     X(QueueSubmit)                                                                                 \
     X(QueueSubmit2)                                                                                \
     X(QueueSubmit2KHR)                                                                             \

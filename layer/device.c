@@ -6,6 +6,7 @@
 #include "layer/command_buffers.h"
 #include "layer/completion.h"
 #include "layer/deferral.h"
+#include "layer/dispatch.h"
 #include "layer/identifiers.h"
 #include "layer/notices.h"
 #include "layer/pipeline_binaries.h"
@@ -111,17 +112,6 @@ static VkResult create_below(struct creation *creation, const VkDeviceCreateInfo
     return create(creation->physical_handle, original, allocator, device);
 }
 
-static void load_commands(struct sb_device *self)
-{
-    PFN_vkGetDeviceProcAddr get = self->next.GetDeviceProcAddr;
-#define LOAD(...)                                                                                  \
-    self->next.SB_FIRST(__VA_ARGS__, unused) =                                                     \
-        (SB_NAMED(PFN_vk, __VA_ARGS__))get(self->handle, SB_COMMAND_NAME(__VA_ARGS__));
-    SB_EVERY_DEVICE_HOOK(LOAD)
-    SB_DEVICE_CALLS(LOAD)
-    self->next.GetDeviceProcAddr = get;
-}
-
 static void start(struct sb_device *self, const struct creation *creation)
 {
     static atomic_uint devices_made;
@@ -182,7 +172,9 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
     VkResult result = create_below(&creation, pCreateInfo, pAllocator, pDevice);
     if (result == VK_SUCCESS) {
         self->handle = *pDevice;
-        load_commands(self);
+        sb_load_commands(self);
+        sb_hide_added_commands(self, physicalDevice, pCreateInfo,
+                               sb_can_report(self) ? &creation.info : pCreateInfo);
         sb_register(&devices, &self->registration, SB_PARENT_KEY(self->handle), self);
         start(self, &creation);
     } else {

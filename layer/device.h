@@ -12,6 +12,7 @@ struct sb_device {
     VkDevice handle;
     struct sb_registration registration;
     struct sb_device_commands next;
+    uint64_t hidden_commands; /* private to dispatch.c */
     struct sb_instance *instance;
     struct sb_device *sibling; /* the instance's next device */
     uint32_t number;           /* in the log */

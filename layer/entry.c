@@ -2,6 +2,7 @@
 #include "layer/entry.h"
 
 #include "layer/device.h"
+#include "layer/dispatch.h"
 #include "layer/push_hooks.h"
 #include "layer/pushing.h"
 
@@ -52,7 +53,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetDeviceProcAddr(VkDevice device, c
 {
     struct sb_device *self = sb_device_of(device);
     PFN_vkVoidFunction next = self->next.GetDeviceProcAddr(device, pName);
-    if (!next)
+    if (!next || sb_hides_command(self, pName))
         return NULL;
     PFN_vkVoidFunction hook = find_device_hook(pName, self->instance->active, sb_can_report(self));
     if (self->pushing && sb_find_push_hook(pName))

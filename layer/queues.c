@@ -103,8 +103,7 @@ VKAPI_ATTR void VKAPI_CALL sb_QueueBeginDebugUtilsLabelEXT(VkQueue queue,
     if (self)
         sb_push_label(&self->labels, pLabelInfo->pLabelName, pLabelInfo->color);
     pthread_mutex_unlock(&device->lock);
-    if (device->next.QueueBeginDebugUtilsLabelEXT)
-        device->next.QueueBeginDebugUtilsLabelEXT(queue, pLabelInfo);
+    device->next.QueueBeginDebugUtilsLabelEXT(queue, pLabelInfo);
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_QueueEndDebugUtilsLabelEXT(VkQueue queue)
@@ -115,6 +114,5 @@ VKAPI_ATTR void VKAPI_CALL sb_QueueEndDebugUtilsLabelEXT(VkQueue queue)
     if (self)
         sb_pop_label(&self->labels);
     pthread_mutex_unlock(&device->lock);
-    if (device->next.QueueEndDebugUtilsLabelEXT)
-        device->next.QueueEndDebugUtilsLabelEXT(queue);
+    device->next.QueueEndDebugUtilsLabelEXT(queue);
 }

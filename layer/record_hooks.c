@@ -211,8 +211,7 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer command
     struct target target = target_of(commandBuffer);
     if (target.buffer)
         sb_push_label(&target.buffer->state.labels, pLabelInfo->pLabelName, pLabelInfo->color);
-    if (target.next->CmdBeginDebugUtilsLabelEXT)
-        target.next->CmdBeginDebugUtilsLabelEXT(commandBuffer, pLabelInfo);
+    target.next->CmdBeginDebugUtilsLabelEXT(commandBuffer, pLabelInfo);
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_CmdEndDebugUtilsLabelEXT(VkCommandBuffer commandBuffer)
@@ -220,8 +219,7 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdEndDebugUtilsLabelEXT(VkCommandBuffer commandBu
     struct target target = target_of(commandBuffer);
     if (target.buffer)
         sb_pop_label(&target.buffer->state.labels);
-    if (target.next->CmdEndDebugUtilsLabelEXT)
-        target.next->CmdEndDebugUtilsLabelEXT(commandBuffer);
+    target.next->CmdEndDebugUtilsLabelEXT(commandBuffer);
 }
 
 static void take_in_secondary(struct sb_command_buffer *primary,

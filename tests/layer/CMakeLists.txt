@@ -23,13 +23,14 @@ endforeach()
 file(COPY ${PROJECT_BINARY_DIR}/manifest/built/explicit/
      DESTINATION ${layers}/old/share/vulkan/explicit_layer.d)
 
-# A tree with a copy of the layer whose host allocations go through the spy.
+# A tree with a copy of the layer whose host allocations go through the spy, and whose tables of
+# commands can be looked at.
 file(COPY ${PROJECT_BINARY_DIR}/manifest/built/implicit/
      DESTINATION ${layers}/counted/share/vulkan/implicit_layer.d)
-add_library(VkLayer_counted MODULE ${PROJECT_SOURCE_DIR}/layer/entry.c)
+add_library(VkLayer_counted MODULE ${PROJECT_SOURCE_DIR}/layer/entry.c inside.c)
 target_link_libraries(VkLayer_counted PRIVATE sb_layer VkLayer_spy)
 target_link_options(VkLayer_counted PRIVATE LINKER:-z,nodelete
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/layer/exports.map
+  LINKER:--exclude-libs,ALL
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free)
 set_target_properties(VkLayer_counted PROPERTIES OUTPUT_NAME VkLayer_shaderbreak
                       LIBRARY_OUTPUT_DIRECTORY ${layers}/counted/lib)
@@ -77,7 +78,7 @@ endif()
 # Every suite runs on the main driver. The core ones also run on the distribution's lavapipe through
 # the distribution's loader, and on SwiftShader.
 set(core activation tools hits graphics completion attribution command features variables differential
-         counting symbols live pause)
+         counting symbols live pause dispatch)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${suites})
   string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
@@ -97,12 +98,15 @@ foreach(source ${suites})
     add_test(NAME swiftshader.${suite} COMMAND layer_${suite} --driver ${SWIFTSHADER})
   endif()
 endforeach()
+add_dependencies(layer_dispatch VkLayer_counted)
 add_dependencies(layer_failures VkLayer_counted)
 add_dependencies(layer_growth VkLayer_counted)
 target_sources(layer_caches PRIVATE cache_mock.c)
 target_sources(layer_differential PRIVATE generator.c)
 if(NOT SHADERBREAK_SANITIZE)
   add_test(NAME swiftshader.depth COMMAND layer_stages --driver ${SWIFTSHADER} *hidden_fragment*)
+  # A driver that is newer than its loader has commands that the loader does not know.
+  add_test(NAME system.dispatch-new-driver COMMAND layer_dispatch --old-loader)
   # Lavapipe 22 takes seconds to compile each of these shaders.
   set_tests_properties(system.differential PROPERTIES ENVIRONMENT SHADERBREAK_TEST_SEEDS=2)
 endif()
