@@ -92,8 +92,8 @@ static enum sb_class classify_value(const struct sb_module *module, const struct
         return SB_IS_CONSTANT;
     case SpvOpConstantCompositeReplicateEXT:
     case SpvOpSpecConstantCompositeReplicateEXT:
-    case SpvOpConstantDataKHR:
-    case SpvOpSpecConstantDataKHR:
+    case SB_OP_CONSTANT_DATA:
+    case SB_OP_SPEC_CONSTANT_DATA:
         return SB_IS_EXTENSION_CONSTANT;
     default:
         return SB_IS_VALUE;

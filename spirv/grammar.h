@@ -4,6 +4,12 @@
 
 #include <stdint.h>
 
+/* Opcodes that the headers of the oldest supported SDK lack. */
+enum {
+    SB_OP_CONSTANT_DATA = 5147,
+    SB_OP_SPEC_CONSTANT_DATA = 5148,
+};
+
 struct sb_opcode {
     uint16_t op;
     uint16_t min_length;              /* in words, the first included */

@@ -88,8 +88,8 @@ static void mark_past_shape(const struct sb_module *module, struct marking *m)
     switch (m->inst->op) {
     case SpvOpConstant:
     case SpvOpSpecConstant:
-    case SpvOpConstantDataKHR:
-    case SpvOpSpecConstantDataKHR:
+    case SB_OP_CONSTANT_DATA:
+    case SB_OP_SPEC_CONSTANT_DATA:
     case SpvOpExecutionMode:
     case SpvOpDecorate:
     case SpvOpDecorateString:
