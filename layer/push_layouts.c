@@ -29,20 +29,24 @@ static bool extend(const struct sb_pushing *pushing, const VkPushConstantRange *
 
 static bool are_alike(const struct sb_push_layout *a, const struct sb_push_layout *b)
 {
-    return a->owns_top == b->owns_top && a->ranges.count == b->ranges.count &&
+    return !a->has_chain && !b->has_chain && a->flags == b->flags && a->owns_top == b->owns_top &&
+           a->ranges.count == b->ranges.count &&
            memcmp(a->ranges.items, b->ranges.items, a->ranges.count * sizeof *a->ranges.items) == 0;
 }
 
 static struct sb_push_layout *new_layout(struct sb_device *device,
-                                         const struct sb_push_layout *wanted)
+                                         const struct sb_push_layout *wanted,
+                                         VkPipelineLayoutCreateInfo info)
 {
     struct sb_push_layout *layout = malloc(sizeof *layout);
     if (!layout)
         return NULL;
     *layout = *wanted;
-    VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                       .pushConstantRangeCount = layout->ranges.count,
-                                       .pPushConstantRanges = layout->ranges.items};
+    info.pushConstantRangeCount = layout->ranges.count;
+    info.pPushConstantRanges = layout->ranges.items;
+    /* A push needs no sets, but a chained struct may speak of them. */
+    if (!layout->has_chain)
+        info.setLayoutCount = 0;
     if (device->next.CreatePipelineLayout(device->handle, &info, NULL, &layout->handle) ==
         VK_SUCCESS)
         return layout;
@@ -54,14 +58,14 @@ static struct sb_push_layout *layout_for(struct sb_device *device,
                                          const VkPipelineLayoutCreateInfo *info)
 {
     struct sb_pushing *pushing = device->pushing;
-    struct sb_push_layout wanted = {0};
+    struct sb_push_layout wanted = {.flags = info->flags, .has_chain = info->pNext != NULL};
     wanted.owns_top =
         !extend(pushing, info->pPushConstantRanges, info->pushConstantRangeCount, &wanted.ranges);
     pthread_mutex_lock(&pushing->lock);
     struct sb_push_layout *layout = pushing->distinct_layouts;
     while (layout && !are_alike(layout, &wanted))
         layout = layout->next;
-    if (!layout && (layout = new_layout(device, &wanted)))
+    if (!layout && (layout = new_layout(device, &wanted, *info)))
         LL_PREPEND(pushing->distinct_layouts, layout);
     pthread_mutex_unlock(&pushing->lock);
     return layout;

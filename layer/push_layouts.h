@@ -15,12 +15,14 @@ struct sb_push_ranges {
     VkPushConstantRange items[SB_MAX_PUSH_RANGES + 1];
 };
 
-/* What all layouts with the same ranges share. It lasts as long as the device, since the
+/* What all layouts with the same ranges and flags share. It lasts as long as the device, since the
  * application may destroy its layout once the pipeline is made. */
 struct sb_push_layout {
     struct sb_push_layout *next;
-    VkPipelineLayout handle; /* ours: these ranges, and no sets */
-    bool owns_top;           /* the application uses the address's bytes; its ranges are kept */
+    VkPipelineLayout handle; /* ours, to push with: these ranges and flags */
+    VkPipelineLayoutCreateFlags flags;
+    bool has_chain; /* which cannot be compared, so it is not shared */
+    bool owns_top;  /* the application uses the address's bytes; its ranges are kept */
     struct sb_push_ranges ranges;
 };
 

@@ -466,3 +466,84 @@ LAYER_TEST(shader_objects_stay_compatible_with_layouts)
     assert_int_equal(gpu.data[1], 6);
     assert_contains(counts_of("hit"), "0:640");
 }
+
+/* A driver that takes any flag and chain, and notes those of the layout that each push names. */
+static struct {
+    PFN_vkCreatePipelineLayout create;
+    PFN_vkCmdPushConstants push;
+    struct made_layout {
+        VkPipelineLayout handle;
+        VkPipelineLayoutCreateFlags flags;
+        const void *chain;
+    } made[16], pushed[8];
+    size_t made_count, push_count;
+} layouts;
+
+static VkResult note_layout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkPipelineLayout *layout)
+{
+    VkPipelineLayoutCreateInfo plain = *info;
+    plain.flags = 0;
+    plain.pNext = NULL;
+    VkResult result = layouts.create(device, &plain, allocator, layout);
+    REQUIRE(layouts.made_count < COUNT(layouts.made));
+    layouts.made[layouts.made_count++] = (struct made_layout){*layout, info->flags, info->pNext};
+    return result;
+}
+
+static void note_push(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
+                      uint32_t offset, uint32_t size, const void *values)
+{
+    REQUIRE(layouts.push_count < COUNT(layouts.pushed));
+    for (size_t i = 0; i < layouts.made_count; i++)
+        if (layouts.made[i].handle == layout)
+            layouts.pushed[layouts.push_count] = layouts.made[i];
+    layouts.push_count++;
+    layouts.push(commands, layout, stages, offset, size, values);
+}
+
+static PFN_vkVoidFunction note_layouts(const char *name, PFN_vkVoidFunction next)
+{
+    if (strcmp(name, "vkCreatePipelineLayout") == 0) {
+        layouts.create = (PFN_vkCreatePipelineLayout)next;
+        return (PFN_vkVoidFunction)note_layout;
+    }
+    if (strcmp(name, "vkCmdPushConstants") != 0)
+        return next;
+    layouts.push = (PFN_vkCmdPushConstants)next;
+    return (PFN_vkVoidFunction)note_push;
+}
+
+LAYER_TEST(every_push_names_a_layout_with_the_applications_flags_and_chain)
+{
+    spy.replace = note_layouts;
+    START_BY_COMMAND(0);
+    const VkBaseInStructure newer = {.sType = VK_STRUCTURE_TYPE_MAX_ENUM};
+    const struct made_layout cases[] = {
+        {.flags = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT}, {.chain = &newer}, {0}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                           cases[i].chain,
+                                           cases[i].flags,
+                                           1,
+                                           &gpu.set_layout,
+                                           1,
+                                           &(VkPushConstantRange){COMPUTE, 0, 8}};
+        VkComputePipelineCreateInfo pipeline = gpu_compute_info(&gpu, gpu_module(&gpu, "flood"));
+        VK_OK(vkCreatePipelineLayout(gpu.device, &info, NULL, &pipeline.layout));
+        VkCommandBuffer commands = gpu_begin(&gpu);
+        layouts.push_count = 0;
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1,
+                                &gpu.set, 0, NULL);
+        vkCmdPushConstants(commands, pipeline.layout, COMPUTE, 0, 8, (uint32_t[]){1, 0});
+        gpu_dispatch(commands, keep(gpu_create_compute(&gpu, pipeline)), 1);
+        finish(commands);
+        assert_int_equal(layouts.push_count, 2);
+        for (size_t n = 0; n < layouts.push_count; n++) {
+            assert_int_equal(layouts.pushed[n].flags, cases[i].flags);
+            assert_ptr_equal(layouts.pushed[n].chain, cases[i].chain);
+        }
+        vkDestroyPipelineLayout(gpu.device, pipeline.layout, NULL);
+    }
+    assert_string_equal(counts_of("hit"), "0:1 0:1 0:1");
+}
