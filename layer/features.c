@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name##_FEATURES
+#define COHERENT_MEMORY_FEATURES VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COHERENT_MEMORY_FEATURES_AMD
 
 #define NO_ADDRESSES_UNDER_1_0 "the driver has no bufferDeviceAddress under Vulkan 1.0; ask for 1.1"
 #define FIRST_LAVAPIPE_WITH_LONG_LOOPS 25
@@ -92,6 +93,7 @@ struct request {
     VkPhysicalDeviceFeatures2 offered;
     VkPhysicalDeviceBufferDeviceAddressFeatures offered_addresses;
     VkPhysicalDeviceVulkanMemoryModelFeatures offered_model;
+    VkPhysicalDeviceCoherentMemoryFeaturesAMD offered_coherence;
 };
 
 /* The field of a struct in the chain, or NULL. */
@@ -177,6 +179,21 @@ static bool allow_device_scope(struct request *request)
     return true;
 }
 
+static bool enable_coherent_memory(struct request *request)
+{
+    if (!request->offered_coherence.deviceCoherentMemory)
+        return false;
+    const void *chain = request->info->pNext;
+    if (!sb_find_struct(chain, COHERENT_MEMORY_FEATURES)) {
+        VkPhysicalDeviceCoherentMemoryFeaturesAMD added = {COHERENT_MEMORY_FEATURES, (void *)chain,
+                                                           VK_TRUE};
+        request->info->pNext = sb_copy(request->arena, &added, 1, sizeof added);
+    }
+    return turn_on(request, COHERENT_MEMORY_FEATURES,
+                   offsetof(VkPhysicalDeviceCoherentMemoryFeaturesAMD, deviceCoherentMemory)) &&
+           enable_extension(request, VK_AMD_DEVICE_COHERENT_MEMORY_EXTENSION_NAME);
+}
+
 static void query_features(struct request *request, const struct sb_instance *instance)
 {
     const struct sb_physical_device *physical = request->physical;
@@ -188,6 +205,11 @@ static void query_features(struct request *request, const struct sb_instance *in
         request->offered.pNext = &request->offered_addresses;
     if (core || offers(physical, VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME))
         request->offered_addresses.pNext = &request->offered_model;
+    if (offers(physical, VK_AMD_DEVICE_COHERENT_MEMORY_EXTENSION_NAME)) {
+        request->offered_coherence.sType = COHERENT_MEMORY_FEATURES;
+        request->offered_coherence.pNext = request->offered.pNext;
+        request->offered.pNext = &request->offered_coherence;
+    }
     (instance->extended_for_1_0
          ? instance->next.GetPhysicalDeviceFeatures2KHR
          : instance->next.GetPhysicalDeviceFeatures2)(physical->handle, &request->offered);
@@ -258,6 +280,8 @@ struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_
     abilities.fragment_stores =
         enable_core_feature(&request, offsetof(VkPhysicalDeviceFeatures, fragmentStoresAndAtomics));
     abilities.forbid_device_scope = !allow_device_scope(&request);
+    abilities.coherent_memory =
+        sb_reads_running_shaders(&instance->settings) && enable_coherent_memory(&request);
     abilities.ballot_stages = find_ballot_stages(instance, physical);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         if (info->pQueueCreateInfos[i].flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT)

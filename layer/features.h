@@ -12,6 +12,7 @@ struct sb_abilities {
     bool vertex_stores, fragment_stores;
     bool forbid_device_scope;
     bool has_protected_queues;
+    bool coherent_memory; /* types with DEVICE_COHERENT_AMD may be allocated, and are wanted */
     VkShaderStageFlags ballot_stages; /* those that may use subgroup ballots */
 };
 

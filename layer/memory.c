@@ -32,21 +32,33 @@ static const struct wish wishes[] = {
 };
 #define FIRST_CACHED_WISH 1
 
-/* The best of the types in `candidates`, or VK_MAX_MEMORY_TYPES. */
-static uint32_t best_type(const struct sb_memory *memory, size_t first_wish, uint32_t candidates)
+/* `coherence` is DEVICE_COHERENT_AMD or 0, and the type has just that. */
+static uint32_t best_type_with(const struct sb_memory *memory, size_t first_wish,
+                               uint32_t candidates, VkMemoryPropertyFlags coherence)
 {
     for (size_t i = first_wish; i < SB_COUNT(wishes); i++) {
-        VkMemoryPropertyFlags with = wishes[i].with | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+        VkMemoryPropertyFlags with = wishes[i].with | coherence |
+                                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
                                      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-        /* Device-coherent types need a feature that the application may not have enabled. */
-        VkMemoryPropertyFlags without =
-            wishes[i].without | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
+        VkMemoryPropertyFlags examined =
+            with | wishes[i].without | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
         for (uint32_t type = 0; type < memory->properties.memoryTypeCount; type++)
             if (candidates & 1U << type &&
-                (memory->properties.memoryTypes[type].propertyFlags & (with | without)) == with)
+                (memory->properties.memoryTypes[type].propertyFlags & examined) == with)
                 return type;
     }
     return VK_MAX_MEMORY_TYPES;
+}
+
+/* The best of the types in `candidates`, or VK_MAX_MEMORY_TYPES. Only in a device-coherent type is
+ * it sure that the writes of a running shader leave the GPU's caches, and the host's get in. */
+static uint32_t best_type(const struct sb_memory *memory, size_t first_wish, uint32_t candidates)
+{
+    uint32_t type = memory->prefers_coherent
+                        ? best_type_with(memory, first_wish, candidates,
+                                         VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD)
+                        : VK_MAX_MEMORY_TYPES;
+    return type < VK_MAX_MEMORY_TYPES ? type : best_type_with(memory, first_wish, candidates, 0);
 }
 
 static bool is_local(const struct sb_memory *memory, uint32_t type)
@@ -63,6 +75,7 @@ void sb_memory_init(struct sb_device *device, VkPhysicalDevice physical,
     if (!sb_can_report(device))
         return;
     device->instance->next.GetPhysicalDeviceMemoryProperties(physical, &memory->properties);
+    memory->prefers_coherent = device->abilities.coherent_memory;
     memory->has_bus = is_local(memory, best_type(memory, 0, UINT32_MAX)) &&
                       !is_local(memory, best_type(memory, FIRST_CACHED_WISH, UINT32_MAX));
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {

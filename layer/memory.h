@@ -31,6 +31,7 @@ struct sb_memory {
     VkPhysicalDeviceMemoryProperties properties;
     uint32_t families[SB_MAX_QUEUE_FAMILIES];
     uint32_t family_count;
+    bool prefers_coherent; /* types with DEVICE_COHERENT_AMD, which are otherwise ruled out */
     bool has_bus; /* the device has mappable memory apart from the host's; else `local` is idle */
     struct sb_memory_pool cached, local;
     struct sb_memory_block *own_blocks; /* those of one allocation */

@@ -6,7 +6,9 @@
 
 #define CPU_TIMEOUT_MS 60000
 /* Windows resets a GPU after 2 s, and Linux's i915 after 640 ms if other work is waiting. */
-#define GPU_TIMEOUT_MS 500
+#define DISCRETE_TIMEOUT_MS 500
+/* Mali and Adreno are reset after 500 ms, and the rest of the submission needs its share. */
+#define INTEGRATED_TIMEOUT_MS 100
 /* A longer timeout is taken to be for a GPU that has no watchdog. */
 #define LONGEST_WATCHDOG_MS 10000
 /* A shader has no clock, so its own bound is rounds for each millisecond of the timeout. A GPU's
@@ -18,6 +20,14 @@
 static volatile uint32_t *board_of(const struct sb_device *device)
 {
     return device->pause.board->words;
+}
+
+static uint32_t default_timeout_ms(VkPhysicalDeviceType type)
+{
+    if (type == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        return CPU_TIMEOUT_MS;
+    return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? DISCRETE_TIMEOUT_MS
+                                                        : INTEGRATED_TIMEOUT_MS;
 }
 
 bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device *physical)
@@ -32,7 +42,7 @@ bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device 
 
     bool is_cpu = physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     uint32_t given = sb_setting(settings, SB_SETTING_PAUSE_TIMEOUT);
-    pause->timeout_ms = given ? given : is_cpu ? CPU_TIMEOUT_MS : GPU_TIMEOUT_MS;
+    pause->timeout_ms = given ? given : default_timeout_ms(physical->properties.deviceType);
     pause->shares_timeout = !is_cpu && pause->timeout_ms <= LONGEST_WATCHDOG_MS;
     pause->cannot_wait = device->intake.limits_loops;
     pause->epoch = 1;

@@ -18,6 +18,11 @@ bool sb_watches_anything(const struct sb_settings *settings)
            settings->breakpoints.count || sb_is_steered(settings);
 }
 
+bool sb_reads_running_shaders(const struct sb_settings *settings)
+{
+    return sb_is_steered(settings) || sb_setting(settings, SB_SETTING_HANG_MS);
+}
+
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings)
 {
     const struct sb_setting_value *id = &settings->values[SB_SETTING_CONSTANT_ID];

@@ -7,6 +7,8 @@
 
 /* False if nothing of any shader is reported, so that devices can be left alone. */
 bool sb_watches_anything(const struct sb_settings *settings);
+/* True if the host may have to see, or be seen by, a shader that has not finished. */
+bool sb_reads_running_shaders(const struct sb_settings *settings);
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings);
 
 /* What a device takes, as the application created it, and what its compiler does with it. */

@@ -6,7 +6,10 @@
 #include <vulkan/vk_layer.h>
 
 #define INSTANCE_HOOKS(X)                                                                          \
-    X(CreateDevice) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceProperties)
+    X(CreateDevice)                                                                                \
+    X(GetPhysicalDeviceFeatures2)                                                                  \
+    X(GetPhysicalDeviceProperties) X(EnumerateDeviceExtensionProperties)                           \
+        X(GetPhysicalDeviceMemoryProperties)
 #define DEVICE_HOOKS(X)                                                                            \
     X(CreateShaderModule)                                                                          \
     X(DestroyShaderModule)                                                                         \
@@ -17,6 +20,7 @@
     X(MapMemory)                                                                                   \
     X(CreateBuffer)                                                                                \
     X(DestroyBuffer)                                                                               \
+    X(GetBufferMemoryRequirements)                                                                 \
     X(BindBufferMemory)                                                                            \
     X(DestroyPipeline)                                                                             \
     X(CmdBindPipeline)                                                                             \
@@ -116,7 +120,35 @@ static void GetPhysicalDeviceProperties(VkPhysicalDevice physical,
 {
     next.GetPhysicalDeviceProperties(physical, properties);
     if (spy.pose_as_gpu)
-        properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+        properties->deviceType = spy.pose_as_integrated ? VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU
+                                                        : VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
+                                                   uint32_t *count, VkExtensionProperties *items)
+{
+    uint32_t room = *count;
+    VkResult result = next.EnumerateDeviceExtensionProperties(physical, layer, count, items);
+    if (!spy.offer_coherent_memory || layer || (items && *count == room))
+        return result;
+    if (items)
+        items[*count] = (VkExtensionProperties){VK_AMD_DEVICE_COHERENT_MEMORY_EXTENSION_NAME, 1};
+    ++*count;
+    return result;
+}
+
+static uint32_t coherent_type;
+
+static void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice physical,
+                                              VkPhysicalDeviceMemoryProperties *properties)
+{
+    next.GetPhysicalDeviceMemoryProperties(physical, properties);
+    if (!spy.offer_coherent_memory)
+        return;
+    coherent_type = properties->memoryTypeCount++;
+    properties->memoryTypes[coherent_type] = properties->memoryTypes[0];
+    properties->memoryTypes[coherent_type].propertyFlags |=
+        VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
 }
 
 static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
@@ -131,8 +163,28 @@ static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
         addresses->bufferDeviceAddress = VK_FALSE;
     if (model && spy.hide_device_scope)
         model->vulkanMemoryModelDeviceScope = VK_FALSE;
+    VkPhysicalDeviceCoherentMemoryFeaturesAMD *coherent =
+        find(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COHERENT_MEMORY_FEATURES_AMD);
+    if (coherent && spy.offer_coherent_memory)
+        coherent->deviceCoherentMemory = VK_TRUE;
     if (spy.hide_vertex_stores)
         features->features.vertexPipelineStoresAndAtomics = VK_FALSE;
+}
+
+/* The driver would refuse the extension's name, and skips its struct. */
+static void take_coherent_memory(VkDeviceCreateInfo *info, const char **names)
+{
+    const VkPhysicalDeviceCoherentMemoryFeaturesAMD *coherent =
+        find(info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COHERENT_MEMORY_FEATURES_AMD);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        if (strcmp(info->ppEnabledExtensionNames[i],
+                   VK_AMD_DEVICE_COHERENT_MEMORY_EXTENSION_NAME) != 0)
+            names[count++] = info->ppEnabledExtensionNames[i];
+    spy.coherent_memory_enabled =
+        count < info->enabledExtensionCount && coherent && coherent->deviceCoherentMemory;
+    info->ppEnabledExtensionNames = names;
+    info->enabledExtensionCount = count;
 }
 
 static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
@@ -154,8 +206,11 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
     VkDeviceCreateInfo with_one_queue = *info;
     queue.queueCount = 1;
     with_one_queue.pQueueCreateInfos = &queue;
-    VkResult result = next.CreateDevice(
-        physical, info->queueCreateInfoCount == 1 ? &with_one_queue : info, allocator, device);
+    VkDeviceCreateInfo down = info->queueCreateInfoCount == 1 ? with_one_queue : *info;
+    const char *names[16];
+    if (spy.offer_coherent_memory && info->enabledExtensionCount <= sizeof names / sizeof *names)
+        take_coherent_memory(&down, names);
+    VkResult result = next.CreateDevice(physical, &down, allocator, device);
 #define LOAD_DEVICE(name) next.name = (PFN_vk##name)next.GetDeviceProcAddr(*device, "vk" #name);
     if (result == VK_SUCCESS) {
         latest_device = *device;
@@ -253,8 +308,13 @@ static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info
     spy.allocations++;
     if (spy.refuse_memory)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    VkMemoryAllocateInfo down = *info;
+    if (spy.offer_coherent_memory && info->memoryTypeIndex == coherent_type) {
+        spy.coherent_allocations++;
+        down.memoryTypeIndex = 0;
+    }
     return count_if_made(&spy.live_memories,
-                         MAY_FAIL(next.AllocateMemory(device, info, allocator, memory)));
+                         MAY_FAIL(next.AllocateMemory(device, &down, allocator, memory)));
 }
 
 static void FreeMemory(VkDevice device, VkDeviceMemory memory,
@@ -286,6 +346,14 @@ static void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCa
 {
     spy.live_buffers -= buffer != VK_NULL_HANDLE;
     next.DestroyBuffer(device, buffer, allocator);
+}
+
+static void GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer,
+                                        VkMemoryRequirements *requirements)
+{
+    next.GetBufferMemoryRequirements(device, buffer, requirements);
+    if (spy.offer_coherent_memory)
+        requirements->memoryTypeBits |= 1U << coherent_type;
 }
 
 static VkResult BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,

@@ -41,7 +41,8 @@ struct spy {
     atomic_uint waits, barriers, submits, fences, allocations;
     atomic_long live_memories, live_buffers, live_fences, live_host_blocks, live_host_bytes;
     atomic_uint_fast64_t last_timeout;
-    bool addresses_enabled;
+    bool addresses_enabled, coherent_memory_enabled;
+    atomic_uint coherent_allocations;
 
     /* Lets a test play a driver: it may put its own function in place of any device command. */
     spy_function (*replace)(const char *name, spy_function next);
@@ -53,7 +54,8 @@ struct spy {
     bool refuse_addresses, refuse_memory, refuse_fences, refuse_address_constants;
     bool fences_lag; /* vkGetFenceStatus never sees a fence signalled */
     bool lose_device;
-    bool pose_as_gpu;
+    bool pose_as_gpu, pose_as_integrated; /* the first alone is a discrete one */
+    bool offer_coherent_memory; /* VK_AMD_device_coherent_memory, with a copy of memory type 0 */
     bool exit_in_create_fence;
     void *false_mapping; /* what vkMapMemory gives, if set */
     struct spy_fault fault;

@@ -145,3 +145,28 @@ LAYER_TEST(a_driver_that_refuses_the_rewritten_shader_gets_the_original)
     }
     assert_unwatched("assert", "refused the rewritten shader");
 }
+
+static bool uses_coherent_memory(const void *device_next)
+{
+    spy.coherent_allocations = 0;
+    START(.no_validation = true, .gpu.device_next = device_next);
+    run_assert("assert");
+    assert_int_equal(logged_hits(), 1);
+    assert_int_equal(spy.coherent_allocations > 0, spy.coherent_memory_enabled);
+    return spy.coherent_memory_enabled;
+}
+
+LAYER_TEST(device_coherent_memory_is_taken_where_running_shaders_may_be_read)
+{
+    static const VkPhysicalDeviceCoherentMemoryFeaturesAMD declined = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COHERENT_MEMORY_FEATURES_AMD};
+    spy.offer_coherent_memory = true;
+    assert_true(uses_coherent_memory(NULL));
+    assert_true(uses_coherent_memory(&declined));
+    set("HANG_MS", "0");
+    assert_false(uses_coherent_memory(NULL));
+    set("ON_HIT", "pause");
+    set("PAUSE_TIMEOUT", "1 ms");
+    set("STDERR", "never");
+    assert_true(uses_coherent_memory(NULL));
+}

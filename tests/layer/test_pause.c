@@ -191,11 +191,14 @@ LAYER_TEST(a_gpu_waits_for_less_than_its_watchdog)
 {
     need_long_loops();
     spy.pose_as_gpu = true;
-    run(start_pausing(), GROUPS, FIRST_SITE | LOOP_SITE, ROUNDS);
-    assert_results();
-    assert_length(logged("pause"), 1);
-    assert_json(logged("pause"), "/0/timeout_ms", "500");
-    assert_length(logged("resume"), 1);
+    for (int is_integrated = 0; is_integrated < 2; is_integrated++) {
+        spy.pose_as_integrated = is_integrated;
+        run(start_pausing(), GROUPS, FIRST_SITE | LOOP_SITE, ROUNDS);
+        assert_results();
+        assert_length(logged("pause"), 1);
+        assert_json(logged("pause"), "/0/timeout_ms", is_integrated ? "100" : "500");
+        assert_length(logged("resume"), 1);
+    }
 }
 
 LAYER_TEST(by_command_it_names_the_dispatch)

@@ -14,6 +14,7 @@
 static struct driver {
     VkMemoryPropertyFlags types[8];      /* up to the first 0 */
     uint32_t full, unmappable, unsuited; /* sets of types */
+    bool has_coherence;                  /* the feature is on */
     VkDeviceSize buffer_size;
     uint32_t last_type;
     int memories;
@@ -106,6 +107,7 @@ static const char *choice(struct driver played, size_t bytes)
     driver = played;
     struct sb_instance instance = {.next.GetPhysicalDeviceMemoryProperties = get_types};
     struct sb_device device = {.instance = &instance,
+                               .abilities.coherent_memory = driver.has_coherence,
                                .next = {.CreateBuffer = create_buffer,
                                         .DestroyBuffer = destroy_buffer,
                                         .GetBufferMemoryRequirements = get_requirements,
@@ -161,4 +163,13 @@ UNIT_TEST(types_that_need_a_feature_or_a_flush_are_never_taken)
     assert_choice(
         "cached 2, local 2, in 1",
         {LOCAL | MAPPED | AMD_ONLY, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | CACHED, MAPPED});
+}
+
+UNIT_TEST(device_coherent_types_come_first_once_the_feature_is_on)
+{
+#define RADEON DISCRETE, LOCAL | MAPPED | AMD_ONLY, MAPPED | CACHED | AMD_ONLY
+    assert_choice("cached 3, local 2, in 2", {RADEON});
+    assert_choice("cached 5, local 4, in 2", {RADEON}, .has_coherence = true);
+    assert_choice("cached 5, local 5, in 2", {RADEON}, .has_coherence = true, .full = 1 << 4);
+    assert_choice("cached 3, local 2, in 2", {RADEON}, .has_coherence = true, .full = 3 << 4);
 }
