@@ -6,6 +6,7 @@
 #include "layer/command_buffers.h"
 #include "layer/completion.h"
 #include "layer/deferral.h"
+#include "layer/depth_state.h"
 #include "layer/dispatch.h"
 #include "layer/identifiers.h"
 #include "layer/notices.h"
@@ -121,6 +122,7 @@ static void start(struct sb_device *self, const struct creation *creation)
     self->has_several_queues =
         info->queueCreateInfoCount > 1 ||
         (info->queueCreateInfoCount && info->pQueueCreateInfos->queueCount > 1);
+    self->can_order_depth_access = sb_can_order_depth_access(info);
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->turn_ended, NULL);
     sb_start_shader_objects(self, &creation->physical, info);

@@ -20,6 +20,7 @@ struct sb_device {
     struct sb_tool_advice tool_advice; /* the obstacle, if a capture tool is below */
     struct sb_intake intake;
     bool has_several_queues;
+    bool can_order_depth_access;
     atomic_bool has_seen_shaders;
     atomic_bool has_given_global_key; /* of pipeline binaries */
     atomic_bool has_unknown_actions;  /* some draws or dispatches may go by unseen */

@@ -44,10 +44,21 @@ static const struct sb_pipeline_info *original_at(const struct creation *creatio
     return (const void *)((const char *)creation->originals + index * creation->kind->info_size);
 }
 
+/* Group handles can stand for addresses, between which larger code would not fit. A capture counts
+ * too: it may be replayed with other settings, or without the layer. */
+static bool has_replayable_handles(const struct sb_pipeline_info *info)
+{
+    return sb_pipeline_flags(info) &
+           VK_PIPELINE_CREATE_2_RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_BIT_KHR;
+}
+
 static const char *find_obstacle(const struct creation *creation,
                                  const struct sb_pipeline_info *info)
 {
     VkPipelineCreateFlags2 flags = sb_pipeline_flags(info);
+    if (has_replayable_handles(info))
+        return "the pipeline's shader group handles are captured or replayed, which needs its "
+               "code unchanged";
     /* Its twin could not be made alone, or would need twins of all that link it. */
     if (flags & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR &&
         flags & (VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR | VK_PIPELINE_CREATE_2_DERIVATIVE_BIT))
@@ -96,8 +107,9 @@ static void plan_pipeline(struct creation *creation, uint32_t index)
     struct sb_stage_route route = {
         find_obstacle(creation, info), !sb_shader_groups(info),
         info->sType == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO &&
-            sb_allows_early_tests((const void *)info, sb_pipeline_flags(info)),
-        sb_push_route(arena, device, info)};
+            sb_allows_early_tests((const void *)info, sb_pipeline_flags(info),
+                                  device->can_order_depth_access),
+        sb_push_route(arena, device, info), has_replayable_handles(info)};
     struct sb_stages stages = sb_own_stages(arena, info);
     plan->items = sb_alloc(arena, stages.count, sizeof *plan->items);
     plan->count = stages.count;
@@ -208,7 +220,8 @@ static VkResult end_creation(void *context, VkResult result)
 {
     struct creation *creation = context;
     struct sb_device *device = creation->device;
-    if (result < 0 && creation->edited) {
+    /* Handles that do not fit the application's own code are no fault of our edits. */
+    if (result < 0 && result != VK_ERROR_INVALID_OPAQUE_CAPTURE_ADDRESS && creation->edited) {
         for (uint32_t i = 0; i < creation->count; i++)
             device->next.DestroyPipeline(device->handle, creation->pipelines[i],
                                          creation->allocator);

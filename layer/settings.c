@@ -11,7 +11,7 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_BREAKS] = {"breaks", SB_KEYWORD, .choices = {"auto", "always", "never"}},
     [SB_SETTING_SHADERS] = {"shaders", .type = SB_LIST},
     [SB_SETTING_CONSTANT_ID] = {"constant_id", SB_NUMBER, .initial = SB_DEFAULT_CONSTANT_ID,
-                                .most = UINT32_MAX},
+                                .most = UINT32_MAX, .is_optional = true},
     [SB_SETTING_SAMPLES] = {"samples", SB_NUMBER, .initial = 4, .most = SB_MAX_SAMPLES},
     [SB_SETTING_LOCALS] = {"locals", SB_SWITCH, .initial = true},
     [SB_SETTING_BREAK_AT] = {"break_at", .type = SB_LIST},
@@ -162,6 +162,9 @@ static const char *expectation(struct sb_arena *arena,
     if (definition->type == SB_SWITCH)
         return sb_format(arena, "the choices are true, false; using %s",
                          definition->initial ? "true" : "false");
+    if (definition->is_optional)
+        return sb_format(arena, "it takes a whole number from 0 to %u; leaving it unset",
+                         definition->most);
     if (definition->type == SB_NUMBER)
         return sb_format(arena, "it takes a whole number from 0 to %u; using %u", definition->most,
                          definition->initial);

@@ -106,6 +106,15 @@ static void decide(void *context)
     plan->event.probe = &plan->probe;
     if (sb_has_work(&plan->probe))
         plan->event.reason = plan->probe.obstacle;
+
+    struct sb_rewrite_options *rewrite = &planning->policy.rewrite;
+    if (planning->route.keeps_code) {
+        if (!plan->event.reason && rewrite->constant != SB_CONSTANT_KEEP &&
+            sb_has_debug_constant(shader, rewrite->constant_rule))
+            plan->event.reason = planning->route.obstacle;
+        rewrite->constant = SB_CONSTANT_KEEP;
+    }
+    plan->sets_constant = rewrite->constant != SB_CONSTANT_KEEP;
 }
 
 static void make_module(struct planning *planning, struct sb_words words)
@@ -177,6 +186,14 @@ static void instrument(void *context)
     planning->stage->pSpecializationInfo = specialization;
 }
 
+static struct sb_words original_words(struct sb_arena *arena, const struct sb_shader *shader)
+{
+    const struct sb_module *own = shader->stripped ? &shader->stripped->module : &shader->module;
+    return (struct sb_words){.items =
+                                 sb_copy(arena, own->words, own->word_count, sizeof *own->words),
+                             .count = own->word_count};
+}
+
 /* The application's module was patched for its entry points together, and inline code not at all.
  */
 static void patch(void *context)
@@ -193,6 +210,8 @@ static void patch(void *context)
             return;
     }
     struct sb_words words = sb_rewrite(planning->arena, shader, wanted);
+    if (!words.count && planning->stage->module && planning->route.keeps_code)
+        words = original_words(planning->arena, shader);
     if (words.count && !planning->route.editable)
         sb_arena_fail(planning->arena, "it cannot be patched in this kind of pipeline");
     if (words.count)
@@ -261,6 +280,25 @@ static void report_static_use(struct sb_device *device, const struct sb_stage_pl
     sb_report_setting_once(device, message);
 }
 
+/* A settings file may hold the usual id without anyone having chosen it. */
+static void report_foreign_constants(struct sb_device *device, const struct sb_shader *shader)
+{
+    const struct sb_constant_rule usual = {.spec_id = SB_DEFAULT_CONSTANT_ID};
+    struct sb_constant_rule rule = sb_constant_rule(&device->instance->settings);
+    SB_EACH (constant, shader->spec_constants) {
+        if (rule.spec_id != usual.spec_id || !sb_is_debug_constant(shader, constant, rule) ||
+            sb_is_debug_constant(shader, constant, usual))
+            continue;
+        char message[512];
+        (void)snprintf(
+            message, sizeof message,
+            "constant_id=%u makes the layer set the constant %.200s of shader %s as "
+            "IsDebuggingEnabled. If it is the application's own, leave constant_id empty",
+            rule.spec_id, constant->name ? constant->name : "with that id", shader->hash);
+        sb_report_setting_once(device, message);
+    }
+}
+
 struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created)
 {
     if (created && (plan->event.reason || plan->probe.sites.count))
@@ -269,6 +307,8 @@ struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan 
         sb_report_breakpoints(device, plan->code->shader, &plan->probe, !plan->event.reason);
     if (created && plan->static_use && !plan->is_abandoned)
         report_static_use(device, plan);
+    if (created && plan->sets_constant)
+        report_foreign_constants(device, plan->code->shader);
     if (plan->module)
         device->next.DestroyShaderModule(device->handle, plan->module, NULL);
     sb_release_code(plan->code);

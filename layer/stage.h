@@ -14,6 +14,7 @@ struct sb_stage_plan {
     struct sb_words words;        /* in the arena; empty if the application's code stands */
     struct sb_watch *watch;
     const char *static_use; /* where IsDebuggingEnabled could not be made live, or NULL */
+    bool sets_constant;     /* IsDebuggingEnabled, if it has one, is not left to the application */
     bool is_abandoned;
 };
 
@@ -22,6 +23,7 @@ struct sb_stage_route {
     bool editable;                /* false if the stage goes down as it is, whatever it holds */
     bool may_test_early;          /* see depth_state.h */
     struct sb_push_route *pushed; /* from sb_push_route; NULL counts hits by pipeline */
+    bool keeps_code; /* it has an obstacle, and must compile just as it would without the layer */
 };
 
 /* Edits `stage`, a copy, to point to what the driver should get. The arena must outlive both. */

@@ -45,6 +45,9 @@ static bool declares_late_need(const struct sb_inst *inst)
     /* An input attachment may be the depth buffer. */
     if (inst->op == SpvOpTypeImage)
         return inst->words[3] == SpvDimSubpassData;
+    /* So may a tile attachment. */
+    if (inst->op == SpvOpTypePointer || inst->op == SpvOpTypeUntypedPointerKHR)
+        return inst->words[2] == SpvStorageClassTileAttachmentQCOM;
     size_t at = inst->op == SpvOpDecorate ? 2 : inst->op == SpvOpMemberDecorate ? 3 : 0;
     uint32_t builtin = sb_word(inst, at + 1);
     return at && inst->words[at] == SpvDecorationBuiltIn &&

@@ -12,7 +12,7 @@ enum sb_depth_test {
     SB_DEPTH_LATE, /* a site may fire for a hidden fragment */
 };
 
-/* `pipeline_allows` is false if the pipeline may have alpha-to-coverage or a feedback loop. */
+/* `pipeline_allows` is false if the pipeline's state may be at odds with an early test. */
 enum sb_depth_test sb_choose_depth_test(const struct sb_flow *flow,
                                         const struct sb_entry_point *entry, bool pipeline_allows);
 

@@ -243,6 +243,57 @@ LAYER_TEST(a_deferred_call_that_the_driver_runs_at_once_is_watched)
     end_rays();
 }
 
+/* Lavapipe has no capture and replay. This driver gives the flag and the handles no effect. */
+static struct {
+    PFN_vkCreateRayTracingPipelinesKHR create;
+    bool was_specialized;
+} replayer;
+
+static VkResult create_replayed(VkDevice device, VkDeferredOperationKHR deferred,
+                                VkPipelineCache cache, uint32_t count,
+                                const VkRayTracingPipelineCreateInfoKHR *infos,
+                                const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    VkRayTracingPipelineCreateInfoKHR info = info_of(0, SCENE_GROUPS);
+    info.pStages = infos->pStages;
+    replayer.was_specialized = infos->pStages->pSpecializationInfo;
+    return replayer.create(device, deferred, cache, count, &info, allocator, pipelines);
+}
+
+static PFN_vkVoidFunction play_replayer(const char *name, PFN_vkVoidFunction next)
+{
+    if (strcmp(name, "vkCreateRayTracingPipelinesKHR") != 0)
+        return next;
+    replayer.create = (PFN_vkCreateRayTracingPipelinesKHR)next;
+    return (PFN_vkVoidFunction)create_replayed;
+}
+
+LAYER_TEST(handles_are_captured_and_replayed_for_the_applications_own_code)
+{
+    spy.replace = play_replayer;
+    start_rays(true);
+    struct blob own = load_shader("rays-rgen");
+    for (int replays = 0; replays < 2; replays++) {
+        VkRayTracingPipelineCreateInfoKHR info = info_of(0, SCENE_GROUPS);
+        info.flags = VK_PIPELINE_CREATE_RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_BIT_KHR;
+        parts.groups->pShaderGroupCaptureReplayHandle = replays ? &replayer : NULL;
+        const struct spy_module *first = &spy.modules[spy.module_count];
+        trace(keep(create(info)), EVERY_STAGE);
+        assert_int_equal(first->size, own.size);
+        assert_memory_equal(first->words, own.data, own.size);
+        assert_false(replayer.was_specialized);
+    }
+    free(own.data);
+    assert_int_equal(inbox.count, STAGES);
+    for (int i = 0; i < STAGES; i++)
+        assert_contains(inbox.messages[i].text, "not watched: the pipeline's shader group handles");
+
+    trace(keep(create(info_of(0, SCENE_GROUPS))), EVERY_STAGE);
+    assert_true(replayer.was_specialized);
+    assert_repeatable(logged_hits(), EVERY_STAGE_HITS);
+    end_rays();
+}
+
 /* Lavapipe has only the KHR form, whose stages are the same. */
 static PFN_vkCreateRayTracingPipelinesKHR create_khr;
 

@@ -45,6 +45,26 @@ LAYER_TEST(a_chosen_constant_id_holds_whatever_the_name)
     assert_int_equal(constant_in("bool-stripped-2039", NOT_SPECIALIZED), 0);
 }
 
+LAYER_TEST(the_usual_id_warns_once_of_each_constant_that_only_the_setting_changes)
+{
+    set("CONSTANT_ID", "2039");
+    START(0);
+    constant_in("bool-stripped-2039", NOT_SPECIALIZED);
+    constant_in("int-IsDebuggingEnabled-7", NOT_SPECIALIZED);
+    assert_int_equal(inbox.count, 0);
+    constant_in("bool-Shadows-2039", NOT_SPECIALIZED);
+    constant_in("bool-Shadows-2039", NOT_SPECIALIZED);
+    assert_contains(only_message("setting")->text, "set the constant Shadows of shader");
+    inbox.count = 0;
+    constant_in("uint-stripped-2039", NOT_SPECIALIZED);
+    assert_contains(only_message("setting")->text, "leave constant_id empty");
+
+    set("DEBUGGING", "app");
+    START(0);
+    assert_int_equal(constant_in("bool-Shadows-2039", NOT_SPECIALIZED), 0);
+    assert_int_equal(inbox.count, 0);
+}
+
 LAYER_TEST(the_setting_beats_the_applications_specialization_unless_it_is_app)
 {
     const char *const modes[] = {"off", "on", "app"};

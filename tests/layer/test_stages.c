@@ -98,10 +98,16 @@ LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)
     assert_value(hit_at("corner.mesh:14"), 0, "corner", "(0, 1)");
 }
 
+enum depth_variant {
+    PLAIN_STATE,
+    ALPHA_TO_COVERAGE,
+    ORDERED_DEPTH,
+};
+
 /* Draws the triangle, at depth 0.25, into a depth buffer that is cleared to `depth`, and to 0 in
  * the first `near_columns`. */
 static void draw_against(const char *fragment, float depth, uint32_t near_columns,
-                         bool alpha_to_coverage)
+                         enum depth_variant variant)
 {
     inbox.count = 0;
     VkImageCreateInfo image_info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -134,7 +140,10 @@ static void draw_against(const char *fragment, float depth, uint32_t near_column
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, .depthTestEnable = VK_TRUE,
         .depthCompareOp = VK_COMPARE_OP_LESS};
     VkPipelineMultisampleStateCreateInfo samples = *info.pMultisampleState;
-    samples.alphaToCoverageEnable = alpha_to_coverage;
+    samples.alphaToCoverageEnable = variant == ALPHA_TO_COVERAGE;
+    if (variant == ORDERED_DEPTH)
+        test.flags =
+            VK_PIPELINE_DEPTH_STENCIL_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_BIT_EXT;
     info.pNext = &formats;
     info.renderPass = VK_NULL_HANDLE;
     info.pColorBlendState = NULL;
@@ -186,18 +195,40 @@ static void start_with_dynamic_rendering(void)
 LAYER_TEST(a_hidden_fragment_does_not_fire_where_depth_can_be_tested_early)
 {
     start_with_dynamic_rendering();
-    draw_against("depth-PLAIN", 0, 0, false);
+    draw_against("depth-PLAIN", 0, 0, PLAIN_STATE);
     assert_int_equal(inbox.count, 0);
-    draw_against("depth-PLAIN", 1, 0, false);
+    draw_against("depth-PLAIN", 1, 0, PLAIN_STATE);
     assert_contains(only_message("hit")->text, "hit 136 times");
     assert_lacks(only_message("hit")->text, "may be hidden");
     assert_json(logged("hit"), "/0/may_be_hidden", "false");
 }
 
+/* The validation layer objects to an early test there. */
+LAYER_TEST(rasterization_order_access_to_depth_keeps_the_late_test)
+{
+    const char *const *extensions =
+        NAMES(VK_EXT_RASTERIZATION_ORDER_ATTACHMENT_ACCESS_EXTENSION_NAME,
+              VK_KHR_DYNAMIC_RENDERING_LOCAL_READ_EXTENSION_NAME);
+    need(VK_API_VERSION_1_3, extensions);
+    VkPhysicalDeviceDynamicRenderingLocalReadFeatures local_read = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_LOCAL_READ_FEATURES,
+        .dynamicRenderingLocalRead = VK_TRUE};
+    VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT order = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RASTERIZATION_ORDER_ATTACHMENT_ACCESS_FEATURES_EXT,
+        &local_read, .rasterizationOrderDepthAttachmentAccess = VK_TRUE};
+    VkPhysicalDeviceVulkan13Features features = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &order, .dynamicRendering = VK_TRUE};
+    START(.gpu = {VK_API_VERSION_1_3, .device_extensions = extensions, .device_next = &features});
+    draw_against("depth-PLAIN", 0, 0, PLAIN_STATE);
+    assert_int_equal(inbox.count, 0);
+    draw_against("depth-PLAIN", 0, 0, ORDERED_DEPTH);
+    assert_contains(only_message("hit")->text, "may be hidden");
+}
+
 LAYER_TEST(a_subgroup_does_not_count_its_hidden_fragments)
 {
     start_with_dynamic_rendering();
-    draw_against("depth-1.3", 1, 1, false);
+    draw_against("depth-1.3", 1, 1, PLAIN_STATE);
     assert_int_equal(logged_hits(), TRIANGLE_PIXELS - CANVAS_SIZE);
 }
 
@@ -207,7 +238,7 @@ LAYER_TEST(where_an_early_test_would_change_the_image_the_report_says_so)
     const char *const shaders[] = {"depth-DISCARDS", "depth-SETS_DEPTH", "depth-SETS_MASK",
                                    "depth-STORES",   "depth-COUNTS",     "depth-HAS_ALPHA"};
     for (size_t i = 0; i < COUNT(shaders); i++) {
-        draw_against(shaders[i], 0, 0, i + 1 == COUNT(shaders));
+        draw_against(shaders[i], 0, 0, i + 1 == COUNT(shaders) ? ALPHA_TO_COVERAGE : PLAIN_STATE);
         assert_contains(only_message("hit")->text, "hit 136 times");
         assert_contains(only_message("hit")->text, "may be hidden");
     }

@@ -1,4 +1,5 @@
 /* Reading settings as people write them, and keeping their three descriptions in step. */
+#include "layer/policy.h"
 #include "layer/settings_sources.h"
 #include "tests/unit/unit.h"
 
@@ -170,10 +171,42 @@ static const char *string_at(json_object *root, const char *pointer)
     return json_pointer_get(root, pointer, &value) ? "(absent)" : json_object_get_string(value);
 }
 
+#define MANIFEST BUILD_FOLDER "/share/vulkan/implicit_layer.d/VkLayer_shaderbreak.json"
+
+static bool has_number(const struct sb_setting_definition *setting)
+{
+    return setting->type == SB_NUMBER && !setting->is_optional;
+}
+
+/* As Vulkan Configurator does. */
+UNIT_TEST(writing_out_the_manifests_defaults_changes_nothing)
+{
+    json_object *manifest = json_object_from_file(MANIFEST);
+    const char *file = "";
+    for (size_t i = 0; i < SB_SETTING_COUNT; i++)
+        file = sb_format(&arena, "%snsdi_shaderbreak.%s = %s\n", file,
+                         string_at(manifest, text("/layer/features/settings/%zu/key", i)),
+                         string_at(manifest, text("/layer/features/settings/%zu/default", i)));
+    json_object_put(manifest);
+    load();
+    const struct sb_settings unset = settings;
+    const struct sb_constant_rule rule = sb_constant_rule(&unset);
+    load_file(file);
+    assert_int_equal(settings.warnings.count, 0);
+    assert_true(settings.values[SB_SETTING_SAMPLES].given);
+    for (size_t i = 0; i < SB_SETTING_COUNT; i++) {
+        assert_int_equal(settings.values[i].number, unset.values[i].number);
+        assert_null(settings.values[i].text);
+        assert_int_equal(settings.values[i].list.count, 0);
+    }
+    assert_int_equal(sb_constant_rule(&settings).any_name, rule.any_name);
+    load_file("nsdi_shaderbreak.constant_id = 2039");
+    assert_int_not_equal(sb_constant_rule(&settings).any_name, rule.any_name);
+}
+
 UNIT_TEST(the_manifest_describes_the_table)
 {
-    json_object *manifest = json_object_from_file(
-        BUILD_FOLDER "/share/vulkan/implicit_layer.d/VkLayer_shaderbreak.json");
+    json_object *manifest = json_object_from_file(MANIFEST);
     json_object *listed = NULL;
     assert_int_equal(json_pointer_get(manifest, "/layer/features/settings", &listed), 0);
     assert_int_equal(json_object_array_length(listed), SB_SETTING_COUNT);
@@ -186,7 +219,7 @@ UNIT_TEST(the_manifest_describes_the_table)
         if (setting->type == SB_SWITCH)
             initial = setting->initial ? "true" : "false";
         assert_string_equal(string_at(entry, "/default"),
-                            setting->type == SB_NUMBER ? text("%u", setting->initial) : initial);
+                            has_number(setting) ? text("%u", setting->initial) : initial);
         for (size_t n = 0; setting->type == SB_KEYWORD && n < COUNT(setting->choices); n++)
             assert_string_equal(string_at(entry, text("/flags/%zu/key", n)),
                                 setting->choices[n] ? setting->choices[n] : "(absent)");
@@ -203,7 +236,7 @@ UNIT_TEST(the_manual_describes_the_table)
         for (size_t n = 0; setting->choices[n]; n++)
             row = text("%s`%s`%s", row, setting->choices[n], setting->choices[n + 1] ? ", " : " |");
         assert_contains(manual.data,
-                        setting->type == SB_NUMBER ? text("%s`%u`", row, setting->initial) : row);
+                        has_number(setting) ? text("%s`%u`", row, setting->initial) : row);
     }
     free(manual.data);
 }
