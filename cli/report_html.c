@@ -1,6 +1,7 @@
 /* A report as one page that loads nothing. Text from logs is only ever escaped content: it is in
  * no script, style or address. */
 #include "cli/report_model.h"
+#include "report/event.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -97,7 +98,9 @@ static void write_change(const struct sb_report *report, const struct sb_report_
 static void write_cell(const struct sb_report_cell *cell, FILE *out)
 {
     if (cell->outcome == SB_FIRED)
-        (void)fprintf(out, "<td class=fired>%" PRIu64 "%s", cell->hits,
+        (void)fprintf(out, "<td class=fired>%" PRIu64 "%s%s%s", cell->hits,
+                      cell->is_minimum ? "<abbr title=\"" SB_MINIMUM_NOTE "\">+</abbr>" : "",
+                      cell->may_repeat ? "<abbr title=\"" SB_MAY_REPEAT_NOTE "\">*</abbr>" : "",
                       cell->is_new ? " <mark>new</mark>" : "");
     else if (cell->outcome == SB_QUIET)
         put(out, "<td class=quiet>quiet");

@@ -224,6 +224,8 @@ static void on_hit(struct merging *merging, const struct sb_log_event *event)
     struct sb_report_site *site = find_site(merging, at);
     struct sighting *sighting = sight(merging, find_run(merging, event, false), site);
     sighting->fired = true;
+    sighting->cell->may_repeat |= sb_log_bool(event, "may_repeat");
+    sighting->cell->is_minimum |= sb_log_bool(event, "at_least");
     add_up(&sighting->cell->hits, count);
     add_up(&site->hits, count);
     if (!site->source && sb_log_string(event, "source"))

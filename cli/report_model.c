@@ -1,6 +1,7 @@
 /* Puts a merged report in order, compares it with a baseline, and sums it up in words. */
 #include "cli/report_model.h"
 
+#include "report/event.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -203,9 +204,11 @@ const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_
 {
     if (cell->outcome == SB_FIRED)
         (void)snprintf(buffer, SB_CELL_TEXT_SIZE,
-                       "fired %" PRIu64 " time%s in %" PRIu64 " of %" PRIu64 " run%s%s", cell->hits,
-                       sb_plural(cell->hits), cell->fired_runs, cell->runs, sb_plural(cell->runs),
-                       cell->is_new ? ", new on this device" : "");
+                       "fired %" PRIu64 " time%s in %" PRIu64 " of %" PRIu64 " run%s%s%s%s",
+                       cell->hits, sb_plural(cell->hits), cell->fired_runs, cell->runs,
+                       sb_plural(cell->runs), cell->is_new ? ", new on this device" : "",
+                       cell->may_repeat ? "; " SB_MAY_REPEAT_NOTE : "",
+                       cell->is_minimum ? "; " SB_MINIMUM_NOTE : "");
     else if (cell->outcome == SB_QUIET)
         (void)snprintf(buffer, SB_CELL_TEXT_SIZE, "quiet in %" PRIu64 " run%s", cell->runs,
                        sb_plural(cell->runs));

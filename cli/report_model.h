@@ -53,9 +53,10 @@ struct sb_report_cell {
     const struct sb_report_device *device;
     enum sb_outcome outcome;
     uint64_t hits, runs, fired_runs;
-    const char *reason; /* why it was not watched, or NULL */
-    bool is_new;        /* it fired here, and not in the baseline */
-    bool was_live;      /* in some run, debugging may have been off */
+    const char *reason;          /* why it was not watched, or NULL */
+    bool is_new;                 /* it fired here, and not in the baseline */
+    bool may_repeat, is_minimum; /* of some of its hits */
+    bool was_live;               /* in some run, debugging may have been off */
     size_t points;
     struct sb_report_example example; /* its text is NULL if none was kept */
 };
@@ -114,7 +115,7 @@ const char *sb_site_headline(const struct sb_report *report, const struct sb_rep
 /* "new", "known", "no longer fires" or NULL */
 const char *sb_site_change(const struct sb_report *report, const struct sb_report_site *site);
 /* It lasts until the next call with the same buffer. */
-#define SB_CELL_TEXT_SIZE 128
+#define SB_CELL_TEXT_SIZE 320
 const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_TEXT_SIZE]);
 
 /* The caller checks the stream for errors. False, after a complaint, on any other. */

@@ -1,5 +1,6 @@
 /* A report as SARIF 2.1.0: a result for each site that fired, each broken run and each message. */
 #include "cli/report_model.h"
+#include "report/event.h"
 #include "report/json_tree.h"
 
 #include <ctype.h>
@@ -99,6 +100,14 @@ static void put_site(struct sb_json result, const void *context)
     static const char *const outcomes[] = {"fired", "quiet", "inconclusive", "unwatched"};
     const char *text =
         sb_format(result.arena, "%s: %s", site->place, sb_site_headline(report, site));
+    bool may_repeat = false;
+    bool is_minimum = false;
+    SB_EACH (cell, site->cells) {
+        may_repeat |= (*cell)->may_repeat;
+        is_minimum |= (*cell)->is_minimum;
+    }
+    text = sb_format(result.arena, "%s%s%s", text, may_repeat ? "; " SB_MAY_REPEAT_NOTE : "",
+                     is_minimum ? "; " SB_MINIMUM_NOTE : "");
     start_result(result, site->is_breakpoint ? "breakpoint" : "break",
                  site->is_breakpoint ? "note" : "error", text);
     put_location(location_of(result), site->raw_file ? site->raw_file : site->raw_log, site->line,

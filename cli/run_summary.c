@@ -3,6 +3,7 @@
 #include "cli/json_read.h"
 #include "cli/log_reader.h"
 #include "cli/table.h"
+#include "report/event.h"
 #include "report/strings.h"
 
 #include <inttypes.h>
@@ -44,6 +45,8 @@ static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *e
     const char *kind =
         strcmp(text_of(event, "kind"), "breakpoint") == 0 ? "breakpoint" : "DebugBreak";
     summary->hits += count;
+    summary->may_repeat |= sb_log_bool(event, "may_repeat");
+    summary->is_minimum |= sb_log_bool(event, "at_least");
     if (file)
         tally(summary->arena, &summary->sites, count, "%s:%" PRIu64 ": %s in %s()", file,
               sb_log_uint(event, "line"), kind, text_of(event, "function"));
@@ -157,6 +160,10 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
                       summary->unwatched.list.count);
     print_rows(arena, "device", &summary->device_names, false);
     print_rows(arena, "hit", &summary->sites, true);
+    if (summary->may_repeat)
+        print_row(arena, "note", SB_MAY_REPEAT_NOTE);
+    if (summary->is_minimum)
+        print_row(arena, "note", SB_MINIMUM_NOTE);
     print_rows(arena, "unwatched", &summary->unwatched, false);
     print_rows(arena, "error", &summary->errors, false);
     print_rows(arena, "warning", &summary->remarks, false);

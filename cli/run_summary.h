@@ -22,7 +22,8 @@ struct sb_run_summary {
 
     uint64_t devices, ended, lost, hits, printed, dropped, warnings;
     struct sb_tallies device_names, sites, watched, unwatched, errors, remarks;
-    bool is_live;       /* some breaks depended on the switch of debugging=live */
+    bool may_repeat, is_minimum; /* of some hits */
+    bool is_live;                /* some breaks depended on the switch of debugging=live */
     bool is_incomplete; /* a log or a line of one could not be read, which was complained of */
 };
 

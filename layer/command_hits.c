@@ -35,10 +35,38 @@ struct counter {
     uint64_t *counted;
 };
 
-static uint64_t new_hits(const struct counter *counter)
+static uint64_t new_hits(const struct search *search, const struct counter *counter)
 {
-    return sb_context_new_hits(&(struct sb_channel){0}, counter->words,
-                               &(struct sb_site_reader){*counter->counted, 0});
+    uint64_t hits = sb_context_new_hits(&(struct sb_channel){0}, counter->words,
+                                        &(struct sb_site_reader){*counter->counted, 0});
+    return hits && sb_counts_stand(search->device, counter->watch, hits) ? hits : 0;
+}
+
+static bool is_own(const struct counter *counter)
+{
+    return counter->address == counter->watch->context->address;
+}
+
+static bool goes_by_records(const struct search *search, const struct sb_watch *watch)
+{
+    return search->device->lost || watch->has_lost_counts;
+}
+
+static struct sb_harvest salvage(struct search *search, const struct sb_watch *watch, uint32_t site)
+{
+    return sb_context_salvage(search->arena, &watch->probe.sites.items[site].channel,
+                              watch->rings->words, watch->sites[site].reader);
+}
+
+/* Each site has one counter of its own, so its ring is not searched for every command. */
+static bool has_uncounted_records(struct search *search, const struct counter *counter)
+{
+    if (!is_own(counter))
+        return false;
+    if (search->read_running)
+        sb_counts_stand(search->device, counter->watch, 0);
+    return goes_by_records(search, counter->watch) &&
+           salvage(search, counter->watch, counter->site).payloads.count;
 }
 
 static struct sb_watch_shares *shares_of(struct search *search, const struct sb_watch *watch)
@@ -61,7 +89,8 @@ static struct sb_share *share_of(struct search *search, const struct sb_watch *w
 
 static void note_news(struct search *search, const struct counter *counter)
 {
-    if (!new_hits(counter) && !sb_holds(search->held, counter->watch, counter->site))
+    if (!new_hits(search, counter) && !has_uncounted_records(search, counter) &&
+        !sb_holds(search->held, counter->watch, counter->site))
         return;
     struct sb_watch_shares *shares = shares_of(search, counter->watch);
     if (!shares->watch) {
@@ -75,7 +104,7 @@ static void note_news(struct search *search, const struct counter *counter)
 
 static void note_count(struct search *search, const struct counter *counter)
 {
-    uint64_t hits = new_hits(counter);
+    uint64_t hits = new_hits(search, counter);
     const struct sb_watch_shares *shares = hits ? shares_of(search, counter->watch) : NULL;
     if (!shares || !shares->watch || !shares->sites[counter->site].has_news)
         return;
@@ -100,9 +129,11 @@ static void note_records(struct search *search, const struct sb_watch_shares *sh
     const struct sb_watch *watch = shares->watch;
     const struct sb_probed_site *probed = &watch->probe.sites.items[site];
     struct sb_harvest *harvest = &shares->sites[site].harvest;
-    *harvest =
-        sb_context_peek(search->arena, &probed->channel, watch->context->words, watch->rings->words,
-                        watch->sites[site].reader, probed->channel.slots);
+    *harvest = goes_by_records(search, watch)
+                   ? salvage(search, watch, site)
+                   : sb_context_peek(search->arena, &probed->channel, watch->context->words,
+                                     watch->rings->words, watch->sites[site].reader,
+                                     probed->channel.slots);
     harvest->reader.counted = watch->sites[site].reader.counted;
     SB_EACH (payload, harvest->payloads) {
         struct sb_share *share = share_with(search, watch, site, *payload);
@@ -130,8 +161,7 @@ static void list_share(struct search *search, const struct counter *counter)
     struct sb_pipeline *pipeline = counter->pipeline;
     if (!pipeline->tally)
         pipeline->tally = sb_alloc(search->arena, 1, sizeof *pipeline->tally);
-    bool is_own = counter->address == counter->watch->context->address;
-    share->tally = is_own ? pipeline->tally : &news_of(search, counter->address)->tally;
+    share->tally = is_own(counter) ? pipeline->tally : &news_of(search, counter->address)->tally;
     SB_PUSH(search->arena, shares->sites[counter->site].shares, share);
 }
 

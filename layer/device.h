@@ -55,6 +55,7 @@ struct sb_device {
     uint64_t readings;
     uint64_t hangs; /* how many batches have been found hung */
     bool lost;
+    bool has_lost_counts; /* some watch has, and that is yet to be said */
 };
 
 /* Takes a device, a queue or a command buffer. */

@@ -78,6 +78,11 @@ void sb_deliver_hits(struct sb_reading *reading)
     if (reading->parked)
         announce_parked(reading);
     announce_notices(reading);
+    if (reading->found_lost_counts)
+        sb_report_shader(reading->device,
+                         &(struct sb_shader_event){
+                             .reason = "its counters were overwritten, as a device's loss may do; "
+                                       "hits that left no record are missing"});
     if (sb_audience() == SB_MESSENGERS_LATER) {
         park(reading);
         return;

@@ -18,6 +18,7 @@ struct news {
     uint64_t hits;
     const struct sb_share *share; /* if the hits were counted by command */
     bool has_held;                /* one of the hits is the invocation that waits */
+    bool by_records;              /* the counter is not believed, or lags behind them */
 };
 
 struct job {
@@ -38,15 +39,27 @@ static bool flushes(const struct sb_reading *reading, const struct sb_pipeline *
 
 /* Counters may lie across a bus, so those of sites that have never fired are left alone. Only work
  * that has not finished can have counted a hit with no record made. */
-static uint64_t new_hits(const struct sb_reading *reading, const struct sb_watch *watch,
-                         uint32_t site)
+static void count_hits(struct sb_reading *reading, struct news *news)
 {
-    const struct sb_channel *channel = &watch->probe.sites.items[site].channel;
-    const struct sb_site_reader *reader = &watch->sites[site].reader;
-    if (!reading->unfinished && !reading->device->lost &&
-        sb_context_is_untouched(channel, watch->rings->words, reader))
-        return 0;
-    return sb_context_new_hits(channel, watch->context->words, reader);
+    struct sb_device *device = reading->device;
+    struct sb_watch *watch = news->watch;
+    const struct sb_channel *channel = &watch->probe.sites.items[news->site].channel;
+    const struct sb_site_reader *reader = &watch->sites[news->site].reader;
+    if (watch->probe.by_command.push_offset ||
+        (!reading->unfinished && !device->lost &&
+         sb_context_is_untouched(channel, watch->rings->words, reader)))
+        return;
+    uint64_t hits = sb_context_new_hits(channel, watch->context->words, reader);
+    if (!hits && !reading->read_all && !reading->ending && !device->lost)
+        return;
+    news->by_records = !sb_counts_stand(device, watch, hits);
+    if (news->by_records || device->lost) {
+        size_t records = sb_context_salvage(&reading->arena, channel, watch->rings->words, *reader)
+                             .payloads.count;
+        news->by_records |= records > hits;
+        hits = news->by_records ? records : hits;
+    }
+    news->hits = hits;
 }
 
 static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
@@ -59,15 +72,16 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
         for (uint32_t site = 0; site < watch->probe.sites.count; site++) {
             const struct sb_watched_site *state = &watch->sites[site];
-            uint64_t hits = read ? new_hits(reading, watch, site) : 0;
-            bool has_held =
+            struct news news = {pipeline, watch, .site = site};
+            if (read)
+                count_hits(reading, &news);
+            news.has_held =
                 sb_holds(&job->held, watch, site) && !watch->probe.by_command.push_offset;
-            hits += has_held;
-            if (hits && !pipeline->tally)
+            news.hits += news.has_held;
+            if (news.hits && !pipeline->tally)
                 pipeline->tally = sb_alloc(&reading->arena, 1, sizeof *pipeline->tally);
-            if (hits || (state->held_back && flushes(reading, pipeline)))
-                SB_PUSH(&reading->arena, job->news,
-                        (struct news){pipeline, watch, site, hits, NULL, has_held});
+            if (news.hits || (state->held_back && flushes(reading, pipeline)))
+                SB_PUSH(&reading->arena, job->news, news);
         }
     }
     SB_EACH (library, pipeline->libraries)
@@ -116,6 +130,7 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
         .source_from_disk = state->source_from_disk,
         .may_be_hidden = watch->probe.depth_test == SB_DEPTH_LATE,
         .count = news->hits,
+        .is_minimum = news->by_records || watch->has_lost_counts,
         .pipeline = {pipeline->handle, sb_copy_string(arena, pipeline->name)},
         .in_shader_object = news->pipeline->is_shader_object,
     };
@@ -189,6 +204,7 @@ static struct draft draft_notice(struct job *job, const struct news *news)
                                .place = ((int64_t)news->site + 1) << 32};
     struct sb_hit *hit = &notice.event.hit;
     hit->best_effort = news->hits && (reading->device->lost || reading->unfinished);
+    hit->best_effort |= hit->is_minimum;
     hit->unfinished = !reading->device->lost;
     struct sb_harvest harvest = {.reader = state->reader};
     if (news->share) {
@@ -196,6 +212,9 @@ static struct draft draft_notice(struct job *job, const struct news *news)
         harvest.payloads.count = news->share->payloads.count;
         hit->command = news->share->tally->command;
         hit->command.kind = hit->stage->command;
+    } else if (news->by_records) {
+        harvest = sb_context_salvage(arena, &site->channel, watch->rings->words, state->reader);
+        hit->count = harvest.payloads.count + news->has_held;
     } else if (news->hits > news->has_held) {
         harvest = sb_context_peek(arena, &site->channel, watch->context->words, watch->rings->words,
                                   state->reader, news->hits - news->has_held);
@@ -343,6 +362,8 @@ bool sb_read_hits(struct sb_reading *reading)
     struct job job = {.reading = reading};
     bool finished = !reading->device->watched || sb_arena_run(&reading->arena, read_hits, &job);
     reading->notices.count = job.notices_taken;
+    reading->found_lost_counts = reading->device->has_lost_counts;
+    reading->device->has_lost_counts = false;
     reading->resume = sb_resume_if_due(reading->device);
     if (reading->notices.count)
         qsort(reading->notices.items, reading->notices.count, sizeof *reading->notices.items,

@@ -25,6 +25,7 @@ struct sb_reading {
 
     struct sb_arena arena; /* events own copies of all they say, to outlive the lock */
     SB_ARRAY(struct sb_notice) notices;
+    bool found_lost_counts;
     struct sb_resume_event resume; /* with a reason if the reading has ended a pause */
 
     /* These are for notices.h. */

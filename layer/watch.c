@@ -8,6 +8,11 @@
 
 #define MAX_SOURCE_FILE_BYTES ((size_t)16 << 20)
 #define MAX_POLLED_LOCAL_COUNTERS 16
+/* Between two reads. At 10^11 hits a second, it would take most of an hour. */
+#define MAX_BELIEVABLE_HITS ((uint64_t)1 << 48)
+#define ADDRESSES_OF(watch)                                                                        \
+    ((const uint64_t[]){[SB_PART_COUNTERS] = (watch)->context->address,                            \
+                        [SB_PART_RINGS] = (watch)->rings->address})
 
 /* A site with no ring has its counter read at every completion, which is slow across a bus. */
 static bool is_cheap_to_poll(const struct sb_probe *probe)
@@ -30,11 +35,16 @@ static bool allocate_context(struct sb_device *device, const struct sb_probe *pr
         sb_release_allocation(device, watch->context);
         return false;
     }
-    sb_write_header(
-        watch->context->words,
-        (const uint64_t[]){
-            [SB_PART_COUNTERS] = watch->context->address, [SB_PART_RINGS] = watch->rings->address});
+    sb_write_header(watch->context->words, ADDRESSES_OF(watch));
     return true;
+}
+
+bool sb_counts_stand(struct sb_device *device, struct sb_watch *watch, uint64_t hits)
+{
+    if (!watch->has_lost_counts && (hits > MAX_BELIEVABLE_HITS ||
+                                    !sb_header_stands(watch->context->words, ADDRESSES_OF(watch))))
+        watch->has_lost_counts = device->has_lost_counts = true;
+    return !watch->has_lost_counts;
 }
 
 struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code,

@@ -22,6 +22,7 @@ struct sb_watch {
     struct sb_allocation *context; /* its counters, whose address the shader is given */
     struct sb_allocation *rings;
     struct sb_pushed_stage pushed;
+    bool has_lost_counts; /* its counters were overwritten, so only records count from now on */
     struct sb_site_reader held_reader; /* of the probe's held channel */
     struct sb_watched_site sites[];    /* as many as the probe has */
 };
@@ -32,6 +33,10 @@ struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code,
                               struct sb_probe *probe);
 /* Frees a list, which may be empty. */
 void sb_free_watches(struct sb_device *device, struct sb_watch *watches);
+/* Whether the counters can be believed, given the new hits that one of them has just shown. The
+ * memory of a lost device is undefined, even before a call has told of the loss. The caller holds
+ * the device's lock. */
+bool sb_counts_stand(struct sb_device *device, struct sb_watch *watch, uint64_t hits);
 /* Fills in the site's source text, the first time that it is asked for. */
 void sb_seek_source(struct sb_watch *watch, uint32_t site);
 

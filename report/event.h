@@ -9,6 +9,11 @@
 
 #define SB_LOG_FORMAT 1
 
+/* What goes with a count wherever it is shown. */
+#define SB_MAY_REPEAT_NOTE                                                                         \
+    "a GPU may shade a vertex more than once, as tiling GPUs do, and each time counts"
+#define SB_MINIMUM_NOTE "the counter was lost, so only the hits that left a record are counted"
+
 struct sb_object {
     uint64_t handle;  /* 0 if there is no such object, or it is not known which */
     const char *name; /* or NULL */
@@ -50,6 +55,7 @@ struct sb_hit {
     bool best_effort;
     bool unfinished; /* why it is best effort, unless the device was lost */
     uint64_t count;
+    bool is_minimum;        /* the counter was lost, so `count` is that of the records */
     uint64_t held_back;     /* how many of `count` were read earlier and not yet announced */
     uint64_t more_commands; /* those that `count` adds up, having no message of their own */
     struct sb_object pipeline;

@@ -90,6 +90,10 @@ static void put_site(struct sb_json to, const struct sb_hit *hit)
     put_handle(to, "pipeline_handle", hit->pipeline.handle);
     sb_json_bool(to, "shader_object", hit->in_shader_object);
     sb_json_bool(to, "best_effort", hit->best_effort);
+    if (sb_may_repeat(hit->stage))
+        sb_json_bool(to, "may_repeat", true);
+    if (hit->is_minimum)
+        sb_json_bool(to, "at_least", true);
 }
 
 static void put_printed(struct sb_json to, const struct sb_hit *hit)

@@ -157,6 +157,14 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
         say(text, "note: this site keeps firing; %" PRIu64 " of these hits are from earlier reads",
             hit->held_back);
     }
+    if (sb_may_repeat(hit->stage)) {
+        next_line(text);
+        say(text, "note: " SB_MAY_REPEAT_NOTE);
+    }
+    if (hit->is_minimum) {
+        next_line(text);
+        say(text, "note: " SB_MINIMUM_NOTE);
+    }
     if (hit->may_be_hidden) {
         next_line(text);
         say(text, "note: the depth test comes after this shader, so the fragment may be hidden");

@@ -37,6 +37,16 @@ void sb_write_header(volatile uint32_t *counters, const uint64_t addresses[SB_PA
             counters[part * SB_ADDRESS_WORDS + half] = (uint32_t)(addresses[part] >> 32 * half);
 }
 
+bool sb_header_stands(const volatile uint32_t *counters, const uint64_t addresses[SB_PART_COUNT])
+{
+    uint32_t written[HEADER_WORDS];
+    sb_write_header(written, addresses);
+    for (size_t i = 0; i < SB_COUNT(written); i++)
+        if (counters[i] != written[i])
+            return false;
+    return true;
+}
+
 bool sb_context_is_untouched(const struct sb_channel *channel, const volatile uint32_t *rings,
                              const struct sb_site_reader *reader)
 {
@@ -100,6 +110,22 @@ struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channe
     /* Otherwise the tickets that remain are hits under way, whose records the next read finds. */
     if (issued >= channel->slots || !harvest.payloads.count)
         harvest.reader.window = reader.window + issued;
+    return harvest;
+}
+
+struct sb_harvest sb_context_salvage(struct sb_arena *arena, const struct sb_channel *channel,
+                                     const volatile uint32_t *rings, struct sb_site_reader reader)
+{
+    atomic_thread_fence(memory_order_acquire);
+    struct sb_harvest harvest = {.reader = reader};
+    for (uint32_t i = 0; i < channel->slots; i++) {
+        const uint32_t *payload = copy_payload(arena, channel, rings, reader.window + i);
+        if (payload) {
+            SB_PUSH(arena, harvest.payloads, payload);
+            harvest.reader.window = reader.window + i + 1;
+            harvest.reader.counted++;
+        }
+    }
     return harvest;
 }
 

@@ -74,6 +74,8 @@ struct sb_channel sb_add_channel(struct sb_context_layout *layout, uint32_t slot
                                  uint32_t payload_words);
 
 void sb_write_header(volatile uint32_t *counters, const uint64_t addresses[SB_PART_COUNT]);
+/* False once something has overwritten the counters, as a device's reset may. */
+bool sb_header_stands(const volatile uint32_t *counters, const uint64_t addresses[SB_PART_COUNT]);
 
 /* The host's own memory of a site, so that nothing it relies on can be overwritten by a shader. */
 struct sb_site_reader {
@@ -97,6 +99,10 @@ struct sb_harvest {
 struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channel *channel,
                                   const volatile uint32_t *counters, const volatile uint32_t *rings,
                                   struct sb_site_reader reader, uint64_t hits);
+/* Copies the records that have not been taken, and counts one hit for each, without the counters.
+ */
+struct sb_harvest sb_context_salvage(struct sb_arena *arena, const struct sb_channel *channel,
+                                     const volatile uint32_t *rings, struct sb_site_reader reader);
 /* Of the ids that start a payload. It is never 0. */
 uint32_t sb_invocation_key(const uint32_t *ids, size_t count);
 /* Takes those hits, and reopens the slots. */

@@ -73,6 +73,13 @@ const struct sb_stage *sb_stage(SpvExecutionModel model)
     return &unknown;
 }
 
+bool sb_may_repeat(const struct sb_stage *stage)
+{
+    return stage->model == SpvExecutionModelVertex || stage->model == SpvExecutionModelGeometry ||
+           stage->model == SpvExecutionModelTessellationControl ||
+           stage->model == SpvExecutionModelTessellationEvaluation;
+}
+
 uint32_t sb_invocation_words(const struct sb_stage *stage)
 {
     uint32_t words = 0;

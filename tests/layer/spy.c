@@ -8,8 +8,8 @@
 #define INSTANCE_HOOKS(X)                                                                          \
     X(CreateDevice)                                                                                \
     X(GetPhysicalDeviceFeatures2)                                                                  \
-    X(GetPhysicalDeviceProperties) X(EnumerateDeviceExtensionProperties)                           \
-        X(GetPhysicalDeviceMemoryProperties)
+    X(GetPhysicalDeviceProperties)                                                                 \
+    X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceMemoryProperties)
 #define DEVICE_HOOKS(X)                                                                            \
     X(CreateShaderModule)                                                                          \
     X(DestroyShaderModule)                                                                         \
@@ -302,12 +302,15 @@ static void CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32
         next.CmdDispatch(commands, x, y, z);
 }
 
+static _Thread_local VkDeviceSize latest_allocation_size;
+
 static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
                                const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
 {
     spy.allocations++;
     if (spy.refuse_memory)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    latest_allocation_size = info->allocationSize;
     VkMemoryAllocateInfo down = *info;
     if (spy.offer_coherent_memory && info->memoryTypeIndex == coherent_type) {
         spy.coherent_allocations++;
@@ -332,6 +335,9 @@ static VkResult MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize o
     VkResult result = MAY_FAIL(next.MapMemory(device, memory, offset, size, flags, data));
     if (spy.false_mapping)
         *data = spy.false_mapping;
+    unsigned index = spy.mapping_count++;
+    if (result == VK_SUCCESS && index < sizeof spy.mappings / sizeof *spy.mappings)
+        spy.mappings[index] = (struct spy_mapping){*data, latest_allocation_size};
     return result;
 }
 

@@ -41,6 +41,11 @@ struct spy {
     atomic_uint waits, barriers, submits, fences, allocations;
     atomic_long live_memories, live_buffers, live_fences, live_host_blocks, live_host_bytes;
     atomic_uint_fast64_t last_timeout;
+    struct spy_mapping {
+        void *start;
+        size_t size;
+    } mappings[8]; /* the first ones, which may have been freed since */
+    atomic_uint mapping_count;
     bool addresses_enabled, coherent_memory_enabled;
     atomic_uint coherent_allocations;
 

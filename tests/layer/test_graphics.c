@@ -19,6 +19,8 @@ LAYER_TEST(a_vertex_hit_names_vertex_and_instance)
     assert_contains(message->text, "vertex shader of pipeline 0x");
     assert_contains(message->text, ", draw 0 of ");
     assert_contains(message->text, "\n  vertex 2, instance 7");
+    assert_contains(message->text, "note: a GPU may shade a vertex more than once");
+    assert_json(logged("hit"), "/0/may_repeat", "true");
     assert_json(logged("hit"), "/0/samples/0/invocation",
                 "{\"vertex_index\":2,\"instance_index\":7}");
 }
@@ -31,6 +33,8 @@ LAYER_TEST(a_fragment_hit_names_its_pixel)
     assert_contains(message->text, place_of("triangle.frag", "// one pixel"));
     assert_contains(message->text, "\n  fragment (3.5, 5.5, 0.25, 1)");
     assert_json(logged("hit"), "/0/stage", "fragment");
+    assert_lacks(message->text, "more than once");
+    assert_lacks(at(logged("hit"), "/0"), "may_repeat");
     assert_json(logged("hit"), "/0/samples/0/invocation/frag_coord", "[3.5,5.5,0.25,1]");
 }
 

@@ -222,6 +222,13 @@ class Merging(ReportTest):
         self.assertNotIn("666", text)
         self.assertIn("incomplete or wrong", self.report(self.write("log", unsure)))
 
+    def test_a_count_that_may_be_too_high_or_too_low_says_so(self) -> None:
+        for key, note in ("may_repeat", "more than once"), ("at_least", "the counter was lost"):
+            for marked in (False, True):
+                log = self.write("log", device(), hit(3, **{key: marked}), hit(3), end())
+                for form in ("text", "html", "junit", "sarif"):
+                    self.assertEqual(note in self.report("--format", form, log), marked, form)
+
     def test_baseline(self) -> None:
         old = hit(3, source="a") + hit(5, source="b") + hit(9, source="c")
         self.write("old", device(), old, end())
