@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "layer/os.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -41,6 +42,7 @@ static enum sb_status dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    sb_os_reserve_standard_streams();
     enum sb_status status = dispatch(argc, argv);
     if (fflush(stdout) || ferror(stdout))
         status = sb_complain("cannot write the output: %s", strerror(errno));

@@ -127,6 +127,8 @@ static int status_of(const struct job *job, const struct sb_run_summary *summary
         return SB_STATUS_TROUBLE;
     bool failed = (job->fail_on <= FAIL_ON_HIT && summary->hits) ||
                   (job->fail_on <= FAIL_ON_ERROR && (summary->errors.list.count || summary->lost));
+    if (!failed && summary->may_lack_events)
+        return SB_STATUS_TROUBLE;
     return failed ? SB_STATUS_FAILED : SB_STATUS_OK;
 }
 
@@ -145,7 +147,7 @@ static void run_job(void *context)
 
     struct sb_run_summary summary = {.arena = &job->arena, .run_id = job->log.run_id};
     sb_sum_up_run(&job->log, &summary);
-    if (!summary.devices)
+    if (!summary.devices && !summary.may_lack_events)
         explain_absence();
     sb_print_run_summary(&summary);
     if (job->ending.signal)

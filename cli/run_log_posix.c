@@ -1,6 +1,8 @@
 #include "cli/run_log.h"
 
 #include "cli/output.h"
+#include "layer/control_socket.h"
+#include "layer/log_rescue.h"
 #include "report/strings.h"
 
 #include <errno.h>
@@ -82,6 +84,30 @@ static char *absolute(struct sb_arena *arena, const char *path)
     return getcwd(here, sizeof here) ? sb_format(arena, "%s/%s", here, path) : NULL;
 }
 
+static bool guard(struct sb_arena *arena, struct sb_run_log *log)
+{
+    const char *name = strrchr(log->path, '/') + 1;
+    bool is_one_file = !strstr(name, "%p");
+    log->held_path =
+        is_one_file ? log->path : sb_format(arena, "%.*s", (int)(name - log->path), log->path);
+    log->held = open(log->held_path, O_PATH | O_CLOEXEC);
+    int error = log->held < 0 ? errno : 0;
+    if (!error && is_one_file) {
+        log->file = sb_alloc(arena, 1, sizeof *log->file);
+        error = sb_open_log_file(log->file, log->path);
+    }
+    if (error) {
+        sb_complain("cannot use %s as the log: %s", log->path, strerror(error));
+        return false;
+    }
+    char fault[512];
+    log->listener =
+        sb_socket_listen(sb_format(arena, SB_RUN_SOCKET_PREFIX "%s", log->run_id), fault);
+    if (log->listener < 0)
+        sb_complain("a failure to write the log would go unnoticed: %s", fault);
+    return true;
+}
+
 bool sb_begin_run_log(struct sb_arena *arena, const char *path, struct sb_run_log *log)
 {
     uint64_t id = 0;
@@ -110,7 +136,7 @@ bool sb_begin_run_log(struct sb_arena *arena, const char *path, struct sb_run_lo
     log->path = full;
     log->is_temporary = is_temporary;
     find_files(arena, log);
-    return true;
+    return guard(arena, log);
 }
 
 /* Another run may have been half way through a line when the size was taken. */
@@ -130,8 +156,32 @@ static uint64_t first_line_from(const char *path, uint64_t offset)
     return offset;
 }
 
+/* True after a complaint. */
+static bool had_trouble(const struct sb_run_log *log)
+{
+    struct stat then;
+    struct stat now;
+    bool is_gone = fstat(log->held, &then) || stat(log->held_path, &now) ||
+                   then.st_dev != now.st_dev || then.st_ino != now.st_ino;
+    if (is_gone)
+        sb_complain("the log %s was deleted or moved during the run, so events may be missing",
+                    log->path);
+    /* They wait in the socket's queue, and one says enough. */
+    int caller = sb_socket_accept(log->listener, NULL);
+    if (caller < 0)
+        return is_gone;
+    char message[PATH_MAX + 256] = "";
+    ssize_t size = read(caller, message, sizeof message - 1);
+    close(caller);
+    sb_complain("events may be missing: the layer %s", size > 0 ? message : "cannot write the log");
+    return true;
+}
+
 void sb_sum_up_run(const struct sb_run_log *log, struct sb_run_summary *summary)
 {
+    summary->may_lack_events = had_trouble(log);
+    if (log->file)
+        sb_restore_log(log->file);
     struct sb_run_log now = {.path = log->path};
     find_files(summary->arena, &now);
     SB_EACH (file, now.earlier) {
@@ -147,6 +197,12 @@ void sb_sum_up_run(const struct sb_run_log *log, struct sb_run_summary *summary)
 
 void sb_end_run_log(const struct sb_run_log *log)
 {
+    if (log->file)
+        sb_close_log_file(log->file);
+    if (log->held > 0)
+        close(log->held);
+    if (log->listener > 0)
+        close(log->listener);
     if (log->is_temporary)
         unlink(log->path);
 }

@@ -24,7 +24,8 @@ struct sb_run_summary {
     struct sb_tallies device_names, sites, watched, unwatched, errors, remarks;
     bool may_repeat, is_minimum; /* of some hits */
     bool is_live;                /* some breaks depended on the switch of debugging=live */
-    bool is_incomplete; /* a log or a line of one could not be read, which was complained of */
+    bool may_lack_events; /* the log was deleted or could not be written, which was complained of */
+    bool is_incomplete;   /* a log or a line of one could not be read, which was complained of */
 };
 
 /* Adds the events from that byte on. */

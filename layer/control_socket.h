@@ -20,7 +20,5 @@ void sb_socket_remove(const char *address);
 int sb_socket_accept(int listener, uint32_t *pid);
 /* -1 and errno on failure; EPERM if another user listens there. */
 int sb_socket_connect(const char *address);
-/* Moves a new descriptor off the place of a closed standard stream. -1 stays -1. */
-int sb_above_standard_streams(int descriptor);
 
 #endif

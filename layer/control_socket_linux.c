@@ -1,7 +1,8 @@
 #include "layer/control_socket.h"
 
+#include "layer/os.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
@@ -58,15 +59,6 @@ static int give_up(int descriptor, int error)
     close(descriptor);
     errno = error;
     return -1;
-}
-
-int sb_above_standard_streams(int descriptor)
-{
-    if (descriptor < 0 || descriptor > STDERR_FILENO)
-        return descriptor;
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    give_up(descriptor, errno);
-    return moved;
 }
 
 static int open_socket(const char *address, bool listening)

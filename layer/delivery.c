@@ -1,6 +1,7 @@
 #include "layer/delivery.h"
 
 #include "layer/control.h"
+#include "layer/log_rescue.h"
 #include "layer/message.h"
 #include "layer/os.h"
 #include "layer/tools.h"
@@ -59,13 +60,28 @@ static const char *log_path(struct sb_arena *arena, const struct sb_outlets *out
     return sb_format(arena, "%s%s", path, rest);
 }
 
-static void warn_of_log(struct delivery *delivery, int error)
+static void warn_of_log(struct delivery *delivery, struct sb_log_outcome outcome)
 {
-    if (atomic_exchange(&delivery->outlets->log_failed, true))
-        return;
-    const char *message = sb_format(&delivery->arena, "cannot write the log %s: %s",
-                                    log_path(&delivery->arena, delivery->outlets), strerror(error));
-    sb_report_setting(delivery->outlets, message);
+    struct sb_arena *arena = &delivery->arena;
+    struct sb_outlets *outlets = delivery->outlets;
+    if (outcome.error && !atomic_exchange(&outlets->log_failed, true)) {
+        const char *message = sb_format(arena, "cannot write the log %s: %s",
+                                        log_path(arena, outlets), strerror(outcome.error));
+        const char *run_id = outlets->settings->values[SB_SETTING_RUN_ID].text;
+        if (run_id)
+            sb_tell_run(run_id, message);
+        sb_report_setting(outlets, message);
+    }
+    if (outcome.was_dropped && !atomic_exchange(&outlets->log_dropped_lines, true))
+        sb_report_setting(outlets, sb_format(arena,
+                                             "events are missing from the log %s: there was no "
+                                             "room for them to wait until it could be written",
+                                             log_path(arena, outlets)));
+    if (outcome.was_restored && !atomic_exchange(&outlets->log_was_restored, true))
+        sb_report_setting(
+            outlets,
+            sb_format(arena, "the log %s was deleted, and has been made again with what it held",
+                      log_path(arena, outlets)));
 }
 
 static void open_log(void *context)
@@ -73,8 +89,7 @@ static void open_log(void *context)
     struct delivery *delivery = context;
     struct sb_outlets *outlets = delivery->outlets;
     int error = sb_open_log_file(&outlets->log, log_path(&delivery->arena, outlets));
-    if (error)
-        warn_of_log(delivery, error);
+    warn_of_log(delivery, (struct sb_log_outcome){.error = error});
 }
 
 void sb_open_outlets(struct sb_outlets *outlets, const VkInstanceCreateInfo *info)
@@ -144,15 +159,16 @@ static void write_line(void *context)
     const struct sb_event *event = delivery->event;
     struct sb_arena *arena = &delivery->arena;
     struct sb_outlets *outlets = delivery->outlets;
-    int error =
-        delivery->to_log
-            ? sb_append_line(&outlets->log, line_of(arena, outlets, delivery->device, event, false))
-            : 0;
+    struct sb_log_outcome outcome = {0};
+    /* Warnings of the log's own trouble are settings, and must get in to explain the gap. */
+    if (delivery->to_log)
+        outcome =
+            sb_append_line(&outlets->log, line_of(arena, outlets, delivery->device, event, false),
+                           event->kind == SB_EVENT_SETTING);
     if (delivery->to_debugger)
         sb_tell_debugger(sb_debugger_line(arena, outlets, delivery->device, event),
                          sb_is_from_site(event) && event->kind != SB_EVENT_PAUSE);
-    if (error)
-        warn_of_log(delivery, error);
+    warn_of_log(delivery, outcome);
 }
 
 static void send_line(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event,
@@ -165,7 +181,7 @@ static void send_line(struct sb_outlets *outlets, uint32_t device, const struct 
 
 void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
 {
-    send_line(outlets, device, event, outlets->log.file >= 0 && !outlets->log_failed);
+    send_line(outlets, device, event, outlets->log.file >= 0);
 }
 
 void sb_log_for_debugger(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)

@@ -14,7 +14,7 @@
 struct sb_outlets {
     const struct sb_settings *settings;
     struct sb_log_file log;
-    atomic_bool log_failed;
+    atomic_bool log_failed, log_dropped_lines, log_was_restored; /* each is said once */
     pthread_mutex_t lock; /* guards the messengers; never held while one is called */
     struct sb_messenger *messengers;
 };

@@ -1,47 +1,31 @@
 #include "layer/log_file.h"
 
+#include "layer/log_rescue.h"
 #include "layer/os.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+struct sb_log_line {
+    struct sb_log_line *prev, *next;
+    char text[];
+};
 
 #ifdef _WIN32
 /* There it is left to readers to step over a stump. */
-static int open_editor(int file, const char *path)
-{
-    (void)file, (void)path;
-    return -1;
-}
-
 static bool mend(const struct sb_log_file *log, const char *line)
 {
     (void)log, (void)line;
     return true;
 }
 #else
-#include <fcntl.h>
 #include <json.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAX_STUMP (64 << 20)
 #define MAX_DEPTH 1024
-
-static int open_editor(int file, const char *path)
-{
-    struct stat first;
-    struct stat second;
-    if (fstat(file, &first) || !S_ISREG(first.st_mode))
-        return -1;
-    int editor = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-    if (editor >= 0 && (fstat(editor, &second) || first.st_dev != second.st_dev ||
-                        first.st_ino != second.st_ino)) {
-        close(editor);
-        return -1;
-    }
-    return editor;
-}
 
 /* The start of the line that `end` is in or at the end of. -1 if that cannot be told. */
 static off_t start_of_line(int file, off_t end)
@@ -105,30 +89,74 @@ static bool mend(const struct sb_log_file *log, const char *line)
 
 int sb_open_log_file(struct sb_log_file *log, const char *path)
 {
-    log->file = sb_os_open_for_append(path);
+    *log = (struct sb_log_file){.file = sb_os_open_for_append(path)};
     if (log->file < 0)
         return errno;
-    log->editor = open_editor(log->file, path);
+    sb_open_log_editor(log, path);
     pthread_mutex_init(&log->lock, NULL);
     return 0;
 }
 
-int sb_append_line(struct sb_log_file *log, const char *line)
+static int write_line(const struct sb_log_file *log, const char *line)
 {
-    if (log->editor < 0)
-        return sb_os_append(log->file, line);
-    pthread_mutex_lock(&log->lock);
     int error = sb_os_append(log->file, line);
-    if (!error && !mend(log, line))
+    if (!error && log->editor >= 0 && !mend(log, line))
         error = sb_os_append(log->file, line);
-    pthread_mutex_unlock(&log->lock);
     return error;
+}
+
+static void forget_oldest(struct sb_log_file *log)
+{
+    struct sb_log_line *oldest = log->backlog;
+    DL_DELETE(log->backlog, oldest);
+    log->backlog_bytes -= strlen(oldest->text);
+    free(oldest);
+}
+
+static int write_backlog(struct sb_log_file *log)
+{
+    int error = 0;
+    while (log->backlog && !(error = write_line(log, log->backlog->text)))
+        forget_oldest(log);
+    return error;
+}
+
+static bool postpone(struct sb_log_file *log, const char *text, bool is_vital)
+{
+    size_t length = strlen(text);
+    bool fits = is_vital || log->backlog_bytes + length <= (size_t)SB_MAX_BACKLOG_MIB << 20;
+    struct sb_log_line *line = fits ? malloc(sizeof *line + length + 1) : NULL;
+    if (!line)
+        return false;
+    memcpy(line->text, text, length + 1);
+    DL_APPEND(log->backlog, line);
+    log->backlog_bytes += length;
+    return true;
+}
+
+struct sb_log_outcome sb_append_line(struct sb_log_file *log, const char *line, bool is_vital)
+{
+    pthread_mutex_lock(&log->lock);
+    int error = write_backlog(log);
+    if (!error)
+        error = write_line(log, line);
+    bool was_dropped = error && !postpone(log, line, is_vital);
+    /* After the write, so that no line is left behind in a file that was deleted in between. */
+    struct sb_log_outcome outcome = sb_restore_log(log);
+    pthread_mutex_unlock(&log->lock);
+    outcome.error = error ? error : outcome.error;
+    outcome.was_dropped = was_dropped;
+    return outcome;
 }
 
 void sb_close_log_file(struct sb_log_file *log)
 {
     if (log->file < 0)
         return;
+    write_backlog(log);
+    sb_restore_log(log);
+    while (log->backlog)
+        forget_oldest(log);
     sb_os_close(log->file);
     if (log->editor >= 0)
         sb_os_close(log->editor);

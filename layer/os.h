@@ -35,6 +35,13 @@ struct sb_file {
 /* Regular files only, so it never blocks on a pipe or a device. */
 struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t limit);
 
+/* Moves a new descriptor off the place of a closed standard stream, where it would get what is
+ * printed. -1 stays -1. Not on Windows, whose handles are never mistaken so. */
+int sb_above_standard_streams(int descriptor);
+/* For a program of our own: keeps all later descriptors off those places. The streams still fail
+ * as closed ones do, and are closed in the programs that it runs. */
+void sb_os_reserve_standard_streams(void);
+
 /* -1 and errno on failure. */
 int sb_os_open_for_append(const char *path);
 /* One write, so that lines of several processes do not mix. It raises no signal, and returns 0 or

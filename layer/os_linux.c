@@ -41,8 +41,18 @@ bool sb_os_is_elevated(void)
     return getauxval(AT_SECURE) != 0;
 }
 
+static bool started_without_stderr;
+
+__attribute__((constructor)) static void look_at_stderr(void)
+{
+    started_without_stderr = fcntl(STDERR_FILENO, F_GETFD) < 0;
+}
+
 void sb_os_print(const char *text)
 {
+    /* A new stderr would be inheritable. This is somebody's file, such as the driver's cache. */
+    if (started_without_stderr && fcntl(STDERR_FILENO, F_GETFD) & FD_CLOEXEC)
+        return;
     sb_os_append(STDERR_FILENO, text);
 }
 #endif
@@ -102,6 +112,37 @@ const char *sb_os_library_of(void (*function)(void))
     return slash ? slash + 1 : library.dli_fname;
 }
 
+int sb_above_standard_streams(int descriptor)
+{
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int error = errno;
+    close(descriptor);
+    errno = error;
+    return moved;
+}
+
+void sb_os_reserve_standard_streams(void)
+{
+    /* Each takes the lowest free number, and can be neither read nor written. */
+    int descriptor = 0;
+    do
+        descriptor = open("/", O_PATH | O_CLOEXEC);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static FILE *open_to_read(const char *path)
+{
+    int file = sb_above_standard_streams(open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    FILE *stream = file < 0 ? NULL : fdopen(file, "r");
+    if (!stream && file >= 0)
+        close(file);
+    return stream;
+}
+
 struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t limit)
 {
     struct stat status;
@@ -113,7 +154,7 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
         return (struct sb_file){.error = EFBIG};
 
     char *bytes = sb_alloc(arena, (size_t)status.st_size + 1, 1);
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = open_to_read(path);
     if (!stream)
         return (struct sb_file){.error = errno};
     size_t size = fread(bytes, 1, (size_t)status.st_size, stream);
@@ -127,7 +168,8 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
 int sb_os_open_for_append(const char *path)
 {
     /* Opening a pipe that nobody reads must fail, not wait. */
-    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+    int file = sb_above_standard_streams(
+        open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666));
     if (file >= 0)
         (void)fcntl(file, F_SETFL, O_APPEND);
     return file;
@@ -183,9 +225,12 @@ bool sb_os_is_readable(const void *address)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return false;
-    bool readable = write(ends[1], address, 1) == 1;
-    close(ends[0]);
-    close(ends[1]);
+    for (size_t i = 0; i < SB_COUNT(ends); i++)
+        ends[i] = sb_above_standard_streams(ends[i]);
+    bool readable = ends[0] >= 0 && ends[1] >= 0 && write(ends[1], address, 1) == 1;
+    for (size_t i = 0; i < SB_COUNT(ends); i++)
+        if (ends[i] >= 0)
+            close(ends[i]);
     return readable;
 }
 
@@ -208,7 +253,7 @@ bool sb_os_glob_matches(const char *pattern, const char *text)
 void sb_os_trap(void)
 {
     static const char key[] = "TracerPid:";
-    FILE *status = fopen("/proc/self/status", "re");
+    FILE *status = open_to_read("/proc/self/status");
     if (!status)
         return;
     bool traced = false;

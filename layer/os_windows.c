@@ -302,6 +302,10 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
 }
 
 /* With this access alone, the system puts each write at the end. Handles fit in 32 bits. */
+void sb_os_reserve_standard_streams(void)
+{
+}
+
 int sb_os_open_for_append(const char *path)
 {
     HANDLE file = open_path(path, FILE_APPEND_DATA | SYNCHRONIZE, OPEN_ALWAYS);

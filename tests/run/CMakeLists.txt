@@ -10,10 +10,10 @@ endif()
 
 set(environment BUILD=${PROJECT_BINARY_DIR} MAIN_DRIVER=${MAIN_DRIVER} CMAKE=${CMAKE_COMMAND}
     NEW_LOADER=${SDK_VULKAN_LOADER} OLD_LOADER=${SYSTEM_VULKAN_LOADER})
-set(suites command log)
+set(suites command log rescue)
 if(SHADERBREAK_SANITIZE)
   # The light tests that reach the most code that handles memory.
-  set(only -k Summary -k each_process -k stump -k newline)
+  set(only -k Summary -k each_process -k stump -k newline -k deleted)
 else()
   list(APPEND suites loaders processes)
 endif()

@@ -1,17 +1,24 @@
-/* A program to run and to kill: usage: run-subject LOADER FILE.spv ROUNDS BAD [lose|kill]
- * In each round, the first BAD of 64 values are the one that assert.comp objects to. It can end
- * with a lost device, for which the spy must be found, or by SIGKILL. */
+/* A program to run and to kill: usage: run-subject LOADER FILE.spv ROUNDS BAD [WAY]
+ * In each round, the first BAD of 64 values are the one that assert.comp objects to. The ways:
+ *   lose      It ends with a lost device, for which the spy must be found.
+ *   kill      It ends by SIGKILL.
+ *   wait      It reads a byte, or the end of its input, before each round but the first.
+ *   redirect  Once it has a device, a file of that name becomes its stderr.
+ *   private   Likewise, but close-on-exec, as a library's own file is. */
 #include "tests/layer/spy.h"
 #include "tests/support/gpu.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int main(int argc, char **argv)
 {
     if (argc < 5)
-        die("usage: run-subject LOADER FILE.spv ROUNDS BAD [lose|kill]");
+        die("usage: run-subject LOADER FILE.spv ROUNDS BAD [WAY]");
     unsigned long rounds = strtoul(argv[3], NULL, 10);
     unsigned long bad = strtoul(argv[4], NULL, 10);
     const char *ending = argc > 5 ? argv[5] : "";
@@ -25,6 +32,11 @@ int main(int argc, char **argv)
     if (!gpu_open_instance(&gpu, &options))
         die("There is no Vulkan device.");
     gpu_open_device(&gpu, &options);
+    bool is_private = strcmp(ending, "private") == 0;
+    if (is_private || strcmp(ending, "redirect") == 0) {
+        dup2(open(ending, O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
+        fcntl(STDERR_FILENO, F_SETFD, is_private ? FD_CLOEXEC : 0);
+    }
     struct blob code = read_file(argv[2]);
     VkPipeline pipeline = gpu_compute_with(&gpu, gpu_module_from(&gpu, code), NULL);
     free(code.data);
@@ -34,6 +46,8 @@ int main(int argc, char **argv)
     gpu_dispatch(commands, pipeline, 1);
     gpu_end(commands);
     for (unsigned long round = 0; round < rounds; round++) {
+        if (round && strcmp(ending, "wait") == 0)
+            (void)getchar();
         for (uint32_t i = 0; i < 64; i++)
             gpu.data[i] = i < bad ? 0xbad : i;
         gpu_run(&gpu, commands);
