@@ -26,4 +26,7 @@ if(SHADERBREAK_TESTS)
   add_subdirectory(install)
   add_subdirectory(bench)
   add_subdirectory(bundle)
+  add_test(NAME tools.skips
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/support/test_skips.py
+                   ${CMAKE_CTEST_COMMAND})
 endif()

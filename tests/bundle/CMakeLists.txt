@@ -1,6 +1,11 @@
 # The bundle takes its tools from the conda environment, whose binaries suit any glibc and whose
 # packages have their licences. A sanitized build is not one to ship.
-if(SHADERBREAK_SANITIZE OR NOT EXISTS ${SHADERBREAK_SDK}/conda-meta)
+if(SHADERBREAK_SANITIZE)
+  return()
+elseif(NOT EXISTS ${SHADERBREAK_SDK}/conda-meta)
+  add_test(NAME bundle.moved
+           COMMAND sh -c "echo '# skipping: the SDK is not that of environment.yml' && exit 77")
+  allow_skips()
   return()
 endif()
 

@@ -146,7 +146,7 @@ limited() {
     running=$!
     wait "$running" 2>/dev/null
     status=$? running=
-    if ((status == 0)); then
+    if ((status == 0 || status == 77)); then # 77 is a suite with skips, which are counted apart
         verdict=ok
     elif ((status == 124 || (status == 137 && SECONDS - start >= seconds))); then
         verdict="FAILED: out of time after $seconds s"

@@ -3,6 +3,7 @@
 #include "tests/check/modules.h"
 
 #include <json.h>
+#include <unistd.h>
 
 static const char *string_of(json_object *object, const char *key)
 {
@@ -86,6 +87,8 @@ UNIT_TEST(version_100_matches_its_grammar)
 
 UNIT_TEST(the_newest_version_in_the_headers_matches_its_grammar)
 {
+    if (access(GRAMMAR_FOLDER "/extinst.nonsemantic.shader.debuginfo.grammar.json", F_OK))
+        SKIP("these SPIR-V headers have only version 100 of the debug info");
     compare("nonsemantic.shader.debuginfo", SB_SET_SHADER_DEBUG_INFO);
 }
 

@@ -515,8 +515,10 @@ UNIT_TEST(a_start_calls_the_debugger_and_waits_for_ready)
 static uid_t stranger(void)
 {
     uid_t user = 40000 + (uid_t)getpid() % 20000;
-    if (seteuid(user) || seteuid(0) || access(text("/tmp/shaderbreak-%u", user), F_OK) == 0)
-        skip();
+    while (access(text("/tmp/shaderbreak-%u", user), F_OK) == 0)
+        user++;
+    if (seteuid(user) || seteuid(0))
+        SKIP("only root can act as another user");
     return user;
 }
 

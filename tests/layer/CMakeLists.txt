@@ -115,3 +115,4 @@ set_tests_properties(${tests} PROPERTIES TIMEOUT 300)
 # A fresh build has no times to go by. The longest start first, so that none runs alone at the end.
 list(FILTER tests INCLUDE REGEX "\\.(differential|failures|growth|rays|symbols)$")
 set_tests_properties(${tests} PROPERTIES COST 10)
+allow_skips()

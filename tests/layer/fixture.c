@@ -136,7 +136,7 @@ int main(int argc, char **argv)
     if (mkdir(scratch_path("home"), 0700) || chdir(scratch_path("home")))
         die("cannot enter the scratch folder");
     gpu_load_vulkan(old_loader ? SYSTEM_VULKAN_LOADER : SDK_VULKAN_LOADER);
-    return _cmocka_run_group_tests(argv[0], tests, test_count, NULL, NULL) != 0;
+    return run_suite(argv[0], tests, test_count);
 }
 
 void count_host_allocations(void)

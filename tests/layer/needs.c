@@ -1,15 +1,6 @@
 #include "tests/layer/fixture.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-_Noreturn void skip_because(const char *reason)
-{
-    (void)printf("# skipping: %s\n", reason);
-    (void)fflush(stdout);
-    skip();
-    abort();
-}
 
 static void open_without_layers(struct gpu *probe, uint32_t api_version)
 {

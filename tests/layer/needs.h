@@ -5,9 +5,6 @@
 #include "tests/support/checks.h"
 #include "tests/support/gpu.h"
 
-#define SKIP(...) skip_because(text(__VA_ARGS__))
-_Noreturn void skip_because(const char *reason);
-
 /* These skip the test on a driver that lacks something. Call them before start. */
 void need(uint32_t api_version, const char *const *extensions);
 void need_instance_extension(const char *name);

@@ -10,6 +10,24 @@ _Noreturn void fail_at(const char *file, int line, const char *message)
     abort();
 }
 
+static bool has_skipped;
+
+_Noreturn void skip_because(const char *reason)
+{
+    has_skipped = true;
+    (void)printf("# skipping: %s\n", reason);
+    (void)fflush(stdout);
+    _skip(__FILE__, __LINE__);
+    abort();
+}
+
+int run_suite(const char *name, const struct CMUnitTest *tests, size_t count)
+{
+    if (_cmocka_run_group_tests(name, tests, count, NULL, NULL))
+        return 1;
+    return has_skipped ? 77 : 0;
+}
+
 void check_text(const char *file, int line, const char *haystack, const char *needle, bool wanted)
 {
     if (!haystack || (strstr(haystack, needle) != NULL) != wanted)

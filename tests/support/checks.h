@@ -20,6 +20,14 @@ _Noreturn void fail_at(const char *file, int line, const char *message);
 #define FAIL(...) fail_at(__FILE__, __LINE__, text(__VA_ARGS__))
 #define REQUIRE(condition) ((condition) ? (void)0 : FAIL("%s", #condition))
 
+/* Ends a test that this machine cannot run, and prints why. ./dev test accepts only the reasons in
+ * tests/skips.txt. */
+#undef skip
+#define SKIP(...) skip_because(text(__VA_ARGS__))
+_Noreturn void skip_because(const char *reason);
+/* Gives main's result: 1 if a test failed, else 77, which CTest knows, if one was skipped. */
+int run_suite(const char *name, const struct CMUnitTest *tests, size_t count);
+
 #define assert_contains(haystack, needle) check_text(__FILE__, __LINE__, haystack, needle, true)
 #define assert_lacks(haystack, needle) check_text(__FILE__, __LINE__, haystack, needle, false)
 void check_text(const char *file, int line, const char *haystack, const char *needle, bool wanted);

@@ -30,5 +30,5 @@ int main(int argc, char **argv)
 {
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
-    return _cmocka_run_group_tests(argv[0], tests, test_count, NULL, NULL) != 0;
+    return run_suite(argv[0], tests, test_count);
 }
