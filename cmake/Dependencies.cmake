@@ -19,5 +19,6 @@ if(VULKAN_PATCH_VERSION LESS 341)
                       "Set SHADERBREAK_SDK in a new build folder, or let ./dev fetch an SDK.")
 endif()
 
-include_directories(SYSTEM ${VULKAN_INCLUDE_DIR} ${SPIRV_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
+# SPIR-V's folder comes first, since the SDK's has a copy of those headers too.
+include_directories(SYSTEM ${SPIRV_INCLUDE_DIR} ${VULKAN_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
                     ${UTHASH_INCLUDE_DIR} ${JSON_C_INCLUDE_DIR})

@@ -47,8 +47,7 @@ cross_build() {
 }
 
 cross_test() {
-    ctest --test-dir "$root/build/$1" --output-on-failure --no-tests=error --parallel "$(nproc)" \
-        "${@:2}"
+    checked_ctest "$1" ctest --no-tests=error --parallel "$(nproc)" "${@:2}"
 }
 
 platforms() {

@@ -24,7 +24,8 @@ need_packages() {
     [[ ${lists_updated:-} ]] || "${as_root[@]}" apt-get update -qq >&2
     lists_updated=1
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+        apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=600 \
+        "${missing[@]}" >/dev/null
 }
 
 # need_environment FOLDER FILE WHAT makes a conda environment, again whenever its file changes.
@@ -46,12 +47,17 @@ need_environment() {
     echo "$stamp" >"$folder/.made-from"
 }
 
+has_spirv_headers() {
+    [[ -f $1/include/spirv/unified1/spirv.core.grammar.json &&
+        -f $1/include/spirv/unified1/NonSemanticDebugBreak.h &&
+        -f $1/include/spirv/unified1/NonSemanticShaderDebugInfo100.h ]]
+}
+
 is_new_sdk() {
     local patch
     patch=$(sed -n 's/^#define VK_HEADER_VERSION //p' "$1/include/vulkan/vulkan_core.h" 2>/dev/null)
-    ((${patch:-0} >= 341)) &&
-        [[ -f $1/include/spirv/unified1/NonSemanticShaderDebugInfo.h &&
-            -f $1/share/vulkan/registry/vk.xml &&
+    ((${patch:-0} >= 341)) && has_spirv_headers "$1" &&
+        [[ -f $1/share/vulkan/registry/vk.xml &&
             -f $1/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json &&
             -x $1/bin/glslang && -x $1/bin/spirv-val ]]
 }
@@ -69,25 +75,42 @@ need_own_sdk() {
     need_environment "$sdk" "$root/environment.yml" "a Vulkan SDK (1.4.341 or newer)"
 }
 
+# Sets $oldest_headers to the SPIR-V headers of the oldest SDK that the project supports.
+need_oldest_headers() {
+    local folder=$root/.env-headers
+    need_environment "$folder" "$root/environment-headers.yml" "SDK 1.4.341's SPIR-V headers"
+    has_spirv_headers "$folder" || fail "has_spirv_headers would refuse SDK 1.4.341."
+    # shellcheck disable=SC2034 # ./dev reads it.
+    oldest_headers=$folder/include
+}
+
+build_packages=(gcc libc6-dev cmake ninja-build python3 libjson-c-dev libxxhash-dev uthash-dev
+    libxml2-dev)
+
 need_build_tools() {
     need_sdk
-    need_packages gcc libc6-dev cmake ninja-build python3 libjson-c-dev libxxhash-dev uthash-dev
-    need_packages libxml2-dev
+    need_packages "${build_packages[@]}"
 }
 
 need_demo_tools() {
-    need_build_tools
-    need_packages libvulkan-volk-dev
+    need_sdk
+    need_packages "${build_packages[@]}" libvulkan-volk-dev
 }
 
 # The older loader, drivers and compiler come from the distribution.
 need_test_tools() {
     need_demo_tools
-    need_packages libcmocka-dev libvulkan1 mesa-vulkan-drivers chromium-common glslang-tools git
-    need_packages python3-jsonschema
-    need_packages chromium
+    need_packages libcmocka-dev libvulkan1 mesa-vulkan-drivers chromium chromium-common git \
+        glslang-tools python3-jsonschema gfxreconstruct renderdoccmd librenderdoc-dev spirv-tools \
+        vulkan-tools xvfb
     command -v npm >/dev/null || need_packages nodejs npm
-    need_packages gfxreconstruct renderdoccmd librenderdoc-dev spirv-tools vulkan-tools xvfb
+}
+
+need_apps() {
+    need_test_tools
+    need_packages ffmpeg mpv mesa-utils libgl1-mesa-dri libegl1 libegl-mesa0 vkd3d-demos xdotool \
+        x11-apps
+    need_environment "$root/.env-apps" "$root/environment-apps.yml" "ffmpeg with llama.cpp"
 }
 
 need_cross_tools() {

@@ -13,6 +13,8 @@ add_dependencies(capture-subject VkLayer_shaderbreak shaderbreak test_shaders)
 set(here ${CMAKE_CURRENT_BINARY_DIR})
 file(MAKE_DIRECTORY ${here}/loader)
 file(CREATE_LINK ${SDK_VULKAN_LOADER} ${here}/loader/libvulkan.so.1 SYMBOLIC)
+file(CREATE_LINK ${SDK_VULKAN_LOADER} ${here}/new-loader.so SYMBOLIC)
+file(CREATE_LINK ${SYSTEM_VULKAN_LOADER} ${here}/old-loader.so SYMBOLIC)
 file(WRITE ${here}/main-driver "${MAIN_DRIVER}")
 file(WRITE ${here}/system-driver "${SYSTEM_LAVAPIPE}")
 
@@ -20,7 +22,12 @@ foreach(script gfxreconstruct renderdoc validation)
   add_test(NAME programs.${script}
            COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${PROJECT_BINARY_DIR})
 endforeach()
-add_test(NAME programs.vkcube
-         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} vkcube vkcube-replay)
+set(run bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR})
+add_test(NAME programs.vkcube COMMAND ${run} vkcube vkcube-replay)
+# Only `ctest -C apps` has these, as ./dev apps must install them first. The slowest come first.
+foreach(program llama mpv-next mpv zink libplacebo conda-libplacebo ffmpeg conda-ffmpeg zink-gears
+                vkd3d-triangle vkd3d-gears)
+  add_test(NAME apps.${program} CONFIGURATIONS apps COMMAND ${run} ${program})
+endforeach()
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES TIMEOUT 300)

@@ -1,17 +1,21 @@
 #!/usr/bin/env bash
-# Other people's programs run the same with the layer as without it, in each attribution mode, and
-# both above and below the validation layer.
-# usage: run.sh BUILD [vkcube|vkcube-replay|vkd3d-triangle|vkd3d-gears|zink|ffmpeg|libplacebo]...
-# With no name it runs all, which also needs Debian's vkd3d-demos, mesa-utils, libgl1-mesa-dri,
-# ffmpeg, xdotool and x11-apps. ATTRIBUTION_MODES narrows the modes.
+# Other people's programs run the same with the layer as without it: on the old and the new loader,
+# in each mode, and both above and below the validation layer.
+# usage: run.sh BUILD PROGRAM...
+# A PROGRAM is the rest of a program_ function's name. ./dev apps installs and runs them all.
+here=$(realpath "$(dirname "$0")")
 # shellcheck source=tests/programs/common.sh
-source "$(dirname "$0")/common.sh"
-programs=("${@:2}")
-((${#programs[@]})) ||
-    programs=(vkcube vkcube-replay vkd3d-triangle vkd3d-gears zink ffmpeg libplacebo)
-read -ra modes <<<"${ATTRIBUTION_MODES:-pipeline command}"
+source "$here/common.sh"
+(($# > 1)) || fail "Name a program."
+conda=$here/../../.env-apps/bin
+modes=(default attribution=command debugging=live)
 
 # Each program_ function takes NAME=VALUE words, and leaves what must not change in result.txt.
+
+# Live debugging starts switched off.
+expects_hits() {
+    [[ $* == *$ours* && $* != *=live* ]]
+}
 
 program_vkcube() {
     need vkcube
@@ -32,8 +36,8 @@ add_breaks() {
     mv "$1.new" "$1"
 }
 
-# None of these programs has a site of its own. So under the layer, a capture of vkcube is replayed
-# with a break in each shader, and must give the same pictures.
+# Under the layer, a capture of vkcube is replayed with a break in each shader, and must give the
+# same pictures.
 program_vkcube-replay() {
     need vkcube gfxrecon-replay gfxrecon-extract spirv-dis spirv-as
     local module replace=()
@@ -47,9 +51,11 @@ program_vkcube-replay() {
     fi
     [[ $* != *$ours* ]] || replace=(--replace-shaders modules)
     rm -f screenshot_*.bmp
-    run "$@" gfxrecon-replay --wsi xcb --screenshot-all "${replace[@]}" capture.gfxr
+    run "$@" VK_SHADERBREAK_STDERR=never gfxrecon-replay --wsi xcb --screenshot-all \
+        "${replace[@]}" capture.gfxr
+    sed -i '/ seconds/d' said.txt
     cksum screenshot_frame_{1,2,3}.bmp >result.txt
-    if ((${#replace[@]})); then
+    if expects_hits "$@"; then
         grep '"event":"hit"' log.jsonl >hits.txt || true
         has hits.txt '"stage":"vertex"'
         has hits.txt '"stage":"fragment"'
@@ -92,57 +98,148 @@ program_vkd3d-gears() {
     in_window moving "$@" vkd3d-gears
 }
 
-# Zink and ffmpeg bring in system libraries that the SDK's driver cannot load beside.
-program_zink() {
+# Debian's Zink and ffmpeg bring in system libraries that the SDK's driver cannot load beside.
+on_system_driver=VK_DRIVER_FILES=$system_driver
+on_zink=("$on_system_driver" LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=zink
+    MESA_LOADER_DRIVER_OVERRIDE=zink)
+
+program_zink-gears() {
     need glxgears
-    in_window moving "$@" VK_DRIVER_FILES="$system_driver" LIBGL_ALWAYS_SOFTWARE=1 \
-        GALLIUM_DRIVER=zink MESA_LOADER_DRIVER_OVERRIDE=zink glxgears
+    in_window moving "$@" "${on_zink[@]}" glxgears
 }
 
-# filter_video FILTERS [NAME=VALUE]...
-filter_video() {
-    need ffmpeg
-    run "${@:2}" VK_DRIVER_FILES="$system_driver" ffmpeg -nostdin -v error \
-        -init_hw_device vulkan=vk:0 -filter_hw_device vk \
-        -f lavfi -i testsrc=size=128x96:rate=5:duration=1 \
-        -vf "format=rgba,hwupload,$1,hwdownload,format=rgba" -f framemd5 result.txt
+# play MPV_OPTIONS [NAME=VALUE]... takes a picture of mpv's window.
+play() {
+    need mpv
+    local options
+    read -ra options <<<"$1"
+    rm -f window.png
+    run "${@:2}" mpv --no-config --msg-level=all=error --load-scripts=no --osc=no --ytdl=no \
+        --gpu-sw --pause --geometry=192x144 --dither-depth=no --script="$here/screenshot.lua" \
+        "${options[@]}" av://lavfi:testsrc2=size=128x96
+    cksum window.png >result.txt
 }
+
+program_zink() {
+    play "--vo=gpu --gpu-api=opengl --gpu-context=x11egl" "$@" "${on_zink[@]}"
+}
+
+# play_on_vulkan OUTPUT [NAME=VALUE]... names the device, as mpv takes a CPU driver in no other way.
+play_on_vulkan() {
+    need mpv
+    [[ -f device.conf ]] || isolated "$on_system_driver" mpv --no-config --vulkan-device=help |
+        sed -n "s/^ *'\(.*\)' (GPU 0,.*/vulkan-device=\1/p" >device.conf
+    play "--vo=$1 --gpu-context=x11vk --include=device.conf" "${@:2}" "$on_system_driver"
+}
+
+program_mpv() {
+    play_on_vulkan gpu "$@"
+}
+
+program_mpv-next() {
+    play_on_vulkan gpu-next "$@"
+}
+
+# filter_video FFMPEG FILTERS [NAME=VALUE]...
+filter_video() {
+    need "$1"
+    run "${@:3}" "$1" -nostdin -v error -init_hw_device vulkan=vk:0 -filter_hw_device vk \
+        -f lavfi -i testsrc2=size=128x96:rate=5:duration=1 \
+        -vf "$2,hwdownload,format=rgba" -f framemd5 result.txt
+    check test "$(grep -c '^0,' result.txt)" = 5
+}
+
+filters=format=rgba,hwupload,hflip_vulkan,avgblur_vulkan,transpose_vulkan,scale_vulkan=64:48
 
 program_ffmpeg() {
-    filter_video hflip_vulkan,avgblur_vulkan,chromaber_vulkan=dist_x=4,scale_vulkan=64:48 "$@"
+    filter_video ffmpeg "$filters,chromaber_vulkan=dist_x=4" "$@" "$on_system_driver"
+}
+
+program_conda-ffmpeg() {
+    filter_video "$conda/ffmpeg" "$filters" "$@"
+}
+
+# place FFMPEG [NAME=VALUE]... gives libplacebo a shader that breaks in 8 columns of each frame.
+place() {
+    cp "$here/breaking.hook" .
+    local filter=libplacebo=w=256:h=192:format=rgba:custom_shader_path=breaking.hook
+    local hits expected=0
+    filter_video "$1" format=yuv420p,hwupload,$filter "${@:2}" \
+        VK_SHADERBREAK_STDERR=never
+    ! expects_hits "$@" || expected=$((8 * 96 * 5))
+    hits=$(sed -n '/"event":"hit"/s/.*"count":\([0-9]*\).*/\1/p' log.jsonl | paste -sd+)
+    check test $((hits)) = $expected
 }
 
 program_libplacebo() {
-    filter_video libplacebo=w=256:h=192 "$@"
+    place ffmpeg "$@" "$on_system_driver"
 }
 
-# compare PROGRAM LAYERS MODE
-compare() {
+program_conda-libplacebo() {
+    place "$conda/ffmpeg" "$@"
+}
+
+# It takes a CPU driver only when told to. Batches of several tokens need shaders that take lavapipe
+# many seconds to compile.
+program_llama() {
+    need python3 "$conda/llama-debug"
+    [[ -f model.gguf ]] || python3 "$here/tiny_model.py" model.gguf
+    rm -rf logits
+    run "$@" GGML_VK_VISIBLE_DEVICES=0 "$conda/llama-debug" --model model.gguf --prompt hello \
+        --device Vulkan0 --gpu-layers all --fit off --flash-attn off --ubatch-size 1 --threads 1 \
+        --no-warmup --log-verbosity 1 --save-logits --logits-output-dir logits
+    od -An -v -tf4 -w4 logits/llamacpp-model.bin >result.txt
+    check test "$(sort -u result.txt | wc -l)" = 259 # a different one for each token
+}
+
+# attempt LAYERS [NAME=VALUE]... runs $program on $loader, which takes the place of any of its own.
+attempt() {
     rm -f result.txt
-    "program_$1" VK_INSTANCE_LAYERS="$2" VK_SHADERBREAK_ATTRIBUTION="$3"
+    "program_$program" LD_PRELOAD="$build/tests/programs/$loader-loader.so" \
+        XDG_DATA_DIRS="$layers/$loader/share:$layers/below/share:$scratch/tools" \
+        VK_INSTANCE_LAYERS="$1" "${@:2}"
+    check test -s result.txt
+}
+
+# take_baseline LAYERS [NAME=VALUE]...
+take_baseline() {
+    echo "$program, $loader loader: ${1:-no layer}"
+    attempt "$@"
+    check test ! -s log.jsonl
+    mv result.txt plain-result.txt
+    cp said.txt plain-said.txt
+    validation_ids >plain-ids.txt
+}
+
+# compare LAYERS MODE
+compare() {
+    echo "$program, $loader loader: $1, $2"
+    local key=${2%=*} setting=() new
+    [[ $2 == default ]] || setting=("VK_SHADERBREAK_${key^^}=${2#*=}")
+    attempt "$1" "${setting[@]}"
     has log.jsonl '"event":"device"'
     lacks log.jsonl '"event":"setting"'
     lacks log.jsonl '"watched":false'
     check diff plain-result.txt result.txt
-    local new
     new=$(comm -13 plain-ids.txt <(validation_ids))
     [[ -z $new ]] || fail "New validation messages:" "$new" "$(grep -A3 -F "$new" said.txt)"
 }
 
 start_x_server
-for program in "${programs[@]}"; do
+for program in "${@:2}"; do
     declare -F "program_$program" >/dev/null || fail "There is no program called $program."
-    rm -f result.txt
-    "program_$program" VK_INSTANCE_LAYERS=$validation VK_LOADER_DEBUG=layer
+    # First alone, since a layer below can hide a fault of ours.
+    for loader in old new; do
+        take_baseline ""
+        for mode in "${modes[@]}"; do
+            compare $ours "$mode"
+            check diff plain-said.txt said.txt
+        done
+    done
+    take_baseline $validation VK_LOADER_DEBUG=layer
     has said.txt "Insert instance layer \"$validation\""
-    check test ! -s log.jsonl
-    check test -s result.txt
-    mv result.txt plain-result.txt
-    validation_ids >plain-ids.txt
-    own_ids=$(wc -l <plain-ids.txt)
     for mode in "${modes[@]}"; do
-        compare "$program" $ours:$validation "$mode"
-        compare "$program" $validation:$ours "$mode"
-        echo "$program, attribution=$mode: the same; its own validation ids: $own_ids"
+        compare $ours:$validation "$mode"
+        compare $validation:$ours "$mode"
     done
 done
