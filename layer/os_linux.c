@@ -50,7 +50,7 @@ __attribute__((constructor)) static void look_at_stderr(void)
 
 void sb_os_print(const char *text)
 {
-    /* A new stderr would be inheritable. This is somebody's file, such as the driver's cache. */
+    /* A new stderr would be inheritable. This is somebody's file, such as a driver's memory. */
     if (started_without_stderr && fcntl(STDERR_FILENO, F_GETFD) & FD_CLOEXEC)
         return;
     sb_os_append(STDERR_FILENO, text);

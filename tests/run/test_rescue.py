@@ -58,8 +58,9 @@ class ClosedStreams(LayerCase):
         self.finish(writer, 0)
 
     def test_reports_go_to_a_new_stderr_but_not_to_a_private_file_in_its_place(self) -> None:
+        # Lavapipe keeps its device memory in a file, which gets the lowest number.
         for ending in ("redirect", "private"):
-            self.finish(self.start(subject(ending=ending), **closing(2)), 0)
+            self.finish(self.start(subject(ending=ending), **closing(0, 1, 2)), 0)
         self.assertIn("DebugBreak in", (self.folder / "redirect").read_text())
         self.assertEqual((self.folder / "private").read_text(), "")
 
