@@ -65,16 +65,17 @@ static void show_output(struct sb_doctor *doctor)
     (void)fclose(file);
 }
 
-/* The environment outranks a settings file, so each setting that bears on a trial is given. An
- * empty value would count as none, but a lone comma is an empty list. */
+/* The environment outranks a settings file, so each setting that bears on a trial is given, here or
+ * in run_trial. An empty value would count as none, but a lone comma is an empty list. */
 static void prepare_environment(struct sb_doctor *doctor)
 {
     static const char *const settings[][2] = {
-        {"DEBUGGING", "on"},  {"BREAKS", "auto"},    {"SHADERS", "*"},
-        {"LOCALS", "true"},   {"BREAK_AT", ","},     {"CONSTANT_ID", "2039"},
-        {"ON_HIT", "report"}, {"HANG_MS", "0"},      {"CHECK", "warning"},
-        {"PRINTF", "true"},   {"SYMBOLS", ","},      {"DRIVER_DEBUG_INFO", "auto"},
-        {"STDERR", "never"},  {"IGNORE_TOOLS", ","},
+        {"SHADERS", "*"},    {"LOCALS", "true"},
+        {"BREAK_AT", ","},   {"CONSTANT_ID", "2039"},
+        {"HANG_MS", "0"},    {"CHECK", "warning"},
+        {"PRINTF", "true"},  {"PRINTF_LINES", "1"},
+        {"SYMBOLS", ","},    {"DRIVER_DEBUG_INFO", "auto"},
+        {"STDERR", "never"}, {"IGNORE_TOOLS", ","},
     };
     struct sb_arena *arena = &doctor->arena;
     sb_doctor_unset_prefix(arena, "VK_SHADERBREAK_");
@@ -89,6 +90,43 @@ static void prepare_environment(struct sb_doctor *doctor)
     sb_turn_layer_on(arena, &doctor->own);
 }
 
+enum trial {
+    BY_PIPELINE,
+    BY_COMMAND,
+    STEERED,
+};
+
+static void run_trial(struct sb_doctor *doctor, enum trial trial, uint32_t index,
+                      const struct sb_doctor_device *device)
+{
+    static const char *const titles[] = {"by pipeline", "by command", "steered"};
+    struct sb_arena *arena = &doctor->arena;
+    bool steers = trial == STEERED;
+    sb_set_variable(arena, "VK_SHADERBREAK_ATTRIBUTION",
+                    trial == BY_COMMAND ? "command" : "pipeline");
+    sb_set_variable(arena, "VK_SHADERBREAK_DEBUGGING", steers ? "live" : "on");
+    sb_set_variable(arena, "VK_SHADERBREAK_BREAKS", steers ? "always" : "auto");
+    sb_set_variable(arena, "VK_SHADERBREAK_ON_HIT", steers ? "pause" : "report");
+    /* Within any GPU's watchdog. */
+    sb_set_variable(arena, "VK_SHADERBREAK_PAUSE_TIMEOUT", device->is_cpu ? "20" : "0.1");
+
+    unsigned errors = doctor->errors;
+    const char *ending =
+        sb_doctor_ask(doctor, sb_format(arena, "%s%u", steers ? SB_STEERING_JOB : "", index));
+    if (ending)
+        sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the trial %s", titles[trial], ending);
+    else if (*doctor->answer.trouble)
+        sb_doctor_say(doctor, SB_MARK_ERROR, "%s: %s", titles[trial], doctor->answer.trouble);
+    else if (strcmp(doctor->answer.devices[index].name, device->name) != 0)
+        sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the devices changed their order", titles[trial]);
+    else if (steers)
+        sb_doctor_judge_steering(doctor);
+    else
+        sb_doctor_judge_trial(doctor, trial == BY_COMMAND, device->draws);
+    if (doctor->errors > errors)
+        show_output(doctor);
+}
+
 static void try_device(struct sb_doctor *doctor, uint32_t index,
                        const struct sb_doctor_device *device)
 {
@@ -97,22 +135,12 @@ static void try_device(struct sb_doctor *doctor, uint32_t index,
                   sb_doctor_version(doctor, device->api_version));
     if (!device->draws)
         sb_doctor_say(doctor, SB_MARK_DETAIL, "It has no graphics queue, so only compute is run.");
-    for (int by_command = 0; by_command < 2; by_command++) {
-        const char *mode = by_command ? "command" : "pipeline";
-        sb_set_variable(&doctor->arena, "VK_SHADERBREAK_ATTRIBUTION", mode);
-        unsigned errors = doctor->errors;
-        const char *ending = sb_doctor_ask(doctor, sb_format(&doctor->arena, "%u", index));
-        if (ending)
-            sb_doctor_say(doctor, SB_MARK_ERROR, "by %s: the trial %s", mode, ending);
-        else if (*doctor->answer.trouble)
-            sb_doctor_say(doctor, SB_MARK_ERROR, "by %s: %s", mode, doctor->answer.trouble);
-        else if (strcmp(doctor->answer.devices[index].name, device->name) != 0)
-            sb_doctor_say(doctor, SB_MARK_ERROR, "by %s: the devices changed their order", mode);
-        else
-            sb_doctor_judge_trial(doctor, by_command, device->draws);
-        if (doctor->errors > errors)
-            show_output(doctor);
-    }
+    unsigned errors = doctor->errors;
+    run_trial(doctor, BY_PIPELINE, index, device);
+    run_trial(doctor, BY_COMMAND, index, device);
+    /* A device that fails at less is not made to spin. */
+    if (doctor->errors == errors)
+        run_trial(doctor, STEERED, index, device);
     const char *loaded = doctor->answer.layer_path;
     if (*loaded && strcmp(loaded, doctor->own.library) != 0)
         sb_doctor_say(doctor, SB_MARK_WARNING, "the loader chose another copy of the layer: %s",

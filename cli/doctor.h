@@ -4,6 +4,7 @@
 
 #include "cli/doctor_os.h"
 #include "cli/doctor_worker.h"
+#include "cli/json_read.h"
 #include "cli/locate.h"
 #include "cli/manifests.h"
 
@@ -41,5 +42,9 @@ void sb_doctor_examine_setup(struct sb_doctor *doctor);
 #define SB_TRIAL_SAMPLES 8U
 /* Says, stage by stage, whether the scratch log is what a trial must leave. */
 void sb_doctor_judge_trial(struct sb_doctor *doctor, bool by_command, bool draws);
+/* Likewise for the pause and the live switch, after a steering job. */
+void sb_doctor_judge_steering(struct sb_doctor *doctor);
+/* The value of a variable in a frame of the log, or NULL. */
+struct json_object *sb_doctor_local(struct json_object *frame, const char *name);
 
 #endif

@@ -50,7 +50,7 @@ static bool has_text(struct json_object *object, const char *key, const char *te
     return value && strcmp(value, text) == 0;
 }
 
-static struct json_object *local(struct json_object *frame, const char *name)
+struct json_object *sb_doctor_local(struct json_object *frame, const char *name)
 {
     struct json_object *locals = json_object_object_get(frame, "locals");
     for (size_t i = 0; i < sb_array_length(locals); i++)
@@ -81,7 +81,7 @@ static const char *sample_fault(const struct trial *trial, enum stage stage, uin
         return "a stack is wrong";
     /* By pipeline, only the stride tells which command a sample is from. */
     for (uint32_t n = 0; n < SB_TRIAL_COMMANDS && !trial->by_command; n++)
-        if (sb_number_or_nan(local(frame, "stride")) == SB_TRIAL_STRIDE(n))
+        if (sb_number_or_nan(sb_doctor_local(frame, "stride")) == SB_TRIAL_STRIDE(n))
             command = n;
     double id = id_of(stage, json_object_object_get(sample, "invocation"));
     if (!(id >= 0 && id < SB_TRIAL_INVOCATIONS) || !is_run(stage, (uint32_t)id) ||
@@ -94,11 +94,11 @@ static const char *sample_fault(const struct trial *trial, enum stage stage, uin
         struct json_object *value;
         double expected;
     } values[] = {
-        {"id", local(frame, "id"), id},
-        {"stride", local(frame, "stride"), SB_TRIAL_STRIDE(command)},
-        {"negated", local(frame, "negated"), -(id + salt)},
-        {"parts.x", sb_array_item(local(frame, "parts"), 0), id / 4},
-        {"parts.y", sb_array_item(local(frame, "parts"), 1), salt / 4},
+        {"id", sb_doctor_local(frame, "id"), id},
+        {"stride", sb_doctor_local(frame, "stride"), SB_TRIAL_STRIDE(command)},
+        {"negated", sb_doctor_local(frame, "negated"), -(id + salt)},
+        {"parts.x", sb_array_item(sb_doctor_local(frame, "parts"), 0), id / 4},
+        {"parts.y", sb_array_item(sb_doctor_local(frame, "parts"), 1), salt / 4},
     };
     for (size_t i = 0; i < SB_COUNT(values); i++)
         if (sb_number_or_nan(values[i].value) != values[i].expected)

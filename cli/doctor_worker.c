@@ -1,8 +1,11 @@
 #include "cli/doctor_worker.h"
 
+#include "cli/control_client.h"
 #include "cli/doctor_os.h"
+#include "cli/json_read.h"
 #include "layer/os.h"
 
+#include <json_tokener.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +22,8 @@
     X(DestroyRenderPass) X(CreateFramebuffer) X(DestroyFramebuffer) X(CreateCommandPool) \
     X(DestroyCommandPool) X(AllocateCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) \
     X(CmdBindPipeline) X(CmdPushConstants) X(CmdDispatch) X(CmdBeginRenderPass) X(CmdDraw) \
-    X(CmdEndRenderPass) X(QueueSubmit) X(QueueWaitIdle)
+    X(CmdEndRenderPass) X(QueueSubmit) X(QueueWaitIdle) X(CreateFence) X(DestroyFence) \
+    X(WaitForFences)
 /* clang-format on */
 
 static const uint32_t compute_words[] = {
@@ -31,6 +35,11 @@ static const uint32_t vertex_words[] = {
 static const uint32_t fragment_words[] = {
 #include "generated/doctor_frag.inc"
 };
+static const uint32_t steering_words[] = {
+#include "generated/doctor_steering.inc"
+};
+
+#define POLL_NANOSECONDS 1000000
 
 #define STAGES                                                                                     \
     (VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
@@ -38,6 +47,7 @@ static const uint32_t fragment_words[] = {
 struct worker {
     struct sb_arena arena;
     const char *job;
+    bool steers;
     struct sb_worker_answer answer;
     PFN_vkGetInstanceProcAddr get;
 #define DECLARE(name) PFN_vk##name name;
@@ -51,6 +61,7 @@ struct worker {
     VkRenderPass pass;
     VkFramebuffer framebuffer;
     VkCommandPool pool;
+    VkFence fence;
 };
 
 static const char *name_of(struct sb_arena *arena, VkResult result)
@@ -142,6 +153,7 @@ static void describe(struct worker *self, VkPhysicalDevice physical, struct sb_d
     (void)snprintf(out->name, sizeof out->name, "%.255s", all.properties.deviceName);
     (void)snprintf(out->driver, sizeof out->driver, "%.255s%s%.255s", driver.driverName,
                    *driver.driverInfo ? " " : "", driver.driverInfo);
+    out->is_cpu = all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     out->draws =
         find_family(self, physical, VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT) != UINT32_MAX;
 }
@@ -190,10 +202,12 @@ static void create_compute(struct worker *self)
                                          .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &range};
     CALL(CreatePipelineLayout, self->device, &layout, NULL, &self->layout);
-    VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                        .stage = create_stage(self, VK_SHADER_STAGE_COMPUTE_BIT,
-                                                              compute_words, sizeof compute_words),
-                                        .layout = self->layout};
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = create_stage(self, VK_SHADER_STAGE_COMPUTE_BIT,
+                              self->steers ? steering_words : compute_words,
+                              self->steers ? sizeof steering_words : sizeof compute_words),
+        .layout = self->layout};
     CALL(CreateComputePipelines, self->device, VK_NULL_HANDLE, 1, &info, NULL, &self->compute);
 }
 
@@ -262,9 +276,9 @@ static void record(struct worker *self, VkCommandBuffer buffer)
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     CALL(BeginCommandBuffer, buffer, &begin);
     self->CmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, self->compute);
-    for (uint32_t n = 0; n < SB_TRIAL_COMMANDS; n++) {
+    for (uint32_t n = 0; n < (self->steers ? 1 : SB_TRIAL_COMMANDS); n++) {
         push(self, buffer, n);
-        self->CmdDispatch(buffer, SB_TRIAL_INVOCATIONS / 64, 1, 1);
+        self->CmdDispatch(buffer, self->steers ? 1 : SB_TRIAL_INVOCATIONS / 64, 1, 1);
     }
     if (self->graphics) {
         VkRenderPassBeginInfo pass = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
@@ -280,6 +294,33 @@ static void record(struct worker *self, VkCommandBuffer buffer)
         self->CmdEndRenderPass(buffer);
     }
     CALL(EndCommandBuffer, buffer);
+}
+
+/* Asks the layer in this very process, as `shaderbreak ctl` would. True if a shader waits. */
+static bool ask_layer(struct worker *self, const char *request)
+{
+    char reply[4096];
+    char fault[512];
+    if (!sb_ask_program(sb_os_pid(), request, reply, sizeof reply, fault)) {
+        memcpy(self->answer.steering_trouble, fault, sizeof fault);
+        return false;
+    }
+    struct json_object *state = json_tokener_parse(reply);
+    bool is_paused = sb_array_length(json_object_object_get(state, "paused"));
+    json_object_put(state);
+    return is_paused;
+}
+
+static void steer(struct worker *self)
+{
+    for (VkResult result = VK_TIMEOUT; result == VK_TIMEOUT;) {
+        if (ask_layer(self, "status\n")) {
+            ask_layer(self, "enable\n");
+            ask_layer(self, "continue\n");
+        }
+        result = self->WaitForFences(self->device, 1, &self->fence, VK_TRUE, POLL_NANOSECONDS);
+        require(self, "vkWaitForFences", result);
+    }
 }
 
 static void run_trial(struct worker *self, VkPhysicalDevice physical, bool draws)
@@ -311,7 +352,11 @@ static void run_trial(struct worker *self, VkPhysicalDevice physical, bool draws
     VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                            .commandBufferCount = 1,
                            .pCommandBuffers = &buffer};
-    CALL(QueueSubmit, queue, 1, &submit, VK_NULL_HANDLE);
+    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    CALL(CreateFence, self->device, &fence, NULL, &self->fence);
+    CALL(QueueSubmit, queue, 1, &submit, self->fence);
+    if (self->steers)
+        steer(self);
     CALL(QueueWaitIdle, queue);
 }
 
@@ -338,15 +383,18 @@ static void work(void *context)
     self->answer.device_count = count;
     if (strcmp(self->job, "devices") == 0)
         return;
-    unsigned long index = strtoul(self->job, NULL, 10);
+    self->steers = strncmp(self->job, SB_STEERING_JOB, strlen(SB_STEERING_JOB)) == 0;
+    unsigned long index =
+        strtoul(self->job + (self->steers ? strlen(SB_STEERING_JOB) : 0), NULL, 10);
     if (index >= count)
         sb_arena_fail(&self->arena, "the device is no longer listed");
-    run_trial(self, physical[index], self->answer.devices[index].draws);
+    run_trial(self, physical[index], self->answer.devices[index].draws && !self->steers);
 }
 
 static void destroy(struct worker *self)
 {
     if (self->device) {
+        self->DestroyFence(self->device, self->fence, NULL);
         self->DestroyCommandPool(self->device, self->pool, NULL);
         self->DestroyPipeline(self->device, self->graphics, NULL);
         self->DestroyPipeline(self->device, self->compute, NULL);

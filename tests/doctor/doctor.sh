@@ -51,6 +51,13 @@ all_right() {
     done
 }
 
+steered() {
+    local line
+    for line in "pause: the shader waited, showed its values" "live: a running shader saw"; do
+        [[ $(grep -cF "ok       $line" said.txt) == "$1" ]] || fail "not $1 of '$line'"
+    done
+}
+
 # manifest TREE LIBRARY [SED COMMAND] writes an implicit manifest.
 manifest() {
     mkdir -p "$1/vulkan/implicit_layer.d"
@@ -68,7 +75,13 @@ driver_manifest faulty.json "$faulty"
 devices() {
     driver=$main_driver:$old_driver:$swiftshader
     doctor 0
-    has "3 of 3 devices passed; 0 errors, 0 warnings."
+    has "3 of 3 devices passed; 0 errors"
+    # The distribution's lavapipe may be one that cannot wait.
+    local snapshots
+    snapshots=$(grep -c "warning  pause: the driver ends loops" said.txt) || true
+    ((snapshots <= 1)) || fail "$snapshots drivers cannot wait"
+    has "0 errors, $snapshots warning"
+    steered $((3 - snapshots))
     all_right 3
     loader=old doctor 0 XDG_DATA_DIRS="$twinned"
     has "3 of 3 devices passed; 0 errors"
@@ -88,12 +101,13 @@ devices() {
     cp faulty.json data/vulkan/icd.d
     printf 'nsdi_shaderbreak.%s\n' debugging=off breaks=never 'shaders=none' samples=0 locals=0 \
         on_hit=abort break_at=doctor_shader.glsl:11 constant_id=7 log=theirs.jsonl nonsense=1 \
-        attribution=command >data/vulkan/settings.d/vk_layer_settings.txt
+        attribution=command pause_timeout=0.001 printf_lines=0 >data/vulkan/settings.d/vk_layer_settings.txt
     doctor 0 VK_DRIVER_FILES= XDG_DATA_HOME="$scratch/data" VK_SHADERBREAK_ENABLE=1 \
         VK_SHADERBREAK_BREAKS=never VK_SHADERBREAK_samples=1 VK_NSDI_SHADERBREAK_ON_HIT=abort \
         VK_SHADERBREAK_LOG=theirs.jsonl
     has "Driver $scratch/data/vulkan/icd.d/faulty.json"
     all_right 1
+    steered 1
     [[ ! -e theirs.jsonl ]] || fail "the user's log was written"
 }
 
@@ -227,6 +241,13 @@ faults() {
     doctor 0 FAULT=no-graphics
     has "ok       compute, by command"
     lacks "vertex, by"
+    doctor 0 FAULT=blind
+    all_right 1
+    has "warning  pause: the paused shader saw no sign of life"
+    steered 0
+    doctor 0 FAULT=deaf
+    has "pause: the shader waited"
+    has "warning  live: a running shader did not see debugging enabled"
     doctor 1 FAULT=lost
     has "vkQueueSubmit returned VK_ERROR_DEVICE_LOST"
 

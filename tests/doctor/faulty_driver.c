@@ -15,7 +15,8 @@ EXPORTED PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const
 
 static PFN_vkGetInstanceProcAddr real_instance_command;
 static PFN_vkVoidFunction real_device_command, real_dispatch, real_draw, real_push, real_features,
-    real_families;
+    real_families, real_properties, real_allocate, real_map, real_submit, real_wait, real_idle,
+    real_properties2;
 
 static bool fault_is(const char *name)
 {
@@ -76,10 +77,85 @@ static void get_families(VkPhysicalDevice physical, uint32_t *count,
         families[i].queueFlags &= ~(VkQueueFlags)VK_QUEUE_GRAPHICS_BIT;
 }
 
+/* The faults "blind" and "deaf" give the host a copy of the layer's one block of memory. Blind, the
+ * two meet only before and after the work. Deaf, they also meet in each wait, but for the first
+ * word, which is the live switch. */
+static struct {
+    volatile uint32_t *device, *host;
+    uint32_t *agreed;
+    size_t words;
+} cache;
+
+static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo *info,
+                         const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
+{
+    if (cache.words)
+        abort();
+    cache.words = info->allocationSize / sizeof(uint32_t);
+    return ((PFN_vkAllocateMemory)real_allocate)(device, info, allocator, memory);
+}
+
+static VkResult map(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
+                    VkMemoryMapFlags flags, void **data)
+{
+    VkResult result = ((PFN_vkMapMemory)real_map)(device, memory, offset, size, flags, data);
+    cache.device = memset(*data, 0, cache.words * sizeof(uint32_t));
+    cache.host = *data = calloc(cache.words, sizeof(uint32_t));
+    cache.agreed = calloc(cache.words, sizeof(uint32_t));
+    return result;
+}
+
+/* Backwards, so that a record comes before the word that tells of it. */
+static void exchange(size_t first)
+{
+    for (size_t i = cache.words; i-- > first;) {
+        if (cache.host[i] != cache.agreed[i])
+            cache.device[i] = cache.agreed[i] = cache.host[i];
+        else if (cache.device[i] != cache.agreed[i])
+            cache.host[i] = cache.agreed[i] = cache.device[i];
+    }
+}
+
+static VkResult submit_cached(VkQueue queue, uint32_t count, const VkSubmitInfo *submits,
+                              VkFence fence)
+{
+    if (count)
+        exchange(0);
+    VkResult result = ((PFN_vkQueueSubmit)real_submit)(queue, count, submits, fence);
+    const char *mode = getenv("VK_SHADERBREAK_ON_HIT");
+    if (count && (fault_is("blind") || !mode || strcmp(mode, "pause") != 0)) {
+        result = ((PFN_vkQueueWaitIdle)real_idle)(queue);
+        exchange(0);
+    }
+    return result;
+}
+
+static VkResult wait_cached(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
+                            uint64_t timeout)
+{
+    VkResult result = ((PFN_vkWaitForFences)real_wait)(device, count, fences, all, timeout);
+    exchange(1);
+    return result;
+}
+
+/* A GPU's shader gives up sooner when the host seems dead. */
+static void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties *properties)
+{
+    ((PFN_vkGetPhysicalDeviceProperties)real_properties)(physical, properties);
+    properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+}
+
+static void get_properties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *properties)
+{
+    ((PFN_vkGetPhysicalDeviceProperties2)real_properties2)(physical, properties);
+    properties->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+}
+
 static PFN_vkVoidFunction device_command(VkDevice device, const char *name);
 
 static PFN_vkVoidFunction wrapped(const char *name, PFN_vkVoidFunction real)
 {
+    bool caches = fault_is("blind") || fault_is("deaf");
     const struct {
         const char *name;
         bool applies;
@@ -96,6 +172,15 @@ static PFN_vkVoidFunction wrapped(const char *name, PFN_vkVoidFunction real)
          &real_features},
         {"vkGetPhysicalDeviceQueueFamilyProperties", fault_is("no-graphics"),
          (PFN_vkVoidFunction)get_families, &real_families},
+        {"vkAllocateMemory", caches, (PFN_vkVoidFunction)allocate, &real_allocate},
+        {"vkMapMemory", caches, (PFN_vkVoidFunction)map, &real_map},
+        {"vkQueueSubmit", caches, (PFN_vkVoidFunction)submit_cached, &real_submit},
+        {"vkQueueWaitIdle", caches, real, &real_idle},
+        {"vkWaitForFences", caches, (PFN_vkVoidFunction)wait_cached, &real_wait},
+        {"vkGetPhysicalDeviceProperties", fault_is("blind"), (PFN_vkVoidFunction)get_properties,
+         &real_properties},
+        {"vkGetPhysicalDeviceProperties2", fault_is("blind"), (PFN_vkVoidFunction)get_properties2,
+         &real_properties2},
     };
     for (size_t i = 0; real && i < sizeof hooks / sizeof *hooks; i++) {
         if (!hooks[i].applies || strcmp(name, hooks[i].name) != 0)
