@@ -4,6 +4,7 @@
 #include "report/event.h"
 #include "report/json_tree.h"
 #include "report/strings.h"
+#include "spirv/check.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -82,7 +83,9 @@ static void print_text(struct sb_arena *arena, const struct sb_summary *summary)
               summary->findings[SB_ERROR], summary->findings[SB_WARNING],
               summary->findings[SB_NOTE]);
     if (sb_has_invalid_debug_info(&shader->findings))
-        print_row(arena, "shielded", "the layer keeps this debug info from the driver");
+        print_row(arena, "shielded",
+                  "the layer keeps this debug info from the driver, first for %s",
+                  sb_shielding_cause(arena, &shader->module, &shader->findings));
 }
 
 static void put_uint_if(struct sb_json to, const char *key, bool is_known, uint32_t value)

@@ -169,11 +169,14 @@ const char *sb_report_headline(const struct sb_report *report)
         report->has_baseline ? sb_format(report->arena, " (%zu new)", report->new_sites) : "";
     return sb_format(report->arena,
                      "%zu of %zu site%s fired%s in %" PRIu64 " run%s on %zu device%s, from %" PRIu64
-                     " log%s; %zu run%s crashed or lost the device",
+                     " log%s; %zu run%s crashed or lost the device%s",
                      report->fired_sites, report->sites.count, sb_plural(report->sites.count), news,
                      report->runs, sb_plural(report->runs), report->devices.count,
                      sb_plural(report->devices.count), report->logs, sb_plural(report->logs),
-                     report->broken_runs.count, sb_plural(report->broken_runs.count));
+                     report->broken_runs.count, sb_plural(report->broken_runs.count),
+                     report->runs && !report->sites.count
+                         ? "; no shader had a break or a breakpoint to watch"
+                         : "");
 }
 
 const char *sb_site_headline(const struct sb_report *report, const struct sb_report_site *site)

@@ -13,6 +13,7 @@
 
 /* Each fails on what the later ones fail on, too. */
 enum fail_on {
+    FAIL_ON_UNWATCHED,
     FAIL_ON_HIT,
     FAIL_ON_ERROR,
     FAIL_NEVER,
@@ -24,6 +25,8 @@ struct job {
     char **argv;
     enum fail_on fail_on;
     bool no_wait;
+    const char *break_at; /* the last --set of it, or NULL */
+    const char *breaks;   /* each --break, with a comma before it; or NULL */
     struct sb_run_log log;
     struct sb_ending ending;
     int status;
@@ -41,20 +44,31 @@ static enum sb_status set(struct job *job, const char *assignment)
         sb_setting_variable(&job->arena, sb_format(&job->arena, "%.*s", (int)length, assignment));
     if (strcmp(name, PREFIX "RUN_ID") == 0)
         return sb_bad_usage(&sb_run_subcommand, "run chooses run_id itself");
+    if (strcmp(name, PREFIX "BREAK_AT") == 0)
+        job->break_at = assignment + length + 1;
     sb_set_variable(&job->arena, name, assignment + length + 1);
+    return SB_STATUS_OK;
+}
+
+static enum sb_status add_break(struct job *job, const char *text)
+{
+    if (!text[strspn(text, " \t\r\n,")])
+        return sb_bad_usage(&sb_run_subcommand, "--break takes FILE:LINE[ if CONDITION]");
+    job->breaks = sb_format(&job->arena, "%s,%s", job->breaks ? job->breaks : "", text);
     return SB_STATUS_OK;
 }
 
 static enum sb_status choose_failure(struct job *job, const char *word)
 {
-    static const char *const words[] = {"hit", "error", "never"};
+    static const char *const words[] = {"unwatched", "hit", "error", "never"};
     for (size_t i = 0; i < SB_COUNT(words); i++) {
         if (strcmp(word, words[i]) == 0) {
             job->fail_on = (enum fail_on)i;
             return SB_STATUS_OK;
         }
     }
-    return sb_bad_usage(&sb_run_subcommand, "--fail-on takes hit, error or never, not '%s'", word);
+    return sb_bad_usage(&sb_run_subcommand,
+                        "--fail-on takes unwatched, hit, error or never, not '%s'", word);
 }
 
 static enum sb_status read_options(struct job *job)
@@ -62,6 +76,7 @@ static enum sb_status read_options(struct job *job)
     static const struct option options[] = {
         SB_HELP_OPTION,
         {"set", required_argument, NULL, 's'},
+        {"break", required_argument, NULL, 'b'},
         {"log", required_argument, NULL, 'l'},
         {"fail-on", required_argument, NULL, 'f'},
         {"no-wait", no_argument, NULL, 'n'},
@@ -72,6 +87,8 @@ static enum sb_status read_options(struct job *job)
                                                          options)) != -1;) {
         if (option == 's')
             status = set(job, optarg);
+        else if (option == 'b')
+            status = add_break(job, optarg);
         else if (option == 'f')
             status = choose_failure(job, optarg);
         else if (option == 'n')
@@ -81,6 +98,10 @@ static enum sb_status read_options(struct job *job)
         else
             status = sb_bad_usage(&sb_run_subcommand, "--log needs a file's name");
     }
+    if (job->breaks)
+        sb_set_variable(&job->arena, PREFIX "BREAK_AT",
+                        job->break_at ? sb_format(&job->arena, "%s%s", job->break_at, job->breaks)
+                                      : job->breaks + 1);
     if (!status && optind == job->argc)
         status = sb_bad_usage(&sb_run_subcommand, "the command to run is missing");
     return status;
@@ -125,7 +146,8 @@ static int status_of(const struct job *job, const struct sb_run_summary *summary
         return 128 + ending->interruption;
     if (!summary->devices || summary->is_incomplete)
         return SB_STATUS_TROUBLE;
-    bool failed = (job->fail_on <= FAIL_ON_HIT && summary->hits) ||
+    bool failed = (job->fail_on <= FAIL_ON_UNWATCHED && sb_run_has_gaps(summary)) ||
+                  (job->fail_on <= FAIL_ON_HIT && summary->hits) ||
                   (job->fail_on <= FAIL_ON_ERROR && (summary->errors.list.count || summary->lost));
     if (!failed && summary->may_lack_events)
         return SB_STATUS_TROUBLE;
@@ -146,7 +168,9 @@ static void run_job(void *context)
     }
 
     struct sb_run_summary summary = {.arena = &job->arena, .run_id = job->log.run_id};
+    summary.misses.arena = &job->arena;
     sb_sum_up_run(&job->log, &summary);
+    summary.verdict = sb_judge_misses(&summary.misses);
     if (!summary.devices && !summary.may_lack_events)
         explain_absence();
     sb_print_run_summary(&summary);
@@ -162,7 +186,8 @@ static void run_job(void *context)
 
 static enum sb_status run(int argc, char **argv)
 {
-    struct job job = {.argc = argc, .argv = argv, .status = SB_STATUS_TROUBLE};
+    struct job job = {
+        .argc = argc, .argv = argv, .fail_on = FAIL_ON_HIT, .status = SB_STATUS_TROUBLE};
     if (!sb_arena_run(&job.arena, run_job, &job))
         sb_complain("%s", job.arena.failure);
     sb_end_run_log(&job.log);
@@ -179,9 +204,12 @@ const struct sb_subcommand sb_run_subcommand = {
     .arguments = "[OPTION]... -- COMMAND [ARGUMENT]...",
     .summary = "Run a program under the layer, and sum up its hits.",
     .details = "  --set KEY=VALUE  Change a setting of the layer. May be repeated.\n"
+               "  --break TEXT     Add a breakpoint: FILE:LINE[ if CONDITION]. May be repeated.\n"
                "  --log FILE       Append the events to FILE; %p stands for the process id.\n"
                "  --fail-on WHAT   error: an error in debug info, or a lost device.\n"
-               "                   hit (the default): those, or a hit. never: nothing.\n"
+               "                   hit (the default): those, or a hit.\n"
+               "                   unwatched: those, or a shader or breakpoint that could not\n"
+               "                   be watched or matched nothing. never: nothing.\n"
                "  --no-wait        Do not wait for processes that outlive the command.\n\n"
                "Exit status: the command's if that is not 0; else 2 if the layer never loaded\n"
                "or the usage is wrong; else 1 as --fail-on says; else 0.\n",

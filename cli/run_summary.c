@@ -47,12 +47,14 @@ static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *e
     summary->hits += count;
     summary->may_repeat |= sb_log_bool(event, "may_repeat");
     summary->is_minimum |= sb_log_bool(event, "at_least");
+    summary->lacks_lines |= !file;
     if (file)
         tally(summary->arena, &summary->sites, count, "%s:%" PRIu64 ": %s in %s()", file,
               sb_log_uint(event, "line"), kind, text_of(event, "function"));
     else
-        tally(summary->arena, &summary->sites, count, "shader %s, word %" PRIu64 ": %s",
-              text_of(event, "shader"), sb_log_uint(event, "word"), kind);
+        tally(summary->arena, &summary->sites, count, "shader %s, word %" PRIu64 ": %s in %s()",
+              text_of(event, "shader"), sb_log_uint(event, "word"), kind,
+              text_of(event, "function"));
 }
 
 static void add_shader(struct sb_run_summary *summary, const struct sb_log_event *event)
@@ -66,6 +68,7 @@ static void add_shader(struct sb_run_summary *summary, const struct sb_log_event
               entry);
         return;
     }
+    summary->could_not_watch |= !sb_log_bool(event, "by_choice");
     const char *file = sb_member_string(sb_array_item(sb_log_tree(event, "sites"), 0), "file");
     if (hash)
         tally(summary->arena, &summary->unwatched, 1, "%s%sshader %s (%s, %s): %s",
@@ -78,7 +81,14 @@ static void add_shader(struct sb_run_summary *summary, const struct sb_log_event
 static void add_finding(struct sb_run_summary *summary, const struct sb_log_event *event)
 {
     const char *severity = text_of(event, "severity");
-    summary->warnings += strcmp(severity, "warning") == 0;
+    bool is_format = strcmp(text_of(event, "rule"), sb_rule_name(SB_RULE_PRINTF_FORMAT)) == 0;
+    summary->warnings += !is_format && strcmp(severity, "warning") == 0;
+    if (is_format && sb_log_string(event, "file"))
+        tally(summary->arena, &summary->remarks, 1, "%s:%" PRIu64 ": %s", text_of(event, "file"),
+              sb_log_uint(event, "line"), text_of(event, "message"));
+    else if (is_format)
+        tally(summary->arena, &summary->remarks, 1, "shader %s: %s", text_of(event, "shader"),
+              text_of(event, "message"));
     if (strcmp(severity, "error") == 0)
         tally(summary->arena, &summary->errors, 1, "shader %s: %s [%s]", text_of(event, "shader"),
               text_of(event, "message"), text_of(event, "rule"));
@@ -90,6 +100,7 @@ static void add_event(const struct sb_log_event *event, void *context)
     const char *name = event->name;
     if (strcmp(text_of(event, "run_id"), summary->run_id) != 0)
         return;
+    sb_note_for_misses(&summary->misses, event);
     if (strcmp(name, "hit") == 0) {
         add_hit(summary, event);
     } else if (strcmp(name, "shader") == 0) {
@@ -100,10 +111,10 @@ static void add_event(const struct sb_log_event *event, void *context)
         summary->devices++;
         tally(summary->arena, &summary->device_names, 1, "%s, driver %s", text_of(event, "name"),
               text_of(event, "driver"));
-    } else if (strcmp(name, "setting") == 0 ||
+    } else if ((strcmp(name, "setting") == 0 && !sb_log_string(event, "glob")) ||
                (strcmp(name, "resume") == 0 && sb_log_string(event, "message"))) {
         tally(summary->arena, &summary->remarks, 1, "%s", text_of(event, "message"));
-    } else if (strcmp(name, "breakpoint") == 0 && !sb_log_bool(event, "watched")) {
+    } else if (strcmp(name, "breakpoint") == 0 && sb_log_string(event, "shader")) {
         tally(summary->arena, &summary->remarks, 1, "the breakpoint \"%s\" %s",
               text_of(event, "breakpoint"), text_of(event, "message"));
     } else if (strcmp(name, "dropped") == 0) {
@@ -131,6 +142,13 @@ static void print_row(struct sb_arena *arena, const char *label, const char *tex
     (void)fprintf(stderr, "  %-10s %s\n", label, sb_printable(arena, text));
 }
 
+static void print_rest(struct sb_arena *arena, const char *label, size_t count)
+{
+    if (count > MAX_LISTED)
+        print_row(arena, label,
+                  sb_format(arena, "and %zu more, which --log keeps", count - MAX_LISTED));
+}
+
 static void print_rows(struct sb_arena *arena, const char *label, const struct sb_tallies *tallies,
                        bool are_hits)
 {
@@ -141,23 +159,78 @@ static void print_rows(struct sb_arena *arena, const char *label, const struct s
                       ? sb_format(arena, "%s, %s", item->text, counted(arena, item->count, "time"))
                       : item->text);
     }
-    if (tallies->list.count > MAX_LISTED)
+    print_rest(arena, label, tallies->list.count);
+}
+
+static void print_sentences(struct sb_arena *arena, const char *label, struct sb_sentences all)
+{
+    for (size_t i = 0; i < all.count && i < MAX_LISTED; i++)
+        print_row(arena, label, all.items[i]);
+    print_rest(arena, label, all.count);
+}
+
+bool sb_run_has_gaps(const struct sb_run_summary *summary)
+{
+    return summary->could_not_watch || summary->verdict.breakpoints || summary->verdict.globs;
+}
+
+/* A log with holes proves no such thing. */
+static bool checked_nothing(const struct sb_run_summary *summary)
+{
+    return summary->devices && !summary->hits && !summary->watched.list.count &&
+           !summary->may_lack_events && !summary->is_incomplete;
+}
+
+static bool had_nothing_to_watch(const struct sb_run_summary *summary)
+{
+    return checked_nothing(summary) && !summary->unwatched.list.count;
+}
+
+static void print_headline(const struct sb_run_summary *summary)
+{
+    struct sb_arena *arena = summary->arena;
+    const struct sb_miss_verdict *verdict = &summary->verdict;
+    const char *text = checked_nothing(summary) ? "nothing was checked" : "no hits";
+    if (summary->hits)
+        text = sb_format(arena, "%s at %s", counted(arena, summary->hits, "hit"),
+                         counted(arena, summary->sites.list.count, "site"));
+    if (had_nothing_to_watch(summary))
+        text = sb_format(arena, "%s: no shader had anything to watch", text);
+    else
+        text = sb_format(arena, "%s; %s watched, %zu unwatched", text,
+                         counted(arena, summary->watched.list.count, "shader"),
+                         summary->unwatched.list.count);
+    if (verdict->breakpoints)
+        text = sb_format(arena, "%s; %s NOT SET", text,
+                         counted(arena, verdict->breakpoints, "breakpoint"));
+    if (verdict->globs)
+        text = sb_format(arena, "%s; %s MATCHED NOTHING", text,
+                         counted(arena, verdict->globs, "glob"));
+    (void)fprintf(stderr, "shaderbreak: %s\n", text);
+}
+
+static void print_advice(const struct sb_run_summary *summary)
+{
+    struct sb_arena *arena = summary->arena;
+    const struct sb_miss_verdict *verdict = &summary->verdict;
+    bool lists_modules = verdict->unmatched.count || had_nothing_to_watch(summary);
+    if (lists_modules)
+        print_sentences(arena, "seen", verdict->modules);
+    if (had_nothing_to_watch(summary) && !summary->misses.wishes.count)
         print_row(
-            arena, label,
-            sb_format(arena, "and %zu more, which --log keeps", tallies->list.count - MAX_LISTED));
+            arena, "try",
+            "--break FILE:LINE, or a DebugAssert or a printf in a shader that a pipeline uses");
+    if (summary->lacks_lines || (lists_modules && verdict->without_lines))
+        print_row(arena, "try",
+                  "for source lines, compile with debug info (glslang -gVS), or give the folder "
+                  "of the debug twins in --set symbols=DIR");
 }
 
 void sb_print_run_summary(const struct sb_run_summary *summary)
 {
     struct sb_arena *arena = summary->arena;
-    const char *hits = summary->hits
-                           ? sb_format(arena, "%s at %s", counted(arena, summary->hits, "hit"),
-                                       counted(arena, summary->sites.list.count, "site"))
-                           : "no hits";
     if (summary->devices)
-        (void)fprintf(stderr, "shaderbreak: %s; %s watched, %zu unwatched\n", hits,
-                      counted(arena, summary->watched.list.count, "shader"),
-                      summary->unwatched.list.count);
+        print_headline(summary);
     print_rows(arena, "device", &summary->device_names, false);
     print_rows(arena, "hit", &summary->sites, true);
     if (summary->may_repeat)
@@ -166,6 +239,7 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
         print_row(arena, "note", SB_MINIMUM_NOTE);
     print_rows(arena, "unwatched", &summary->unwatched, false);
     print_rows(arena, "error", &summary->errors, false);
+    print_sentences(arena, "warning", summary->verdict.unmatched);
     print_rows(arena, "warning", &summary->remarks, false);
     if (summary->is_live)
         print_row(arena, "live", "asserts were checked only while debugging was enabled");
@@ -182,4 +256,5 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
             arena, "unfinished",
             sb_format(arena, "%s never destroyed, so the last hits may be missing",
                       counted(arena, summary->devices - summary->ended - summary->lost, "device")));
+    print_advice(summary);
 }

@@ -2,7 +2,7 @@
 #ifndef SB_CLI_RUN_SUMMARY_H
 #define SB_CLI_RUN_SUMMARY_H
 
-#include "cli/cli.h"
+#include "cli/run_misses.h"
 
 struct sb_tally {
     const char *text;
@@ -15,7 +15,7 @@ struct sb_tallies {
     struct sb_table *by_text;
 };
 
-/* Zeroed but for the first two. */
+/* Zeroed but for the first two, and the arena of `misses`. */
 struct sb_run_summary {
     struct sb_arena *arena;
     const char *run_id; /* events with another are not this run's */
@@ -23,13 +23,19 @@ struct sb_run_summary {
     uint64_t devices, ended, lost, hits, printed, dropped, warnings;
     struct sb_tallies device_names, sites, watched, unwatched, errors, remarks;
     bool may_repeat, is_minimum; /* of some hits */
-    bool is_live;                /* some breaks depended on the switch of debugging=live */
+    struct sb_run_misses misses;
+    struct sb_miss_verdict verdict; /* the caller's to fill in, after the last event */
+    bool could_not_watch;           /* some shader is unwatched, and not by the user's choice */
+    bool lacks_lines;               /* some hit has no source position */
+    bool is_live;                   /* some breaks depended on the switch of debugging=live */
     bool may_lack_events; /* the log was deleted or could not be written, which was complained of */
     bool is_incomplete;   /* a log or a line of one could not be read, which was complained of */
 };
 
 /* Adds the events from that byte on. */
 void sb_sum_up_log(struct sb_run_summary *summary, const char *path, uint64_t offset);
+/* True if a shader or a breakpoint could not be watched or matched nothing. */
+bool sb_run_has_gaps(const struct sb_run_summary *summary);
 /* To stderr, since stdout is the command's. */
 void sb_print_run_summary(const struct sb_run_summary *summary);
 

@@ -145,7 +145,8 @@ static void strip(void *context)
         return;
     struct sb_words words = sb_strip(arena, job->shader, build);
     struct sb_module shipped = sb_reparse(arena, words);
-    if (strcmp(sb_semantic_hash(arena, &shipped).text, sb_semantic_hash(arena, module).text) != 0)
+    if (strcmp(sb_semantic_hash(arena, &shipped).code.text,
+               sb_semantic_hash(arena, module).code.text) != 0)
         sb_arena_fail(arena, "the result would not match its twin");
     write_output(job, words.items, words.count);
 }

@@ -1,15 +1,27 @@
 #include "layer/code.h"
 
+#include "layer/module_reports.h"
 #include "layer/policy.h"
 #include "layer/symbols.h"
+#include "spirv/build_id.h"
+#include "spirv/check.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
+
+#define SHIELDING_SEED 0x5e1d /* keeps these keys of `said` apart from its others */
 
 bool sb_is_reported(const struct sb_settings *settings, enum sb_severity severity)
 {
     uint32_t check = sb_setting(settings, SB_SETTING_CHECK);
     return check == SB_CHECK_NOTE || (check == SB_CHECK_WARNING && severity >= SB_WARNING) ||
            (check == SB_CHECK_ERROR && severity == SB_ERROR);
+}
+
+static bool is_wanted(const struct sb_settings *settings, const struct sb_finding *finding)
+{
+    return sb_is_reported(settings, sb_rule_severity(finding->rule)) &&
+           (finding->rule != SB_RULE_PRINTF_FORMAT || sb_setting(settings, SB_SETTING_PRINTF));
 }
 
 static void report_findings(struct sb_device *device, const struct sb_shader *shader)
@@ -19,7 +31,7 @@ static void report_findings(struct sb_device *device, const struct sb_shader *sh
         return;
     bool any_reported = false;
     SB_EACH (finding, shader->findings.list) {
-        if (!sb_is_reported(&device->instance->settings, sb_rule_severity(finding->rule)))
+        if (!is_wanted(&device->instance->settings, finding))
             continue;
         sb_report(&device->instance->outlets, device->number,
                   &(struct sb_event){SB_EVENT_FINDING, .finding = {shader->hash, finding, NULL}});
@@ -30,6 +42,50 @@ static void report_findings(struct sb_device *device, const struct sb_shader *sh
                                      .shader = shader,
                                      .reason = shader->findings.list.items->message,
                                  });
+}
+
+struct shielding {
+    struct sb_arena arena;
+    struct sb_device *device;
+    const struct sb_shader *shader;
+};
+
+static void say_shielded(void *context)
+{
+    struct shielding *job = context;
+    const struct sb_shader *shader = job->shader;
+    const char *message = sb_format(
+        &job->arena,
+        "driver_debug_info: the debug info of shader %s does not go down to the driver "
+        "and other tools, since spirv-val may reject its %s. Reports still use it, and "
+        "driver_debug_info=keep sends it down. This is said once for each kind of "
+        "instruction",
+        shader->hash, sb_shielding_cause(&job->arena, &shader->module, &shader->findings));
+    sb_report(&job->device->instance->outlets, job->device->number,
+              &(struct sb_event){SB_EVENT_SETTING_NOTE, .setting = message});
+}
+
+/* For debug info that is removed though no reported finding objects to it. */
+static void report_shielding(struct sb_device *device, const struct sb_shader *shader)
+{
+    const struct sb_settings *settings = &device->instance->settings;
+    const struct sb_inst *cause = shader->findings.first_shielded;
+    uint32_t choice = sb_setting(settings, SB_SETTING_DRIVER_DEBUG_INFO);
+    if (!cause || choice == SB_DEBUG_INFO_KEEP || choice == SB_DEBUG_INFO_STRIP ||
+        !sb_is_reported(settings, SB_WARNING))
+        return;
+    SB_EACH (finding, shader->findings.list)
+        if (sb_rule_severity(finding->rule) == SB_ERROR ||
+            (is_wanted(settings, finding) && finding->word == sb_offset(&shader->module, cause)))
+            return;
+    /* A compiler writes the same thing into every shader. */
+    uint32_t kind = sb_word(cause, 4);
+    if (!sb_map_first_time(&device->said, XXH3_64bits_withSeed(&kind, sizeof kind, SHIELDING_SEED)))
+        return;
+    struct shielding job = {.device = device, .shader = shader};
+    if (!sb_arena_run(&job.arena, say_shielded, &job))
+        sb_report_lost_track(device);
+    sb_arena_free(&job.arena);
 }
 
 bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader)
@@ -58,14 +114,20 @@ struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t
         report_findings(device, shader);
     else
         sb_report_lost_track(device);
-    if (code)
+    if (code && shader->readable) {
+        report_shielding(device, shader);
         shader = sb_with_symbols(device, shader);
+        sb_report_module(device, shader);
+    }
     if (!code || !may_change(device, shader)) {
         sb_shader_free(shader);
         free(code);
         return NULL;
     }
-    *code = (struct sb_code){1, shader};
+    bool needs_symbols = shader->sites.count &&
+                         !device->instance->settings.values[SB_SETTING_SYMBOLS].list.count &&
+                         sb_detail_of(&shader->module) < SB_DETAIL_LINES;
+    *code = (struct sb_code){1, shader, needs_symbols};
     return code;
 }
 

@@ -11,6 +11,7 @@
 struct sb_code {
     atomic_uint references;
     struct sb_shader *shader;
+    bool needs_symbols; /* it has breaks and no source lines, and the setting `symbols` is empty */
 };
 
 /* True if the setting `check` lets findings of this severity out. */

@@ -184,6 +184,12 @@ void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *
     send_line(outlets, device, event, outlets->log.file >= 0);
 }
 
+void sb_log_to_file(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
+{
+    if (outlets->log.file >= 0)
+        deliver(write_line, (struct delivery){{0}, outlets, event, device, .to_log = true});
+}
+
 void sb_log_for_debugger(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
 {
     send_line(outlets, device, event, false);

@@ -30,6 +30,7 @@ void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT ha
 
 /* To the log and the debugger. `device` is the device's number in the log, or 0. */
 void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
+void sb_log_to_file(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
 void sb_log_for_debugger(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
 /* The line that the debugger gets. A job of the arena. */
 const char *sb_debugger_line(struct sb_arena *arena, const struct sb_outlets *outlets,

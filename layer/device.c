@@ -9,6 +9,7 @@
 #include "layer/depth_state.h"
 #include "layer/dispatch.h"
 #include "layer/identifiers.h"
+#include "layer/module_reports.h"
 #include "layer/notices.h"
 #include "layer/pipeline_binaries.h"
 #include "layer/policy.h"
@@ -137,12 +138,17 @@ static void start(struct sb_device *self, const struct creation *creation)
     sb_steer_new_device(self);
 
     const VkPhysicalDeviceProperties *properties = &creation->physical.properties;
+    const struct sb_setting_value *break_at = &instance->settings.values[SB_SETTING_BREAK_AT];
+    const struct sb_setting_value *shaders = &instance->settings.values[SB_SETTING_SHADERS];
     struct sb_device_event event = {*instance->application ? instance->application : NULL,
                                     properties->deviceName,
                                     creation->physical.driver,
                                     properties->vendorID,
                                     properties->deviceID,
-                                    properties->apiVersion};
+                                    properties->apiVersion,
+                                    {break_at->list.items, break_at->list.count},
+                                    {shaders->list.items, shaders->list.count},
+                                    instance->settings.breakpoints};
     sb_log(&instance->outlets, self->number, &(struct sb_event){SB_EVENT_DEVICE, .device = event});
 }
 
@@ -200,8 +206,10 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     bool was_last = !instance->devices;
     pthread_mutex_unlock(&instance->lock);
     /* By vkDestroyInstance the messengers are gone. A device with no shaders was only a trial. */
-    if (was_last && self->has_seen_shaders)
+    if (was_last && self->has_seen_shaders) {
         sb_report_unmatched_breakpoints(instance);
+        sb_report_unmatched_globs(instance);
+    }
     if (!self->lost)
         sb_log(&instance->outlets, self->number, &(struct sb_event){.kind = SB_EVENT_END});
 

@@ -1,6 +1,7 @@
 #include "layer/exit.h"
 
 #include "layer/breakpoint_reports.h"
+#include "layer/module_reports.h"
 #include "layer/notices.h"
 #include "layer/os.h"
 
@@ -71,5 +72,6 @@ void sb_report_at_exit(void *instance)
     sb_set_audience(SB_NO_MESSENGERS);
     report_devices(self);
     sb_report_unmatched_breakpoints(self);
+    sb_report_unmatched_globs(self);
     sb_set_audience(SB_EVERYONE);
 }

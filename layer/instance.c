@@ -6,6 +6,7 @@
 #include "layer/control.h"
 #include "layer/device.h"
 #include "layer/exit.h"
+#include "layer/module_reports.h"
 #include "layer/os.h"
 #include "layer/policy.h"
 #include "layer/settings_sources.h"
@@ -161,6 +162,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
     if (!self)
         return;
     sb_report_unmatched_breakpoints(self);
+    sb_report_unmatched_globs(self);
     self->next.DestroyInstance(instance, pAllocator);
     free_instance(self);
 }

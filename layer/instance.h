@@ -23,6 +23,7 @@ struct sb_instance {
     struct sb_outlets outlets;
     struct sb_symbols *symbols; /* NULL without symbol folders */
 
+    atomic_bool has_seen_modules;
     atomic_bool breakpoints_settled[SB_MAX_BREAKPOINTS]; /* each has matched, or was said not to */
     struct sb_breakpoint_states breakpoint_states;
     struct sb_instance *next_steered;

@@ -69,6 +69,8 @@ bool sb_make_message(struct sb_arena *arena, const struct sb_event *event,
     } else if (event->kind == SB_EVENT_PRINTF) {
         id = "SHADERBREAK-printf";
         message->severity = severities[SB_NOTE];
+    } else if (event->kind == SB_EVENT_SETTING_NOTE) {
+        message->severity = severities[SB_NOTE];
     } else if (event->kind == SB_EVENT_DROPPED) {
         id = "SHADERBREAK-dropped";
     } else if (event->kind == SB_EVENT_PAUSE || event->kind == SB_EVENT_RESUME) {

@@ -52,23 +52,41 @@ static bool matches_a_file(struct sb_arena *arena, const char *pattern,
     return false;
 }
 
-static bool is_chosen(struct sb_arena *arena, const struct sb_setting_value *patterns,
-                      const struct sb_shader *shader, const struct sb_entry_point *entry)
+bool sb_glob_matches_shader(struct sb_arena *arena, const char *glob,
+                            const struct sb_shader *shader, const struct sb_entry_point *entry)
+{
+    glob += *glob == '!';
+    glob += strspn(glob, " \t");
+    SB_EACH (each, shader->module.entry_points)
+        if ((!entry || each == entry) && sb_os_glob_matches(glob, each->name))
+            return true;
+    return sb_os_glob_matches(glob, shader->hash) || matches_a_file(arena, glob, shader);
+}
+
+static bool is_entry_chosen(struct sb_arena *arena, const struct sb_setting_value *globs,
+                            const struct sb_shader *shader, const struct sb_entry_point *entry)
 {
     bool any_wanted = false;
     bool wanted = false;
-    SB_EACH (item, patterns->list) {
-        bool negated = **item == '!';
-        const char *pattern = *item + negated + strspn(*item + negated, " \t");
-        bool matches = sb_os_glob_matches(pattern, shader->hash) ||
-                       sb_os_glob_matches(pattern, entry->name) ||
-                       matches_a_file(arena, pattern, shader);
+    SB_EACH (glob, globs->list) {
+        bool negated = **glob == '!';
+        bool matches = sb_glob_matches_shader(arena, *glob, shader, entry);
         if (negated && matches)
             return false;
         any_wanted |= !negated;
         wanted |= matches;
     }
     return wanted || !any_wanted;
+}
+
+bool sb_is_chosen(struct sb_arena *arena, const struct sb_settings *settings,
+                  const struct sb_shader *shader, const struct sb_entry_point *entry)
+{
+    SB_EACH (each, shader->module.entry_points)
+        if ((!entry || each == entry) &&
+            is_entry_chosen(arena, &settings->values[SB_SETTING_SHADERS], shader, each))
+            return true;
+    return false;
 }
 
 bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader)
@@ -109,10 +127,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         [SB_DEBUGGING_APP] = SB_CONSTANT_KEEP,
         [SB_DEBUGGING_LIVE] = SB_CONSTANT_FALSE,
     };
-    bool chosen = false;
-    SB_EACH (each, shader->module.entry_points)
-        if (!chosen && (!entry || each == entry))
-            chosen = is_chosen(arena, &settings->values[SB_SETTING_SHADERS], shader, each);
+    bool chosen = sb_is_chosen(arena, settings, shader, entry);
     bool reports = chosen && reports_breaks(settings);
     struct sb_rewrite_options rewrite = {
         .constant =

@@ -20,6 +20,12 @@ struct sb_intake {
     bool limits_loops; /* to 65,535 rounds for all of a shader's together, as lavapipe 22 does */
 };
 
+/* With no entry point, these two ask about any. The first ignores a `!` in front of the glob. */
+bool sb_glob_matches_shader(struct sb_arena *arena, const char *glob,
+                            const struct sb_shader *shader, const struct sb_entry_point *entry);
+bool sb_is_chosen(struct sb_arena *arena, const struct sb_settings *settings,
+                  const struct sb_shader *shader, const struct sb_entry_point *entry);
+
 bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader);
 bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
                            const struct sb_shader *shader);

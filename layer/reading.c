@@ -128,6 +128,7 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
         .word = sb_own_offset(shader, site->inst),
         .source = sb_copy_string(arena, state->source),
         .source_from_disk = state->source_from_disk,
+        .needs_symbols = watch->code->needs_symbols,
         .may_be_hidden = watch->probe.depth_test == SB_DEPTH_LATE,
         .count = news->hits,
         .is_minimum = news->by_records || watch->has_lost_counts,

@@ -1,10 +1,14 @@
 #include "layer/settings.h"
 
+#include "report/strings.h"
 #include "spirv/probe.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#define OPENERS "([{"
+#define CLOSERS ")]}"
 
 const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_DEBUGGING] = {"debugging", SB_KEYWORD, .choices = {"on", "off", "app", "live"}},
@@ -123,14 +127,30 @@ static bool parse_seconds(const struct sb_setting_definition *definition, const 
     return true;
 }
 
+/* A bracket that is never closed, as in the path `a(1`, holds no commas. */
 static void split_list(struct sb_arena *arena, const char *text, struct sb_setting_value *value)
 {
-    while (*text) {
-        size_t length = strcspn(text, ",");
-        const char *item = sb_trimmed(arena, text, length);
+    SB_ARRAY(const char *) open = {0};
+    SB_ARRAY(const char *) ends = {0};
+    for (const char *at = text; *at; at++) {
+        if (*at == ',') {
+            SB_PUSH(arena, ends, at);
+        } else if (strchr(OPENERS, *at)) {
+            SB_PUSH(arena, open, at);
+        } else if (strchr(CLOSERS, *at) && open.count) {
+            const char *opener = open.items[--open.count];
+            bool pairs = *at == CLOSERS[strcspn(OPENERS, (char[]){*opener, 0})];
+            while (pairs && ends.count && ends.items[ends.count - 1] > opener)
+                ends.count--;
+            open.count = pairs ? open.count : 0;
+        }
+    }
+    SB_PUSH(arena, ends, text + strlen(text));
+    SB_EACH (end, ends) {
+        const char *item = sb_trimmed(arena, text, (size_t)(*end - text));
         if (*item)
             SB_PUSH(arena, value->list, item);
-        text += length + (text[length] == ',');
+        text = *end + 1;
     }
 }
 
@@ -188,8 +208,20 @@ static const char *all_keys(struct sb_arena *arena)
 void sb_offer_setting(struct sb_settings *settings, const char *key, const char *value,
                       const char *origin)
 {
+    sb_offer_values(settings, key, &value, 1, origin);
+}
+
+void sb_offer_values(struct sb_settings *settings, const char *key, const char *const *values,
+                     size_t count, const char *origin)
+{
     struct sb_arena *arena = &settings->arena;
-    const char *text = sb_trimmed(arena, value, strlen(value));
+    struct sb_string joined = {.arena = arena};
+    sb_append(&joined, "");
+    for (size_t i = 0; i < count; i++) {
+        sb_append(&joined, i ? "," : "");
+        sb_append(&joined, values[i]);
+    }
+    const char *text = sb_trimmed(arena, joined.bytes.items, strlen(joined.bytes.items));
     if (!*text)
         return;
     enum sb_setting setting = sb_find_setting(key);
@@ -213,7 +245,8 @@ void sb_offer_setting(struct sb_settings *settings, const char *key, const char 
     else if (definition->type == SB_SECONDS)
         slot->given = parse_seconds(definition, text, &slot->number);
     else if (definition->type == SB_LIST)
-        split_list(arena, text, slot);
+        for (size_t i = 0; i < count; i++)
+            split_list(arena, values[i], slot);
     else
         slot->text = text;
     if (setting == SB_SETTING_BREAK_AT)
@@ -225,6 +258,9 @@ void sb_offer_setting(struct sb_settings *settings, const char *key, const char 
 
 void sb_finish_settings(struct sb_settings *settings)
 {
+    settings->settled_globs =
+        sb_alloc(&settings->arena, settings->values[SB_SETTING_SHADERS].list.count,
+                 sizeof *settings->settled_globs);
     /* Room for a debugger's breakpoints, so that the array never moves. */
     if (sb_is_steered(settings))
         SB_RESERVE(&settings->arena, settings->breakpoints,

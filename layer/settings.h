@@ -103,6 +103,7 @@ struct sb_settings {
     struct sb_setting_value values[SB_SETTING_COUNT];
     struct sb_breakpoints breakpoints; /* those of `break_at` that were understood */
     atomic_size_t added_breakpoints;   /* a debugger's, which follow those in the same array */
+    atomic_bool *settled_globs; /* of `shaders`: each has matched, or was said not to. Or NULL. */
     SB_ARRAY(const char *) warnings;
 };
 
@@ -113,6 +114,9 @@ enum sb_setting sb_find_setting(const char *key);
  * warnings. */
 void sb_offer_setting(struct sb_settings *settings, const char *key, const char *value,
                       const char *origin);
+/* The same for an array. In a list, no bracket reaches from one value into the next. */
+void sb_offer_values(struct sb_settings *settings, const char *key, const char *const *values,
+                     size_t count, const char *origin);
 /* After the last offer. */
 void sb_finish_settings(struct sb_settings *settings);
 void sb_warn_of_setting(struct sb_settings *settings, const char *format, ...) SB_PRINTF(2, 3);

@@ -157,15 +157,13 @@ static void read_extension(struct sb_settings *settings, const VkLayerSettingsCr
         if (strcmp(setting->pLayerName, SB_LAYER_NAME) != 0 ||
             sb_find_setting(setting->pSettingName) == SB_SETTING_COUNT)
             continue;
-        SB_ARRAY(char) text = {0};
+        const char **texts = sb_alloc(&settings->arena, setting->valueCount, sizeof *texts);
         for (uint32_t n = 0; n < setting->valueCount; n++) {
-            if (n)
-                SB_PUSH(&settings->arena, text, ',');
-            for (const char *at = value_text(&settings->arena, setting, n); at && *at; at++)
-                SB_PUSH(&settings->arena, text, *at);
+            const char *text = value_text(&settings->arena, setting, n);
+            texts[n] = text ? text : "";
         }
-        SB_PUSH(&settings->arena, text, '\0');
-        sb_offer_setting(settings, setting->pSettingName, text.items, "VK_EXT_layer_settings");
+        sb_offer_values(settings, setting->pSettingName, texts, setting->valueCount,
+                        "VK_EXT_layer_settings");
     }
 }
 

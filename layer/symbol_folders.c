@@ -97,7 +97,7 @@ struct indexing {
 
     struct sb_arena scratch; /* of one file, as are the rest */
     struct indexed_file file;
-    struct sb_digest code;
+    struct sb_semantic_hash hash;
     const char *identifier;
     int error;
 };
@@ -114,7 +114,7 @@ static void examine_file(void *context)
     enum sb_detail detail = sb_detail_of(&module);
     if (detail == SB_DETAIL_NONE)
         return;
-    job->code = sb_semantic_hash(&job->scratch, &module);
+    job->hash = sb_semantic_hash(&job->scratch, &module);
     job->identifier = sb_build_id_of(&module).identifier;
     job->file.contents = sb_content_identifier(&module);
     job->file.detail = detail;
@@ -126,12 +126,15 @@ static void enter_file(void *context)
     struct sb_symbol_index *index = job->index;
     struct indexed_file *file = sb_copy(&index->arena, &job->file, 1, sizeof *file);
     file->path = sb_copy_string(&index->arena, file->path);
-    enter(index, key_of(&job->code, NULL), file);
-    enter(index, key_of(&job->code, file->contents.text), file);
-    if (job->identifier) {
-        enter(index, key_of(&job->code, job->identifier), file);
-        enter(index, key_of(NULL, job->identifier), file);
+    const struct sb_digest *codes[] = {&job->hash.code, &job->hash.with_locals};
+    for (size_t i = 0; i < SB_COUNT(codes); i++) {
+        enter(index, key_of(codes[i], NULL), file);
+        enter(index, key_of(codes[i], file->contents.text), file);
+        if (job->identifier)
+            enter(index, key_of(codes[i], job->identifier), file);
     }
+    if (job->identifier)
+        enter(index, key_of(NULL, job->identifier), file);
 }
 
 static void note_trouble(void *context)

@@ -35,7 +35,8 @@ struct sb_symbol_index {
 
 /* Reads each .spv file of the folders once. */
 void sb_build_symbol_index(struct sb_symbol_index *index, const struct sb_folders *folders);
-/* Either key may be NULL, for any. The path is NULL if no file fits. */
+/* `code` is either digest of a semantic hash. Either key may be NULL, for any. The path is NULL if
+ * no file fits. */
 struct sb_index_match sb_search_symbol_index(const struct sb_symbol_index *index,
                                              const struct sb_digest *code, const char *identifier);
 

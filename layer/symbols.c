@@ -91,7 +91,7 @@ struct search {
     struct sb_shader *shader;
     struct sb_build_id build;
     enum sb_detail detail;
-    struct sb_digest code;
+    struct sb_semantic_hash hash;
 
     struct sb_shader *twin; /* the file that was read last; it has been accepted if `path` is set */
     const char *path;
@@ -141,7 +141,8 @@ static void judge(struct search *search, const char *path, bool vouched)
     const struct sb_shader *twin = search->twin;
     if (!twin->readable)
         refuse(search, "%s is damaged: %s", path, twin->findings.list.items->message);
-    else if (strcmp(sb_semantic_hash(&search->arena, &twin->module).text, search->code.text) != 0)
+    else if (strcmp(sb_semantic_hash(&search->arena, &twin->module).code.text,
+                    search->hash.code.text) != 0)
         refuse(search, "%s is stale: its instructions differ from the shader's", path);
     else if (!is_same_build(search, vouched) || !has_same_constants(search->shader, twin))
         refuse(search, "%s is stale: it is from another build, so its lines and names may differ",
@@ -207,7 +208,12 @@ static void try_by_index(struct search *search)
 {
     const struct sb_symbol_index *index = index_of(search->symbols);
     const char *identifier = search->build.identifier;
-    struct sb_index_match match = sb_search_symbol_index(index, &search->code, identifier);
+    struct sb_index_match match = sb_search_symbol_index(index, &search->hash.code, identifier);
+    if (match.rival) {
+        struct sb_index_match closer =
+            sb_search_symbol_index(index, &search->hash.with_locals, identifier);
+        match = closer.path ? closer : match;
+    }
     if (match.rival) {
         refuse(search, "both %s and %s have its instructions, with different debug info",
                match.path, match.rival);
@@ -217,7 +223,7 @@ static void try_by_index(struct search *search)
     if (!match.path && identifier)
         match = sb_search_symbol_index(index, NULL, identifier);
     if (!match.path && identifier)
-        match = sb_search_symbol_index(index, &search->code, NULL);
+        match = sb_search_symbol_index(index, &search->hash.code, NULL);
     if (match.path)
         try_file(search, match.path, false);
 }
@@ -273,9 +279,11 @@ static void report_twin(struct search *search)
     const struct sb_shader *twin = search->twin;
     if (!is_news(search, search->path))
         return;
-    /* With the path, since a finding's word is one of that file. */
+    /* With the path, since a finding's word is one of that file. Formats were judged in the module.
+     */
     SB_EACH (finding, twin->findings.list)
-        if (sb_is_reported(settings, sb_rule_severity(finding->rule)))
+        if (sb_is_reported(settings, sb_rule_severity(finding->rule)) &&
+            finding->rule != SB_RULE_PRINTF_FORMAT)
             sb_report(search->symbols->outlets, device->number,
                       &(struct sb_event){SB_EVENT_FINDING,
                                          .finding = {twin->hash, finding, search->path}});
@@ -290,7 +298,7 @@ static void find_twin(void *context)
 {
     struct search *search = context;
     search->build = sb_build_id_of(&search->shader->module);
-    search->code = sb_semantic_hash(&search->arena, &search->shader->module);
+    search->hash = sb_semantic_hash(&search->arena, &search->shader->module);
     try_by_identifier(search);
     try_by_storage_path(search);
     if (!search->path)

@@ -8,6 +8,13 @@
 #include "spirv/decode.h"
 
 #define SB_LOG_FORMAT 1
+#define SB_UNMATCHED_GLOB_FORMAT                                                                   \
+    "the glob \"%s\" of the setting shaders has matched no shader's hash, entry point or file"
+
+struct sb_texts {
+    const char *const *items;
+    size_t count;
+};
 
 /* What goes with a count wherever it is shown. */
 #define SB_MAY_REPEAT_NOTE                                                                         \
@@ -51,6 +58,7 @@ struct sb_hit {
     uint32_t word;
     const char *source; /* the line's text, or NULL */
     bool source_from_disk;
+    bool needs_symbols; /* the module has no source positions, and `symbols` is not set */
     bool may_be_hidden; /* a fragment's depth is tested after the shader */
     bool best_effort;
     bool unfinished; /* why it is best effort, unless the device was lost */
@@ -74,6 +82,14 @@ struct sb_hit {
 struct sb_device_event {
     const char *application, *name, *driver;
     uint32_t vendor_id, device_id, api_version;
+    struct sb_texts break_at, shaders; /* the settings, as they were written */
+    struct sb_breakpoints breakpoints; /* those of `break_at` that were taken */
+};
+
+struct sb_module_event {
+    const struct sb_shader *shader;
+    struct sb_texts globs; /* those of the setting `shaders` that match it */
+    bool is_chosen;
 };
 
 struct sb_shader_event {
@@ -113,6 +129,7 @@ struct sb_resume_event {
 
 enum sb_event_kind {
     SB_EVENT_DEVICE,
+    SB_EVENT_MODULE,
     SB_EVENT_SHADER,
     SB_EVENT_FINDING,
     SB_EVENT_HIT,
@@ -122,6 +139,8 @@ enum sb_event_kind {
     SB_EVENT_RESUME,
     SB_EVENT_BREAKPOINT,
     SB_EVENT_SETTING,
+    SB_EVENT_SETTING_NOTE, /* the same, of what is nobody's mistake */
+    SB_EVENT_UNMATCHED_GLOB,
     SB_EVENT_DEVICE_LOST,
     SB_EVENT_END,
 };
@@ -130,12 +149,14 @@ struct sb_event {
     enum sb_event_kind kind;
     union {
         struct sb_device_event device;
+        struct sb_module_event module;
         struct sb_shader_event shader;
         struct sb_finding_event finding;
         struct sb_hit hit;
         struct sb_resume_event resume;
         struct sb_breakpoint_event breakpoint;
         const char *setting; /* the whole message */
+        const char *glob;
     };
 };
 

@@ -2,8 +2,10 @@
 #include "report/event.h"
 #include "report/json_tree.h"
 #include "report/values.h"
+#include "spirv/build_id.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void put_handle(struct sb_json to, const char *key, uint64_t handle)
 {
@@ -157,6 +159,29 @@ static void put_resume(struct sb_json to, const struct sb_event *event)
     sb_json_string(to, "message", sb_event_text(to.arena, event));
 }
 
+/* An empty list is left out. */
+static void put_texts(struct sb_json to, const char *key, struct sb_texts texts)
+{
+    if (!texts.count)
+        return;
+    struct sb_json list = sb_json_array(to, key);
+    SB_EACH (text, texts)
+        sb_json_string(list, NULL, *text);
+}
+
+static void put_break_at(struct sb_json to, const struct sb_device_event *device)
+{
+    SB_ARRAY(const char *) lists[2] = {0};
+    SB_EACH (text, device->break_at) {
+        bool is_taken = false;
+        SB_EACH (breakpoint, device->breakpoints)
+            is_taken |= strcmp(breakpoint->text, *text) == 0;
+        SB_PUSH(to.arena, lists[is_taken], *text);
+    }
+    put_texts(to, "break_at", (struct sb_texts){lists[true].items, lists[true].count});
+    put_texts(to, "bad_break_at", (struct sb_texts){lists[false].items, lists[false].count});
+}
+
 static void put_device(struct sb_json to, const struct sb_device_event *device)
 {
     uint32_t version = device->api_version;
@@ -168,6 +193,59 @@ static void put_device(struct sb_json to, const struct sb_device_event *device)
     sb_json_string(to, "api_version",
                    sb_format(to.arena, "%u.%u.%u", version >> 22 & 0x7f, version >> 12 & 0x3ff,
                              version & 0xfff));
+    put_break_at(to, device);
+    put_texts(to, "shaders", device->shaders);
+}
+
+static int by_file_then_place(const void *a, const void *b)
+{
+    const struct sb_source *left = *(const struct sb_source *const *)a;
+    const struct sb_source *right = *(const struct sb_source *const *)b;
+    int order = strcmp(left->file, right->file);
+    return order ? order : (left > right) - (left < right);
+}
+
+/* Each once, in the module's order, which has the main file first. */
+static void put_files(struct sb_json list, const struct sb_sources *sources)
+{
+    size_t count = sources->list.count;
+    const struct sb_source **sorted = sb_alloc(list.arena, count, sizeof(struct sb_source *));
+    bool *is_repeated = sb_alloc(list.arena, count, sizeof *is_repeated);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &sources->list.items[i];
+    qsort(sorted, count, sizeof(struct sb_source *), by_file_then_place);
+    for (size_t i = 1; i < count; i++)
+        is_repeated[sorted[i] - sources->list.items] =
+            strcmp(sorted[i - 1]->file, sorted[i]->file) == 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *file = sources->list.items[i].file;
+        if (!is_repeated[i] && *file && !sb_is_our_header(file))
+            sb_json_string(list, NULL, file);
+    }
+}
+
+static void put_module(struct sb_json to, const struct sb_module_event *event)
+{
+    const struct sb_shader *shader = event->shader;
+    sb_json_string(to, "shader", shader->hash);
+    struct sb_json entries = sb_json_array(to, "entries");
+    SB_EACH (entry, shader->module.entry_points) {
+        struct sb_json item = sb_json_object(entries, NULL);
+        sb_json_string(item, "stage", sb_stage(entry->model)->name);
+        sb_json_string(item, "entry", entry->name);
+    }
+    put_files(sb_json_array(to, "files"), &shader->sources);
+    sb_json_bool(to, "has_lines", sb_detail_of(&shader->module) >= SB_DETAIL_LINES);
+    sb_json_bool(to, "chosen", event->is_chosen);
+    put_texts(to, "globs", event->globs);
+}
+
+static void put_setting(struct sb_json to, const struct sb_event *event)
+{
+    bool is_glob = event->kind == SB_EVENT_UNMATCHED_GLOB;
+    sb_json_string(to, "message", is_glob ? sb_event_text(to.arena, event) : event->setting);
+    if (is_glob)
+        sb_json_string(to, "glob", event->glob);
 }
 
 static void put_shader(struct sb_json to, const struct sb_shader_event *event)
@@ -180,6 +258,8 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
         const struct sb_probed_site *site = &event->probe->sites.items[i];
         struct sb_json entry = sb_json_object(sites, NULL);
         sb_json_string(entry, "kind", site_kinds[site->kind]);
+        if (site->breakpoint)
+            sb_json_string(entry, "breakpoint", site->breakpoint->text);
         sb_put_position(entry, &site->position);
         sb_json_uint(entry, "word", sb_own_offset(event->shader, site->inst));
     }
@@ -189,6 +269,8 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
         sb_json_bool(to, "live", true);
     sb_json_bool(to, "watched", !event->reason);
     sb_json_string(to, "reason", event->reason);
+    if (event->reason && event->by_choice)
+        sb_json_bool(to, "by_choice", true);
 }
 
 static void put_finding(struct sb_json to, const struct sb_finding_event *event)
@@ -212,12 +294,21 @@ struct line {
 static void put_event(struct sb_json to, const void *context)
 {
     static const char *const names[] = {
-        [SB_EVENT_DEVICE] = "device",   [SB_EVENT_SHADER] = "shader",
-        [SB_EVENT_FINDING] = "finding", [SB_EVENT_HIT] = "hit",
-        [SB_EVENT_SETTING] = "setting", [SB_EVENT_DEVICE_LOST] = "device_lost",
-        [SB_EVENT_END] = "end",         [SB_EVENT_PRINTF] = "printf",
-        [SB_EVENT_DROPPED] = "dropped", [SB_EVENT_BREAKPOINT] = "breakpoint",
-        [SB_EVENT_PAUSE] = "pause",     [SB_EVENT_RESUME] = "resume",
+        [SB_EVENT_DEVICE] = "device",
+        [SB_EVENT_SHADER] = "shader",
+        [SB_EVENT_FINDING] = "finding",
+        [SB_EVENT_HIT] = "hit",
+        [SB_EVENT_SETTING] = "setting",
+        [SB_EVENT_DEVICE_LOST] = "device_lost",
+        [SB_EVENT_END] = "end",
+        [SB_EVENT_PRINTF] = "printf",
+        [SB_EVENT_DROPPED] = "dropped",
+        [SB_EVENT_BREAKPOINT] = "breakpoint",
+        [SB_EVENT_PAUSE] = "pause",
+        [SB_EVENT_RESUME] = "resume",
+        [SB_EVENT_MODULE] = "module",
+        [SB_EVENT_UNMATCHED_GLOB] = "setting",
+        [SB_EVENT_SETTING_NOTE] = "setting",
     };
     const struct line *line = context;
     const struct sb_event *event = line->event;
@@ -233,6 +324,8 @@ static void put_event(struct sb_json to, const void *context)
 
     if (event->kind == SB_EVENT_DEVICE)
         put_device(to, &event->device);
+    else if (event->kind == SB_EVENT_MODULE)
+        put_module(to, &event->module);
     else if (event->kind == SB_EVENT_SHADER)
         put_shader(to, &event->shader);
     else if (event->kind == SB_EVENT_FINDING)
@@ -247,8 +340,9 @@ static void put_event(struct sb_json to, const void *context)
         put_dropped(to, &event->hit);
     else if (event->kind == SB_EVENT_BREAKPOINT)
         put_breakpoint(to, &event->breakpoint);
-    else if (event->kind == SB_EVENT_SETTING)
-        sb_json_string(to, "message", event->setting);
+    else if (event->kind == SB_EVENT_SETTING || event->kind == SB_EVENT_SETTING_NOTE ||
+             event->kind == SB_EVENT_UNMATCHED_GLOB)
+        put_setting(to, event);
 }
 
 const char *sb_event_json(struct sb_arena *arena, const struct sb_event *event,

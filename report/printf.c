@@ -1,55 +1,16 @@
-/* The format is data: it is taken apart here, and the C library sees only formats of our own. */
+/* The format is data: it is taken apart by us, and the C library sees only formats of our own. */
 #include "report/printf.h"
 
 #include "report/strings.h"
 #include "report/values.h"
+#include "spirv/format.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#define MAX_WIDTH 256 /* and precision */
-
-struct directive {
-    bool left, zeros, alternate;
-    const char *plus;     /* what stands for the sign of a number that is not negative */
-    int width, precision; /* the precision is -1 if there is none */
-    char conversion;
-};
-
-static int take_number(const char **at)
-{
-    int number = 0;
-    for (; **at >= '0' && **at <= '9'; ++*at)
-        number = number > MAX_WIDTH ? number : number * 10 + **at - '0';
-    return number > MAX_WIDTH ? MAX_WIDTH : number;
-}
-
-/* What follows the directive that starts after a %, or NULL if it is none. */
-static const char *parse(const char *at, struct directive *directive)
-{
-    *directive = (struct directive){.plus = "", .precision = -1};
-    for (; *at && strchr("-0#+ ", *at); at++) {
-        directive->left |= *at == '-';
-        directive->zeros |= *at == '0';
-        directive->alternate |= *at == '#';
-        if (*at == '+' || (*at == ' ' && !*directive->plus))
-            directive->plus = *at == '+' ? "+" : " ";
-    }
-    directive->width = take_number(&at);
-    if (*at == '.') {
-        at++;
-        directive->precision = take_number(&at);
-    }
-    /* The argument's own type says how wide it is and how many components it has. */
-    if (*at == 'v' && at[1] >= '2' && at[1] <= '4')
-        at += 2;
-    at += strspn(at, "hl");
-    directive->conversion = *at;
-    return *at && strchr("diouxXaAeEfFgGp", *at) ? at + 1 : NULL;
-}
-
-static const char *integer_digits(struct sb_arena *arena, const struct directive *d, uint64_t value)
+static const char *integer_digits(struct sb_arena *arena, const struct sb_directive *d,
+                                  uint64_t value)
 {
     switch (d->conversion) {
     case 'o':
@@ -65,7 +26,7 @@ static const char *integer_digits(struct sb_arena *arena, const struct directive
     }
 }
 
-static const char *float_digits(struct sb_arena *arena, const struct directive *d, double value)
+static const char *float_digits(struct sb_arena *arena, const struct sb_directive *d, double value)
 {
     static const char conversions[] = "aAeEfFgG";
     static const char *const formats[][2] = {
@@ -77,13 +38,13 @@ static const char *float_digits(struct sb_arena *arena, const struct directive *
     return isfinite(value) ? sb_with_point(arena, digits) : digits;
 }
 
-static void append_number(struct sb_string *text, struct directive d, struct sb_number number)
+static void append_number(struct sb_string *text, struct sb_directive d, struct sb_number number)
 {
     struct sb_arena *arena = text->arena;
     bool is_float = sb_is_float(number.scalar);
     const char *sign = "";
     const char *digits = NULL;
-    if (is_float != (strchr("aAeEfFgG", d.conversion) != NULL)) {
+    if (is_float != sb_converts_float(&d)) {
         /* Its bits under the wrong conversion would be a wrong value. */
         digits = sb_number_text(arena, number);
         d.zeros = false;
@@ -93,12 +54,10 @@ static void append_number(struct sb_string *text, struct directive d, struct sb_
         digits = float_digits(arena, &d, fabs(value));
         d.zeros &= isfinite(value) != 0;
     } else {
-        /* As in C, a small integer is widened before the conversion gives it a sign. */
-        if (number.width < 32)
-            number = (struct sb_number){number.scalar, 32,
-                                        number.scalar == SB_SIGNED ? (uint64_t)sb_as_signed(number)
-                                                                   : sb_as_unsigned(number)};
         bool is_signed = d.conversion == 'd' || d.conversion == 'i';
+        /* As in C, a small unsigned integer keeps its value under %d. */
+        if (number.width < 32 && number.scalar != SB_SIGNED)
+            number = (struct sb_number){number.scalar, 32, sb_as_unsigned(number)};
         bool is_negative = is_signed && sb_as_signed(number) < 0;
         sign = is_negative ? "-" : is_signed ? d.plus : "";
         digits = integer_digits(
@@ -117,7 +76,7 @@ static void append_number(struct sb_string *text, struct directive d, struct sb_
                                   d.left ? padding : 0, ""));
 }
 
-static void append_argument(struct sb_string *text, struct directive directive,
+static void append_argument(struct sb_string *text, struct sb_directive directive,
                             const struct sb_datum *datum)
 {
     if (datum->unavailable || datum->form == SB_FORM_STRUCT || datum->cut) {
@@ -132,31 +91,55 @@ static void append_argument(struct sb_string *text, struct directive directive,
     }
 }
 
+static void append_bytes(struct sb_string *text, const struct sb_format_piece *piece)
+{
+    sb_append(text, sb_format(text->arena, "%.*s", piece->length, piece->text));
+}
+
+static void append_directive(struct sb_string *text, struct sb_directive directive,
+                             const struct sb_datum *argument)
+{
+    /* The validation layer's %ul is a 64-bit number in hexadecimal. */
+    bool is_wide = (argument->parts.count ? argument->parts.items : argument)->number.width == 64;
+    if (directive.ends_in_l && is_wide)
+        directive.conversion = 'x';
+    append_argument(text, directive, argument);
+    sb_append(text, directive.ends_in_l && !is_wide ? "l" : "");
+}
+
+/* As <%c: 65>. */
+static void append_unknown(struct sb_string *text, const struct sb_format_piece *piece,
+                           struct sb_data arguments)
+{
+    sb_append(text, "<");
+    append_bytes(text, piece);
+    SB_EACH (argument, arguments) {
+        sb_append(text, argument == arguments.items ? ": " : ", ");
+        sb_append(text, sb_datum_text(text->arena, argument));
+    }
+    sb_append(text, ">");
+}
+
 const char *sb_format_printf(struct sb_arena *arena, const char *format, struct sb_data arguments)
 {
     if (!format)
         return "<the format is not a string>";
     struct sb_string text = {.arena = arena};
+    sb_append(&text, "");
+    struct sb_format_pieces pieces = sb_parse_format(arena, format, arguments.count);
     size_t used = 0;
-    for (;;) {
-        size_t plain = strcspn(format, "%");
-        sb_append(&text, sb_format(arena, "%.*s", (int)plain, format));
-        format += plain;
-        if (!*format)
-            return text.bytes.items;
-        struct directive directive;
-        const char *after = parse(format + 1, &directive);
-        const struct sb_datum *argument = used < arguments.count ? &arguments.items[used] : NULL;
-        /* The validation layer's %ul is a 64-bit number in hexadecimal. */
-        if (after && argument && directive.conversion == 'u' && *after == 'l' &&
-            (argument->parts.count ? argument->parts.items : argument)->number.width == 64) {
-            directive.conversion = 'x';
-            after++;
-        }
-        if (after && argument)
-            append_argument(&text, directive, &arguments.items[used++]);
+    SB_EACH (piece, pieces) {
+        size_t left = arguments.count - used;
+        size_t taken = piece->arguments < left ? piece->arguments : left;
+        if (piece->kind == SB_PIECE_DIRECTIVE && taken)
+            append_directive(&text, piece->directive, &arguments.items[used]);
+        else if (piece->kind == SB_PIECE_DIRECTIVE)
+            sb_append(&text, "<missing argument>");
+        else if (taken)
+            append_unknown(&text, piece, (struct sb_data){&arguments.items[used], taken});
         else
-            sb_append(&text, after ? "<missing argument>" : "%");
-        format = after ? after : format + 1 + (format[1] == '%');
+            append_bytes(&text, piece);
+        used += taken;
     }
+    return text.bytes.items;
 }

@@ -72,12 +72,18 @@ static void say_frame(struct sb_string *text, size_t number, const struct sb_dec
     }
 }
 
-static void say_sample(struct sb_string *text, const struct sb_stage *stage,
-                       const struct sb_sample *sample)
+static void say_invocation(struct sb_string *text, const struct sb_stage *stage,
+                           const struct sb_sample *sample)
 {
     for (size_t i = 0; i < stage->ids.count; i++)
         say(text, "%s%s %s", i ? ", " : "", stage->ids.items[i].label,
             sb_datum_text(text->arena, &sample->invocation.items[i]));
+}
+
+static void say_sample(struct sb_string *text, const struct sb_stage *stage,
+                       const struct sb_sample *sample)
+{
+    say_invocation(text, stage, sample);
     if (sample->is_paused)
         say(text, ", paused");
     for (size_t i = 0; i < sample->stack.count; i++)
@@ -100,12 +106,14 @@ static void say_place(struct sb_string *text, const struct sb_hit *hit)
 static void say_printed(struct sb_string *text, const struct sb_hit *hit)
 {
     say_place(text, hit);
-    for (const char *line = hit->text; *line;) {
-        size_t length = strcspn(line, "\n");
-        if (line != hit->text)
-            next_line(text);
-        say(text, "%.*s", (int)length, line);
-        line += length + (line[length] != 0);
+    size_t length = strcspn(hit->text, "\n");
+    say(text, "%.*s [", (int)length, hit->text);
+    say_invocation(text, hit->stage, hit->samples.items);
+    say(text, "]");
+    for (const char *end = hit->text + length; *end && end[1]; end += 1 + length) {
+        length = strcspn(end + 1, "\n");
+        next_line(text);
+        say(text, "%.*s", (int)length, end + 1);
     }
 }
 
@@ -168,6 +176,11 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
     if (hit->may_be_hidden) {
         next_line(text);
         say(text, "note: the depth test comes after this shader, so the fragment may be hidden");
+    }
+    if (hit->needs_symbols) {
+        next_line(text);
+        say(text, "note: this shader has no source lines; compile it with debug info, or name the "
+                  "folder of its debug twin in the setting symbols");
     }
     if (hit->source_from_disk) {
         next_line(text);
@@ -260,8 +273,10 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
             event->breakpoint.message);
     else if (event->kind == SB_EVENT_FINDING)
         say_finding(&text, &event->finding);
-    else if (event->kind == SB_EVENT_SETTING)
+    else if (event->kind == SB_EVENT_SETTING || event->kind == SB_EVENT_SETTING_NOTE)
         say(&text, "%s", event->setting);
+    else if (event->kind == SB_EVENT_UNMATCHED_GLOB)
+        say(&text, SB_UNMATCHED_GLOB_FORMAT, event->glob);
     else if (event->kind == SB_EVENT_SHADER && event->shader.reason && !event->shader.by_choice)
         say_unwatched(&text, &event->shader);
     return text.bytes.items;

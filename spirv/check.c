@@ -1,5 +1,6 @@
 /* The checker's walk, and what it says of imports and extensions. */
 #include "spirv/checker.h"
+#include "spirv/shader.h"
 
 #include <spirv/unified1/NonSemanticDebugBreak.h>
 #include <string.h>
@@ -156,6 +157,8 @@ static void check_instruction(struct sb_checker *c)
         check_break(c);
     } else if (set == SB_SET_NON_SEMANTIC) {
         check_plain_ids(c);
+        if (sb_is_printf(c->module, c->subject.inst))
+            sb_check_printf(c);
     } else {
         check_debug_instruction(c);
     }

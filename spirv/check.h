@@ -16,4 +16,8 @@ void sb_check(struct sb_arena *arena, const struct sb_module *module, struct sb_
 /* True if the module has debug info and uses or declares SB_RELAXED_EXTENSION. */
 bool sb_debug_info_needs_relaxed(const struct sb_module *module);
 
+/* As "DebugLine %12 at word 345", in the arena. Only if sb_has_invalid_debug_info. */
+const char *sb_shielding_cause(struct sb_arena *arena, const struct sb_module *module,
+                               const struct sb_findings *findings);
+
 #endif

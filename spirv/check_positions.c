@@ -48,7 +48,7 @@ void sb_measure_texts(struct sb_checker *c)
         size_t length = strlen(part);
         if (length > budget) {
             c->ids[source->id].text = 0;
-            c->findings->invalid_debug_info = true;
+            c->findings->first_shielded = source;
             return;
         }
         budget -= length;

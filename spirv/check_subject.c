@@ -1,6 +1,7 @@
 /* Looks at instructions for the rest of the checker, and words its findings. */
 #include "spirv/checker.h"
 #include "spirv/grammar.h"
+#include "spirv/shader.h"
 
 #include <spirv/unified1/NonSemanticDebugBreak.h>
 #include <stdio.h>
@@ -140,6 +141,8 @@ static const char *name_of(const struct sb_module *module, const struct sb_inst 
     const struct sb_import *import = sb_import_of(module, inst);
     if (import && import->set == SB_SET_BREAK && inst->words[4] == NonSemanticDebugBreakDebugBreak)
         return "DebugBreak";
+    if (sb_is_printf(module, inst))
+        return "DebugPrintf";
     const struct sb_debug_spec *spec = sb_spec_of(module, inst);
     return spec ? spec->name : sb_opcode(inst->op)->name;
 }
@@ -170,6 +173,14 @@ static struct sb_position position_of_subject(struct sb_checker *c)
                         : (struct sb_position){0};
 }
 
+const char *sb_shielding_cause(struct sb_arena *arena, const struct sb_module *module,
+                               const struct sb_findings *findings)
+{
+    const struct sb_inst *inst = findings->first_shielded;
+    return sb_format(arena, "%s at word %u", sb_describe(module, inst).text,
+                     sb_offset(module, inst));
+}
+
 void sb_shield(struct sb_checker *c)
 {
     if (c->subject.import)
@@ -178,10 +189,10 @@ void sb_shield(struct sb_checker *c)
 
 void sb_shield_import(struct sb_checker *c, const struct sb_import *import)
 {
-    if (SB_DEBUG_INFO_SETS & 1U << import->set)
-        c->findings->invalid_debug_info = true;
-    else if (import->set == SB_SET_BREAK)
-        c->findings->invalid_breaks = true;
+    struct sb_findings *findings = c->findings;
+    findings->invalid_breaks |= import->set == SB_SET_BREAK;
+    if (SB_DEBUG_INFO_SETS & 1U << import->set && !findings->first_shielded)
+        findings->first_shielded = c->subject.import == import ? c->subject.inst : import->inst;
 }
 
 void sb_fault(struct sb_checker *c, enum sb_rule rule, const char *format, ...)

@@ -91,6 +91,7 @@ void sb_check_operands(struct sb_checker *c);
 const struct sb_inst *sb_check_reference(struct sb_checker *c,
                                          const struct sb_operand_spec *operand, uint32_t word);
 void sb_check_forward_opcode(struct sb_checker *c);
+void sb_check_printf(struct sb_checker *c);
 /* These three rely on operands that are not faulty. */
 void sb_check_meaning(struct sb_checker *c);
 void sb_check_position(struct sb_checker *c);

@@ -27,7 +27,7 @@ const char *sb_severity_name(enum sb_severity severity)
 
 bool sb_has_invalid_debug_info(const struct sb_findings *findings)
 {
-    return findings->invalid_debug_info;
+    return findings->first_shielded != NULL;
 }
 
 void sb_add_finding(struct sb_arena *arena, struct sb_findings *findings, enum sb_rule rule,

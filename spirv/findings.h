@@ -8,6 +8,8 @@
 
 #define SB_FINDINGS_PER_RULE 10
 
+struct sb_inst;
+
 enum sb_severity {
     SB_NOTE,
     SB_WARNING,
@@ -55,7 +57,8 @@ enum sb_severity {
     X(SIZE_ZERO, "size-zero", SB_NOTE)                                                             \
     X(DECLARE_PARAMETER, "declare-parameter", SB_NOTE)                                             \
     X(VALUE_INDEX, "value-index", SB_WARNING)                                                      \
-    X(VALUE_TYPE, "value-type", SB_WARNING)
+    X(VALUE_TYPE, "value-type", SB_WARNING)                                                        \
+    X(PRINTF_FORMAT, "printf-format", SB_WARNING)
 
 enum sb_rule {
 #define X(id, name, severity) SB_RULE_##id,
@@ -76,7 +79,8 @@ struct sb_finding {
 struct sb_findings {
     SB_ARRAY(struct sb_finding) list;
     uint32_t seen[SB_RULE_COUNT];
-    bool invalid_debug_info;
+    /* The first instruction or import for which a driver should not see the debug info. */
+    const struct sb_inst *first_shielded;
     bool invalid_breaks;   /* a driver should not see them */
     bool misplaced_breaks; /* one stands where no call may take its place */
 };

@@ -1,6 +1,7 @@
 /* Hashes a bare module with each id replaced by what it stands for. A plain declaration stands for
  * its contents. Any other result gets a number of its own, in the order in which the functions
- * reach it, because debug info makes compilers declare things in another order. */
+ * reach it, because debug info makes compilers declare things in another order. It also makes
+ * them declare local variables that nothing uses, so those and their types do not count. */
 #include "spirv/check.h"
 #include "spirv/operands.h"
 #include "spirv/strip.h"
@@ -67,19 +68,102 @@ static void reach_operands(struct hashing *h, const struct sb_inst *inst)
 {
     sb_word_roles(h->module, inst, h->roles);
     for (size_t word = 1; word < inst->length; word++)
-        if (h->roles[word] == SB_ROLE_ID || h->roles[word] == SB_ROLE_RESULT)
+        if (h->roles[word] != SB_ROLE_LITERAL)
             reach(h, inst->words[word]);
+}
+
+static void reach_all_from(struct hashing *h, const struct sb_inst *inst)
+{
+    reach_operands(h, inst);
+    while (h->followed < h->reached.count)
+        reach_operands(h, sb_definition(h->module, h->reached.items[h->followed++]));
+}
+
+/* What a decoration is of, or else the instruction's own result, or NULL. */
+static const struct sb_inst *subject_of(const struct sb_module *module, const struct sb_inst *inst)
+{
+    bool decorates = inst->op == SpvOpDecorate || inst->op == SpvOpMemberDecorate ||
+                     inst->op == SpvOpDecorateString || inst->op == SpvOpMemberDecorateString;
+    return sb_definition(module, decorates ? sb_word(inst, 1) : inst->id);
+}
+
+static bool is_local(const struct sb_inst *inst)
+{
+    return sb_is_variable(inst) && sb_word(inst, 3) == SpvStorageClassFunction;
+}
+
+/* True for a declaration, or a decoration of one, that counts only if something else reaches it. */
+static bool is_idle(const struct hashing *h, const struct sb_inst *inst)
+{
+    const struct sb_inst *subject = subject_of(h->module, inst);
+    return subject && !h->meanings[subject->id].reached &&
+           (is_local(subject) || subject->op == SpvOpTypeStruct || subject->op == SpvOpTypeArray);
 }
 
 static void number_from(struct hashing *h, enum sb_section section)
 {
     struct sb_insts insts = sb_section(h->module, section);
-    SB_EACH (inst, insts) {
-        if (h->meanings[inst->id].kind != BY_CONTENTS)
-            reach_operands(h, inst);
-        while (h->followed < h->reached.count)
-            reach_operands(h, sb_definition(h->module, h->reached.items[h->followed++]));
+    SB_EACH (inst, insts)
+        if (h->meanings[inst->id].kind != BY_CONTENTS && !is_idle(h, inst))
+            reach_all_from(h, inst);
+}
+
+/* A hash of a declaration and its decorations that needs no numbers. */
+static uint64_t *find_likenesses(struct hashing *h)
+{
+    const struct sb_module *module = h->module;
+    uint64_t *likenesses = sb_alloc(h->arena, module->id_count, sizeof *likenesses);
+    SB_EACH (entry, module->entry_points)
+        for (size_t word = entry->first_interface_word; word < entry->inst->length; word++)
+            if (sb_definition(module, entry->inst->words[word]))
+                likenesses[entry->inst->words[word]] +=
+                    XXH3_64bits_withSeed(entry->name, strlen(entry->name), entry->model);
+    for (int section = SB_SECTION_ANNOTATIONS; section <= SB_SECTION_GLOBALS; section++) {
+        struct sb_insts insts = sb_section(module, section);
+        SB_EACH (inst, insts) {
+            const struct sb_inst *subject = subject_of(module, inst);
+            uint64_t hash = 0;
+            sb_word_roles(module, inst, h->roles);
+            for (size_t word = 0; subject && word < inst->length; word++) {
+                uint64_t part = inst->words[word];
+                if (h->roles[word] != SB_ROLE_LITERAL)
+                    part = part < module->id_count && part != subject->id ? likenesses[part] : 0;
+                hash = XXH3_64bits_withSeed(&part, sizeof part, hash);
+            }
+            if (subject)
+                likenesses[subject->id] += hash;
+        }
     }
+    return likenesses;
+}
+
+struct unused_global {
+    uint64_t likeness;
+    const struct sb_inst *inst;
+};
+
+static int by_likeness(const void *a, const void *b)
+{
+    const struct unused_global *left = a;
+    const struct unused_global *right = b;
+    if (left->likeness != right->likeness)
+        return left->likeness < right->likeness ? -1 : 1;
+    return (left->inst > right->inst) - (left->inst < right->inst);
+}
+
+/* No code gives these variables an order, and that of their declarations must not. */
+static void number_unused_globals(struct hashing *h)
+{
+    const uint64_t *likenesses = find_likenesses(h);
+    SB_ARRAY(struct unused_global) unused = {0};
+    struct sb_insts globals = sb_section(h->module, SB_SECTION_GLOBALS);
+    SB_EACH (inst, globals)
+        if (sb_is_variable(inst) && !h->meanings[inst->id].reached)
+            SB_PUSH(h->arena, unused, (struct unused_global){likenesses[inst->id], inst});
+    if (unused.count)
+        qsort(unused.items, unused.count, sizeof *unused.items, by_likeness);
+    SB_EACH (global, unused)
+        reach_all_from(h, global->inst);
 }
 
 static void spell_meaning(struct hashing *h, uint32_t id)
@@ -118,6 +202,7 @@ static void find_meanings(struct hashing *h)
     choose_kinds(h);
     number_from(h, SB_SECTION_FUNCTIONS);
     /* Then whatever no function uses. */
+    number_unused_globals(h);
     for (int section = SB_SECTION_GLOBALS; section >= 0; section--)
         number_from(h, section);
     SB_EACH (inst, h->module->insts) {
@@ -142,6 +227,25 @@ static void add_entry_points(struct hashing *h)
     }
 }
 
+static void add_instruction(struct hashing *h, const struct sb_inst *inst)
+{
+    XXH128_hash_t hash = hash_words(h, inst, inst->length);
+    SB_PUSH(h->arena, h->hashes, hash);
+}
+
+static void add_locals(struct hashing *h, bool also_idle)
+{
+    struct sb_insts insts = sb_section(h->module, SB_SECTION_FUNCTIONS);
+    SB_EACH (inst, insts)
+        if (is_local(inst) && (also_idle || !is_idle(h, inst)))
+            add_instruction(h, inst);
+}
+
+static struct sb_digest digest_so_far(const struct hashing *h)
+{
+    return sb_digest_of(h->hashes.items, h->hashes.count * sizeof *h->hashes.items);
+}
+
 static void add_section(struct hashing *h, enum sb_section section)
 {
     struct sb_insts insts = sb_section(h->module, section);
@@ -149,14 +253,13 @@ static void add_section(struct hashing *h, enum sb_section section)
         /* Under SPIR-V 1.6 a module may declare this extension or not. */
         bool optional = inst->op == SpvOpExtension &&
                         strcmp(sb_literal_string(inst, 1), SB_NON_SEMANTIC_EXTENSION) == 0;
-        if (h->meanings[inst->id].kind == BY_CONTENTS || inst->op == SpvOpEntryPoint || optional)
-            continue;
-        XXH128_hash_t hash = hash_words(h, inst, inst->length);
-        SB_PUSH(h->arena, h->hashes, hash);
+        if (h->meanings[inst->id].kind != BY_CONTENTS && inst->op != SpvOpEntryPoint && !optional &&
+            !is_local(inst) && !is_idle(h, inst))
+            add_instruction(h, inst);
     }
 }
 
-struct sb_digest sb_semantic_hash(struct sb_arena *arena, const struct sb_module *module)
+struct sb_semantic_hash sb_semantic_hash(struct sb_arena *arena, const struct sb_module *module)
 {
     struct sb_module bare = sb_bare_module(arena, module);
     /* An instruction without a result looks at the meaning of id 0, which stays undefined. */
@@ -169,8 +272,11 @@ struct sb_digest sb_semantic_hash(struct sb_arena *arena, const struct sb_module
     add_entry_points(&h);
     for (int section = 0; section < SB_SECTION_FUNCTIONS; section++)
         add_section(&h, section);
-    /* Order matters only in the functions. */
+    add_locals(&h, false);
+    /* Order matters only in the functions' code. */
     qsort(h.hashes.items, h.hashes.count, sizeof *h.hashes.items, XXH128_cmp);
     add_section(&h, SB_SECTION_FUNCTIONS);
-    return sb_digest_of(h.hashes.items, h.hashes.count * sizeof *h.hashes.items);
+    struct sb_digest code = digest_so_far(&h);
+    add_locals(&h, true);
+    return (struct sb_semantic_hash){code, digest_so_far(&h)};
 }

@@ -16,6 +16,13 @@ bool sb_is_printf_set(const struct sb_import *import)
            strcmp(import->name, "NonSemantic.DebugPrintf") == 0;
 }
 
+bool sb_is_printf(const struct sb_module *module, const struct sb_inst *inst)
+{
+    const struct sb_import *import = sb_import_of(module, inst);
+    return import && sb_is_printf_set(import) &&
+           inst->words[4] == NonSemanticDebugPrintfDebugPrintf;
+}
+
 static void find_sites(struct sb_shader *shader)
 {
     const struct sb_module *module = &shader->module;
@@ -27,9 +34,7 @@ static void find_sites(struct sb_shader *shader)
             continue;
         bool breaks =
             import->set == SB_SET_BREAK && inst->words[4] == NonSemanticDebugBreakDebugBreak;
-        bool prints =
-            sb_is_printf_set(import) && inst->words[4] == NonSemanticDebugPrintfDebugPrintf;
-        if (!breaks && !prints)
+        if (!breaks && !sb_is_printf(module, inst))
             continue;
         struct sb_site site = {inst, cursor.function,
                                sb_cursor_position(&shader->arena, module, &cursor)};

@@ -45,6 +45,7 @@ struct sb_shader *sb_shader_read(const void *code, size_t size);
 void sb_shader_free(struct sb_shader *shader);
 
 bool sb_is_printf_set(const struct sb_import *import);
+bool sb_is_printf(const struct sb_module *module, const struct sb_inst *inst);
 
 /* Where an instruction of a function is in the application's own words, also for a debug twin. */
 static inline uint32_t sb_own_offset(const struct sb_shader *shader, const struct sb_inst *inst)

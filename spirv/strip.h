@@ -21,9 +21,14 @@ void sb_pass_add_build_id(struct sb_builder *b, struct sb_build_id build);
 struct sb_words sb_strip(struct sb_arena *arena, const struct sb_shader *shader,
                          struct sb_build_id build);
 
-/* Equal for modules that run the same instructions, breaks and prints included, whatever their
- * debug info, their ids and the order of what is outside their functions. It may change between
- * releases, so it is never stored. */
-struct sb_digest sb_semantic_hash(struct sb_arena *arena, const struct sb_module *module);
+/* It may change between releases, so it is never stored. */
+struct sb_semantic_hash {
+    /* Equal for modules that run the same instructions, breaks and prints included, whatever their
+     * debug info, their ids, the order of their declarations, and the locals that they never use.
+     */
+    struct sb_digest code;
+    struct sb_digest with_locals; /* equal only if they also declare the same locals, in order */
+};
+struct sb_semantic_hash sb_semantic_hash(struct sb_arena *arena, const struct sb_module *module);
 
 #endif

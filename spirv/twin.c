@@ -6,10 +6,15 @@
 #include <string.h>
 
 /* The instructions of the functions that the semantic hash counts by their place. */
+static bool is_counted(const struct sb_builder *b, const struct sb_inst *inst)
+{
+    return !sb_is_removed(b, inst) && !sb_is_plain_declaration(inst) && !sb_is_variable(inst);
+}
+
 static const struct sb_inst *skip_to_counted(const struct sb_builder *b, const struct sb_inst *inst)
 {
     const struct sb_inst *end = b->module->insts.items + b->module->insts.count;
-    while (inst < end && (sb_is_removed(b, inst) || sb_is_plain_declaration(inst)))
+    while (inst < end && !is_counted(b, inst))
         inst++;
     return inst < end ? inst : NULL;
 }
@@ -33,7 +38,7 @@ static const uint32_t *pair_offsets(struct sb_arena *arena, const struct sb_modu
             break;
         /* What only the twin has goes with the next instruction that both have. */
         offsets[inst - twin->insts.items] = sb_offset(stripped, partner);
-        if (!sb_is_removed(&from, inst) && !sb_is_plain_declaration(inst))
+        if (is_counted(&from, inst))
             partner = skip_to_counted(&to, partner + 1);
     }
     return offsets;

@@ -43,7 +43,7 @@ check('a launch stops, holds the dispatch, and gives the results of no layer', a
     await editor.finish();
     assert.deepEqual(bench.withoutLayer(once('dap-work')), [EXPECTED]);
     assert.deepEqual(results(editor.output('stdout')), [EXPECTED]);
-    assert.match(editor.output('stdout'), RegExp(`^work.comp:${lineOf('print')}: weight 143$`, 'm'));
+    assert.match(editor.output('stdout'), RegExp(`^work.comp:${lineOf('print')}: weight 143 \\[invocation \\(\\d+, 0, 0\\)]$`, 'm'));
     assert.match(editor.output('console'), /^work.comp:\d+: breakpoint in main\(\)/);
     assert.equal(editor.output('stderr') + editor.output('important'), '');
     assert.deepEqual(await editor.threadNames(), ['GPU']);

@@ -1,8 +1,10 @@
 /* NonSemantic.DebugPrintf. printing.comp loops `first` times, with one more line in round `second`.
  */
 #include "tests/layer/fixture.h"
+#include "tests/symbols/tools.h"
 
-#define RARE "1.00, 2.35, -3.00 -7% %s %n"
+#define RARE "1.00, 2.35, -3.00 -7%"
+#define FIRST " [invocation (0, 0, 0)]"
 
 LAYER_TEST(lines_reach_an_info_messenger_in_the_order_of_their_printing)
 {
@@ -21,9 +23,9 @@ LAYER_TEST(lines_reach_an_info_messenger_in_the_order_of_their_printing)
     assert_int_equal(inbox.count, 0);
     assert_int_equal(infos.count, 3);
     assert_string_equal(infos.messages[0].id, "SHADERBREAK-printf");
-    assert_string_equal(infos.messages[0].text, "printing.comp:10: round 0 of 0");
-    assert_string_equal(infos.messages[1].text, "printing.comp:12: " RARE "\n  second\tline");
-    assert_string_equal(infos.messages[2].text, "printing.comp:10: round 1 of 0");
+    assert_string_equal(infos.messages[0].text, "printing.comp:10: round 0 of 0" FIRST);
+    assert_string_equal(infos.messages[1].text, "printing.comp:12: " RARE FIRST "\n  second\tline");
+    assert_string_equal(infos.messages[2].text, "printing.comp:10: round 1 of 0" FIRST);
     json_object *lines = logged("printf");
     assert_json(lines, "/1/text", RARE "\nsecond\tline\n");
     assert_json(lines, "/1/line", "12");
@@ -71,4 +73,35 @@ LAYER_TEST(with_printf_off_the_module_goes_down_as_it_is)
     assert_ptr_equal(spy.modules->pointer, code.data);
     assert_length(logged("printf"), 0);
     free(code.data);
+}
+
+LAYER_TEST(a_malformed_format_is_warned_of_once_and_each_line_names_its_invocation)
+{
+    START(0);
+    compute("symbols-misprint");
+    capture_stderr();
+    run(compute("symbols-misprint"), 1, 0, 0);
+    const char *said = captured_stderr();
+    assert_contains(said, "misprint.comp:6: tag <%c: 65> count 3 [invocation (0, 0, 0)]\n");
+    assert_contains(said, "misprint.comp:6: tag <%c: 65> count 3 [invocation (1, 0, 0)]\n");
+    assert_contains(only_message("check-printf-format")->text, "(misprint.comp:6): warning: ");
+
+    enter_new_folder();
+    assert_int_equal(STRIP(built("symbols-misprint"), "shipped.spv", "symbols"), 0);
+    set("SYMBOLS", "symbols");
+    START(0);
+    struct blob code = read_file("shipped.spv");
+    compute_from(code);
+    free(code.data);
+    assert_contains(only_message("check-printf-format")->text, "unknown directive %c");
+}
+
+LAYER_TEST(with_printf_off_no_format_is_judged)
+{
+    need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
+    set("PRINTF", "false");
+    START(0);
+    need_new_debug_info();
+    compute("symbols-misprint");
+    assert_int_equal(inbox.count, 0);
 }

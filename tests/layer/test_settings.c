@@ -147,6 +147,22 @@ LAYER_TEST(shaders_are_chosen_by_file_entry_point_or_hash)
     assert_false(is_chosen(text("*.comp,!%.8s*", hash)));
 }
 
+LAYER_TEST(a_glob_that_matches_nothing_is_named_when_the_device_goes)
+{
+    set("SHADERS", "plain.comp, *.frga, main");
+    START(0);
+    compute("plain");
+    assert_int_equal(inbox.count, 0);
+    stop();
+    assert_contains(only_message("setting")->text, "the glob \"*.frga\" of the setting shaders");
+    assert_json(logged("module"), "/0/globs", "[\"plain.comp\",\"main\"]");
+
+    /* An instance with no shaders was only a look at the devices. */
+    START(0);
+    stop();
+    assert_int_equal(inbox.count, 0);
+}
+
 LAYER_TEST(one_entry_point_of_a_module_can_be_chosen)
 {
     set("SHADERS", "second");

@@ -158,7 +158,9 @@ LAYER_TEST(check_chooses_what_is_reported_and_not_what_is_shielded)
         for (size_t i = 0; i < 2 * COUNT(shaders); i++)
             vkDestroyShaderModule(gpu.device, gpu_module(&gpu, shaders[i % COUNT(shaders)]), NULL);
         vkDestroyDebugUtilsMessengerEXT(gpu.instance, messenger, NULL);
-        assert_int_equal(heard.count, level);
+        /* Where the note is not reported, another says that it cost the module its debug info. */
+        assert_length(logged("setting"), level == 2);
+        assert_int_equal(heard.count, level + (level == 2));
         assert_length(logged("finding"), level);
         for (size_t i = 0; i < level; i++)
             assert_int_equal(heard.messages[i].severity, severities[i]);

@@ -521,3 +521,92 @@ LAYER_TEST(an_elevated_process_takes_no_twins)
     run_file("shipped.spv");
     assert_contains(only_message("hit")->text, ", word ");
 }
+
+LAYER_TEST(a_release_build_finds_a_debug_build_whose_variables_come_in_another_order)
+{
+    begin();
+    copy(built("symbols-ordered-release"), "shipped.spv");
+    assert_refused("no file in the symbol folders");
+    json_object *without = logged("hit");
+    copy(built("symbols-ordered"), "symbols/ordered.spv");
+    assert_found("ordered.comp:14: DebugBreak in main()");
+    assert_value(only_message("hit")->text, 0, "v", "2.5");
+    assert_value(only_message("hit")->text, 0, "i", "1");
+    assert_json(logged("hit"), "/0/word", at(without, "/0/word"));
+}
+
+LAYER_TEST(of_two_twins_the_one_with_the_same_locals_wins)
+{
+    begin();
+    const char *const twins[] = {"symbols/plain.spv", "symbols/spare.spv"};
+    for (size_t i = 0; i < COUNT(twins); i++) {
+        MUST(SPIRV_DIS, built("symbols-work-opline"));
+        char *assembly = replaced(
+            printed,
+            "%id =", i ? "%spare = OpVariable %_ptr_Function_uint Function\n%id =" : "%id =");
+        assemble(assembly, twins[i]);
+        free(assembly);
+    }
+    for (size_t i = 0; i < COUNT(twins); i++) {
+        MUST(SPIRV_OPT, "--strip-debug", twins[i], "-o", "shipped.spv");
+        assert_found(WORK_PLACE);
+        assert_contains(at(logged("shader"), "/0/twin"), twins[i]);
+    }
+}
+
+LAYER_TEST(a_folder_of_the_first_release_still_matches)
+{
+    enter_new_folder();
+    copy(tree_path("source/tests/released/shipped.spv"), "shipped.spv");
+    set("SYMBOLS", tree_path("source/tests/released/symbols"));
+    assert_found(WORK_PLACE);
+    assert_value(only_message("hit")->text, 0, "secret_value", "5");
+    assert_work_results();
+}
+
+LAYER_TEST(a_hit_without_lines_names_the_setting_only_while_that_is_not_set)
+{
+    ship("symbols-work");
+    set("SYMBOLS", "");
+    assert_found("debug twin in the setting symbols");
+    START(0);
+    run_file(WORK);
+    assert_lacks(only_message("hit")->text, "symbols");
+    set("SYMBOLS", "symbols");
+    copy(built("symbols-work-edited"), only_file("symbols"));
+    assert_refused("is stale");
+    assert_lacks(inbox.messages[1].text, "symbols");
+}
+
+LAYER_TEST(legal_debug_info_is_not_kept_from_the_driver_without_a_word)
+{
+    static const char *const quiet[][2] = {
+        {"DRIVER_DEBUG_INFO", "strip"}, {"CHECK", "error"}, {"CHECK", "off"}};
+    enter_new_folder();
+    /* spirv-val rejects line 0. */
+    MUST(SPIRV_DIS, WORK);
+    char *assembly = strdup(printed);
+    char *line = strstr(strstr(assembly, " DebugLine "), "%uint_") + strlen("%uint_");
+    memset(line, ' ', strspn(line, "0123456789"));
+    *line = '0';
+    assemble(assembly, "zero.spv");
+    free(assembly);
+    struct blob code = read_file("zero.spv");
+    for (size_t i = 0; i < COUNT(quiet); i++) {
+        set(quiet[i][0], quiet[i][1]);
+        START(0);
+        compute_from(code);
+        assert_length(logged("setting"), 0);
+        set(quiet[i][0], "");
+    }
+    START(0);
+    compute("symbols-work");
+    assert_length(logged("setting"), 0);
+    capture_stderr();
+    compute_from(code);
+    compute_from(code);
+    free(code.data);
+    assert_contains(captured_stderr(), "spirv-val may reject its DebugLine %");
+    assert_length(logged("setting"), 1);
+    assert_int_equal(inbox.count, 0);
+}

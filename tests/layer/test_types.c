@@ -22,7 +22,8 @@ LAYER_TEST(neighbours_of_every_width_are_exact)
     run(compute("widths"), 1, 0, 0);
     assert_contains(
         captured_stderr(),
-        "widths.comp:18: -2 42 0.10000000000000001 -1 1.5 18446744073709551615 ffffffffffffffff\n");
+        "widths.comp:18: -2 42 0.10000000000000001 -1 1.5 18446744073709551615 ffffffffffffffff "
+        "ff 8000, 7 [invocation (0, 0, 0)]\n");
     assert_contains(
         only_message("hit")->text,
         "a = -2\n         b = 42\n         c = 0.1\n         d = -1\n         e = 1.5\n"

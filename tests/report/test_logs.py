@@ -8,7 +8,7 @@ import unittest
 from unittest import mock
 
 from events import device, end, event, hit, hostile_log, shader
-from support import HOSTILE, SHADERBREAK, TAMED, ReportTest
+from support import BUILD, HOSTILE, SHADERBREAK, TAMED, ReportTest
 
 RUN = device() + shader(3, 4) + hit(3, count=5) + end()
 
@@ -23,6 +23,14 @@ class Reading(ReportTest):
         for form in ["\ufeff" + crlf, RUN + "\n \t\n", RUN[:-1], spaced, RUN + unknown]:
             self.assertEqual(self.report(self.write("log", form)), expected)
             self.assertEqual(self.complaints, "")
+
+    def test_a_log_of_the_first_release(self) -> None:
+        said = self.report(str(BUILD / "source/tests/released/log.jsonl"))
+        self.assertIn("2 of 2 sites fired in 2 runs", said)
+        self.assertIn("assert.comp:12: DebugBreak in scramble(), hit 2 times", said)
+        self.assertIn("assert.comp:19: breakpoint in main(), hit 1 time", said)
+        self.assertIn('the breakpoint "absent.comp:1" has matched no shader', said)
+        self.assertEqual(self.complaints, "")
 
     def test_a_line_may_be_torn_anywhere(self) -> None:
         line = hit(4, samples=[{"format": 1, "a": [True, None, -1.5e-30, 'é\x01"']}])

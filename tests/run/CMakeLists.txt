@@ -15,7 +15,7 @@ if(SHADERBREAK_SANITIZE)
   # The light tests that reach the most code that handles memory.
   set(only -k Summary -k each_process -k stump -k newline -k deleted)
 else()
-  list(APPEND suites loaders processes)
+  list(APPEND suites loaders misses processes)
 endif()
 foreach(suite ${suites})
   add_test(NAME run.${suite}

@@ -124,6 +124,7 @@ class Schema(LogCase):
         }
         self.write(subject())
         self.write(subject("printing"))
+        self.write(["env", "VK_SHADERBREAK_SHADERS=!main,a", "VK_SHADERBREAK_BREAK_AT=a", *subject()])
         self.write([CLI, "check", "--json", self.faulty_shader()], 1)
         real = events(self.log) + [json.loads(line) for line in self.out.splitlines()]
         described = {branch["if"]["properties"]["event"]["const"] for branch in SCHEMA["allOf"]}
@@ -132,7 +133,10 @@ class Schema(LogCase):
         jsonschema.Draft202012Validator.check_schema(SCHEMA)
         published = jsonschema.Draft202012Validator(SCHEMA)
         strict = jsonschema.Draft202012Validator(closed(SCHEMA))
+        first = json.loads((DOCS.parent / "tests/released/log.schema.json").read_text())
+        released = jsonschema.Draft202012Validator(first)
         for event in real:
+            released.validate(event)
             published.validate(event)
             strict.validate(event)
         for event in {event["event"]: event for event in real}.values():

@@ -83,7 +83,7 @@ UNIT_TEST(a_format_that_does_not_fit_shows_no_wrong_value)
     assert_string_equal(printed("%ul", wide), "100000001");
     assert_string_equal(printed("%ul", (struct sb_number){SB_UNSIGNED, 32, 16}), "16l");
     assert_string_equal(printed("%p", (struct sb_number){SB_ADDRESS, 64, 16}), "0x10");
-    assert_string_equal(printed("%s %n %*d %1$f 100%% %", half), "%s %n %*d %1$f 100% %");
+    assert_string_equal(printed("%s %n %*d %1$f 100%% %", half), "<%s: 0.5> %n %*d %1$f 100% %");
     assert_string_equal(printed("%g %g", half), "0.5 <missing argument>");
     assert_int_equal(strlen(printed("%99999999999f", half)), 256);
 }

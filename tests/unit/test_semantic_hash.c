@@ -9,7 +9,7 @@ static const char *hash_of(const char *path)
     struct sb_words words = {sb_copy(&arena, code.data, code.size, 1), code.size / 4, 0};
     free(code.data);
     struct sb_module module = sb_reparse(&arena, words);
-    struct sb_digest hash = sb_semantic_hash(&arena, &module);
+    struct sb_digest hash = sb_semantic_hash(&arena, &module).code;
     return sb_copy_string(&arena, hash.text);
 }
 
@@ -22,6 +22,12 @@ UNIT_TEST(builds_of_one_source_agree_and_an_edit_does_not)
     const char *const different[] = {"edited", "optimized", "id7"};
     for (size_t i = 0; i < COUNT(different); i++)
         assert_string_not_equal(hash_of(built(text("symbols-work-%s", different[i]))), hash);
+}
+
+UNIT_TEST(a_release_build_agrees_though_its_variables_come_in_another_order)
+{
+    assert_string_equal(hash_of(built("symbols-ordered-release")),
+                        hash_of(built("symbols-ordered")));
 }
 
 UNIT_TEST(other_tools_may_strip_and_renumber)
@@ -50,6 +56,8 @@ static const char original[] = "OpCapability Shader\n"
                                "OpDecorate %spec SpecId 3\n"
                                "OpDecorate %x DescriptorSet 0\n"
                                "OpDecorate %y DescriptorSet 1\n"
+                               "OpDecorate %idle_a Binding 1\n"
+                               "OpDecorate %idle_b Binding 2\n"
                                "OpDecorate %wide ArrayStride 8\n"
                                "OpDecorate %narrow ArrayStride 4\n"
                                "%void = OpTypeVoid\n"
@@ -67,8 +75,14 @@ static const char original[] = "OpCapability Shader\n"
                                "%pointer = OpTypePointer Private %uint\n"
                                "%x = OpVariable %pointer Private\n"
                                "%y = OpVariable %pointer Private\n"
+                               "%idle_a = OpVariable %pointer Private\n"
+                               "%idle_b = OpVariable %pointer Private\n"
+                               "%local = OpTypePointer Function %uint\n"
                                "%main = OpFunction %void None %type\n"
                                "%entry = OpLabel\n"
+                               "%a = OpVariable %local Function\n"
+                               "%b = OpVariable %local Function %one\n"
+                               "OpCopyMemory %a %b\n"
                                "%value = OpLoad %uint %x Aligned 4\n"
                                "%least = OpExtInst %uint %glsl UMin %value %two\n"
                                "%part = OpCompositeExtract %uint %null 0\n"
@@ -103,6 +117,12 @@ UNIT_TEST(every_change_to_what_runs_counts)
          "OpStore %y %least\n%break = OpExtInst %void %breaks 1"},
         {"%x DescriptorSet 0\nOpDecorate %y", "%y DescriptorSet 0\nOpDecorate %x"},
         {"\"main\" %x %y", "\"main\" %x"},
+        {"OpCopyMemory %a %b", "OpCopyMemory %b %a"},
+        {"OpCopyMemory %a %b", "OpCopyMemory %a %a"},
+        {"Function %one", "Function %two"},
+        {"OpDecorate %spec", "OpDecorate %a RelaxedPrecision\nOpDecorate %spec"},
+        {"Binding 2", "Binding 3"},
+        {"ArrayStride 8", "ArrayStride 16"},
         {"SpecId 3", "SpecId 4"},
         {"%uint 9", "%uint 8"},
         {"%long 7", "%long 4294967303"},
@@ -133,6 +153,11 @@ UNIT_TEST(no_other_change_counts)
          "%two = OpConstant %uint 2\n%one = OpConstant %uint 1"},
         {"%x = OpVariable %pointer Private\n%y =", "%y = OpVariable %pointer Private\n%x ="},
         {"\"main\" %x %y", "\"main\" %y %x"},
+        {"%a = OpVariable %local Function\n%b = OpVariable %local Function %one",
+         "%b = OpVariable %local Function %one\n%a = OpVariable %local Function"},
+        {"%a =", "%unused = OpVariable %local Function\n%a ="},
+        {"%idle_a = OpVariable %pointer Private\n%idle_b =",
+         "%idle_b = OpVariable %pointer Private\n%idle_a ="},
         {"%value =", "OpLine %format 3 4\n%value ="},
     };
     enter_new_folder();

@@ -9,14 +9,19 @@
 
 static struct sb_settings settings;
 
-static void load(void)
+static void load_with(const void *instance_next)
 {
     sb_arena_free(&settings.arena);
     settings = (struct sb_settings){0};
     setenv("XDG_DATA_HOME", scratch_path("data"), 1);
     REQUIRE(chdir(scratch_path("")) == 0);
-    assert_true(sb_load_settings(&settings, &(VkInstanceCreateInfo){0}));
+    assert_true(sb_load_settings(&settings, &(VkInstanceCreateInfo){.pNext = instance_next}));
     clearenv();
+}
+
+static void load(void)
+{
+    load_with(NULL);
 }
 
 static void load_bytes(const char *bytes, size_t size)
@@ -122,6 +127,68 @@ UNIT_TEST(values_are_taken_or_refused_whole)
     assert_int_equal(settings.values[SB_SETTING_SHADERS].list.count, 2);
     assert_string_equal(settings.values[SB_SETTING_SHADERS].list.items[0], "a:b");
     assert_string_equal(settings.values[SB_SETTING_SHADERS].list.items[1], "!c");
+}
+
+static const char *items_of(enum sb_setting setting)
+{
+    const char *all = "";
+    SB_EACH (item, settings.values[setting].list)
+        all = sb_format(&arena, "%s<%s>", all, *item);
+    return all;
+}
+
+static void load_strings(const char *key, const char *const *values, uint32_t count)
+{
+    const VkLayerSettingEXT setting = {SB_LAYER_NAME, key, VK_LAYER_SETTING_TYPE_STRING_EXT, count,
+                                       values};
+    const VkLayerSettingsCreateInfoEXT list = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
+                                               NULL, 1, &setting};
+    load_with(&list);
+}
+
+UNIT_TEST(a_list_splits_on_commas_outside_brackets_by_every_route)
+{
+    static const char *const cases[][2] = {
+        {"a:9 if dot(a, b) > 0, b:1", "<a:9 if dot(a, b) > 0><b:1>"},
+        {"f(g(1, 2), m[3, 4]),{5, 6},,[a,b]*", "<f(g(1, 2), m[3, 4])><{5, 6}><[a,b]*>"},
+        {"C:\\Files (x86)\\a, b", "<C:\\Files (x86)\\a><b>"},
+        {"a(1, b", "<a(1><b>"},
+        {"a), b(, c", "<a)><b(><c>"},
+        {"a:1 if (x, b:2 if (y, z)", "<a:1 if (x><b:2 if (y, z)>"},
+        {"*[(]*, *[)]*", "<*[(]*><*[)]*>"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        setenv("VK_SHADERBREAK_BREAK_AT", cases[i][0], 1);
+        load();
+        assert_string_equal(items_of(SB_SETTING_BREAK_AT), cases[i][1]);
+        load_file(text("nsdi_shaderbreak.shaders = %s\r\n", cases[i][0]));
+        assert_string_equal(items_of(SB_SETTING_SHADERS), cases[i][1]);
+        load_strings("symbols", cases[i], 1);
+        assert_string_equal(items_of(SB_SETTING_SYMBOLS), cases[i][1]);
+    }
+    load_strings("symbols", (const char *const[]){"a(", NULL, "b), c"}, 3);
+    assert_string_equal(items_of(SB_SETTING_SYMBOLS), "<a(><b)><c>");
+}
+
+UNIT_TEST(splitting_any_text_loses_only_commas)
+{
+    uint32_t state = 1;
+    for (int round = 0; round < 2000; round++) {
+        char value[16] = "a";
+        for (size_t i = 1; i < sizeof value - 1; i++) {
+            state = state * 1664525 + 1013904223;
+            value[i] = "()[]{},,a"[(state >> 16) % 9];
+        }
+        load_strings("symbols", (const char *const[]){value}, 1);
+        const char *rest = value;
+        SB_EACH (item, settings.values[SB_SETTING_SYMBOLS].list) {
+            assert_memory_equal(rest, *item, strlen(*item));
+            rest += strlen(*item);
+            assert_true(!*rest || *rest == ',');
+            rest += strspn(rest, ",");
+        }
+        assert_string_equal(rest, "");
+    }
 }
 
 UNIT_TEST(a_timeout_is_in_seconds)

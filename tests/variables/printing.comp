@@ -9,7 +9,7 @@ void main()
     for (uint i = 0u; i < push.first; i++) {
         debugPrintfEXT("round %u of %u", i, id); // flood
         if (i + 1u == push.second)
-            debugPrintfEXT("%1.2v3f %d%% %s %n\nsecond\tline\n", vec3(1, 2.345, -3), -7); // rare
+            debugPrintfEXT("%1.2v3f %d%%\nsecond\tline\n", vec3(1, 2.345, -3), -7); // rare
     }
     data[id] = id + 1u;
 }

@@ -15,5 +15,5 @@ void main()
     i16vec2 g = i16vec2(-32768, 7);
     uint8_t h = uint8_t(255);
     DebugBreak();
-    debugPrintfEXT("%ld %u %.17g %d %.1f %lu %ul", a, b, c, d, e, f, f); // the last line
+    debugPrintfEXT("%ld %u %.17g %d %.1f %lu %ul %x %v2x", a, b, c, d, e, f, f, d, g); // the last line
 }
