@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0" /* what text that is copied from a web page may have */
 #define OPENERS "([{"
 #define CLOSERS ")]}"
 
@@ -60,13 +61,26 @@ void sb_warn_of_setting(struct sb_settings *settings, const char *format, ...)
     SB_PUSH(&settings->arena, settings->warnings, warning);
 }
 
+static bool is_space(const char *bytes, size_t length)
+{
+    return length == 1 ? strchr(" \t\r\n", *bytes) != NULL : memcmp(bytes, NO_BREAK_SPACE, 2) == 0;
+}
+
+/* The bytes of the one space, if any, at the start or the end of a text. */
+static size_t space_at(const char *text, size_t length, bool at_end)
+{
+    for (size_t size = 1; size <= 2 && size <= length; size++)
+        if (is_space(at_end ? text + length - size : text, size))
+            return size;
+    return 0;
+}
+
 char *sb_trimmed(struct sb_arena *arena, const char *text, size_t length)
 {
-    static const char spaces[] = " \t\r\n";
-    for (; length && strchr(spaces, *text); length--)
-        text++;
-    while (length && strchr(spaces, text[length - 1]))
-        length--;
+    for (size_t size; (size = space_at(text, length, false)); length -= size)
+        text += size;
+    for (size_t size; (size = space_at(text, length, true));)
+        length -= size;
     return sb_format(arena, "%.*s", (int)length, text);
 }
 
@@ -154,6 +168,25 @@ static void split_list(struct sb_arena *arena, const char *text, struct sb_setti
     }
 }
 
+/* From the line's number on; in the file's name a no-break space is itself. */
+static const char *with_plain_spaces(struct sb_arena *arena, const char *breakpoint)
+{
+    char *copy = sb_format(arena, "%s", breakpoint);
+    char *to = copy;
+    bool is_past_name = false;
+    for (const char *at = breakpoint; *at; at++) {
+        is_past_name |= at[0] == ':' && at[1] >= '0' && at[1] <= '9';
+        if (is_past_name && strncmp(at, NO_BREAK_SPACE, 2) == 0) {
+            *to++ = ' ';
+            at++;
+        } else {
+            *to++ = *at;
+        }
+    }
+    *to = 0;
+    return copy;
+}
+
 static void parse_breakpoints(struct sb_settings *settings, const char *origin)
 {
     SB_EACH (text, settings->values[SB_SETTING_BREAK_AT].list) {
@@ -163,6 +196,7 @@ static void parse_breakpoints(struct sb_settings *settings, const char *origin)
                                SB_MAX_BREAKPOINTS);
             return;
         }
+        *text = with_plain_spaces(&settings->arena, *text);
         bool is_repeated = false;
         SB_EACH (earlier, settings->breakpoints)
             is_repeated |= strcmp(earlier->text, *text) == 0;

@@ -170,6 +170,14 @@ UNIT_TEST(a_list_splits_on_commas_outside_brackets_by_every_route)
     assert_string_equal(items_of(SB_SETTING_SYMBOLS), "<a(><b)><c>");
 }
 
+UNIT_TEST(a_no_break_space_is_a_space_except_inside_a_name)
+{
+    load_file("nsdi_shaderbreak.break_at\u00a0=\u00a0a.comp:1\u00a0if\u00a0x,\u00a0b\u00a0c.comp:"
+              "2\u00a0\n");
+    assert_int_equal(settings.warnings.count, 0);
+    assert_string_equal(items_of(SB_SETTING_BREAK_AT), "<a.comp:1 if x><b\u00a0c.comp:2>");
+}
+
 UNIT_TEST(splitting_any_text_loses_only_commas)
 {
     uint32_t state = 1;
