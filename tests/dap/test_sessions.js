@@ -58,6 +58,16 @@ check("the user's settings count, and a bad one is reported", async bench => {
     assert.match(editor.output('stderr') + editor.output('console'), /samples.*many|many.*samples/);
 });
 
+check('a comma in brackets does not split a setting that is a list', async bench => {
+    const editor = await bench.editor();
+    const settings = {debugging: 'off', break_at: ['a.comp:1 if dot(a, b) > 0', 'b.comp:2']};
+    await editor.run(BREAK, {settings});
+    await editor.finish();
+    const said = editor.output('stderr') + editor.output('console');
+    assert.match(said, /"a.comp:1 if dot\(a, b\) > 0" of break_at is not set/);
+    assert.match(said, /"b.comp:2" has matched no shader/);
+});
+
 check('a layer that is kept off is reported', async bench => {
     const editor = await bench.editor();
     await editor.run(['open'], {env: {VK_SHADERBREAK_DISABLE: '1'}});

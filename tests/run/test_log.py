@@ -124,7 +124,9 @@ class Schema(LogCase):
         }
         self.write(subject())
         self.write(subject("printing"))
-        self.write(["env", "VK_SHADERBREAK_SHADERS=!main,a", "VK_SHADERBREAK_BREAK_AT=a", *subject()])
+        self.write(
+            ["env", "VK_SHADERBREAK_SHADERS=!main,a", "VK_SHADERBREAK_BREAK_AT=a", *subject()]
+        )
         self.write([CLI, "check", "--json", self.faulty_shader()], 1)
         real = events(self.log) + [json.loads(line) for line in self.out.splitlines()]
         described = {branch["if"]["properties"]["event"]["const"] for branch in SCHEMA["allOf"]}

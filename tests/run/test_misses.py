@@ -89,7 +89,9 @@ class Shaders(MissCase):
         self.assertRegex(said, r"seen +assert.comp, ")
 
     def test_an_exclusion_that_matches_nothing_is_named_and_does_not_fail(self) -> None:
-        self.assertIn('the glob "!absent"', self.run_cli(0, STRICT, "--set=shaders=!absent", *QUIET))
+        self.assertIn(
+            'the glob "!absent"', self.run_cli(0, STRICT, "--set=shaders=!absent", *QUIET)
+        )
 
     def test_only_a_shader_that_could_not_be_watched_fails(self) -> None:
         said = self.run_cli(0, STRICT, "--set=breaks=never", *subject())

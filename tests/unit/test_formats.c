@@ -55,11 +55,12 @@ UNIT_TEST(a_small_integer_keeps_its_width)
         {{SB_SIGNED, 32, 0xfffffffe}, "fffffffe FFFFFFFE 37777777776 4294967294 -2"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct sb_datum same[5];
-        for (size_t n = 0; n < COUNT(same); n++)
+        const size_t count = 5;
+        struct sb_datum *same = sb_alloc(&arena, count, sizeof *same);
+        for (size_t n = 0; n < count; n++)
             same[n] = (struct sb_datum){.form = SB_FORM_SCALAR, .number = cases[i].number};
         assert_string_equal(
-            sb_format_printf(&arena, "%x %X %o %u %d", (struct sb_data){same, COUNT(same)}),
+            sb_format_printf(&arena, "%x %X %o %u %d", (struct sb_data){same, count}),
             cases[i].line);
     }
 }
