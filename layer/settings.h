@@ -82,9 +82,9 @@ enum sb_setting_type {
 struct sb_setting_definition {
     const char *key;
     enum sb_setting_type type;
+    bool is_optional;       /* a number that means more when it is given, so its default is empty */
     const char *choices[5]; /* of a keyword: the default first, ended by NULL */
     uint32_t initial, most; /* of a number or a switch */
-    bool is_optional;       /* a number that means more when it is given, so its default is empty */
 };
 
 extern const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT];
