@@ -171,10 +171,10 @@ static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
         features->features.vertexPipelineStoresAndAtomics = VK_FALSE;
 }
 
-/* The driver would refuse the extension's name, and skips its struct. */
+/* The driver would refuse the extension and its feature. Tests leave it to shaderbreak to ask. */
 static void take_coherent_memory(VkDeviceCreateInfo *info, const char **names)
 {
-    const VkPhysicalDeviceCoherentMemoryFeaturesAMD *coherent =
+    VkPhysicalDeviceCoherentMemoryFeaturesAMD *coherent =
         find(info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COHERENT_MEMORY_FEATURES_AMD);
     uint32_t count = 0;
     for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
@@ -183,6 +183,8 @@ static void take_coherent_memory(VkDeviceCreateInfo *info, const char **names)
             names[count++] = info->ppEnabledExtensionNames[i];
     spy.coherent_memory_enabled =
         count < info->enabledExtensionCount && coherent && coherent->deviceCoherentMemory;
+    if (spy.coherent_memory_enabled)
+        coherent->deviceCoherentMemory = VK_FALSE;
     info->ppEnabledExtensionNames = names;
     info->enabledExtensionCount = count;
 }
