@@ -15,6 +15,10 @@ file(MAKE_DIRECTORY ${here}/loader)
 file(CREATE_LINK ${SDK_VULKAN_LOADER} ${here}/loader/libvulkan.so.1 SYMBOLIC)
 file(CREATE_LINK ${SDK_VULKAN_LOADER} ${here}/new-loader.so SYMBOLIC)
 file(CREATE_LINK ${SYSTEM_VULKAN_LOADER} ${here}/old-loader.so SYMBOLIC)
+# The SDK's lavapipe needs its own, newer copy of this, which Debian's programs would load first.
+if(EXISTS ${SHADERBREAK_SDK}/lib/libxcb-dri3.so.0)
+  link_in_tree(tests/programs/loader/libxcb-dri3.so.0 ${SHADERBREAK_SDK}/lib/libxcb-dri3.so.0)
+endif()
 file(WRITE ${here}/main-driver "${MAIN_DRIVER}")
 file(WRITE ${here}/system-driver "${SYSTEM_LAVAPIPE}")
 

@@ -53,7 +53,7 @@ program_vkcube-replay() {
     rm -f screenshot_*.bmp
     run "$@" VK_SHADERBREAK_STDERR=never gfxrecon-replay --wsi xcb --screenshot-all \
         "${replace[@]}" capture.gfxr
-    sed -i '/ seconds/d' said.txt
+    sed -i '/ seconds/d; /Replacement shader found/d' said.txt
     cksum screenshot_frame_{1,2,3}.bmp >result.txt
     if expects_hits "$@"; then
         grep '"event":"hit"' log.jsonl >hits.txt || true
@@ -98,7 +98,8 @@ program_vkd3d-gears() {
     in_window moving "$@" vkd3d-gears
 }
 
-# Debian's Zink and ffmpeg bring in system libraries that the SDK's driver cannot load beside.
+# Zink brings in system libraries that the SDK's driver cannot load beside. Debian's ffmpeg runs on
+# Debian's driver too, as its users do.
 on_system_driver=VK_DRIVER_FILES=$system_driver
 on_zink=("$on_system_driver" LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=zink
     MESA_LOADER_DRIVER_OVERRIDE=zink)
@@ -125,11 +126,14 @@ program_zink() {
 }
 
 # play_on_vulkan OUTPUT [NAME=VALUE]... names the device, as mpv takes a CPU driver in no other way.
+# On lavapipe 22 a few runs in a hundred crash, also with no layer, so it has the main driver.
 play_on_vulkan() {
     need mpv
-    [[ -f device.conf ]] || isolated "$on_system_driver" mpv --no-config --vulkan-device=help |
+    [[ -f device.conf ]] || isolated mpv --no-config --vulkan-device=help |
         sed -n "s/^ *'\(.*\)' (GPU 0,.*/vulkan-device=\1/p" >device.conf
-    play "--vo=$1 --gpu-context=x11vk --include=device.conf" "${@:2}" "$on_system_driver"
+    play "--vo=$1 --gpu-context=x11vk --include=device.conf" "${@:2}"
+    # mpv earns this one in only some runs, so a run without the layer may lack it.
+    sed -i '/VUID-vkDestroySemaphore-semaphore-05149/d' said.txt
 }
 
 program_mpv() {
@@ -180,14 +184,14 @@ program_conda-libplacebo() {
 }
 
 # It takes a CPU driver only when told to. Batches of several tokens need shaders that take lavapipe
-# many seconds to compile.
+# many seconds to compile. Its own log is off, since it sometimes exits before that is printed.
 program_llama() {
     need python3 "$conda/llama-debug"
     [[ -f model.gguf ]] || python3 "$here/tiny_model.py" model.gguf
     rm -rf logits
     run "$@" GGML_VK_VISIBLE_DEVICES=0 "$conda/llama-debug" --model model.gguf --prompt hello \
         --device Vulkan0 --gpu-layers all --fit off --flash-attn off --ubatch-size 1 --threads 1 \
-        --no-warmup --log-verbosity 1 --save-logits --logits-output-dir logits
+        --no-warmup --log-disable --save-logits --logits-output-dir logits
     od -An -v -tf4 -w4 logits/llamacpp-model.bin >result.txt
     check test "$(sort -u result.txt | wc -l)" = 259 # a different one for each token
 }
@@ -218,6 +222,7 @@ compare() {
     [[ $2 == default ]] || setting=("VK_SHADERBREAK_${key^^}=${2#*=}")
     attempt "$1" "${setting[@]}"
     has log.jsonl '"event":"device"'
+    grep -qE '"event":"(module|shader)"' log.jsonl || fail "The layer saw no shader."
     lacks log.jsonl '"event":"setting"'
     lacks log.jsonl '"watched":false'
     check diff plain-result.txt result.txt
