@@ -13,7 +13,8 @@ struct sb_operand {
     bool is_literal;       /* it has no ids yet, and takes on the type of what it meets */
     uint32_t count;
     uint32_t ids[SB_MAX_COMPONENTS];
-    uint32_t valid; /* a bool that is false after a bad index or a division by zero; 0 for true */
+    uint32_t valid; /* a bool that is false after a bad index, a division by zero or an unset read;
+                       0 for true */
 };
 
 struct sb_arithmetic {

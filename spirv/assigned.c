@@ -7,6 +7,8 @@
 
 #define MAX_CALL_DEPTH 64
 
+const char sb_may_be_unset[] = "it may not have been set yet";
+
 /* A variable or a pointer parameter, as one function sees it. */
 struct object {
     const struct sb_function *function;
@@ -124,7 +126,7 @@ static void add_call(struct sb_assignments *a, struct object *object, const stru
     }
 }
 
-static bool writes_through(const struct sb_module *module, const struct sb_access *access)
+bool sb_writes_through(const struct sb_module *module, const struct sb_access *access)
 {
     const struct sb_inst *inst = access->inst;
     const struct sb_import *import = sb_import_of(module, inst);
@@ -139,7 +141,7 @@ static void add_access(struct sb_assignments *a, struct object *object,
 {
     const struct sb_inst *inst = access->inst;
     if (inst->op == SpvOpLoad ||
-        (writes_through(a->flow->module, access) && add_store(a, object, access)))
+        (sb_writes_through(a->flow->module, access) && add_store(a, object, access)))
         return;
     object->has_unsure_writes = true;
     if (inst->op != SpvOpFunctionCall || access->pointer != object->root->id)
@@ -236,6 +238,7 @@ const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_ins
     bool is_own = root->op == SpvOpVariable && owner;
     if (is_own && !sb_accesses_of(a->flow, root->id).count)
         return "it is never set, or was optimized out";
-    return is_own && !found.write && !object->has_unsure_writes ? "it has not been set yet"
-                                                                : "it may not have been set yet";
+    if (!owner || found.write || object->has_unsure_writes)
+        return sb_may_be_unset;
+    return is_own ? SB_UNSET : "its caller may not have set it";
 }

@@ -13,6 +13,13 @@ struct sb_assignments {
     uint32_t depth;
 };
 
+/* The reason that only a run of the shader can settle. Its address tells it from the others. */
+extern const char sb_may_be_unset[];
+#define SB_UNSET "it has not been set yet"
+
+/* True if the access stores to all that its pointer points to. */
+bool sb_writes_through(const struct sb_module *module, const struct sb_access *access);
+
 /* `root` is a variable or a pointer parameter, and `leaf` one of its stored shape. NULL if that
  * leaf is set on every path to `before`; otherwise the reason not to show it. */
 const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_inst *root,

@@ -1,4 +1,4 @@
-/* Breakpoints that the user asks for by file and line, and where in a module they belong. */
+/* Breakpoints that the user asks for by file and line. */
 #ifndef SB_SPIRV_BREAKPOINTS_H
 #define SB_SPIRV_BREAKPOINTS_H
 
@@ -25,19 +25,5 @@ const char *sb_parse_breakpoint(struct sb_arena *arena, const char *text,
 /* True if one path ends in the other, whatever their slashes and letter case. */
 bool sb_paths_match(const char *left, const char *right);
 bool sb_has_file_of(const struct sb_shader *shader, struct sb_breakpoints breakpoints);
-
-struct sb_stop {
-    const struct sb_inst *code;   /* the first instruction of the line */
-    const struct sb_inst *before; /* where the stop goes: there, or a little earlier in its block */
-};
-
-struct sb_stops {
-    struct sb_stop *items;
-    size_t count, capacity;
-};
-
-/* One for each way into the line, or into the next line with code. They live in the flow's arena.
- */
-struct sb_stops sb_find_stops(struct sb_flow *flow, const struct sb_breakpoint *breakpoint);
 
 #endif

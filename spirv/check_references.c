@@ -2,8 +2,6 @@
 #include "spirv/checker.h"
 #include "spirv/dominators.h"
 
-#define ALL_GLOBALS_ARE_INTERFACE 0x10400
-
 static void check_forward(struct sb_checker *c, const char *name, bool may_look_ahead,
                           const struct sb_inst *named)
 {
@@ -41,7 +39,7 @@ static bool may_be_unlisted(const struct sb_checker *c, const struct sb_inst *gl
 {
     if (!sb_is_variable(global))
         return false;
-    bool is_interface = c->module->version >= ALL_GLOBALS_ARE_INTERFACE ||
+    bool is_interface = c->module->version >= SB_SPIRV_1_4 ||
                         global->words[3] == SpvStorageClassInput ||
                         global->words[3] == SpvStorageClassOutput;
     return is_interface && c->ids[global->id].interfaces < c->module->entry_points.count;

@@ -45,9 +45,15 @@ struct sb_expression {
 const char *sb_parse_condition(struct sb_arena *arena, const char *text,
                                const struct sb_expression **condition);
 
-/* Emits code with no branches at the builder's cursor, which must be at the view's point, and gives
- * the id of a bool. Returns NULL, or why the condition cannot be evaluated there. */
-const char *sb_emit_condition(struct sb_entry_inputs *inputs, const struct sb_expression *condition,
-                              const struct sb_view *view, uint32_t *result);
+struct sb_emitted_condition {
+    const char *fault;    /* why it cannot be evaluated there, or NULL */
+    uint32_t truth;       /* the id of a bool */
+    const char *unproved; /* a variable of which it reads only the last known value, or NULL */
+};
+
+/* Emits code with no branches at the builder's cursor, which must be at the view's point. */
+struct sb_emitted_condition sb_emit_condition(struct sb_entry_inputs *inputs,
+                                              const struct sb_expression *condition,
+                                              const struct sb_view *view);
 
 #endif

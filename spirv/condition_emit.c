@@ -12,6 +12,7 @@ struct emitter {
     struct sb_arithmetic a;
     struct sb_entry_inputs *inputs;
     const struct sb_view *view;
+    const char *unproved;
 };
 
 /* An index that is not constant picks among elements that lie `stride` leaves apart. */
@@ -36,14 +37,28 @@ static struct term computed(struct sb_operand operand)
     return (struct term){.operand = operand};
 }
 
+/* 0 if it always is. */
+static uint32_t is_set(struct emitter *e, const struct sb_leaf *leaf)
+{
+    struct sb_builder *b = e->a.b;
+    if (!leaf->if_unset)
+        return 0;
+    uint32_t type = sb_uint_type(b);
+    uint32_t flags = SB_VALUE(b, SpvOpLoad, type, e->view->holders.items[leaf->flag_holder].id);
+    uint32_t flag = SB_VALUE(b, SpvOpBitwiseAnd, type, flags, sb_uint(b, 1U << leaf->flag_bit));
+    return sb_test(b, SpvOpINotEqual, flag, sb_uint(b, 0));
+}
+
 static struct sb_operand read_leaf(struct emitter *e, const struct term *term,
                                    const struct sb_shape *shape, uint32_t number)
 {
     struct sb_builder *b = e->a.b;
     const struct sb_leaf *leaf = &term->variable->leaves[number];
-    if (leaf->unavailable || leaf->may_be_stale)
+    if (leaf->unavailable || leaf->currency == SB_MAY_BE_STALE)
         return sb_refuse(&e->a, "%s is unavailable: %s", term->variable->name,
                          leaf->unavailable ? leaf->unavailable : SB_STALE);
+    if (leaf->currency == SB_LIKELY_CURRENT)
+        e->unproved = term->variable->name;
     const struct sb_holder *holder = &e->view->holders.items[leaf->holder];
     struct sb_leaf_place place = sb_find_leaf(holder->shape, leaf->leaf);
     const struct sb_shape *stored = place.shape;
@@ -66,7 +81,7 @@ static struct sb_operand read_leaf(struct emitter *e, const struct term *term,
                                                 : SpvOpUConvert;
         value = SB_VALUE(b, op, sb_operand_type(b, type), value);
     }
-    return (struct sb_operand){type, .count = 1, .ids = {value}};
+    return (struct sb_operand){type, .count = 1, .ids = {value}, .valid = is_set(e, leaf)};
 }
 
 static uint32_t is_index(struct sb_builder *b, SpvOp op, struct sb_operand index, uint32_t number)
@@ -89,6 +104,10 @@ static struct sb_operand read_chosen(struct emitter *e, const struct term *term,
         uint32_t picked = is_index(b, SpvOpIEqual, choice->index, i);
         result.ids[0] = SB_VALUE(b, SpvOpSelect, sb_operand_type(b, result.type), picked,
                                  other.ids[0], result.ids[0]);
+        if (other.valid || result.valid)
+            result.valid = SB_VALUE(b, SpvOpSelect, sb_bool_type(b), picked,
+                                    other.valid ? other.valid : sb_true(b),
+                                    result.valid ? result.valid : sb_true(b));
     }
     return result;
 }
@@ -108,6 +127,7 @@ static struct sb_operand read_term(struct emitter *e, struct term term)
             read_chosen(e, &term, scalar, term.part.first_leaf + i, term.choice);
         result.type = one.type;
         result.ids[i] = one.ids[0];
+        result.valid = sb_both(e->a.b, result.valid, one.valid);
     }
     for (const struct choice *choice = term.choice; choice; choice = choice->outer)
         result.valid =
@@ -131,9 +151,9 @@ static struct term look_up(struct emitter *e, const char *name)
 {
     struct sb_arena *arena = e->a.b->arena;
     const struct sb_frame *frame = e->view->frames.items;
-    SB_EACH (variable, frame->variables)
-        if (strcmp(variable->name, name) == 0)
-            return (struct term){variable, .part.shape = variable->shape};
+    const struct sb_variable *variable = sb_variable_named(frame, name);
+    if (variable)
+        return (struct term){variable, .part.shape = variable->shape};
     const struct sb_stage *stage = sb_stage(e->inputs->entry->model);
     SB_EACH (id, stage->ids)
         if (strcmp(id->key, name) == 0 || strcmp(id->glsl, name) == 0)
@@ -181,7 +201,7 @@ static struct term swizzle(struct emitter *e, struct term term, const char *lett
         struct sb_operand one =
             term.variable ? read_term(e, step_into(e, term, index)) : term.operand;
         result.type = one.type;
-        result.valid = one.valid;
+        result.valid = sb_both(e->a.b, result.valid, one.valid);
         result.ids[i] = one.ids[term.variable ? 0 : index];
     }
     return computed(result);
@@ -247,11 +267,12 @@ static struct term emit(struct emitter *e, const struct sb_expression *node)
     return computed(sb_apply_binary(&e->a, node, first, read_term(e, emit(e, node->right))));
 }
 
-const char *sb_emit_condition(struct sb_entry_inputs *inputs, const struct sb_expression *condition,
-                              const struct sb_view *view, uint32_t *result)
+struct sb_emitted_condition sb_emit_condition(struct sb_entry_inputs *inputs,
+                                              const struct sb_expression *condition,
+                                              const struct sb_view *view)
 {
     struct emitter e = {.a.b = inputs->b, .inputs = inputs, .view = view};
     struct sb_operand truth = sb_as_truth(&e.a, read_term(&e, emit(&e, condition)), "a condition");
-    *result = sb_both(inputs->b, truth.ids[0], truth.valid);
-    return e.a.fault;
+    return (struct sb_emitted_condition){e.a.fault, sb_both(inputs->b, truth.ids[0], truth.valid),
+                                         e.unproved};
 }

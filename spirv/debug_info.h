@@ -10,6 +10,7 @@
 #define SB_DEBUG(name) NonSemanticShaderDebugInfo100Debug##name
 #define SB_NOT_DEBUG UINT32_MAX
 #define SB_FIRST_DEBUG_OPERAND 5 /* the word of an extended instruction's operand 0 */
+#define SB_ARG_NUMBER 7          /* the operand that only a parameter's DebugLocalVariable has */
 #define SB_MAX_NESTING 1024      /* of scopes; it also ends cycles */
 
 /* SB_NOT_DEBUG for NULL and for an instruction of any other kind. */

@@ -28,11 +28,17 @@ static void decode_scalar(const struct decoder *decoder, const struct sb_shape *
             leaf->unavailable ? leaf->unavailable : "the record has no room for it";
         return;
     }
+    const uint32_t *flags =
+        leaf->if_unset ? slot_words(decoder, decoder->call->holder_slots[leaf->flag_holder]) : NULL;
+    if (leaf->if_unset && !(flags && *flags >> leaf->flag_bit & 1)) {
+        datum->unavailable = flags ? leaf->if_unset : sb_may_be_unset;
+        return;
+    }
     struct sb_leaf_place place =
         sb_find_leaf(decoder->call->view.holders.items[leaf->holder].shape, leaf->leaf);
     const struct sb_shape *stored = place.shape;
     words += place.word;
-    datum->may_be_stale = leaf->may_be_stale;
+    datum->may_be_stale = leaf->currency != SB_PROVED_CURRENT;
     datum->number = (struct sb_number){
         sb_is_float(stored->scalar) ? stored->scalar : shape->scalar, stored->width,
         stored->words == 2 ? (uint64_t)words[1] << 32 | words[0] : words[0]};

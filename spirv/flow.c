@@ -25,6 +25,17 @@ struct sb_function *sb_callee(const struct sb_flow *flow, const struct sb_inst *
     return function_named(flow, call->words[3]);
 }
 
+uint32_t sb_line_at(const struct sb_flow *flow, const struct sb_inst *inst)
+{
+    return sb_cursor_line(flow->module, sb_cursor_at(flow, inst)).line;
+}
+
+uint32_t sb_copy_at(const struct sb_flow *flow, const struct sb_inst *inst)
+{
+    const struct sb_inst *scope = sb_cursor_at(flow, inst)->scope;
+    return scope ? sb_debug_operand(scope, 1) : 0;
+}
+
 struct sb_accesses sb_accesses_of(const struct sb_flow *flow, uint32_t root)
 {
     const struct sb_accesses *accesses = flow->accesses_by_id[root];

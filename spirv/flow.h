@@ -62,6 +62,10 @@ const struct sb_cursor *sb_cursor_at(const struct sb_flow *flow, const struct sb
 /* NULL for an instruction outside the functions. */
 struct sb_function *sb_function_at(const struct sb_flow *flow, const struct sb_inst *inst);
 struct sb_function *sb_callee(const struct sb_flow *flow, const struct sb_inst *call);
+/* 0 if it has none. */
+uint32_t sb_line_at(const struct sb_flow *flow, const struct sb_inst *inst);
+/* The DebugInlinedAt of its scope, or 0. */
+uint32_t sb_copy_at(const struct sb_flow *flow, const struct sb_inst *inst);
 /* Only those in reached functions. */
 struct sb_accesses sb_accesses_of(const struct sb_flow *flow, uint32_t root);
 

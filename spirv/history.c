@@ -2,9 +2,7 @@
 
 #include <stdlib.h>
 
-/* About a second. No real shader comes near it, since a search stops where the last one began. */
-#define MAX_STEPS 100000000
-
+/* A search stops where the last one began. */
 struct sb_last_search {
     const struct sb_block *block;
     struct sb_reaching at_entry;
@@ -100,9 +98,9 @@ struct sb_reaching sb_reaching(struct sb_flow *flow, struct sb_history *history,
 {
     struct sb_reaching found = {.end = history->leaves};
     const struct sb_block *block = sb_block_of(flow->dominators, before);
-    if (!history->writes.count || !block->label || flow->steps > MAX_STEPS)
+    if (!history->writes.count || !block->label || flow->steps > SB_MAX_STEPS)
         return (struct sb_reaching){
-            .missing = true, .gave_up = flow->steps > MAX_STEPS, .end = history->leaves};
+            .missing = true, .gave_up = flow->steps > SB_MAX_STEPS, .end = history->leaves};
     if (!history->last) {
         qsort(history->writes.items, history->writes.count, sizeof(struct sb_write),
               in_module_order);

@@ -8,6 +8,11 @@ struct sb_leaves {
     uint32_t first, end;
 };
 
+static inline bool sb_covers(struct sb_leaves leaves, uint32_t leaf)
+{
+    return leaves.first <= leaf && leaf < leaves.end;
+}
+
 struct sb_write {
     const struct sb_inst *inst;
     struct sb_leaves leaves;
@@ -29,6 +34,8 @@ struct sb_history {
     struct sb_last_search *last;      /* by leaf */
 };
 
+/* Of a flow's searches: about a second. No real shader comes near it. */
+#define SB_MAX_STEPS 100000000
 #define SB_TOO_COMPLEX "the shader is too large to work out where it is"
 
 struct sb_reaching sb_reaching(struct sb_flow *flow, struct sb_history *history, uint32_t leaf,

@@ -21,6 +21,17 @@ const struct sb_block *sb_loop_after(const struct sb_flow *flow, const struct sb
     return sb_loop_merge(flow, next) ? next : NULL;
 }
 
+uint32_t sb_loop_depth(struct sb_flow *flow, const struct sb_inst *inst)
+{
+    uint32_t depth = 0;
+    for (const struct sb_block *block = sb_block_of(flow->dominators, inst); block && block->label;
+         block = block->immediate, flow->steps++) {
+        const struct sb_block *merge = sb_loop_merge(flow, block);
+        depth += merge && !sb_dominates(flow->dominators, merge->label, inst);
+    }
+    return depth;
+}
+
 static bool is_inside(const struct sb_flow *flow, const struct sb_counted_loop *loop,
                       const struct sb_inst *inst)
 {

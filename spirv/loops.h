@@ -16,6 +16,8 @@ bool sb_runs_every_round(const struct sb_flow *flow, const struct sb_counted_loo
 
 /* The header of the loop that the instruction's block branches straight into, or NULL. */
 const struct sb_block *sb_loop_after(const struct sb_flow *flow, const struct sb_inst *inst);
+/* How many loops of its function the instruction is in. */
+uint32_t sb_loop_depth(struct sb_flow *flow, const struct sb_inst *inst);
 /* NULL unless the block is a loop's header. */
 const struct sb_block *sb_loop_merge(const struct sb_flow *flow, const struct sb_block *header);
 

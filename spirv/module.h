@@ -13,6 +13,7 @@
 
 #define SB_HEADER_WORDS 5
 #define SB_MAX_MODULE_BYTES ((size_t)256 << 20)
+#define SB_SPIRV_1_4 0x10400U    /* from which an entry point lists all the globals that it uses */
 #define SB_MAX_ID_BOUND 4194303U /* SPIR-V's universal limit */
 
 struct sb_findings;

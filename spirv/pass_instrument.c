@@ -19,7 +19,9 @@ static void record_slot(struct pass *pass, const struct sb_open_record *record,
                         const struct sb_slot *slot, uint32_t id)
 {
     const struct sb_holder *holder = &slot->holder;
-    if (slot->numbers_call) {
+    if (holder->is_flags)
+        id = SB_VALUE(pass->b, SpvOpLoad, sb_uint_type(pass->b), id);
+    if (slot->numbers_call || holder->is_flags) {
         sb_store_word(&pass->transport, record, slot->word, id);
         return;
     }
@@ -117,12 +119,11 @@ static void instrument_site(struct pass *pass, const struct sb_probed_site *site
     else
         sb_replace(b, site->inst);
     if (has_condition(site)) {
-        uint32_t truth = 0;
-        const char *fault =
-            sb_emit_condition(&pass->inputs, site->breakpoint->condition, site->operands, &truth);
-        if (fault)
-            sb_arena_fail(b->arena, fault);
-        SB_PUSH(b->arena, operands, truth);
+        struct sb_emitted_condition condition =
+            sb_emit_condition(&pass->inputs, site->breakpoint->condition, site->operands);
+        if (condition.fault)
+            sb_arena_fail(b->arena, condition.fault);
+        SB_PUSH(b->arena, operands, condition.truth);
     }
     sb_add_slot_arguments(&pass->passing, site->inst, &site->callee, site->callee.calls.items,
                           &operands);
@@ -151,6 +152,7 @@ struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_pr
     if (probe->steering.is_on)
         pass.hold = sb_declare_hold(&pass.transport, &pass.inputs, board);
     sb_pass_slots_down(&pass.passing);
+    sb_pass_set_flags(&pass.inputs, probe->flags);
     if (probe->takes_printf)
         remove_printf(b);
     SB_EACH (site, probe->sites)

@@ -3,6 +3,7 @@
 #define SB_SPIRV_PASSES_H
 
 #include "spirv/builder.h"
+#include "spirv/entry_inputs.h"
 #include "spirv/probe.h"
 #include "spirv/push_block.h"
 #include "spirv/switchboard_code.h"
@@ -16,6 +17,8 @@ void sb_pass_remove_breaks(struct sb_builder *b);
  * needs sb_switch_push_block. */
 struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
                                         uint32_t scope, const struct sb_switchboard *board);
+/* Before the sites, so that a site sees the flags cleared. Their ids must have been kept free. */
+void sb_pass_set_flags(struct sb_entry_inputs *inputs, struct sb_set_flags *flags);
 void sb_pass_weigh_branches(struct sb_builder *b, const struct sb_probe *probe);
 void sb_pass_keep_unrolling(struct sb_builder *b, const struct sb_probe *probe);
 void sb_pass_remove_lines_outside_blocks(struct sb_builder *b);

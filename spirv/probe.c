@@ -1,11 +1,14 @@
 #include "spirv/probe.h"
 
 #include "spirv/condition.h"
+#include "spirv/stops.h"
 
 /* Far from the ids that applications count up from 0, and within what any tool can store. */
 #define FIRST_ADDRESS_SPEC_ID 0x5b00U
 #define MAX_CONDITION_ELEMENTS 1024
 #define MAX_CONDITION_LEAVES 8192
+
+static const struct sb_shape_limits shown_limits = {SB_MAX_SHOWN_ELEMENTS, SB_MAX_SHOWN_LEAVES};
 
 struct planner {
     struct sb_arena *scratch;
@@ -47,9 +50,8 @@ static void add_site(struct planner *planner, enum sb_site_kind kind, const stru
     SB_PUSH(&probe->arena, probe->sites, probed);
 }
 
-/* NULL if the condition can be evaluated at the site; otherwise why not. */
-static const char *bind_condition(struct planner *planner, struct sb_probed_site *site,
-                                  struct sb_stop stop)
+static struct sb_emitted_condition bind_condition(struct planner *planner,
+                                                  struct sb_probed_site *site, struct sb_stop stop)
 {
     if (!planner->operands) {
         planner->trial =
@@ -58,15 +60,14 @@ static const char *bind_condition(struct planner *planner, struct sb_probed_site
         sb_builder_init(planner->trial.b, planner->scratch, planner->flow->module);
         sb_append_to(planner->trial.b, SB_SECTION_FUNCTIONS);
         planner->operands =
-            sb_new_viewer(planner->flow, planner->scratch,
+            sb_new_viewer(planner->flow, planner->probe->flags, planner->scratch,
                           (struct sb_shape_limits){MAX_CONDITION_ELEMENTS, MAX_CONDITION_LEAVES},
                           SB_SEE_OPERANDS);
     }
     struct sb_view view = sb_view_at(planner->operands, stop.code, stop.before);
     site->operands = sb_copy(planner->scratch, &view, 1, sizeof view);
     planner->trial.b->cursor->count = 0;
-    uint32_t result = 0;
-    return sb_emit_condition(&planner->trial, site->breakpoint->condition, site->operands, &result);
+    return sb_emit_condition(&planner->trial, site->breakpoint->condition, site->operands);
 }
 
 static void add_note(struct sb_probe *probe, const struct sb_breakpoint *breakpoint, uint32_t line,
@@ -80,6 +81,12 @@ static void add_breakpoint(struct planner *planner, const struct sb_breakpoint *
 {
     struct sb_probe *probe = planner->probe;
     struct sb_stops stops = sb_find_stops(planner->flow, breakpoint);
+    if (stops.is_past_code)
+        add_note(probe, breakpoint, 0,
+                 sb_format(planner->scratch,
+                           "cannot be set: line %u has no code, and the next line that has some is "
+                           "in another function",
+                           breakpoint->line));
     SB_EACH (stop, stops) {
         struct sb_probed_site site = {SB_SITE_BREAKPOINT, stop->before, stop->code,
                                       sb_cursor_position(&probe->arena, planner->flow->module,
@@ -87,13 +94,13 @@ static void add_breakpoint(struct planner *planner, const struct sb_breakpoint *
                                       .breakpoint = breakpoint};
         site.breakpoint_number = (uint32_t)(breakpoint - planner->options->breakpoints.items);
         const struct sb_position *at = &site.position;
-        const char *fault = breakpoint->condition && !probe->obstacle
-                                ? bind_condition(planner, &site, *stop)
-                                : NULL;
-        if (fault) {
+        struct sb_emitted_condition condition = {0};
+        if (breakpoint->condition && !probe->obstacle)
+            condition = bind_condition(planner, &site, *stop);
+        if (condition.fault) {
             add_note(probe, breakpoint, 0,
                      sb_format(planner->scratch, "cannot be set at %s:%u in %s(): %s", at->file,
-                               at->line, at->function, fault));
+                               at->line, at->function, condition.fault));
             continue;
         }
         add_note(probe, breakpoint, at->line,
@@ -102,6 +109,15 @@ static void add_breakpoint(struct planner *planner, const struct sb_breakpoint *
                      : sb_format(planner->scratch,
                                  "moves to %s:%u in %s(), since line %u has no code", at->file,
                                  at->line, at->function, breakpoint->line));
+        if (stops.doubt)
+            add_note(probe, breakpoint, at->line,
+                     sb_format(planner->scratch, "%s, so its count may differ from the source's",
+                               stops.doubt));
+        if (condition.unproved)
+            add_note(probe, breakpoint, at->line,
+                     sb_format(planner->scratch,
+                               "tests the last known value of %s, since " SB_STALE,
+                               condition.unproved));
         SB_PUSH(&probe->arena, probe->sites, site);
     }
 }
@@ -113,8 +129,7 @@ static void plan_records(struct planner *planner)
     struct sb_stacks *stacks = probe->stacks = sb_alloc(planner->scratch, 1, sizeof *stacks);
     *stacks = (struct sb_stacks){planner->flow, .lasting = &probe->arena};
     struct sb_viewer *viewer =
-        sb_new_viewer(planner->flow, &probe->arena,
-                      (struct sb_shape_limits){SB_MAX_SHOWN_ELEMENTS, SB_MAX_SHOWN_LEAVES},
+        sb_new_viewer(planner->flow, probe->flags, &probe->arena, shown_limits,
                       options->locals && options->samples ? SB_SEE_VARIABLES : SB_SEE_FRAMES);
     SB_EACH (site, probe->sites)
         if (site->kind != SB_SITE_PRINTF && options->samples)
@@ -170,6 +185,7 @@ static void plan(struct planner *planner)
                  sb_evaluate_constants(planner->scratch, shader, options->specialization,
                                        options->constant_rule),
                  probe->entry);
+    probe->flags = sb_new_set_flags(planner->flow, shown_limits);
     probe->obstacle = options->obstacle;
     if (!probe->obstacle && !probe->stage->ids.count)
         probe->obstacle = "its stage is newer than shaderbreak";

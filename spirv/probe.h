@@ -85,7 +85,9 @@ struct sb_probe {
     struct sb_command_counting by_command;
     struct sb_steering_plan steering;
     uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
-    struct sb_stacks *stacks;     /* only while the scratch arena lasts */
+    /* These two only while the scratch arena lasts. */
+    struct sb_stacks *stacks;
+    struct sb_set_flags *flags;
 };
 
 /* A job of `scratch`, which must last until the module is rewritten. `probe` starts zeroed, and the

@@ -1,6 +1,5 @@
 #include "spirv/push_block.h"
 
-#define SPIRV_1_4 0x10400U
 #define UNKNOWN_SIZE ((uint64_t)UINT32_MAX)
 #define MAX_TYPE_DEPTH 32
 #define MAX_MEMBERS_VISITED 4096
@@ -206,7 +205,7 @@ struct sb_push_block sb_extend_push_block(struct sb_entry_inputs *inputs, uint32
     const struct sb_inst *entry = inputs->entry->inst;
     for (uint32_t word = inputs->entry->first_interface_word; word < entry->length; word++)
         lists_one |= is_push_variable(b->module, entry->words[word]);
-    if (b->module->version >= SPIRV_1_4 && !lists_one)
+    if (b->module->version >= SB_SPIRV_1_4 && !lists_one)
         SB_PUSH(b->arena, inputs->added, block.variable);
     return block;
 }

@@ -28,6 +28,8 @@ struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shade
         return sb_rewrite_twin(arena, shader, options);
     struct sb_builder b;
     sb_builder_init(&b, arena, &shader->module);
+    if (options->probe)
+        b.bound += options->probe->flags->words;
     if (options->constant != SB_CONSTANT_KEEP)
         sb_pass_freeze_constant(&b, shader, options->constant_rule,
                                 options->constant == SB_CONSTANT_TRUE);

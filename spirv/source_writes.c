@@ -21,6 +21,7 @@ struct sb_source_scan {
     struct sb_arena *arena;
     SB_ARRAY(struct file) files;
     struct sb_memo words;
+    bool hides_braces; /* a macro opens or closes a block */
 };
 
 static struct word *word_named(struct sb_source_scan *scan, const char *text, size_t length)
@@ -52,11 +53,15 @@ static void note_macro(struct sb_source_scan *scan, const struct sb_token *name)
     if (body->text == name->text + name->length && sb_token_is(body, "(") && body->bracket &&
         body->bracket - body < 256)
         body = body->bracket;
+    int depth = 0;
     for (const struct sb_token *token = body;
          token->in_directive && !(sb_token_is(token, "#") && token->line != token[-1].line);
-         token++)
+         token++) {
+        depth += sb_token_is(token, "{") - sb_token_is(token, "}");
         if (sb_is_word(token) && !sb_token_is(token - 1, ".") && !is_among(token, name + 1, body))
             word_named(scan, token->text, token->length)->is_in_macro = true;
+    }
+    scan->hides_braces |= depth != 0;
 }
 
 static void note_words(struct sb_source_scan *scan, const struct sb_tokens *tokens)
@@ -126,9 +131,10 @@ static uint32_t chosen_part(const struct sb_shape *shape, const struct sb_token 
 
 /* Steps over members and indexes, and returns the token after them. */
 static const struct sb_token *follow(const struct sb_token *name, const struct sb_shape *shape,
-                                     struct sb_leaves *leaves)
+                                     struct sb_mention *mention)
 {
     const struct sb_token *next = name + 1;
+    struct sb_leaves *leaves = &mention->leaves;
     *leaves = (struct sb_leaves){0, shape->leaves};
     while ((sb_token_is(next, ".") && next[1].length) ||
            (sb_token_is(next, "[") && next->bracket)) {
@@ -141,28 +147,57 @@ static const struct sb_token *follow(const struct sb_token *name, const struct s
                                          leaves->first + part.first_leaf + shape->leaves};
         next = sb_token_is(next, ".") ? next + 2 : next->bracket + 1;
     }
+    mention->is_partial = !shape;
     return next;
 }
 
-static bool may_write(struct sb_source_scan *scan, const struct sb_token *name,
-                      const struct sb_token *after)
+/* No operand stands next to a word, unless that word is a macro for an operator. */
+static bool may_be_operator(const struct sb_token *token)
 {
-    const struct sb_token *before = name - 1;
-    /* A method may change its object. */
-    if (sb_token_is(after, "("))
-        return !sb_token_is(after - 1, "length");
-    if (name->bracket && IS_ANY(before, "(", ",") && IS_ANY(after, ")", ",") &&
-        writes_arguments(scan, name->bracket - 1))
-        return true;
-    for (; sb_token_is(before, "(") && sb_token_is(after, ")") && !sb_is_word(before - 1); before--)
-        after++;
-    return IS_ANY(before, "++", "--") ||
-           IS_ANY(after, "++", "--", "=",
-                  "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=");
+    return sb_is_word(token) && !token->in_directive &&
+           !IS_ANY(token, "return", "case", "else", "do");
 }
 
-static const struct sb_token *find_declaration(const struct sb_tokens *tokens, uint32_t line,
-                                               const char *name)
+static struct sb_mention read_mention(struct sb_source_scan *scan, const struct sb_token *name,
+                                      const struct sb_shape *shape, bool is_declaration)
+{
+    struct sb_mention mention = {.line = name->line};
+    const struct sb_token *before = name - 1;
+    const struct sb_token *after = follow(name, shape, &mention);
+    /* A method may change its object. */
+    bool is_passed = sb_token_is(after, "(")
+                         ? !sb_token_is(after - 1, "length")
+                         : name->bracket && IS_ANY(before, "(", ",") && IS_ANY(after, ")", ",") &&
+                               writes_arguments(scan, name->bracket - 1);
+    for (; sb_token_is(before, "(") && sb_token_is(after, ")") && !sb_is_word(before - 1); before--)
+        after++;
+    mention.writes = IS_ANY(before, "++", "--") ||
+                     IS_ANY(after, "++", "--", "=",
+                            "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=");
+    bool is_unclear =
+        is_passed || (!is_declaration && (may_be_operator(before) || may_be_operator(after)));
+    mention.may_write = mention.writes || is_unclear;
+    mention.reads = !is_declaration && !is_unclear && !sb_token_is(after, "=");
+    return mention;
+}
+
+/* Looks back over the type. After a comma it finds nothing, which is the safe answer. */
+static bool is_declared_constant(const struct sb_token *name)
+{
+    for (const struct sb_token *token = name - 1; token->length && !token->in_directive; token--) {
+        if (IS_ANY(token, "const", "let"))
+            return true;
+        if (sb_token_is(token, "]") && token->bracket)
+            token = token->bracket;
+        else if (!sb_is_word(token))
+            break;
+    }
+    return false;
+}
+
+/* NULL if the line may declare the name twice. */
+static const struct sb_token *declaration_on(const struct sb_tokens *tokens, uint32_t line,
+                                             const char *name)
 {
     size_t low = 0;
     for (size_t high = tokens->count - 1; low < high;) {
@@ -172,10 +207,26 @@ static const struct sb_token *find_declaration(const struct sb_tokens *tokens, u
         else
             high = middle;
     }
+    const struct sb_token *found = NULL;
     for (const struct sb_token *token = &tokens->items[low]; token->length && token->line == line;
-         token++)
-        if (sb_token_is(token, name))
-            return token;
+         token++) {
+        if (!sb_token_is(token, name))
+            continue;
+        bool follows_type = may_be_operator(token - 1) || IS_ANY(token - 1, "]", ">");
+        if (found && follows_type)
+            return NULL;
+        if (!found && (follows_type || sb_token_is(token - 1, ",")))
+            found = token;
+    }
+    return found;
+}
+
+static const struct sb_token *find_declaration(const struct sb_source_scan *scan, const char *file,
+                                               uint32_t line, const char *name)
+{
+    SB_EACH (each, scan->files)
+        if (each->tokens.lines_are_sure && strcmp(each->name, file) == 0)
+            return scan->hides_braces ? NULL : declaration_on(&each->tokens, line, name);
     return NULL;
 }
 
@@ -196,23 +247,28 @@ static const struct sb_token *find_scope_end(const struct sb_token *declaration)
                : NULL;
 }
 
-struct sb_source_writes sb_find_source_writes(struct sb_source_scan *scan, const char *file,
-                                              uint32_t line, const char *name,
-                                              const struct sb_shape *shape)
+/* False where find_scope_end had to take more than the scope. */
+static bool is_whole_scope(const struct sb_token *declaration, const struct sb_token *end)
 {
-    const struct sb_token *token = NULL;
-    SB_EACH (each, scan->files)
-        if (!token && each->tokens.lines_are_sure && strcmp(each->name, file) == 0)
-            token = find_declaration(&each->tokens, line, name);
-    const struct sb_token *end = token ? find_scope_end(token) : NULL;
-    struct sb_source_writes writes = {.known = end &&
-                                               !word_named(scan, name, strlen(name))->is_in_macro};
-    for (; writes.known && token < end; token++) {
-        struct sb_source_write write = {.line = token->line};
-        writes.known = !sb_token_is(token, "include") || !token->in_directive;
-        if (sb_token_is(token, name) && !sb_token_is(token - 1, ".") &&
-            may_write(scan, token, follow(token, shape, &write.leaves)))
-            SB_PUSH(scan->arena, writes.list, write);
+    const struct sb_token *opener = declaration->bracket;
+    return end->bracket == opener || end->bracket == opener->bracket + 1;
+}
+
+struct sb_mentions sb_find_mentions(struct sb_source_scan *scan, const char *file, uint32_t line,
+                                    const char *name, const struct sb_shape *shape)
+{
+    const struct sb_token *declaration = find_declaration(scan, file, line, name);
+    const struct sb_token *end = declaration ? find_scope_end(declaration) : NULL;
+    struct sb_mentions mentions = {
+        end && is_declared_constant(declaration),
+        .block_end = end && is_whole_scope(declaration, end) ? end->line : 0,
+        .known = end && !word_named(scan, name, strlen(name))->is_in_macro,
+    };
+    for (const struct sb_token *token = declaration; mentions.known && token < end; token++) {
+        mentions.known = !sb_token_is(token, "include") || !token->in_directive;
+        if (sb_token_is(token, name) && !sb_token_is(token - 1, "."))
+            SB_PUSH(scan->arena, mentions.list,
+                    read_mention(scan, token, shape, token == declaration));
     }
-    return writes;
+    return mentions;
 }

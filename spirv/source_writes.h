@@ -1,27 +1,31 @@
-/* Finds in embedded GLSL, HLSL or Slang text every place that may assign to a variable. It reads
- * tokens, not syntax, and errs towards finding too many. */
+/* Finds in embedded GLSL, HLSL or Slang text every place that names a variable, and which of them
+ * may assign to it. It reads tokens, not syntax, and errs towards finding too many writes. A macro
+ * from the command line can still hide one, so what it finds is never a proof by itself. */
 #ifndef SB_SPIRV_SOURCE_WRITES_H
 #define SB_SPIRV_SOURCE_WRITES_H
 
 #include "spirv/history.h"
 #include "spirv/shapes.h"
 
-struct sb_source_write {
+struct sb_mention {
     uint32_t line;
     struct sb_leaves leaves;
+    bool is_partial; /* it names only some of those leaves */
+    bool reads, may_write, writes;
 };
 
-struct sb_source_writes {
-    bool known; /* false if the text is missing, or a macro may hide a write */
-    SB_ARRAY(struct sb_source_write) list; /* in the order of their lines */
+struct sb_mentions {
+    bool is_constant;   /* its declaration says so */
+    uint32_t block_end; /* the line of the brace that ends its scope, or 0 */
+    bool known;         /* false if the text is missing, or a macro names the variable */
+    SB_ARRAY(struct sb_mention) list; /* in the order of their lines */
 };
 
 /* Both results live in the arena. */
 struct sb_source_scan *sb_scan_sources(struct sb_arena *arena, const struct sb_module *module,
                                        const struct sb_sources *sources);
 /* From the variable's declaration on that line to the end of its scope. */
-struct sb_source_writes sb_find_source_writes(struct sb_source_scan *scan, const char *file,
-                                              uint32_t line, const char *name,
-                                              const struct sb_shape *shape);
+struct sb_mentions sb_find_mentions(struct sb_source_scan *scan, const char *file, uint32_t line,
+                                    const char *name, const struct sb_shape *shape);
 
 #endif

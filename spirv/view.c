@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_arena *lasting,
-                                struct sb_shape_limits limits, enum sb_sight sight)
+struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags,
+                                struct sb_arena *lasting, struct sb_shape_limits limits,
+                                enum sb_sight sight)
 {
     struct sb_viewer *viewer = sb_alloc(flow->arena, 1, sizeof *viewer);
     *viewer = (struct sb_viewer){
@@ -14,6 +15,7 @@ struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_arena *lasting,
         lasting,
         flow->module,
         sight,
+        flags,
         .shapes = {flow->arena, lasting, flow->module, flow->constants, .limits = limits},
         .assignments = {flow, .shapes = &viewer->shapes},
     };
@@ -22,11 +24,18 @@ struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_arena *lasting,
         viewer->undefined = sb_find_undefined(flow->arena, flow->module);
         sb_index_locals(viewer);
         sb_index_tracks(viewer);
+        sb_gather_evidence(viewer);
         sb_index_globals(viewer);
-        if (viewer->has_local_variables && sb_may_have_lost_values(flow))
-            viewer->scan = sb_scan_sources(flow->arena, flow->module, flow->sources);
     }
     return viewer;
+}
+
+struct sb_variable *sb_variable_named(const struct sb_frame *frame, const char *name)
+{
+    SB_EACH (variable, frame->variables)
+        if (strcmp(variable->name, name) == 0)
+            return variable;
+    return NULL;
 }
 
 bool sb_has_room_for(struct sb_frame *frame, const char *name)
@@ -37,10 +46,7 @@ bool sb_has_room_for(struct sb_frame *frame, const char *name)
         frame->omitted++;
         return false;
     }
-    SB_EACH (variable, frame->variables)
-        if (strcmp(variable->name, name) == 0)
-            return false;
-    return true;
+    return !sb_variable_named(frame, name);
 }
 
 static void add_frame(struct sb_viewer *viewer, struct sb_position position,

@@ -4,6 +4,7 @@
 #define SB_SPIRV_VIEW_H
 
 #include "spirv/assigned.h"
+#include "spirv/set_flags.h"
 
 #define SB_MAX_FRAME_VARIABLES 256
 #define SB_MAX_INLINED_FRAMES 64
@@ -15,13 +16,25 @@ struct sb_holder {
     const struct sb_shape *shape; /* stored; of what it points to, for a variable */
     SpvStorageClass storage;      /* SpvStorageClassMax for a value */
     bool is_global;               /* any function can name it */
+    bool has_no_start;            /* nothing says where, in a loop, it is unset again */
+    bool is_flags;                /* a word of set_flags.h: a global of ours, with no type id */
     const bool *readable;         /* by leaf; NULL if all may be read */
+};
+
+/* The variable did have the value. Has it been assigned since? */
+enum sb_currency {
+    SB_PROVED_CURRENT,
+    SB_LIKELY_CURRENT, /* not by the source's text, which alone is no proof */
+    SB_MAY_BE_STALE,
 };
 
 struct sb_leaf {
     const char *unavailable; /* the reason; if NULL, the value is this leaf of this holder */
     uint32_t holder, leaf;
-    bool may_be_stale; /* the variable did have that value, and may have another by now */
+    enum sb_currency currency;
+    /* If there is such a reason, it holds while this bit of that holder is clear. */
+    const char *if_unset;
+    uint32_t flag_holder, flag_bit;
 };
 
 struct sb_variable {
@@ -47,13 +60,17 @@ enum sb_sight {
     SB_SEE_OPERANDS,  /* the innermost frame, with all globals that the entry point uses */
 };
 
-/* The viewer lives in the flow's arena. Its views live in `lasting`, and point into the module. */
-struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_arena *lasting,
-                                struct sb_shape_limits limits, enum sb_sight sight);
+/* The viewer lives in the flow's arena. Its views live in `lasting`, point into the module, and add
+ * to `flags` what they need. */
+struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags,
+                                struct sb_arena *lasting, struct sb_shape_limits limits,
+                                enum sb_sight sight);
 /* Scope and line are those of `at`. The values are those just before `before`, in the same block.
  */
 struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
                           const struct sb_inst *before);
+/* NULL if the frame has none of that name. */
+struct sb_variable *sb_variable_named(const struct sb_frame *frame, const char *name);
 /* One frame whose variables are the instruction's operands, from that word on. */
 struct sb_view sb_view_operands(struct sb_viewer *viewer, const struct sb_inst *inst,
                                 uint32_t first_word);

@@ -97,21 +97,47 @@ void sb_index_globals(struct sb_viewer *viewer)
     }
 }
 
+/* A local of the same name that is listed with its line may be the one in scope. */
+static const char *name_beside_locals(struct sb_viewer *viewer, const struct sb_frame *frame,
+                                      const char *name)
+{
+    size_t length = strlen(name);
+    SB_EACH (variable, frame->variables)
+        if (strncmp(variable->name, name, length) == 0 && variable->name[length] == ' ')
+            return sb_format(viewer->lasting, "%s (global)", name);
+    return name;
+}
+
 static void add_part(struct sb_viewer *viewer, struct sb_frame *frame, const struct global *global,
                      struct sb_part shown, struct sb_part stored)
 {
     if (sb_has_room_for(frame, shown.name))
         SB_PUSH(viewer->lasting, frame->variables,
-                sb_held_variable(viewer, shown.name, shown.shape, &global->holder, stored));
+                sb_held_variable(viewer, name_beside_locals(viewer, frame, shown.name), shown.shape,
+                                 &global->holder, stored));
+}
+
+static const struct uses *uses_seen(struct sb_viewer *viewer, struct sb_activation activation)
+{
+    return viewer->sight == SB_SEE_OPERANDS
+               ? uses_in(viewer, ANY_FUNCTION, 0)
+               : uses_in(viewer, viewer->function->inst->id,
+                         activation.copy ? activation.described->id : 0);
+}
+
+bool sb_uses_global(struct sb_viewer *viewer, struct sb_activation activation, const char *name)
+{
+    const struct uses *uses = uses_seen(viewer, activation);
+    SB_EACH (use, *uses)
+        if (use->global->name && strcmp(use->global->name, name) == 0)
+            return true;
+    return false;
 }
 
 void sb_add_globals(struct sb_viewer *viewer, struct sb_frame *frame,
                     struct sb_activation activation)
 {
-    const struct uses *uses = viewer->sight == SB_SEE_OPERANDS
-                                  ? uses_in(viewer, ANY_FUNCTION, 0)
-                                  : uses_in(viewer, viewer->function->inst->id,
-                                            activation.copy ? activation.described->id : 0);
+    const struct uses *uses = uses_seen(viewer, activation);
     SB_EACH (use, *uses) {
         const struct global *global = use->global;
         const struct sb_shape *stored = global->holder.shape;

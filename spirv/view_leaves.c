@@ -83,6 +83,29 @@ static const char *why_not_current(struct sb_viewer *viewer, const struct sb_hol
     return place.shape->only_stored ? "the shader can only store its type" : NULL;
 }
 
+static struct sb_leaf held_leaf(struct sb_viewer *viewer, const struct sb_holder *holder,
+                                uint32_t number)
+{
+    static const struct sb_shape word = {SB_FORM_SCALAR, .leaves = 1, .words = 1};
+    struct sb_leaf leaf = {why_not_current(viewer, holder, number), .leaf = number};
+    struct sb_set_flag flag = {0};
+    if (leaf.unavailable == sb_may_be_unset && !holder->has_no_start) {
+        struct sb_leaf_place place = sb_find_leaf(holder->shape, number);
+        flag = sb_set_flag_of(viewer->flags, sb_definition(viewer->module, holder->id), &place);
+    }
+    if (flag.word) {
+        struct sb_holder flags = {flag.word, .shape = &word, .storage = SpvStorageClassPrivate,
+                                  .is_global = true, .is_flags = true};
+        leaf = (struct sb_leaf){.leaf = number,
+                                .if_unset = flag.if_clear,
+                                .flag_bit = flag.bit,
+                                .flag_holder = holder_index(viewer, &flags)};
+    }
+    if (!leaf.unavailable)
+        leaf.holder = holder_index(viewer, holder);
+    return leaf;
+}
+
 static bool scalars_match(const struct sb_shape *described, const struct sb_shape *stored)
 {
     if (described->scalar == SB_BOOL) /* in a buffer it is an integer */
@@ -123,10 +146,8 @@ static void bind(const struct binding *binding, struct sb_part to, struct sb_par
     } else if (from.shape->form == SB_FORM_OPAQUE) {
         refuse(binding, to, from.shape->reason ? from.shape->reason : "it is stored as a handle");
     } else if (to.shape->form == SB_FORM_SCALAR) {
-        const char *reason = why_not_current(binding->viewer, binding->holder, from.first_leaf);
         binding->variable->leaves[to.first_leaf] =
-            (struct sb_leaf){reason, reason ? 0 : holder_index(binding->viewer, binding->holder),
-                             .leaf = from.first_leaf};
+            held_leaf(binding->viewer, binding->holder, from.first_leaf);
     } else {
         for (uint32_t i = 0; i < to.shape->shown; i++) {
             struct sb_part inner_to = sb_part(to.shape, i);

@@ -1,4 +1,5 @@
 /* Follows DebugDeclare and DebugValue to where each leaf of a local variable is at a point. */
+#include "spirv/loops.h"
 #include "spirv/viewer.h"
 
 #define FIRST_INDEX (SB_FIRST_DEBUG_OPERAND + 3)
@@ -9,15 +10,6 @@ struct location {
     const char *unavailable;
     struct sb_holder holder;
     struct sb_part to, from;
-};
-
-struct sb_track {
-    const struct sb_inst *local;
-    struct sb_inst_list events;
-    struct sb_inst_list strays; /* events that may belong to this copy or to another */
-    const struct sb_shape *shape;
-    struct sb_history history;
-    struct sb_source_writes in_source; /* only if the module may have lost values */
 };
 
 /* The copies of one DebugFunction within one OpFunction. */
@@ -101,6 +93,7 @@ struct sb_track *sb_track_of(struct sb_viewer *viewer, const struct sb_inst *loc
     struct sb_track *track = track_in(viewer, viewer->function, local, copy);
     if (!track->local) {
         track->local = local;
+        track->copy = copy;
         track->strays = track_in(viewer, viewer->function, local, UNKNOWN_COPY)->events;
     }
     return track;
@@ -111,17 +104,51 @@ const struct sb_inst *sb_track_start(const struct sb_track *track)
     return track->events.count ? track->events.items[0] : NULL;
 }
 
-const struct sb_inst *sb_track_end(const struct sb_viewer *viewer, const struct sb_track *track)
+struct sb_accesses sb_track_accesses(const struct sb_viewer *viewer, const struct sb_track *track)
 {
-    if (!track->events.count)
-        return NULL;
-    const struct sb_inst *last = track->events.items[track->events.count - 1];
-    const struct sb_inst *root = sb_path_of(viewer->module, sb_debug_operand(last, 1)).root;
-    struct sb_accesses accesses =
-        root ? sb_accesses_of(viewer->flow, root->id) : (struct sb_accesses){0};
-    return accesses.count && accesses.items[accesses.count - 1].inst > last
-               ? accesses.items[accesses.count - 1].inst
-               : last;
+    const struct sb_inst *last =
+        track->events.count ? track->events.items[track->events.count - 1] : NULL;
+    const struct sb_inst *root =
+        last ? sb_path_of(viewer->module, sb_debug_operand(last, 1)).root : NULL;
+    return root ? sb_accesses_of(viewer->flow, root->id) : (struct sb_accesses){0};
+}
+
+static bool is_called_by(const struct sb_module *module, uint32_t copy, uint32_t caller)
+{
+    for (size_t depth = 0; copy && copy != caller && depth < SB_MAX_INLINED_FRAMES; depth++) {
+        const struct sb_inst *call = sb_debug_definition(module, copy, SB_DEBUG(InlinedAt));
+        copy = call ? sb_debug_operand(call, 2) : 0;
+    }
+    return copy == caller;
+}
+
+/* Branches may have stale lines, and a parameter's DebugValue has the line of the call. */
+static bool is_at_its_line(const struct sb_flow *flow, const struct sb_inst *inst)
+{
+    uint32_t op = sb_debug_op(flow->module, inst);
+    const struct sb_inst *local =
+        op == SB_DEBUG(Value) ? sb_definition(flow->module, sb_debug_operand(inst, 0)) : NULL;
+    return sb_cursor_at(flow, inst)->scope &&
+           (inst->op == SpvOpStore || op == SB_DEBUG(FunctionDefinition) ||
+            (local && !sb_debug_operand(local, SB_ARG_NUMBER)));
+}
+
+/* Something from above the declaration, or from a caller, then lies between. */
+bool sb_starts_over(struct sb_viewer *viewer, const struct sb_track *track,
+                    const struct sb_inst *since)
+{
+    struct sb_flow *flow = viewer->flow;
+    uint32_t line = sb_debug_number(flow->module, track->local, 3);
+    for (const struct sb_inst *inst = since + 1; inst < viewer->before; inst++) {
+        if (flow->steps++ > SB_MAX_STEPS)
+            return true;
+        uint32_t at = is_at_its_line(flow, inst) ? sb_line_at(flow, inst) : 0;
+        uint32_t copy = at ? sb_copy_at(flow, inst) : 0;
+        if (at &&
+            (copy == track->copy ? at < line : !is_called_by(flow->module, copy, track->copy)))
+            return true;
+    }
+    return false;
 }
 
 /* The number of Deref operations, or -1 if the expression does anything else. */
@@ -209,28 +236,34 @@ static uint32_t stored_type(struct sb_viewer *viewer, const struct sb_track *tra
     return 0;
 }
 
-/* Each store that an optimizer has left behind ends what was said before; see view_staleness.c. */
-static void add_unannounced_stores(struct sb_viewer *viewer, struct sb_track *track,
-                                   const struct sb_write *announced, struct sb_memo *seen)
+/* Each store that an optimizer has left behind ends what was said before. */
+static void add_home(struct sb_viewer *viewer, struct sb_track *track, const struct sb_inst *event,
+                     struct sb_part part, struct sb_memo *seen)
 {
-    const struct sb_inst *variable = sb_replaced_variable(viewer->module, announced->inst);
-    bool *is_added =
-        variable ? SB_MEMO(viewer->scratch, seen, bool, variable->id, announced->leaves.first)
-                 : NULL;
-    if (!variable || *is_added)
+    struct sb_home home = sb_home_of(viewer, event);
+    bool *is_added = home.variable
+                         ? SB_MEMO(viewer->scratch, seen, bool, home.variable->id, part.first_leaf)
+                         : NULL;
+    if (!home.variable || *is_added)
         return;
     *is_added = true;
-    struct sb_accesses accesses = sb_accesses_of(viewer->flow, variable->id);
+    home.part = part;
+    SB_PUSH(viewer->scratch, track->homes, home);
+    struct sb_accesses accesses = sb_accesses_of(viewer->flow, home.variable->id);
     SB_EACH (access, accesses)
-        if (access->inst->op != SpvOpLoad)
-            SB_PUSH(viewer->scratch, track->history.writes,
-                    (struct sb_write){access->inst, announced->leaves, 0});
+        SB_PUSH(viewer->scratch, track->history.writes,
+                (struct sb_write){access->inst, sb_leaves_of(part), 0});
 }
 
 static void build_history(struct sb_viewer *viewer, struct sb_track *track)
 {
-    track->shape = sb_described_shape(&viewer->shapes, sb_debug_operand(track->local, 1),
-                                      stored_type(viewer, track));
+    uint32_t type = stored_type(viewer, track);
+    track->shape = sb_described_shape(&viewer->shapes, sb_debug_operand(track->local, 1), type);
+    /* glslang describes an array that is a `const in` parameter by its element. */
+    if (sb_debug_operand(track->local, SB_ARG_NUMBER) &&
+        sb_definition_as(viewer->module, type, SpvOpTypeArray) &&
+        track->shape->form != SB_FORM_ARRAY)
+        track->shape = sb_stored_shape(&viewer->shapes, type);
     track->history.leaves = track->shape->leaves;
     struct sb_memo seen = {0};
     SB_EACH (event, track->events) {
@@ -241,30 +274,64 @@ static void build_history(struct sb_viewer *viewer, struct sb_track *track)
         if (!location.to.shape)
             continue;
         SB_PUSH(viewer->scratch, track->history.writes, write);
-        add_unannounced_stores(viewer, track, &write, &seen);
+        add_home(viewer, track, *event, location.to, &seen);
     }
-    const char *file = sb_debug_file(viewer->module, sb_debug_operand(track->local, 2));
-    if (viewer->scan && file)
-        track->in_source = sb_find_source_writes(
-            viewer->scan, file, sb_debug_number(viewer->module, track->local, 3),
-            sb_debug_string(viewer->module, track->local, 0), track->shape);
     SB_EACH (stray, track->strays)
         SB_PUSH(viewer->scratch, track->history.writes,
                 (struct sb_write){*stray, {0, track->shape->leaves}, 0});
 }
 
-static struct location locate_reaching(struct sb_viewer *viewer, const struct sb_track *track,
-                                       struct sb_reaching found)
+const struct sb_mentions *sb_mentions_of(struct sb_viewer *viewer, struct sb_track *track)
 {
-    struct location location = {0};
+    const struct sb_module *module = viewer->module;
+    if (track->mentions)
+        return track->mentions;
+    if (!track->shape)
+        build_history(viewer, track);
+    if (!viewer->scan)
+        viewer->scan = sb_scan_sources(viewer->scratch, module, viewer->flow->sources);
+    const char *file = sb_debug_file(module, sb_debug_operand(track->local, 2));
+    const char *name = sb_debug_string(module, track->local, 0);
+    struct sb_mentions found = {0};
+    if (file && name)
+        found = sb_find_mentions(viewer->scan, file, sb_debug_number(module, track->local, 3), name,
+                                 track->shape);
+    return track->mentions = sb_copy(viewer->scratch, &found, 1, sizeof found);
+}
+
+/* NULL unless just one holds the leaf. */
+static const struct sb_home *home_of_leaf(const struct sb_track *track, uint32_t leaf)
+{
+    const struct sb_home *found = NULL;
+    SB_EACH (home, track->homes) {
+        if (!sb_covers(sb_leaves_of(home->part), leaf))
+            continue;
+        if (found || !home->is_sure)
+            return NULL;
+        found = home;
+    }
+    return found;
+}
+
+static struct location locate_reaching(struct sb_viewer *viewer, const struct sb_track *track,
+                                       uint32_t leaf, struct sb_reaching found)
+{
     if (found.gave_up)
-        location.unavailable = SB_TOO_COMPLEX;
-    else if (!found.write)
-        location.unavailable = "it is unset or optimized out";
-    else if (found.missing || found.several || !found.write->meaning)
-        location.unavailable = "the debug info does not say which value is current";
-    else
-        location = locate(viewer, track, found.write->inst);
+        return (struct location){.unavailable = SB_TOO_COMPLEX};
+    if (!found.write)
+        return (struct location){.unavailable = "it is unset or optimized out"};
+    if (!found.missing && !found.several && found.write->meaning)
+        return locate(viewer, track, found.write->inst);
+
+    /* The stores show what the DebugValues do not. */
+    const struct sb_home *home = home_of_leaf(track, leaf);
+    struct location location = {0};
+    if (!home || !sb_describe_holder(viewer, home->variable->id, &location.holder))
+        return (struct location){.unavailable =
+                                     "the debug info does not say which value is current"};
+    location.holder.has_no_start = sb_loop_depth(viewer->flow, found.write->inst);
+    location.to = home->part;
+    location.from.shape = location.holder.shape;
     return location;
 }
 
@@ -277,16 +344,17 @@ struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track
         viewer, sb_debug_string(viewer->module, track->local, 0), track->shape, SB_MISMATCH);
     for (uint32_t leaf = 0; leaf < track->shape->leaves;) {
         struct sb_reaching found = sb_reaching(viewer->flow, &track->history, leaf, viewer->before);
-        struct location location = locate_reaching(viewer, track, found);
+        struct location location = locate_reaching(viewer, track, leaf, found);
         if (!location.unavailable)
             sb_bind(viewer, &variable, location.to, &location.holder, location.from,
                     (struct sb_leaves){leaf, found.end});
         for (; leaf < found.end; leaf++) {
             if (location.unavailable)
                 variable.leaves[leaf].unavailable = location.unavailable;
-            else if (viewer->scan && location.holder.storage == SpvStorageClassMax)
-                variable.leaves[leaf].may_be_stale = !sb_misses_no_write(
-                    viewer, &track->in_source, &track->history, found.write, leaf, line);
+            else if (location.holder.storage == SpvStorageClassMax &&
+                     !variable.leaves[leaf].unavailable)
+                variable.leaves[leaf].currency =
+                    sb_currency_of(viewer, track, found.write, leaf, line);
         }
     }
     return variable;

@@ -10,14 +10,16 @@ struct sb_viewer {
     struct sb_arena *scratch, *lasting;
     const struct sb_module *module;
     enum sb_sight sight;
+    struct sb_set_flags *flags;
     struct sb_shapes shapes;
     struct sb_assignments assignments;
     const uint32_t *undefined;
-    struct sb_source_scan *scan; /* NULL unless the module may have lost values */
+    struct sb_source_scan *scan; /* NULL until it is needed */
 
     /* Indexes of the debug info, each private to the file that fills it. */
     struct sb_memo scope_variables, tracks, copies, globals, global_uses, holders;
-    bool has_local_variables;
+    struct sb_evidence *evidence;
+    bool has_local_variables, has_lexical_blocks;
 
     /* The view that is being built. */
     struct sb_view view;
@@ -31,6 +33,25 @@ struct sb_activation {
     const struct sb_inst *scope;     /* NULL if it has no debug info */
     const struct sb_inst *described; /* the DebugFunction */
     uint32_t copy;                   /* the DebugInlinedAt, or 0 for the function itself */
+};
+
+/* A variable that an optimizer replaced by DebugValues, and that still has its stores. */
+struct sb_home {
+    const struct sb_inst *variable;
+    struct sb_part part; /* of the source's variable */
+    bool is_sure;        /* its stores are known to be that part's, and to be all there */
+};
+
+/* What DebugDeclare and DebugValue say of one copy of one variable. */
+struct sb_track {
+    const struct sb_inst *local;
+    uint32_t copy;
+    struct sb_inst_list events;
+    struct sb_inst_list strays; /* events that may belong to this copy or to another */
+    const struct sb_shape *shape;
+    struct sb_history history;
+    SB_ARRAY(struct sb_home) homes;
+    const struct sb_mentions *mentions; /* NULL until they are needed */
 };
 
 /* view_leaves.c */
@@ -48,26 +69,44 @@ struct sb_variable sb_held_variable(struct sb_viewer *viewer, const char *name,
                                     const struct sb_shape *shape, const struct sb_holder *holder,
                                     struct sb_part from);
 
-/* view_tracks.c: a track is what DebugDeclare and DebugValue say of one copy of one variable. */
+/* view_tracks.c */
 void sb_index_tracks(struct sb_viewer *viewer);
 struct sb_track *sb_track_of(struct sb_viewer *viewer, const struct sb_inst *local, uint32_t copy);
-/* The first and last instructions that bind or use it; NULL if there are none. */
+/* The first instruction that binds it, or NULL. */
 const struct sb_inst *sb_track_start(const struct sb_track *track);
-const struct sb_inst *sb_track_end(const struct sb_viewer *viewer, const struct sb_track *track);
+/* Those of the variable that its last event names, if that is in memory. */
+struct sb_accesses sb_track_accesses(const struct sb_viewer *viewer, const struct sb_track *track);
+/* True if its scope may have been entered anew between that instruction and the view's point, as in
+ * the next round of an unrolled loop. */
+bool sb_starts_over(struct sb_viewer *viewer, const struct sb_track *track,
+                    const struct sb_inst *since);
+const struct sb_mentions *sb_mentions_of(struct sb_viewer *viewer, struct sb_track *track);
 /* `line` is the frame's. */
 struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track *track,
                                        uint32_t line);
 
-/* view_staleness.c */
-/* The variable that an optimizer replaced by this DebugValue, if it left the store before it. */
-const struct sb_inst *sb_replaced_variable(const struct sb_module *module,
-                                           const struct sb_inst *event);
-bool sb_may_have_lost_values(const struct sb_flow *flow);
-/* True if each assignment to the leaf that the source has between `last` and the frame's line is in
- * the history. */
-bool sb_misses_no_write(struct sb_viewer *viewer, const struct sb_source_writes *source,
-                        const struct sb_history *history, const struct sb_write *last,
-                        uint32_t leaf, uint32_t line);
+/* view_evidence.c: what the code shows of how far an optimizer has gone. */
+enum sb_retention {
+    SB_KEEPS_UNKNOWN,   /* assignments may be gone without a trace */
+    SB_KEEPS_STORES,    /* variables were replaced by values, but no store was removed */
+    SB_KEEPS_VARIABLES, /* none was replaced */
+};
+struct sb_evidence {
+    enum sb_retention retention;
+    struct sb_memo claims, values, users;
+    bool knows_users;
+};
+void sb_gather_evidence(struct sb_viewer *viewer);
+/* Its variable is NULL unless the DebugValue follows a store that was left behind. */
+struct sb_home sb_home_of(struct sb_viewer *viewer, const struct sb_inst *event);
+/* True if all DebugValues of the event's variable, in all its copies, are one value. */
+bool sb_has_one_value(struct sb_viewer *viewer, const struct sb_inst *event);
+/* The instructions that compute with the value of a DebugValue. */
+const struct sb_inst_list *sb_users_of(struct sb_viewer *viewer, const struct sb_inst *event);
+
+/* view_currency.c. `last` is the one DebugValue that reaches the view's point for that leaf. */
+enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track,
+                                const struct sb_write *last, uint32_t leaf, uint32_t line);
 
 /* view_locals.c and view_globals.c add to a frame what has no namesake in it yet. */
 void sb_index_locals(struct sb_viewer *viewer);
@@ -75,6 +114,7 @@ void sb_add_locals(struct sb_viewer *viewer, struct sb_frame *frame,
                    struct sb_activation activation);
 void sb_add_named_locals(struct sb_viewer *viewer, struct sb_frame *frame);
 void sb_index_globals(struct sb_viewer *viewer);
+bool sb_uses_global(struct sb_viewer *viewer, struct sb_activation activation, const char *name);
 void sb_add_globals(struct sb_viewer *viewer, struct sb_frame *frame,
                     struct sb_activation activation);
 

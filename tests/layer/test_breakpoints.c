@@ -86,10 +86,10 @@ LAYER_TEST(conditions_choose_the_invocations)
         {"id > 64", 0},
         {"gl_GlobalInvocationID.x < 10", 10},
         {"centred < -30", 2},
-        {"even && !(id >= 8 || centred == -32)", 3},
-        {"even == (id < 2)", 32},
         {"1 + 2 * id - 4 / 2 == 9", 1},
         {"centred % 5 == -2", 7},
+        {"even && !(id >= 8 || centred == -32)", 3},
+        {"even == (id < 2)", 32},
         {"body.at.x >= 60.5", 3},
         {"-body.at.b == id", 64},
         {"body.at.zx + body.at.xz == 0", 64},
@@ -105,8 +105,8 @@ LAYER_TEST(conditions_choose_the_invocations)
         {"any(isinf(body.at))", 0},
     };
     expect_hits("stops", LAST " if ", conditions, COUNT(conditions));
-    /* Those on scalars; `body.at` is optimized out. */
-    expect_hits("stops-optimized", LAST " if ", conditions, 8);
+    /* Those on the scalars that the line reads. */
+    expect_hits("stops-optimized", LAST " if ", conditions, 6);
 }
 
 LAYER_TEST(a_line_without_code_moves_and_says_so_once)

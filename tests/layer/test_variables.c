@@ -3,7 +3,6 @@
 
 #define NOT_SET "<unavailable: it has not been set yet>"
 #define STALE "<unavailable: the optimizer may have hidden a later assignment; last known "
-#define MAYBE_SET "<unavailable: it may not have been set yet>"
 
 static const char *hit_of(VkPipeline pipeline, uint32_t first, uint32_t second)
 {
@@ -93,8 +92,10 @@ LAYER_TEST(only_what_is_in_scope_and_set_is_shown)
         assert_lacks(names_in(hit, 0), "later");
         if (i == 0) {
             assert_value(hit, 0, "unset", NOT_SET);
-            assert_value(hit, 0, "never_set", MAYBE_SET);
+            assert_value(hit, 0, "never_set", NOT_SET);
         }
+        if (i == 0)
+            assert_value(hit_of(pipeline, 0, 1), 0, "maybe", "1");
         hit = hit_of(pipeline, 1, 0);
         assert_value(hit, 0, "x", "0.5");
         assert_int_equal(count_occurrences(hit, "   x "), 1);
@@ -122,8 +123,8 @@ LAYER_TEST(aggregates_are_shown_whole_or_say_what_is_missing)
     assert_value(hit, 0, "sized", "[0, 1, 4, 9]");
     assert_value(hit, 0, "grid", "[[0, 1, 2], [10, 11, 12]]");
     assert_contains(value_in(hit, 0, "many"), ", 30, 31, ... 68 more not shown]");
-    assert_value(hit, 0, "half_filled", "[" MAYBE_SET ", " MAYBE_SET ", 2, 3]");
-    assert_value(hit, 0, "left_early", MAYBE_SET);
+    assert_value(hit, 0, "half_filled", "[" NOT_SET ", " NOT_SET ", 2, 3]");
+    assert_value(hit, 0, "left_early", "[0, 1, 2, 3]");
 
     json_object *locals = NULL;
     json_pointer_get(logged("hit"), "/0/samples/0/stack/0/locals", &locals);
@@ -196,7 +197,7 @@ LAYER_TEST(a_value_that_the_optimizer_has_left_stale_is_not_shown_as_current)
 {
     START(0);
     const char *hit = hit_of(compute("reassigned"), 3, 4);
-    assert_contains(value_in(hit, 0, "again"), "<unavailable: ");
+    assert_value(hit, 0, "again", "3");
     assert_value(hit, 0, "once", "8");
 
     /* These modules have spirv-opt's stray DebugNoScope, and nothing else to rewrite. */

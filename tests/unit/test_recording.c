@@ -66,7 +66,10 @@ UNIT_TEST(recording_adds_one_call_for_each_site_and_no_capability_of_its_own)
         struct watched watched;
         watch(&watched, names[i]);
         const struct sb_module *before = &watched.shader->module;
-        for (SpvOp op = SpvOpFunctionCall; op; op = op == SpvOpMax ? SpvOpNop : SpvOpMax)
+        /* These two have variables that only flags can show to be set. */
+        bool has_flags = strcmp(names[i], "scopes") == 0 || strcmp(names[i], "aggregates") == 0;
+        for (SpvOp op = SpvOpFunctionCall; op;
+             op = op == SpvOpMax || has_flags ? SpvOpNop : SpvOpMax)
             assert_int_equal(count_work(&watched.module, before->bound, op),
                              count_work(before, before->bound, op) + watched.probe.sites.count);
         struct sb_insts capabilities = sb_section(&watched.module, SB_SECTION_CAPABILITIES);

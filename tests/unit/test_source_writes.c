@@ -11,6 +11,8 @@ static void push_string(struct sb_words *words, const char *string)
     words->count += count;
 }
 
+static struct sb_mentions mentions;
+
 /* The lines that may write x, which line 2 declares; "?" if that cannot be told. */
 static const char *writes_in(const char *source)
 {
@@ -43,11 +45,11 @@ static const char *writes_in(const char *source)
     struct sb_sources sources = {0};
     sb_find_sources(&arena, &module, &sources);
     const struct sb_shape shape = {SB_FORM_SCALAR, .leaves = 1};
-    struct sb_source_writes writes =
-        sb_find_source_writes(sb_scan_sources(&arena, &module, &sources), "f", 2, "x", &shape);
-    const char *lines = writes.known ? "" : "?";
-    for (size_t i = 0; writes.known && i < writes.list.count; i++)
-        lines = text("%s%u", lines, writes.list.items[i].line);
+    mentions = sb_find_mentions(sb_scan_sources(&arena, &module, &sources), "f", 2, "x", &shape);
+    const char *lines = mentions.known ? "" : "?";
+    SB_EACH (mention, mentions.list)
+        if (mentions.known && mention->may_write)
+            lines = text("%s%u", lines, mention->line);
     return lines;
 }
 
@@ -59,9 +61,17 @@ static const char *writes_with(const char *before, const char *statement)
 
 UNIT_TEST(every_kind_of_assignment_is_found)
 {
-    static const char *const writes[] = {"x = 1;",      "x.a[i + 1].b <<= 1;", "++x;",
-                                         "x--;",        "(x) += 1;",           "set(1, x.a);",
-                                         "modf(y, x);", "x.reset();",          "image.Load(0, x);"};
+    static const char *const writes[] = {"x = 1;",
+                                         "x.a[i + 1].b <<= 1;",
+                                         "++x;",
+                                         "x--;",
+                                         "(x) += 1;",
+                                         "set(1, x.a);",
+                                         "modf(y, x);",
+                                         "x.reset();",
+                                         "image.Load(0, x);",
+                                         "x PLUS;",
+                                         "PLUS x;"};
     for (size_t i = 0; i < COUNT(writes); i++)
         assert_string_equal(writes_with("void set(int a, inout int b) {}", writes[i]), "3");
     assert_string_equal(writes_with("#define CLEAR(x) x = 0", "CLEAR(x);"), "3");
@@ -72,7 +82,7 @@ UNIT_TEST(a_read_is_no_assignment)
     static const char *const reads[] = {"y = x;",      "y = x == 1 || x <= 2;", "y.x = 1;",
                                         "a[x] = 1;",   "y = dot(x, x);",        "set(x + 1, y);",
                                         "// x = 1",    "/* x = 1 */",           "print(\"x = 1\");",
-                                        "if (x) y++;", "xx = x.length();"};
+                                        "if (x) y++;", "xx = x.length();",      "return x;"};
     for (size_t i = 0; i < COUNT(reads); i++)
         assert_string_equal(writes_with("void set(int a, inout int b) {}", reads[i]), "");
 }
@@ -92,4 +102,18 @@ UNIT_TEST(what_could_hide_an_assignment_leaves_it_unknown)
     assert_string_equal(writes_with("", "#line 1 \"other\""), "?");
     assert_string_equal(writes_in("\nint x = 0;\nvoid main() {}"), "?");
     assert_string_equal(writes_in("\nvoid main() { int x;"), "?");
+}
+
+UNIT_TEST(a_declaration_says_whether_it_is_constant_and_where_its_scope_ends)
+{
+    writes_in("void main() {\nconst highp int[2] x = y;\n{ }\n}");
+    assert_true(mentions.is_constant);
+    assert_int_equal(mentions.block_end, 4);
+    writes_in("void main() {\nconst int y = 1; int x = y;\n}");
+    assert_false(mentions.is_constant);
+    writes_in("void main() {\nconst int x = 1; { int x = 2; }\n}");
+    assert_false(mentions.is_constant);
+    assert_int_equal(mentions.block_end, 0);
+    writes_in("#define END }\nvoid main() { int x;\n}");
+    assert_int_equal(mentions.block_end, 0);
 }

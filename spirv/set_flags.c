@@ -1,0 +1,64 @@
+#include "spirv/set_flags.h"
+
+#include "spirv/assigned.h"
+
+/* Each may take a register. */
+#define MAX_WORDS 256
+
+struct sb_set_flags *sb_new_set_flags(struct sb_flow *flow, struct sb_shape_limits limits)
+{
+    struct sb_set_flags *flags = sb_alloc(flow->arena, 1, sizeof *flags);
+    *flags = (struct sb_set_flags){flow, .shapes = {flow->arena, flow->arena, flow->module,
+                                                    flow->constants, .limits = limits}};
+    return flags;
+}
+
+static bool sees_all_writes(const struct sb_flow *flow, const struct sb_inst *root)
+{
+    struct sb_accesses accesses = sb_accesses_of(flow, root->id);
+    SB_EACH (access, accesses)
+        if (access->inst->op != SpvOpLoad && !sb_writes_through(flow->module, access))
+            return false;
+    return root->op == SpvOpVariable;
+}
+
+static const struct sb_flagged_variable *variable_of(struct sb_set_flags *flags,
+                                                     const struct sb_inst *root)
+{
+    struct sb_flow *flow = flags->flow;
+    struct sb_flagged_variable *variable =
+        SB_MEMO(flow->arena, &flags->by_root, struct sb_flagged_variable, root->id);
+    if (variable->root)
+        return variable;
+    if (!flags->variables.count)
+        sb_shapes_init(&flags->shapes);
+    const struct sb_shape *shape =
+        sb_stored_shape(&flags->shapes, sb_type_of(flow->module, root->id)->words[3]);
+    uint32_t words = (shape->leaves + SB_FLAGS_PER_WORD - 1) / SB_FLAGS_PER_WORD;
+    uint32_t first_id = flow->module->bound + flags->words;
+    if (flags->words + words > MAX_WORDS || first_id + words >= SB_MAX_ID_BOUND)
+        words = 0;
+    *variable =
+        (struct sb_flagged_variable){root, shape, first_id, words, sees_all_writes(flow, root)};
+    flags->words += words;
+    SB_PUSH(flow->arena, flags->variables, variable);
+    return variable;
+}
+
+struct sb_set_flag sb_set_flag_of(struct sb_set_flags *flags, const struct sb_inst *root,
+                                  const struct sb_leaf_place *leaf)
+{
+    const struct sb_flagged_variable *variable = variable_of(flags, root);
+    const struct sb_shape *shape = variable->shape;
+    uint32_t number = 0;
+    for (uint32_t i = 0; i < leaf->depth; i++) {
+        if (leaf->indexes[i] >= shape->shown)
+            return (struct sb_set_flag){0};
+        struct sb_part part = sb_part(shape, leaf->indexes[i]);
+        number += part.first_leaf;
+        shape = part.shape;
+    }
+    return (struct sb_set_flag){
+        variable->words ? variable->first_id + number / SB_FLAGS_PER_WORD : 0,
+        number % SB_FLAGS_PER_WORD, variable->sees_all_writes ? SB_UNSET : sb_may_be_unset};
+}

@@ -1,0 +1,368 @@
+#include "spirv/stops.h"
+
+#include "spirv/loops.h"
+#include "spirv/unrolled.h"
+
+/* Compilers leave a stale line on branches, and optimizers drop scopes, so only the best of a
+ * line's instructions in a function count. */
+enum rank {
+    NOT_CODE,
+    BRANCH,
+    TEST,
+    UNSCOPED,
+    SCOPED,
+};
+
+static enum rank rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
+{
+    const struct sb_cursor *cursor = sb_cursor_at(flow, inst);
+    const struct sb_import *import = sb_import_of(flow->module, inst);
+    if (!cursor->block || (import && SB_DEBUG_INFO_SETS & 1U << import->set))
+        return NOT_CODE;
+    switch (inst->op) {
+    case SpvOpNop:
+    case SpvOpUndef:
+    case SpvOpLabel:
+    case SpvOpLine:
+    case SpvOpNoLine:
+    case SpvOpPhi:
+    case SpvOpVariable:
+    case SpvOpUntypedVariableKHR:
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge:
+    case SpvOpUnreachable:
+        return NOT_CODE;
+    case SpvOpBranch:
+    case SpvOpReturn:
+        return BRANCH;
+    case SpvOpBranchConditional:
+    case SpvOpSwitch:
+        return TEST;
+    default:
+        return cursor->scope ? SCOPED : UNSCOPED;
+    }
+}
+
+struct search {
+    struct sb_flow *flow;
+    const struct sb_breakpoint *breakpoint;
+    uint32_t line;
+    struct sb_stops stops;
+};
+
+/* 0 unless the instruction is in the breakpoint's file. */
+static uint32_t line_of(const struct search *search, const struct sb_inst *inst)
+{
+    struct sb_position at = sb_cursor_line(search->flow->module, sb_cursor_at(search->flow, inst));
+    return at.file && sb_paths_match(search->breakpoint->file, at.file) ? at.line : 0;
+}
+
+static bool describes_line(const struct search *search, const struct sb_inst *inst)
+{
+    const struct sb_module *module = search->flow->module;
+    const struct sb_inst *local = sb_definition(module, sb_debug_operand(inst, 0));
+    bool is_parameter = local && sb_debug_operand(local, SB_ARG_NUMBER);
+    return line_of(search, inst) == search->line && !is_parameter &&
+           !sb_definition_as(module, sb_debug_operand(inst, 1), SpvOpPhi);
+}
+
+/* Nothing may come between a merge and its branch. And what the debug info says of the line's own
+ * assignments, which may have no code left, must come after the stop. */
+static const struct sb_inst *place_before(const struct search *search, const struct sb_inst *code)
+{
+    const struct sb_inst *before = code;
+    for (const struct sb_inst *inst = code - 1;; inst--) {
+        uint32_t op = sb_debug_op(search->flow->module, inst);
+        if (inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge ||
+            ((op == SB_DEBUG(Declare) || op == SB_DEBUG(Value)) && describes_line(search, inst)))
+            before = inst;
+        else if (op != SB_DEBUG(Line) && op != SB_DEBUG(NoLine) && op != SB_DEBUG(Scope) &&
+                 op != SB_DEBUG(NoScope) && inst->op != SpvOpLine && inst->op != SpvOpNoLine)
+            return before;
+    }
+}
+
+static bool follows_mark(const struct sb_flow *flow, const struct sb_block *block)
+{
+    for (const struct sb_edge *edge = block->predecessors; edge; edge = edge->next_predecessor)
+        if (edge->from->mark == flow->mark)
+            return true;
+    return false;
+}
+
+/* The instructions of the line in one inlined copy of its function. */
+struct copy {
+    struct sb_inst_list code;
+    struct sb_lines loops;        /* the unrolled ones around the line */
+    const struct sb_inst *effect; /* the last that the line has, if there are such loops */
+};
+
+static bool is_effect(const struct sb_module *module, const struct sb_inst *inst)
+{
+    return inst->op == SpvOpStore || sb_debug_op(module, inst) == SB_DEBUG(Value);
+}
+
+/* The id of the index, if the pointer is into a vector; else 0. A swizzle is a store to each. */
+static uint32_t component_of(const struct sb_module *module, uint32_t pointer)
+{
+    struct sb_path path = sb_path_of(module, pointer);
+    const struct sb_inst *type = path.root ? sb_definition(module, path.type->words[3]) : NULL;
+    for (uint32_t i = 0, member = 0; type && i < path.depth; i++, member = 0) {
+        if (type->op == SpvOpTypeVector)
+            return path.indexes[i];
+        if (type->op == SpvOpTypeStruct)
+            sb_constant_u32(module, path.indexes[i], &member);
+        type = sb_definition(module, sb_word(type, 2 + (size_t)member));
+    }
+    return 0;
+}
+
+static bool is_same_effect(const struct sb_module *module, const struct sb_inst *a,
+                           const struct sb_inst *b)
+{
+    if (a->op != b->op || a->length != b->length)
+        return false;
+    if (a->op == SpvOpStore)
+        return sb_path_of(module, a->words[1]).root == sb_path_of(module, b->words[1]).root &&
+               component_of(module, a->words[1]) == component_of(module, b->words[1]);
+    return sb_debug_operand(a, 0) == sb_debug_operand(b, 0) &&
+           (a->length <= SB_FIRST_DEBUG_OPERAND + 3 ||
+            memcmp(a->words + SB_FIRST_DEBUG_OPERAND + 3, b->words + SB_FIRST_DEBUG_OPERAND + 3,
+                   (a->length - SB_FIRST_DEBUG_OPERAND - 3U) * sizeof *a->words) == 0);
+}
+
+/* A round of an unrolled loop ends with its counter's step, or with the line's own last effect. */
+static bool ends_round(const struct search *search, const struct copy *copy,
+                       const struct sb_inst *inst)
+{
+    const struct sb_module *module = search->flow->module;
+    if (!copy->loops.count || !is_effect(module, inst))
+        return false;
+    uint32_t line = sb_line_at(search->flow, inst);
+    if (line == search->line)
+        return copy->effect && is_same_effect(module, inst, copy->effect);
+    SB_EACH (loop, copy->loops)
+        if (*loop == line)
+            return true;
+    return false;
+}
+
+/* An optimizer takes the scope from a branch, and may have found its test already computed. */
+static const struct sb_inst *guard_of(const struct search *search, const struct sb_inst *code)
+{
+    const struct sb_block *block = sb_block_of(search->flow->dominators, code);
+    const struct sb_edge *edge = block->predecessors;
+    const struct sb_inst *branch = edge && !edge->next_predecessor ? edge->from->terminator : NULL;
+    return branch && rank_of(search->flow, branch) == TEST &&
+                   line_of(search, branch) == search->line
+               ? branch
+               : code;
+}
+
+/* A `for` whose first clause has no code left would stop at its test, in every round. The
+ * branch into the loop stands in for it, which has the loop's scope or that clause's DebugValue. */
+static const struct sb_inst *first_clause(const struct search *search, const struct sb_inst *test)
+{
+    const struct sb_block *header = sb_block_of(search->flow->dominators, test);
+    const struct sb_block *before = header->immediate;
+    if (!before || !before->terminator || sb_loop_after(search->flow, before->label) != header)
+        return NULL;
+    const struct sb_inst *branch = before->terminator;
+    const struct sb_module *module = search->flow->module;
+    const struct sb_inst *scope = sb_cursor_at(search->flow, branch)->scope;
+    const struct sb_inst *block =
+        scope ? sb_debug_definition(module, sb_debug_operand(scope, 0), SB_DEBUG(LexicalBlock))
+              : NULL;
+    bool is_in_for = block && sb_debug_number(module, block, 1) == search->line;
+    return line_of(search, branch) == search->line &&
+                   (is_in_for || place_before(search, branch) != branch)
+               ? branch
+               : NULL;
+}
+
+/* True if the instruction was inlined from a call on the line, in that copy of the line. */
+static bool is_called_on_line(const struct search *search, const struct sb_inst *inst,
+                              uint32_t copy)
+{
+    const struct sb_module *module = search->flow->module;
+    uint32_t link = sb_copy_at(search->flow, inst);
+    for (int depth = 0; link != copy && depth < SB_MAX_NESTING; depth++) {
+        const struct sb_inst *call = sb_debug_definition(module, link, SB_DEBUG(InlinedAt));
+        if (!call)
+            return false;
+        link = sb_debug_operand(call, 2);
+        if (link == copy)
+            return sb_debug_number(module, call, 0) == search->line;
+    }
+    return false;
+}
+
+/* A line may begin with a call that was inlined, or with code that has lost its scope. */
+static const struct sb_inst *start_of_line(const struct search *search, const struct sb_inst *code)
+{
+    const struct sb_flow *flow = search->flow;
+    const struct sb_inst *start = code;
+    if (!sb_cursor_at(flow, code)->scope)
+        return code;
+    uint32_t copy = sb_copy_at(flow, code);
+    for (const struct sb_inst *inst = code - 1; inst->op != SpvOpFunction; inst--) {
+        bool is_value = sb_debug_op(flow->module, inst) == SB_DEBUG(Value);
+        bool has_scope = sb_cursor_at(flow, inst)->scope;
+        if (sb_debug_op(flow->module, inst) == SB_DEBUG(FunctionDefinition))
+            break;
+        if ((!is_value && rank_of(flow, inst) <= BRANCH) || !sb_line_at(flow, inst))
+            continue;
+        if (has_scope ? is_called_on_line(search, inst, copy)
+                      : rank_of(flow, inst) == UNSCOPED && line_of(search, inst) == search->line) {
+            if (sb_dominates(flow->dominators, inst, code))
+                start = inst;
+        } else if (has_scope && !(is_value && line_of(search, inst) == search->line)) {
+            break;
+        }
+    }
+    return start;
+}
+
+static void add_stop(struct search *search, const struct sb_inst *code)
+{
+    struct sb_flow *flow = search->flow;
+    const struct sb_inst *clause = first_clause(search, code);
+    const struct sb_inst *first = guard_of(search, start_of_line(search, clause ? clause : code));
+    struct sb_block *block = sb_block_of(flow->dominators, first);
+    if (block->mark != flow->mark)
+        SB_PUSH(flow->arena, search->stops,
+                (struct sb_stop){clause ? clause : code, place_before(search, first)});
+    block->mark = flow->mark;
+}
+
+/* An instruction enters the line unless an earlier one of the same round leads to it. */
+static void add_entries(struct search *search, const struct copy *copy, enum rank rank)
+{
+    struct sb_flow *flow = search->flow;
+    const struct sb_inst *const *next = copy->code.items;
+    const struct sb_inst *const *end = next + (rank <= TEST ? 1 : copy->code.count);
+    flow->mark++;
+    for (const struct sb_inst *inst = *next; next < end; inst++) {
+        struct sb_block *block = sb_block_of(flow->dominators, inst);
+        if (inst->op == SpvOpLabel && follows_mark(flow, block))
+            block->mark = flow->mark;
+        if (inst == *next) {
+            if (block->mark != flow->mark && block->order)
+                add_stop(search, inst);
+            block->mark = flow->mark;
+            next++;
+        }
+        if (ends_round(search, copy, inst))
+            block->mark = 0;
+    }
+}
+
+static bool is_loop_line(const struct search *search, const struct copy *copy)
+{
+    SB_EACH (inst, copy->code)
+        if (sb_loop_merge(search->flow, sb_block_of(search->flow->dominators, *inst)))
+            return true;
+    return false;
+}
+
+static void find_rounds(struct search *search, struct sb_unrolled *unrolled, struct copy *copy)
+{
+    const struct sb_flow *flow = search->flow;
+    const struct sb_inst *last = copy->code.items[copy->code.count - 1];
+    struct sb_lines around = sb_unrolled_around(unrolled, copy->code.items[0]);
+    SB_EACH (line, around)
+        if (*line != search->line)
+            SB_PUSH(flow->arena, copy->loops, *line);
+    if (!copy->loops.count)
+        return;
+    search->stops.doubt = "is in a loop that was unrolled";
+    /* The step of a loop on this very line ends no round. */
+    if (around.count > copy->loops.count || is_loop_line(search, copy))
+        return;
+    for (const struct sb_inst *inst = last;
+         !sb_ends_block(inst) && (inst == last || rank_of(flow, inst) == NOT_CODE); inst++)
+        if (is_effect(flow->module, inst) && line_of(search, inst) == search->line)
+            copy->effect = inst;
+}
+
+/* True if the line's function was inlined somewhere with no code left for the line. */
+static bool misses_a_copy(struct search *search, const struct sb_function *function,
+                          const struct sb_inst *code, struct sb_memo *copies)
+{
+    const struct sb_flow *flow = search->flow;
+    const struct sb_inst *own = sb_cursor_at(flow, code)->scope;
+    const struct sb_inst *described =
+        own ? sb_debug_function_of(flow->module, sb_debug_operand(own, 0)) : NULL;
+    for (const struct sb_inst *inst = function->inst; described && inst <= function->end; inst++)
+        if (sb_debug_op(flow->module, inst) == SB_DEBUG(Scope) &&
+            sb_debug_function_of(flow->module, sb_debug_operand(inst, 0)) == described &&
+            !SB_MEMO(flow->arena, copies, struct copy, sb_debug_operand(inst, 1))->code.count)
+            return true;
+    return false;
+}
+
+static void search_function(struct search *search, const struct sb_function *function)
+{
+    struct sb_flow *flow = search->flow;
+    enum rank best = NOT_CODE;
+    for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++)
+        if (rank_of(flow, inst) > best && line_of(search, inst) == search->line)
+            best = rank_of(flow, inst);
+    if (best == NOT_CODE)
+        return;
+
+    struct sb_memo by_call = {0};
+    SB_ARRAY(struct copy *) copies = {0};
+    for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++) {
+        if (rank_of(flow, inst) != best || line_of(search, inst) != search->line)
+            continue;
+        struct copy *copy = SB_MEMO(flow->arena, &by_call, struct copy, sb_copy_at(flow, inst));
+        if (!copy->code.count)
+            SB_PUSH(flow->arena, copies, copy);
+        SB_PUSH(flow->arena, copy->code, inst);
+    }
+    struct sb_unrolled unrolled = sb_find_unrolled(flow, function);
+    SB_EACH (copy, copies) {
+        find_rounds(search, &unrolled, *copy);
+        add_entries(search, *copy, best);
+    }
+    if (copies.count && misses_a_copy(search, function, copies.items[0]->code.items[0], &by_call))
+        search->stops.doubt = "has no code left in some calls of its function";
+}
+
+/* A function with no debug info of its own has an OpLine before it. */
+static bool function_starts_between(const struct search *search)
+{
+    const struct sb_module *module = search->flow->module;
+    SB_EACH (inst, module->insts) {
+        struct sb_position start = {0};
+        if (sb_debug_op(module, inst) == SB_DEBUG(Function))
+            start = (struct sb_position){sb_debug_file(module, sb_debug_operand(inst, 2)),
+                                         sb_debug_number(module, inst, 3), NULL};
+        else if (inst->op == SpvOpFunction && inst[-1].op == SpvOpLine)
+            start =
+                (struct sb_position){sb_string(module, inst[-1].words[1]), inst[-1].words[2], NULL};
+        if (start.file && start.line > search->breakpoint->line && start.line <= search->line &&
+            sb_paths_match(search->breakpoint->file, start.file))
+            return true;
+    }
+    return false;
+}
+
+struct sb_stops sb_find_stops(struct sb_flow *flow, const struct sb_breakpoint *breakpoint)
+{
+    struct search search = {flow, breakpoint, .line = UINT32_MAX};
+    struct sb_insts code = sb_section(flow->module, SB_SECTION_FUNCTIONS);
+    SB_EACH (inst, code) {
+        uint32_t line = rank_of(flow, inst) ? line_of(&search, inst) : 0;
+        if (line >= breakpoint->line && line < search.line)
+            search.line = line;
+    }
+    if (search.line == UINT32_MAX)
+        return search.stops;
+    search.stops.is_past_code = function_starts_between(&search);
+    SB_EACH (function, flow->functions)
+        if ((*function)->reached && !search.stops.is_past_code)
+            search_function(&search, *function);
+    return search.stops;
+}

@@ -1,0 +1,23 @@
+/* Finds the `for` loops that an optimizer has unrolled, by what their counters' debug info says. */
+#ifndef SB_SPIRV_UNROLLED_H
+#define SB_SPIRV_UNROLLED_H
+
+#include "spirv/flow.h"
+#include "spirv/memo.h"
+
+/* It lives in the flow's arena. */
+struct sb_unrolled {
+    const struct sb_flow *flow;
+    struct sb_memo by_block, counters;
+};
+
+struct sb_lines {
+    uint32_t *items;
+    size_t count, capacity;
+};
+
+struct sb_unrolled sb_find_unrolled(const struct sb_flow *flow, const struct sb_function *function);
+/* The lines of the unrolled loops around an instruction, also through inlined calls. */
+struct sb_lines sb_unrolled_around(struct sb_unrolled *unrolled, const struct sb_inst *inst);
+
+#endif

@@ -1,0 +1,172 @@
+/* Whether the last DebugValue of a variable still holds.
+ *
+ * spirv-opt deletes a DebugValue that repeats an earlier one, or whose assignment nothing reads,
+ * and then an older one seems current. So one is believed only if the variable's stores are still
+ * there, if it can have no other assignment, or if the code goes on to read that very value from
+ * it. */
+#include "spirv/loops.h"
+#include "spirv/viewer.h"
+
+struct question {
+    struct sb_viewer *viewer;
+    struct sb_track *track;
+    const struct sb_write *last;
+    uint32_t leaf;
+};
+
+static bool loop_lies_between(struct sb_flow *flow, const struct sb_inst *earlier,
+                              const struct sb_inst *later)
+{
+    const struct sb_block *top = sb_block_of(flow->dominators, earlier);
+    for (const struct sb_block *block = sb_block_of(flow->dominators, later); block && block != top;
+         block = block->immediate) {
+        const struct sb_block *merge = sb_loop_merge(flow, block);
+        flow->steps++;
+        if (merge && !sb_dominates(flow->dominators, merge->label, later))
+            return true;
+    }
+    return false;
+}
+
+static size_t values_on_line(const struct question *q, uint32_t line)
+{
+    size_t count = 0;
+    q->viewer->flow->steps += q->track->history.writes.count;
+    SB_EACH (write, q->track->history.writes)
+        count += write->meaning && sb_covers(write->leaves, q->leaf) &&
+                 sb_line_at(q->viewer->flow, write->inst) == line;
+    return count;
+}
+
+enum agreement {
+    AGREES,
+    UNCLEAR,
+    CONTRADICTS,
+};
+
+/* Does each assignment that the source has, from the last value up to `point`, have its own? */
+static enum agreement compare_with_source(const struct question *q, const struct sb_inst *point,
+                                          uint32_t line)
+{
+    const struct sb_mentions *source = sb_mentions_of(q->viewer, q->track);
+    if (!source->known || !line)
+        return UNCLEAR;
+    uint32_t from = sb_line_at(q->viewer->flow, q->last->inst);
+    uint32_t to = loop_lies_between(q->viewer->flow, q->last->inst, point) ? UINT32_MAX : line;
+    /* The step of a `for` runs after the lines below it. */
+    from = from <= line ? from : 0;
+    enum agreement agreement = AGREES;
+    for (size_t first = 0, next = 0; first < source->list.count; first = next) {
+        uint32_t at = source->list.items[first].line;
+        size_t sure = 0;
+        size_t possible = 0;
+        for (; next < source->list.count && source->list.items[next].line == at; next++) {
+            const struct sb_mention *mention = &source->list.items[next];
+            sure += mention->writes && sb_covers(mention->leaves, q->leaf);
+            possible += mention->may_write && sb_covers(mention->leaves, q->leaf);
+        }
+        size_t found = possible && at >= from && at <= to ? values_on_line(q, at) : possible;
+        if (found < sure)
+            return CONTRADICTS;
+        if (found != possible)
+            agreement = UNCLEAR;
+    }
+    return agreement;
+}
+
+/* An optimizer drops the assignment of a component that nothing reads, and keeps the DebugValue. */
+static bool is_written_in_parts(const struct question *q)
+{
+    const struct sb_mentions *source = sb_mentions_of(q->viewer, q->track);
+    SB_EACH (mention, source->list)
+        if (mention->may_write && sb_covers(mention->leaves, q->leaf) &&
+            (mention->is_partial || mention->leaves.first > q->last->leaves.first ||
+             mention->leaves.end < q->last->leaves.end))
+            return true;
+    return false;
+}
+
+static bool needs_leaf(const struct question *q, const struct sb_inst *user)
+{
+    const struct sb_inst *type = sb_type_of(q->viewer->module, sb_debug_operand(q->last->inst, 1));
+    if (user->op == SpvOpCompositeExtract && type && type->op == SpvOpTypeVector)
+        return sb_word(user, 4) == q->leaf - q->last->leaves.first;
+    return user->op == SpvOpStore || q->last->leaves.end - q->last->leaves.first == 1;
+}
+
+static bool is_read_on(const struct question *q, uint32_t line)
+{
+    const struct sb_mentions *source = sb_mentions_of(q->viewer, q->track);
+    q->viewer->flow->steps += source->list.count;
+    SB_EACH (mention, source->list)
+        if (mention->line == line && mention->reads && sb_covers(mention->leaves, q->leaf))
+            return true;
+    return false;
+}
+
+/* True if later code takes this value where the source reads the variable. */
+static bool is_read_later(const struct question *q)
+{
+    struct sb_viewer *viewer = q->viewer;
+    struct sb_flow *flow = viewer->flow;
+    const struct sb_inst_list *users = sb_users_of(viewer, q->last->inst);
+    bool is_in_parts = is_written_in_parts(q);
+    SB_EACH (each, *users) {
+        const struct sb_inst *user = *each;
+        uint32_t line = sb_line_at(flow, user);
+        if (flow->steps++ > SB_MAX_STEPS || user->op == SpvOpPhi ||
+            sb_copy_at(flow, user) != q->track->copy || (is_in_parts && !needs_leaf(q, user)) ||
+            (user != viewer->before && !sb_precedes(flow->dominators, viewer->before, user)) ||
+            !is_read_on(q, line))
+            continue;
+        struct sb_reaching there = sb_reaching(flow, &q->track->history, q->leaf, user);
+        if (there.write == q->last && !there.several && !there.missing &&
+            compare_with_source(q, user, line) == AGREES)
+            return true;
+    }
+    return false;
+}
+
+static bool has_home(const struct question *q)
+{
+    SB_EACH (home, q->track->homes)
+        if (sb_covers(sb_leaves_of(home->part), q->leaf))
+            return true;
+    return false;
+}
+
+static bool is_assigned_on_one_line(const struct question *q)
+{
+    uint32_t line = sb_line_at(q->viewer->flow, q->last->inst);
+    SB_EACH (event, q->track->events)
+        if (sb_line_at(q->viewer->flow, *event) != line)
+            return false;
+    return true;
+}
+
+enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track,
+                                const struct sb_write *last, uint32_t leaf, uint32_t line)
+{
+    const struct question q = {viewer, track, last, leaf};
+    enum sb_retention retention = viewer->evidence->retention;
+    if (has_home(&q))
+        return SB_PROVED_CURRENT;
+    bool is_constant = sb_mentions_of(viewer, track)->is_constant;
+    enum agreement agreement = is_constant ? AGREES : compare_with_source(&q, viewer->before, line);
+    if (retention == SB_KEEPS_VARIABLES && agreement != CONTRADICTS)
+        return SB_PROVED_CURRENT;
+
+    /* Where stores are kept, a variable with none never had any. */
+    bool is_assigned_once =
+        is_constant ||
+        (retention == SB_KEEPS_STORES && agreement != CONTRADICTS && is_assigned_on_one_line(&q));
+    if (is_assigned_once &&
+        (sb_has_one_value(viewer, last->inst) ||
+         (retention == SB_KEEPS_STORES && !sb_starts_over(viewer, track, last->inst))))
+        return SB_PROVED_CURRENT;
+    if (agreement != AGREES)
+        return SB_MAY_BE_STALE;
+    if (is_read_later(&q))
+        return SB_PROVED_CURRENT;
+    return is_written_in_parts(&q) || is_constant ? SB_MAY_BE_STALE : SB_LIKELY_CURRENT;
+}

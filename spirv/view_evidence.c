@@ -1,0 +1,177 @@
+/* What a module's code shows of the assignments that an optimizer may have removed.
+ *
+ * To lose one, it must first replace the variable by values, and then remove the stores. Code that
+ * still has a plain variable, or stores that nothing loads, has not been through that. Nor has a
+ * module with a DebugBreak: spirv-opt removes no dead code next to a set that it does not know. */
+#include "spirv/viewer.h"
+
+/* Lines, scopes and other values between a store and its DebugValue. */
+#define MAX_MARKS_BETWEEN 8
+
+/* Which of the source's variables an OpVariable stands for. */
+struct claim {
+    uint32_t local;
+    bool is_disputed, is_declared;
+    bool is_examined, is_only_stored;
+};
+
+/* What all DebugValues of one variable have in common. */
+struct values {
+    uint32_t first;
+    bool differ;
+    bool lack_stores; /* one of them, and not for a phi */
+};
+
+static struct claim *claim_on(struct sb_viewer *viewer, const struct sb_inst *variable)
+{
+    struct claim *claim =
+        SB_MEMO(viewer->scratch, &viewer->evidence->claims, struct claim, variable->id);
+    if (!claim->is_examined) {
+        struct sb_accesses accesses = sb_accesses_of(viewer->flow, variable->id);
+        claim->is_examined = claim->is_only_stored = true;
+        SB_EACH (access, accesses)
+            claim->is_only_stored &=
+                access->inst->op == SpvOpStore && access->pointer == variable->id;
+    }
+    return claim;
+}
+
+static struct values *values_of(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    /* Each member of a struct that was split up has values of its own. */
+    uint32_t member = 0;
+    for (size_t word = SB_FIRST_DEBUG_OPERAND + 3; word < event->length; word++)
+        member = member * 65599 + event->words[word];
+    return SB_MEMO(viewer->scratch, &viewer->evidence->values, struct values,
+                   sb_debug_operand(event, 0), member);
+}
+
+static const struct sb_inst *function_variable(const struct sb_module *module, uint32_t id)
+{
+    const struct sb_inst *variable = sb_definition_as(module, id, SpvOpVariable);
+    return variable && variable->words[3] == SpvStorageClassFunction ? variable : NULL;
+}
+
+/* The store that an optimizer left where it wrote this DebugValue, or NULL. */
+static const struct sb_inst *store_before(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    const struct sb_module *module = viewer->module;
+    const struct sb_inst *store = event - 1;
+    for (int passed = 0; passed < MAX_MARKS_BETWEEN && sb_debug_op(module, store) != SB_NOT_DEBUG;
+         passed++)
+        store--;
+    if (sb_debug_op(module, event) != SB_DEBUG(Value) || store->op != SpvOpStore ||
+        store->words[2] != sb_debug_operand(event, 1))
+        return NULL;
+    const struct sb_inst *variable = function_variable(module, store->words[1]);
+    const struct claim *claim = variable ? claim_on(viewer, variable) : NULL;
+    return claim && claim->is_only_stored && !claim->is_declared ? store : NULL;
+}
+
+/* A scalar or a vector that is only loaded and stored whole is the first to be replaced. */
+static bool is_plain_variable(struct sb_viewer *viewer, const struct sb_inst *variable)
+{
+    const struct sb_inst *pointer = sb_type_of(viewer->module, variable->id);
+    const struct sb_inst *type =
+        pointer ? sb_definition(viewer->module, sb_word(pointer, 3)) : NULL;
+    if (!type || type->op < SpvOpTypeBool || type->op > SpvOpTypeVector)
+        return false;
+    struct sb_accesses accesses = sb_accesses_of(viewer->flow, variable->id);
+    SB_EACH (access, accesses) {
+        uint32_t plain_length = access->inst->op == SpvOpLoad    ? 4
+                                : access->inst->op == SpvOpStore ? 3
+                                                                 : 0;
+        if (access->inst->length != plain_length || access->pointer != variable->id)
+            return false;
+    }
+    return true;
+}
+
+static void note_declaration(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    const struct sb_inst *variable = function_variable(viewer->module, sb_debug_operand(event, 1));
+    if (!variable || claim_on(viewer, variable)->is_declared)
+        return;
+    claim_on(viewer, variable)->is_declared = true;
+    if (is_plain_variable(viewer, variable))
+        viewer->evidence->retention = SB_KEEPS_VARIABLES;
+}
+
+static void note_value(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    uint32_t value = sb_debug_operand(event, 1);
+    const struct sb_inst *store = store_before(viewer, event);
+    struct values *values = values_of(viewer, event);
+    values->differ |= values->first && values->first != value;
+    values->first = value;
+    const struct sb_inst *inst = sb_definition(viewer->module, value);
+    values->lack_stores |=
+        !store && sb_line_at(viewer->flow, event) && !(inst && inst->op == SpvOpPhi);
+    if (!store)
+        return;
+    viewer->evidence->retention = SB_KEEPS_STORES;
+    if (sb_line_at(viewer->flow, store) != sb_line_at(viewer->flow, event))
+        return;
+    struct claim *claim = claim_on(viewer, sb_definition(viewer->module, store->words[1]));
+    claim->is_disputed |= claim->local && claim->local != sb_debug_operand(event, 0);
+    claim->local = sb_debug_operand(event, 0);
+}
+
+static void visit(struct sb_viewer *viewer, uint32_t op,
+                  void (*note)(struct sb_viewer *, const struct sb_inst *))
+{
+    SB_EACH (function, viewer->flow->sorted)
+        for (const struct sb_inst *inst = (*function)->inst; inst <= (*function)->end; inst++)
+            if (sb_debug_op(viewer->module, inst) == op)
+                note(viewer, inst);
+}
+
+void sb_gather_evidence(struct sb_viewer *viewer)
+{
+    viewer->evidence = sb_alloc(viewer->scratch, 1, sizeof *viewer->evidence);
+    if (sb_imports_any(viewer->module, 1U << SB_SET_BREAK))
+        viewer->evidence->retention = SB_KEEPS_VARIABLES;
+    visit(viewer, SB_DEBUG(Declare), note_declaration);
+    visit(viewer, SB_DEBUG(Value), note_value);
+}
+
+struct sb_home sb_home_of(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    const struct sb_inst *store = store_before(viewer, event);
+    if (!store)
+        return (struct sb_home){0};
+    const struct sb_inst *variable = sb_definition(viewer->module, store->words[1]);
+    const struct claim *claim = claim_on(viewer, variable);
+    /* A constant's DebugValue may follow another variable's store of the same value. */
+    if (!claim->is_disputed && claim->local && claim->local != sb_debug_operand(event, 0))
+        return (struct sb_home){0};
+    return (struct sb_home){variable, .is_sure = claim->local && !claim->is_disputed &&
+                                                 !values_of(viewer, event)->lack_stores};
+}
+
+bool sb_has_one_value(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    return !values_of(viewer, event)->differ;
+}
+
+static void note_user(struct sb_viewer *viewer, const struct sb_inst *inst)
+{
+    const struct sb_import *import = sb_import_of(viewer->module, inst);
+    if (import && import->set != SB_SET_SEMANTIC)
+        return;
+    struct sb_uses uses = sb_uses_of(inst);
+    for (uint32_t id; sb_next_use(&uses, &id);) {
+        struct sb_inst_list *users =
+            SB_MEMO(viewer->scratch, &viewer->evidence->users, struct sb_inst_list, id);
+        SB_PUSH(viewer->scratch, *users, inst);
+    }
+}
+
+const struct sb_inst_list *sb_users_of(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    if (!viewer->evidence->knows_users)
+        visit(viewer, SB_NOT_DEBUG, note_user);
+    viewer->evidence->knows_users = true;
+    return SB_MEMO(viewer->scratch, &viewer->evidence->users, struct sb_inst_list,
+                   sb_debug_operand(event, 1));
+}
