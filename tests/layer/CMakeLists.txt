@@ -77,7 +77,7 @@ endif()
 
 # Every suite runs on the main driver. The core ones also run on the distribution's lavapipe through
 # the distribution's loader, and on SwiftShader.
-set(core activation tools hits graphics completion attribution command features variables differential
+set(core activation tools hits graphics completion attribution command features variables
          counting symbols live pause dispatch)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${suites})
@@ -102,17 +102,14 @@ add_dependencies(layer_dispatch VkLayer_counted)
 add_dependencies(layer_failures VkLayer_counted)
 add_dependencies(layer_growth VkLayer_counted)
 target_sources(layer_caches PRIVATE cache_mock.c)
-target_sources(layer_differential PRIVATE generator.c)
 if(NOT SHADERBREAK_SANITIZE)
   add_test(NAME swiftshader.depth COMMAND layer_stages --driver ${SWIFTSHADER} *hidden_fragment*)
   # A driver that is newer than its loader has commands that the loader does not know.
   add_test(NAME system.dispatch-new-driver COMMAND layer_dispatch --old-loader)
-  # Lavapipe 22 takes seconds to compile each of these shaders.
-  set_tests_properties(system.differential PROPERTIES ENVIRONMENT SHADERBREAK_TEST_SEEDS=2)
 endif()
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES TIMEOUT 300)
 # A fresh build has no times to go by. The longest start first, so that none runs alone at the end.
-list(FILTER tests INCLUDE REGEX "\\.(differential|failures|growth|rays|symbols)$")
+list(FILTER tests INCLUDE REGEX "\\.(failures|growth|rays|symbols)$")
 set_tests_properties(${tests} PROPERTIES COST 10)
 allow_skips()

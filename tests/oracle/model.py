@@ -1,0 +1,127 @@
+"""A shader's meaning, run on the host: the truth that reports are compared with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+INVOCATIONS = 8
+RESULT_WORDS = 4  # of the buffer, for each invocation
+
+Scalar = int | float | bool
+
+
+@dataclass(frozen=True)
+class Leaf:
+    kind: str  # u, i, f or b
+    access: str  # in GLSL
+    path: tuple[int | str, ...]  # in the log
+
+
+@dataclass(frozen=True)
+class Type:
+    name: str
+    constructor: str  # each {} is the next leaf
+    leaves: tuple[Leaf, ...]
+
+
+def scalar_type(name: str) -> Type:
+    return Type(name, "{}", (Leaf(name[0], "", ()),))
+
+
+def vector_type(name: str, kind: str, count: int) -> Type:
+    leaves = tuple(Leaf(kind, "." + "xyzw"[i], (i,)) for i in range(count))
+    return Type(name, f"{name}({', '.join(['{}'] * count)})", leaves)
+
+
+def composite_type(name: str, parts: dict[int | str, Type]) -> Type:
+    leaves = tuple(
+        Leaf(
+            leaf.kind,
+            (f"[{key}]" if isinstance(key, int) else f".{key}") + leaf.access,
+            (key, *leaf.path),
+        )
+        for key, part in parts.items()
+        for leaf in part.leaves
+    )
+    return Type(name, f"{name}({', '.join(part.constructor for part in parts.values())})", leaves)
+
+
+UINT, INT, FLOAT, BOOL = (scalar_type(name) for name in ("uint", "int", "float", "bool"))
+UVEC3, IVEC2 = vector_type("uvec3", "u", 3), vector_type("ivec2", "i", 2)
+VEC3 = vector_type("vec3", "f", 3)
+MAT2 = composite_type("mat2", dict.fromkeys(range(2), vector_type("vec2", "f", 2)))
+ARRAY = composite_type("int[3]", dict.fromkeys(range(3), INT))
+PAIR = composite_type("Pair", {"a": FLOAT, "b": IVEC2})
+NEST = composite_type(
+    "Nest", {"p": PAIR, "n": composite_type("uint[2]", {0: UINT, 1: UINT}), "ok": BOOL}
+)
+STRUCTS = ["struct Pair { float a; ivec2 b; };", "struct Nest { Pair p; uint n[2]; bool ok; };"]
+
+
+@dataclass(eq=False)
+class Variable:
+    name: str
+    type: Type
+    is_constant: bool = False
+    is_global: bool = False
+    is_readable: bool = True  # every path has set all of it
+
+
+Values = dict[Variable, list[Scalar | None]]  # None is a leaf that has not been set
+
+
+@dataclass
+class Frame:
+    function: str
+    values: Values
+    line: int = 0
+    scope: tuple[Variable, ...] = ()
+    earlier: dict[Variable, list[list[Scalar | None]]] = field(default_factory=dict)
+
+
+@dataclass
+class Invocation:
+    id: int
+    watched: set[int]
+    globals: Values = field(default_factory=dict)
+    earlier: dict[Variable, list] = field(default_factory=dict)  # the values that each ended with
+    frames: list[Frame] = field(default_factory=list)
+    results: list[int] = field(default_factory=lambda: [0] * RESULT_WORDS)
+    visits: list[list[Frame]] = field(default_factory=list)  # of watched lines; innermost first
+
+    def __getitem__(self, variable: Variable) -> list[Scalar | None]:
+        values = self.globals if variable.is_global else self.frames[-1].values
+        return values.setdefault(variable, [None] * len(variable.type.leaves))
+
+    def declare(self, variable: Variable) -> None:
+        held = self.frames[-1].values.pop(variable, [])
+        self.earlier.setdefault(variable, []).append(held)
+
+    def reach(self, line: int, scope: tuple[Variable, ...]) -> None:
+        self.frames[-1].line, self.frames[-1].scope = line, scope
+        if line in self.watched:
+            self.visits.append([self.copy_of(frame) for frame in reversed(self.frames)])
+
+    def copy_of(self, frame: Frame) -> Frame:
+        held = self.globals | frame.values
+        values = {
+            each: list(held.get(each, [None] * len(each.type.leaves))) for each in frame.scope
+        }
+        return Frame(frame.function, values, frame.line, frame.scope, self.earlier)
+
+
+# A statement gives "break", "continue" or "return" if it jumps.
+Statement = Callable[[Invocation], str | None]
+
+
+@dataclass
+class Program:
+    text: str
+    main: Statement
+    breaks: list[int]  # the lines that are a DebugBreak
+    stops: dict[int, tuple[Variable, ...]]  # the lines whose visits are known, and their scopes
+
+    def run(self, watched: set[int]) -> list[Invocation]:
+        invocations = [Invocation(number, watched) for number in range(INVOCATIONS)]
+        for invocation in invocations:
+            self.main(invocation)
+        return invocations

@@ -1,0 +1,107 @@
+"""The value oracle: no value, count or stack in a report may differ from the model's.
+
+Odd seeds have DebugBreaks, which make spirv-opt keep more. All have breakpoints.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from builds import BARE, BUILDS, NO_BLOCKS, Build, Workshop, module_of
+from generator import COMMAND_LINE, generate
+from judge import Stop, choose_stops, judge_stop
+from model import Program
+
+BATCH = 50  # programs whose breakpoints fit in one setting
+SUMS = ["stops", "inexact", "short", "refused", "not judged", "samples", "left over", "set"]
+SHARES = ["shown", "last known"]
+
+
+@dataclass
+class Trial:
+    name: str
+    program: Program
+    stops: list[Stop]
+    builds: list[Build]
+
+
+def prepare(workshop: Workshop, seed: int) -> Trial:
+    name, program = f"p{seed}", generate(seed, has_breaks=seed % 2 == 1)
+    rare = {NO_BLOCKS: 0, BARE: 1}
+    builds = [build for build in BUILDS if build not in rare or seed % 9 == rare[build]]
+    workshop.compile(name, program.text, builds, COMMAND_LINE)
+    return Trial(name, program, choose_stops(program, f"{name}.comp", seed), builds)
+
+
+class Oracle:
+    def __init__(self) -> None:
+        self.counts: dict[tuple[str, str], Counter] = defaultdict(Counter)
+        self.wrong: set[str] = set()
+
+    def judge(self, build: Build, trial: Trial, results: list[int], events: list[dict]) -> None:
+        faults = []
+        if results != [word for run in trial.program.run(set()) for word in run.results]:
+            faults.append("the shader's results are not the model's")
+        for stop in trial.stops:
+            verdict = judge_stop(build, trial.program, stop, events)
+            faults += [f"{stop.text or stop.line}: {fault}" for fault in verdict.faults[:1]]
+            kind = "breakpoint" if trial.program.breaks else "breakpoint, no DebugBreak"
+            self.counts[build.name, kind if stop.text else "DebugBreak"] += verdict.counts
+        for fault in faults:
+            print(f"WRONG: {trial.name}, {build.name}, {fault}", flush=True)
+            self.wrong.add(trial.name)
+
+    def try_batch(self, workshop: Workshop, seeds: range) -> None:
+        prepared = [prepare(workshop, seed) for seed in seeds]
+        for build in BUILDS:
+            trials = [trial for trial in prepared if build in trial.builds]
+            results, events = workshop.run(
+                [module_of(trial.name, build) for trial in trials],
+                [stop.text for trial in trials for stop in trial.stops if stop.text],
+            )
+            by_name = defaultdict(list)
+            for event in events:
+                by_name[(event.get("file") or event.get("breakpoint", "")).split(".")[0]] += [event]
+            for trial, result in zip(trials, results, strict=True):
+                self.judge(build, trial, result, by_name[trial.name])
+
+    def report(self) -> None:
+        print(f"{'':40}" + "".join(f"{name:>11}" for name in SUMS + SHARES))
+        for (build, kind), counts in sorted(self.counts.items()):
+            row = [f"{counts[name]:11}" for name in SUMS]
+            row += [f"{counts[name] / max(counts['set'], 1):11.1%}" for name in SHARES]
+            print(f"{build:13}{kind:27}" + "".join(row))
+
+    def hides_values(self) -> bool:
+        """Hiding every value would be never wrong."""
+        at_breaks = [counts for (_, kind), counts in self.counts.items() if kind == "DebugBreak"]
+        total = sum(at_breaks, Counter())
+        return total["shown"] <= 0.9 * total["set"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tree", type=Path, help="the build folder")
+    parser.add_argument("driver", help="its manifest")
+    parser.add_argument("seeds", help="FIRST-LAST")
+    parser.add_argument("--validate", action="store_true", help="run the validation layer too")
+    parser.add_argument("--keep", type=Path, help="a folder for the shaders")
+    options = parser.parse_args()
+    first, _, last = options.seeds.partition("-")
+    seeds = range(int(first), int(last or first) + 1)
+    oracle = Oracle()
+    for start in range(0, len(seeds), BATCH):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = (options.keep or Path(scratch)).resolve()
+            workshop = Workshop(options.tree.resolve(), options.driver, folder, options.validate)
+            oracle.try_batch(workshop, seeds[start : start + BATCH])
+    oracle.report()
+    print(f"{len(oracle.wrong)} of {len(seeds)} programs had something wrong")
+    return int(bool(oracle.wrong) or oracle.hides_values())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
