@@ -22,11 +22,10 @@ void sb_load_commands(struct sb_device *device)
     next->GetDeviceProcAddr = get;
 
     /* Old loaders offer these even if the extension is off, and then only the instance has them. */
-    const struct sb_instance *instance = device->instance;
+    PFN_vkGetInstanceProcAddr find = device->instance->next.GetInstanceProcAddr;
 #define LOAD_FROM_INSTANCE(name)                                                                   \
     if (!next->name)                                                                               \
-        next->name = (PFN_vk##name)instance->next.GetInstanceProcAddr(instance->handle, "v"        \
-                                                                                        "k" #name);
+        next->name = (PFN_vk##name)find(device->instance->handle, "vk" #name);
     SB_DEBUG_UTILS_HOOKS(LOAD_FROM_INSTANCE)
 }
 
