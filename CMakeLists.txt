@@ -50,6 +50,8 @@ function(generate variable file script input)
   set(${variable} ${output} PARENT_SCOPE)
 endfunction()
 
+add_subdirectory(base)
+add_subdirectory(os)
 add_subdirectory(spirv)
 add_subdirectory(report)
 add_subdirectory(layer)

@@ -3,8 +3,8 @@
  * Allocation never returns NULL: it ends the job that sb_arena_run is running. A job therefore
  * keeps nothing outside the arena that would leak, and takes no lock. An arena starts zeroed and
  * belongs to one thread at a time. */
-#ifndef SB_SPIRV_ARENA_H
-#define SB_SPIRV_ARENA_H
+#ifndef SB_BASE_ARENA_H
+#define SB_BASE_ARENA_H
 
 #include <setjmp.h>
 #include <stdarg.h>

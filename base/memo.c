@@ -1,4 +1,4 @@
-#include "spirv/memo.h"
+#include "base/memo.h"
 
 #define uthash_malloc(size) sb_alloc(arena, 1, size)
 #define uthash_free(pointer, size) ((void)(pointer))

@@ -1,8 +1,8 @@
 /* Results that are worked out once, filed under up to three numbers. It lives in an arena. */
-#ifndef SB_SPIRV_MEMO_H
-#define SB_SPIRV_MEMO_H
+#ifndef SB_BASE_MEMO_H
+#define SB_BASE_MEMO_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 /* A hash table from bytes to pointers, in an arena. It starts as NULL. */
-#ifndef SB_CLI_TABLE_H
-#define SB_CLI_TABLE_H
+#ifndef SB_BASE_TABLE_H
+#define SB_BASE_TABLE_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 struct sb_table;
 

@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "windows\\.c$")
 add_executable(shaderbreak ${sources})
 target_compile_definitions(shaderbreak PRIVATE SB_VERSION="${PROJECT_VERSION}")
 # Of the layer it takes the calls to the OS, and the control socket.
@@ -11,6 +12,6 @@ file(RELATIVE_PATH to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DAT
 set(library $<TARGET_FILE_NAME:VkLayer_shaderbreak>)
 target_compile_definitions(shaderbreak PRIVATE SB_INSTALLED_DATA="${to_data}"
   SB_INSTALLED_LIBRARY="${to_library}/${library}" SB_BUILT_LIBRARY="../lib/${library}")
-include(doctor.cmake)
+include(doctor/doctor.cmake)
 find_package(LibXml2 REQUIRED)
 target_include_directories(shaderbreak SYSTEM PRIVATE ${LIBXML2_INCLUDE_DIRS})

@@ -1,7 +1,7 @@
 /* shaderbreak check: the layer's findings, for files. */
-#include "spirv/check.h"
-#include "cli/cli.h"
-#include "layer/os.h"
+#include "spirv/check/check.h"
+#include "cli/common/cli.h"
+#include "os/os.h"
 #include "report/event.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* shaderbreak ctl: one request to a running program, and its answer. */
-#include "cli/cli.h"
-#include "cli/control_client.h"
-#include "cli/json_read.h"
-#include "layer/request.h"
+#include "cli/common/cli.h"
+#include "cli/common/control_client.h"
+#include "cli/common/json_read.h"
+#include "layer/debugger/request.h"
 #include "report/strings.h"
 
 #include <inttypes.h>

@@ -1,10 +1,10 @@
 /* shaderbreak info: what the layer sees in a module. */
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 #include "cli/summary.h"
 #include "report/event.h"
 #include "report/json_tree.h"
 #include "report/strings.h"
-#include "spirv/check.h"
+#include "spirv/check/check.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "cli/cli.h"
-#include "layer/os.h"
+#include "cli/common/cli.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdio.h>

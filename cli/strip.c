@@ -1,7 +1,7 @@
 /* shaderbreak strip: a small module to ship, and its debug twin in a symbol folder. */
-#include "spirv/strip.h"
-#include "cli/cli.h"
-#include "cli/output.h"
+#include "spirv/passes/strip.h"
+#include "cli/common/cli.h"
+#include "cli/common/output.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 #ifdef _WIN32
-#include "layer/os.h"
+#include "os/os.h"
 #define lstat stat
 #endif
 

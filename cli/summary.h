@@ -2,7 +2,7 @@
 #ifndef SB_CLI_SUMMARY_H
 #define SB_CLI_SUMMARY_H
 
-#include "spirv/shader.h"
+#include "spirv/analysis/shader.h"
 
 struct sb_source_summary {
     const char *file;

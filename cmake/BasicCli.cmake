@@ -1,11 +1,12 @@
 # The CLI with only the commands that build everywhere. Every other one in main.c says so when run.
 set(commands check ctl info strip)
-set(sources main usage input summary ${commands})
+set(sources main common/usage common/input summary ${commands})
 list(TRANSFORM sources REPLACE ".+" "cli/\\0.c")
 if(WIN32)
-  list(APPEND sources cli/windows/output.c cli/windows/control_client.c cli/windows/resources.rc)
+  list(APPEND sources cli/common/output_windows.c cli/common/control_client_windows.c
+       cli/common/windows/resources.rc)
 else()
-  list(APPEND sources cli/output.c cli/control_client.c)
+  list(APPEND sources cli/common/output.c cli/common/control_client.c)
 endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/main.c)

@@ -1,17 +1,9 @@
 generate(tables vulkan_tables.h generate_vulkan_tables.py ${VULKAN_REGISTRY})
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(entry|entry_android|os_android|os_linux|os_windows)\\.c$")
-list(FILTER sources EXCLUDE REGEX "/control_[a-z]+_(linux|windows)\\.c$")
-if(WIN32)
-  list(APPEND sources os_windows.c control_os_windows.c control_pipe_windows.c)
-elseif(ANDROID)
-  list(APPEND sources os_linux.c os_android.c control_os_linux.c control_socket_linux.c)
-else()
-  list(APPEND sources os_linux.c control_os_linux.c control_socket_linux.c)
-endif()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/entry(_android)?\\.c$")
 add_library(sb_layer STATIC ${sources} ${tables})
-target_link_libraries(sb_layer PUBLIC sb_report Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(tools.c PROPERTIES COMPILE_DEFINITIONS
+target_link_libraries(sb_layer PUBLIC sb_report sb_os)
+set_source_files_properties(device/tools.c PROPERTIES COMPILE_DEFINITIONS
   "SB_VERSION=\"${PROJECT_VERSION}\";SB_DESCRIPTION=\"${PROJECT_DESCRIPTION}\"")
 
 add_library(VkLayer_shaderbreak MODULE entry.c)

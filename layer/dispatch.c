@@ -1,6 +1,6 @@
 #include "layer/dispatch.h"
 
-#include "layer/chain.h"
+#include "layer/common/chain.h"
 
 #include <string.h>
 

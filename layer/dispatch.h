@@ -2,7 +2,7 @@
 #ifndef SB_LAYER_DISPATCH_H
 #define SB_LAYER_DISPATCH_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 /* Fills `device->next`, given its GetDeviceProcAddr. */
 void sb_load_commands(struct sb_device *device);

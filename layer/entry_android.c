@@ -1,6 +1,6 @@
 /* Android's loader reads no manifest: it asks these functions for the same facts. It does so only
  * to discover the layer, with no physical device, and answers applications itself. */
-#include "layer/device.h"
+#include "layer/device/device.h"
 #include "layer/entry.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "layer/exit.h"
 
-#include "layer/breakpoint_reports.h"
-#include "layer/module_reports.h"
-#include "layer/notices.h"
-#include "layer/os.h"
+#include "layer/shaders/breakpoint_reports.h"
+#include "layer/shaders/module_reports.h"
+#include "layer/hits/pending_events.h"
+#include "os/os.h"
 
 #include <time.h>
 

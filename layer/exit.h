@@ -2,7 +2,7 @@
 #ifndef SB_LAYER_EXIT_H
 #define SB_LAYER_EXIT_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 /* Takes a struct sb_instance. By now the driver and the application may be half torn down, so it
  * calls neither, and it gives up on a lock that does not come free. */

@@ -1,5 +1,5 @@
 /* Where Android differs from Linux. */
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <android/log.h>
 #include <string.h>

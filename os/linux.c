@@ -1,4 +1,4 @@
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* What the layer needs from the operating system, besides threads. One file per platform;
- * Android takes from os_linux.c what os_android.c does not have. */
-#ifndef SB_LAYER_OS_H
-#define SB_LAYER_OS_H
+ * Android takes from linux.c what android.c does not have. */
+#ifndef SB_OS_OS_H
+#define SB_OS_OS_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* Named pipes between processes of one user, for the layer and the CLI. Handles are overlapped and
  * not inherited. On failure they are NULL, and GetLastError has the cause. */
-#ifndef SB_LAYER_CONTROL_PIPE_H
-#define SB_LAYER_CONTROL_PIPE_H
+#ifndef SB_OS_PIPE_H
+#define SB_OS_PIPE_H
 
 #include <stdbool.h>
 #include <stdint.h>

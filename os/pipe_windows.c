@@ -1,4 +1,4 @@
-#include "layer/control_pipe.h"
+#include "os/pipe.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What the control thread needs from the operating system. One file per platform. A process has one
  * port, and no call but sb_port_wait waits. A `fault` gets a sentence when the call fails. */
-#ifndef SB_LAYER_CONTROL_OS_H
-#define SB_LAYER_CONTROL_OS_H
+#ifndef SB_OS_SERVER_H
+#define SB_OS_SERVER_H
 
 #include <pthread.h>
 #include <stdbool.h>

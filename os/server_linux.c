@@ -1,6 +1,6 @@
-#include "layer/control_os.h"
-#include "layer/control_socket.h"
-#include "layer/os.h"
+#include "os/server.h"
+#include "os/socket.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <limits.h>

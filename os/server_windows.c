@@ -1,5 +1,5 @@
-#include "layer/control_os.h"
-#include "layer/control_pipe.h"
+#include "os/server.h"
+#include "os/pipe.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Unix sockets between processes of one user, for the layer and the CLI. Descriptors are
  * non-blocking, close-on-exec and above 2. A `fault` gets a sentence when the call fails.
  * An address is a path, or `@` and an abstract name. */
-#ifndef SB_LAYER_CONTROL_SOCKET_H
-#define SB_LAYER_CONTROL_SOCKET_H
+#ifndef SB_OS_SOCKET_H
+#define SB_OS_SOCKET_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
-#include "layer/control_socket.h"
+#include "os/socket.h"
 
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stddef.h>

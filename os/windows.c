@@ -1,6 +1,6 @@
 /* Strings are UTF-8 on our side and UTF-16 on the system's, whatever the application's code page.
  * Win32 is asked directly: the application may use another C library, with other variables. */
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #define SB_REPORT_EVENT_H
 
 #include "report/json_tree.h"
-#include "spirv/decode.h"
+#include "spirv/abi/decode.h"
 
 #define SB_LOG_FORMAT 1
 #define SB_UNMATCHED_GLOB_FORMAT                                                                   \

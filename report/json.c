@@ -2,7 +2,7 @@
 #include "report/event.h"
 #include "report/json_tree.h"
 #include "report/values.h"
-#include "spirv/build_id.h"
+#include "spirv/debuginfo/build_id.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

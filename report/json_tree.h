@@ -4,7 +4,7 @@
 #ifndef SB_REPORT_JSON_TREE_H
 #define SB_REPORT_JSON_TREE_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

@@ -3,7 +3,7 @@
 
 #include "report/strings.h"
 #include "report/values.h"
-#include "spirv/format.h"
+#include "spirv/ir/printf_format.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef SB_REPORT_PRINTF_H
 #define SB_REPORT_PRINTF_H
 
-#include "spirv/decode.h"
+#include "spirv/abi/decode.h"
 
 /* Any bytes may be the format, and NULL too. The result is in the arena, and not yet safe to print.
  */

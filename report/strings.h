@@ -2,8 +2,8 @@
 #ifndef SB_REPORT_STRINGS_H
 #define SB_REPORT_STRINGS_H
 
-#include "spirv/arena.h"
-#include "spirv/scalar.h"
+#include "base/arena.h"
+#include "spirv/ir/number.h"
 
 /* Each byte that is not part of valid UTF-8 becomes U+FFFD. NULL stays NULL. */
 const char *sb_valid_utf8(struct sb_arena *arena, const char *bytes);

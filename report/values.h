@@ -3,7 +3,7 @@
 #define SB_REPORT_VALUES_H
 
 #include "report/json_tree.h"
-#include "spirv/decode.h"
+#include "spirv/abi/decode.h"
 
 /* In the arena. The names in it are as the shader has them, so it is not yet safe to print. */
 const char *sb_datum_text(struct sb_arena *arena, const struct sb_datum *datum);

@@ -65,6 +65,6 @@ platforms() {
     cross_test aarch64
     cross_build windows "$libraries/windows" -DSHADERBREAK_ALL_CROSS_TESTS="$all"
     cross_test windows
-    [[ $all == OFF ]] || clang-tidy --quiet -p "$root/build/windows" "$root"/layer/*_windows.c \
-        "$root"/{cli,tests/platforms}/windows/*.c
+    [[ $all == OFF ]] || clang-tidy --quiet -p "$root/build/windows" \
+        "$root"/{os,cli/common}/*windows.c "$root"/tests/platforms/windows/*.c
 }

@@ -1,8 +1,8 @@
 /* What the subcommands share. */
-#ifndef SB_CLI_CLI_H
-#define SB_CLI_CLI_H
+#ifndef SB_CLI_COMMON_CLI_H
+#define SB_CLI_COMMON_CLI_H
 
-#include "spirv/shader.h"
+#include "spirv/analysis/shader.h"
 
 #include <getopt.h>
 #include <stdlib.h>

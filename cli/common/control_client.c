@@ -1,6 +1,6 @@
-#include "cli/control_client.h"
+#include "cli/common/control_client.h"
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <errno.h>
 #include <limits.h>

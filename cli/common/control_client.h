@@ -1,10 +1,10 @@
 /* The CLI's end of the control protocol. Only processes of the same user are let through. A `fault`
  * gets a sentence for the user when the call fails. */
-#ifndef SB_CLI_CONTROL_CLIENT_H
-#define SB_CLI_CONTROL_CLIENT_H
+#ifndef SB_CLI_COMMON_CONTROL_CLIENT_H
+#define SB_CLI_COMMON_CONTROL_CLIENT_H
 
-#include "layer/control_socket.h"
-#include "layer/os.h"
+#include "os/socket.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>

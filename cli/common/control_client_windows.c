@@ -1,6 +1,6 @@
-#include "cli/control_client.h"
+#include "cli/common/control_client.h"
 
-#include "layer/control_pipe.h"
+#include "os/pipe.h"
 
 #include <stdio.h>
 #include <string.h>

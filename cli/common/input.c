@@ -1,5 +1,5 @@
 /* Reads a module from a file or a pipe. */
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>

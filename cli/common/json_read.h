@@ -1,7 +1,7 @@
 /* Reads a json-c tree that may have any shape. What is missing, null or of another type gives NULL,
  * 0 or false, so calls can be nested, as can json_object_object_get. */
-#ifndef SB_CLI_JSON_READ_H
-#define SB_CLI_JSON_READ_H
+#ifndef SB_CLI_COMMON_JSON_READ_H
+#define SB_CLI_COMMON_JSON_READ_H
 
 #include <json_object.h>
 #include <math.h>

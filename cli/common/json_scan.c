@@ -1,4 +1,4 @@
-#include "cli/json_scan.h"
+#include "cli/common/json_scan.h"
 
 #include <ctype.h>
 #include <string.h>

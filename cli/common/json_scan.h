@@ -1,10 +1,10 @@
 /* Checks a line of JSON and finds the members of its outermost object, without building anything.
  * json-c allocates for each value, and most of a log is samples that no reader keeps: it alone
  * takes twice the time that a report may (docs/performance.md). */
-#ifndef SB_CLI_JSON_SCAN_H
-#define SB_CLI_JSON_SCAN_H
+#ifndef SB_CLI_COMMON_JSON_SCAN_H
+#define SB_CLI_COMMON_JSON_SCAN_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #define SB_JSON_MAX_DEPTH 256
 

@@ -1,8 +1,8 @@
-#include "cli/locate.h"
+#include "cli/common/locate.h"
 
-#include "cli/cli.h"
-#include "cli/manifests.h"
-#include "layer/os.h"
+#include "cli/common/cli.h"
+#include "cli/common/manifests.h"
+#include "os/os.h"
 #include "report/strings.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
 /* Finds the layer that came with this executable, installed or in the build tree, and turns it
  * on. Results live in the arena. */
-#ifndef SB_CLI_LOCATE_H
-#define SB_CLI_LOCATE_H
+#ifndef SB_CLI_COMMON_LOCATE_H
+#define SB_CLI_COMMON_LOCATE_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #define SB_LOCATED_LAYER "VK_LAYER_NSDI_shaderbreak"
 

@@ -1,6 +1,6 @@
-#include "cli/log_reader.h"
+#include "cli/common/log_reader.h"
 
-#include "cli/json_scan.h"
+#include "cli/common/json_scan.h"
 #include "report/event.h"
 
 #include <errno.h>

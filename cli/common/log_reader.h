@@ -3,10 +3,10 @@
  * It takes CRLF, byte-order marks, blank lines, and lines that a killed writer left torn, also
  * where another writer went on behind them. Any other line is complained of, with its file and
  * number, and skipped. A newer format ends the reading. */
-#ifndef SB_CLI_LOG_READER_H
-#define SB_CLI_LOG_READER_H
+#ifndef SB_CLI_COMMON_LOG_READER_H
+#define SB_CLI_COMMON_LOG_READER_H
 
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 
 struct json_object;
 

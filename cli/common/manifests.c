@@ -1,7 +1,7 @@
-#include "cli/manifests.h"
+#include "cli/common/manifests.h"
 
-#include "cli/cli.h"
-#include "layer/os.h"
+#include "cli/common/cli.h"
+#include "os/os.h"
 
 #include <dirent.h>
 #include <string.h>

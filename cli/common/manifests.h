@@ -1,8 +1,8 @@
 /* Where the Vulkan loader looks for manifests on Linux. */
-#ifndef SB_CLI_MANIFESTS_H
-#define SB_CLI_MANIFESTS_H
+#ifndef SB_CLI_COMMON_MANIFESTS_H
+#define SB_CLI_COMMON_MANIFESTS_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

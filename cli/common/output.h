@@ -1,9 +1,9 @@
 /* Writes files so that a failure leaves what was there. Functions return 0 or an errno value, and
  * use the arena for paths. */
-#ifndef SB_CLI_OUTPUT_H
-#define SB_CLI_OUTPUT_H
+#ifndef SB_CLI_COMMON_OUTPUT_H
+#define SB_CLI_COMMON_OUTPUT_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 /* Makes the folders on the way too. */
 int sb_make_folder(struct sb_arena *arena, const char *path);

@@ -1,6 +1,6 @@
-/* cli/output.h for Windows. The program's manifest makes the narrow functions take UTF-8. */
-#include "cli/output.h"
-#include "layer/os.h"
+/* cli/common/output.h for Windows. The program's manifest makes the narrow functions take UTF-8. */
+#include "cli/common/output.h"
+#include "os/os.h"
 
 #include <direct.h>
 #include <errno.h>

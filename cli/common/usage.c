@@ -1,5 +1,5 @@
 /* Options, help and complaints. */
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 #include "report/strings.h"
 
 #include <errno.h>

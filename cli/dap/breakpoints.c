@@ -1,8 +1,8 @@
 /* The editor's breakpoints, and what the layer makes of them. */
-#include "cli/dap_stops.h"
+#include "cli/dap/stops.h"
 #include "report/strings.h"
-#include "spirv/breakpoints.h"
-#include "spirv/condition.h"
+#include "spirv/sites/breakpoints.h"
+#include "spirv/expr/condition.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,8 +1,8 @@
 /* shaderbreak dap */
-#include "cli/dap.h"
+#include "cli/dap/dap.h"
 
-#include "cli/cli.h"
-#include "cli/dap_stops.h"
+#include "cli/common/cli.h"
+#include "cli/dap/stops.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,12 +1,12 @@
 /* What the parts of `shaderbreak dap` share. One thread serves the editor, the program's output and
  * the layer's connections in turns. All of it is one job of `lasting`, which the other arenas
  * serve, so running out of memory ends the session. */
-#ifndef SB_CLI_DAP_H
-#define SB_CLI_DAP_H
+#ifndef SB_CLI_DAP_DAP_H
+#define SB_CLI_DAP_DAP_H
 
-#include "cli/dap_json.h"
-#include "cli/dap_program.h"
-#include "cli/dap_wire.h"
+#include "cli/dap/json_members.h"
+#include "cli/dap/program.h"
+#include "cli/dap/wire.h"
 
 #define SB_DAP_MAX_PEERS 64
 

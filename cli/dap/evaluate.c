@@ -1,8 +1,8 @@
 /* Hovers, watches and the console: a name with members, indexes and swizzles. */
-#include "cli/dap_stops.h"
+#include "cli/dap/stops.h"
 #include "report/strings.h"
-#include "spirv/condition.h"
-#include "spirv/stages.h"
+#include "spirv/expr/condition.h"
+#include "spirv/ir/stages.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

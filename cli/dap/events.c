@@ -1,6 +1,6 @@
 /* The layer's events, as the editor's. */
-#include "cli/dap_stops.h"
-#include "cli/table.h"
+#include "cli/dap/stops.h"
+#include "base/table.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Reading JSON that may have any shape. A member that is null counts as missing. */
-#ifndef SB_CLI_DAP_JSON_H
-#define SB_CLI_DAP_JSON_H
+#ifndef SB_CLI_DAP_JSON_MEMBERS_H
+#define SB_CLI_DAP_JSON_MEMBERS_H
 
-#include "cli/json_read.h"
+#include "cli/common/json_read.h"
 
 #include <json.h>
 

@@ -1,5 +1,5 @@
 /* Connections to the layer (docs/control.md). */
-#include "cli/dap_stops.h"
+#include "cli/dap/stops.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "cli/dap_program.h"
+#include "cli/dap/program.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 #ifndef SB_CLI_DAP_PROGRAM_H
 #define SB_CLI_DAP_PROGRAM_H
 
-#include "cli/control_client.h"
-#include "cli/dap_wire.h"
+#include "cli/common/control_client.h"
+#include "cli/dap/wire.h"
 
 #include <sys/types.h>
 

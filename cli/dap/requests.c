@@ -1,5 +1,5 @@
 /* Which request goes where, and when it may come. */
-#include "cli/dap_stops.h"
+#include "cli/dap/stops.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* How a session starts and ends. */
-#include "cli/dap_stops.h"
-#include "layer/request.h"
+#include "cli/dap/stops.h"
+#include "layer/debugger/request.h"
 
 #include <stdlib.h>
 #include <string.h>

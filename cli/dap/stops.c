@@ -1,5 +1,5 @@
 /* Pauses, as stopped threads with stacks. */
-#include "cli/dap_stops.h"
+#include "cli/dap/stops.h"
 
 #include "report/strings.h"
 

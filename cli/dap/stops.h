@@ -2,7 +2,7 @@
 #ifndef SB_CLI_DAP_STOPS_H
 #define SB_CLI_DAP_STOPS_H
 
-#include "cli/dap.h"
+#include "cli/dap/dap.h"
 
 /* All text is printable. */
 struct sb_dap_value {

@@ -1,5 +1,5 @@
 /* Scopes and variables. The layer has spelled every value, so no number is read here. */
-#include "cli/dap_stops.h"
+#include "cli/dap/stops.h"
 #include "report/strings.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
-#include "cli/dap_wire.h"
+#include "cli/dap/wire.h"
 
-#include "cli/cli.h"
-#include "cli/dap_json.h"
+#include "cli/common/cli.h"
+#include "cli/dap/json_members.h"
 #include "report/strings.h"
 
 #include <errno.h>

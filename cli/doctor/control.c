@@ -1,9 +1,9 @@
-/* Compares the log of the steering trial with what doctor_steering.comp must report. Vulkan does
+/* Compares the log of the steering trial with what doctor_control.comp must report. Vulkan does
  * not promise that the host and a running shader see each other, so where they do not, the device
  * gets a warning. */
-#include "cli/doctor.h"
-#include "cli/json_read.h"
-#include "cli/log_reader.h"
+#include "cli/doctor/doctor.h"
+#include "cli/common/json_read.h"
+#include "cli/common/log_reader.h"
 
 #include <string.h>
 

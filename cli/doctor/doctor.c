@@ -1,7 +1,7 @@
 /* `shaderbreak doctor`: its options, its output, and the round of drivers and devices. */
-#include "cli/doctor.h"
+#include "cli/doctor/doctor.h"
 
-#include "cli/cli.h"
+#include "cli/common/cli.h"
 #include "report/strings.h"
 
 #include <errno.h>

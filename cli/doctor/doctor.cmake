@@ -4,11 +4,11 @@ function(embed_shader name source)
   set(words ${PROJECT_BINARY_DIR}/generated/doctor_${name}.inc)
   add_custom_command(OUTPUT ${words}
     COMMAND ${GLSLANG} --quiet -V -gVS -x ${ARGN} -I${PROJECT_SOURCE_DIR}/shaders ${source} -o ${words}
-    DEPENDS ${source} ${PROJECT_SOURCE_DIR}/shaders/shaderbreak.glsl
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+    DEPENDS doctor/${source} ${PROJECT_SOURCE_DIR}/shaders/shaderbreak.glsl
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/doctor VERBATIM)
   target_sources(shaderbreak PRIVATE ${words})
 endfunction()
 foreach(stage comp vert frag)
   embed_shader(${stage} doctor_shader.glsl -S ${stage} -DSTAGE_${stage})
 endforeach()
-embed_shader(steering doctor_steering.comp)
+embed_shader(control doctor_control.comp)

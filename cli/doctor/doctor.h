@@ -1,12 +1,12 @@
 /* What the parts of `shaderbreak doctor` share. They run as one job of the arena. */
-#ifndef SB_CLI_DOCTOR_H
-#define SB_CLI_DOCTOR_H
+#ifndef SB_CLI_DOCTOR_DOCTOR_H
+#define SB_CLI_DOCTOR_DOCTOR_H
 
-#include "cli/doctor_os.h"
-#include "cli/doctor_worker.h"
-#include "cli/json_read.h"
-#include "cli/locate.h"
-#include "cli/manifests.h"
+#include "cli/doctor/system.h"
+#include "cli/doctor/worker.h"
+#include "cli/common/json_read.h"
+#include "cli/common/locate.h"
+#include "cli/common/manifests.h"
 
 struct sb_doctor {
     struct sb_arena arena;

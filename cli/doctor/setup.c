@@ -1,7 +1,7 @@
 /* The doctor's view of our manifests, and of the variables that keep the layer off. */
-#include "cli/doctor.h"
-#include "cli/json_read.h"
-#include "layer/os.h"
+#include "cli/doctor/doctor.h"
+#include "cli/common/json_read.h"
+#include "os/os.h"
 
 #include <json_util.h>
 #include <stdlib.h>

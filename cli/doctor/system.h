@@ -1,8 +1,8 @@
 /* What the doctor needs from the operating system. Results live in the arena. */
-#ifndef SB_CLI_DOCTOR_OS_H
-#define SB_CLI_DOCTOR_OS_H
+#ifndef SB_CLI_DOCTOR_SYSTEM_H
+#define SB_CLI_DOCTOR_SYSTEM_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

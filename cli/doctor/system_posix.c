@@ -1,8 +1,8 @@
-#include "cli/doctor_os.h"
+#include "cli/doctor/system.h"
 
-#include "cli/cli.h"
-#include "cli/manifests.h"
-#include "layer/os.h"
+#include "cli/common/cli.h"
+#include "cli/common/manifests.h"
+#include "os/os.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
-#include "cli/doctor_worker.h"
+#include "cli/doctor/worker.h"
 
-#include "cli/control_client.h"
-#include "cli/doctor_os.h"
-#include "cli/json_read.h"
-#include "layer/os.h"
+#include "cli/common/control_client.h"
+#include "cli/doctor/system.h"
+#include "cli/common/json_read.h"
+#include "os/os.h"
 
 #include <json_tokener.h>
 #include <stdio.h>
@@ -36,7 +36,7 @@ static const uint32_t fragment_words[] = {
 #include "generated/doctor_frag.inc"
 };
 static const uint32_t steering_words[] = {
-#include "generated/doctor_steering.inc"
+#include "generated/doctor_control.inc"
 };
 
 #define POLL_NANOSECONDS 1000000

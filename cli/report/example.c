@@ -1,6 +1,6 @@
-#include "cli/report_example.h"
+#include "cli/report/example.h"
 
-#include "cli/report_paths.h"
+#include "cli/report/paths.h"
 #include "report/strings.h"
 
 #include <inttypes.h>

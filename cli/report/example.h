@@ -2,8 +2,8 @@
 #ifndef SB_CLI_REPORT_EXAMPLE_H
 #define SB_CLI_REPORT_EXAMPLE_H
 
-#include "cli/json_read.h"
-#include "cli/report_model.h"
+#include "cli/common/json_read.h"
+#include "cli/report/model.h"
 
 /* sb_printable, without the two characters that XML forbids. It wastes none of the arena. */
 const char *sb_report_string(struct sb_report *report, const char *raw);

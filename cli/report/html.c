@@ -1,6 +1,6 @@
 /* A report as one page that loads nothing. Text from logs is only ever escaped content: it is in
  * no script, style or address. */
-#include "cli/report_model.h"
+#include "cli/report/model.h"
 #include "report/event.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* A report as JUnit XML: a suite for each device, and in it a case for each site. */
-#include "cli/report_model.h"
+#include "cli/report/model.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Puts a merged report in order, compares it with a baseline, and sums it up in words. */
-#include "cli/report_model.h"
+#include "cli/report/model.h"
 
 #include "report/event.h"
 #include <inttypes.h>

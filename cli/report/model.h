@@ -3,7 +3,7 @@
 #ifndef SB_CLI_REPORT_MODEL_H
 #define SB_CLI_REPORT_MODEL_H
 
-#include "cli/log_reader.h"
+#include "cli/common/log_reader.h"
 
 #include <stdio.h>
 

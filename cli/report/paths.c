@@ -1,6 +1,6 @@
-#include "cli/report_paths.h"
+#include "cli/report/paths.h"
 
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <string.h>
 

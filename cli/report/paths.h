@@ -2,7 +2,7 @@
 #ifndef SB_CLI_REPORT_PATHS_H
 #define SB_CLI_REPORT_PATHS_H
 
-#include "cli/report_model.h"
+#include "cli/report/model.h"
 
 /* A folder that exists here stands for its real path too. */
 void sb_add_source_root(struct sb_report *report, const char *folder);

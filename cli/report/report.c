@@ -1,7 +1,7 @@
 /* shaderbreak report: the logs of many runs and devices as one report. */
-#include "cli/report_paths.h"
-#include "cli/table.h"
-#include "layer/os.h"
+#include "cli/report/paths.h"
+#include "base/table.h"
+#include "os/os.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* A report as SARIF 2.1.0: a result for each site that fired, each broken run and each message. */
-#include "cli/report_model.h"
+#include "cli/report/model.h"
 #include "report/event.h"
 #include "report/json_tree.h"
 

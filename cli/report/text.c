@@ -1,5 +1,5 @@
 /* A report for a terminal. Sites read like a compiler's diagnostics, so editors link them. */
-#include "cli/report_model.h"
+#include "cli/report/model.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef SB_CLI_RUN_LOG_H
 #define SB_CLI_RUN_LOG_H
 
-#include "cli/run_summary.h"
-#include "layer/log_file.h"
+#include "cli/run/summary.h"
+#include "layer/output/log_file.h"
 
 struct sb_earlier_log {
     const char *path;

@@ -1,8 +1,8 @@
-#include "cli/run_log.h"
+#include "cli/run/log.h"
 
-#include "cli/output.h"
-#include "layer/control_socket.h"
-#include "layer/log_rescue.h"
+#include "cli/common/output.h"
+#include "os/socket.h"
+#include "layer/output/log_rescue.h"
 #include "report/strings.h"
 
 #include <errno.h>

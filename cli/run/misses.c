@@ -1,7 +1,7 @@
-#include "cli/run_misses.h"
+#include "cli/run/misses.h"
 
-#include "cli/json_read.h"
-#include "cli/table.h"
+#include "cli/common/json_read.h"
+#include "base/table.h"
 #include "report/event.h"
 #include "report/strings.h"
 

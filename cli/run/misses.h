@@ -4,7 +4,7 @@
 #ifndef SB_CLI_RUN_MISSES_H
 #define SB_CLI_RUN_MISSES_H
 
-#include "cli/log_reader.h"
+#include "cli/common/log_reader.h"
 
 /* Zeroed but for the arena, which owns the rest. */
 struct sb_run_misses {

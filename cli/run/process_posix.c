@@ -1,7 +1,7 @@
-#include "cli/run_process.h"
+#include "cli/run/process.h"
 
-#include "cli/cli.h"
-#include "layer/os.h"
+#include "cli/common/cli.h"
+#include "os/os.h"
 
 #include <dirent.h>
 #include <errno.h>

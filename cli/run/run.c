@@ -1,8 +1,8 @@
 /* shaderbreak run */
-#include "cli/cli.h"
-#include "cli/locate.h"
-#include "cli/run_log.h"
-#include "cli/run_process.h"
+#include "cli/common/cli.h"
+#include "cli/common/locate.h"
+#include "cli/run/log.h"
+#include "cli/run/process.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
-#include "cli/run_summary.h"
+#include "cli/run/summary.h"
 
-#include "cli/json_read.h"
-#include "cli/log_reader.h"
-#include "cli/table.h"
+#include "cli/common/json_read.h"
+#include "cli/common/log_reader.h"
+#include "base/table.h"
 #include "report/event.h"
 #include "report/strings.h"
 

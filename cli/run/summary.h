@@ -2,7 +2,7 @@
 #ifndef SB_CLI_RUN_SUMMARY_H
 #define SB_CLI_RUN_SUMMARY_H
 
-#include "cli/run_misses.h"
+#include "cli/run/misses.h"
 
 struct sb_tally {
     const char *text;

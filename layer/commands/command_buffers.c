@@ -1,4 +1,4 @@
-#include "layer/command_buffers.h"
+#include "layer/commands/command_buffers.h"
 
 #include <stdlib.h>
 #include <utlist.h>

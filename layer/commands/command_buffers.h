@@ -1,9 +1,9 @@
 /* The layer's record of each command buffer. Vulkan's own rules keep two threads from one record.
  */
-#ifndef SB_LAYER_COMMAND_BUFFERS_H
-#define SB_LAYER_COMMAND_BUFFERS_H
+#ifndef SB_LAYER_COMMANDS_COMMAND_BUFFERS_H
+#define SB_LAYER_COMMANDS_COMMAND_BUFFERS_H
 
-#include "layer/recording.h"
+#include "layer/commands/recording.h"
 
 /* Vertex, two of tessellation, geometry, fragment, a gap for compute, task and mesh. */
 #define SB_OBJECT_STAGES 8

@@ -1,4 +1,4 @@
-#include "layer/command_contexts.h"
+#include "layer/commands/command_contexts.h"
 
 #include <stdlib.h>
 #include <utlist.h>

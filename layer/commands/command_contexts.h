@@ -2,10 +2,10 @@
  *
  * They are cut from blocks that the recording owns. Submissions retain the recording until they
  * have been read, so nothing is cleared or reused while the device may write to it. */
-#ifndef SB_LAYER_COMMAND_CONTEXTS_H
-#define SB_LAYER_COMMAND_CONTEXTS_H
+#ifndef SB_LAYER_COMMANDS_COMMAND_CONTEXTS_H
+#define SB_LAYER_COMMANDS_COMMAND_CONTEXTS_H
 
-#include "layer/recording.h"
+#include "layer/commands/recording.h"
 
 struct sb_command_context {
     uint32_t use;   /* the place of the recording's use that counts the command */

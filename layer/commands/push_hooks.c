@@ -1,8 +1,8 @@
-#include "layer/push_hooks.h"
+#include "layer/commands/push_hooks.h"
 
-#include "layer/command_buffers.h"
-#include "layer/command_contexts.h"
-#include "layer/push_layouts.h"
+#include "layer/commands/command_buffers.h"
+#include "layer/commands/command_contexts.h"
+#include "layer/contexts/push_layouts.h"
 
 #include <stdlib.h>
 #include <string.h>

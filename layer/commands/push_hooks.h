@@ -1,7 +1,7 @@
 /* The hooks of attribution=command. They are handed out in place of the usual ones, which they
  * call, so that the default mode runs none of this. */
-#ifndef SB_LAYER_PUSH_HOOKS_H
-#define SB_LAYER_PUSH_HOOKS_H
+#ifndef SB_LAYER_COMMANDS_PUSH_HOOKS_H
+#define SB_LAYER_COMMANDS_PUSH_HOOKS_H
 
 #include <vulkan/vulkan_core.h>
 

@@ -1,4 +1,4 @@
-#include "layer/queues.h"
+#include "layer/commands/queues.h"
 
 #include <stdlib.h>
 #include <utlist.h>

@@ -1,8 +1,8 @@
 /* Queues, and the watched work that is in flight on them. The device's lock guards it all. */
-#ifndef SB_LAYER_QUEUES_H
-#define SB_LAYER_QUEUES_H
+#ifndef SB_LAYER_COMMANDS_QUEUES_H
+#define SB_LAYER_COMMANDS_QUEUES_H
 
-#include "layer/recording.h"
+#include "layer/commands/recording.h"
 
 /* A fence of the layer's own. */
 struct sb_fence {

@@ -1,6 +1,6 @@
 /* The hooks of commands that are recorded. They run once per draw, so they do as little as can be.
  */
-#include "layer/command_buffers.h"
+#include "layer/commands/command_buffers.h"
 
 struct target {
     struct sb_command_buffer *buffer; /* NULL if the layer has lost track of it */

@@ -1,6 +1,6 @@
-#include "layer/recording.h"
+#include "layer/commands/recording.h"
 
-#include "layer/command_contexts.h"
+#include "layer/commands/command_contexts.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* The log of what a command buffer does with watched pipelines, from which hits get their command.
  */
-#ifndef SB_LAYER_RECORDING_H
-#define SB_LAYER_RECORDING_H
+#ifndef SB_LAYER_COMMANDS_RECORDING_H
+#define SB_LAYER_COMMANDS_RECORDING_H
 
-#include "layer/labels.h"
-#include "layer/watch.h"
+#include "layer/common/labels.h"
+#include "layer/contexts/watch.h"
 
 enum sb_bind_point {
     SB_BIND_GRAPHICS,

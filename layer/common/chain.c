@@ -1,4 +1,4 @@
-#include "layer/chain.h"
+#include "layer/common/chain.h"
 
 #include "generated/vulkan_tables.h"
 

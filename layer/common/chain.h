@@ -1,8 +1,8 @@
 /* Reading pNext chains and extension lists, and editing copies of them. */
-#ifndef SB_LAYER_CHAIN_H
-#define SB_LAYER_CHAIN_H
+#ifndef SB_LAYER_COMMON_CHAIN_H
+#define SB_LAYER_COMMON_CHAIN_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <vulkan/vulkan_core.h>
 

@@ -1,6 +1,6 @@
 /* The Vulkan commands that the layer intercepts or calls. The hook of vkName is sb_Name. */
-#ifndef SB_LAYER_COMMANDS_H
-#define SB_LAYER_COMMANDS_H
+#ifndef SB_LAYER_COMMON_COMMAND_TABLE_H
+#define SB_LAYER_COMMON_COMMAND_TABLE_H
 
 #include "generated/vulkan_tables.h"
 

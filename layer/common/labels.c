@@ -1,4 +1,4 @@
-#include "layer/labels.h"
+#include "layer/common/labels.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Stacks of debug labels. Nodes are immutable and counted, so keeping a stack costs one count. */
-#ifndef SB_LAYER_LABELS_H
-#define SB_LAYER_LABELS_H
+#ifndef SB_LAYER_COMMON_LABELS_H
+#define SB_LAYER_COMMON_LABELS_H
 
 #include "report/event.h"
 

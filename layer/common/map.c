@@ -1,4 +1,4 @@
-#include "layer/map.h"
+#include "layer/common/map.h"
 
 #include <stdlib.h>
 

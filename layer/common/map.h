@@ -1,7 +1,7 @@
 /* A thread-safe map from a Vulkan handle to a pointer, which it does not own. A key may be put
  * twice, since non-dispatchable handles need not be unique. */
-#ifndef SB_LAYER_MAP_H
-#define SB_LAYER_MAP_H
+#ifndef SB_LAYER_COMMON_MAP_H
+#define SB_LAYER_COMMON_MAP_H
 
 #include <pthread.h>
 #include <stdatomic.h>

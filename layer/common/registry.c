@@ -1,4 +1,4 @@
-#include "layer/registry.h"
+#include "layer/common/registry.h"
 
 static struct sb_registration **link_to(struct sb_registry *registry, uint64_t key)
 {

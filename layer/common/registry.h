@@ -1,8 +1,8 @@
 /* Finds the layer's record of an instance or a device. Unlike a map it needs no memory, so adding
  * cannot fail: by then the object exists below, and the loader does not survive our destroying it.
  * Thread-safe. */
-#ifndef SB_LAYER_REGISTRY_H
-#define SB_LAYER_REGISTRY_H
+#ifndef SB_LAYER_COMMON_REGISTRY_H
+#define SB_LAYER_COMMON_REGISTRY_H
 
 #include <pthread.h>
 #include <stdint.h>

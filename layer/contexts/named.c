@@ -1,8 +1,8 @@
-#include "layer/named.h"
+#include "layer/contexts/named.h"
 
-#include "layer/command_buffers.h"
-#include "layer/queues.h"
-#include "layer/watch.h"
+#include "layer/commands/command_buffers.h"
+#include "layer/commands/queues.h"
+#include "layer/contexts/watch.h"
 
 #include <stdlib.h>
 #include <string.h>

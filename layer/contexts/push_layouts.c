@@ -1,4 +1,4 @@
-#include "layer/push_layouts.h"
+#include "layer/contexts/push_layouts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,10 +2,10 @@
  *
  * Bound sets and push constants carry over only between identical ranges, so the new ranges depend
  * on nothing but the application's, whether or not a watched shader uses them. */
-#ifndef SB_LAYER_PUSH_LAYOUTS_H
-#define SB_LAYER_PUSH_LAYOUTS_H
+#ifndef SB_LAYER_CONTEXTS_PUSH_LAYOUTS_H
+#define SB_LAYER_CONTEXTS_PUSH_LAYOUTS_H
 
-#include "layer/pushing.h"
+#include "layer/contexts/pushing.h"
 
 /* A stage is in one range only, and there is a bit for each. */
 #define SB_MAX_PUSH_RANGES 32

@@ -1,8 +1,8 @@
-#include "layer/pushing.h"
+#include "layer/contexts/pushing.h"
 
-#include "layer/chain.h"
-#include "layer/pipeline_info.h"
-#include "layer/push_layouts.h"
+#include "layer/common/chain.h"
+#include "layer/pipelines/pipeline_info.h"
+#include "layer/contexts/push_layouts.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
  *
  * A shader that reads an address which was not pushed writes to a wild place. So a stage takes one
  * only if its route asks for that, and everything else counts hits by pipeline. */
-#ifndef SB_LAYER_PUSHING_H
-#define SB_LAYER_PUSHING_H
+#ifndef SB_LAYER_CONTEXTS_PUSHING_H
+#define SB_LAYER_CONTEXTS_PUSHING_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 struct sb_pipeline_info;
 struct sb_watch;

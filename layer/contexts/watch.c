@@ -1,6 +1,6 @@
-#include "layer/watch.h"
+#include "layer/contexts/watch.h"
 
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>

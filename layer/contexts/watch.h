@@ -1,10 +1,10 @@
 /* A watch is one instrumented stage of one pipeline, with its context. */
-#ifndef SB_LAYER_WATCH_H
-#define SB_LAYER_WATCH_H
+#ifndef SB_LAYER_CONTEXTS_WATCH_H
+#define SB_LAYER_CONTEXTS_WATCH_H
 
-#include "layer/code.h"
-#include "layer/named.h"
-#include "layer/pushing.h"
+#include "layer/shaders/code.h"
+#include "layer/contexts/named.h"
+#include "layer/contexts/pushing.h"
 
 struct sb_watched_site {
     struct sb_site_reader reader;

@@ -1,6 +1,6 @@
-#include "layer/breakpoint_states.h"
+#include "layer/debugger/breakpoint_states.h"
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 #include <string.h>
 #include <xxhash.h>

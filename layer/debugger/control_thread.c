@@ -1,7 +1,7 @@
-#include "layer/control.h"
+#include "layer/debugger/control_thread.h"
 
-#include "layer/control_outbox.h"
-#include "layer/os.h"
+#include "layer/debugger/outbox.h"
+#include "os/os.h"
 #include "report/json_tree.h"
 
 #include <stdatomic.h>

@@ -1,9 +1,9 @@
 /* The control socket and its thread: one of each for the process. It knows clients and lines, and
  * nothing of Vulkan. The one client that has attached is the debugger. */
-#ifndef SB_LAYER_CONTROL_H
-#define SB_LAYER_CONTROL_H
+#ifndef SB_LAYER_DEBUGGER_CONTROL_THREAD_H
+#define SB_LAYER_DEBUGGER_CONTROL_THREAD_H
 
-#include "layer/request.h"
+#include "layer/debugger/request.h"
 
 #include <stdint.h>
 

@@ -1,10 +1,10 @@
-#include "layer/steering.h"
+#include "layer/debugger/debugger_control.h"
 
-#include "layer/completion.h"
-#include "layer/control.h"
+#include "layer/queue/completion.h"
+#include "layer/debugger/control_thread.h"
 #include "layer/exit.h"
-#include "layer/os.h"
-#include "layer/replies.h"
+#include "os/os.h"
+#include "layer/debugger/replies.h"
 
 #include <stdlib.h>
 #include <utlist.h>

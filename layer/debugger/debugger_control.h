@@ -1,10 +1,10 @@
 /* What the whole process has been asked through the control socket, and the instances that obey.
  * Locks are taken in this order: the steering's, an instance's, a device's. */
-#ifndef SB_LAYER_STEERING_H
-#define SB_LAYER_STEERING_H
+#ifndef SB_LAYER_DEBUGGER_DEBUGGER_CONTROL_H
+#define SB_LAYER_DEBUGGER_DEBUGGER_CONTROL_H
 
-#include "layer/device.h"
-#include "layer/request.h"
+#include "layer/device/device.h"
+#include "layer/debugger/request.h"
 
 /* These take any instance or device, and do nothing unless its settings ask for steering. */
 void sb_join_steering(struct sb_instance *instance);

@@ -1,4 +1,4 @@
-#include "layer/control_outbox.h"
+#include "layer/debugger/outbox.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The bytes that wait for one client. It starts zeroed, and its owner does the locking. */
-#ifndef SB_LAYER_CONTROL_OUTBOX_H
-#define SB_LAYER_CONTROL_OUTBOX_H
+#ifndef SB_LAYER_DEBUGGER_OUTBOX_H
+#define SB_LAYER_DEBUGGER_OUTBOX_H
 
-#include "layer/control_os.h"
+#include "os/server.h"
 
 /* With more than this waiting, droppable lines are dropped. */
 #define SB_OUTBOX_LAGGING ((size_t)4 << 20)

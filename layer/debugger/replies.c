@@ -1,8 +1,8 @@
-#include "layer/replies.h"
+#include "layer/debugger/replies.h"
 
-#include "layer/control.h"
-#include "layer/os.h"
-#include "layer/watch.h"
+#include "layer/debugger/control_thread.h"
+#include "os/os.h"
+#include "layer/contexts/watch.h"
 #include "report/json_tree.h"
 
 #include <string.h>

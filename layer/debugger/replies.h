@@ -1,8 +1,8 @@
 /* Carries out the requests of the control socket. See docs/control.md. */
-#ifndef SB_LAYER_REPLIES_H
-#define SB_LAYER_REPLIES_H
+#ifndef SB_LAYER_DEBUGGER_REPLIES_H
+#define SB_LAYER_DEBUGGER_REPLIES_H
 
-#include "layer/steering.h"
+#include "layer/debugger/debugger_control.h"
 
 /* The reply's line, in the arena. NULL when out of memory. */
 const char *sb_reply(struct sb_arena *arena, struct sb_steering *steering,

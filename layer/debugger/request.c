@@ -1,4 +1,4 @@
-#include "layer/request.h"
+#include "layer/debugger/request.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What a client of the control socket may ask: one line each. See docs/control.md. */
-#ifndef SB_LAYER_REQUEST_H
-#define SB_LAYER_REQUEST_H
+#ifndef SB_LAYER_DEBUGGER_REQUEST_H
+#define SB_LAYER_DEBUGGER_REQUEST_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #define SB_CONTROL_PROTOCOL 1
 #define SB_MAX_REQUEST_BYTES 4096

@@ -1,12 +1,12 @@
 /* The layer's state for a VkDevice. */
-#ifndef SB_LAYER_DEVICE_H
-#define SB_LAYER_DEVICE_H
+#ifndef SB_LAYER_DEVICE_DEVICE_H
+#define SB_LAYER_DEVICE_DEVICE_H
 
-#include "layer/features.h"
-#include "layer/map.h"
-#include "layer/memory.h"
-#include "layer/pause.h"
-#include "layer/tools.h"
+#include "layer/device/features.h"
+#include "layer/common/map.h"
+#include "layer/device/memory.h"
+#include "layer/hits/pause.h"
+#include "layer/device/tools.h"
 
 struct sb_device {
     VkDevice handle;

@@ -1,6 +1,6 @@
-#include "layer/features.h"
+#include "layer/device/features.h"
 
-#include "layer/chain.h"
+#include "layer/common/chain.h"
 
 #include <string.h>
 

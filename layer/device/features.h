@@ -1,9 +1,9 @@
 /* Turns on what instrumented shaders need from a device, in copies of the application's structs. */
-#ifndef SB_LAYER_FEATURES_H
-#define SB_LAYER_FEATURES_H
+#ifndef SB_LAYER_DEVICE_FEATURES_H
+#define SB_LAYER_DEVICE_FEATURES_H
 
-#include "layer/instance.h"
-#include "layer/policy.h"
+#include "layer/device/instance.h"
+#include "layer/settings/policy.h"
 
 /* What instrumented shaders may do on a device. */
 struct sb_abilities {

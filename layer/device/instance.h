@@ -1,12 +1,12 @@
 /* The layer's state for a VkInstance. */
-#ifndef SB_LAYER_INSTANCE_H
-#define SB_LAYER_INSTANCE_H
+#ifndef SB_LAYER_DEVICE_INSTANCE_H
+#define SB_LAYER_DEVICE_INSTANCE_H
 
-#include "layer/breakpoint_states.h"
-#include "layer/commands.h"
-#include "layer/delivery.h"
-#include "layer/registry.h"
-#include "layer/settings.h"
+#include "layer/debugger/breakpoint_states.h"
+#include "layer/common/command_table.h"
+#include "layer/output/delivery.h"
+#include "layer/common/registry.h"
+#include "layer/settings/settings.h"
 
 struct sb_instance {
     VkInstance handle;

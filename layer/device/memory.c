@@ -1,7 +1,7 @@
-#include "layer/memory.h"
+#include "layer/device/memory.h"
 
-#include "layer/device.h"
-#include "layer/os.h"
+#include "layer/device/device.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>

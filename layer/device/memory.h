@@ -1,6 +1,6 @@
 /* Host-visible memory for contexts, cut from a few large buffers. Thread-safe. */
-#ifndef SB_LAYER_MEMORY_H
-#define SB_LAYER_MEMORY_H
+#ifndef SB_LAYER_DEVICE_MEMORY_H
+#define SB_LAYER_DEVICE_MEMORY_H
 
 #include <pthread.h>
 #include <stdbool.h>

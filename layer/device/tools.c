@@ -1,6 +1,6 @@
-#include "layer/tools.h"
+#include "layer/device/tools.h"
 
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <stdio.h>
 #include <string.h>

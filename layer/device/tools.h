@@ -2,10 +2,10 @@
  *
  * A capture taken below the layer would hold the addresses of its records. In a replay nothing is
  * there, so the shaders would write into the void. Under such a tool no shader is instrumented. */
-#ifndef SB_LAYER_TOOLS_H
-#define SB_LAYER_TOOLS_H
+#ifndef SB_LAYER_DEVICE_TOOLS_H
+#define SB_LAYER_DEVICE_TOOLS_H
 
-#include "layer/features.h"
+#include "layer/device/features.h"
 
 #include <vulkan/vk_layer.h>
 

@@ -1,7 +1,7 @@
-#include "layer/attribution.h"
+#include "layer/hits/attribution.h"
 
-#include "layer/execution_sets.h"
-#include "layer/queues.h"
+#include "layer/hits/execution_sets.h"
+#include "layer/commands/queues.h"
 
 #include <string.h>
 

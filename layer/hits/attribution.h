@@ -1,8 +1,8 @@
 /* Works out which recorded commands can have caused a pipeline's hits. */
-#ifndef SB_LAYER_ATTRIBUTION_H
-#define SB_LAYER_ATTRIBUTION_H
+#ifndef SB_LAYER_HITS_ATTRIBUTION_H
+#define SB_LAYER_HITS_ATTRIBUTION_H
 
-#include "layer/queues.h"
+#include "layer/commands/queues.h"
 
 /* Zeroed to start. */
 struct sb_tally {

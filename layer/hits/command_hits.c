@@ -2,10 +2,10 @@
  * writes a record before its count, so counts are read first, and every counted record is then
  * found. A record that is ahead of its count is taken as a hit at once, and the count catches up.
  */
-#include "layer/command_hits.h"
+#include "layer/hits/command_hits.h"
 
-#include "layer/command_contexts.h"
-#include "spirv/memo.h"
+#include "layer/commands/command_contexts.h"
+#include "base/memo.h"
 
 #define HALVES(value) (uint32_t)(value), (uint32_t)((uint64_t)(value) >> 32)
 

@@ -1,9 +1,9 @@
 /* attribution=command: finds new hits in commands' contexts, and matches records to them. All of
  * it runs under the device's lock, as a job of the arena. */
-#ifndef SB_LAYER_COMMAND_HITS_H
-#define SB_LAYER_COMMAND_HITS_H
+#ifndef SB_LAYER_HITS_COMMAND_HITS_H
+#define SB_LAYER_HITS_COMMAND_HITS_H
 
-#include "layer/attribution.h"
+#include "layer/hits/attribution.h"
 
 /* One command's new hits at one site. */
 struct sb_share {

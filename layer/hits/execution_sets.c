@@ -1,6 +1,6 @@
-#include "layer/execution_sets.h"
+#include "layer/hits/execution_sets.h"
 
-#include "layer/attribution.h"
+#include "layer/hits/attribution.h"
 
 bool sb_has_selecting_work(const struct sb_device *device, enum sb_progress progress)
 {

@@ -3,10 +3,10 @@
  * A set can change after the commands that use it were recorded, and only the device knows which
  * members it picks. So any work that selects counts as running all that were ever put in a set.
  * The caller holds the device's lock. */
-#ifndef SB_LAYER_EXECUTION_SETS_H
-#define SB_LAYER_EXECUTION_SETS_H
+#ifndef SB_LAYER_HITS_EXECUTION_SETS_H
+#define SB_LAYER_HITS_EXECUTION_SETS_H
 
-#include "layer/queues.h"
+#include "layer/commands/queues.h"
 
 /* True if work that selects is in flight and has come at least this far. */
 bool sb_has_selecting_work(const struct sb_device *device, enum sb_progress progress);

@@ -1,8 +1,8 @@
-#include "layer/pause.h"
+#include "layer/hits/pause.h"
 
-#include "layer/os.h"
-#include "layer/queues.h"
-#include "spirv/switchboard.h"
+#include "os/os.h"
+#include "layer/commands/queues.h"
+#include "spirv/abi/control_block.h"
 
 #define CPU_TIMEOUT_MS 60000
 /* Windows resets a GPU after 2 s, and Linux's i915 after 640 ms if other work is waiting. */

@@ -1,9 +1,9 @@
-/* The host's side of a device's switchboard (spirv/switchboard.h), and the pause in progress.
+/* The host's side of a device's switchboard (spirv/abi/control_block.h), and the pause in progress.
  * Only a reading begins and ends a pause, so its events go out like any others. */
-#ifndef SB_LAYER_PAUSE_H
-#define SB_LAYER_PAUSE_H
+#ifndef SB_LAYER_HITS_PAUSE_H
+#define SB_LAYER_HITS_PAUSE_H
 
-#include "layer/memory.h"
+#include "layer/device/memory.h"
 #include "report/event.h"
 
 /* What the user and the debugger ask for. */

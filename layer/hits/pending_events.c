@@ -1,6 +1,6 @@
-#include "layer/notices.h"
+#include "layer/hits/pending_events.h"
 
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <utlist.h>

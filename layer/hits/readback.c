@@ -1,9 +1,9 @@
-#include "layer/reading.h"
+#include "layer/hits/readback.h"
 
-#include "layer/command_hits.h"
-#include "layer/execution_sets.h"
-#include "layer/os.h"
-#include "layer/queues.h"
+#include "layer/hits/command_hits.h"
+#include "layer/hits/execution_sets.h"
+#include "os/os.h"
+#include "layer/commands/queues.h"
 #include "report/printf.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* One look at the contexts: turns new counts into hit events, and delivers them. */
-#ifndef SB_LAYER_READING_H
-#define SB_LAYER_READING_H
+#ifndef SB_LAYER_HITS_READBACK_H
+#define SB_LAYER_HITS_READBACK_H
 
-#include "layer/watch.h"
+#include "layer/contexts/watch.h"
 
 /* What one site has to say. The log gets every read; messengers and stderr get fewer. */
 struct sb_notice {

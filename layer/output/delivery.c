@@ -1,10 +1,10 @@
-#include "layer/delivery.h"
+#include "layer/output/delivery.h"
 
-#include "layer/control.h"
-#include "layer/log_rescue.h"
-#include "layer/message.h"
-#include "layer/os.h"
-#include "layer/tools.h"
+#include "layer/debugger/control_thread.h"
+#include "layer/output/log_rescue.h"
+#include "layer/output/message.h"
+#include "os/os.h"
+#include "layer/device/tools.h"
 
 #include <stdlib.h>
 #include <string.h>

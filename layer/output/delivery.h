@@ -1,10 +1,10 @@
 /* Gets events out: to the application's messengers, to stderr, to the log and to a
  * debugger. Thread-safe. Messengers need a Vulkan call of the application's, and no lock held. */
-#ifndef SB_LAYER_DELIVERY_H
-#define SB_LAYER_DELIVERY_H
+#ifndef SB_LAYER_OUTPUT_DELIVERY_H
+#define SB_LAYER_OUTPUT_DELIVERY_H
 
-#include "layer/log_file.h"
-#include "layer/settings.h"
+#include "layer/output/log_file.h"
+#include "layer/settings/settings.h"
 #include "report/event.h"
 
 #include <pthread.h>

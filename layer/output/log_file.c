@@ -1,7 +1,7 @@
-#include "layer/log_file.h"
+#include "layer/output/log_file.h"
 
-#include "layer/log_rescue.h"
-#include "layer/os.h"
+#include "layer/output/log_rescue.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdlib.h>

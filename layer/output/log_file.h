@@ -3,8 +3,8 @@
  * A kill or a full disk can cut one write short. Whoever writes next finds the stump before its own
  * line and turns it into spaces. No write takes a file lock, so a stopped process holds nobody up.
  */
-#ifndef SB_LAYER_LOG_FILE_H
-#define SB_LAYER_LOG_FILE_H
+#ifndef SB_LAYER_OUTPUT_LOG_FILE_H
+#define SB_LAYER_OUTPUT_LOG_FILE_H
 
 #include <pthread.h>
 #include <stdbool.h>

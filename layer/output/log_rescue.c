@@ -1,4 +1,4 @@
-#include "layer/log_rescue.h"
+#include "layer/output/log_rescue.h"
 
 #ifdef _WIN32
 void sb_open_log_editor(struct sb_log_file *log, const char *path)
@@ -18,8 +18,8 @@ void sb_tell_run(const char *run_id, const char *message)
     (void)run_id, (void)message;
 }
 #else
-#include "layer/control_socket.h"
-#include "layer/os.h"
+#include "os/socket.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>

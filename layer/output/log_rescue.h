@@ -1,8 +1,8 @@
 /* What is done for a log that has been deleted or cannot be written. On Windows, nothing. */
-#ifndef SB_LAYER_LOG_RESCUE_H
-#define SB_LAYER_LOG_RESCUE_H
+#ifndef SB_LAYER_OUTPUT_LOG_RESCUE_H
+#define SB_LAYER_OUTPUT_LOG_RESCUE_H
 
-#include "layer/log_file.h"
+#include "layer/output/log_file.h"
 
 /* Where `shaderbreak run` listens, followed by its run_id: an abstract socket needs no disk. */
 #define SB_RUN_SOCKET_PREFIX "@shaderbreak-run-"

@@ -1,4 +1,4 @@
-#include "layer/message.h"
+#include "layer/output/message.h"
 
 #include "report/strings.h"
 

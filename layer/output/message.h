@@ -1,6 +1,6 @@
 /* An event in the form that a debug-utils messenger takes. */
-#ifndef SB_LAYER_MESSAGE_H
-#define SB_LAYER_MESSAGE_H
+#ifndef SB_LAYER_OUTPUT_MESSAGE_H
+#define SB_LAYER_OUTPUT_MESSAGE_H
 
 #include "report/event.h"
 

@@ -1,4 +1,4 @@
-#include "layer/deferral.h"
+#include "layer/pipelines/deferral.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Deferred host operations: a call's second half runs when the driver has completed the first, and
  * before any thread can learn that it has. */
-#ifndef SB_LAYER_DEFERRAL_H
-#define SB_LAYER_DEFERRAL_H
+#ifndef SB_LAYER_PIPELINES_DEFERRAL_H
+#define SB_LAYER_PIPELINES_DEFERRAL_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 struct sb_deferrable {
     size_t context_size;

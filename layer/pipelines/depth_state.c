@@ -1,6 +1,6 @@
-#include "layer/depth_state.h"
+#include "layer/pipelines/depth_state.h"
 
-#include "layer/chain.h"
+#include "layer/common/chain.h"
 
 static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
 {

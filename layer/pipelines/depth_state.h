@@ -1,6 +1,6 @@
 /* What a graphics pipeline's state says about testing depth before its fragment shader runs. */
-#ifndef SB_LAYER_DEPTH_STATE_H
-#define SB_LAYER_DEPTH_STATE_H
+#ifndef SB_LAYER_PIPELINES_DEPTH_STATE_H
+#define SB_LAYER_PIPELINES_DEPTH_STATE_H
 
 #include <stdbool.h>
 #include <vulkan/vulkan_core.h>

@@ -1,9 +1,9 @@
-#include "layer/pipeline_binaries.h"
+#include "layer/pipelines/pipeline_binaries.h"
 
-#include "layer/chain.h"
-#include "layer/identifiers.h"
-#include "layer/os.h"
-#include "layer/policy.h"
+#include "layer/common/chain.h"
+#include "layer/shaders/identifiers.h"
+#include "os/os.h"
+#include "layer/settings/policy.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Pipeline binaries. None ever holds an address: those of a watched pipeline are taken from a twin
  * that is not instrumented. Keys steer the application away from binaries that have sites, and a
  * mark on their data gives them away if it loads them all the same. */
-#ifndef SB_LAYER_PIPELINE_BINARIES_H
-#define SB_LAYER_PIPELINE_BINARIES_H
+#ifndef SB_LAYER_PIPELINES_PIPELINE_BINARIES_H
+#define SB_LAYER_PIPELINES_PIPELINE_BINARIES_H
 
-#include "layer/pipeline_info.h"
+#include "layer/pipelines/pipeline_info.h"
 
 /* For every pipeline that was created, once its watches have been added. `has_sites` is about its
  * own stages. Takes the twin, if there is one, and reports a pipeline that was loaded with sites.

@@ -1,6 +1,6 @@
-#include "layer/pipeline_info.h"
+#include "layer/pipelines/pipeline_info.h"
 
-#include "layer/chain.h"
+#include "layer/common/chain.h"
 
 size_t sb_pipeline_info_size(VkStructureType type)
 {

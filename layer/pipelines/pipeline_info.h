@@ -1,8 +1,8 @@
 /* Reads any kind of pipeline's create info, and never a member that Vulkan says is ignored. */
-#ifndef SB_LAYER_PIPELINE_INFO_H
-#define SB_LAYER_PIPELINE_INFO_H
+#ifndef SB_LAYER_PIPELINES_PIPELINE_INFO_H
+#define SB_LAYER_PIPELINES_PIPELINE_INFO_H
 
-#include "layer/watch.h"
+#include "layer/contexts/watch.h"
 
 /* The head that every kind starts with. */
 struct sb_pipeline_info {

@@ -1,12 +1,12 @@
 /* Pipeline creation: sends edited copies down, and the originals if the driver refuses those. */
-#include "layer/chain.h"
-#include "layer/completion.h"
-#include "layer/deferral.h"
-#include "layer/depth_state.h"
-#include "layer/identifiers.h"
-#include "layer/pipeline_binaries.h"
-#include "layer/pipeline_info.h"
-#include "layer/stage.h"
+#include "layer/common/chain.h"
+#include "layer/queue/completion.h"
+#include "layer/pipelines/deferral.h"
+#include "layer/pipelines/depth_state.h"
+#include "layer/shaders/identifiers.h"
+#include "layer/pipelines/pipeline_binaries.h"
+#include "layer/pipelines/pipeline_info.h"
+#include "layer/pipelines/stage.h"
 
 #include <utlist.h>
 

@@ -1,7 +1,7 @@
-#include "layer/shader_binaries.h"
+#include "layer/pipelines/shader_binaries.h"
 
-#include "layer/chain.h"
-#include "layer/policy.h"
+#include "layer/common/chain.h"
+#include "layer/settings/policy.h"
 
 #include <stdlib.h>
 #include <string.h>

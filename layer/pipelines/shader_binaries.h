@@ -6,10 +6,10 @@
  * With settings that watch nothing, the UUID is the driver's, and so are unchanged shaders'
  * binaries.
  */
-#ifndef SB_LAYER_SHADER_BINARIES_H
-#define SB_LAYER_SHADER_BINARIES_H
+#ifndef SB_LAYER_PIPELINES_SHADER_BINARIES_H
+#define SB_LAYER_PIPELINES_SHADER_BINARIES_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 struct sb_shader_binary;
 

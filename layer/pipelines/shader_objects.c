@@ -1,11 +1,11 @@
 /* Shader object creation: sends edited copies down, and plain ones if the driver refuses those. */
-#include "layer/shader_objects.h"
+#include "layer/pipelines/shader_objects.h"
 
-#include "layer/chain.h"
-#include "layer/completion.h"
-#include "layer/policy.h"
-#include "layer/shader_binaries.h"
-#include "layer/stage.h"
+#include "layer/common/chain.h"
+#include "layer/queue/completion.h"
+#include "layer/settings/policy.h"
+#include "layer/pipelines/shader_binaries.h"
+#include "layer/pipelines/stage.h"
 
 #include <stdlib.h>
 #include <string.h>

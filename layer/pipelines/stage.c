@@ -1,8 +1,8 @@
-#include "layer/stage.h"
+#include "layer/pipelines/stage.h"
 
-#include "layer/breakpoint_reports.h"
-#include "layer/chain.h"
-#include "layer/policy.h"
+#include "layer/shaders/breakpoint_reports.h"
+#include "layer/common/chain.h"
+#include "layer/settings/policy.h"
 
 #include <stdio.h>
 #include <string.h>

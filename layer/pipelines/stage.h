@@ -1,8 +1,8 @@
 /* One shader stage of a pipeline on its way to the driver. */
-#ifndef SB_LAYER_STAGE_H
-#define SB_LAYER_STAGE_H
+#ifndef SB_LAYER_PIPELINES_STAGE_H
+#define SB_LAYER_PIPELINES_STAGE_H
 
-#include "layer/watch.h"
+#include "layer/contexts/watch.h"
 
 /* Zeroed to start. */
 struct sb_stage_plan {

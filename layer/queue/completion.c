@@ -1,8 +1,8 @@
-#include "layer/completion.h"
+#include "layer/queue/completion.h"
 
-#include "layer/notices.h"
-#include "layer/os.h"
-#include "layer/queues.h"
+#include "layer/hits/pending_events.h"
+#include "os/os.h"
+#include "layer/commands/queues.h"
 
 #include <time.h>
 #include <utlist.h>

@@ -1,8 +1,8 @@
 /* Decides which work has finished, and gets its hits out. It never waits for the device. */
-#ifndef SB_LAYER_COMPLETION_H
-#define SB_LAYER_COMPLETION_H
+#ifndef SB_LAYER_QUEUE_COMPLETION_H
+#define SB_LAYER_QUEUE_COMPLETION_H
 
-#include "layer/watch.h"
+#include "layer/contexts/watch.h"
 
 enum sb_occasion {
     SB_POLL,           /* a convenient moment */

@@ -1,8 +1,8 @@
-#include "layer/waiting.h"
+#include "layer/queue/waiting.h"
 
-#include "layer/completion.h"
-#include "layer/os.h"
-#include "layer/queues.h"
+#include "layer/queue/completion.h"
+#include "os/os.h"
+#include "layer/commands/queues.h"
 
 #define SLICES_PER_HANG 4
 #define STEERED_SLICE_NANOSECONDS 15000000 /* so that a pause is reported at once */

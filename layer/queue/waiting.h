@@ -1,9 +1,9 @@
 /* Cuts the application's long waits into short ones, so that a hung shader's hits come out on the
  * thread that waits for it. These call messengers: hold no lock. */
-#ifndef SB_LAYER_WAITING_H
-#define SB_LAYER_WAITING_H
+#ifndef SB_LAYER_QUEUE_WAITING_H
+#define SB_LAYER_QUEUE_WAITING_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 /* A wait for fences, or else for semaphores. */
 struct sb_wait {

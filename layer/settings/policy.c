@@ -1,7 +1,7 @@
-#include "layer/policy.h"
+#include "layer/settings/policy.h"
 
-#include "layer/os.h"
-#include "spirv/check.h"
+#include "os/os.h"
+#include "spirv/check/check.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* What the settings ask for one shader. */
-#ifndef SB_LAYER_POLICY_H
-#define SB_LAYER_POLICY_H
+#ifndef SB_LAYER_SETTINGS_POLICY_H
+#define SB_LAYER_SETTINGS_POLICY_H
 
-#include "layer/settings.h"
-#include "spirv/rewrite.h"
+#include "layer/settings/settings.h"
+#include "spirv/passes/rewrite.h"
 
 /* False if nothing of any shader is reported, so that devices can be left alone. */
 bool sb_watches_anything(const struct sb_settings *settings);

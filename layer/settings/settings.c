@@ -1,7 +1,7 @@
-#include "layer/settings.h"
+#include "layer/settings/settings.h"
 
 #include "report/strings.h"
-#include "spirv/probe.h"
+#include "spirv/sites/plan.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The settings: one table that defines them, and their values for one instance. */
-#ifndef SB_LAYER_SETTINGS_H
-#define SB_LAYER_SETTINGS_H
+#ifndef SB_LAYER_SETTINGS_SETTINGS_H
+#define SB_LAYER_SETTINGS_SETTINGS_H
 
-#include "spirv/breakpoints.h"
+#include "spirv/sites/breakpoints.h"
 
 #include <stdatomic.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
-#include "layer/settings_sources.h"
+#include "layer/settings/sources.h"
 
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef SB_LAYER_SETTINGS_SOURCES_H
 #define SB_LAYER_SETTINGS_SOURCES_H
 
-#include "layer/settings.h"
+#include "layer/settings/settings.h"
 
 #include <vulkan/vulkan_core.h>
 

@@ -1,4 +1,4 @@
-#include "layer/breakpoint_reports.h"
+#include "layer/shaders/breakpoint_reports.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -1,10 +1,10 @@
-#include "layer/code.h"
+#include "layer/shaders/code.h"
 
-#include "layer/module_reports.h"
-#include "layer/policy.h"
-#include "layer/symbols.h"
-#include "spirv/build_id.h"
-#include "spirv/check.h"
+#include "layer/shaders/module_reports.h"
+#include "layer/settings/policy.h"
+#include "layer/shaders/symbols.h"
+#include "spirv/debuginfo/build_id.h"
+#include "spirv/check/check.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

@@ -1,9 +1,9 @@
 /* SPIR-V that the application has handed over and that the layer may change. */
-#ifndef SB_LAYER_CODE_H
-#define SB_LAYER_CODE_H
+#ifndef SB_LAYER_SHADERS_CODE_H
+#define SB_LAYER_SHADERS_CODE_H
 
-#include "layer/device.h"
-#include "spirv/rewrite.h"
+#include "layer/device/device.h"
+#include "spirv/passes/rewrite.h"
 
 #define SB_DRIVER_REFUSED "the driver refused the rewritten shader"
 

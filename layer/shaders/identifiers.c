@@ -1,7 +1,7 @@
-#include "layer/identifiers.h"
+#include "layer/shaders/identifiers.h"
 
-#include "layer/chain.h"
-#include "layer/code.h"
+#include "layer/common/chain.h"
+#include "layer/shaders/code.h"
 
 #include <xxhash.h>
 

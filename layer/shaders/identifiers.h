@@ -1,10 +1,10 @@
 /* Shader module identifiers. One stands for code that the layer cannot see, so it reaches the
  * driver only if this device gave it out for a module with nothing to watch. Any other gets
  * VK_PIPELINE_COMPILE_REQUIRED, to which an application answers with the SPIR-V. */
-#ifndef SB_LAYER_IDENTIFIERS_H
-#define SB_LAYER_IDENTIFIERS_H
+#ifndef SB_LAYER_SHADERS_IDENTIFIERS_H
+#define SB_LAYER_SHADERS_IDENTIFIERS_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 /* NULL if the stage has code instead. */
 const VkPipelineShaderStageModuleIdentifierCreateInfoEXT *

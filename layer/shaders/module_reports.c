@@ -1,6 +1,6 @@
-#include "layer/module_reports.h"
+#include "layer/shaders/module_reports.h"
 
-#include "layer/policy.h"
+#include "layer/settings/policy.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -1,8 +1,8 @@
 /* Tells which modules the application has, and which globs of the setting `shaders` match none. */
-#ifndef SB_LAYER_MODULE_REPORTS_H
-#define SB_LAYER_MODULE_REPORTS_H
+#ifndef SB_LAYER_SHADERS_MODULE_REPORTS_H
+#define SB_LAYER_SHADERS_MODULE_REPORTS_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 /* Notes the globs that match it. Logs it, once for a device, if that may explain why something is
  * not watched: it has no break, or `break_at` or `shaders` is set. */

@@ -1,6 +1,6 @@
-#include "layer/symbol_folders.h"
+#include "layer/shaders/symbol_folders.h"
 
-#include "spirv/strip.h"
+#include "spirv/passes/strip.h"
 
 #include <errno.h>
 #include <string.h>

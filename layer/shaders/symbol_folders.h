@@ -1,10 +1,10 @@
 /* The files of the symbol folders: reading them without leaving the folders, and an index of them.
  */
-#ifndef SB_LAYER_SYMBOL_FOLDERS_H
-#define SB_LAYER_SYMBOL_FOLDERS_H
+#ifndef SB_LAYER_SHADERS_SYMBOL_FOLDERS_H
+#define SB_LAYER_SHADERS_SYMBOL_FOLDERS_H
 
-#include "layer/os.h"
-#include "spirv/build_id.h"
+#include "os/os.h"
+#include "spirv/debuginfo/build_id.h"
 
 #define SB_OUTSIDE_FOLDER (-1) /* an error beside the errno values */
 

@@ -1,10 +1,10 @@
-#include "layer/symbols.h"
+#include "layer/shaders/symbols.h"
 
-#include "layer/code.h"
-#include "layer/policy.h"
-#include "layer/symbol_folders.h"
-#include "spirv/strip.h"
-#include "spirv/twin.h"
+#include "layer/shaders/code.h"
+#include "layer/settings/policy.h"
+#include "layer/shaders/symbol_folders.h"
+#include "spirv/passes/strip.h"
+#include "spirv/passes/debug_module.h"
 
 #include <errno.h>
 #include <stdlib.h>

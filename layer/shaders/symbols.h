@@ -1,9 +1,9 @@
 /* Finds the debug twins of stripped modules in the folders of the setting `symbols`. Thread-safe.
  * It reports what it refuses, so call it with no lock held. */
-#ifndef SB_LAYER_SYMBOLS_H
-#define SB_LAYER_SYMBOLS_H
+#ifndef SB_LAYER_SHADERS_SYMBOLS_H
+#define SB_LAYER_SHADERS_SYMBOLS_H
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 /* The caller closes it. NULL if the settings name no folder that can be used. */
 struct sb_symbols *sb_open_symbols(struct sb_outlets *outlets);

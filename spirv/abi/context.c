@@ -1,4 +1,4 @@
-#include "spirv/context.h"
+#include "spirv/abi/context.h"
 
 #include <stdatomic.h>
 

@@ -7,10 +7,10 @@
  *   - a counter per site, written by the device alone and only ever growing.
  * The rings, one of records per site, are best kept in the host's.
  * No word has two writers, so the host never resets anything under a running shader. */
-#ifndef SB_SPIRV_CONTEXT_H
-#define SB_SPIRV_CONTEXT_H
+#ifndef SB_SPIRV_ABI_CONTEXT_H
+#define SB_SPIRV_ABI_CONTEXT_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

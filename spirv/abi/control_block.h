@@ -1,9 +1,9 @@
 /* The switchboard: the words by which the host steers all of a device's shaders while they run.
  * As in a context, they start zeroed and none has two writers. Pauses are numbered from 1. */
-#ifndef SB_SPIRV_SWITCHBOARD_H
-#define SB_SPIRV_SWITCHBOARD_H
+#ifndef SB_SPIRV_ABI_CONTROL_BLOCK_H
+#define SB_SPIRV_ABI_CONTROL_BLOCK_H
 
-#include "spirv/breakpoints.h"
+#include "spirv/sites/breakpoints.h"
 
 enum sb_switch {
     /* The host's. */

@@ -1,4 +1,4 @@
-#include "spirv/decode.h"
+#include "spirv/abi/decode.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Turns a record into values. Nothing in the record is trusted. The results own all that they point
  * to, in the arena, so they outlive the probe and the shader. */
-#ifndef SB_SPIRV_DECODE_H
-#define SB_SPIRV_DECODE_H
+#ifndef SB_SPIRV_ABI_DECODE_H
+#define SB_SPIRV_ABI_DECODE_H
 
-#include "spirv/probe.h"
+#include "spirv/sites/plan.h"
 
 struct sb_datum {
     const char *name; /* of a variable, a member or an invocation's id */

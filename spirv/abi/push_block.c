@@ -1,4 +1,4 @@
-#include "spirv/push_block.h"
+#include "spirv/abi/push_block.h"
 
 #define UNKNOWN_SIZE ((uint64_t)UINT32_MAX)
 #define MAX_TYPE_DEPTH 32

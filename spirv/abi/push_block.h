@@ -2,11 +2,11 @@
  *
  * An entry point may use one push block only. The application's block is left as it is, since its
  * type may serve elsewhere too; a longer copy is declared, and the code is pointed to that. */
-#ifndef SB_SPIRV_PUSH_BLOCK_H
-#define SB_SPIRV_PUSH_BLOCK_H
+#ifndef SB_SPIRV_ABI_PUSH_BLOCK_H
+#define SB_SPIRV_ABI_PUSH_BLOCK_H
 
-#include "spirv/entry_inputs.h"
-#include "spirv/flow.h"
+#include "spirv/ir/entry_inputs.h"
+#include "spirv/analysis/flow.h"
 
 /* Finds the entry point's push block, or 0 if it uses none. Returns why words at `offset` cannot be
  * added to it (a static text), or NULL. */

@@ -1,4 +1,4 @@
-#include "spirv/stack.h"
+#include "spirv/abi/stack.h"
 
 /* SPIR-V allows 255. Numbers of calls may fill the rest, so that variables never cost a frame. */
 #define MAX_PARAMETERS 254

@@ -5,10 +5,10 @@
  * rest, so nothing is loaded or stored until a site fires. A site is one more such call, to code
  * that writes every slot to the record; the host then works out from the numbers what each slot
  * meant. */
-#ifndef SB_SPIRV_STACK_H
-#define SB_SPIRV_STACK_H
+#ifndef SB_SPIRV_ABI_STACK_H
+#define SB_SPIRV_ABI_STACK_H
 
-#include "spirv/view.h"
+#include "spirv/variables/view.h"
 
 #define SB_NO_SLOT UINT32_MAX
 #define SB_MAX_RECORDED_WORDS 4096

@@ -1,6 +1,6 @@
-#include "spirv/assigned.h"
+#include "spirv/analysis/assigned.h"
 
-#include "spirv/loops.h"
+#include "spirv/analysis/loops.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Proves that a variable in memory has been given a value, across calls and counted loops. */
-#ifndef SB_SPIRV_ASSIGNED_H
-#define SB_SPIRV_ASSIGNED_H
+#ifndef SB_SPIRV_ANALYSIS_ASSIGNED_H
+#define SB_SPIRV_ANALYSIS_ASSIGNED_H
 
-#include "spirv/history.h"
-#include "spirv/shapes.h"
+#include "spirv/analysis/history.h"
+#include "spirv/analysis/value_types.h"
 
 /* The first two fields are set, and the rest zeroed. */
 struct sb_assignments {

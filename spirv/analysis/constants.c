@@ -1,4 +1,4 @@
-#include "spirv/constants.h"
+#include "spirv/analysis/constants.h"
 
 struct sb_constants {
     const struct sb_module *module;

@@ -1,8 +1,8 @@
 /* The values of a module's integer and bool constants in one pipeline. */
-#ifndef SB_SPIRV_CONSTANTS_H
-#define SB_SPIRV_CONSTANTS_H
+#ifndef SB_SPIRV_ANALYSIS_CONSTANTS_H
+#define SB_SPIRV_ANALYSIS_CONSTANTS_H
 
-#include "spirv/shader.h"
+#include "spirv/analysis/shader.h"
 
 struct sb_spec_value {
     uint32_t spec_id, value;

@@ -1,5 +1,5 @@
 /* Shapes from debug types. Their sizes and offsets are not used: glslang writes 0 for all. */
-#include "spirv/shape_building.h"
+#include "spirv/analysis/value_type_building.h"
 
 #include <string.h>
 

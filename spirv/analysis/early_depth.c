@@ -1,6 +1,6 @@
-#include "spirv/early_depth.h"
+#include "spirv/analysis/early_depth.h"
 
-#include "spirv/grammar.h"
+#include "spirv/ir/grammar.h"
 
 #include <string.h>
 

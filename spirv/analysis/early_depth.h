@@ -1,10 +1,10 @@
 /* A fragment shader that writes to memory runs even where the depth test will hide its fragment,
  * unless it asks for EarlyFragmentTests. So an instrumented one asks, where that changes no image.
  */
-#ifndef SB_SPIRV_EARLY_DEPTH_H
-#define SB_SPIRV_EARLY_DEPTH_H
+#ifndef SB_SPIRV_ANALYSIS_EARLY_DEPTH_H
+#define SB_SPIRV_ANALYSIS_EARLY_DEPTH_H
 
-#include "spirv/flow.h"
+#include "spirv/analysis/flow.h"
 
 enum sb_depth_test {
     SB_DEPTH_AS_IT_WAS, /* the shader asks already, or is of another stage */

@@ -1,6 +1,6 @@
-#include "spirv/flow.h"
+#include "spirv/analysis/flow.h"
 
-#include "spirv/grammar.h"
+#include "spirv/ir/grammar.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* An index of one entry point's code: who calls whom, where each instruction stands in the source,
  * and what touches each variable. It lives in one arena and points into the shader. */
-#ifndef SB_SPIRV_FLOW_H
-#define SB_SPIRV_FLOW_H
+#ifndef SB_SPIRV_ANALYSIS_FLOW_H
+#define SB_SPIRV_ANALYSIS_FLOW_H
 
-#include "spirv/constants.h"
-#include "spirv/dominators.h"
+#include "spirv/analysis/constants.h"
+#include "spirv/ir/dominators.h"
 
 #define SB_MAX_PATH_DEPTH 16
 

@@ -1,4 +1,4 @@
-#include "spirv/history.h"
+#include "spirv/analysis/history.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Which writes to a variable can have been the last when an instruction is reached. */
-#ifndef SB_SPIRV_HISTORY_H
-#define SB_SPIRV_HISTORY_H
+#ifndef SB_SPIRV_ANALYSIS_HISTORY_H
+#define SB_SPIRV_ANALYSIS_HISTORY_H
 
-#include "spirv/flow.h"
+#include "spirv/analysis/flow.h"
 
 struct sb_leaves {
     uint32_t first, end;

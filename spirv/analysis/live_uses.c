@@ -1,8 +1,8 @@
-#include "spirv/live_uses.h"
+#include "spirv/analysis/live_uses.h"
 
-#include "spirv/memo.h"
-#include "spirv/operands.h"
-#include "spirv/shader.h"
+#include "base/memo.h"
+#include "spirv/ir/operands.h"
+#include "spirv/analysis/shader.h"
 
 #include <xxhash.h>
 

@@ -1,8 +1,8 @@
 /* Finds the constants that can follow IsDebuggingEnabled while a shader runs. */
-#ifndef SB_SPIRV_LIVE_USES_H
-#define SB_SPIRV_LIVE_USES_H
+#ifndef SB_SPIRV_ANALYSIS_LIVE_USES_H
+#define SB_SPIRV_ANALYSIS_LIVE_USES_H
 
-#include "spirv/builder.h"
+#include "spirv/ir/builder.h"
 
 struct sb_live_constants {
     const struct sb_module *module;

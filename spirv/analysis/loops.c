@@ -1,4 +1,4 @@
-#include "spirv/loops.h"
+#include "spirv/analysis/loops.h"
 
 static const struct sb_block *block_named(const struct sb_flow *flow, uint32_t id)
 {

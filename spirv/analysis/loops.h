@@ -1,8 +1,8 @@
 /* Recognises `for (i = first; i < end; i++)` with constant bounds and no other way to its merge. */
-#ifndef SB_SPIRV_LOOPS_H
-#define SB_SPIRV_LOOPS_H
+#ifndef SB_SPIRV_ANALYSIS_LOOPS_H
+#define SB_SPIRV_ANALYSIS_LOOPS_H
 
-#include "spirv/flow.h"
+#include "spirv/analysis/flow.h"
 
 struct sb_counted_loop {
     const struct sb_block *header, *latch, *merge;

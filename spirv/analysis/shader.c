@@ -1,6 +1,6 @@
-#include "spirv/shader.h"
+#include "spirv/analysis/shader.h"
 
-#include "spirv/check.h"
+#include "spirv/check/check.h"
 
 #include <inttypes.h>
 #include <spirv/unified1/NonSemanticDebugBreak.h>

@@ -1,11 +1,11 @@
 /* Everything that is known of a module before any pipeline uses it. Immutable once read. */
-#ifndef SB_SPIRV_SHADER_H
-#define SB_SPIRV_SHADER_H
+#ifndef SB_SPIRV_ANALYSIS_SHADER_H
+#define SB_SPIRV_ANALYSIS_SHADER_H
 
-#include "spirv/debug_info.h"
-#include "spirv/findings.h"
-#include "spirv/module.h"
-#include "spirv/sources.h"
+#include "spirv/debuginfo/debug_info.h"
+#include "spirv/ir/findings.h"
+#include "spirv/ir/module.h"
+#include "spirv/debuginfo/sources.h"
 
 #define SB_CONSTANT_NAME "IsDebuggingEnabled"
 #define SB_DEFAULT_CONSTANT_ID 2039
@@ -33,7 +33,7 @@ struct sb_shader {
     SB_ARRAY(struct sb_site) sites, prints;
     SB_ARRAY(struct sb_spec_constant) spec_constants; /* the scalar ones */
 
-    /* Set in a debug twin that stands in for a stripped module; see spirv/twin.h. */
+    /* Set in a debug twin that stands in for a stripped module; see spirv/passes/debug_module.h. */
     struct sb_shader *stripped; /* owned */
     const uint32_t *stripped_offsets;
     const char *twin_path;

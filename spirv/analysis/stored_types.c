@@ -1,5 +1,5 @@
 /* Shapes from SPIR-V's own types and names. */
-#include "spirv/shape_building.h"
+#include "spirv/analysis/value_type_building.h"
 
 static bool is_like_hlsl(uint32_t language)
 {

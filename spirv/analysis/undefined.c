@@ -1,4 +1,4 @@
-#include "spirv/undefined.h"
+#include "spirv/analysis/undefined.h"
 
 #define ALL UINT32_MAX
 /* A sweep carries the facts around one more loop. */

@@ -1,9 +1,9 @@
 /* Which parts of which values come from an OpUndef, as optimizers leave where a variable is unset
  * or nothing reads it. */
-#ifndef SB_SPIRV_UNDEFINED_H
-#define SB_SPIRV_UNDEFINED_H
+#ifndef SB_SPIRV_ANALYSIS_UNDEFINED_H
+#define SB_SPIRV_ANALYSIS_UNDEFINED_H
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 /* By id, in the arena: a bit for each top-level part that may be wholly or partly undefined. */
 const uint32_t *sb_find_undefined(struct sb_arena *arena, const struct sb_module *module);

@@ -1,4 +1,4 @@
-#include "spirv/unrolled.h"
+#include "spirv/analysis/unrolled.h"
 
 /* A variable that is declared on the line where its block opens. */
 struct counter {

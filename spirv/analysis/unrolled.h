@@ -1,9 +1,9 @@
 /* Finds the `for` loops that an optimizer has unrolled, by what their counters' debug info says. */
-#ifndef SB_SPIRV_UNROLLED_H
-#define SB_SPIRV_UNROLLED_H
+#ifndef SB_SPIRV_ANALYSIS_UNROLLED_H
+#define SB_SPIRV_ANALYSIS_UNROLLED_H
 
-#include "spirv/flow.h"
-#include "spirv/memo.h"
+#include "spirv/analysis/flow.h"
+#include "base/memo.h"
 
 /* It lives in the flow's arena. */
 struct sb_unrolled {

@@ -1,8 +1,8 @@
 /* What the two sources of shapes share, so that both cut a type at the same places. */
-#ifndef SB_SPIRV_SHAPE_BUILDING_H
-#define SB_SPIRV_SHAPE_BUILDING_H
+#ifndef SB_SPIRV_ANALYSIS_VALUE_TYPE_BUILDING_H
+#define SB_SPIRV_ANALYSIS_VALUE_TYPE_BUILDING_H
 
-#include "spirv/shapes.h"
+#include "spirv/analysis/value_types.h"
 
 /* What is left for a part of a shape. */
 struct sb_room {

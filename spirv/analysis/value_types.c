@@ -1,4 +1,4 @@
-#include "spirv/shape_building.h"
+#include "spirv/analysis/value_type_building.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 /* A shape is a type as far as it is shown: a tree whose leaves are numbered from 0. It comes from a
  * SPIR-V type, which says how a value is stored, or from a debug type, which says what it means. */
-#ifndef SB_SPIRV_SHAPES_H
-#define SB_SPIRV_SHAPES_H
+#ifndef SB_SPIRV_ANALYSIS_VALUE_TYPES_H
+#define SB_SPIRV_ANALYSIS_VALUE_TYPES_H
 
-#include "spirv/constants.h"
-#include "spirv/memo.h"
-#include "spirv/scalar.h"
+#include "spirv/analysis/constants.h"
+#include "base/memo.h"
+#include "spirv/ir/number.h"
 
 #define SB_MAX_SHAPE_DEPTH 16
 

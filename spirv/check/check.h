@@ -1,9 +1,9 @@
 /* The checker: judges a module's debug info by the version that it imports. */
-#ifndef SB_SPIRV_CHECK_H
-#define SB_SPIRV_CHECK_H
+#ifndef SB_SPIRV_CHECK_CHECK_H
+#define SB_SPIRV_CHECK_CHECK_H
 
-#include "spirv/findings.h"
-#include "spirv/module.h"
+#include "spirv/ir/findings.h"
+#include "spirv/ir/module.h"
 
 #define SB_NEWEST_DEBUG_INFO 102
 

@@ -1,11 +1,11 @@
 /* What the checker's files share. sb_check walks the module once and puts each extended instruction
  * before each of them. */
-#ifndef SB_SPIRV_CHECKER_H
-#define SB_SPIRV_CHECKER_H
+#ifndef SB_SPIRV_CHECK_CHECKER_H
+#define SB_SPIRV_CHECK_CHECKER_H
 
-#include "spirv/check.h"
-#include "spirv/debug_info.h"
-#include "spirv/debug_table.h"
+#include "spirv/check/check.h"
+#include "spirv/debuginfo/debug_info.h"
+#include "spirv/debuginfo/debug_table.h"
 
 /* The instruction under judgement. */
 struct sb_subject {

@@ -1,6 +1,6 @@
 /* Chains that must end: a scope cannot lie within itself, nor a type hold itself by value. A type
  * may well reach itself through a pointer or a method, so those operands are not followed. */
-#include "spirv/checker.h"
+#include "spirv/check/checker.h"
 
 #define ON_PATH UINT32_MAX
 

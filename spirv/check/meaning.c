@@ -1,5 +1,5 @@
 /* The rules of single instructions that the table cannot express. */
-#include "spirv/checker.h"
+#include "spirv/check/checker.h"
 
 #include <string.h>
 

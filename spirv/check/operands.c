@@ -1,6 +1,6 @@
 /* The number, kinds and ranges of a debug instruction's operands, by the table. */
 #define SPV_ENABLE_UTILITY_CODE
-#include "spirv/checker.h"
+#include "spirv/check/checker.h"
 
 #include <string.h>
 

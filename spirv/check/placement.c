@@ -1,5 +1,5 @@
 /* Where debug instructions and breaks may stand. */
-#include "spirv/checker.h"
+#include "spirv/check/checker.h"
 
 static const struct sb_inst *find_last_opener(const struct sb_module *module,
                                               const struct sb_inst *label)

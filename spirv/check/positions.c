@@ -1,5 +1,5 @@
 /* Lines and columns: their order, and whether the embedded text has them. */
-#include "spirv/checker.h"
+#include "spirv/check/checker.h"
 
 #include <string.h>
 

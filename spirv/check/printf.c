@@ -1,7 +1,7 @@
 /* Whether the format of a DebugPrintf fits its arguments. Each gets one finding, its first fault.
  */
-#include "spirv/checker.h"
-#include "spirv/format.h"
+#include "spirv/check/checker.h"
+#include "spirv/ir/printf_format.h"
 
 #define FIRST_ARGUMENT (SB_FIRST_DEBUG_OPERAND + 1)
 #define MAX_QUOTED 20

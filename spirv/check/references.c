@@ -1,6 +1,6 @@
 /* Whether an instruction may name an id: it is defined, early enough, and within reach. */
-#include "spirv/checker.h"
-#include "spirv/dominators.h"
+#include "spirv/check/checker.h"
+#include "spirv/ir/dominators.h"
 
 static void check_forward(struct sb_checker *c, const char *name, bool may_look_ahead,
                           const struct sb_inst *named)

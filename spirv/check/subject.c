@@ -1,7 +1,7 @@
 /* Looks at instructions for the rest of the checker, and words its findings. */
-#include "spirv/checker.h"
-#include "spirv/grammar.h"
-#include "spirv/shader.h"
+#include "spirv/check/checker.h"
+#include "spirv/ir/grammar.h"
+#include "spirv/analysis/shader.h"
 
 #include <spirv/unified1/NonSemanticDebugBreak.h>
 #include <stdio.h>

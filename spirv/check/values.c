@@ -1,6 +1,6 @@
 /* Whether a DebugValue or DebugDeclare fits the type of its variable. Compilers lower types in many
  * ways, so only what no lowering explains is a finding. */
-#include "spirv/checker.h"
+#include "spirv/check/checker.h"
 
 #define INFO(name) NonSemanticShaderDebugInfo100##name
 #define MAX_ALIASES 16

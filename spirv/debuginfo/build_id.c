@@ -1,6 +1,6 @@
-#include "spirv/build_id.h"
+#include "spirv/debuginfo/build_id.h"
 
-#include "spirv/shader.h"
+#include "spirv/analysis/shader.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* What ties a stripped module to its debug twin, and where a symbol folder keeps the twin. */
-#ifndef SB_SPIRV_BUILD_ID_H
-#define SB_SPIRV_BUILD_ID_H
+#ifndef SB_SPIRV_DEBUGINFO_BUILD_ID_H
+#define SB_SPIRV_DEBUGINFO_BUILD_ID_H
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 /* Format 1 of a symbol folder has each twin at v1/<identifier>.spv. Another layout takes another
  * subfolder, and this one stays readable. */

@@ -1,4 +1,4 @@
-#include "spirv/debug_info.h"
+#include "spirv/debuginfo/debug_info.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Reads NonSemantic.Shader.DebugInfo and OpenCL.DebugInfo.100 as one model: the two number their
  * instructions alike. Nothing here trusts the debug info to be valid. */
-#ifndef SB_SPIRV_DEBUG_INFO_H
-#define SB_SPIRV_DEBUG_INFO_H
+#ifndef SB_SPIRV_DEBUGINFO_DEBUG_INFO_H
+#define SB_SPIRV_DEBUGINFO_DEBUG_INFO_H
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 

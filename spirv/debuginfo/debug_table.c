@@ -1,4 +1,4 @@
-#include "spirv/debug_table.h"
+#include "spirv/debuginfo/debug_table.h"
 
 #define SHADER (1U << SB_SET_SHADER_DEBUG_INFO)
 #define OPENCL (1U << SB_SET_OPENCL_DEBUG_INFO)

@@ -1,10 +1,10 @@
 /* What the specifications say of each instruction of NonSemantic.Shader.DebugInfo,
  * OpenCL.DebugInfo.100 and DebugInfo. The three number their instructions alike, so one table
  * serves them all. Everything here is static data. */
-#ifndef SB_SPIRV_DEBUG_TABLE_H
-#define SB_SPIRV_DEBUG_TABLE_H
+#ifndef SB_SPIRV_DEBUGINFO_DEBUG_TABLE_H
+#define SB_SPIRV_DEBUGINFO_DEBUG_TABLE_H
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 /* What an id names, as finely as any operand cares. */
 enum sb_class {

@@ -1,6 +1,6 @@
-#include "spirv/sources.h"
+#include "spirv/debuginfo/sources.h"
 
-#include "spirv/debug_info.h"
+#include "spirv/debuginfo/debug_info.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The source files that a module names, and the lines of their text. */
-#ifndef SB_SPIRV_SOURCES_H
-#define SB_SPIRV_SOURCES_H
+#ifndef SB_SPIRV_DEBUGINFO_SOURCES_H
+#define SB_SPIRV_DEBUGINFO_SOURCES_H
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 struct sb_source {
     const char *file;

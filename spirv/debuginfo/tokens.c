@@ -1,4 +1,4 @@
-#include "spirv/tokens.h"
+#include "spirv/debuginfo/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>

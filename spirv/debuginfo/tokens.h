@@ -1,8 +1,8 @@
 /* Splits the text of a C-like shading language into tokens. Comments are left out. */
-#ifndef SB_SPIRV_TOKENS_H
-#define SB_SPIRV_TOKENS_H
+#ifndef SB_SPIRV_DEBUGINFO_TOKENS_H
+#define SB_SPIRV_DEBUGINFO_TOKENS_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

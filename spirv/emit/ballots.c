@@ -1,4 +1,4 @@
-#include "spirv/ballots.h"
+#include "spirv/emit/ballots.h"
 
 #define SPIRV_1_3 0x10300U
 

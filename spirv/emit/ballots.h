@@ -1,8 +1,8 @@
 /* Decides whether one invocation of a subgroup may count the hits of all. */
-#ifndef SB_SPIRV_BALLOTS_H
-#define SB_SPIRV_BALLOTS_H
+#ifndef SB_SPIRV_EMIT_BALLOTS_H
+#define SB_SPIRV_EMIT_BALLOTS_H
 
-#include "spirv/probe.h"
+#include "spirv/sites/plan.h"
 
 bool sb_counts_by_subgroup(const struct sb_probe *probe, const struct sb_module *module);
 

@@ -1,6 +1,6 @@
-#include "spirv/switchboard_code.h"
+#include "spirv/emit/control_reads.h"
 
-#include "spirv/addresses.h"
+#include "spirv/ir/addresses.h"
 
 struct sb_switchboard sb_declare_switchboard(struct sb_builder *b,
                                              const struct sb_steering_plan *plan, uint32_t scope)

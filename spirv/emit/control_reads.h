@@ -1,10 +1,10 @@
 /* The device's side of the switchboard (switchboard.h). */
-#ifndef SB_SPIRV_SWITCHBOARD_CODE_H
-#define SB_SPIRV_SWITCHBOARD_CODE_H
+#ifndef SB_SPIRV_EMIT_CONTROL_READS_H
+#define SB_SPIRV_EMIT_CONTROL_READS_H
 
-#include "spirv/builder.h"
-#include "spirv/probe.h"
-#include "spirv/switchboard.h"
+#include "spirv/ir/builder.h"
+#include "spirv/sites/plan.h"
+#include "spirv/abi/control_block.h"
 
 /* Its ids hold in the rewritten module too. */
 struct sb_switchboard {

@@ -1,6 +1,6 @@
-#include "spirv/hold.h"
+#include "spirv/emit/pause.h"
 
-#include "spirv/addresses.h"
+#include "spirv/ir/addresses.h"
 
 static uint32_t plus(struct sb_builder *b, uint32_t value, uint32_t literal)
 {

@@ -2,11 +2,11 @@
  *
  * That invocation writes its record to the probe's `held` channel, so a flood cannot displace it,
  * and does not count itself: the host adds the one hit when it takes the pause. */
-#ifndef SB_SPIRV_HOLD_H
-#define SB_SPIRV_HOLD_H
+#ifndef SB_SPIRV_EMIT_PAUSE_H
+#define SB_SPIRV_EMIT_PAUSE_H
 
-#include "spirv/switchboard_code.h"
-#include "spirv/transport.h"
+#include "spirv/emit/control_reads.h"
+#include "spirv/emit/transport.h"
 
 struct sb_hold {
     struct sb_transport *transport;

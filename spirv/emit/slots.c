@@ -1,4 +1,4 @@
-#include "spirv/slots.h"
+#include "spirv/emit/slots.h"
 
 static bool is_passed(const struct sb_slot *slot)
 {

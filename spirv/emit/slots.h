@@ -1,9 +1,9 @@
 /* Emits the parameters and arguments that stack.h plans. */
-#ifndef SB_SPIRV_SLOTS_H
-#define SB_SPIRV_SLOTS_H
+#ifndef SB_SPIRV_EMIT_SLOTS_H
+#define SB_SPIRV_EMIT_SLOTS_H
 
-#include "spirv/builder.h"
-#include "spirv/stack.h"
+#include "spirv/ir/builder.h"
+#include "spirv/abi/stack.h"
 
 /* The first two fields are set, and the rest zeroed. */
 struct sb_slot_passing {

@@ -1,7 +1,7 @@
-#include "spirv/transport.h"
+#include "spirv/emit/transport.h"
 
-#include "spirv/addresses.h"
-#include "spirv/ballots.h"
+#include "spirv/ir/addresses.h"
+#include "spirv/emit/ballots.h"
 
 /* With more words than these to read back, a loop is the smaller code. */
 #define MAX_UNROLLED_WORDS 8

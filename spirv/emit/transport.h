@@ -2,12 +2,12 @@
  *
  * Drivers inline all of it at every site, so its size decides how long a pipeline takes to compile.
  * Early returns, values that leave a branch, and loops cost most, and the usual site has none. */
-#ifndef SB_SPIRV_TRANSPORT_H
-#define SB_SPIRV_TRANSPORT_H
+#ifndef SB_SPIRV_EMIT_TRANSPORT_H
+#define SB_SPIRV_EMIT_TRANSPORT_H
 
-#include "spirv/entry_inputs.h"
-#include "spirv/probe.h"
-#include "spirv/push_block.h"
+#include "spirv/ir/entry_inputs.h"
+#include "spirv/sites/plan.h"
+#include "spirv/abi/push_block.h"
 
 /* Apart from the first four, the fields are ids. */
 struct sb_transport {

@@ -1,4 +1,4 @@
-#include "spirv/arithmetic.h"
+#include "spirv/expr/arithmetic.h"
 
 #include <string.h>
 

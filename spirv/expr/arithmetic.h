@@ -1,9 +1,9 @@
 /* The values that a condition computes with, and their arithmetic. It follows GLSL, and uses no
  * type wider than one that the shader's own variables have. */
-#ifndef SB_SPIRV_ARITHMETIC_H
-#define SB_SPIRV_ARITHMETIC_H
+#ifndef SB_SPIRV_EXPR_ARITHMETIC_H
+#define SB_SPIRV_EXPR_ARITHMETIC_H
 
-#include "spirv/condition.h"
+#include "spirv/expr/condition.h"
 
 #define SB_MAX_COMPONENTS 4
 

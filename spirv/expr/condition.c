@@ -1,8 +1,8 @@
 /* Resolves a condition's names, members and indexes against the variables of a view. */
-#include "spirv/condition.h"
+#include "spirv/expr/condition.h"
 
-#include "spirv/arithmetic.h"
-#include "spirv/leaves.h"
+#include "spirv/expr/arithmetic.h"
+#include "spirv/variables/loads.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* A breakpoint's condition: parsed once, then turned into code at each place where it is set. */
-#ifndef SB_SPIRV_CONDITION_H
-#define SB_SPIRV_CONDITION_H
+#ifndef SB_SPIRV_EXPR_CONDITION_H
+#define SB_SPIRV_EXPR_CONDITION_H
 
-#include "spirv/entry_inputs.h"
-#include "spirv/view.h"
+#include "spirv/ir/entry_inputs.h"
+#include "spirv/variables/view.h"
 
 #define SB_MAX_CONDITION_BYTES 1000
 #define SB_MAX_CONDITION_DEPTH 64

@@ -1,4 +1,4 @@
-#include "spirv/condition.h"
+#include "spirv/expr/condition.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "spirv/addresses.h"
+#include "spirv/ir/addresses.h"
 
 #define SPIRV_1_5 0x10500U
 

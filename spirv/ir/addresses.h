@@ -1,8 +1,8 @@
 /* Emits what code needs to reach the host's words by device address, with no descriptor. */
-#ifndef SB_SPIRV_ADDRESSES_H
-#define SB_SPIRV_ADDRESSES_H
+#ifndef SB_SPIRV_IR_ADDRESSES_H
+#define SB_SPIRV_IR_ADDRESSES_H
 
-#include "spirv/builder.h"
+#include "spirv/ir/builder.h"
 
 /* Once for a module, before the rest. Returns the id of the widest scope that it may use. */
 uint32_t sb_use_addresses(struct sb_builder *b, bool forbid_device_scope);

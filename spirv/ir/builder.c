@@ -1,6 +1,6 @@
-#include "spirv/builder.h"
+#include "spirv/ir/builder.h"
 
-#include "spirv/findings.h"
+#include "spirv/ir/findings.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Edits over a module that stays as it is. Passes remove and replace instructions and add to
  * sections in any order; writing the result is concatenation. All memory is the arena's. */
-#ifndef SB_SPIRV_BUILDER_H
-#define SB_SPIRV_BUILDER_H
+#ifndef SB_SPIRV_IR_BUILDER_H
+#define SB_SPIRV_IR_BUILDER_H
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 struct sb_words {
     uint32_t *items;

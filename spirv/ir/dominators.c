@@ -1,6 +1,6 @@
 /* Lengauer and Tarjan's algorithm with path compression, which stays near linear on any graph. It
  * runs once, on a graph whose block 0 leads to the first block of every function. */
-#include "spirv/dominators.h"
+#include "spirv/ir/dominators.h"
 
 struct sb_dominators {
     struct sb_arena *arena;

@@ -1,8 +1,8 @@
 /* Which blocks lie on every path to which, for all functions of a module. */
-#ifndef SB_SPIRV_DOMINATORS_H
-#define SB_SPIRV_DOMINATORS_H
+#ifndef SB_SPIRV_IR_DOMINATORS_H
+#define SB_SPIRV_IR_DOMINATORS_H
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 struct sb_block {
     const struct sb_inst *label;      /* NULL for the block that leads to every function */

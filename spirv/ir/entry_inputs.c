@@ -1,4 +1,4 @@
-#include "spirv/entry_inputs.h"
+#include "spirv/ir/entry_inputs.h"
 
 struct input {
     uint32_t variable, type;

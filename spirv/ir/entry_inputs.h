@@ -1,10 +1,10 @@
 /* Gives injected code the built-in inputs of one entry point. */
-#ifndef SB_SPIRV_ENTRY_INPUTS_H
-#define SB_SPIRV_ENTRY_INPUTS_H
+#ifndef SB_SPIRV_IR_ENTRY_INPUTS_H
+#define SB_SPIRV_IR_ENTRY_INPUTS_H
 
-#include "spirv/builder.h"
-#include "spirv/memo.h"
-#include "spirv/stages.h"
+#include "spirv/ir/builder.h"
+#include "base/memo.h"
+#include "spirv/ir/stages.h"
 
 struct sb_entry_inputs {
     struct sb_builder *b;

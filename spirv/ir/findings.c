@@ -1,4 +1,4 @@
-#include "spirv/findings.h"
+#include "spirv/ir/findings.h"
 
 static const struct {
     const char *name;

@@ -1,8 +1,8 @@
 /* What the parser and the checker have to say about a module. */
-#ifndef SB_SPIRV_FINDINGS_H
-#define SB_SPIRV_FINDINGS_H
+#ifndef SB_SPIRV_IR_FINDINGS_H
+#define SB_SPIRV_IR_FINDINGS_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

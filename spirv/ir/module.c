@@ -1,4 +1,4 @@
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 #include <string.h>
 

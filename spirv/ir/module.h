@@ -1,11 +1,11 @@
 /* A parsed SPIR-V module. It never changes after parsing, so threads may share it; rewriting
  * happens in a builder. Every accessor checks its id or index, and all pointers lead into the
  * arena that the module was parsed with. */
-#ifndef SB_SPIRV_MODULE_H
-#define SB_SPIRV_MODULE_H
+#ifndef SB_SPIRV_IR_MODULE_H
+#define SB_SPIRV_IR_MODULE_H
 
-#include "spirv/arena.h"
-#include "spirv/grammar.h"
+#include "base/arena.h"
+#include "spirv/ir/grammar.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stdint.h>

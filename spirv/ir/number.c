@@ -1,4 +1,4 @@
-#include "spirv/scalar.h"
+#include "spirv/ir/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* How the bits of one value are to be read. */
-#ifndef SB_SPIRV_SCALAR_H
-#define SB_SPIRV_SCALAR_H
+#ifndef SB_SPIRV_IR_NUMBER_H
+#define SB_SPIRV_IR_NUMBER_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
-#include "spirv/operands.h"
+#include "spirv/ir/operands.h"
 
-#include "spirv/grammar.h"
+#include "spirv/ir/grammar.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Tells the ids from the literals in every word of an instruction, also past its grammar shape. */
-#ifndef SB_SPIRV_OPERANDS_H
-#define SB_SPIRV_OPERANDS_H
+#ifndef SB_SPIRV_IR_OPERANDS_H
+#define SB_SPIRV_IR_OPERANDS_H
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 
 #define SB_MAX_INSTRUCTION_WORDS 65536
 

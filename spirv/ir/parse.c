@@ -1,7 +1,7 @@
 /* Turns bytes into a module, and refuses what later code could not walk safely. */
-#include "spirv/findings.h"
-#include "spirv/grammar.h"
-#include "spirv/module.h"
+#include "spirv/ir/findings.h"
+#include "spirv/ir/grammar.h"
+#include "spirv/ir/module.h"
 
 #include <stdlib.h>
 #include <string.h>

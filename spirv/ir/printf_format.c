@@ -1,4 +1,4 @@
-#include "spirv/format.h"
+#include "spirv/ir/printf_format.h"
 
 #include <string.h>
 

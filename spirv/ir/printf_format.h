@@ -1,8 +1,8 @@
 /* The format of a DebugPrintf, taken apart. Any bytes may be a format. */
-#ifndef SB_SPIRV_FORMAT_H
-#define SB_SPIRV_FORMAT_H
+#ifndef SB_SPIRV_IR_PRINTF_FORMAT_H
+#define SB_SPIRV_IR_PRINTF_FORMAT_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "spirv/stages.h"
+#include "spirv/ir/stages.h"
 
 #define PRIMITIVE_ID                                                                               \
     {                                                                                              \

@@ -1,9 +1,9 @@
 /* The shader stages, and the built-in inputs that tell their invocations apart. */
-#ifndef SB_SPIRV_STAGES_H
-#define SB_SPIRV_STAGES_H
+#ifndef SB_SPIRV_IR_STAGES_H
+#define SB_SPIRV_IR_STAGES_H
 
-#include "spirv/module.h"
-#include "spirv/scalar.h"
+#include "spirv/ir/module.h"
+#include "spirv/ir/number.h"
 
 #define SB_MAX_ID_COMPONENTS 4
 

@@ -1,4 +1,4 @@
-#include "spirv/passes.h"
+#include "spirv/passes/passes.h"
 
 void sb_pass_freeze_constant(struct sb_builder *b, const struct sb_shader *shader,
                              struct sb_constant_rule rule, bool value)

@@ -1,7 +1,7 @@
-#include "spirv/twin.h"
+#include "spirv/passes/debug_module.h"
 
-#include "spirv/operands.h"
-#include "spirv/strip.h"
+#include "spirv/ir/operands.h"
+#include "spirv/passes/strip.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* A debug twin in the place of the stripped module that the application handed over. Later stages
  * read it as any other shader; only its hash, its offsets and its way to the driver differ. */
-#ifndef SB_SPIRV_TWIN_H
-#define SB_SPIRV_TWIN_H
+#ifndef SB_SPIRV_PASSES_DEBUG_MODULE_H
+#define SB_SPIRV_PASSES_DEBUG_MODULE_H
 
-#include "spirv/rewrite.h"
+#include "spirv/passes/rewrite.h"
 
 /* The two must have the same semantic hash. The twin takes the other's hash and owns it from now
  * on, unless the arena's job ends early. The arena holds only working memory. */

@@ -1,10 +1,10 @@
 /* A site becomes one call, so no block is split and no phi needs repair. */
-#include "spirv/condition.h"
-#include "spirv/hold.h"
-#include "spirv/leaves.h"
-#include "spirv/passes.h"
-#include "spirv/slots.h"
-#include "spirv/transport.h"
+#include "spirv/expr/condition.h"
+#include "spirv/emit/pause.h"
+#include "spirv/variables/loads.h"
+#include "spirv/passes/passes.h"
+#include "spirv/emit/slots.h"
+#include "spirv/emit/transport.h"
 
 struct pass {
     struct sb_builder *b;

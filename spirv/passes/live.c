@@ -1,8 +1,8 @@
 /* Each instruction that uses IsDebuggingEnabled, or a constant derived from it, gets its own read
  * of the switchboard. The constants themselves stay, for the places that need one. */
-#include "spirv/live_uses.h"
-#include "spirv/operands.h"
-#include "spirv/passes.h"
+#include "spirv/analysis/live_uses.h"
+#include "spirv/ir/operands.h"
+#include "spirv/passes/passes.h"
 
 #define LIKELY_WEIGHT 1000
 #define MAX_CONDITION_DEPTH 4

@@ -1,12 +1,12 @@
 /* The rewriting passes, in the order in which sb_rewrite runs them. */
-#ifndef SB_SPIRV_PASSES_H
-#define SB_SPIRV_PASSES_H
+#ifndef SB_SPIRV_PASSES_PASSES_H
+#define SB_SPIRV_PASSES_PASSES_H
 
-#include "spirv/builder.h"
-#include "spirv/entry_inputs.h"
-#include "spirv/probe.h"
-#include "spirv/push_block.h"
-#include "spirv/switchboard_code.h"
+#include "spirv/ir/builder.h"
+#include "spirv/ir/entry_inputs.h"
+#include "spirv/sites/plan.h"
+#include "spirv/abi/push_block.h"
+#include "spirv/emit/control_reads.h"
 
 /* Turns IsDebuggingEnabled into a plain constant, which no specialization can override. */
 void sb_pass_freeze_constant(struct sb_builder *b, const struct sb_shader *shader,

@@ -1,6 +1,6 @@
 /* Passes that take non-semantic instructions out. */
-#include "spirv/check.h"
-#include "spirv/passes.h"
+#include "spirv/check/check.h"
+#include "spirv/passes/passes.h"
 
 #include <string.h>
 

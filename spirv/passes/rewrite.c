@@ -1,8 +1,8 @@
-#include "spirv/rewrite.h"
+#include "spirv/passes/rewrite.h"
 
-#include "spirv/addresses.h"
-#include "spirv/passes.h"
-#include "spirv/twin.h"
+#include "spirv/ir/addresses.h"
+#include "spirv/passes/passes.h"
+#include "spirv/passes/debug_module.h"
 
 static struct sb_words make_live(struct sb_arena *arena, const struct sb_shader *shader,
                                  const struct sb_rewrite_options *options,

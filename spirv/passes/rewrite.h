@@ -1,9 +1,9 @@
 /* Makes the module that goes to the driver. */
-#ifndef SB_SPIRV_REWRITE_H
-#define SB_SPIRV_REWRITE_H
+#ifndef SB_SPIRV_PASSES_REWRITE_H
+#define SB_SPIRV_PASSES_REWRITE_H
 
-#include "spirv/builder.h"
-#include "spirv/probe.h"
+#include "spirv/ir/builder.h"
+#include "spirv/sites/plan.h"
 
 enum sb_constant_value {
     SB_CONSTANT_KEEP,

@@ -2,9 +2,9 @@
  * its contents. Any other result gets a number of its own, in the order in which the functions
  * reach it, because debug info makes compilers declare things in another order. It also makes
  * them declare local variables that nothing uses, so those and their types do not count. */
-#include "spirv/check.h"
-#include "spirv/operands.h"
-#include "spirv/strip.h"
+#include "spirv/check/check.h"
+#include "spirv/ir/operands.h"
+#include "spirv/passes/strip.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Keeps the flags of set_flags.h: clears them where a variable begins, and sets them at its stores.
  */
-#include "spirv/passes.h"
+#include "spirv/passes/passes.h"
 
 /* The leaves that one store writes. With an index that is not constant, `first` is only known when
  * the shader runs: it is then an id. */

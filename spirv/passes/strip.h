@@ -1,11 +1,11 @@
 /* Takes out of a module all that only describes it. Results live in the arena, whose job ends with
  * the reason where a module cannot be stripped. */
-#ifndef SB_SPIRV_STRIP_H
-#define SB_SPIRV_STRIP_H
+#ifndef SB_SPIRV_PASSES_STRIP_H
+#define SB_SPIRV_PASSES_STRIP_H
 
-#include "spirv/build_id.h"
-#include "spirv/builder.h"
-#include "spirv/shader.h"
+#include "spirv/debuginfo/build_id.h"
+#include "spirv/ir/builder.h"
+#include "spirv/analysis/shader.h"
 
 /* Removes debug info, names, lines, and the declarations that nothing else needs. Ids stay, and so
  * do the other non-semantic sets, such as DebugBreak and DebugPrintf with its formats. */

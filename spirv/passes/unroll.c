@@ -1,7 +1,7 @@
 /* Drivers unroll a short loop by the size of its body, and count our cold code in. So a loop that
  * they would have unrolled without its sites is marked for unrolling. */
-#include "spirv/loops.h"
-#include "spirv/passes.h"
+#include "spirv/analysis/loops.h"
+#include "spirv/passes/passes.h"
 
 /* About where Mesa's compiler stops. */
 #define MAX_ROUNDS 32

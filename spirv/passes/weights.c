@@ -1,6 +1,6 @@
 /* Tells the driver which of the application's branches lead to a break, so that it can move our
  * code out of the path that runs. */
-#include "spirv/passes.h"
+#include "spirv/passes/passes.h"
 
 #define UNWEIGHTED_BRANCH_WORDS 4
 

@@ -1,6 +1,6 @@
-#include "spirv/breakpoints.h"
+#include "spirv/sites/breakpoints.h"
 
-#include "spirv/condition.h"
+#include "spirv/expr/condition.h"
 
 #include <ctype.h>
 #include <stdlib.h>

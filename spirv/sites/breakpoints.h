@@ -1,8 +1,8 @@
 /* Breakpoints that the user asks for by file and line. */
-#ifndef SB_SPIRV_BREAKPOINTS_H
-#define SB_SPIRV_BREAKPOINTS_H
+#ifndef SB_SPIRV_SITES_BREAKPOINTS_H
+#define SB_SPIRV_SITES_BREAKPOINTS_H
 
-#include "spirv/flow.h"
+#include "spirv/analysis/flow.h"
 
 #define SB_MAX_BREAKPOINTS 256
 

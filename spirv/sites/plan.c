@@ -1,7 +1,7 @@
-#include "spirv/probe.h"
+#include "spirv/sites/plan.h"
 
-#include "spirv/condition.h"
-#include "spirv/stops.h"
+#include "spirv/expr/condition.h"
+#include "spirv/sites/stops.h"
 
 /* Far from the ids that applications count up from 0, and within what any tool can store. */
 #define FIRST_ADDRESS_SPEC_ID 0x5b00U

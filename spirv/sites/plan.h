@@ -1,12 +1,12 @@
 /* The plan for watching one entry point: its sites, what each records, and where that goes. */
-#ifndef SB_SPIRV_PROBE_H
-#define SB_SPIRV_PROBE_H
+#ifndef SB_SPIRV_SITES_PLAN_H
+#define SB_SPIRV_SITES_PLAN_H
 
-#include "spirv/breakpoints.h"
-#include "spirv/context.h"
-#include "spirv/early_depth.h"
-#include "spirv/stack.h"
-#include "spirv/stages.h"
+#include "spirv/sites/breakpoints.h"
+#include "spirv/abi/context.h"
+#include "spirv/analysis/early_depth.h"
+#include "spirv/abi/stack.h"
+#include "spirv/ir/stages.h"
 
 #define SB_MAX_SHOWN_ELEMENTS 32
 #define SB_MAX_SHOWN_LEAVES 256

@@ -1,6 +1,6 @@
 /* Turns a probe's plan into one that counts hits for each command; see enum sb_command_word. */
-#include "spirv/probe.h"
-#include "spirv/push_block.h"
+#include "spirv/sites/plan.h"
+#include "spirv/abi/push_block.h"
 
 /* How many commands get their samples of a break between two reads, if the ring stays this small.
  * Further commands still get their exact counts. */

@@ -1,7 +1,7 @@
-#include "spirv/stops.h"
+#include "spirv/sites/stops.h"
 
-#include "spirv/loops.h"
-#include "spirv/unrolled.h"
+#include "spirv/analysis/loops.h"
+#include "spirv/analysis/unrolled.h"
 
 /* Compilers leave a stale line on branches, and optimizers drop scopes, so only the best of a
  * line's instructions in a function count. */

@@ -1,8 +1,8 @@
 /* Where in a module's code a breakpoint's line is reached. */
-#ifndef SB_SPIRV_STOPS_H
-#define SB_SPIRV_STOPS_H
+#ifndef SB_SPIRV_SITES_STOPS_H
+#define SB_SPIRV_SITES_STOPS_H
 
-#include "spirv/breakpoints.h"
+#include "spirv/sites/breakpoints.h"
 
 struct sb_stop {
     const struct sb_inst *code;   /* the first instruction of the line that has its scope */

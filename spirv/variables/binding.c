@@ -1,6 +1,6 @@
 /* Matches the leaves of a variable with those of what holds it, and refuses what is not certain. */
-#include "spirv/undefined.h"
-#include "spirv/viewer.h"
+#include "spirv/analysis/undefined.h"
+#include "spirv/variables/viewer.h"
 
 struct binding {
     struct sb_viewer *viewer;

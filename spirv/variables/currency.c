@@ -4,8 +4,8 @@
  * and then an older one seems current. So one is believed only if the variable's stores are still
  * there, if it can have no other assignment, or if the code goes on to read that very value from
  * it. */
-#include "spirv/loops.h"
-#include "spirv/viewer.h"
+#include "spirv/analysis/loops.h"
+#include "spirv/variables/viewer.h"
 
 struct question {
     struct sb_viewer *viewer;

@@ -3,7 +3,7 @@
  * To lose one, it must first replace the variable by values, and then remove the stores. Code that
  * still has a plain variable, or stores that nothing loads, has not been through that. Nor has a
  * module with a DebugBreak: spirv-opt removes no dead code next to a set that it does not know. */
-#include "spirv/viewer.h"
+#include "spirv/variables/viewer.h"
 
 /* Lines, scopes and other values between a store and its DebugValue. */
 #define MAX_MARKS_BETWEEN 8

@@ -1,5 +1,5 @@
 /* The private globals and push constants that a frame's function uses. */
-#include "spirv/viewer.h"
+#include "spirv/variables/viewer.h"
 
 #define ANY_FUNCTION UINT32_MAX
 

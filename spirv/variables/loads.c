@@ -1,4 +1,4 @@
-#include "spirv/leaves.h"
+#include "spirv/variables/loads.h"
 
 uint32_t sb_load_leaf(struct sb_builder *b, const struct sb_holder *holder, uint32_t id,
                       const struct sb_leaf_place *place)

@@ -1,9 +1,9 @@
 /* Emits the code that reads a holder's scalars, with no capability that the module lacks. */
-#ifndef SB_SPIRV_LEAVES_H
-#define SB_SPIRV_LEAVES_H
+#ifndef SB_SPIRV_VARIABLES_LOADS_H
+#define SB_SPIRV_VARIABLES_LOADS_H
 
-#include "spirv/builder.h"
-#include "spirv/view.h"
+#include "spirv/ir/builder.h"
+#include "spirv/variables/view.h"
 
 /* `id` is the holder's name where the builder's cursor is. */
 uint32_t sb_load_leaf(struct sb_builder *b, const struct sb_holder *holder, uint32_t id,

@@ -1,6 +1,6 @@
 /* Which parameters and local variables are in scope in a frame. */
-#include "spirv/loops.h"
-#include "spirv/viewer.h"
+#include "spirv/analysis/loops.h"
+#include "spirv/variables/viewer.h"
 
 #include <string.h>
 #include <xxhash.h>

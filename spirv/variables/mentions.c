@@ -1,6 +1,6 @@
-#include "spirv/source_writes.h"
+#include "spirv/variables/mentions.h"
 
-#include "spirv/tokens.h"
+#include "spirv/debuginfo/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>

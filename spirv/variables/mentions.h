@@ -1,11 +1,11 @@
 /* Finds in embedded GLSL, HLSL or Slang text every place that names a variable, and which of them
  * may assign to it. It reads tokens, not syntax, and errs towards finding too many writes. A macro
  * from the command line can still hide one, so what it finds is never a proof by itself. */
-#ifndef SB_SPIRV_SOURCE_WRITES_H
-#define SB_SPIRV_SOURCE_WRITES_H
+#ifndef SB_SPIRV_VARIABLES_MENTIONS_H
+#define SB_SPIRV_VARIABLES_MENTIONS_H
 
-#include "spirv/history.h"
-#include "spirv/shapes.h"
+#include "spirv/analysis/history.h"
+#include "spirv/analysis/value_types.h"
 
 struct sb_mention {
     uint32_t line;

@@ -1,6 +1,6 @@
-#include "spirv/set_flags.h"
+#include "spirv/variables/set_flags.h"
 
-#include "spirv/assigned.h"
+#include "spirv/analysis/assigned.h"
 
 /* Each may take a register. */
 #define MAX_WORDS 256

@@ -1,11 +1,11 @@
 /* Run-time flags that say which leaves of a variable have been set, for where the code cannot prove
  * it. They are private words, so a site reads them wherever it stands; shaders do not recurse, so a
  * local needs only one set. All lives in the flow's arena. */
-#ifndef SB_SPIRV_SET_FLAGS_H
-#define SB_SPIRV_SET_FLAGS_H
+#ifndef SB_SPIRV_VARIABLES_SET_FLAGS_H
+#define SB_SPIRV_VARIABLES_SET_FLAGS_H
 
-#include "spirv/flow.h"
-#include "spirv/shapes.h"
+#include "spirv/analysis/flow.h"
+#include "spirv/analysis/value_types.h"
 
 #define SB_FLAGS_PER_WORD 32
 

@@ -1,6 +1,6 @@
 /* Follows DebugDeclare and DebugValue to where each leaf of a local variable is at a point. */
-#include "spirv/loops.h"
-#include "spirv/viewer.h"
+#include "spirv/analysis/loops.h"
+#include "spirv/variables/viewer.h"
 
 #define FIRST_INDEX (SB_FIRST_DEBUG_OPERAND + 3)
 #define UNKNOWN_COPY UINT32_MAX

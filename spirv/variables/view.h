@@ -1,10 +1,10 @@
 /* What can be seen from one point in a function: its frames, which are several where calls were
  * inlined, their variables, and which ids of the module hold the variables' values. */
-#ifndef SB_SPIRV_VIEW_H
-#define SB_SPIRV_VIEW_H
+#ifndef SB_SPIRV_VARIABLES_VIEW_H
+#define SB_SPIRV_VARIABLES_VIEW_H
 
-#include "spirv/assigned.h"
-#include "spirv/set_flags.h"
+#include "spirv/analysis/assigned.h"
+#include "spirv/variables/set_flags.h"
 
 #define SB_MAX_FRAME_VARIABLES 256
 #define SB_MAX_INLINED_FRAMES 64

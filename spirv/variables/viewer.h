@@ -1,9 +1,9 @@
 /* What the files that build a view share. */
-#ifndef SB_SPIRV_VIEWER_H
-#define SB_SPIRV_VIEWER_H
+#ifndef SB_SPIRV_VARIABLES_VIEWER_H
+#define SB_SPIRV_VARIABLES_VIEWER_H
 
-#include "spirv/source_writes.h"
-#include "spirv/view.h"
+#include "spirv/variables/mentions.h"
+#include "spirv/variables/view.h"
 
 struct sb_viewer {
     struct sb_flow *flow;

@@ -1,8 +1,8 @@
 #include "tests/check/fuzz.h"
 
 #include "report/event.h"
-#include "spirv/check.h"
-#include "spirv/rewrite.h"
+#include "spirv/check/check.h"
+#include "spirv/passes/rewrite.h"
 #include "tests/support/promises.h"
 
 #include <stdio.h>

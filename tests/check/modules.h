@@ -2,7 +2,7 @@
 #ifndef SB_TESTS_CHECK_MODULES_H
 #define SB_TESTS_CHECK_MODULES_H
 
-#include "spirv/rewrite.h"
+#include "spirv/passes/rewrite.h"
 #include "tests/unit/unit.h"
 
 struct names {

@@ -1,6 +1,6 @@
 #include "tests/check/mutate.h"
 
-#include "spirv/module.h"
+#include "spirv/ir/module.h"
 #include "tests/support/files.h"
 
 #include <string.h>

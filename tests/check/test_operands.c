@@ -1,6 +1,6 @@
 /* Tries each sort of id in each operand of each instruction. Debug info that the checker would let
  * through to the driver must pass spirv-val. */
-#include "spirv/checker.h"
+#include "spirv/check/checker.h"
 #include "tests/check/twins.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The table of debug instructions against Khronos's grammars. */
-#include "spirv/debug_table.h"
+#include "spirv/debuginfo/debug_table.h"
 #include "tests/check/modules.h"
 
 #include <json.h>

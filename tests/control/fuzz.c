@@ -1,8 +1,8 @@
 #include "tests/control/fuzz.h"
 
-#include "layer/request.h"
+#include "layer/debugger/request.h"
 #include "report/json_tree.h"
-#include "spirv/breakpoints.h"
+#include "spirv/sites/breakpoints.h"
 #include "tests/support/promises.h"
 
 #include <json.h>

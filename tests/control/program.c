@@ -1,6 +1,6 @@
 /* control_program live|paused [DEBUGGER]: prints its process id and any fault, and serves the
  * control socket until its input ends. Then it exits without a stop, as many programs do. */
-#include "layer/os.h"
+#include "os/os.h"
 #include "tests/control/toy.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Android has no /tmp, so its control socket has an abstract name. */
-#include "cli/control_client.h"
+#include "cli/common/control_client.h"
 #include "tests/control/toy.h"
 #include "tests/unit/unit.h"
 

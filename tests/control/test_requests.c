@@ -1,5 +1,5 @@
 /* The parser of control requests, and its fuzz target on seeded input. */
-#include "layer/request.h"
+#include "layer/debugger/request.h"
 #include "tests/control/fuzz.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
 /* The control thread and its socket, with clients good and bad. */
-#include "cli/control_client.h"
-#include "layer/control_outbox.h"
+#include "cli/common/control_client.h"
+#include "layer/debugger/outbox.h"
 #include "tests/control/client.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "tests/control/toy.h"
 
-#include "layer/os.h"
+#include "os/os.h"
 #include "report/json_tree.h"
 
 #include <time.h>

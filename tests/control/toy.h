@@ -2,7 +2,7 @@
 #ifndef SB_TESTS_CONTROL_TOY_H
 #define SB_TESTS_CONTROL_TOY_H
 
-#include "layer/control.h"
+#include "layer/debugger/control_thread.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "tests/layer/inside.h"
 
-#include "layer/device.h"
+#include "layer/device/device.h"
 
 #include <string.h>
 

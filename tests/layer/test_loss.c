@@ -1,6 +1,6 @@
 /* A lost device's memory is undefined, so no count is taken on trust. tally.comp hits as often as
  * its first push constant says. */
-#include "spirv/context.h"
+#include "spirv/abi/context.h"
 #include "tests/layer/fixture.h"
 
 #define HITS 8

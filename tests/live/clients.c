@@ -1,6 +1,6 @@
 #include "tests/live/clients.h"
 
-#include "layer/control_socket.h"
+#include "os/socket.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -6,8 +6,8 @@ add_test(NAME platforms.os COMMAND bash ${here}/os.sh $<TARGET_FILE:platforms_os
 
 add_library(sb_fake_android STATIC fake/android.c)
 target_include_directories(sb_fake_android PUBLIC fake)
-# Linked before sb_layer, these take the place of its os_linux.c.
-add_library(sb_android_os OBJECT ../../layer/os_linux.c ../../layer/os_android.c)
+# Linked before sb_os, these take the place of its linux.c.
+add_library(sb_android_os OBJECT ../../os/linux.c ../../os/android.c)
 target_compile_definitions(sb_android_os PRIVATE SB_ANDROID)
 target_link_libraries(sb_android_os PUBLIC sb_layer sb_fake_android)
 add_library(VkLayer_android MODULE ../../layer/entry.c)

@@ -1,6 +1,6 @@
-/* layer/os.h keeps the same promises on each platform. os.sh prepares its folder. It does without
+/* os/os.h keeps the same promises on each platform. os.sh prepares its folder. It does without
  * cmocka, which is not packaged for Windows. */
-#include "layer/os.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdio.h>

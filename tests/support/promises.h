@@ -2,7 +2,7 @@
 #ifndef SB_TESTS_PROMISES_H
 #define SB_TESTS_PROMISES_H
 
-#include "spirv/probe.h"
+#include "spirv/sites/plan.h"
 
 #define PROMISE(condition) ((condition) ? (void)0 : broken(#condition))
 _Noreturn void broken(const char *promise);

@@ -1,5 +1,5 @@
 /* Breakpoints as users type them. */
-#include "spirv/breakpoints.h"
+#include "spirv/sites/breakpoints.h"
 #include "tests/unit/unit.h"
 
 static const char *parsed(const char *typed)

@@ -1,5 +1,5 @@
 /* The host's side of a context, with this file playing the device. */
-#include "spirv/context.h"
+#include "spirv/abi/context.h"
 #include "tests/unit/unit.h"
 
 #define SLOTS 2

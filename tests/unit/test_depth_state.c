@@ -1,5 +1,5 @@
 /* The pipeline states that rule out EarlyFragmentTests. CPU drivers have few of them. */
-#include "layer/depth_state.h"
+#include "layer/pipelines/depth_state.h"
 #include "tests/unit/unit.h"
 
 #define ORDERED(what)                                                                              \

@@ -1,6 +1,6 @@
 /* Formats that do not fit their arguments: what is printed, and what the checker says. */
 #include "report/printf.h"
-#include "spirv/shader.h"
+#include "spirv/analysis/shader.h"
 #include "tests/symbols/tools.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
 /* Which uses of IsDebuggingEnabled the live pass follows, and what it says of the others. */
-#include "spirv/rewrite.h"
+#include "spirv/passes/rewrite.h"
 #include "tests/unit/unit.h"
 
 /* Its reads, the variables that may not be written, and the warning. */

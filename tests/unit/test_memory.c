@@ -1,5 +1,5 @@
 /* The choice of memory types, with this file playing drivers that have several. */
-#include "layer/device.h"
+#include "layer/device/device.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

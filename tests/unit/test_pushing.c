@@ -1,6 +1,6 @@
 /* The guards of attribution=command that no driver here can set off. */
-#include "layer/push_layouts.h"
-#include "layer/watch.h"
+#include "layer/contexts/push_layouts.h"
+#include "layer/contexts/watch.h"
 #include "tests/unit/unit.h"
 
 static struct sb_instance instance;

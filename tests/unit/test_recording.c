@@ -1,5 +1,5 @@
 /* What instrumenting adds to a module, for what no driver here can run or show. */
-#include "spirv/rewrite.h"
+#include "spirv/passes/rewrite.h"
 #include "tests/support/promises.h"
 #include "tests/unit/unit.h"
 

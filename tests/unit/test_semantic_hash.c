@@ -1,5 +1,5 @@
 /* The hash that proves a twin: blind to debug info and to ids, and to nothing else. */
-#include "spirv/strip.h"
+#include "spirv/passes/strip.h"
 #include "tests/symbols/tools.h"
 #include "tests/unit/unit.h"
 

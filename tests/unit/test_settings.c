@@ -1,6 +1,6 @@
 /* Reading settings as people write them, and keeping their three descriptions in step. */
-#include "layer/policy.h"
-#include "layer/settings_sources.h"
+#include "layer/settings/policy.h"
+#include "layer/settings/sources.h"
 #include "tests/unit/unit.h"
 
 #include <json.h>

@@ -1,6 +1,6 @@
 /* Finding the assignments to x in source text. */
-#include "spirv/builder.h"
-#include "spirv/source_writes.h"
+#include "spirv/ir/builder.h"
+#include "spirv/variables/mentions.h"
 #include "tests/unit/unit.h"
 
 static void push_string(struct sb_words *words, const char *string)

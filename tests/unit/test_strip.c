@@ -1,5 +1,5 @@
 /* `shaderbreak strip`, as a build system runs it. */
-#include "spirv/strip.h"
+#include "spirv/passes/strip.h"
 #include "tests/symbols/tools.h"
 #include "tests/unit/unit.h"
 

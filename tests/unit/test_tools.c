@@ -1,5 +1,5 @@
 /* Which of the tools that list themselves count as capture tools. */
-#include "layer/tools.h"
+#include "layer/device/tools.h"
 #include "tests/unit/unit.h"
 
 #define TRACES VK_TOOL_PURPOSE_TRACING_BIT

@@ -2,7 +2,7 @@
 #ifndef SB_TESTS_UNIT_H
 #define SB_TESTS_UNIT_H
 
-#include "spirv/arena.h"
+#include "base/arena.h"
 #include "tests/support/checks.h"
 
 extern struct sb_arena arena;

@@ -1,6 +1,6 @@
 #include "tests/variables/fuzz.h"
 
-#include "spirv/rewrite.h"
+#include "spirv/passes/rewrite.h"
 #include "tests/support/files.h"
 #include "tests/support/promises.h"
 

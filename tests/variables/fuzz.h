@@ -2,7 +2,7 @@
 #ifndef SB_TESTS_VARIABLES_FUZZ_H
 #define SB_TESTS_VARIABLES_FUZZ_H
 
-#include "spirv/builder.h"
+#include "spirv/ir/builder.h"
 
 /* As the condition of a breakpoint on the last line of stops.comp. */
 void fuzz_condition(const uint8_t *data, size_t size);
