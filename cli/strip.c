@@ -1,4 +1,4 @@
-/* shaderbreak strip: a small module to ship, and its debug twin in a symbol folder. */
+/* shaderbreak strip: a small module to ship, and its debug module in a symbol folder. */
 #include "spirv/passes/strip.h"
 #include "cli/common/cli.h"
 #include "cli/common/output.h"
@@ -39,16 +39,16 @@ static bool holds(const char *path, const struct sb_module *module)
     return same;
 }
 
-static const char *twin_path(struct stripping *job, const char *identifier)
+static const char *debug_module_path(struct stripping *job, const char *identifier)
 {
     return sb_format(&job->arena, "%s/" SB_SYMBOLS_SUBFOLDER "/%s.spv", job->symbols, identifier);
 }
 
-/* 0 also if the twin is there already. EEXIST if another file has its name. */
-static int file_twin_as(struct stripping *job, const char *identifier)
+/* 0 also if the debug module is there already. EEXIST if another file has its name. */
+static int file_debug_module_as(struct stripping *job, const char *identifier)
 {
     const struct sb_module *module = &job->shader->module;
-    const char *path = twin_path(job, identifier);
+    const char *path = debug_module_path(job, identifier);
     if (holds(path, module))
         return 0;
     int error = sb_create_file(&job->arena, path, module->words, size_of(module));
@@ -57,23 +57,23 @@ static int file_twin_as(struct stripping *job, const char *identifier)
 }
 
 /* The compiler's identifier stays if it is unique. Returns the one to ship, or none on failure. */
-static struct sb_build_id file_twin(struct stripping *job)
+static struct sb_build_id file_debug_module(struct stripping *job)
 {
     struct sb_build_id build = sb_build_id_of(&job->shader->module);
     bool usable = sb_is_plain_identifier(build.identifier) &&
                   !(build.flags & NonSemanticShaderDebugInfo100IdentifierPossibleDuplicates);
-    int error = usable ? file_twin_as(job, build.identifier) : EEXIST;
+    int error = usable ? file_debug_module_as(job, build.identifier) : EEXIST;
     if (error == EEXIST) {
         struct sb_digest contents = sb_content_identifier(&job->shader->module);
         build.identifier = sb_copy_string(&job->arena, contents.text);
         build.flags = 0;
-        error = file_twin_as(job, build.identifier);
+        error = file_debug_module_as(job, build.identifier);
     }
     if (!error)
         return build;
-    job->status = sb_complain("cannot write the twin %s: %s", twin_path(job, build.identifier),
-                              error == EEXIST ? "a different file has that name; move it away"
-                                              : strerror(error));
+    job->status = sb_complain(
+        "cannot write the debug module %s: %s", debug_module_path(job, build.identifier),
+        error == EEXIST ? "a different file has that name; move it away" : strerror(error));
     return (struct sb_build_id){0};
 }
 
@@ -107,7 +107,8 @@ static bool prepare_folder(struct stripping *job)
     if (error)
         job->status = sb_complain("cannot make the folder %s: %s", folder, strerror(error));
     else if (lies_in(&job->arena, job->output, folder))
-        job->status = sb_complain("will not write %s: %s is only for twins", job->output, folder);
+        job->status =
+            sb_complain("will not write %s: %s is only for debug modules", job->output, folder);
     return job->status == SB_STATUS_OK;
 }
 
@@ -129,25 +130,27 @@ static void strip(void *context)
         sb_section(&bare, SB_SECTION_DEBUG).count < sb_section(module, SB_SECTION_DEBUG).count;
     if (!prepare_folder(job))
         return;
-    /* A new identifier would cut a module that was stripped before off from its real twin. */
+    /* A new identifier would cut a module that was stripped before off from its real debug module.
+     */
     if (sb_detail_of(module) == SB_DETAIL_NONE &&
         (sb_build_id_of(module).identifier || !has_strings_to_lose)) {
         write_output(job, module->words, module->word_count);
         if (job->status == SB_STATUS_OK)
-            sb_complain("%s has no debug info; it was copied as it is, and no twin was filed",
-                        job->input);
+            sb_complain(
+                "%s has no debug info; it was copied as it is, and no debug module was filed",
+                job->input);
         return;
     }
 
-    /* The twin goes first, since the output may take the input's place. */
-    struct sb_build_id build = file_twin(job);
+    /* The debug module goes first, since the output may take the input's place. */
+    struct sb_build_id build = file_debug_module(job);
     if (!build.identifier)
         return;
     struct sb_words words = sb_strip(arena, job->shader, build);
     struct sb_module shipped = sb_reparse(arena, words);
     if (strcmp(sb_semantic_hash(arena, &shipped).code.text,
                sb_semantic_hash(arena, module).code.text) != 0)
-        sb_arena_fail(arena, "the result would not match its twin");
+        sb_arena_fail(arena, "the result would not match its debug module");
     write_output(job, words.items, words.count);
 }
 
@@ -185,7 +188,8 @@ static enum sb_status run(int argc, char **argv)
     if (!job.output || !*job.output)
         return sb_bad_usage(&sb_strip_subcommand, "name the output with -o");
     if (!job.symbols || !*job.symbols)
-        return sb_bad_usage(&sb_strip_subcommand, "name the folder for the twin with --symbols");
+        return sb_bad_usage(&sb_strip_subcommand,
+                            "name the folder for the debug module with --symbols");
     job.input = argv[optind];
     return strip_file(&job);
 }
@@ -193,12 +197,13 @@ static enum sb_status run(int argc, char **argv)
 const struct sb_subcommand sb_strip_subcommand = {
     .name = "strip",
     .arguments = "FILE -o OUT --symbols DIR",
-    .summary = "Split a module into a small one to ship and its debug twin.",
-    .details = "  -o, --output OUT  The module without debug info. It may be FILE itself.\n"
-               "  --symbols DIR     Where the twin is filed. Give the layer this folder in its\n"
-               "                    setting `symbols`.\n\n"
-               "Exit status: 0; 1 if the module cannot be stripped; 2 on unreadable input, a\n"
-               "failed write or bad usage.\n",
+    .summary = "Split a module into a small one to ship and its debug module.",
+    .details =
+        "  -o, --output OUT  The module without debug info. It may be FILE itself.\n"
+        "  --symbols DIR     Where the debug module is filed. Give the layer this folder in its\n"
+        "                    setting `symbols`.\n\n"
+        "Exit status: 0; 1 if the module cannot be stripped; 2 on unreadable input, a\n"
+        "failed write or bad usage.\n",
     .short_options = ":ho:",
     .run = run,
 };

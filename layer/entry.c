@@ -1,10 +1,10 @@
 /* What the loader calls first, and the choice of which hooks to hand out. */
 #include "layer/entry.h"
 
-#include "layer/device/device.h"
-#include "layer/dispatch.h"
 #include "layer/commands/push_hooks.h"
 #include "layer/contexts/pushing.h"
+#include "layer/device/device.h"
+#include "layer/dispatch.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>

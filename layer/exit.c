@@ -1,8 +1,8 @@
 #include "layer/exit.h"
 
+#include "layer/hits/pending_events.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/module_reports.h"
-#include "layer/hits/pending_events.h"
 #include "os/os.h"
 
 #include <time.h>
@@ -41,11 +41,11 @@ static bool report_hits(struct sb_device *device)
 {
     if (!can_read_memory(device) || !sb_lock_soon(&device->lock))
         return false;
-    struct sb_reading reading = {
+    struct sb_readback readback = {
         .device = device, .read_all = true, .unfinished = true, .flush_all = true};
-    bool read = sb_read_hits(&reading);
+    bool read = sb_read_hits(&readback);
     pthread_mutex_unlock(&device->lock);
-    sb_deliver_hits(&reading);
+    sb_deliver_hits(&readback);
     return read;
 }
 

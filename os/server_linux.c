@@ -1,6 +1,6 @@
+#include "os/os.h"
 #include "os/server.h"
 #include "os/socket.h"
-#include "os/os.h"
 
 #include <errno.h>
 #include <limits.h>

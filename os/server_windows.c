@@ -1,5 +1,5 @@
-#include "os/server.h"
 #include "os/pipe.h"
+#include "os/server.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -115,10 +115,10 @@ void sb_socket_remove(const char *address)
 /* A process with our id can be alive, in a container that shares /tmp. */
 static bool is_stale(const char *address)
 {
-    int probe = open_socket(address, false);
-    if (probe >= 0)
-        close(probe);
-    return probe < 0 && errno == ECONNREFUSED;
+    int plan = open_socket(address, false);
+    if (plan >= 0)
+        close(plan);
+    return plan < 0 && errno == ECONNREFUSED;
 }
 
 int sb_socket_listen(const char *address, char fault[512])

@@ -93,8 +93,8 @@ struct sb_module_event {
 };
 
 struct sb_shader_event {
-    const struct sb_shader *shader; /* with the probe, NULL if the code was never seen */
-    const struct sb_probe *probe;
+    const struct sb_shader *shader; /* with the plan, NULL if the code was never seen */
+    const struct sb_plan *plan;
     const char *stage, *entry;
     const char *reason; /* why it is not watched; NULL if it is */
     bool by_choice;     /* the settings say so, which needs no warning */

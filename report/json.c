@@ -254,8 +254,8 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
     sb_json_string(to, "stage", event->stage);
     sb_json_string(to, "entry", event->entry);
     struct sb_json sites = sb_json_array(to, "sites");
-    for (size_t i = 0; event->shader && event->probe && i < event->probe->sites.count; i++) {
-        const struct sb_probed_site *site = &event->probe->sites.items[i];
+    for (size_t i = 0; event->shader && event->plan && i < event->plan->sites.count; i++) {
+        const struct sb_planned_site *site = &event->plan->sites.items[i];
         struct sb_json entry = sb_json_object(sites, NULL);
         sb_json_string(entry, "kind", site_kinds[site->kind]);
         if (site->breakpoint)
@@ -263,9 +263,9 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
         sb_put_position(entry, &site->position);
         sb_json_uint(entry, "word", sb_own_offset(event->shader, site->inst));
     }
-    if (event->shader && event->shader->twin_path)
-        sb_json_string(to, "twin", event->shader->twin_path);
-    if (event->probe && (event->probe->steering.is_live || event->probe->steering.gates_breaks))
+    if (event->shader && event->shader->debug_module_path)
+        sb_json_string(to, "twin", event->shader->debug_module_path);
+    if (event->plan && (event->plan->control.is_live || event->plan->control.gates_breaks))
         sb_json_bool(to, "live", true);
     sb_json_bool(to, "watched", !event->reason);
     sb_json_string(to, "reason", event->reason);

@@ -41,7 +41,7 @@ static const char *float_digits(struct sb_arena *arena, const struct sb_directiv
 static void append_number(struct sb_string *text, struct sb_directive d, struct sb_number number)
 {
     struct sb_arena *arena = text->arena;
-    bool is_float = sb_is_float(number.scalar);
+    bool is_float = sb_is_float(number.kind);
     const char *sign = "";
     const char *digits = NULL;
     if (is_float != sb_converts_float(&d)) {
@@ -56,8 +56,8 @@ static void append_number(struct sb_string *text, struct sb_directive d, struct 
     } else {
         bool is_signed = d.conversion == 'd' || d.conversion == 'i';
         /* As in C, a small unsigned integer keeps its value under %d. */
-        if (number.width < 32 && number.scalar != SB_SIGNED)
-            number = (struct sb_number){number.scalar, 32, sb_as_unsigned(number)};
+        if (number.width < 32 && number.kind != SB_SIGNED)
+            number = (struct sb_number){number.kind, 32, sb_as_unsigned(number)};
         bool is_negative = is_signed && sb_as_signed(number) < 0;
         sign = is_negative ? "-" : is_signed ? d.plus : "";
         digits = integer_digits(

@@ -22,7 +22,7 @@ static size_t decode(const unsigned char *at, uint32_t *code)
     return *code < least[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
 }
 
-static bool steers(uint32_t code)
+static bool controls(uint32_t code)
 {
     return (code < 0x20 && code != '\t') || (code >= 0x7f && code <= 0x9f) ||
            (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
@@ -40,7 +40,7 @@ static const char *clean(struct sb_arena *arena, const char *bytes, bool spell_o
         size_t length = decode((const unsigned char *)bytes, &code);
         if (!length)
             out += sprintf(out, "\xef\xbf\xbd");
-        else if (spell_out && steers(code))
+        else if (spell_out && controls(code))
             out += sprintf(out, code < 0x20 ? "\\x%02x" : "\\u%04x", code);
         else
             out = (char *)memcpy(out, bytes, length) + length;
@@ -85,7 +85,7 @@ static const char *float_text(struct sb_arena *arena, double value, bool is_doub
 
 const char *sb_number_text(struct sb_arena *arena, struct sb_number number)
 {
-    switch (number.scalar) {
+    switch (number.kind) {
     case SB_BOOL:
         return sb_as_unsigned(number) ? "true" : "false";
     case SB_UNSIGNED:
@@ -95,7 +95,7 @@ const char *sb_number_text(struct sb_arena *arena, struct sb_number number)
     case SB_ADDRESS:
         return sb_format(arena, "0x%" PRIx64, number.bits);
     default:
-        return float_text(arena, sb_as_double(number), number.scalar == SB_DOUBLE);
+        return float_text(arena, sb_as_double(number), number.kind == SB_DOUBLE);
     }
 }
 

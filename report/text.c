@@ -180,7 +180,7 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
     if (hit->needs_symbols) {
         next_line(text);
         say(text, "note: this shader has no source lines; compile it with debug info, or name the "
-                  "folder of its debug twin in the setting symbols");
+                  "folder of its debug module in the setting symbols");
     }
     if (hit->source_from_disk) {
         next_line(text);
@@ -227,8 +227,8 @@ static void say_resume(struct sb_string *text, const struct sb_resume_event *eve
 
 static void say_unwatched(struct sb_string *text, const struct sb_shader_event *event)
 {
-    const struct sb_probe *probe = event->probe;
-    const struct sb_probed_site *site = probe && probe->sites.count ? probe->sites.items : NULL;
+    const struct sb_plan *plan = event->plan;
+    const struct sb_planned_site *site = plan && plan->sites.count ? plan->sites.items : NULL;
     if (site && site->position.file)
         say(text, "%s:%" PRIu32 ": ", site->position.file, site->position.line);
     if (event->stage)

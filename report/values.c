@@ -21,7 +21,7 @@ static void append_datum(struct sb_string *text, const struct sb_datum *datum, b
         const char *number = sb_number_text(arena, datum->number);
         if (datum->enumerator)
             number = sb_format(arena, "%s (%s)", datum->enumerator, number);
-        else if (datum->number.scalar == SB_ADDRESS)
+        else if (datum->number.kind == SB_ADDRESS)
             number = sb_format(arena, "(%s) %s", datum->type, number);
         sb_append(text, number);
     } else {
@@ -55,9 +55,9 @@ static void put_datum(struct sb_json parent, const char *key, const struct sb_da
         struct sb_json whole = has_names ? sb_json_object(parent, key) : sb_json_array(parent, key);
         SB_EACH (part, datum->parts)
             put_datum(whole, sb_valid_utf8(parent.arena, part->name), part, with_stale);
-    } else if (datum->number.scalar == SB_BOOL) {
+    } else if (datum->number.kind == SB_BOOL) {
         sb_json_bool(parent, key, sb_as_unsigned(datum->number));
-    } else if (datum->number.scalar == SB_ADDRESS) {
+    } else if (datum->number.kind == SB_ADDRESS) {
         sb_json_string(parent, key, sb_number_text(parent.arena, datum->number));
     } else {
         sb_json_number(parent, key, sb_number_text(parent.arena, datum->number));

@@ -3,8 +3,8 @@
 #ifndef SB_CLI_COMMON_CONTROL_CLIENT_H
 #define SB_CLI_COMMON_CONTROL_CLIENT_H
 
-#include "os/socket.h"
 #include "os/os.h"
+#include "os/socket.h"
 
 #include <stdlib.h>
 #include <string.h>

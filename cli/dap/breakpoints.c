@@ -1,7 +1,7 @@
 /* The editor's breakpoints, and what the layer makes of them. */
+#include "spirv/sites/breakpoints.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
-#include "spirv/sites/breakpoints.h"
 #include "spirv/expr/condition.h"
 
 #include <inttypes.h>
@@ -216,8 +216,8 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
 static void switch_off(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
 {
     breakpoint->is_on = false;
-    SB_EACH (twin, dap->breakpoints)
-        if (twin->is_on && strcmp(twin->text, breakpoint->text) == 0)
+    SB_EACH (debug_module, dap->breakpoints)
+        if (debug_module->is_on && strcmp(debug_module->text, breakpoint->text) == 0)
             return;
     for (size_t i = 0; i < dap->peer_count; i++)
         if (dap->peers[i].is_attached)

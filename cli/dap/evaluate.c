@@ -125,7 +125,7 @@ static bool read_index(struct evaluation *e, const struct sb_expression *node, i
     int64_t left = 0;
     int64_t right = 0;
     if (node->op == SB_LITERAL &&
-        (node->number.scalar == SB_SIGNED || node->number.scalar == SB_UNSIGNED)) {
+        (node->number.kind == SB_SIGNED || node->number.kind == SB_UNSIGNED)) {
         *index = node->number.bits > INT32_MAX ? INT64_MAX : (int64_t)node->number.bits;
     } else if (node->op == SB_ADD || node->op == SB_SUBTRACT || node->op == SB_MULTIPLY) {
         if (!read_index(e, node->left, &left) || !read_index(e, node->right, &right))

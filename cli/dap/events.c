@@ -1,6 +1,6 @@
 /* The layer's events, as the editor's. */
-#include "cli/dap/stops.h"
 #include "base/table.h"
+#include "cli/dap/stops.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The arguments of `launch`, as this process's folder and environment and a command. */
-#include "cli/dap/dap.h"
 #include "cli/common/locate.h"
+#include "cli/dap/dap.h"
 #include "report/strings.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Which text the editor shows for a shader's file, and how it spells paths. */
+#include "spirv/debuginfo/sources.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
 #include "spirv/sites/breakpoints.h"
-#include "spirv/debuginfo/sources.h"
 
 #include <ctype.h>
 #include <limits.h>

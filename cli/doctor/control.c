@@ -1,9 +1,9 @@
 /* Compares the log of the steering trial with what doctor_control.comp must report. Vulkan does
  * not promise that the host and a running shader see each other, so where they do not, the device
  * gets a warning. */
-#include "cli/doctor/doctor.h"
 #include "cli/common/json_read.h"
 #include "cli/common/log_reader.h"
+#include "cli/doctor/doctor.h"
 
 #include <string.h>
 
@@ -41,8 +41,8 @@ static const char *pause_fault(const struct sb_doctor *doctor, const struct tria
 {
     if (trial->unwatched)
         return sb_format(trial->arena, "not watched: %s", trial->unwatched);
-    if (*doctor->answer.steering_trouble)
-        return doctor->answer.steering_trouble;
+    if (*doctor->answer.control_trouble)
+        return doctor->answer.control_trouble;
     if (!trial->resumed)
         return "the host did not see the shader wait";
     if (strcmp(trial->resumed, "continue") != 0)
@@ -50,7 +50,7 @@ static const char *pause_fault(const struct sb_doctor *doctor, const struct tria
     return NULL;
 }
 
-void sb_doctor_judge_steering(struct sb_doctor *doctor)
+void sb_doctor_judge_control(struct sb_doctor *doctor)
 {
     struct trial trial = {.arena = &doctor->arena};
     struct sb_log_reading reading = {

@@ -93,7 +93,7 @@ static void prepare_environment(struct sb_doctor *doctor)
 enum trial {
     BY_PIPELINE,
     BY_COMMAND,
-    STEERED,
+    CONTROLLED,
 };
 
 static void run_trial(struct sb_doctor *doctor, enum trial trial, uint32_t index,
@@ -101,26 +101,26 @@ static void run_trial(struct sb_doctor *doctor, enum trial trial, uint32_t index
 {
     static const char *const titles[] = {"by pipeline", "by command", "steered"};
     struct sb_arena *arena = &doctor->arena;
-    bool steers = trial == STEERED;
+    bool controls = trial == CONTROLLED;
     sb_set_variable(arena, "VK_SHADERBREAK_ATTRIBUTION",
                     trial == BY_COMMAND ? "command" : "pipeline");
-    sb_set_variable(arena, "VK_SHADERBREAK_DEBUGGING", steers ? "live" : "on");
-    sb_set_variable(arena, "VK_SHADERBREAK_BREAKS", steers ? "always" : "auto");
-    sb_set_variable(arena, "VK_SHADERBREAK_ON_HIT", steers ? "pause" : "report");
+    sb_set_variable(arena, "VK_SHADERBREAK_DEBUGGING", controls ? "live" : "on");
+    sb_set_variable(arena, "VK_SHADERBREAK_BREAKS", controls ? "always" : "auto");
+    sb_set_variable(arena, "VK_SHADERBREAK_ON_HIT", controls ? "pause" : "report");
     /* Within any GPU's watchdog. */
     sb_set_variable(arena, "VK_SHADERBREAK_PAUSE_TIMEOUT", device->is_cpu ? "20" : "0.1");
 
     unsigned errors = doctor->errors;
     const char *ending =
-        sb_doctor_ask(doctor, sb_format(arena, "%s%u", steers ? SB_STEERING_JOB : "", index));
+        sb_doctor_ask(doctor, sb_format(arena, "%s%u", controls ? SB_CONTROL_JOB : "", index));
     if (ending)
         sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the trial %s", titles[trial], ending);
     else if (*doctor->answer.trouble)
         sb_doctor_say(doctor, SB_MARK_ERROR, "%s: %s", titles[trial], doctor->answer.trouble);
     else if (strcmp(doctor->answer.devices[index].name, device->name) != 0)
         sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the devices changed their order", titles[trial]);
-    else if (steers)
-        sb_doctor_judge_steering(doctor);
+    else if (controls)
+        sb_doctor_judge_control(doctor);
     else
         sb_doctor_judge_trial(doctor, trial == BY_COMMAND, device->draws);
     if (doctor->errors > errors)
@@ -140,7 +140,7 @@ static void try_device(struct sb_doctor *doctor, uint32_t index,
     run_trial(doctor, BY_COMMAND, index, device);
     /* A device that fails at less is not made to spin. */
     if (doctor->errors == errors)
-        run_trial(doctor, STEERED, index, device);
+        run_trial(doctor, CONTROLLED, index, device);
     const char *loaded = doctor->answer.layer_path;
     if (*loaded && strcmp(loaded, doctor->own.library) != 0)
         sb_doctor_say(doctor, SB_MARK_WARNING, "the loader chose another copy of the layer: %s",

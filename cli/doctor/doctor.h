@@ -2,11 +2,11 @@
 #ifndef SB_CLI_DOCTOR_DOCTOR_H
 #define SB_CLI_DOCTOR_DOCTOR_H
 
-#include "cli/doctor/system.h"
-#include "cli/doctor/worker.h"
 #include "cli/common/json_read.h"
 #include "cli/common/locate.h"
 #include "cli/common/manifests.h"
+#include "cli/doctor/system.h"
+#include "cli/doctor/worker.h"
 
 struct sb_doctor {
     struct sb_arena arena;
@@ -43,7 +43,7 @@ void sb_doctor_examine_setup(struct sb_doctor *doctor);
 /* Says, stage by stage, whether the scratch log is what a trial must leave. */
 void sb_doctor_judge_trial(struct sb_doctor *doctor, bool by_command, bool draws);
 /* Likewise for the pause and the live switch, after a steering job. */
-void sb_doctor_judge_steering(struct sb_doctor *doctor);
+void sb_doctor_judge_control(struct sb_doctor *doctor);
 /* The value of a variable in a frame of the log, or NULL. */
 struct json_object *sb_doctor_local(struct json_object *frame, const char *name);
 

@@ -1,6 +1,6 @@
 /* The doctor's view of our manifests, and of the variables that keep the layer off. */
-#include "cli/doctor/doctor.h"
 #include "cli/common/json_read.h"
+#include "cli/doctor/doctor.h"
 #include "os/os.h"
 
 #include <json_util.h>

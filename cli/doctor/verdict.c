@@ -1,7 +1,7 @@
 /* Compares a trial's log with what doctor_shader.glsl must report. */
-#include "cli/doctor/doctor.h"
 #include "cli/common/json_read.h"
 #include "cli/common/log_reader.h"
+#include "cli/doctor/doctor.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "cli/doctor/worker.h"
 
 #include "cli/common/control_client.h"
-#include "cli/doctor/system.h"
 #include "cli/common/json_read.h"
+#include "cli/doctor/system.h"
 #include "os/os.h"
 
 #include <json_tokener.h>
@@ -35,7 +35,7 @@ static const uint32_t vertex_words[] = {
 static const uint32_t fragment_words[] = {
 #include "generated/doctor_frag.inc"
 };
-static const uint32_t steering_words[] = {
+static const uint32_t control_words[] = {
 #include "generated/doctor_control.inc"
 };
 
@@ -47,7 +47,7 @@ static const uint32_t steering_words[] = {
 struct worker {
     struct sb_arena arena;
     const char *job;
-    bool steers;
+    bool controls;
     struct sb_worker_answer answer;
     PFN_vkGetInstanceProcAddr get;
 #define DECLARE(name) PFN_vk##name name;
@@ -205,8 +205,8 @@ static void create_compute(struct worker *self)
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = create_stage(self, VK_SHADER_STAGE_COMPUTE_BIT,
-                              self->steers ? steering_words : compute_words,
-                              self->steers ? sizeof steering_words : sizeof compute_words),
+                              self->controls ? control_words : compute_words,
+                              self->controls ? sizeof control_words : sizeof compute_words),
         .layout = self->layout};
     CALL(CreateComputePipelines, self->device, VK_NULL_HANDLE, 1, &info, NULL, &self->compute);
 }
@@ -276,9 +276,9 @@ static void record(struct worker *self, VkCommandBuffer buffer)
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     CALL(BeginCommandBuffer, buffer, &begin);
     self->CmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, self->compute);
-    for (uint32_t n = 0; n < (self->steers ? 1 : SB_TRIAL_COMMANDS); n++) {
+    for (uint32_t n = 0; n < (self->controls ? 1 : SB_TRIAL_COMMANDS); n++) {
         push(self, buffer, n);
-        self->CmdDispatch(buffer, self->steers ? 1 : SB_TRIAL_INVOCATIONS / 64, 1, 1);
+        self->CmdDispatch(buffer, self->controls ? 1 : SB_TRIAL_INVOCATIONS / 64, 1, 1);
     }
     if (self->graphics) {
         VkRenderPassBeginInfo pass = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
@@ -302,7 +302,7 @@ static bool ask_layer(struct worker *self, const char *request)
     char reply[4096];
     char fault[512];
     if (!sb_ask_program(sb_os_pid(), request, reply, sizeof reply, fault)) {
-        memcpy(self->answer.steering_trouble, fault, sizeof fault);
+        memcpy(self->answer.control_trouble, fault, sizeof fault);
         return false;
     }
     struct json_object *state = json_tokener_parse(reply);
@@ -355,7 +355,7 @@ static void run_trial(struct worker *self, VkPhysicalDevice physical, bool draws
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     CALL(CreateFence, self->device, &fence, NULL, &self->fence);
     CALL(QueueSubmit, queue, 1, &submit, self->fence);
-    if (self->steers)
+    if (self->controls)
         steer(self);
     CALL(QueueWaitIdle, queue);
 }
@@ -383,12 +383,12 @@ static void work(void *context)
     self->answer.device_count = count;
     if (strcmp(self->job, "devices") == 0)
         return;
-    self->steers = strncmp(self->job, SB_STEERING_JOB, strlen(SB_STEERING_JOB)) == 0;
+    self->controls = strncmp(self->job, SB_CONTROL_JOB, strlen(SB_CONTROL_JOB)) == 0;
     unsigned long index =
-        strtoul(self->job + (self->steers ? strlen(SB_STEERING_JOB) : 0), NULL, 10);
+        strtoul(self->job + (self->controls ? strlen(SB_CONTROL_JOB) : 0), NULL, 10);
     if (index >= count)
         sb_arena_fail(&self->arena, "the device is no longer listed");
-    run_trial(self, physical[index], self->answer.devices[index].draws && !self->steers);
+    run_trial(self, physical[index], self->answer.devices[index].draws && !self->controls);
 }
 
 static void destroy(struct worker *self)

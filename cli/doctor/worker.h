@@ -19,8 +19,8 @@
 
 /* Both processes run the same program, so the file is this struct. Strings end in 0. */
 struct sb_worker_answer {
-    char trouble[512];          /* empty, or why the job was given up */
-    char steering_trouble[512]; /* empty, or why the layer could not be asked */
+    char trouble[512];         /* empty, or why the job was given up */
+    char control_trouble[512]; /* empty, or why the layer could not be asked */
     uint32_t loader_version;
     char loader_path[4096];
     bool had_instance;
@@ -35,10 +35,10 @@ struct sb_worker_answer {
 };
 
 #define SB_LIBRARY_JOB "library="
-#define SB_STEERING_JOB "steer="
+#define SB_CONTROL_JOB "steer="
 
 /* `job` is "loader", "devices", SB_LIBRARY_JOB and the path of a layer to load, or the index of the
- * device to run a trial on, after SB_STEERING_JOB for the trial of steering. False if the answer
+ * device to run a trial on, after SB_CONTROL_JOB for the trial of steering. False if the answer
  * could not be written. */
 bool sb_doctor_work(const char *job, const char *answer_path);
 

@@ -1,7 +1,7 @@
 /* Adds the events of one log to a report. */
+#include "base/table.h"
 #include "cli/report/example.h"
 #include "cli/report/paths.h"
-#include "base/table.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* shaderbreak report: the logs of many runs and devices as one report. */
-#include "cli/report/paths.h"
 #include "base/table.h"
+#include "cli/report/paths.h"
 #include "os/os.h"
 
 #include <dirent.h>

@@ -1,8 +1,8 @@
 #include "cli/run/log.h"
 
 #include "cli/common/output.h"
-#include "os/socket.h"
 #include "layer/output/log_rescue.h"
+#include "os/socket.h"
 #include "report/strings.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "cli/run/misses.h"
 
-#include "cli/common/json_read.h"
 #include "base/table.h"
+#include "cli/common/json_read.h"
 #include "report/event.h"
 #include "report/strings.h"
 

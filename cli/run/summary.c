@@ -1,8 +1,8 @@
 #include "cli/run/summary.h"
 
+#include "base/table.h"
 #include "cli/common/json_read.h"
 #include "cli/common/log_reader.h"
-#include "base/table.h"
 #include "report/event.h"
 #include "report/strings.h"
 
@@ -25,11 +25,11 @@ static void tally(struct sb_arena *arena, struct sb_tallies *tallies, uint64_t c
 
     void **known = sb_table_slot(arena, &tallies->by_text, text, strlen(text));
     if (!*known) {
-        struct sb_tally first = {sb_copy_string(arena, text), 0};
+        struct sb_summary_row first = {sb_copy_string(arena, text), 0};
         *known = sb_copy(arena, &first, 1, sizeof first);
         SB_PUSH(arena, tallies->list, *known);
     }
-    ((struct sb_tally *)*known)->count += count;
+    ((struct sb_summary_row *)*known)->count += count;
 }
 
 static const char *text_of(const struct sb_log_event *event, const char *key)
@@ -153,7 +153,7 @@ static void print_rows(struct sb_arena *arena, const char *label, const struct s
                        bool are_hits)
 {
     for (size_t i = 0; i < tallies->list.count && i < MAX_LISTED; i++) {
-        const struct sb_tally *item = tallies->list.items[i];
+        const struct sb_summary_row *item = tallies->list.items[i];
         print_row(arena, label,
                   are_hits
                       ? sb_format(arena, "%s, %s", item->text, counted(arena, item->count, "time"))
@@ -223,7 +223,7 @@ static void print_advice(const struct sb_run_summary *summary)
     if (summary->lacks_lines || (lists_modules && verdict->without_lines))
         print_row(arena, "try",
                   "for source lines, compile with debug info (glslang -gVS), or give the folder "
-                  "of the debug twins in --set symbols=DIR");
+                  "of the debug modules in --set symbols=DIR");
 }
 
 void sb_print_run_summary(const struct sb_run_summary *summary)

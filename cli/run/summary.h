@@ -4,14 +4,14 @@
 
 #include "cli/run/misses.h"
 
-struct sb_tally {
+struct sb_summary_row {
     const char *text;
     uint64_t count;
 };
 
 /* Each text once, in the order of their first events. */
 struct sb_tallies {
-    SB_ARRAY(struct sb_tally *) list;
+    SB_ARRAY(struct sb_summary_row *) list;
     struct sb_table *by_text;
 };
 

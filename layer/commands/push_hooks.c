@@ -85,8 +85,8 @@ static struct binding binding_of(struct sb_device *device, VkPipeline handle,
          watch = watch->next) {
         if (!watch->pushed.layout)
             continue;
-        uint32_t end = watch->probe.by_command.first_word +
-                       (uint32_t)watch->probe.sites.count * SB_COMMAND_WORDS;
+        uint32_t end = watch->plan.by_command.first_word +
+                       (uint32_t)watch->plan.sites.count * SB_COMMAND_WORDS;
         binding.layout = watch->pushed.layout;
         binding.words = end > binding.words ? end : binding.words;
     }

@@ -34,7 +34,7 @@ struct sb_recording {
     atomic_uint references;
     bool has_unseen_commands; /* the device generates some, so `count` may be too low */
     bool selects_pipelines;   /* and picks them from an execution set, with no use to show it */
-    uint64_t reading;         /* the last reading that counted it; guarded by the device's lock */
+    uint64_t readback;        /* the last readback that counted it; guarded by the device's lock */
     struct sb_command_contexts *contexts; /* owned; NULL unless some command has its own */
     struct {
         struct sb_use *items;

@@ -1,8 +1,8 @@
 #include "layer/contexts/pushing.h"
 
 #include "layer/common/chain.h"
-#include "layer/pipelines/pipeline_info.h"
 #include "layer/contexts/push_layouts.h"
+#include "layer/pipelines/pipeline_info.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,9 +134,9 @@ struct sb_push_route *sb_push_route(struct sb_arena *arena, struct sb_device *de
 }
 
 const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb_push_route *route,
-                                             struct sb_probe *probe)
+                                             struct sb_plan *plan)
 {
-    if (!probe->sites.count || !sb_wants_pushing(device->instance))
+    if (!plan->sites.count || !sb_wants_pushing(device->instance))
         return NULL;
     const char *obstacle = NULL;
     if (!device->pushing)
@@ -149,12 +149,12 @@ const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb
     else if (route->layout->owns_top)
         obstacle = "the application's layout has the top 8 bytes of push constants";
     else
-        obstacle = sb_count_by_command(probe, device->pushing->offset, route->words);
+        obstacle = sb_count_by_command(plan, device->pushing->offset, route->words);
     if (obstacle || !route) {
         sb_report_fallback(device, obstacle);
         return NULL;
     }
-    route->words += (uint32_t)probe->sites.count * SB_COMMAND_WORDS;
+    route->words += (uint32_t)plan->sites.count * SB_COMMAND_WORDS;
     return route->layout;
 }
 

@@ -41,10 +41,10 @@ struct sb_push_route {
  * vkCmdBindPipeline. */
 struct sb_push_route *sb_push_route(struct sb_arena *arena, struct sb_device *device,
                                     const struct sb_pipeline_info *info);
-/* Makes the probe count by command and returns the layout to push with, or else says why not and
+/* Makes the plan count by command and returns the layout to push with, or else says why not and
  * returns NULL. Takes a NULL route. */
 const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb_push_route *route,
-                                             struct sb_probe *probe);
+                                             struct sb_plan *plan);
 
 /* Part of a watch. */
 struct sb_pushed_stage {

@@ -15,22 +15,22 @@
                         [SB_PART_RINGS] = (watch)->rings->address})
 
 /* A site with no ring has its counter read at every completion, which is slow across a bus. */
-static bool is_cheap_to_poll(const struct sb_probe *probe)
+static bool is_cheap_to_poll(const struct sb_plan *plan)
 {
     size_t polled = 0;
-    SB_EACH (site, probe->sites)
+    SB_EACH (site, plan->sites)
         polled += !site->channel.slots;
     return polled <= MAX_POLLED_LOCAL_COUNTERS;
 }
 
-static bool allocate_context(struct sb_device *device, const struct sb_probe *probe,
+static bool allocate_context(struct sb_device *device, const struct sb_plan *plan,
                              struct sb_watch *watch)
 {
-    size_t bytes = probe->layout.counter_words * sizeof(uint32_t);
+    size_t bytes = plan->layout.counter_words * sizeof(uint32_t);
     watch->context =
-        is_cheap_to_poll(probe) ? sb_allocate_local(device, bytes) : sb_allocate(device, bytes);
+        is_cheap_to_poll(plan) ? sb_allocate_local(device, bytes) : sb_allocate(device, bytes);
     if (watch->context)
-        watch->rings = sb_allocate(device, probe->layout.ring_words * sizeof(uint32_t));
+        watch->rings = sb_allocate(device, plan->layout.ring_words * sizeof(uint32_t));
     if (!watch->rings) {
         sb_release_allocation(device, watch->context);
         return false;
@@ -47,17 +47,16 @@ bool sb_counts_stand(struct sb_device *device, struct sb_watch *watch, uint64_t 
     return !watch->has_lost_counts;
 }
 
-struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code,
-                              struct sb_probe *probe)
+struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code, struct sb_plan *plan)
 {
-    struct sb_watch *watch = calloc(1, sizeof *watch + probe->sites.count * sizeof *watch->sites);
-    if (!watch || !allocate_context(device, probe, watch)) {
+    struct sb_watch *watch = calloc(1, sizeof *watch + plan->sites.count * sizeof *watch->sites);
+    if (!watch || !allocate_context(device, plan, watch)) {
         free(watch);
         return NULL;
     }
     watch->code = sb_retain_code(code);
-    watch->probe = *probe;
-    probe->arena = (struct sb_arena){0};
+    watch->plan = *plan;
+    plan->arena = (struct sb_arena){0};
     return watch;
 }
 
@@ -69,7 +68,7 @@ void sb_free_watches(struct sb_device *device, struct sb_watch *watches)
         sb_release_allocation(device, watch->context);
         sb_release_allocation(device, watch->rings);
         sb_release_code(watch->code);
-        sb_arena_free(&watch->probe.arena);
+        sb_arena_free(&watch->plan.arena);
         free(watch);
     }
 }
@@ -109,18 +108,18 @@ static void find_line(void *context)
 static void keep_line(void *context)
 {
     struct search *search = context;
-    search->site->source = sb_copy_string(&search->watch->probe.arena, search->line);
+    search->site->source = sb_copy_string(&search->watch->plan.arena, search->line);
 }
 
 void sb_seek_source(struct sb_watch *watch, uint32_t site)
 {
     struct search search = {.watch = watch,
-                            .position = &watch->probe.sites.items[site].position,
+                            .position = &watch->plan.sites.items[site].position,
                             .site = &watch->sites[site]};
     if (search.site->source_sought || !search.position->file)
         return;
     search.site->source_sought = sb_arena_run(&search.scratch, find_line, &search) &&
-                                 sb_arena_run(&watch->probe.arena, keep_line, &search);
+                                 sb_arena_run(&watch->plan.arena, keep_line, &search);
     sb_arena_free(&search.scratch);
 }
 

@@ -2,9 +2,9 @@
 #ifndef SB_LAYER_CONTEXTS_WATCH_H
 #define SB_LAYER_CONTEXTS_WATCH_H
 
-#include "layer/shaders/code.h"
 #include "layer/contexts/named.h"
 #include "layer/contexts/pushing.h"
+#include "layer/shaders/code.h"
 
 struct sb_watched_site {
     struct sb_site_reader reader;
@@ -18,19 +18,18 @@ struct sb_watch {
     struct sb_watch *next;
 
     struct sb_code *code;
-    struct sb_probe probe;         /* its arena holds the source lines too */
+    struct sb_plan plan;           /* its arena holds the source lines too */
     struct sb_allocation *context; /* its counters, whose address the shader is given */
     struct sb_allocation *rings;
     struct sb_pushed_stage pushed;
     bool has_lost_counts; /* its counters were overwritten, so only records count from now on */
-    struct sb_site_reader held_reader; /* of the probe's held channel */
-    struct sb_watched_site sites[];    /* as many as the probe has */
+    struct sb_site_reader paused_reader; /* of the plan's held channel */
+    struct sb_watched_site sites[];      /* as many as the plan has */
 };
 
-/* Takes the probe's arena, so the caller's probe lasts as long as the watch. NULL if there is no
+/* Takes the plan's arena, so the caller's plan lasts as long as the watch. NULL if there is no
  * memory. */
-struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code,
-                              struct sb_probe *probe);
+struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code, struct sb_plan *plan);
 /* Frees a list, which may be empty. */
 void sb_free_watches(struct sb_device *device, struct sb_watch *watches);
 /* Whether the counters can be believed, given the new hits that one of them has just shown. The
@@ -46,8 +45,8 @@ struct sb_pipeline {
     bool is_shader_object;           /* its handle is a VkShaderEXT */
     atomic_bool is_selectable;       /* it has been in an indirect execution set */
     struct sb_watch *watches;        /* none once the application has destroyed the pipeline */
-    uint64_t reading;                /* the last reading that looked at it */
-    struct sb_tally *tally;          /* that reading's, if it found hits */
+    uint64_t readback;               /* the last readback that looked at it */
+    struct sb_tally *tally;          /* that readback's, if it found hits */
 
     /* The libraries whose watches it runs too: each once, however deeply it is nested. */
     struct {

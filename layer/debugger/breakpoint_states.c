@@ -23,7 +23,7 @@ static void add_file(void *context)
 void sb_note_source_files(struct sb_device *device, const struct sb_shader *shader)
 {
     struct sb_breakpoint_states *states = &device->instance->breakpoint_states;
-    if (!device->pause.board)
+    if (!device->pause.control_block)
         return;
     pthread_mutex_lock(&states->lock);
     SB_EACH (source, shader->sources.list)

@@ -1,10 +1,10 @@
 #include "layer/debugger/debugger_control.h"
 
-#include "layer/queue/completion.h"
 #include "layer/debugger/control_thread.h"
-#include "layer/exit.h"
-#include "os/os.h"
 #include "layer/debugger/replies.h"
+#include "layer/exit.h"
+#include "layer/queue/completion.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -14,14 +14,14 @@
 #define GRACE_NANOSECONDS 50000000
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct sb_steering state;
+static struct sb_debugger_control state;
 static atomic_bool is_exiting;
 
-void sb_visit_steered_devices(const struct sb_steering *steering, sb_device_visitor *visit,
-                              void *context)
+void sb_visit_controlled_devices(const struct sb_debugger_control *control,
+                                 sb_device_visitor *visit, void *context)
 {
-    for (struct sb_instance *instance = steering->instances; instance && !is_exiting;
-         instance = instance->next_steered) {
+    for (struct sb_instance *instance = control->instances; instance && !is_exiting;
+         instance = instance->next_controlled) {
         pthread_mutex_lock(&instance->lock);
         for (struct sb_device *device = instance->devices; device; device = device->sibling)
             visit(device, context);
@@ -29,18 +29,18 @@ void sb_visit_steered_devices(const struct sb_steering *steering, sb_device_visi
     }
 }
 
-struct sb_switches sb_switches_of(const struct sb_steering *steering,
+struct sb_switches sb_switches_of(const struct sb_debugger_control *control,
                                   const struct sb_instance *instance)
 {
     bool is_set_to_pause = sb_setting(&instance->settings, SB_SETTING_ON_HIT) == SB_ON_HIT_PAUSE;
     return (struct sb_switches){
-        steering->enabled && sb_is_live(&instance->settings),
-        steering->has_debugger || (is_set_to_pause && !steering->debugger_has_left),
-        steering->has_debugger,
+        control->enabled && sb_is_live(&instance->settings),
+        control->has_debugger || (is_set_to_pause && !control->debugger_has_left),
+        control->has_debugger,
     };
 }
 
-static void apply(struct sb_device *device, void *steering)
+static void apply(struct sb_device *device, void *control)
 {
     struct sb_instance *instance = device->instance;
     for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++) {
@@ -50,13 +50,13 @@ static void apply(struct sb_device *device, void *steering)
         pthread_mutex_unlock(&device->lock);
     }
     pthread_mutex_lock(&device->lock);
-    sb_set_switches(device, sb_switches_of(steering, instance));
+    sb_set_switches(device, sb_switches_of(control, instance));
     pthread_mutex_unlock(&device->lock);
 }
 
-void sb_apply_steering(const struct sb_steering *steering)
+void sb_apply_debugger_control(const struct sb_debugger_control *control)
 {
-    sb_visit_steered_devices(steering, apply, (void *)steering);
+    sb_visit_controlled_devices(control, apply, (void *)control);
 }
 
 static void read_outside_vulkan(struct sb_device *device)
@@ -82,10 +82,10 @@ static void resume(struct sb_device *device, void *context)
     resuming->count += is_paused;
 }
 
-uint32_t sb_resume_all(const struct sb_steering *steering, enum sb_resume_reason reason)
+uint32_t sb_resume_all(const struct sb_debugger_control *control, enum sb_resume_reason reason)
 {
     struct resuming resuming = {reason, 0};
-    sb_visit_steered_devices(steering, resume, &resuming);
+    sb_visit_controlled_devices(control, resume, &resuming);
     return resuming.count;
 }
 
@@ -107,9 +107,9 @@ static void forget_debugger(void)
         state.debugger_has_left = true;
         state.enabled = state.enabled_before_debugger;
     }
-    for (struct sb_instance *each = state.instances; each; each = each->next_steered)
+    for (struct sb_instance *each = state.instances; each; each = each->next_controlled)
         sb_reset_breakpoints(each);
-    sb_apply_steering(&state);
+    sb_apply_debugger_control(&state);
     sb_resume_all(&state, SB_RESUMED_BY_DETACH);
     pthread_mutex_unlock(&lock);
 }
@@ -128,7 +128,7 @@ static uint32_t tick(void)
 {
     pthread_mutex_lock(&lock);
     bool wants_ticks = false;
-    sb_visit_steered_devices(&state, tend, &wants_ticks);
+    sb_visit_controlled_devices(&state, tend, &wants_ticks);
     /* After a debugger, a pause may have been claimed that is not to be seen yet. */
     uint32_t idle = state.debugger_has_left ? 20 * TICK_MS : SB_NO_TICK;
     pthread_mutex_unlock(&lock);
@@ -139,7 +139,7 @@ static uint32_t tick(void)
 static void forget_parent(void)
 {
     pthread_mutex_init(&lock, NULL);
-    state = (struct sb_steering){0};
+    state = (struct sb_debugger_control){0};
 }
 
 /* Registered after the driver was loaded, so it runs before the driver unmaps its memory or waits
@@ -149,7 +149,7 @@ static void let_go_at_exit(void)
     if (is_exiting || !sb_lock_soon(&lock))
         return;
     is_exiting = true;
-    for (struct sb_instance *each = state.instances; each; each = each->next_steered)
+    for (struct sb_instance *each = state.instances; each; each = each->next_controlled)
         sb_visit_devices_at_exit(each, sb_abandon_pausing);
     pthread_mutex_unlock(&lock);
 }
@@ -163,15 +163,15 @@ static void inherit_breakpoints(struct sb_instance *instance, struct sb_instance
             sb_set_breakpoint(instance, breakpoints.items[i].text, &number);
 }
 
-void sb_join_steering(struct sb_instance *instance)
+void sb_join_debugger_control(struct sb_instance *instance)
 {
     static const struct sb_control_handler handler = {answer, forget_debugger, tick, forget_parent};
-    if (!sb_is_steered(&instance->settings))
+    if (!sb_is_controlled(&instance->settings))
         return;
     pthread_mutex_lock(&lock);
     if (state.instances)
         inherit_breakpoints(instance, state.instances);
-    LL_APPEND2(state.instances, instance, next_steered);
+    LL_APPEND2(state.instances, instance, next_controlled);
     pthread_mutex_unlock(&lock);
 
     char fault[512];
@@ -181,22 +181,22 @@ void sb_join_steering(struct sb_instance *instance)
         sb_report_setting(&instance->outlets, fault);
 }
 
-void sb_leave_steering(struct sb_instance *instance)
+void sb_leave_debugger_control(struct sb_instance *instance)
 {
-    if (!sb_is_steered(&instance->settings) || instance->pid != sb_os_pid())
+    if (!sb_is_controlled(&instance->settings) || instance->pid != sb_os_pid())
         return;
     if (instance->has_control)
         sb_stop_control();
     pthread_mutex_lock(&lock);
-    LL_DELETE2(state.instances, instance, next_steered);
+    LL_DELETE2(state.instances, instance, next_controlled);
     if (!state.instances)
-        state = (struct sb_steering){0};
+        state = (struct sb_debugger_control){0};
     pthread_mutex_unlock(&lock);
 }
 
-void sb_steer_new_device(struct sb_device *device)
+void sb_control_new_device(struct sb_device *device)
 {
-    if (!device->pause.board)
+    if (!device->pause.control_block)
         return;
     /* For each device: a driver may register its own handler as late as this. */
     (void)atexit(let_go_at_exit);

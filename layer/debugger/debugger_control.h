@@ -3,17 +3,17 @@
 #ifndef SB_LAYER_DEBUGGER_DEBUGGER_CONTROL_H
 #define SB_LAYER_DEBUGGER_DEBUGGER_CONTROL_H
 
-#include "layer/device/device.h"
 #include "layer/debugger/request.h"
+#include "layer/device/device.h"
 
 /* These take any instance or device, and do nothing unless its settings ask for steering. */
-void sb_join_steering(struct sb_instance *instance);
-void sb_leave_steering(struct sb_instance *instance);
+void sb_join_debugger_control(struct sb_instance *instance);
+void sb_leave_debugger_control(struct sb_instance *instance);
 /* For a device that is in its instance's list. */
-void sb_steer_new_device(struct sb_device *device);
+void sb_control_new_device(struct sb_device *device);
 
 /* For replies.c, which the control thread calls with the steering's lock held. */
-struct sb_steering {
+struct sb_debugger_control {
     struct sb_instance *instances;
     bool enabled, enabled_before_debugger;
     bool has_debugger;
@@ -22,13 +22,13 @@ struct sb_steering {
 
 typedef void sb_device_visitor(struct sb_device *device, void *context);
 /* `visit` must return. It runs with the instance's lock held. */
-void sb_visit_steered_devices(const struct sb_steering *steering, sb_device_visitor *visit,
-                              void *context);
-struct sb_switches sb_switches_of(const struct sb_steering *steering,
+void sb_visit_controlled_devices(const struct sb_debugger_control *control,
+                                 sb_device_visitor *visit, void *context);
+struct sb_switches sb_switches_of(const struct sb_debugger_control *control,
                                   const struct sb_instance *instance);
-/* Brings every switchboard up to date. */
-void sb_apply_steering(const struct sb_steering *steering);
+/* Brings every control block up to date. */
+void sb_apply_debugger_control(const struct sb_debugger_control *control);
 /* Returns how many pauses it ended. */
-uint32_t sb_resume_all(const struct sb_steering *steering, enum sb_resume_reason reason);
+uint32_t sb_resume_all(const struct sb_debugger_control *control, enum sb_resume_reason reason);
 
 #endif

@@ -1,8 +1,8 @@
 #include "layer/debugger/replies.h"
 
+#include "layer/contexts/watch.h"
 #include "layer/debugger/control_thread.h"
 #include "os/os.h"
-#include "layer/contexts/watch.h"
 #include "report/json_tree.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ struct paused {
 
 struct reply {
     struct sb_arena *arena;
-    struct sb_steering *steering;
+    struct sb_debugger_control *control;
     const struct sb_request *request;
     const char *error, *line;
 
@@ -45,7 +45,7 @@ static void run_on_device(struct sb_device *device, void *context)
 static void run_on_devices(struct reply *reply, void (*job)(void *))
 {
     reply->job = job;
-    sb_visit_steered_devices(reply->steering, run_on_device, reply);
+    sb_visit_controlled_devices(reply->control, run_on_device, reply);
 }
 
 /* One that has not been reported yet has no place to show. */
@@ -81,9 +81,9 @@ static void repeat_pause(void *context)
         sb_tell_debugger(pause->line, false);
 }
 
-static bool any_is_live(const struct sb_steering *steering)
+static bool any_is_live(const struct sb_debugger_control *control)
 {
-    for (const struct sb_instance *each = steering->instances; each; each = each->next_steered)
+    for (const struct sb_instance *each = control->instances; each; each = each->next_controlled)
         if (sb_is_live(&each->settings))
             return true;
     return false;
@@ -93,8 +93,8 @@ static void change_breakpoint(struct reply *reply)
 {
     const char *text = reply->request->argument;
     reply->error = sb_parse_breakpoint(reply->arena, text, &(struct sb_breakpoint){0});
-    for (struct sb_instance *each = reply->steering->instances; each && !reply->error;
-         each = each->next_steered) {
+    for (struct sb_instance *each = reply->control->instances; each && !reply->error;
+         each = each->next_controlled) {
         size_t number = 0;
         bool sets = reply->request->verb == SB_VERB_BREAK;
         reply->error =
@@ -144,45 +144,45 @@ static bool shows_state(enum sb_verb verb)
 
 static void carry_out(struct reply *reply)
 {
-    struct sb_steering *steering = reply->steering;
+    struct sb_debugger_control *control = reply->control;
     enum sb_verb verb = reply->request->verb;
     if (verb == SB_VERB_ENABLE || verb == SB_VERB_DISABLE) {
-        if (any_is_live(steering))
-            steering->enabled = steering->enabled_before_debugger = verb == SB_VERB_ENABLE;
+        if (any_is_live(control))
+            control->enabled = control->enabled_before_debugger = verb == SB_VERB_ENABLE;
         else
             reply->error = "the program does not run with the setting debugging=live";
     } else if (verb == SB_VERB_CONTINUE) {
-        reply->released = sb_resume_all(steering, SB_RESUMED_BY_CONTINUE);
-    } else if (verb == SB_VERB_ATTACH && !steering->has_debugger) {
-        steering->enabled_before_debugger = steering->enabled;
-        steering->enabled = steering->has_debugger = true;
+        reply->released = sb_resume_all(control, SB_RESUMED_BY_CONTINUE);
+    } else if (verb == SB_VERB_ATTACH && !control->has_debugger) {
+        control->enabled_before_debugger = control->enabled;
+        control->enabled = control->has_debugger = true;
         run_on_devices(reply, repeat_pause);
     } else if (verb == SB_VERB_BREAK || verb == SB_VERB_UNBREAK) {
         change_breakpoint(reply);
     } else if (verb == SB_VERB_SOURCE) {
         find_source(reply);
     }
-    sb_apply_steering(steering);
+    sb_apply_debugger_control(control);
     if (shows_state(verb))
         run_on_devices(reply, note_state);
 }
 
 static void put_state(struct sb_json to, const struct reply *reply)
 {
-    const struct sb_steering *steering = reply->steering;
+    const struct sb_debugger_control *control = reply->control;
     const char *application = NULL;
     bool pausing = false;
-    for (const struct sb_instance *each = steering->instances; each; each = each->next_steered) {
+    for (const struct sb_instance *each = control->instances; each; each = each->next_controlled) {
         application = *each->application ? each->application : application;
-        pausing |= sb_switches_of(steering, each).pausing;
+        pausing |= sb_switches_of(control, each).pausing;
     }
     sb_json_uint(to, "protocol", SB_CONTROL_PROTOCOL);
     sb_json_uint(to, "pid", sb_os_pid());
     sb_json_string(to, "application", application);
-    sb_json_bool(to, "live", any_is_live(steering));
-    sb_json_bool(to, "enabled", steering->enabled && any_is_live(steering));
+    sb_json_bool(to, "live", any_is_live(control));
+    sb_json_bool(to, "enabled", control->enabled && any_is_live(control));
     sb_json_bool(to, "pausing", pausing && (reply->any_can_pause || !reply->has_devices));
-    sb_json_bool(to, "debugger", steering->has_debugger);
+    sb_json_bool(to, "debugger", control->has_debugger);
     struct sb_json list = sb_json_array(to, "paused");
     SB_EACH (paused, reply->paused) {
         struct sb_json entry = sb_json_object(list, NULL);
@@ -225,9 +225,9 @@ static void respond(void *context)
     reply->line = sb_json_line(reply->arena, put_reply, reply);
 }
 
-const char *sb_reply(struct sb_arena *arena, struct sb_steering *steering,
+const char *sb_reply(struct sb_arena *arena, struct sb_debugger_control *control,
                      const struct sb_request *request)
 {
-    struct reply reply = {arena, steering, .request = request};
+    struct reply reply = {arena, control, .request = request};
     return sb_arena_run(arena, respond, &reply) ? reply.line : NULL;
 }

@@ -5,7 +5,7 @@
 #include "layer/debugger/debugger_control.h"
 
 /* The reply's line, in the arena. NULL when out of memory. */
-const char *sb_reply(struct sb_arena *arena, struct sb_steering *steering,
+const char *sb_reply(struct sb_arena *arena, struct sb_debugger_control *control,
                      const struct sb_request *request);
 
 #endif

@@ -1,23 +1,23 @@
 #include "layer/device/device.h"
 
-#include "layer/shaders/breakpoint_reports.h"
-#include "layer/common/chain.h"
-#include "layer/shaders/code.h"
 #include "layer/commands/command_buffers.h"
-#include "layer/queue/completion.h"
+#include "layer/commands/queues.h"
+#include "layer/common/chain.h"
+#include "layer/contexts/pushing.h"
+#include "layer/contexts/watch.h"
+#include "layer/debugger/debugger_control.h"
+#include "layer/dispatch.h"
+#include "layer/hits/pending_events.h"
 #include "layer/pipelines/deferral.h"
 #include "layer/pipelines/depth_state.h"
-#include "layer/dispatch.h"
+#include "layer/pipelines/pipeline_binaries.h"
+#include "layer/pipelines/shader_objects.h"
+#include "layer/queue/completion.h"
+#include "layer/settings/policy.h"
+#include "layer/shaders/breakpoint_reports.h"
+#include "layer/shaders/code.h"
 #include "layer/shaders/identifiers.h"
 #include "layer/shaders/module_reports.h"
-#include "layer/hits/pending_events.h"
-#include "layer/pipelines/pipeline_binaries.h"
-#include "layer/settings/policy.h"
-#include "layer/contexts/pushing.h"
-#include "layer/commands/queues.h"
-#include "layer/pipelines/shader_objects.h"
-#include "layer/debugger/debugger_control.h"
-#include "layer/contexts/watch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +73,7 @@ static void plan(void *context)
     const struct sb_instance *instance = creation->device->instance;
     sb_inspect_physical_device(&creation->arena, instance, creation->physical_handle,
                                &creation->physical);
-    creation->device->intake = sb_intake_of(&creation->physical, &creation->info);
+    creation->device->traits = sb_driver_traits_of(&creation->physical, &creation->info);
     if (!sb_watches_anything(&instance->settings))
         return;
     struct sb_tool_advice *advice = &creation->device->tool_advice;
@@ -135,7 +135,7 @@ static void start(struct sb_device *self, const struct creation *creation)
     pthread_mutex_lock(&instance->lock);
     LL_PREPEND2(instance->devices, self, sibling);
     pthread_mutex_unlock(&instance->lock);
-    sb_steer_new_device(self);
+    sb_control_new_device(self);
 
     const VkPhysicalDeviceProperties *properties = &creation->physical.properties;
     const struct sb_setting_value *break_at = &instance->settings.values[SB_SETTING_BREAK_AT];

@@ -2,11 +2,11 @@
 #ifndef SB_LAYER_DEVICE_DEVICE_H
 #define SB_LAYER_DEVICE_DEVICE_H
 
-#include "layer/device/features.h"
 #include "layer/common/map.h"
+#include "layer/device/features.h"
 #include "layer/device/memory.h"
-#include "layer/hits/pause.h"
 #include "layer/device/tools.h"
+#include "layer/hits/pause.h"
 
 struct sb_device {
     VkDevice handle;
@@ -18,7 +18,7 @@ struct sb_device {
     uint32_t number;           /* in the log */
     struct sb_abilities abilities;
     struct sb_tool_advice tool_advice; /* the obstacle, if a capture tool is below */
-    struct sb_intake intake;
+    struct sb_driver_traits traits;
     bool has_several_queues;
     bool can_order_depth_access;
     atomic_bool has_seen_shaders;
@@ -50,9 +50,9 @@ struct sb_device {
         *orphans;          /* their pipelines got no record, but may write to them until the end */
     struct sb_turn *turns; /* the threads that are delivering hits, oldest first */
     pthread_cond_t turn_ended;
-    struct sb_reading *parked; /* see notices.h */
+    struct sb_readback *parked; /* see notices.h */
     struct sb_pause pause;
-    uint64_t readings;
+    uint64_t readbacks;
     uint64_t hangs; /* how many batches have been found hung */
     bool lost;
     bool has_lost_counts; /* some watch has, and that is yet to be said */

@@ -65,13 +65,13 @@ static bool is_swiftshader(const struct sb_physical_device *physical)
            physical->properties.deviceID == SWIFTSHADER_DEVICE;
 }
 
-struct sb_intake sb_intake_of(const struct sb_physical_device *physical,
-                              const VkDeviceCreateInfo *info)
+struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *physical,
+                                            const VkDeviceCreateInfo *info)
 {
     const VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR *relaxed = sb_find_struct(
         info->pNext,
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR);
-    return (struct sb_intake){
+    return (struct sb_driver_traits){
         .non_semantic = physical->usable_version >= VK_API_VERSION_1_3 ||
                         sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                       VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME),

@@ -27,8 +27,8 @@ struct sb_physical_device {
     } extensions;
 };
 
-struct sb_intake sb_intake_of(const struct sb_physical_device *physical,
-                              const VkDeviceCreateInfo *info);
+struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *physical,
+                                            const VkDeviceCreateInfo *info);
 
 /* These run as jobs of the arena, which owns what they fill in. */
 void sb_inspect_physical_device(struct sb_arena *arena, const struct sb_instance *instance,

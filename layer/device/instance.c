@@ -1,18 +1,18 @@
 #include "layer/device/instance.h"
 
-#include "layer/shaders/breakpoint_reports.h"
 #include "layer/common/chain.h"
-#include "layer/queue/completion.h"
 #include "layer/debugger/control_thread.h"
+#include "layer/debugger/debugger_control.h"
 #include "layer/device/device.h"
+#include "layer/device/tools.h"
 #include "layer/exit.h"
-#include "layer/shaders/module_reports.h"
-#include "os/os.h"
+#include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 #include "layer/settings/sources.h"
-#include "layer/debugger/debugger_control.h"
+#include "layer/shaders/breakpoint_reports.h"
+#include "layer/shaders/module_reports.h"
 #include "layer/shaders/symbols.h"
-#include "layer/device/tools.h"
+#include "os/os.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,7 +54,7 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
         return;
     bool loaded = sb_load_settings(&self->settings, info);
     sb_open_outlets(&self->outlets, info);
-    sb_join_steering(self);
+    sb_join_debugger_control(self);
     if (!loaded)
         sb_report_setting(&self->outlets, "there was no memory to read all the settings");
     SB_EACH (warning, self->settings.warnings)
@@ -64,7 +64,7 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
 
 static void free_instance(struct sb_instance *self)
 {
-    sb_leave_steering(self);
+    sb_leave_debugger_control(self);
     sb_close_symbols(self->symbols);
     sb_close_outlets(&self->outlets);
     sb_arena_free(&self->settings.arena);

@@ -2,10 +2,10 @@
 #ifndef SB_LAYER_DEVICE_INSTANCE_H
 #define SB_LAYER_DEVICE_INSTANCE_H
 
-#include "layer/debugger/breakpoint_states.h"
 #include "layer/common/command_table.h"
-#include "layer/output/delivery.h"
 #include "layer/common/registry.h"
+#include "layer/debugger/breakpoint_states.h"
+#include "layer/output/delivery.h"
 #include "layer/settings/settings.h"
 
 struct sb_instance {
@@ -26,7 +26,7 @@ struct sb_instance {
     atomic_bool has_seen_modules;
     atomic_bool breakpoints_settled[SB_MAX_BREAKPOINTS]; /* each has matched, or was said not to */
     struct sb_breakpoint_states breakpoint_states;
-    struct sb_instance *next_steered;
+    struct sb_instance *next_controlled;
     bool has_control; /* it keeps the control thread going */
 
     pthread_mutex_t lock; /* guards the list of devices */

@@ -1,7 +1,7 @@
 #include "layer/hits/attribution.h"
 
-#include "layer/hits/execution_sets.h"
 #include "layer/commands/queues.h"
+#include "layer/hits/execution_sets.h"
 
 #include <string.h>
 
@@ -59,15 +59,15 @@ static void tally_work(struct sb_arena *arena, const struct sb_device *device,
                        const struct sb_place *place, struct sb_recording *recording)
 {
     /* A command that was submitted twice is still one command. */
-    bool counted = recording->reading == device->readings;
-    recording->reading = device->readings;
+    bool counted = recording->readback == device->readbacks;
+    recording->readback = device->readbacks;
     bool uncertain = recording->has_unseen_commands || device->has_unknown_actions;
 
     SB_EACH (use, recording->uses)
         for (size_t n = 0; n <= use->pipeline->libraries.count; n++) {
             const struct sb_pipeline *owner =
                 n ? use->pipeline->libraries.items[n - 1] : use->pipeline;
-            struct sb_tally *tally = owner->reading == device->readings ? owner->tally : NULL;
+            struct sb_tally *tally = owner->readback == device->readbacks ? owner->tally : NULL;
             if (!tally || (!use->count && !uncertain))
                 continue;
             struct sb_command *command = &tally->command;

@@ -4,15 +4,15 @@
  */
 #include "layer/hits/command_hits.h"
 
-#include "layer/commands/command_contexts.h"
 #include "base/memo.h"
+#include "layer/commands/command_contexts.h"
 
 #define HALVES(value) (uint32_t)(value), (uint32_t)((uint64_t)(value) >> 32)
 
 struct search {
     struct sb_arena *arena;
     struct sb_device *device;
-    const struct sb_held *held;
+    const struct sb_paused *paused;
     bool read_running;
     struct sb_command_hits found;
     struct sb_memo watches; /* struct sb_watch_shares, by watch */
@@ -54,7 +54,7 @@ static bool goes_by_records(const struct search *search, const struct sb_watch *
 
 static struct sb_harvest salvage(struct search *search, const struct sb_watch *watch, uint32_t site)
 {
-    return sb_context_salvage(search->arena, &watch->probe.sites.items[site].channel,
+    return sb_context_salvage(search->arena, &watch->plan.sites.items[site].channel,
                               watch->rings->words, watch->sites[site].reader);
 }
 
@@ -84,19 +84,19 @@ static struct sb_share *share_of(struct search *search, const struct sb_watch *w
                                  VkDeviceAddress address)
 {
     return SB_MEMO(search->arena, &search->shares, struct sb_share, HALVES(address),
-                   watch->probe.by_command.first_word + site * SB_COMMAND_WORDS);
+                   watch->plan.by_command.first_word + site * SB_COMMAND_WORDS);
 }
 
 static void note_news(struct search *search, const struct counter *counter)
 {
     if (!new_hits(search, counter) && !has_uncounted_records(search, counter) &&
-        !sb_holds(search->held, counter->watch, counter->site))
+        !sb_is_paused_at(search->paused, counter->watch, counter->site))
         return;
     struct sb_watch_shares *shares = shares_of(search, counter->watch);
     if (!shares->watch) {
         *shares = (struct sb_watch_shares){
             counter->pipeline, counter->watch,
-            sb_alloc(search->arena, counter->watch->probe.sites.count, sizeof *shares->sites)};
+            sb_alloc(search->arena, counter->watch->plan.sites.count, sizeof *shares->sites)};
         SB_PUSH(search->arena, search->found.watches, shares);
     }
     shares->sites[counter->site].has_news = true;
@@ -116,7 +116,7 @@ static void note_count(struct search *search, const struct counter *counter)
 static struct sb_share *share_with(struct search *search, const struct sb_watch *watch,
                                    uint32_t site, const uint32_t *payload)
 {
-    uint32_t at = sb_payload_words(&watch->probe, &watch->probe.sites.items[site]);
+    uint32_t at = sb_payload_words(&watch->plan, &watch->plan.sites.items[site]);
     VkDeviceAddress address = payload ? payload[at] | (VkDeviceAddress)payload[at + 1] << 32 : 0;
     /* It is only a key: a record of no command in flight is never shown. */
     address = address ? address : watch->context->address;
@@ -127,22 +127,22 @@ static struct sb_share *share_with(struct search *search, const struct sb_watch 
 static void note_records(struct search *search, const struct sb_watch_shares *shares, uint32_t site)
 {
     const struct sb_watch *watch = shares->watch;
-    const struct sb_probed_site *probed = &watch->probe.sites.items[site];
+    const struct sb_planned_site *planned = &watch->plan.sites.items[site];
     struct sb_harvest *harvest = &shares->sites[site].harvest;
     *harvest = goes_by_records(search, watch)
                    ? salvage(search, watch, site)
-                   : sb_context_peek(search->arena, &probed->channel, watch->context->words,
+                   : sb_context_peek(search->arena, &planned->channel, watch->context->words,
                                      watch->rings->words, watch->sites[site].reader,
-                                     probed->channel.slots);
+                                     planned->channel.slots);
     harvest->reader.counted = watch->sites[site].reader.counted;
     SB_EACH (payload, harvest->payloads) {
         struct sb_share *share = share_with(search, watch, site, *payload);
         SB_PUSH(search->arena, share->payloads, *payload);
     }
-    const struct sb_harvest *held = &search->held->harvest;
-    if (sb_holds(search->held, watch, site))
-        share_with(search, watch, site, held->payloads.count ? *held->payloads.items : NULL)
-            ->has_held = true;
+    const struct sb_harvest *paused = &search->paused->harvest;
+    if (sb_is_paused_at(search->paused, watch, site))
+        share_with(search, watch, site, paused->payloads.count ? *paused->payloads.items : NULL)
+            ->has_paused = true;
 }
 
 /* Completes and lists the counter's share, if it has one and is met for the first time. */
@@ -154,7 +154,7 @@ static void list_share(struct search *search, const struct counter *counter)
     struct sb_share *share = share_of(search, counter->watch, counter->site, counter->address);
     if (share->hits < share->payloads.count)
         share->hits = share->payloads.count;
-    if ((!share->hits && !share->has_held) || share->counter)
+    if ((!share->hits && !share->has_paused) || share->counter)
         return;
     share->counter = counter->words;
     share->counted = counter->counted;
@@ -171,11 +171,11 @@ typedef void counter_visitor(struct search *search, const struct counter *counte
 static void visit_counters(struct search *search, struct sb_pipeline *pipeline,
                            const struct sb_command_context *command, counter_visitor *visit)
 {
-    if (pipeline->reading != search->device->readings)
+    if (pipeline->readback != search->device->readbacks)
         return;
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
-        const struct sb_command_counting *plan = &watch->probe.by_command;
-        for (uint32_t site = 0; plan->push_offset && site < watch->probe.sites.count; site++) {
+        const struct sb_command_counting *plan = &watch->plan.by_command;
+        for (uint32_t site = 0; plan->push_offset && site < watch->plan.sites.count; site++) {
             uint32_t word = site * SB_COMMAND_WORDS;
             struct counter counter = {pipeline, watch, .site = site};
             if (command) {
@@ -260,15 +260,15 @@ static void visit_all(struct search *search, bool with_running, counter_visitor 
 }
 
 struct sb_command_hits sb_find_command_hits(struct sb_arena *arena, struct sb_device *device,
-                                            const struct sb_held *held, bool read_running)
+                                            const struct sb_paused *paused, bool read_running)
 {
-    struct search search = {arena, device, held, .read_running = read_running};
+    struct search search = {arena, device, paused, .read_running = read_running};
     visit_all(&search, read_running, note_news);
     if (!search.found.watches.count)
         return search.found;
     visit_all(&search, true, note_count);
     SB_EACH (shares, search.found.watches)
-        for (uint32_t site = 0; site < (*shares)->watch->probe.sites.count; site++)
+        for (uint32_t site = 0; site < (*shares)->watch->plan.sites.count; site++)
             if ((*shares)->sites[site].has_news)
                 note_records(&search, *shares, site);
     visit_all(&search, true, list_share);
@@ -278,7 +278,7 @@ struct sb_command_hits sb_find_command_hits(struct sb_arena *arena, struct sb_de
 void sb_take_shares(const struct sb_watch_shares *watch, uint32_t site)
 {
     const struct sb_site_shares *shares = &watch->sites[site];
-    sb_context_take(&watch->watch->probe.sites.items[site].channel, watch->watch->context->words,
+    sb_context_take(&watch->watch->plan.sites.items[site].channel, watch->watch->context->words,
                     &watch->watch->sites[site].reader, &shares->harvest);
     SB_EACH (share, shares->shares) {
         *(*share)->counted += (*share)->hits;

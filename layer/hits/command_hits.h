@@ -8,7 +8,7 @@
 /* One command's new hits at one site. */
 struct sb_share {
     uint64_t hits;
-    bool has_held; /* and one more, which waits and is in no counter */
+    bool has_paused; /* and one more, which waits and is in no counter */
     SB_ARRAY(const uint32_t *) payloads;
     /* The pipeline's, which sb_tally_commands fills, for commands with no context of their own. */
     struct sb_tally *tally;
@@ -25,7 +25,7 @@ struct sb_site_shares {
 struct sb_watch_shares {
     struct sb_pipeline *pipeline;
     struct sb_watch *watch;
-    struct sb_site_shares *sites; /* as many as the probe has */
+    struct sb_site_shares *sites; /* as many as the plan has */
 };
 
 struct sb_command_hits {
@@ -35,7 +35,7 @@ struct sb_command_hits {
 /* Looks at the pipelines that the device's current reading has marked, and changes no count.
  * Commands that still run are read only at sites where others have news, unless `read_running`. */
 struct sb_command_hits sb_find_command_hits(struct sb_arena *arena, struct sb_device *device,
-                                            const struct sb_held *held, bool read_running);
+                                            const struct sb_paused *paused, bool read_running);
 /* Takes the site's hits, and reopens its slots. It cannot fail. */
 void sb_take_shares(const struct sb_watch_shares *watch, uint32_t site);
 

@@ -18,7 +18,7 @@ void sb_forget_commands_of_selectable(struct sb_device *device)
     if (!sb_has_selecting_work(device, SB_RUNNING))
         return;
     for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
-        if (pipeline->is_selectable && pipeline->reading == device->readings && pipeline->tally)
+        if (pipeline->is_selectable && pipeline->readback == device->readbacks && pipeline->tally)
             *pipeline->tally = (struct sb_tally){0};
 }
 

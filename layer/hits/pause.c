@@ -1,7 +1,7 @@
 #include "layer/hits/pause.h"
 
-#include "os/os.h"
 #include "layer/commands/queues.h"
+#include "os/os.h"
 #include "spirv/abi/control_block.h"
 
 #define CPU_TIMEOUT_MS 60000
@@ -17,9 +17,9 @@
 #define GPU_ROUNDS_PER_MS 250
 #define NANOSECONDS_PER_MS 1000000
 
-static volatile uint32_t *board_of(const struct sb_device *device)
+static volatile uint32_t *control_block_of(const struct sb_device *device)
 {
-    return device->pause.board->words;
+    return device->pause.control_block->words;
 }
 
 static uint32_t default_timeout_ms(VkPhysicalDeviceType type)
@@ -34,21 +34,22 @@ bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device 
 {
     const struct sb_settings *settings = &device->instance->settings;
     struct sb_pause *pause = &device->pause;
-    if (!sb_is_steered(settings) || !sb_can_report(device))
+    if (!sb_is_controlled(settings) || !sb_can_report(device))
         return true;
-    pause->board = sb_allocate_local(device, SB_SWITCH_COUNT * sizeof(uint32_t));
-    if (!pause->board)
+    pause->control_block = sb_allocate_local(device, SB_CONTROL_COUNT * sizeof(uint32_t));
+    if (!pause->control_block)
         return false;
 
     bool is_cpu = physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     uint32_t given = sb_setting(settings, SB_SETTING_PAUSE_TIMEOUT);
     pause->timeout_ms = given ? given : default_timeout_ms(physical->properties.deviceType);
     pause->shares_timeout = !is_cpu && pause->timeout_ms <= LONGEST_WATCHDOG_MS;
-    pause->cannot_wait = device->intake.limits_loops;
+    pause->cannot_wait = device->traits.limits_loops;
     pause->epoch = 1;
     uint64_t rounds =
         (uint64_t)pause->timeout_ms * (is_cpu ? CPU_ROUNDS_PER_MS : GPU_ROUNDS_PER_MS);
-    board_of(device)[SB_SWITCH_PATIENCE] = rounds < UINT32_MAX ? (uint32_t)rounds : UINT32_MAX;
+    control_block_of(device)[SB_CONTROL_PATIENCE] =
+        rounds < UINT32_MAX ? (uint32_t)rounds : UINT32_MAX;
     return true;
 }
 
@@ -64,50 +65,50 @@ static void forget(struct sb_pause *pause)
 void sb_stop_pausing(struct sb_device *device)
 {
     forget(&device->pause);
-    sb_release_allocation(device, device->pause.board);
+    sb_release_allocation(device, device->pause.control_block);
 }
 
 bool sb_can_pause(const struct sb_pause *pause)
 {
     /* Saying once that it cannot wait is enough, but a debugger can show each snapshot. */
-    return pause->board && !pause->is_broken &&
+    return pause->control_block && !pause->is_broken &&
            (!pause->cannot_wait || !pause->released || pause->switches.has_debugger);
 }
 
 static void publish(struct sb_device *device)
 {
     const struct sb_pause *pause = &device->pause;
-    volatile uint32_t *board = board_of(device);
+    volatile uint32_t *control_block = control_block_of(device);
     bool may_pause = pause->switches.pausing && sb_can_pause(pause) && !pause->epoch_is_spent &&
                      !pause->awaits_continue;
-    board[SB_SWITCH_EPOCH] = may_pause ? pause->epoch : 0;
-    board[SB_SWITCH_FOLLOWED] = pause->switches.has_debugger ? pause->invocation : 0;
+    control_block[SB_CONTROL_EPOCH] = may_pause ? pause->epoch : 0;
+    control_block[SB_CONTROL_FOLLOWED] = pause->switches.has_debugger ? pause->invocation : 0;
     /* A shader that either of these lets go may reach a site at once. The fences also empty the
      * buffers of write-combined memory. */
     atomic_thread_fence(memory_order_seq_cst);
-    board[SB_SWITCH_ENABLED] = pause->switches.enabled;
-    board[SB_SWITCH_RELEASED] = pause->released;
+    control_block[SB_CONTROL_ENABLED] = pause->switches.enabled;
+    control_block[SB_CONTROL_RELEASED] = pause->released;
     atomic_thread_fence(memory_order_seq_cst);
 }
 
 void sb_set_switches(struct sb_device *device, struct sb_switches switches)
 {
     device->pause.switches = switches;
-    if (device->pause.board)
+    if (device->pause.control_block)
         publish(device);
 }
 
 void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted)
 {
-    if (device->pause.board)
-        board_of(device)[SB_SWITCH_MUTED + number] = muted;
+    if (device->pause.control_block)
+        control_block_of(device)[SB_CONTROL_MUTED + number] = muted;
 }
 
 static void look_for_pause(struct sb_device *device)
 {
     struct sb_pause *pause = &device->pause;
-    if (!pause->board || sb_is_paused(pause) ||
-        board_of(device)[SB_SWITCH_WAITING] != pause->released + 1)
+    if (!pause->control_block || sb_is_paused(pause) ||
+        control_block_of(device)[SB_CONTROL_WAITING] != pause->released + 1)
         return;
     atomic_thread_fence(memory_order_acquire);
     pause->seen = pause->released + 1;
@@ -121,7 +122,7 @@ static void look_for_pause(struct sb_device *device)
 bool sb_request_resume(struct sb_device *device, enum sb_resume_reason reason)
 {
     struct sb_pause *pause = &device->pause;
-    if (!pause->board)
+    if (!pause->control_block)
         return false;
     look_for_pause(device);
     pause->request = reason;
@@ -133,13 +134,13 @@ bool sb_request_resume(struct sb_device *device, enum sb_resume_reason reason)
 void sb_abandon_pausing(struct sb_device *device)
 {
     struct sb_pause *pause = &device->pause;
-    if (!pause->board)
+    if (!pause->control_block)
         return;
     look_for_pause(device);
     pause->is_broken = true;
     publish(device);
-    /* Not through `released`, so that a last reading still finds the hit. */
-    board_of(device)[SB_SWITCH_RELEASED] = pause->released + 1;
+    /* Not through `released`, so that a last readback still finds the hit. */
+    control_block_of(device)[SB_CONTROL_RELEASED] = pause->released + 1;
 }
 
 static enum sb_resume_reason reason_to_resume(const struct sb_device *device)
@@ -149,9 +150,9 @@ static enum sb_resume_reason reason_to_resume(const struct sb_device *device)
         return SB_NOT_RESUMED;
     if (pause->cannot_wait)
         return SB_RESUMED_AT_ONCE;
-    if (board_of(device)[SB_SWITCH_CUT_SHORT] == pause->seen || device->lost)
+    if (control_block_of(device)[SB_CONTROL_CUT_SHORT] == pause->seen || device->lost)
         return SB_RESUMED_BY_DRIVER;
-    if (board_of(device)[SB_SWITCH_STALLED] == pause->seen)
+    if (control_block_of(device)[SB_CONTROL_STALLED] == pause->seen)
         return SB_RESUMED_BY_STALL;
     if (pause->request)
         return pause->request;
@@ -165,7 +166,7 @@ uint64_t sb_tend_pause(struct sb_device *device)
     if (!sb_is_paused(pause))
         return 0;
     uint64_t now = sb_os_nanoseconds();
-    board_of(device)[SB_SWITCH_BEAT] = (uint32_t)(now / NANOSECONDS_PER_MS);
+    control_block_of(device)[SB_CONTROL_HEARTBEAT] = (uint32_t)(now / NANOSECONDS_PER_MS);
     atomic_thread_fence(memory_order_seq_cst);
     if (pause->taken == pause->seen && !reason_to_resume(device))
         pause->due_since = 0;
@@ -174,37 +175,37 @@ uint64_t sb_tend_pause(struct sb_device *device)
     return pause->due_since ? now - pause->due_since : 0;
 }
 
-static struct sb_held find_watch(const struct sb_device *device)
+static struct sb_paused find_watch(const struct sb_device *device)
 {
-    const volatile uint32_t *board = board_of(device);
-    VkDeviceAddress address =
-        board[SB_SWITCH_CONTEXT_LOW] | (VkDeviceAddress)board[SB_SWITCH_CONTEXT_HIGH] << 32;
-    uint32_t site = board[SB_SWITCH_SITE];
+    const volatile uint32_t *control_block = control_block_of(device);
+    VkDeviceAddress address = control_block[SB_CONTROL_CONTEXT_LOW] |
+                              (VkDeviceAddress)control_block[SB_CONTROL_CONTEXT_HIGH] << 32;
+    uint32_t site = control_block[SB_CONTROL_SITE];
     for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
         for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next)
-            if (watch->context->address == address && site < watch->probe.sites.count &&
-                watch->probe.sites.items[site].kind != SB_SITE_PRINTF)
-                return (struct sb_held){pipeline, watch, .site = site};
-    return (struct sb_held){0};
+            if (watch->context->address == address && site < watch->plan.sites.count &&
+                watch->plan.sites.items[site].kind != SB_SITE_PRINTF)
+                return (struct sb_paused){pipeline, watch, .site = site};
+    return (struct sb_paused){0};
 }
 
-struct sb_held sb_find_held(struct sb_arena *arena, struct sb_device *device)
+struct sb_paused sb_find_paused(struct sb_arena *arena, struct sb_device *device)
 {
     look_for_pause(device);
-    struct sb_held held = {0};
+    struct sb_paused paused = {0};
     if (!sb_is_paused(&device->pause) || device->pause.taken == device->pause.seen)
-        return held;
-    held = find_watch(device);
-    if (!held.watch) {
+        return paused;
+    paused = find_watch(device);
+    if (!paused.watch) {
         /* The layer has lost track of the pipeline, so nobody would know of this pause. */
         device->pause.deadline = 0;
-        return held;
+        return paused;
     }
-    struct sb_channel channel = held.watch->probe.steering.held;
-    channel.record_words = held.watch->probe.sites.items[held.site].channel.record_words;
-    held.harvest = sb_context_peek(arena, &channel, held.watch->context->words,
-                                   held.watch->rings->words, held.watch->held_reader, 1);
-    return held;
+    struct sb_channel channel = paused.watch->plan.control.paused;
+    channel.record_words = paused.watch->plan.sites.items[paused.site].channel.record_words;
+    paused.harvest = sb_context_peek(arena, &channel, paused.watch->context->words,
+                                     paused.watch->rings->words, paused.watch->paused_reader, 1);
+    return paused;
 }
 
 static bool may_run(const struct sb_batch *batch, const struct sb_pipeline *pipeline)
@@ -250,17 +251,17 @@ static void remember(void *context)
                                    job->device->number, job->event);
 }
 
-void sb_take_held(struct sb_device *device, const struct sb_held *held,
-                  const struct sb_event *event)
+void sb_take_paused(struct sb_device *device, const struct sb_paused *paused,
+                    const struct sb_event *event)
 {
     struct sb_pause *pause = &device->pause;
-    struct sb_watch *watch = held->watch;
-    sb_context_take(&watch->probe.steering.held, watch->context->words, &watch->held_reader,
-                    &held->harvest);
+    struct sb_watch *watch = paused->watch;
+    sb_context_take(&watch->plan.control.paused, watch->context->words, &watch->paused_reader,
+                    &paused->harvest);
     pause->taken = pause->seen;
-    pause->invocation = held->harvest.payloads.count
-                            ? sb_invocation_key(*held->harvest.payloads.items,
-                                                sb_invocation_words(watch->probe.stage))
+    pause->invocation = paused->harvest.payloads.count
+                            ? sb_invocation_key(*paused->harvest.payloads.items,
+                                                sb_invocation_words(watch->plan.stage))
                             : 0;
     pause->due_since = 0;
     pause->epoch_is_used = true;

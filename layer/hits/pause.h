@@ -1,5 +1,5 @@
-/* The host's side of a device's switchboard (spirv/abi/control_block.h), and the pause in progress.
- * Only a reading begins and ends a pause, so its events go out like any others. */
+/* The host's side of a device's control block (spirv/abi/control_block.h), and the pause in
+ * progress. Only a readback begins and ends a pause, so its events go out like any others. */
 #ifndef SB_LAYER_HITS_PAUSE_H
 #define SB_LAYER_HITS_PAUSE_H
 
@@ -11,9 +11,9 @@ struct sb_switches {
     bool enabled, pausing, has_debugger;
 };
 
-/* Guarded by the device's lock, apart from `board`, which never changes. */
+/* Guarded by the device's lock, apart from `control_block`, which never changes. */
 struct sb_pause {
-    struct sb_allocation *board; /* NULL unless the device is steered */
+    struct sb_allocation *control_block; /* NULL unless the device is steered */
     uint32_t timeout_ms;
     bool shares_timeout; /* all pauses of an epoch, since a watchdog times the whole submission */
     bool cannot_wait;    /* the driver is known to end loops, so a pause is only a snapshot */
@@ -28,7 +28,7 @@ struct sb_pause {
     uint32_t seen, taken, released; /* the last pause at each step */
     uint32_t invocation;            /* the key of the last that was taken, or 0 */
     uint64_t seen_at, deadline, resumed_at, due_since;
-    enum sb_resume_reason request; /* why the next reading is to end it, or SB_NOT_RESUMED */
+    enum sb_resume_reason request; /* why the next readback is to end it, or SB_NOT_RESUMED */
 
     /* Of the last pause that was taken; empty if there was no memory. */
     struct sb_arena arena;
@@ -38,7 +38,7 @@ struct sb_pause {
 };
 
 /* The invocation that waits. */
-struct sb_held {
+struct sb_paused {
     struct sb_pipeline *pipeline;
     struct sb_watch *watch; /* NULL if there is none whose hit is still to be taken */
     uint32_t site;
@@ -56,26 +56,29 @@ static inline bool sb_is_paused(const struct sb_pause *pause)
     return pause->seen != pause->released;
 }
 
-static inline bool sb_holds(const struct sb_held *held, const struct sb_watch *watch, uint32_t site)
+static inline bool sb_is_paused_at(const struct sb_paused *paused, const struct sb_watch *watch,
+                                   uint32_t site)
 {
-    return held->watch == watch && held->site == site;
+    return paused->watch == watch && paused->site == site;
 }
 
 /* The caller holds the device's lock for the rest. They do nothing on a device with no board. */
 bool sb_can_pause(const struct sb_pause *pause);
 void sb_set_switches(struct sb_device *device, struct sb_switches switches);
 void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted);
-/* For SB_RESUMED_BY_CONTINUE and SB_RESUMED_BY_DETACH. True if a reading should follow. */
+/* For SB_RESUMED_BY_CONTINUE and SB_RESUMED_BY_DETACH. True if a readback should follow. */
 bool sb_request_resume(struct sb_device *device, enum sb_resume_reason reason);
 /* Lets go at once and for good, with no report. */
 void sb_abandon_pausing(struct sb_device *device);
-/* Shows the shader that the host lives. Returns for how many nanoseconds a reading has been due. */
+/* Shows the shader that the host lives. Returns for how many nanoseconds a readback has been due.
+ */
 uint64_t sb_tend_pause(struct sb_device *device);
 
-/* The steps of a reading, in order. The first is a job of the arena, and the others cannot fail. */
-struct sb_held sb_find_held(struct sb_arena *arena, struct sb_device *device);
-void sb_take_held(struct sb_device *device, const struct sb_held *held,
-                  const struct sb_event *event);
+/* The steps of a readback, in order. The first is a job of the arena, and the others cannot fail.
+ */
+struct sb_paused sb_find_paused(struct sb_arena *arena, struct sb_device *device);
+void sb_take_paused(struct sb_device *device, const struct sb_paused *paused,
+                    const struct sb_event *event);
 struct sb_resume_event sb_resume_if_due(struct sb_device *device);
 /* After finished batches have been retired. */
 void sb_end_epoch_if_due(struct sb_device *device);

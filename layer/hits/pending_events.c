@@ -5,93 +5,94 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-static struct sb_event resume_event(const struct sb_reading *reading)
+static struct sb_event resume_event(const struct sb_readback *readback)
 {
-    return (struct sb_event){SB_EVENT_RESUME, .resume = reading->resume};
+    return (struct sb_event){SB_EVENT_RESUME, .resume = readback->resume};
 }
 
-static void log_notices(struct sb_reading *reading)
+static void log_pending(struct sb_readback *readback)
 {
-    struct sb_outlets *outlets = &reading->device->instance->outlets;
-    SB_EACH (notice, reading->notices) {
-        if (notice->event.hit.count && !notice->is_summary)
-            sb_log(outlets, reading->device->number, &notice->event);
-        reading->has_new_hits |= notice->event.kind == SB_EVENT_HIT && notice->event.hit.count > 0;
-        notice->event.hit.held_back = notice->held_back;
-        notice->event.hit.count += notice->held_back;
+    struct sb_outlets *outlets = &readback->device->instance->outlets;
+    SB_EACH (pending, readback->pending_events) {
+        if (pending->event.hit.count && !pending->is_summary)
+            sb_log(outlets, readback->device->number, &pending->event);
+        readback->has_new_hits |=
+            pending->event.kind == SB_EVENT_HIT && pending->event.hit.count > 0;
+        pending->event.hit.held_back = pending->held_back;
+        pending->event.hit.count += pending->held_back;
     }
-    struct sb_event resume = resume_event(reading);
+    struct sb_event resume = resume_event(readback);
     if (resume.resume.reason)
-        sb_log(outlets, reading->device->number, &resume);
+        sb_log(outlets, readback->device->number, &resume);
 }
 
-static void announce_notices(const struct sb_reading *reading)
+static void announce_pending(const struct sb_readback *readback)
 {
-    struct sb_outlets *outlets = &reading->device->instance->outlets;
-    SB_EACH (notice, reading->notices)
-        if (notice->announced)
-            sb_announce(outlets, &notice->event);
-    struct sb_event resume = resume_event(reading);
+    struct sb_outlets *outlets = &readback->device->instance->outlets;
+    SB_EACH (pending, readback->pending_events)
+        if (pending->announced)
+            sb_announce(outlets, &pending->event);
+    struct sb_event resume = resume_event(readback);
     if (resume.resume.reason)
         sb_announce(outlets, &resume);
 }
 
-static void park(struct sb_reading *reading)
+static void park(struct sb_readback *readback)
 {
-    struct sb_reading *copy =
-        reading->notices.count || reading->resume.reason ? malloc(sizeof *copy) : NULL;
+    struct sb_readback *copy =
+        readback->pending_events.count || readback->resume.reason ? malloc(sizeof *copy) : NULL;
     if (!copy) {
-        sb_arena_free(&reading->arena);
+        sb_arena_free(&readback->arena);
         return;
     }
-    *copy = *reading;
-    pthread_mutex_lock(&reading->device->lock);
-    DL_APPEND(reading->device->parked, copy);
-    pthread_mutex_unlock(&reading->device->lock);
+    *copy = *readback;
+    pthread_mutex_lock(&readback->device->lock);
+    DL_APPEND(readback->device->parked, copy);
+    pthread_mutex_unlock(&readback->device->lock);
 }
 
-void sb_free_parked(struct sb_reading *parked)
+void sb_free_parked(struct sb_readback *parked)
 {
-    struct sb_reading *reading;
-    struct sb_reading *later;
-    DL_FOREACH_SAFE (parked, reading, later) {
-        sb_arena_free(&reading->arena);
-        free(reading);
+    struct sb_readback *readback;
+    struct sb_readback *later;
+    DL_FOREACH_SAFE (parked, readback, later) {
+        sb_arena_free(&readback->arena);
+        free(readback);
     }
 }
 
-static void announce_parked(struct sb_reading *reading)
+static void announce_parked(struct sb_readback *readback)
 {
     sb_set_audience(SB_MESSENGERS_ONLY);
-    for (const struct sb_reading *parked = reading->parked; parked; parked = parked->next) {
-        announce_notices(parked);
-        reading->has_new_hits |= parked->has_new_hits;
+    for (const struct sb_readback *parked = readback->parked; parked; parked = parked->next) {
+        announce_pending(parked);
+        readback->has_new_hits |= parked->has_new_hits;
     }
     sb_set_audience(SB_EVERYONE);
-    sb_free_parked(reading->parked);
+    sb_free_parked(readback->parked);
 }
 
-void sb_deliver_hits(struct sb_reading *reading)
+void sb_deliver_hits(struct sb_readback *readback)
 {
     /* The log goes first, and whole: a messenger may end the process. */
-    log_notices(reading);
-    if (reading->parked)
-        announce_parked(reading);
-    announce_notices(reading);
-    if (reading->found_lost_counts)
-        sb_report_shader(reading->device,
+    log_pending(readback);
+    if (readback->parked)
+        announce_parked(readback);
+    announce_pending(readback);
+    if (readback->found_lost_counts)
+        sb_report_shader(readback->device,
                          &(struct sb_shader_event){
                              .reason = "its counters were overwritten, as a device's loss may do; "
                                        "hits that left no record are missing"});
     if (sb_audience() == SB_MESSENGERS_LATER) {
-        park(reading);
+        park(readback);
         return;
     }
-    sb_arena_free(&reading->arena);
+    sb_arena_free(&readback->arena);
 
-    if (!reading->has_new_hits || sb_audience() == SB_NO_MESSENGERS)
+    if (!readback->has_new_hits || sb_audience() == SB_NO_MESSENGERS)
         return;
-    uint32_t on_hit = sb_setting(&reading->device->instance->settings, SB_SETTING_ON_HIT);
+    uint32_t on_hit = sb_setting(&readback->device->instance->settings, SB_SETTING_ON_HIT);
     if (on_hit == SB_ON_HIT_TRAP)
         sb_os_trap();
     else if (on_hit == SB_ON_HIT_ABORT)

@@ -1,9 +1,9 @@
 #include "layer/hits/readback.h"
 
+#include "layer/commands/queues.h"
 #include "layer/hits/command_hits.h"
 #include "layer/hits/execution_sets.h"
 #include "os/os.h"
-#include "layer/commands/queues.h"
 #include "report/printf.h"
 
 #include <stdlib.h>
@@ -17,44 +17,45 @@ struct news {
     uint32_t site;
     uint64_t hits;
     const struct sb_share *share; /* if the hits were counted by command */
-    bool has_held;                /* one of the hits is the invocation that waits */
+    bool has_paused;              /* one of the hits is the invocation that waits */
     bool by_records;              /* the counter is not believed, or lags behind them */
 };
 
 struct job {
-    struct sb_reading *reading;
+    struct sb_readback *readback;
     SB_ARRAY(struct news) news;
-    size_t notices_taken; /* those after them are of a site whose reading did not finish */
+    size_t pending_taken; /* those after them are of a site whose readback did not finish */
     size_t watches;
     bool has_lines; /* from the current watch; the first one's sequence number follows */
     uint32_t first_sequence;
-    struct sb_held held;
+    struct sb_paused paused;
     struct sb_event pause; /* once that hit has been drafted */
 };
 
-static bool flushes(const struct sb_reading *reading, const struct sb_pipeline *pipeline)
+static bool flushes(const struct sb_readback *readback, const struct sb_pipeline *pipeline)
 {
-    return reading->flush_all || (reading->ending && sb_runs_watches_of(reading->ending, pipeline));
+    return readback->flush_all ||
+           (readback->ending && sb_runs_watches_of(readback->ending, pipeline));
 }
 
 /* Counters may lie across a bus, so those of sites that have never fired are left alone. Only work
  * that has not finished can have counted a hit with no record made. */
-static void count_hits(struct sb_reading *reading, struct news *news)
+static void count_hits(struct sb_readback *readback, struct news *news)
 {
-    struct sb_device *device = reading->device;
+    struct sb_device *device = readback->device;
     struct sb_watch *watch = news->watch;
-    const struct sb_channel *channel = &watch->probe.sites.items[news->site].channel;
+    const struct sb_channel *channel = &watch->plan.sites.items[news->site].channel;
     const struct sb_site_reader *reader = &watch->sites[news->site].reader;
-    if (watch->probe.by_command.push_offset ||
-        (!reading->unfinished && !device->lost &&
+    if (watch->plan.by_command.push_offset ||
+        (!readback->unfinished && !device->lost &&
          sb_context_is_untouched(channel, watch->rings->words, reader)))
         return;
     uint64_t hits = sb_context_new_hits(channel, watch->context->words, reader);
-    if (!hits && !reading->read_all && !reading->ending && !device->lost)
+    if (!hits && !readback->read_all && !readback->ending && !device->lost)
         return;
     news->by_records = !sb_counts_stand(device, watch, hits);
     if (news->by_records || device->lost) {
-        size_t records = sb_context_salvage(&reading->arena, channel, watch->rings->words, *reader)
+        size_t records = sb_context_salvage(&readback->arena, channel, watch->rings->words, *reader)
                              .payloads.count;
         news->by_records |= records > hits;
         hits = news->by_records ? records : hits;
@@ -64,24 +65,24 @@ static void count_hits(struct sb_reading *reading, struct news *news)
 
 static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
 {
-    struct sb_reading *reading = job->reading;
-    if (pipeline->reading == reading->device->readings)
+    struct sb_readback *readback = job->readback;
+    if (pipeline->readback == readback->device->readbacks)
         return;
-    pipeline->reading = reading->device->readings;
+    pipeline->readback = readback->device->readbacks;
     pipeline->tally = NULL;
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
-        for (uint32_t site = 0; site < watch->probe.sites.count; site++) {
+        for (uint32_t site = 0; site < watch->plan.sites.count; site++) {
             const struct sb_watched_site *state = &watch->sites[site];
             struct news news = {pipeline, watch, .site = site};
             if (read)
-                count_hits(reading, &news);
-            news.has_held =
-                sb_holds(&job->held, watch, site) && !watch->probe.by_command.push_offset;
-            news.hits += news.has_held;
+                count_hits(readback, &news);
+            news.has_paused =
+                sb_is_paused_at(&job->paused, watch, site) && !watch->plan.by_command.push_offset;
+            news.hits += news.has_paused;
             if (news.hits && !pipeline->tally)
-                pipeline->tally = sb_alloc(&reading->arena, 1, sizeof *pipeline->tally);
-            if (news.hits || (state->held_back && flushes(reading, pipeline)))
-                SB_PUSH(&reading->arena, job->news, news);
+                pipeline->tally = sb_alloc(&readback->arena, 1, sizeof *pipeline->tally);
+            if (news.hits || (state->held_back && flushes(readback, pipeline)))
+                SB_PUSH(&readback->arena, job->news, news);
         }
     }
     SB_EACH (library, pipeline->libraries)
@@ -90,8 +91,8 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
 
 static void find_news(struct job *job)
 {
-    struct sb_reading *reading = job->reading;
-    struct sb_device *device = reading->device;
+    struct sb_readback *readback = job->readback;
+    struct sb_device *device = readback->device;
     for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
         for (const struct sb_batch *batch = queue->batches; batch && batch->progress != SB_RUNNING;
              batch = batch->next)
@@ -102,18 +103,18 @@ static void find_news(struct job *job)
         for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
             if (pipeline->is_selectable)
                 look_at(job, pipeline, true);
-    if (reading->ending)
-        look_at(job, reading->ending, true);
-    if (reading->read_all || reading->flush_all)
+    if (readback->ending)
+        look_at(job, readback->ending, true);
+    if (readback->read_all || readback->flush_all)
         for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
-            look_at(job, pipeline, reading->read_all);
+            look_at(job, pipeline, readback->read_all);
 }
 
 static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
 {
     const struct sb_watch *watch = news->watch;
     const struct sb_shader *shader = watch->code->shader;
-    const struct sb_probed_site *site = &watch->probe.sites.items[news->site];
+    const struct sb_planned_site *site = &watch->plan.sites.items[news->site];
     const struct sb_watched_site *state = &watch->sites[news->site];
     const struct sb_named *pipeline = &news->pipeline->named;
     if (site->kind != SB_SITE_PRINTF)
@@ -121,15 +122,15 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
     struct sb_hit hit = {
         .breakpoint = site->breakpoint ? site->breakpoint->text : NULL,
         .shader = sb_copy_string(arena, shader->hash),
-        .entry = sb_copy_string(arena, watch->probe.entry->name),
-        .stage = watch->probe.stage,
+        .entry = sb_copy_string(arena, watch->plan.entry->name),
+        .stage = watch->plan.stage,
         .position = {sb_copy_string(arena, site->position.file), site->position.line,
                      sb_copy_string(arena, site->position.function)},
         .word = sb_own_offset(shader, site->inst),
         .source = sb_copy_string(arena, state->source),
         .source_from_disk = state->source_from_disk,
         .needs_symbols = watch->code->needs_symbols,
-        .may_be_hidden = watch->probe.depth_test == SB_DEPTH_LATE,
+        .may_be_hidden = watch->plan.depth_test == SB_DEPTH_LATE,
         .count = news->hits,
         .is_minimum = news->by_records || watch->has_lost_counts,
         .pipeline = {pipeline->handle, sb_copy_string(arena, pipeline->name)},
@@ -154,59 +155,59 @@ static bool is_announced(uint64_t read)
 static void add_line(struct job *job, struct sb_hit hit, const char *format,
                      struct sb_sample *sample)
 {
-    struct sb_reading *reading = job->reading;
+    struct sb_readback *readback = job->readback;
     if (!job->has_lines)
         job->first_sequence = sample->sequence;
     job->has_lines = true;
-    hit.text = sb_format_printf(&reading->arena, format, sample->stack.items->locals);
+    hit.text = sb_format_printf(&readback->arena, format, sample->stack.items->locals);
     hit.samples.items = sample;
     hit.samples.count = hit.count = 1;
-    SB_PUSH(&reading->arena, reading->notices,
-            (struct sb_notice){{SB_EVENT_PRINTF, .hit = hit},
-                               true,
-                               0,
-                               job->watches,
-                               (int32_t)(sample->sequence - job->first_sequence),
-                               false});
+    SB_PUSH(&readback->arena, readback->pending_events,
+            (struct sb_pending_event){{SB_EVENT_PRINTF, .hit = hit},
+                                      true,
+                                      0,
+                                      job->watches,
+                                      (int32_t)(sample->sequence - job->first_sequence),
+                                      false});
 }
 
 /* It goes last, so that all that led up to the pause is out before it. */
 static void add_pause(struct job *job, struct sb_hit hit)
 {
-    struct sb_reading *reading = job->reading;
-    const struct sb_pause *pause = &reading->device->pause;
+    struct sb_readback *readback = job->readback;
+    const struct sb_pause *pause = &readback->device->pause;
     hit.pause.number = pause->seen;
     hit.pause.timeout_ms = pause->deadline > pause->seen_at
                                ? (uint32_t)((pause->deadline - pause->seen_at) / 1000000)
                                : 0;
     hit.pause.pid = sb_os_pid();
     hit.pause.cannot_wait = pause->cannot_wait;
-    hit.samples.count = job->held.harvest.payloads.count ? hit.samples.count : 0;
+    hit.samples.count = job->paused.harvest.payloads.count ? hit.samples.count : 0;
     job->pause = (struct sb_event){SB_EVENT_PAUSE, .hit = hit};
-    SB_PUSH(&reading->arena, reading->notices,
-            (struct sb_notice){job->pause, true, .watch = SIZE_MAX});
+    SB_PUSH(&readback->arena, readback->pending_events,
+            (struct sb_pending_event){job->pause, true, .watch = SIZE_MAX});
 }
 
 struct draft {
-    struct sb_notice notice;
+    struct sb_pending_event pending;
     struct sb_harvest harvest;
 };
 
 /* Adds the printed lines at once, and changes no state of the site. */
-static struct draft draft_notice(struct job *job, const struct news *news)
+static struct draft draft_pending(struct job *job, const struct news *news)
 {
-    struct sb_reading *reading = job->reading;
-    struct sb_arena *arena = &reading->arena;
+    struct sb_readback *readback = job->readback;
+    struct sb_arena *arena = &readback->arena;
     const struct sb_watch *watch = news->watch;
-    const struct sb_probed_site *site = &watch->probe.sites.items[news->site];
+    const struct sb_planned_site *site = &watch->plan.sites.items[news->site];
     struct sb_watched_site *state = &news->watch->sites[news->site];
-    struct sb_notice notice = {{SB_EVENT_HIT, .hit = describe(arena, news)},
-                               .watch = job->watches,
-                               .place = ((int64_t)news->site + 1) << 32};
-    struct sb_hit *hit = &notice.event.hit;
-    hit->best_effort = news->hits && (reading->device->lost || reading->unfinished);
+    struct sb_pending_event pending = {{SB_EVENT_HIT, .hit = describe(arena, news)},
+                                       .watch = job->watches,
+                                       .place = ((int64_t)news->site + 1) << 32};
+    struct sb_hit *hit = &pending.event.hit;
+    hit->best_effort = news->hits && (readback->device->lost || readback->unfinished);
     hit->best_effort |= hit->is_minimum;
-    hit->unfinished = !reading->device->lost;
+    hit->unfinished = !readback->device->lost;
     struct sb_harvest harvest = {.reader = state->reader};
     if (news->share) {
         harvest.payloads.items = news->share->payloads.items;
@@ -215,123 +216,123 @@ static struct draft draft_notice(struct job *job, const struct news *news)
         hit->command.kind = hit->stage->command;
     } else if (news->by_records) {
         harvest = sb_context_salvage(arena, &site->channel, watch->rings->words, state->reader);
-        hit->count = harvest.payloads.count + news->has_held;
-    } else if (news->hits > news->has_held) {
+        hit->count = harvest.payloads.count + news->has_paused;
+    } else if (news->hits > news->has_paused) {
         harvest = sb_context_peek(arena, &site->channel, watch->context->words, watch->rings->words,
-                                  state->reader, news->hits - news->has_held);
+                                  state->reader, news->hits - news->has_paused);
     }
-    hit->command.by_command = sb_wants_pushing(reading->device->instance);
+    hit->command.by_command = sb_wants_pushing(readback->device->instance);
     hit->command.could_be_exact = !hit->command.by_command && watch->pushed.has_route;
-    size_t held = news->has_held ? job->held.harvest.payloads.count : 0;
-    struct sb_sample *samples = sb_alloc(arena, held + harvest.payloads.count, sizeof *samples);
-    if (held) {
-        *samples = sb_decode(arena, &watch->probe, site, *job->held.harvest.payloads.items);
+    size_t paused = news->has_paused ? job->paused.harvest.payloads.count : 0;
+    struct sb_sample *samples = sb_alloc(arena, paused + harvest.payloads.count, sizeof *samples);
+    if (paused) {
+        *samples = sb_decode(arena, &watch->plan, site, *job->paused.harvest.payloads.items);
         samples->is_paused = true;
     }
     for (size_t i = 0; i < harvest.payloads.count; i++)
-        samples[held + i] = sb_decode(arena, &watch->probe, site, harvest.payloads.items[i]);
+        samples[paused + i] = sb_decode(arena, &watch->plan, site, harvest.payloads.items[i]);
     if (site->kind == SB_SITE_PRINTF) {
         for (size_t i = 0; i < harvest.payloads.count; i++)
             add_line(job, *hit, site->format, &samples[i]);
-        notice.event.kind = SB_EVENT_DROPPED;
+        pending.event.kind = SB_EVENT_DROPPED;
         hit->count -= harvest.payloads.count;
     } else {
         hit->samples.items = samples;
-        size_t most = sb_setting(&reading->device->instance->settings, SB_SETTING_SAMPLES);
-        hit->samples.count = harvest.payloads.count + (harvest.payloads.count < most ? held : 0);
+        size_t most = sb_setting(&readback->device->instance->settings, SB_SETTING_SAMPLES);
+        hit->samples.count = harvest.payloads.count + (harvest.payloads.count < most ? paused : 0);
     }
-    if (news->has_held)
+    if (news->has_paused)
         add_pause(job, *hit);
-    return (struct draft){notice, harvest};
+    return (struct draft){pending, harvest};
 }
 
 static void take(struct job *job, const struct news *news)
 {
-    struct sb_reading *reading = job->reading;
-    struct sb_arena *arena = &reading->arena;
+    struct sb_readback *readback = job->readback;
+    struct sb_arena *arena = &readback->arena;
     const struct sb_watch *watch = news->watch;
-    const struct sb_probed_site *site = &watch->probe.sites.items[news->site];
+    const struct sb_planned_site *site = &watch->plan.sites.items[news->site];
     struct sb_watched_site *state = &news->watch->sites[news->site];
-    struct draft draft = draft_notice(job, news);
-    struct sb_notice notice = draft.notice;
-    const struct sb_hit *hit = &notice.event.hit;
-    SB_RESERVE(arena, reading->notices, 1);
+    struct draft draft = draft_pending(job, news);
+    struct sb_pending_event pending = draft.pending;
+    const struct sb_hit *hit = &pending.event.hit;
+    SB_RESERVE(arena, readback->pending_events, 1);
 
     /* All memory has been found before the site's state moves on, so running out loses no hit. */
     sb_context_take(&site->channel, watch->context->words, &state->reader, &draft.harvest);
-    if (news->has_held)
-        sb_take_held(reading->device, &job->held, &job->pause);
+    if (news->has_paused)
+        sb_take_paused(readback->device, &job->paused, &job->pause);
     state->reads_with_hits += hit->count > 0;
-    notice.announced = flushes(reading, news->pipeline) || is_announced(state->reads_with_hits);
-    notice.held_back = state->held_back;
-    if (hit->count || (state->held_back && notice.announced)) {
-        state->held_back = notice.announced ? 0 : state->held_back + hit->count;
-        SB_PUSH(arena, reading->notices, notice);
+    pending.announced = flushes(readback, news->pipeline) || is_announced(state->reads_with_hits);
+    pending.held_back = state->held_back;
+    if (hit->count || (state->held_back && pending.announced)) {
+        state->held_back = pending.announced ? 0 : state->held_back + hit->count;
+        SB_PUSH(arena, readback->pending_events, pending);
     }
-    job->notices_taken = reading->notices.count;
+    job->pending_taken = readback->pending_events.count;
 }
 
 /* The log gets each command's hits. The back-off is the site's, and counts that it held back go out
  * by themselves, since they are not this command's. */
 static void take_shares(struct job *job, const struct sb_watch_shares *watch, uint32_t site)
 {
-    struct sb_reading *reading = job->reading;
+    struct sb_readback *readback = job->readback;
     struct sb_watched_site *state = &watch->watch->sites[site];
-    bool announced = flushes(reading, watch->pipeline) || is_announced(state->reads_with_hits + 1);
+    bool announced = flushes(readback, watch->pipeline) || is_announced(state->reads_with_hits + 1);
     struct news news = {watch->pipeline, watch->watch, .site = site};
-    struct sb_notice earlier = draft_notice(job, &news).notice;
-    struct sb_notice rest = earlier;
+    struct sb_pending_event earlier = draft_pending(job, &news).pending;
+    struct sb_pending_event rest = earlier;
     uint64_t hits = 0;
     int64_t commands = 0;
-    bool has_held = false;
+    bool has_paused = false;
     SB_EACH (share, watch->sites[site].shares) {
         news.share = *share;
-        news.has_held = (*share)->has_held;
-        news.hits = (*share)->hits + news.has_held;
-        has_held |= news.has_held;
-        struct sb_notice notice = draft_notice(job, &news).notice;
-        if (!notice.event.hit.count)
+        news.has_paused = (*share)->has_paused;
+        news.hits = (*share)->hits + news.has_paused;
+        has_paused |= news.has_paused;
+        struct sb_pending_event pending = draft_pending(job, &news).pending;
+        if (!pending.event.hit.count)
             continue;
-        hits += notice.event.hit.count;
-        notice.place += ++commands;
-        notice.announced = announced && (commands <= ANNOUNCED_COMMANDS || news.has_held);
-        SB_PUSH(&reading->arena, reading->notices, notice);
-        if (announced && !notice.announced) {
-            rest.event.hit.count += notice.event.hit.count;
+        hits += pending.event.hit.count;
+        pending.place += ++commands;
+        pending.announced = announced && (commands <= ANNOUNCED_COMMANDS || news.has_paused);
+        SB_PUSH(&readback->arena, readback->pending_events, pending);
+        if (announced && !pending.announced) {
+            rest.event.hit.count += pending.event.hit.count;
             rest.event.hit.more_commands++;
-            rest.event.hit.best_effort = notice.event.hit.best_effort;
+            rest.event.hit.best_effort = pending.event.hit.best_effort;
         }
     }
     rest.place += commands + 1;
     rest.announced = rest.is_summary = earlier.announced = true;
     earlier.held_back = announced && hits ? state->held_back : 0;
     if (rest.event.hit.count)
-        SB_PUSH(&reading->arena, reading->notices, rest);
+        SB_PUSH(&readback->arena, readback->pending_events, rest);
     if (earlier.held_back)
-        SB_PUSH(&reading->arena, reading->notices, earlier);
+        SB_PUSH(&readback->arena, readback->pending_events, earlier);
 
     sb_take_shares(watch, site);
-    if (has_held)
-        sb_take_held(reading->device, &job->held, &job->pause);
+    if (has_paused)
+        sb_take_paused(readback->device, &job->paused, &job->pause);
     state->reads_with_hits += hits > 0;
     state->held_back = announced ? state->held_back - earlier.held_back : state->held_back + hits;
-    job->notices_taken = reading->notices.count;
+    job->pending_taken = readback->pending_events.count;
 }
 
 static void read_hits(void *context)
 {
     struct job *job = context;
-    struct sb_reading *reading = job->reading;
-    job->held = sb_find_held(&reading->arena, reading->device);
-    if (job->held.watch)
-        reading->read_all = reading->flush_all = true;
+    struct sb_readback *readback = job->readback;
+    job->paused = sb_find_paused(&readback->arena, readback->device);
+    if (job->paused.watch)
+        readback->read_all = readback->flush_all = true;
     find_news(job);
     struct sb_command_hits by_command = {0};
-    if (reading->device->pushing)
-        by_command = sb_find_command_hits(&reading->arena, reading->device, &job->held,
-                                          reading->read_all || reading->ending);
+    if (readback->device->pushing)
+        by_command = sb_find_command_hits(&readback->arena, readback->device, &job->paused,
+                                          readback->read_all || readback->ending);
     if (job->news.count || by_command.watches.count)
-        sb_tally_commands(&job->reading->arena, job->reading->device);
+        sb_tally_commands(&job->readback->arena, job->readback->device);
     SB_EACH (news, job->news) {
         if (news > job->news.items && news->watch != news[-1].watch) {
             job->watches++;
@@ -342,7 +343,7 @@ static void read_hits(void *context)
     SB_EACH (watch, by_command.watches) {
         job->watches++;
         job->has_lines = false;
-        for (uint32_t site = 0; site < (*watch)->watch->probe.sites.count; site++)
+        for (uint32_t site = 0; site < (*watch)->watch->plan.sites.count; site++)
             if ((*watch)->sites[site].has_news)
                 take_shares(job, *watch, site);
     }
@@ -350,24 +351,24 @@ static void read_hits(void *context)
 
 static int in_order(const void *left, const void *right)
 {
-    const struct sb_notice *a = left;
-    const struct sb_notice *b = right;
+    const struct sb_pending_event *a = left;
+    const struct sb_pending_event *b = right;
     if (a->watch != b->watch)
         return a->watch < b->watch ? -1 : 1;
     return (a->place > b->place) - (a->place < b->place);
 }
 
-bool sb_read_hits(struct sb_reading *reading)
+bool sb_read_hits(struct sb_readback *readback)
 {
-    reading->device->readings++;
-    struct job job = {.reading = reading};
-    bool finished = !reading->device->watched || sb_arena_run(&reading->arena, read_hits, &job);
-    reading->notices.count = job.notices_taken;
-    reading->found_lost_counts = reading->device->has_lost_counts;
-    reading->device->has_lost_counts = false;
-    reading->resume = sb_resume_if_due(reading->device);
-    if (reading->notices.count)
-        qsort(reading->notices.items, reading->notices.count, sizeof *reading->notices.items,
-              in_order);
+    readback->device->readbacks++;
+    struct job job = {.readback = readback};
+    bool finished = !readback->device->watched || sb_arena_run(&readback->arena, read_hits, &job);
+    readback->pending_events.count = job.pending_taken;
+    readback->found_lost_counts = readback->device->has_lost_counts;
+    readback->device->has_lost_counts = false;
+    readback->resume = sb_resume_if_due(readback->device);
+    if (readback->pending_events.count)
+        qsort(readback->pending_events.items, readback->pending_events.count,
+              sizeof *readback->pending_events.items, in_order);
     return finished;
 }

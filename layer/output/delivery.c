@@ -1,10 +1,10 @@
 #include "layer/output/delivery.h"
 
 #include "layer/debugger/control_thread.h"
+#include "layer/device/tools.h"
 #include "layer/output/log_rescue.h"
 #include "layer/output/message.h"
 #include "os/os.h"
-#include "layer/device/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -174,7 +174,7 @@ static void write_line(void *context)
 static void send_line(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event,
                       bool to_log)
 {
-    bool to_debugger = sb_is_steered(outlets->settings) && sb_has_debugger();
+    bool to_debugger = sb_is_controlled(outlets->settings) && sb_has_debugger();
     if (to_log || to_debugger)
         deliver(write_line, (struct delivery){{0}, outlets, event, device, to_log, to_debugger});
 }
@@ -255,8 +255,8 @@ static void announce(void *context)
 
     /* A debugger that launched the program shows its stderr, beside the events that it gets. */
     const struct sb_settings *settings = delivery->outlets->settings;
-    bool taken =
-        settings->values[SB_SETTING_DEBUGGER].text && sb_is_steered(settings) && sb_has_debugger();
+    bool taken = settings->values[SB_SETTING_DEBUGGER].text && sb_is_controlled(settings) &&
+                 sb_has_debugger();
     bool may_call = audience == SB_EVERYONE || audience == SB_MESSENGERS_ONLY;
     for (const struct sb_messenger *to = NULL;
          may_call && (to = messenger_after(delivery->outlets, to));) {

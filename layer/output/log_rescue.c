@@ -18,8 +18,8 @@ void sb_tell_run(const char *run_id, const char *message)
     (void)run_id, (void)message;
 }
 #else
-#include "os/socket.h"
 #include "os/os.h"
+#include "os/socket.h"
 
 #include <errno.h>
 #include <fcntl.h>

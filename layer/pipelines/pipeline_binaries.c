@@ -1,9 +1,9 @@
 #include "layer/pipelines/pipeline_binaries.h"
 
 #include "layer/common/chain.h"
+#include "layer/settings/policy.h"
 #include "layer/shaders/identifiers.h"
 #include "os/os.h"
-#include "layer/settings/policy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -137,7 +137,7 @@ static uint64_t hash_settings(const struct sb_settings *settings)
         SB_SETTING_DEBUGGING,   SB_SETTING_BREAKS,   SB_SETTING_SHADERS,
         SB_SETTING_CONSTANT_ID, SB_SETTING_BREAK_AT, SB_SETTING_PRINTF,
         SB_SETTING_ATTRIBUTION, SB_SETTING_SYMBOLS,  SB_SETTING_DRIVER_DEBUG_INFO};
-    uint64_t seed = (uint64_t)sb_constant_rule(settings).any_name << 1 | sb_is_steered(settings);
+    uint64_t seed = (uint64_t)sb_constant_rule(settings).any_name << 1 | sb_is_controlled(settings);
     uint64_t hash = XXH3_64bits_withSeed(mark, sizeof mark, seed);
     for (size_t i = 0; i < SB_COUNT(shaping); i++) {
         const struct sb_setting_value *value = &settings->values[shaping[i]];

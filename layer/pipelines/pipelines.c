@@ -1,12 +1,12 @@
 /* Pipeline creation: sends edited copies down, and the originals if the driver refuses those. */
 #include "layer/common/chain.h"
-#include "layer/queue/completion.h"
 #include "layer/pipelines/deferral.h"
 #include "layer/pipelines/depth_state.h"
-#include "layer/shaders/identifiers.h"
 #include "layer/pipelines/pipeline_binaries.h"
 #include "layer/pipelines/pipeline_info.h"
 #include "layer/pipelines/stage.h"
+#include "layer/queue/completion.h"
+#include "layer/shaders/identifiers.h"
 
 #include <utlist.h>
 
@@ -201,7 +201,7 @@ static void finish(struct creation *creation, uint32_t index, VkPipeline pipelin
     struct sb_watch *watches = NULL;
     bool has_sites = !creation->plans;
     SB_EACH (stage, plan) {
-        has_sites |= sb_has_work(&stage->probe) ? !stage->event.by_choice : !!stage->event.reason;
+        has_sites |= sb_has_work(&stage->plan) ? !stage->event.by_choice : !!stage->event.reason;
         struct sb_watch *watch = sb_finish_stage(device, stage, pipeline != VK_NULL_HANDLE);
         if (watch)
             LL_APPEND(watches, watch);

@@ -2,10 +2,10 @@
 #include "layer/pipelines/shader_objects.h"
 
 #include "layer/common/chain.h"
-#include "layer/queue/completion.h"
-#include "layer/settings/policy.h"
 #include "layer/pipelines/shader_binaries.h"
 #include "layer/pipelines/stage.h"
+#include "layer/queue/completion.h"
+#include "layer/settings/policy.h"
 
 #include <stdlib.h>
 #include <string.h>

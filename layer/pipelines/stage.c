@@ -1,8 +1,8 @@
 #include "layer/pipelines/stage.h"
 
-#include "layer/shaders/breakpoint_reports.h"
 #include "layer/common/chain.h"
 #include "layer/settings/policy.h"
+#include "layer/shaders/breakpoint_reports.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -88,24 +88,24 @@ static void decide(void *context)
 
     plan->event.stage = sb_stage(entry->model)->name;
     planning->policy =
-        sb_policy(planning->arena, settings, planning->device->intake, shader, entry);
-    struct sb_probe_options options = planning->policy.probe;
+        sb_policy(planning->arena, settings, planning->device->traits, shader, entry);
+    struct sb_plan_options options = planning->policy.plan;
     options.may_test_early = planning->route.may_test_early;
     const struct sb_abilities *abilities = &planning->device->abilities;
     options.obstacle = abilities->obstacle ? abilities->obstacle : planning->route.obstacle;
     options.write_obstacle = find_write_obstacle(abilities, entry->model);
     options.has_ballots = abilities->ballot_stages & planning->stage->stage;
     options.specialization = given_values(planning->arena, planning->stage->pSpecializationInfo);
-    sb_plan_probe(planning->arena, shader, entry, &options, &plan->probe);
-    if (!sb_has_work(&plan->probe) && !options.breaks) {
+    sb_make_plan(planning->arena, shader, entry, &options, &plan->plan);
+    if (!sb_has_work(&plan->plan) && !options.breaks) {
         /* The log lists the sites all the same. */
-        options = (struct sb_probe_options){"the settings turn its breaks off", .breaks = true};
-        sb_plan_probe(planning->arena, shader, entry, &options, &plan->probe);
+        options = (struct sb_plan_options){"the settings turn its breaks off", .breaks = true};
+        sb_make_plan(planning->arena, shader, entry, &options, &plan->plan);
         plan->event.by_choice = true;
     }
-    plan->event.probe = &plan->probe;
-    if (sb_has_work(&plan->probe))
-        plan->event.reason = plan->probe.obstacle;
+    plan->event.plan = &plan->plan;
+    if (sb_has_work(&plan->plan))
+        plan->event.reason = plan->plan.obstacle;
 
     struct sb_rewrite_options *rewrite = &planning->policy.rewrite;
     if (planning->route.keeps_code) {
@@ -163,25 +163,25 @@ static void instrument(void *context)
     struct planning *planning = context;
     struct sb_stage_plan *plan = planning->plan;
     struct sb_rewrite_options options = planning->policy.rewrite;
-    options.probe = &plan->probe;
+    options.plan = &plan->plan;
     options.static_use = &plan->static_use;
     options.forbid_device_scope = planning->device->abilities.forbid_device_scope;
     const struct sb_push_layout *pushes_with =
-        sb_plan_pushing(planning->device, planning->route.pushed, &plan->probe);
+        sb_plan_pushing(planning->device, planning->route.pushed, &plan->plan);
     struct sb_words words = sb_rewrite(planning->arena, plan->code->shader, &options);
 
-    plan->watch = sb_new_watch(planning->device, plan->code, &plan->probe);
+    plan->watch = sb_new_watch(planning->device, plan->code, &plan->plan);
     if (!plan->watch)
         sb_arena_fail(planning->arena, "there is no host-visible memory for its records");
     plan->watch->pushed.layout = pushes_with;
     plan->watch->pushed.has_route = planning->route.pushed;
     const VkSpecializationInfo *specialization =
         with_address(planning->arena, planning->stage->pSpecializationInfo,
-                     plan->probe.address_spec_ids, plan->watch->context->address);
-    if (plan->probe.steering.is_on)
+                     plan->plan.address_spec_ids, plan->watch->context->address);
+    if (plan->plan.control.is_on)
         specialization =
-            with_address(planning->arena, specialization, plan->probe.steering.address_spec_ids,
-                         planning->device->pause.board->address);
+            with_address(planning->arena, specialization, plan->plan.control.address_spec_ids,
+                         planning->device->pause.control_block->address);
     make_module(planning, words);
     planning->stage->pSpecializationInfo = specialization;
 }
@@ -204,7 +204,7 @@ static void patch(void *context)
     const struct sb_rewrite_options *wanted = &planning->policy.rewrite;
     if (planning->stage->module) {
         struct sb_policy applied =
-            sb_policy(planning->arena, &device->instance->settings, device->intake, shader, NULL);
+            sb_policy(planning->arena, &device->instance->settings, device->traits, shader, NULL);
         if (applied.rewrite.constant == wanted->constant &&
             applied.rewrite.remove_breaks == wanted->remove_breaks)
             return;
@@ -254,7 +254,7 @@ void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_s
     struct planning planning = {arena, device, route, stage, .plan = plan};
     if (!run_step(&planning, decide))
         return;
-    if (sb_has_work(&plan->probe) && !plan->event.reason && run_step(&planning, instrument))
+    if (sb_has_work(&plan->plan) && !plan->event.reason && run_step(&planning, instrument))
         return;
     run_step(&planning, patch);
 }
@@ -301,10 +301,10 @@ static void report_foreign_constants(struct sb_device *device, const struct sb_s
 
 struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created)
 {
-    if (created && (plan->event.reason || plan->probe.sites.count))
+    if (created && (plan->event.reason || plan->plan.sites.count))
         sb_report_shader(device, &plan->event);
-    if (created && plan->event.probe)
-        sb_report_breakpoints(device, plan->code->shader, &plan->probe, !plan->event.reason);
+    if (created && plan->event.plan)
+        sb_report_breakpoints(device, plan->code->shader, &plan->plan, !plan->event.reason);
     if (created && plan->static_use && !plan->is_abandoned)
         report_static_use(device, plan);
     if (created && plan->sets_constant)
@@ -312,7 +312,7 @@ struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan 
     if (plan->module)
         device->next.DestroyShaderModule(device->handle, plan->module, NULL);
     sb_release_code(plan->code);
-    sb_arena_free(&plan->probe.arena);
+    sb_arena_free(&plan->plan.arena);
     if (created && !plan->is_abandoned)
         return plan->watch;
     sb_free_watches(device, plan->watch);

@@ -7,7 +7,7 @@
 /* Zeroed to start. */
 struct sb_stage_plan {
     struct sb_code *code;
-    struct sb_probe probe;
+    struct sb_plan plan;
     struct sb_shader_event event; /* what is to be said of the stage */
     VkShaderModule module;        /* ours, if the application's is replaced */
     bool wants_words;             /* the caller sets it to get `words` in place of `module` */

@@ -1,8 +1,8 @@
 #include "layer/queue/completion.h"
 
+#include "layer/commands/queues.h"
 #include "layer/hits/pending_events.h"
 #include "os/os.h"
-#include "layer/commands/queues.h"
 
 #include <time.h>
 #include <utlist.h>
@@ -111,17 +111,17 @@ static bool looks_hung(const struct sb_device *device, const struct sb_queue *qu
 }
 
 /* Any of the queue's batches may be the one that hangs, since they can overlap. */
-static void suspect_hang(struct sb_reading *reading, struct sb_queue *queue)
+static void suspect_hang(struct sb_readback *readback, struct sb_queue *queue)
 {
     struct sb_batch *oldest = queue->batches;
     /* A site that is held back may be the cause. But where every frame is this slow, back-off must
      * still work, so everything comes out only at the 1st, 2nd, 4th hang and so on, or a long one.
      */
     if (++oldest->hung_reads == 1) {
-        uint64_t hangs = ++reading->device->hangs;
-        reading->flush_all |= (hangs & (hangs - 1)) == 0;
+        uint64_t hangs = ++readback->device->hangs;
+        readback->flush_all |= (hangs & (hangs - 1)) == 0;
     }
-    reading->flush_all |= oldest->hung_reads == READS_OF_A_LONG_HANG;
+    readback->flush_all |= oldest->hung_reads == READS_OF_A_LONG_HANG;
     oldest->hung_at = sb_os_nanoseconds();
     advance(queue, oldest->prev, SB_MAYBE_DONE);
 }
@@ -150,33 +150,33 @@ static void end_turn(struct sb_device *device, struct sb_turn *turn, bool wait_f
     pthread_mutex_unlock(&device->lock);
 }
 
-/* Marks what the reading is to look at. True if the device has just been found lost. */
-static bool survey(struct sb_reading *reading, enum sb_occasion occasion)
+/* Marks what the readback is to look at. True if the device has just been found lost. */
+static bool survey(struct sb_readback *readback, enum sb_occasion occasion)
 {
-    struct sb_device *device = reading->device;
+    struct sb_device *device = readback->device;
     bool lost = occasion == SB_DEVICE_LOST;
     for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
         if (occasion == SB_WAITED && device->has_several_queues)
             suspect_signallers(queue);
-        if (!reading->unfinished)
+        if (!readback->unfinished)
             lost |= poll_fences(device, queue);
         else if (looks_hung(device, queue))
-            suspect_hang(reading, queue);
+            suspect_hang(readback, queue);
     }
     if (!lost || device->lost)
         return false;
-    device->lost = reading->read_all = reading->flush_all = true;
+    device->lost = readback->read_all = readback->flush_all = true;
     return true;
 }
 
 /* True if some work is left that looks hung. */
-static bool collect(struct sb_reading *reading, enum sb_occasion occasion)
+static bool collect(struct sb_readback *readback, enum sb_occasion occasion)
 {
-    struct sb_device *device = reading->device;
+    struct sb_device *device = readback->device;
     pthread_mutex_lock(&device->lock);
-    bool newly_lost = survey(reading, occasion);
+    bool newly_lost = survey(readback, occasion);
     /* What could not be read stays in flight, and is tried again with its commands intact. */
-    bool read = sb_read_hits(reading);
+    bool read = sb_read_hits(readback);
     bool any_hung = false;
     for (struct sb_queue *queue = device->queues; read && queue; queue = queue->next) {
         retire(device, queue);
@@ -184,12 +184,12 @@ static bool collect(struct sb_reading *reading, enum sb_occasion occasion)
     }
     sb_end_epoch_if_due(device);
     if (sb_audience() == SB_EVERYONE) {
-        reading->parked = device->parked;
+        readback->parked = device->parked;
         device->parked = NULL;
     }
     struct sb_turn turn;
-    bool takes_turn = reading->notices.count || reading->resume.reason || reading->parked ||
-                      (occasion == SB_WAITED && device->turns);
+    bool takes_turn = readback->pending_events.count || readback->resume.reason ||
+                      readback->parked || (occasion == SB_WAITED && device->turns);
     if (takes_turn)
         DL_APPEND(device->turns, &turn);
     pthread_mutex_unlock(&device->lock);
@@ -197,7 +197,7 @@ static bool collect(struct sb_reading *reading, enum sb_occasion occasion)
     if (newly_lost)
         sb_log(&device->instance->outlets, device->number,
                &(struct sb_event){.kind = SB_EVENT_DEVICE_LOST});
-    sb_deliver_hits(reading);
+    sb_deliver_hits(readback);
     if (takes_turn)
         end_turn(device, &turn, occasion == SB_WAITED);
     if (!read)
@@ -209,20 +209,20 @@ static bool collect(struct sb_reading *reading, enum sb_occasion occasion)
 
 void sb_collect(struct sb_device *device, enum sb_occasion occasion)
 {
-    struct sb_reading reading = {
+    struct sb_readback readback = {
         .device = device,
         .read_all = occasion == SB_DEVICE_LOST || occasion == SB_DEVICE_ENDS,
         .flush_all = occasion != SB_POLL && occasion != SB_WAITED,
     };
-    /* A reading of its own, so that the hits of finished work are not marked as best effort. */
-    if (collect(&reading, occasion))
-        collect(&(struct sb_reading){.device = device, .unfinished = true}, SB_POLL);
+    /* A readback of its own, so that the hits of finished work are not marked as best effort. */
+    if (collect(&readback, occasion))
+        collect(&(struct sb_readback){.device = device, .unfinished = true}, SB_POLL);
     /* The turn that this thread waited for may have been the control thread's. */
-    else if (occasion == SB_WAITED && device->pause.board)
-        collect(&(struct sb_reading){.device = device}, SB_POLL);
+    else if (occasion == SB_WAITED && device->pause.control_block)
+        collect(&(struct sb_readback){.device = device}, SB_POLL);
 }
 
 void sb_collect_last(struct sb_device *device, struct sb_pipeline *pipeline)
 {
-    collect(&(struct sb_reading){.device = device, .ending = pipeline}, SB_POLL);
+    collect(&(struct sb_readback){.device = device, .ending = pipeline}, SB_POLL);
 }

@@ -1,9 +1,9 @@
 /* Queue submission: notes the watched work, and puts a fence of the layer's own behind it. */
-#include "layer/common/chain.h"
 #include "layer/commands/command_buffers.h"
+#include "layer/commands/queues.h"
+#include "layer/common/chain.h"
 #include "layer/queue/completion.h"
 #include "os/os.h"
-#include "layer/commands/queues.h"
 
 /* One call, in either of its forms. */
 struct call {

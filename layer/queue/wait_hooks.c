@@ -1,8 +1,8 @@
 /* The calls by which an application learns that work has finished. Hits go out before they return.
  */
 #include "layer/queue/completion.h"
-#include "os/os.h"
 #include "layer/queue/waiting.h"
+#include "os/os.h"
 
 static VkResult after_wait(struct sb_device *device, VkResult result)
 {

@@ -1,11 +1,11 @@
 #include "layer/queue/waiting.h"
 
+#include "layer/commands/queues.h"
 #include "layer/queue/completion.h"
 #include "os/os.h"
-#include "layer/commands/queues.h"
 
 #define SLICES_PER_HANG 4
-#define STEERED_SLICE_NANOSECONDS 15000000 /* so that a pause is reported at once */
+#define CONTROLLED_SLICE_NANOSECONDS 15000000 /* so that a pause is reported at once */
 
 static VkResult wait_once(struct sb_device *device, const struct sb_wait *wait, uint64_t timeout)
 {
@@ -19,8 +19,8 @@ static VkResult wait_once(struct sb_device *device, const struct sb_wait *wait, 
 static uint64_t slice_of(const struct sb_device *device)
 {
     uint64_t slice = sb_hang_nanoseconds(device) / SLICES_PER_HANG;
-    if (device->pause.board && (!slice || slice > STEERED_SLICE_NANOSECONDS))
-        slice = STEERED_SLICE_NANOSECONDS;
+    if (device->pause.control_block && (!slice || slice > CONTROLLED_SLICE_NANOSECONDS))
+        slice = CONTROLLED_SLICE_NANOSECONDS;
     return device->pipeline_count ? slice : 0;
 }
 

@@ -15,12 +15,12 @@ static bool reports_breaks(const struct sb_settings *settings)
 bool sb_watches_anything(const struct sb_settings *settings)
 {
     return reports_breaks(settings) || sb_setting(settings, SB_SETTING_PRINTF) ||
-           settings->breakpoints.count || sb_is_steered(settings);
+           settings->breakpoints.count || sb_is_controlled(settings);
 }
 
 bool sb_reads_running_shaders(const struct sb_settings *settings)
 {
-    return sb_is_steered(settings) || sb_setting(settings, SB_SETTING_HANG_MS);
+    return sb_is_controlled(settings) || sb_setting(settings, SB_SETTING_HANG_MS);
 }
 
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings)
@@ -89,24 +89,25 @@ bool sb_is_chosen(struct sb_arena *arena, const struct sb_settings *settings,
     return false;
 }
 
-bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader)
+bool sb_injects_debug_module(const struct sb_settings *settings, const struct sb_shader *shader)
 {
     return shader->stripped &&
            sb_setting(settings, SB_SETTING_DRIVER_DEBUG_INFO) == SB_DEBUG_INFO_INJECT;
 }
 
-bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
+bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_driver_traits traits,
                            const struct sb_shader *shader)
 {
     uint32_t choice = sb_setting(settings, SB_SETTING_DRIVER_DEBUG_INFO);
     if (choice == SB_DEBUG_INFO_KEEP || choice == SB_DEBUG_INFO_STRIP)
         return choice == SB_DEBUG_INFO_STRIP;
-    /* A twin's debug info goes down only by injection; the question is about the module's own. */
+    /* A debug module's debug info goes down only by injection; the question is about the module's
+     * own. */
     if (shader->stripped && choice != SB_DEBUG_INFO_INJECT)
         shader = shader->stripped;
     SB_EACH (import, shader->module.imports)
         if (import->set == SB_SET_SHADER_DEBUG_INFO &&
-            (!intake.non_semantic || import->version > intake.newest_debug_info))
+            (!traits.non_semantic || import->version > traits.newest_debug_info))
             return true;
     /* Vulkan has no extension for the older sets, and lavapipe refuses a module that imports one.
      */
@@ -114,11 +115,11 @@ bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake 
                        1U << SB_SET_OPENCL_DEBUG_INFO | 1U << SB_SET_OLD_DEBUG_INFO))
         return true;
     return sb_has_invalid_debug_info(&shader->findings) ||
-           (!intake.forward_references && sb_debug_info_needs_relaxed(&shader->module));
+           (!traits.forward_references && sb_debug_info_needs_relaxed(&shader->module));
 }
 
 struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
-                           struct sb_intake intake, const struct sb_shader *shader,
+                           struct sb_driver_traits traits, const struct sb_shader *shader,
                            const struct sb_entry_point *entry)
 {
     static const enum sb_constant_value constants[] = {
@@ -133,26 +134,26 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         .constant =
             chosen ? constants[sb_setting(settings, SB_SETTING_DEBUGGING)] : SB_CONSTANT_FALSE,
         .constant_rule = sb_constant_rule(settings),
-        .remove_breaks = !reports || !intake.non_semantic || shader->findings.invalid_breaks,
-        .remove_debug_info = sb_removes_debug_info(settings, intake, shader),
-        .inject_twin = sb_injects_twin(settings, shader),
+        .remove_breaks = !reports || !traits.non_semantic || shader->findings.invalid_breaks,
+        .remove_debug_info = sb_removes_debug_info(settings, traits, shader),
+        .inject_debug_module = sb_injects_debug_module(settings, shader),
     };
-    struct sb_probe_options probe = {
+    struct sb_plan_options plan = {
         .breaks = reports,
         .prints = chosen && sb_setting(settings, SB_SETTING_PRINTF),
         .locals = sb_setting(settings, SB_SETTING_LOCALS),
         .samples = sb_setting(settings, SB_SETTING_SAMPLES),
         .printf_lines = sb_setting(settings, SB_SETTING_PRINTF_LINES),
         .constant_rule = rewrite.constant_rule,
-        .avoids_loops = intake.limits_loops,
+        .avoids_loops = traits.limits_loops,
     };
     if (chosen) {
-        probe.breakpoints = sb_breakpoints_of(settings);
-        probe.steering.is_on = sb_is_steered(settings);
-        probe.steering.is_live = sb_is_live(settings);
-        probe.steering.anchors_reads = intake.drops_idle_loops;
-        probe.steering.gates_breaks =
+        plan.breakpoints = sb_breakpoints_of(settings);
+        plan.control.is_on = sb_is_controlled(settings);
+        plan.control.is_live = sb_is_live(settings);
+        plan.control.anchors_reads = traits.drops_idle_loops;
+        plan.control.gates_breaks =
             sb_is_live(settings) && sb_setting(settings, SB_SETTING_BREAKS) == SB_AUTO;
     }
-    return (struct sb_policy){rewrite, probe};
+    return (struct sb_policy){rewrite, plan};
 }

@@ -12,7 +12,7 @@ bool sb_reads_running_shaders(const struct sb_settings *settings);
 struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings);
 
 /* What a device takes, as the application created it, and what its compiler does with it. */
-struct sb_intake {
+struct sb_driver_traits {
     bool non_semantic;
     bool forward_references;
     uint32_t newest_debug_info;
@@ -26,18 +26,18 @@ bool sb_glob_matches_shader(struct sb_arena *arena, const char *glob,
 bool sb_is_chosen(struct sb_arena *arena, const struct sb_settings *settings,
                   const struct sb_shader *shader, const struct sb_entry_point *entry);
 
-bool sb_injects_twin(const struct sb_settings *settings, const struct sb_shader *shader);
-bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_intake intake,
+bool sb_injects_debug_module(const struct sb_settings *settings, const struct sb_shader *shader);
+bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_driver_traits traits,
                            const struct sb_shader *shader);
 
 struct sb_policy {
-    struct sb_rewrite_options rewrite; /* without a probe */
-    struct sb_probe_options probe;     /* without an obstacle or a specialization */
+    struct sb_rewrite_options rewrite; /* without a plan */
+    struct sb_plan_options plan;       /* without an obstacle or a specialization */
 };
 
 /* With no entry point, the shader counts as chosen if any of them is. */
 struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
-                           struct sb_intake intake, const struct sb_shader *shader,
+                           struct sb_driver_traits traits, const struct sb_shader *shader,
                            const struct sb_entry_point *entry);
 
 #endif

@@ -296,7 +296,7 @@ void sb_finish_settings(struct sb_settings *settings)
         sb_alloc(&settings->arena, settings->values[SB_SETTING_SHADERS].list.count,
                  sizeof *settings->settled_globs);
     /* Room for a debugger's breakpoints, so that the array never moves. */
-    if (sb_is_steered(settings))
+    if (sb_is_controlled(settings))
         SB_RESERVE(&settings->arena, settings->breakpoints,
                    SB_MAX_BREAKPOINTS - settings->breakpoints.count);
     else if (settings->values[SB_SETTING_DEBUGGER].text)

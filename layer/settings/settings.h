@@ -134,7 +134,7 @@ static inline bool sb_is_live(const struct sb_settings *settings)
 }
 
 /* True if there is to be a control socket. */
-static inline bool sb_is_steered(const struct sb_settings *settings)
+static inline bool sb_is_controlled(const struct sb_settings *settings)
 {
     return sb_is_live(settings) || sb_setting(settings, SB_SETTING_ON_HIT) == SB_ON_HIT_PAUSE;
 }

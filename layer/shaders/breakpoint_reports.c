@@ -4,10 +4,10 @@
 #include <xxhash.h>
 
 void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *shader,
-                           const struct sb_probe *probe, bool is_watched)
+                           const struct sb_plan *plan, bool is_watched)
 {
     struct sb_instance *instance = device->instance;
-    SB_EACH (note, probe->notes) {
+    SB_EACH (note, plan->notes) {
         size_t index = (size_t)(note->breakpoint - instance->settings.breakpoints.items);
         instance->breakpoints_settled[index] = true;
         struct sb_event event = {
@@ -28,7 +28,7 @@ void sb_report_unmatched_breakpoints(struct sb_instance *instance)
 {
     static const char message[] =
         "has matched no shader: no pipeline had code at or after that line of that file. Check "
-        "the path, and that the shader has lines in its debug info or a twin in `symbols`";
+        "the path, and that the shader has lines in its debug info or a debug module in `symbols`";
     for (size_t i = 0; i < instance->settings.breakpoints.count; i++) {
         if (atomic_exchange(&instance->breakpoints_settled[i], true))
             continue;

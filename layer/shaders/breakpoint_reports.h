@@ -6,7 +6,7 @@
 
 /* Those that moved or could not be set in this stage, unless the device has heard the same. */
 void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *shader,
-                           const struct sb_probe *probe, bool is_watched);
+                           const struct sb_plan *plan, bool is_watched);
 
 /* Once for each breakpoint that no pipeline has had a place for. */
 void sb_report_unmatched_breakpoints(struct sb_instance *instance);

@@ -1,10 +1,10 @@
 #include "layer/shaders/code.h"
 
-#include "layer/shaders/module_reports.h"
 #include "layer/settings/policy.h"
+#include "layer/shaders/module_reports.h"
 #include "layer/shaders/symbols.h"
-#include "spirv/debuginfo/build_id.h"
 #include "spirv/check/check.h"
+#include "spirv/debuginfo/build_id.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -94,15 +94,15 @@ bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_s
            (shader->prints.count && sb_setting(settings, SB_SETTING_PRINTF)) ||
            sb_has_file_of(shader, settings->breakpoints) ||
            /* A debugger may yet set a breakpoint in it. */
-           (sb_is_steered(settings) && shader->sources.list.count);
+           (sb_is_controlled(settings) && shader->sources.list.count);
 }
 
 static bool may_change(const struct sb_device *device, const struct sb_shader *shader)
 {
     const struct sb_settings *settings = &device->instance->settings;
     return shader->readable &&
-           (sb_concerns_pipelines(settings, shader) || sb_injects_twin(settings, shader) ||
-            sb_removes_debug_info(settings, device->intake, shader));
+           (sb_concerns_pipelines(settings, shader) || sb_injects_debug_module(settings, shader) ||
+            sb_removes_debug_info(settings, device->traits, shader));
 }
 
 struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t bytes)
@@ -156,7 +156,7 @@ static void rewrite_plain(void *context)
 {
     struct plain_job *job = context;
     struct sb_policy policy = sb_policy(job->arena, &job->device->instance->settings,
-                                        job->device->intake, job->shader, NULL);
+                                        job->device->traits, job->shader, NULL);
     job->words = sb_rewrite(job->arena, job->shader, &policy.rewrite);
 }
 

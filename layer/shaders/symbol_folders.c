@@ -155,7 +155,7 @@ static void visit(const char *path, void *context)
         return;
     job->file = (struct indexed_file){.path = path, .folder = job->file.folder};
     job->error = 0;
-    /* A module that cannot be stripped is no twin, and nor is a file that is no module. */
+    /* A module that cannot be stripped is no debug module, and nor is a file that is no module. */
     if (sb_arena_run(&job->scratch, examine_file, job) && job->file.detail != SB_DETAIL_NONE)
         job->out_of_memory = !sb_arena_run(&job->index->arena, enter_file, job);
     if (job->error)

@@ -1,17 +1,18 @@
 #include "layer/shaders/symbols.h"
 
-#include "layer/shaders/code.h"
 #include "layer/settings/policy.h"
+#include "layer/shaders/code.h"
 #include "layer/shaders/symbol_folders.h"
-#include "spirv/passes/strip.h"
 #include "spirv/passes/debug_module.h"
+#include "spirv/passes/strip.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
-/* With a wrong folder every shader lacks its twin. Those with breaks are all named even so. */
+/* With a wrong folder every shader lacks its debug module. Those with breaks are all named even so.
+ */
 #define MAX_MISSES_WITHOUT_SITES 10
 
 struct sb_symbols {
@@ -46,7 +47,7 @@ struct sb_symbols *sb_open_symbols(struct sb_outlets *outlets)
 {
     if (!outlets->settings->values[SB_SETTING_SYMBOLS].list.count)
         return NULL;
-    /* A twin becomes the code that runs, and the user may own the folder. */
+    /* A debug module becomes the code that runs, and the user may own the folder. */
     if (sb_os_is_elevated()) {
         sb_report_setting(outlets, "symbols: not used in a process with more rights than its user");
         return NULL;
@@ -93,7 +94,8 @@ struct search {
     enum sb_detail detail;
     struct sb_semantic_hash hash;
 
-    struct sb_shader *twin; /* the file that was read last; it has been accepted if `path` is set */
+    struct sb_shader
+        *debug_module; /* the file that was read last; it has been accepted if `path` is set */
     const char *path;
     const char *refusal; /* the first */
     bool nothing_to_gain;
@@ -112,9 +114,9 @@ SB_PRINTF(2, 3) static void refuse(struct search *search, const char *format, ..
 static bool is_same_build(const struct search *search, bool vouched)
 {
     const char *wanted = search->build.identifier;
-    const char *own = sb_build_id_of(&search->twin->module).identifier;
+    const char *own = sb_build_id_of(&search->debug_module->module).identifier;
     return !wanted || (own ? strcmp(own, wanted) == 0 : vouched) ||
-           strcmp(sb_content_identifier(&search->twin->module).text, wanted) == 0;
+           strcmp(sb_content_identifier(&search->debug_module->module).text, wanted) == 0;
 }
 
 static bool disagree(const struct sb_spec_constant *own, const struct sb_spec_constant *other)
@@ -126,11 +128,12 @@ static bool disagree(const struct sb_spec_constant *own, const struct sb_spec_co
                                (strcmp(other->name, SB_CONSTANT_NAME) == 0);
 }
 
-/* Names decide which constant is frozen, so the twin may not contradict those of the module. */
-static bool has_same_constants(const struct sb_shader *shader, const struct sb_shader *twin)
+/* Names decide which constant is frozen, so the debug module may not contradict those of the
+ * module. */
+static bool has_same_constants(const struct sb_shader *shader, const struct sb_shader *debug_module)
 {
     SB_EACH (own, shader->spec_constants)
-        SB_EACH (other, twin->spec_constants)
+        SB_EACH (other, debug_module->spec_constants)
             if (disagree(own, other))
                 return false;
     return true;
@@ -138,16 +141,16 @@ static bool has_same_constants(const struct sb_shader *shader, const struct sb_s
 
 static void judge(struct search *search, const char *path, bool vouched)
 {
-    const struct sb_shader *twin = search->twin;
-    if (!twin->readable)
-        refuse(search, "%s is damaged: %s", path, twin->findings.list.items->message);
-    else if (strcmp(sb_semantic_hash(&search->arena, &twin->module).code.text,
+    const struct sb_shader *debug_module = search->debug_module;
+    if (!debug_module->readable)
+        refuse(search, "%s is damaged: %s", path, debug_module->findings.list.items->message);
+    else if (strcmp(sb_semantic_hash(&search->arena, &debug_module->module).code.text,
                     search->hash.code.text) != 0)
         refuse(search, "%s is stale: its instructions differ from the shader's", path);
-    else if (!is_same_build(search, vouched) || !has_same_constants(search->shader, twin))
+    else if (!is_same_build(search, vouched) || !has_same_constants(search->shader, debug_module))
         refuse(search, "%s is stale: it is from another build, so its lines and names may differ",
                path);
-    else if (sb_detail_of(&twin->module) <= search->detail)
+    else if (sb_detail_of(&debug_module->module) <= search->detail)
         search->nothing_to_gain = true;
     else
         search->path = path;
@@ -165,9 +168,9 @@ static void try_file(struct search *search, const char *path, bool vouched)
                file.error == EINVAL ? "it is not a regular file" : strerror(file.error));
     if (!file.bytes)
         return;
-    sb_shader_free(search->twin);
-    search->twin = sb_shader_read(file.bytes, file.size);
-    if (!search->twin)
+    sb_shader_free(search->debug_module);
+    search->debug_module = sb_shader_read(file.bytes, file.size);
+    if (!search->debug_module)
         sb_arena_fail(&search->arena, "the layer ran out of memory");
     judge(search, path, vouched);
 }
@@ -249,10 +252,10 @@ static void report_miss(struct search *search)
     struct sb_arena *arena = &search->arena;
     const char *identifier = search->build.identifier;
     bool has_sites = search->shader->sites.count;
-    /* Most shaders with neither a break nor a sign of a twin are some library's. */
+    /* Most shaders with neither a break nor a sign of a debug module are some library's. */
     bool expected =
         (has_sites || identifier || search->build.storage_path) && !search->nothing_to_gain;
-    if ((!expected && !search->refusal) || !is_news(search, "no twin"))
+    if ((!expected && !search->refusal) || !is_news(search, "no debug module"))
         return;
     unsigned misses = has_sites ? 0 : ++search->symbols->misses_without_sites;
     if (misses > MAX_MISSES_WITHOUT_SITES)
@@ -272,29 +275,30 @@ static void report_miss(struct search *search)
                                : ""));
 }
 
-static void report_twin(struct search *search)
+static void report_debug_module(struct search *search)
 {
     const struct sb_device *device = search->device;
     const struct sb_settings *settings = &device->instance->settings;
-    const struct sb_shader *twin = search->twin;
+    const struct sb_shader *debug_module = search->debug_module;
     if (!is_news(search, search->path))
         return;
     /* With the path, since a finding's word is one of that file. Formats were judged in the module.
      */
-    SB_EACH (finding, twin->findings.list)
+    SB_EACH (finding, debug_module->findings.list)
         if (sb_is_reported(settings, sb_rule_severity(finding->rule)) &&
             finding->rule != SB_RULE_PRINTF_FORMAT)
             sb_report(search->symbols->outlets, device->number,
                       &(struct sb_event){SB_EVENT_FINDING,
-                                         .finding = {twin->hash, finding, search->path}});
-    if (sb_injects_twin(settings, twin) && sb_removes_debug_info(settings, device->intake, twin))
+                                         .finding = {debug_module->hash, finding, search->path}});
+    if (sb_injects_debug_module(settings, debug_module) &&
+        sb_removes_debug_info(settings, device->traits, debug_module))
         warn(search, sb_format(&search->arena,
                                "goes down with only the names and OpLine of %s: the rest of that "
                                "debug info is invalid, or this device cannot take it",
                                search->path));
 }
 
-static void find_twin(void *context)
+static void find_debug_module(void *context)
 {
     struct search *search = context;
     search->build = sb_build_id_of(&search->shader->module);
@@ -307,14 +311,14 @@ static void find_twin(void *context)
         report_miss(search);
         return;
     }
-    sb_adopt_stripped(&search->arena, search->twin, search->path, search->shader);
-    report_twin(search);
+    sb_adopt_stripped(&search->arena, search->debug_module, search->path, search->shader);
+    report_debug_module(search);
 }
 
 static void report_failure(void *context)
 {
     struct search *search = context;
-    if (is_news(search, "no twin"))
+    if (is_news(search, "no debug module"))
         warn(search,
              sb_format(&search->arena, "could not be looked up: %s", search->arena.failure));
 }
@@ -325,16 +329,16 @@ struct sb_shader *sb_with_symbols(struct sb_device *device, struct sb_shader *sh
         .device = device, .symbols = device->instance->symbols, .shader = shader};
     if (!search.symbols || !shader->readable)
         return shader;
-    /* A module's own lines are beyond doubt, and a twin's are not. */
+    /* A module's own lines are beyond doubt, and a debug module's are not. */
     search.detail = sb_detail_of(&shader->module);
     if (search.detail >= SB_DETAIL_LINES)
         return shader;
-    if (!sb_arena_run(&search.arena, find_twin, &search) &&
+    if (!sb_arena_run(&search.arena, find_debug_module, &search) &&
         !sb_arena_run(&search.arena, report_failure, &search))
         sb_report_lost_track(device);
     sb_arena_free(&search.arena);
-    if (search.twin && search.twin->stripped)
-        return search.twin;
-    sb_shader_free(search.twin);
+    if (search.debug_module && search.debug_module->stripped)
+        return search.debug_module;
+    sb_shader_free(search.debug_module);
     return shader;
 }

@@ -18,33 +18,35 @@ static const uint32_t *slot_words(const struct decoder *decoder, uint32_t slot)
     return slot == SB_NO_SLOT ? NULL : decoder->slots[slot];
 }
 
-static void decode_scalar(const struct decoder *decoder, const struct sb_shape *shape,
-                          const struct sb_leaf *leaf, struct sb_datum *datum)
+static void decode_scalar(const struct decoder *decoder, const struct sb_value_type *value_type,
+                          const struct sb_scalar_source *scalar, struct sb_datum *datum)
 {
-    const uint32_t *words =
-        leaf->unavailable ? NULL : slot_words(decoder, decoder->call->holder_slots[leaf->holder]);
+    const uint32_t *words = scalar->unavailable
+                                ? NULL
+                                : slot_words(decoder, decoder->call->holder_slots[scalar->holder]);
     if (!words) {
         datum->unavailable =
-            leaf->unavailable ? leaf->unavailable : "the record has no room for it";
+            scalar->unavailable ? scalar->unavailable : "the record has no room for it";
         return;
     }
     const uint32_t *flags =
-        leaf->if_unset ? slot_words(decoder, decoder->call->holder_slots[leaf->flag_holder]) : NULL;
-    if (leaf->if_unset && !(flags && *flags >> leaf->flag_bit & 1)) {
-        datum->unavailable = flags ? leaf->if_unset : sb_may_be_unset;
+        scalar->if_unset ? slot_words(decoder, decoder->call->holder_slots[scalar->flag_holder])
+                         : NULL;
+    if (scalar->if_unset && !(flags && *flags >> scalar->flag_bit & 1)) {
+        datum->unavailable = flags ? scalar->if_unset : sb_may_be_unset;
         return;
     }
-    struct sb_leaf_place place =
-        sb_find_leaf(decoder->call->view.holders.items[leaf->holder].shape, leaf->leaf);
-    const struct sb_shape *stored = place.shape;
+    struct sb_scalar_place place = sb_find_scalar(
+        decoder->call->view.holders.items[scalar->holder].value_type, scalar->scalar);
+    const struct sb_value_type *stored = place.value_type;
     words += place.word;
-    datum->may_be_stale = leaf->currency != SB_PROVED_CURRENT;
+    datum->may_be_stale = scalar->currency != SB_PROVED_CURRENT;
     datum->number = (struct sb_number){
-        sb_is_float(stored->scalar) ? stored->scalar : shape->scalar, stored->width,
+        sb_is_float(stored->kind) ? stored->kind : value_type->kind, stored->width,
         stored->words == 2 ? (uint64_t)words[1] << 32 | words[0] : words[0]};
-    if (stored->only_stored && stored->scalar == SB_HALF)
+    if (stored->only_stored && stored->kind == SB_HALF)
         datum->number = (struct sb_number){SB_FLOAT, 32, words[0]};
-    SB_EACH (enumerator, shape->enumerators)
+    SB_EACH (enumerator, value_type->enumerators)
         if (!datum->enumerator &&
             sb_as_unsigned((struct sb_number){SB_UNSIGNED, stored->width, enumerator->value}) ==
                 sb_as_unsigned(datum->number))
@@ -63,27 +65,27 @@ static void fold_unavailable(struct sb_datum *datum)
 }
 
 static struct sb_datum decode_part(const struct decoder *decoder, struct sb_part part,
-                                   const struct sb_leaf *leaves)
+                                   const struct sb_scalar_source *scalars)
 {
-    const struct sb_shape *shape = part.shape;
-    struct sb_datum datum = {sb_copy_string(decoder->arena, part.name), .form = shape->form};
-    leaves += part.first_leaf;
-    if (shape->form == SB_FORM_OPAQUE) {
-        datum.form = shape->reason ? SB_FORM_SCALAR : SB_FORM_OPAQUE;
-        datum.unavailable = shape->reason ? shape->reason : "its type is opaque";
-    } else if (shape->form == SB_FORM_SCALAR) {
-        decode_scalar(decoder, shape, leaves, &datum);
+    const struct sb_value_type *value_type = part.value_type;
+    struct sb_datum datum = {sb_copy_string(decoder->arena, part.name), .form = value_type->form};
+    scalars += part.first_scalar;
+    if (value_type->form == SB_FORM_OPAQUE) {
+        datum.form = value_type->reason ? SB_FORM_SCALAR : SB_FORM_OPAQUE;
+        datum.unavailable = value_type->reason ? value_type->reason : "its type is opaque";
+    } else if (value_type->form == SB_FORM_SCALAR) {
+        decode_scalar(decoder, value_type, scalars, &datum);
     } else {
-        datum.parts = new_data(decoder->arena, shape->shown);
-        datum.cut = shape->length - shape->shown;
+        datum.parts = new_data(decoder->arena, value_type->shown);
+        datum.cut = value_type->length - value_type->shown;
         datum.may_be_stale = true;
-        for (uint32_t i = 0; i < shape->shown; i++) {
-            datum.parts.items[i] = decode_part(decoder, sb_part(shape, i), leaves);
+        for (uint32_t i = 0; i < value_type->shown; i++) {
+            datum.parts.items[i] = decode_part(decoder, sb_part(value_type, i), scalars);
             datum.may_be_stale &= datum.parts.items[i].may_be_stale;
         }
         fold_unavailable(&datum);
     }
-    datum.type = sb_copy_string(decoder->arena, shape->name);
+    datum.type = sb_copy_string(decoder->arena, value_type->name);
     return datum;
 }
 
@@ -101,9 +103,9 @@ static void decode_frames(const struct decoder *decoder, struct sb_sample *sampl
         };
         struct sb_datum *datum = decoded.locals.items;
         SB_EACH (variable, frame->variables) {
-            *datum++ =
-                decode_part(decoder, (struct sb_part){variable->name, .shape = variable->shape},
-                            variable->leaves);
+            *datum++ = decode_part(
+                decoder, (struct sb_part){variable->name, .value_type = variable->value_type},
+                variable->scalars);
         }
         SB_PUSH(arena, sample->stack, decoded);
     }
@@ -147,7 +149,7 @@ static struct sb_data decode_invocation(struct sb_arena *arena, const struct sb_
         const struct sb_invocation_id *id = &stage->ids.items[i];
         struct sb_data parts = new_data(arena, id->components);
         SB_EACH (part, parts)
-            *part = (struct sb_datum){.form = SB_FORM_SCALAR, .number = {id->scalar, 32, *words++}};
+            *part = (struct sb_datum){.form = SB_FORM_SCALAR, .number = {id->kind, 32, *words++}};
         ids.items[i] = parts.count == 1 ? *parts.items
                                         : (struct sb_datum){.form = SB_FORM_VECTOR, .parts = parts};
         ids.items[i].name = id->key;
@@ -155,11 +157,11 @@ static struct sb_data decode_invocation(struct sb_arena *arena, const struct sb_
     return ids;
 }
 
-struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_probe *probe,
-                           const struct sb_probed_site *site, const uint32_t *payload)
+struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_plan *plan,
+                           const struct sb_planned_site *site, const uint32_t *payload)
 {
-    struct sb_sample sample = {.invocation = decode_invocation(arena, probe->stage, payload)};
-    payload += sb_invocation_words(probe->stage);
+    struct sb_sample sample = {.invocation = decode_invocation(arena, plan->stage, payload)};
+    payload += sb_invocation_words(plan->stage);
     if (site->kind == SB_SITE_PRINTF)
         sample.sequence = *payload++;
 

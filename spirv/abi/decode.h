@@ -1,5 +1,5 @@
 /* Turns a record into values. Nothing in the record is trusted. The results own all that they point
- * to, in the arena, so they outlive the probe and the shader. */
+ * to, in the arena, so they outlive the plan and the shader. */
 #ifndef SB_SPIRV_ABI_DECODE_H
 #define SB_SPIRV_ABI_DECODE_H
 
@@ -34,9 +34,9 @@ struct sb_sample {
     uint32_t sequence; /* of a printed line, within its context */
 };
 
-/* `payload` has sb_payload_words(probe, site) words. A printf's arguments are its one frame's
+/* `payload` has sb_payload_words(plan, site) words. A printf's arguments are its one frame's
  * locals. */
-struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_probe *probe,
-                           const struct sb_probed_site *site, const uint32_t *payload);
+struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_plan *plan,
+                           const struct sb_planned_site *site, const uint32_t *payload);
 
 #endif

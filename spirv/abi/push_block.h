@@ -5,8 +5,8 @@
 #ifndef SB_SPIRV_ABI_PUSH_BLOCK_H
 #define SB_SPIRV_ABI_PUSH_BLOCK_H
 
-#include "spirv/ir/entry_inputs.h"
 #include "spirv/analysis/flow.h"
+#include "spirv/ir/entry_inputs.h"
 
 /* Finds the entry point's push block, or 0 if it uses none. Returns why words at `offset` cannot be
  * added to it (a static text), or NULL. */

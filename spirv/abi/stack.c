@@ -38,7 +38,7 @@ static uint32_t find_slot(const struct filling *filling, struct sb_slot wanted)
            (filling->taken[index] || !fits(&callee->slots.items[index], &wanted)))
         index++;
     if (index == callee->slots.count) {
-        uint32_t words = wanted.numbers_call ? 1 : wanted.holder.shape->words;
+        uint32_t words = wanted.numbers_call ? 1 : wanted.holder.value_type->words;
         uint32_t most = wanted.numbers_call ? MAX_PARAMETERS : MAX_WITH_VARIABLES;
         if ((!wanted.holder.is_global && callee->parameters >= most) ||
             (!wanted.numbers_call && callee->words + words > SB_MAX_RECORDED_WORDS))

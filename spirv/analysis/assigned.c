@@ -13,51 +13,52 @@ const char sb_may_be_unset[] = "it may not have been set yet";
 struct object {
     const struct sb_function *function;
     const struct sb_inst *root;
-    const struct sb_shape *shape;
+    const struct sb_value_type *value_type;
     bool is_private;
     bool has_unsure_writes;
     struct sb_history history;
-    bool *set_on_entry, *set_on_return; /* by leaf; NULL until they are asked for */
+    bool *set_on_entry, *set_on_return; /* by scalar; NULL until they are asked for */
 };
 
 static struct object *find_object(struct sb_assignments *a, const struct sb_function *function,
                                   const struct sb_inst *root);
 
-struct sb_part sb_follow_path(const struct sb_constants *constants, const struct sb_shape *shape,
-                              const uint32_t *indexes, uint32_t depth, uint32_t *followed)
+struct sb_part sb_follow_path(const struct sb_constants *constants,
+                              const struct sb_value_type *value_type, const uint32_t *indexes,
+                              uint32_t depth, uint32_t *followed)
 {
-    struct sb_part at = {.shape = shape};
+    struct sb_part at = {.value_type = value_type};
     uint32_t index = 0;
     for (*followed = 0; *followed < depth; ++*followed) {
         if (!sb_constant_value(constants, indexes[*followed], &index))
             break;
-        if (index >= at.shape->shown)
+        if (index >= at.value_type->shown)
             return (struct sb_part){0};
-        struct sb_part part = sb_part(at.shape, index);
-        part.first_leaf += at.first_leaf;
+        struct sb_part part = sb_part(at.value_type, index);
+        part.first_scalar += at.first_scalar;
         at = part;
     }
     return at;
 }
 
 static void add_write(struct sb_assignments *a, struct object *object, const struct sb_inst *inst,
-                      struct sb_leaves leaves)
+                      struct sb_scalar_range scalars)
 {
-    if (leaves.first < leaves.end)
-        SB_PUSH(a->flow->arena, object->history.writes, (struct sb_write){inst, leaves, 0});
+    if (scalars.first < scalars.end)
+        SB_PUSH(a->flow->arena, object->history.writes, (struct sb_write){inst, scalars, 0});
 }
 
 /* `ranges` holds the indexes that are written at each level of the path. */
 static void add_writes(struct sb_assignments *a, struct object *object, const struct sb_inst *inst,
-                       struct sb_part at, const struct sb_leaves *ranges, uint32_t depth)
+                       struct sb_part at, const struct sb_scalar_range *ranges, uint32_t depth)
 {
     if (!depth) {
-        add_write(a, object, inst, sb_leaves_of(at));
+        add_write(a, object, inst, sb_scalars_of(at));
         return;
     }
-    for (uint32_t i = ranges->first; i < ranges->end && i < at.shape->shown; i++) {
-        struct sb_part part = sb_part(at.shape, i);
-        part.first_leaf += at.first_leaf;
+    for (uint32_t i = ranges->first; i < ranges->end && i < at.value_type->shown; i++) {
+        struct sb_part part = sb_part(at.value_type, i);
+        part.first_scalar += at.first_scalar;
         add_writes(a, object, inst, part, ranges + 1, depth - 1);
     }
 }
@@ -67,7 +68,7 @@ static bool add_store(struct sb_assignments *a, struct object *object,
                       const struct sb_access *store)
 {
     struct sb_path path = sb_path_of(a->flow->module, store->pointer);
-    struct sb_leaves ranges[SB_MAX_PATH_DEPTH];
+    struct sb_scalar_range ranges[SB_MAX_PATH_DEPTH];
     struct sb_counted_loop loops[SB_MAX_PATH_DEPTH];
     size_t count = 0;
     for (uint32_t i = 0; i < path.depth; i++) {
@@ -78,7 +79,7 @@ static bool add_store(struct sb_assignments *a, struct object *object,
         }
         if (!sb_find_counted_loop(a->flow, path.indexes[i], &loop))
             return false;
-        ranges[i] = (struct sb_leaves){loop.first, loop.end};
+        ranges[i] = (struct sb_scalar_range){loop.first, loop.end};
         size_t place = count++;
         for (; place && loops[place - 1].header < loop.header; place--)
             loops[place] = loops[place - 1];
@@ -88,7 +89,8 @@ static bool add_store(struct sb_assignments *a, struct object *object,
     for (size_t i = 0; i < count; done = loops[i++].merge->label)
         if (!sb_runs_every_round(a->flow, &loops[i], done))
             return false;
-    add_writes(a, object, done, (struct sb_part){.shape = object->shape}, ranges, path.depth);
+    add_writes(a, object, done, (struct sb_part){.value_type = object->value_type}, ranges,
+               path.depth);
     return !count;
 }
 
@@ -97,11 +99,12 @@ static const bool *set_on_return(struct sb_assignments *a, struct object *object
     if (object->set_on_return)
         return object->set_on_return;
     bool *set = object->set_on_return =
-        sb_alloc(a->flow->arena, object->shape->leaves, sizeof *set);
-    for (uint32_t leaf = 0; object->history.writes.count && leaf < object->shape->leaves; leaf++) {
-        set[leaf] = true;
+        sb_alloc(a->flow->arena, object->value_type->scalars, sizeof *set);
+    for (uint32_t scalar = 0; object->history.writes.count && scalar < object->value_type->scalars;
+         scalar++) {
+        set[scalar] = true;
         SB_EACH (end, object->function->returns)
-            set[leaf] &= !sb_reaching(a->flow, &object->history, leaf, *end).missing;
+            set[scalar] &= !sb_reaching(a->flow, &object->history, scalar, *end).missing;
     }
     return set;
 }
@@ -116,13 +119,13 @@ static void add_call(struct sb_assignments *a, struct object *object, const stru
     a->depth++;
     struct object *seen = find_object(a, callee, inner);
     a->depth--;
-    if (!seen || seen->shape != object->shape)
+    if (!seen || seen->value_type != object->value_type)
         return;
     const bool *set = set_on_return(a, seen);
-    for (uint32_t first = 0, end = 0; first < object->shape->leaves; first = ++end) {
-        while (end < object->shape->leaves && set[end])
+    for (uint32_t first = 0, end = 0; first < object->value_type->scalars; first = ++end) {
+        while (end < object->value_type->scalars && set[end])
             end++;
-        add_write(a, object, call, (struct sb_leaves){first, end});
+        add_write(a, object, call, (struct sb_scalar_range){first, end});
     }
 }
 
@@ -163,9 +166,9 @@ static struct object *find_object(struct sb_assignments *a, const struct sb_func
         SB_MEMO(a->flow->arena, &a->objects, struct object, function->inst->id, root->id);
     if (object->root)
         return object;
-    *object = (struct object){function, root, sb_stored_shape(a->shapes, type->words[3]),
+    *object = (struct object){function, root, sb_stored_value_type(a->value_types, type->words[3]),
                               .is_private = !sb_function_at(a->flow, root)};
-    object->history.leaves = object->shape->leaves;
+    object->history.scalars = object->value_type->scalars;
     struct sb_accesses accesses = sb_accesses_of(a->flow, root->id);
     SB_EACH (access, accesses)
         if (access->inst > function->inst && access->inst <= function->end)
@@ -177,36 +180,37 @@ static struct object *find_object(struct sb_assignments *a, const struct sb_func
 }
 
 static bool is_set_at_call(struct sb_assignments *a, const struct object *object,
-                           const struct sb_inst *call, uint32_t leaf)
+                           const struct sb_inst *call, uint32_t scalar)
 {
     if (object->is_private)
-        return !sb_why_unset(a, object->root, leaf, call);
+        return !sb_why_unset(a, object->root, scalar, call);
     size_t index = 0;
     while (object->function->parameters.items[index] != object->root)
         index++;
     struct sb_path path = sb_path_of(a->flow->module, sb_word(call, 4 + index));
     if (!path.root)
         return false;
-    const struct sb_shape *whole = sb_stored_shape(a->shapes, path.type->words[3]);
-    if (whole == object->shape)
-        return !sb_why_unset(a, path.root, leaf, call);
+    const struct sb_value_type *whole = sb_stored_value_type(a->value_types, path.type->words[3]);
+    if (whole == object->value_type)
+        return !sb_why_unset(a, path.root, scalar, call);
     uint32_t followed = 0;
     struct sb_part part =
         sb_follow_path(a->flow->constants, whole, path.indexes, path.depth, &followed);
-    return part.shape && followed == path.depth && part.shape->leaves == object->shape->leaves &&
-           !sb_why_unset(a, path.root, part.first_leaf + leaf, call);
+    return part.value_type && followed == path.depth &&
+           part.value_type->scalars == object->value_type->scalars &&
+           !sb_why_unset(a, path.root, part.first_scalar + scalar, call);
 }
 
-static bool is_set_on_entry(struct sb_assignments *a, struct object *object, uint32_t leaf)
+static bool is_set_on_entry(struct sb_assignments *a, struct object *object, uint32_t scalar)
 {
     const struct sb_function *function = object->function;
     if (!function->callers.count || function->has_unknown_callers || a->depth >= MAX_CALL_DEPTH ||
         (!object->is_private && object->root->op != SpvOpFunctionParameter))
         return false;
     if (!object->set_on_entry) {
-        object->set_on_entry = sb_alloc(a->flow->arena, object->shape->leaves, sizeof(bool));
+        object->set_on_entry = sb_alloc(a->flow->arena, object->value_type->scalars, sizeof(bool));
         a->depth++;
-        for (uint32_t each = 0; each < object->shape->leaves; each++) {
+        for (uint32_t each = 0; each < object->value_type->scalars; each++) {
             bool set = true;
             for (size_t i = 0; set && i < function->callers.count; i++)
                 set = is_set_at_call(a, object, function->callers.items[i], each);
@@ -214,11 +218,11 @@ static bool is_set_on_entry(struct sb_assignments *a, struct object *object, uin
         }
         a->depth--;
     }
-    return object->set_on_entry[leaf];
+    return object->set_on_entry[scalar];
 }
 
 const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_inst *root,
-                         uint32_t leaf, const struct sb_inst *before)
+                         uint32_t scalar, const struct sb_inst *before)
 {
     struct sb_assignments *a = assignments;
     if (root->op == SpvOpVariable &&
@@ -230,8 +234,8 @@ const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_ins
     if (owner ? owner != function : root->op != SpvOpVariable)
         return "it belongs to another function";
     struct object *object = find_object(a, function, root);
-    struct sb_reaching found = sb_reaching(a->flow, &object->history, leaf, before);
-    if (!found.missing || is_set_on_entry(a, object, leaf))
+    struct sb_reaching found = sb_reaching(a->flow, &object->history, scalar, before);
+    if (!found.missing || is_set_on_entry(a, object, scalar))
         return NULL;
     if (found.gave_up)
         return SB_TOO_COMPLEX;

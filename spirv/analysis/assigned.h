@@ -8,7 +8,7 @@
 /* The first two fields are set, and the rest zeroed. */
 struct sb_assignments {
     struct sb_flow *flow;
-    struct sb_shapes *shapes;
+    struct sb_value_types *value_types;
     struct sb_memo objects;
     uint32_t depth;
 };
@@ -20,20 +20,21 @@ extern const char sb_may_be_unset[];
 /* True if the access stores to all that its pointer points to. */
 bool sb_writes_through(const struct sb_module *module, const struct sb_access *access);
 
-/* `root` is a variable or a pointer parameter, and `leaf` one of its stored shape. NULL if that
- * leaf is set on every path to `before`; otherwise the reason not to show it. */
+/* `root` is a variable or a pointer parameter, and `scalar` one of its stored value type. NULL if
+ * that scalar is set on every path to `before`; otherwise the reason not to show it. */
 const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_inst *root,
-                         uint32_t leaf, const struct sb_inst *before);
+                         uint32_t scalar, const struct sb_inst *before);
 
-/* The leaves that a path into a shape may name: the whole array, from the first index that is not
- * constant. `*followed` is the number of indexes before that one. */
-struct sb_part sb_follow_path(const struct sb_constants *constants, const struct sb_shape *shape,
-                              const uint32_t *indexes, uint32_t depth, uint32_t *followed);
-/* Empty if the part lies beyond what the shape shows, which its NULL shape says. */
-static inline struct sb_leaves sb_leaves_of(struct sb_part part)
+/* The scalars that a path into a value type may name: the whole array, from the first index that is
+ * not constant. `*followed` is the number of indexes before that one. */
+struct sb_part sb_follow_path(const struct sb_constants *constants,
+                              const struct sb_value_type *value_type, const uint32_t *indexes,
+                              uint32_t depth, uint32_t *followed);
+/* Empty if the part lies beyond what the value type shows, which its NULL value type says. */
+static inline struct sb_scalar_range sb_scalars_of(struct sb_part part)
 {
-    return (struct sb_leaves){part.first_leaf,
-                              part.first_leaf + (part.shape ? part.shape->leaves : 0)};
+    return (struct sb_scalar_range){
+        part.first_scalar, part.first_scalar + (part.value_type ? part.value_type->scalars : 0)};
 }
 
 #endif

@@ -19,9 +19,10 @@ static void merge(struct sb_reaching *into, struct sb_reaching more)
 {
     const struct sb_write *a = into->write;
     const struct sb_write *b = more.write;
-    into->several |= more.several || (a && b &&
-                                      (a->meaning != b->meaning || a->leaves.end != b->leaves.end ||
-                                       a->leaves.first != b->leaves.first));
+    into->several |=
+        more.several || (a && b &&
+                         (a->meaning != b->meaning || a->scalars.end != b->scalars.end ||
+                          a->scalars.first != b->scalars.first));
     into->write = a ? a : b;
     into->missing |= more.missing;
     into->gave_up |= more.gave_up;
@@ -29,7 +30,7 @@ static void merge(struct sb_reaching *into, struct sb_reaching more)
 }
 
 /* Looks back from `before` to the block's start. */
-static bool search_block(struct sb_flow *flow, const struct sb_history *history, uint32_t leaf,
+static bool search_block(struct sb_flow *flow, const struct sb_history *history, uint32_t scalar,
                          const struct sb_block *block, const struct sb_inst *before,
                          struct sb_reaching *found)
 {
@@ -43,10 +44,10 @@ static bool search_block(struct sb_flow *flow, const struct sb_history *history,
     }
     for (; low && history->writes.items[low - 1].inst >= block->label; low--, flow->steps++) {
         const struct sb_write *write = &history->writes.items[low - 1];
-        if (write->leaves.first > leaf) {
-            merge(found, (struct sb_reaching){.end = write->leaves.first});
-        } else if (write->leaves.end > leaf) {
-            merge(found, (struct sb_reaching){write, .end = write->leaves.end});
+        if (write->scalars.first > scalar) {
+            merge(found, (struct sb_reaching){.end = write->scalars.first});
+        } else if (write->scalars.end > scalar) {
+            merge(found, (struct sb_reaching){write, .end = write->scalars.end});
             return true;
         }
     }
@@ -65,17 +66,17 @@ static void queue_predecessors(struct sb_flow *flow, const struct sb_block *bloc
 }
 
 static struct sb_reaching search_paths(struct sb_flow *flow, const struct sb_history *history,
-                                       uint32_t leaf, const struct sb_block *start)
+                                       uint32_t scalar, const struct sb_block *start)
 {
-    const struct sb_last_search *last = &history->last[leaf];
-    struct sb_reaching found = {.end = history->leaves};
+    const struct sb_last_search *last = &history->last[scalar];
+    struct sb_reaching found = {.end = history->scalars};
     flow->mark++;
     queue_predecessors(flow, start);
     while (flow->pending.count) {
         const struct sb_block *block = flow->pending.items[--flow->pending.count];
         if (!block->terminator)
             found.missing = true;
-        else if (search_block(flow, history, leaf, block, block->terminator, &found))
+        else if (search_block(flow, history, scalar, block, block->terminator, &found))
             continue;
         else if (block == last->block)
             merge(&found, last->at_entry);
@@ -93,29 +94,29 @@ static const struct sb_block *only_predecessor(const struct sb_block *block)
                                                                                      : NULL;
 }
 
-struct sb_reaching sb_reaching(struct sb_flow *flow, struct sb_history *history, uint32_t leaf,
+struct sb_reaching sb_reaching(struct sb_flow *flow, struct sb_history *history, uint32_t scalar,
                                const struct sb_inst *before)
 {
-    struct sb_reaching found = {.end = history->leaves};
+    struct sb_reaching found = {.end = history->scalars};
     const struct sb_block *block = sb_block_of(flow->dominators, before);
     if (!history->writes.count || !block->label || flow->steps > SB_MAX_STEPS)
         return (struct sb_reaching){
-            .missing = true, .gave_up = flow->steps > SB_MAX_STEPS, .end = history->leaves};
+            .missing = true, .gave_up = flow->steps > SB_MAX_STEPS, .end = history->scalars};
     if (!history->last) {
         qsort(history->writes.items, history->writes.count, sizeof(struct sb_write),
               in_module_order);
-        history->last = sb_alloc(flow->arena, history->leaves, sizeof *history->last);
+        history->last = sb_alloc(flow->arena, history->scalars, sizeof *history->last);
     }
-    if (search_block(flow, history, leaf, block, before, &found))
+    if (search_block(flow, history, scalar, block, before, &found))
         return found;
     /* Up to where paths join: the next search is likely to come by there, and not by a side branch.
      */
     for (const struct sb_block *only; (only = only_predecessor(block)); block = only, flow->steps++)
-        if (search_block(flow, history, leaf, only, only->terminator, &found))
+        if (search_block(flow, history, scalar, only, only->terminator, &found))
             return found;
-    struct sb_last_search *last = &history->last[leaf];
+    struct sb_last_search *last = &history->last[scalar];
     if (last->block != block)
-        *last = (struct sb_last_search){block, search_paths(flow, history, leaf, block)};
+        *last = (struct sb_last_search){block, search_paths(flow, history, scalar, block)};
     merge(&found, last->at_entry);
     return found;
 }

@@ -4,19 +4,19 @@
 
 #include "spirv/analysis/flow.h"
 
-struct sb_leaves {
+struct sb_scalar_range {
     uint32_t first, end;
 };
 
-static inline bool sb_covers(struct sb_leaves leaves, uint32_t leaf)
+static inline bool sb_covers(struct sb_scalar_range scalars, uint32_t scalar)
 {
-    return leaves.first <= leaf && leaf < leaves.end;
+    return scalars.first <= scalar && scalar < scalars.end;
 }
 
 struct sb_write {
     const struct sb_inst *inst;
-    struct sb_leaves leaves;
-    uint32_t meaning; /* writes to the same leaves with the same meaning count as one */
+    struct sb_scalar_range scalars;
+    uint32_t meaning; /* writes to the same scalars with the same meaning count as one */
 };
 
 struct sb_reaching {
@@ -24,21 +24,21 @@ struct sb_reaching {
     bool several;                 /* others differ from it */
     bool missing;                 /* some path through the function has none */
     bool gave_up;                 /* the searches of this module have taken too long */
-    uint32_t end;                 /* the answer holds for the leaves up to this one */
+    uint32_t end;                 /* the answer holds for the scalars up to this one */
 };
 
-/* The writes within one function. Zeroed to start, then `leaves` is set. */
+/* The writes within one function. Zeroed to start, then `scalars` is set. */
 struct sb_history {
-    uint32_t leaves;
+    uint32_t scalars;
     SB_ARRAY(struct sb_write) writes; /* in any order; none may be added after the first search */
-    struct sb_last_search *last;      /* by leaf */
+    struct sb_last_search *last;      /* by scalar */
 };
 
 /* Of a flow's searches: about a second. No real shader comes near it. */
 #define SB_MAX_STEPS 100000000
 #define SB_TOO_COMPLEX "the shader is too large to work out where it is"
 
-struct sb_reaching sb_reaching(struct sb_flow *flow, struct sb_history *history, uint32_t leaf,
+struct sb_reaching sb_reaching(struct sb_flow *flow, struct sb_history *history, uint32_t scalar,
                                const struct sb_inst *before);
 
 #endif

@@ -1,8 +1,8 @@
 #include "spirv/analysis/live_uses.h"
 
 #include "base/memo.h"
-#include "spirv/ir/operands.h"
 #include "spirv/analysis/shader.h"
+#include "spirv/ir/operands.h"
 
 #include <xxhash.h>
 

@@ -4,24 +4,10 @@
 
 #include <inttypes.h>
 #include <spirv/unified1/NonSemanticDebugBreak.h>
-#include <spirv/unified1/NonSemanticDebugPrintf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
-
-bool sb_is_printf_set(const struct sb_import *import)
-{
-    return import->set == SB_SET_NON_SEMANTIC &&
-           strcmp(import->name, "NonSemantic.DebugPrintf") == 0;
-}
-
-bool sb_is_printf(const struct sb_module *module, const struct sb_inst *inst)
-{
-    const struct sb_import *import = sb_import_of(module, inst);
-    return import && sb_is_printf_set(import) &&
-           inst->words[4] == NonSemanticDebugPrintfDebugPrintf;
-}
 
 static void find_sites(struct sb_shader *shader)
 {

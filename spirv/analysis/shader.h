@@ -3,11 +3,10 @@
 #define SB_SPIRV_ANALYSIS_SHADER_H
 
 #include "spirv/debuginfo/debug_info.h"
+#include "spirv/debuginfo/sources.h"
 #include "spirv/ir/findings.h"
 #include "spirv/ir/module.h"
-#include "spirv/debuginfo/sources.h"
 
-#define SB_CONSTANT_NAME "IsDebuggingEnabled"
 #define SB_DEFAULT_CONSTANT_ID 2039
 
 /* A DebugBreak or a DebugPrintf inside a block. */
@@ -33,10 +32,11 @@ struct sb_shader {
     SB_ARRAY(struct sb_site) sites, prints;
     SB_ARRAY(struct sb_spec_constant) spec_constants; /* the scalar ones */
 
-    /* Set in a debug twin that stands in for a stripped module; see spirv/passes/debug_module.h. */
+    /* Set in a debug module that stands in for a stripped module; see spirv/passes/debug_module.h.
+     */
     struct sb_shader *stripped; /* owned */
     const uint32_t *stripped_offsets;
-    const char *twin_path;
+    const char *debug_module_path;
 };
 
 void sb_hash_code(char hash[17], const void *code, size_t size);
@@ -44,10 +44,7 @@ void sb_hash_code(char hash[17], const void *code, size_t size);
 struct sb_shader *sb_shader_read(const void *code, size_t size);
 void sb_shader_free(struct sb_shader *shader);
 
-bool sb_is_printf_set(const struct sb_import *import);
-bool sb_is_printf(const struct sb_module *module, const struct sb_inst *inst);
-
-/* Where an instruction of a function is in the application's own words, also for a debug twin. */
+/* Where an instruction of a function is in the application's own words, also for a debug module. */
 static inline uint32_t sb_own_offset(const struct sb_shader *shader, const struct sb_inst *inst)
 {
     return shader->stripped ? shader->stripped_offsets[inst - shader->module.insts.items]

@@ -2,8 +2,8 @@
 #ifndef SB_SPIRV_ANALYSIS_UNROLLED_H
 #define SB_SPIRV_ANALYSIS_UNROLLED_H
 
-#include "spirv/analysis/flow.h"
 #include "base/memo.h"
+#include "spirv/analysis/flow.h"
 
 /* It lives in the flow's arena. */
 struct sb_unrolled {

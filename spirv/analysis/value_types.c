@@ -4,38 +4,43 @@
 
 #define MAX_MATRIX_COLUMNS 4
 
-struct sb_part sb_part(const struct sb_shape *shape, uint32_t index)
+struct sb_part sb_part(const struct sb_value_type *value_type, uint32_t index)
 {
-    if (!shape->element)
-        return shape->members[index];
-    return (struct sb_part){NULL, shape->element, index * shape->element->leaves,
-                            index * shape->element->words};
+    if (!value_type->element)
+        return value_type->members[index];
+    return (struct sb_part){NULL, value_type->element, index * value_type->element->scalars,
+                            index * value_type->element->words};
 }
 
-struct sb_leaf_place sb_find_leaf(const struct sb_shape *shape, uint32_t leaf)
+struct sb_scalar_place sb_find_scalar(const struct sb_value_type *value_type, uint32_t scalar)
 {
-    struct sb_leaf_place place = {.shape = shape};
-    while (place.shape->shown) {
-        uint32_t index = place.shape->element ? leaf / place.shape->element->leaves : 0;
-        while (index + 1 < place.shape->shown && sb_part(place.shape, index + 1).first_leaf <= leaf)
+    struct sb_scalar_place place = {.value_type = value_type};
+    while (place.value_type->shown) {
+        uint32_t index =
+            place.value_type->element ? scalar / place.value_type->element->scalars : 0;
+        while (index + 1 < place.value_type->shown &&
+               sb_part(place.value_type, index + 1).first_scalar <= scalar)
             index++;
-        struct sb_part part = sb_part(place.shape, index);
+        struct sb_part part = sb_part(place.value_type, index);
         place.indexes[place.depth++] = index;
         place.word += part.first_word;
-        place.shape = part.shape;
-        leaf -= part.first_leaf;
+        place.value_type = part.value_type;
+        scalar -= part.first_scalar;
     }
     return place;
 }
 
-static struct sb_shape *keep(struct sb_shapes *shapes, struct sb_shape shape)
+static struct sb_value_type *keep(struct sb_value_types *value_types,
+                                  struct sb_value_type value_type)
 {
-    return sb_copy(shapes->lasting, &shape, 1, sizeof shape);
+    return sb_copy(value_types->lasting, &value_type, 1, sizeof value_type);
 }
 
-struct sb_shape *sb_new_opaque(struct sb_shapes *shapes, const char *name, const char *reason)
+struct sb_value_type *sb_new_opaque(struct sb_value_types *value_types, const char *name,
+                                    const char *reason)
 {
-    return keep(shapes, (struct sb_shape){SB_FORM_OPAQUE, name, .leaves = 1, .reason = reason});
+    return keep(value_types,
+                (struct sb_value_type){SB_FORM_OPAQUE, name, .scalars = 1, .reason = reason});
 }
 
 static const struct {
@@ -53,104 +58,112 @@ static const struct {
     [SB_FLOAT_E5M2] = {"floate5m2_t", "fe5m2"},
 };
 
-static bool is_sized_integer(enum sb_scalar scalar, uint32_t width)
+static bool is_sized_integer(enum sb_scalar_kind kind, uint32_t width)
 {
-    return (scalar == SB_SIGNED || scalar == SB_UNSIGNED) && width != 32;
+    return (kind == SB_SIGNED || kind == SB_UNSIGNED) && width != 32;
 }
 
-struct sb_shape *sb_new_scalar(struct sb_shapes *shapes, enum sb_scalar scalar, uint32_t width)
+struct sb_value_type *sb_new_scalar(struct sb_value_types *value_types, enum sb_scalar_kind kind,
+                                    uint32_t width)
 {
-    const char *name = spellings[scalar].name;
-    if (is_sized_integer(scalar, width))
-        name = sb_format(shapes->lasting, "%s%u_t", name, width);
+    const char *name = spellings[kind].name;
+    if (is_sized_integer(kind, width))
+        name = sb_format(value_types->lasting, "%s%u_t", name, width);
     if (width != 8 && width != 16 && width != 32 && width != 64)
-        return sb_new_opaque(shapes, name, "numbers of its width cannot be shown");
-    return keep(shapes,
-                (struct sb_shape){SB_FORM_SCALAR, name, .leaves = 1, .words = width > 32 ? 2 : 1,
-                                  .scalar = scalar, .width = width});
+        return sb_new_opaque(value_types, name, "numbers of its width cannot be shown");
+    return keep(value_types,
+                (struct sb_value_type){SB_FORM_SCALAR, name, .scalars = 1,
+                                       .words = width > 32 ? 2 : 1, .kind = kind, .width = width});
 }
 
-static struct sb_shape *new_sequence(struct sb_shapes *shapes, enum sb_form form, const char *name,
-                                     const struct sb_shape *element, uint32_t length, uint32_t most)
+static struct sb_value_type *new_sequence(struct sb_value_types *value_types, enum sb_form form,
+                                          const char *name, const struct sb_value_type *element,
+                                          uint32_t length, uint32_t most)
 {
     if (!length)
-        return sb_new_opaque(shapes, name, "its length is not known");
+        return sb_new_opaque(value_types, name, "its length is not known");
     uint32_t shown = length < most ? length : most;
-    return keep(shapes, (struct sb_shape){form, name, .leaves = shown * element->leaves,
-                                          .words = shown * element->words, .length = length,
-                                          .shown = shown, .element = element});
+    return keep(value_types,
+                (struct sb_value_type){form, name, .scalars = shown * element->scalars,
+                                       .words = shown * element->words, .length = length,
+                                       .shown = shown, .element = element});
 }
 
-static const char *glsl_prefix(struct sb_shapes *shapes, const struct sb_shape *element)
+static const char *glsl_prefix(struct sb_value_types *value_types,
+                               const struct sb_value_type *element)
 {
-    const char *prefix = spellings[element->scalar].vector_prefix;
-    return is_sized_integer(element->scalar, element->width)
-               ? sb_format(shapes->scratch, "%s%u", prefix, element->width)
+    const char *prefix = spellings[element->kind].vector_prefix;
+    return is_sized_integer(element->kind, element->width)
+               ? sb_format(value_types->scratch, "%s%u", prefix, element->width)
                : prefix;
 }
 
-struct sb_shape *sb_new_vector(struct sb_shapes *shapes, const struct sb_shape *element,
-                               uint32_t length)
+struct sb_value_type *sb_new_vector(struct sb_value_types *value_types,
+                                    const struct sb_value_type *element, uint32_t length)
 {
     if (element->form != SB_FORM_SCALAR)
-        return sb_new_opaque(shapes, "vector", "its components cannot be shown");
+        return sb_new_opaque(value_types, "vector", "its components cannot be shown");
     const char *name =
-        length > 4 ? sb_format(shapes->lasting, "vector<%.200s, %u>", element->name, length)
-        : shapes->spells_like_hlsl
-            ? sb_format(shapes->lasting, "%.200s%u", element->name, length)
-            : sb_format(shapes->lasting, "%svec%u", glsl_prefix(shapes, element), length);
-    return new_sequence(shapes, SB_FORM_VECTOR, name, element, length, shapes->limits.elements);
+        length > 4 ? sb_format(value_types->lasting, "vector<%.200s, %u>", element->name, length)
+        : value_types->spells_like_hlsl
+            ? sb_format(value_types->lasting, "%.200s%u", element->name, length)
+            : sb_format(value_types->lasting, "%svec%u", glsl_prefix(value_types, element), length);
+    return new_sequence(value_types, SB_FORM_VECTOR, name, element, length,
+                        value_types->limits.elements);
 }
 
-struct sb_shape *sb_new_matrix(struct sb_shapes *shapes, const struct sb_shape *column,
-                               uint32_t length)
+struct sb_value_type *sb_new_matrix(struct sb_value_types *value_types,
+                                    const struct sb_value_type *column, uint32_t length)
 {
     if (column->form != SB_FORM_VECTOR)
-        return sb_new_opaque(shapes, "matrix", "its columns cannot be shown");
-    const char *prefix = glsl_prefix(shapes, column->element);
+        return sb_new_opaque(value_types, "matrix", "its columns cannot be shown");
+    const char *prefix = glsl_prefix(value_types, column->element);
     const char *name =
-        shapes->spells_like_hlsl ? sb_format(shapes->lasting, "%.200s%ux%u", column->element->name,
-                                             length, column->length)
+        value_types->spells_like_hlsl ? sb_format(value_types->lasting, "%.200s%ux%u",
+                                                  column->element->name, length, column->length)
         : length == column->length
-            ? sb_format(shapes->lasting, "%smat%u", prefix, length)
-            : sb_format(shapes->lasting, "%smat%ux%u", prefix, length, column->length);
-    return new_sequence(shapes, SB_FORM_ARRAY, name, column, length, MAX_MATRIX_COLUMNS);
+            ? sb_format(value_types->lasting, "%smat%u", prefix, length)
+            : sb_format(value_types->lasting, "%smat%ux%u", prefix, length, column->length);
+    return new_sequence(value_types, SB_FORM_ARRAY, name, column, length, MAX_MATRIX_COLUMNS);
 }
 
-struct sb_shape *sb_new_array(struct sb_shapes *shapes, const struct sb_shape *element,
-                              uint32_t length, struct sb_room room)
+struct sb_value_type *sb_new_array(struct sb_value_types *value_types,
+                                   const struct sb_value_type *element, uint32_t length,
+                                   struct sb_room room)
 {
     /* The outer dimension comes first: float[2][3]. */
     int base = (int)strcspn(element->name, "[");
-    const char *name = sb_format(shapes->lasting, "%.*s[%.0u]%s", base, element->name, length,
+    const char *name = sb_format(value_types->lasting, "%.*s[%.0u]%s", base, element->name, length,
                                  element->name + base);
     if (element->form == SB_FORM_OPAQUE)
-        return sb_new_opaque(shapes, name, element->reason);
-    uint32_t most = room.leaves / element->leaves;
-    most = most > shapes->limits.elements ? shapes->limits.elements : most;
-    return new_sequence(shapes, SB_FORM_ARRAY, name, element, length, most ? most : 1);
+        return sb_new_opaque(value_types, name, element->reason);
+    uint32_t most = room.scalars / element->scalars;
+    most = most > value_types->limits.elements ? value_types->limits.elements : most;
+    return new_sequence(value_types, SB_FORM_ARRAY, name, element, length, most ? most : 1);
 }
 
-struct sb_shape *sb_new_struct(struct sb_shapes *shapes, const char *name, uint32_t length,
-                               struct sb_room room, sb_member_maker *member, const void *context)
+struct sb_value_type *sb_new_struct(struct sb_value_types *value_types, const char *name,
+                                    uint32_t length, struct sb_room room, sb_member_maker *member,
+                                    const void *context)
 {
     if (!length)
-        return sb_new_opaque(shapes, name, NULL);
-    struct sb_shape *shape =
-        keep(shapes, (struct sb_shape){SB_FORM_STRUCT, name, .length = length});
-    struct sb_part *members =
-        sb_alloc(shapes->lasting, length < room.leaves ? length : room.leaves, sizeof *members);
-    for (; shape->shown < length && shape->leaves < room.leaves; shape->shown++) {
+        return sb_new_opaque(value_types, name, NULL);
+    struct sb_value_type *value_type =
+        keep(value_types, (struct sb_value_type){SB_FORM_STRUCT, name, .length = length});
+    struct sb_part *members = sb_alloc(
+        value_types->lasting, length < room.scalars ? length : room.scalars, sizeof *members);
+    for (; value_type->shown < length && value_type->scalars < room.scalars; value_type->shown++) {
         /* A long array must leave room for the members after it. */
-        uint32_t left = room.leaves - shape->leaves;
-        uint32_t share = shape->shown + 1 < length ? (left + 1) / 2 : left;
-        struct sb_part *part = &members[shape->shown];
-        *part = member(shapes, context, shape->shown, (struct sb_room){share, room.depth + 1});
-        part->first_leaf = shape->leaves;
-        part->first_word = shape->words;
-        shape->leaves += part->shape->leaves;
-        shape->words += part->shape->words;
+        uint32_t left = room.scalars - value_type->scalars;
+        uint32_t share = value_type->shown + 1 < length ? (left + 1) / 2 : left;
+        struct sb_part *part = &members[value_type->shown];
+        *part = member(value_types, context, value_type->shown,
+                       (struct sb_room){share, room.depth + 1});
+        part->first_scalar = value_type->scalars;
+        part->first_word = value_type->words;
+        value_type->scalars += part->value_type->scalars;
+        value_type->words += part->value_type->words;
     }
-    shape->members = members;
-    return shape;
+    value_type->members = members;
+    return value_type;
 }

@@ -1,16 +1,17 @@
-/* A shape is a type as far as it is shown: a tree whose leaves are numbered from 0. It comes from a
- * SPIR-V type, which says how a value is stored, or from a debug type, which says what it means. */
+/* A value type is a type as far as it is shown: a tree whose scalars are numbered from 0. It comes
+ * from a SPIR-V type, which says how a value is stored, or from a debug type, which says what it
+ * means. */
 #ifndef SB_SPIRV_ANALYSIS_VALUE_TYPES_H
 #define SB_SPIRV_ANALYSIS_VALUE_TYPES_H
 
-#include "spirv/analysis/constants.h"
 #include "base/memo.h"
+#include "spirv/analysis/constants.h"
 #include "spirv/ir/number.h"
 
-#define SB_MAX_SHAPE_DEPTH 16
+#define SB_MAX_VALUE_TYPE_DEPTH 16
 
 enum sb_form {
-    SB_FORM_OPAQUE, /* a leaf with no value to show */
+    SB_FORM_OPAQUE, /* a scalar with no value to show */
     SB_FORM_SCALAR,
     SB_FORM_VECTOR,
     SB_FORM_ARRAY, /* or a matrix */
@@ -19,8 +20,8 @@ enum sb_form {
 
 struct sb_part {
     const char *name; /* of a member */
-    const struct sb_shape *shape;
-    uint32_t first_leaf, first_word;
+    const struct sb_value_type *value_type;
+    uint32_t first_scalar, first_word;
 };
 
 struct sb_enumerator {
@@ -28,51 +29,52 @@ struct sb_enumerator {
     const char *name;
 };
 
-struct sb_shape {
+struct sb_value_type {
     enum sb_form form;
     const char *name;
-    uint32_t type;          /* the SPIR-V type; 0 if it is from a debug type */
-    uint32_t leaves, words; /* words: in a record */
-    uint32_t length, shown; /* its parts, and how many of them are in the tree */
-    const struct sb_shape *element;
+    uint32_t type;           /* the SPIR-V type; 0 if it is from a debug type */
+    uint32_t scalars, words; /* words: in a record */
+    uint32_t length, shown;  /* its parts, and how many of them are in the tree */
+    const struct sb_value_type *element;
     const struct sb_part *members;
 
-    enum sb_scalar scalar;
+    enum sb_scalar_kind kind;
     uint32_t width;
     bool only_stored; /* the module may load and convert this scalar, but not compute with it */
     SB_ARRAY(struct sb_enumerator) enumerators;
-    const char *reason; /* of an opaque leaf: why it has no value; NULL if it is a handle */
+    const char *reason; /* of an opaque scalar: why it has no value; NULL if it is a handle */
 };
 
-struct sb_shape_limits {
+struct sb_value_type_limits {
     uint32_t elements; /* of one array */
-    uint32_t leaves;   /* of one variable; a vector or a matrix may reach past it */
+    uint32_t scalars;  /* of one variable; a vector or a matrix may reach past it */
 };
 
-struct sb_shapes {
-    struct sb_arena *scratch, *lasting; /* the shapes are in `lasting`, and point into the module */
+struct sb_value_types {
+    struct sb_arena *scratch,
+        *lasting; /* the value types are in `lasting`, and point into the module */
     const struct sb_module *module;
     const struct sb_constants *constants;
-    struct sb_shape_limits limits;
+    struct sb_value_type_limits limits;
     bool spells_like_hlsl;
     struct sb_memo made, member_names;
 };
 
 /* The first five fields must be set, and the rest zeroed. */
-void sb_shapes_init(struct sb_shapes *shapes);
-const struct sb_shape *sb_stored_shape(struct sb_shapes *shapes, uint32_t type);
+void sb_value_types_init(struct sb_value_types *value_types);
+const struct sb_value_type *sb_stored_value_type(struct sb_value_types *value_types, uint32_t type);
 /* `stored_type` fills in what the debug type leaves open, and may be 0. */
-const struct sb_shape *sb_described_shape(struct sb_shapes *shapes, uint32_t debug_type,
-                                          uint32_t stored_type);
+const struct sb_value_type *sb_described_value_type(struct sb_value_types *value_types,
+                                                    uint32_t debug_type, uint32_t stored_type);
 
-/* `index` is below shape->shown. */
-struct sb_part sb_part(const struct sb_shape *shape, uint32_t index);
+/* `index` is below value type->shown. */
+struct sb_part sb_part(const struct sb_value_type *value_type, uint32_t index);
 
-struct sb_leaf_place {
-    const struct sb_shape *shape;
+struct sb_scalar_place {
+    const struct sb_value_type *value_type;
     uint32_t word;
-    uint32_t depth, indexes[SB_MAX_SHAPE_DEPTH];
+    uint32_t depth, indexes[SB_MAX_VALUE_TYPE_DEPTH];
 };
-struct sb_leaf_place sb_find_leaf(const struct sb_shape *shape, uint32_t leaf);
+struct sb_scalar_place sb_find_scalar(const struct sb_value_type *value_type, uint32_t scalar);
 
 #endif

@@ -1,6 +1,5 @@
 /* The checker's walk, and what it says of imports and extensions. */
 #include "spirv/check/checker.h"
-#include "spirv/analysis/shader.h"
 
 #include <spirv/unified1/NonSemanticDebugBreak.h>
 #include <string.h>

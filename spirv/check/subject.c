@@ -1,7 +1,6 @@
 /* Looks at instructions for the rest of the checker, and words its findings. */
 #include "spirv/check/checker.h"
 #include "spirv/ir/grammar.h"
-#include "spirv/analysis/shader.h"
 
 #include <spirv/unified1/NonSemanticDebugBreak.h>
 #include <stdio.h>

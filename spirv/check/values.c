@@ -49,11 +49,11 @@ static const struct sb_inst *part_type(const struct sb_module *module, const str
     if (type->words[4] != SB_DEBUG(TypeComposite))
         return resolve_type(module, sb_debug_operand(type, 0));
     /* Base classes and methods in the list shift the members against the indexes. */
-    const uint32_t probes[] = {0, count_parts(module, type) - 1, index};
+    const uint32_t plans[] = {0, count_parts(module, type) - 1, index};
     const struct sb_inst *member = NULL;
-    for (size_t i = 0; i < SB_COUNT(probes); i++) {
+    for (size_t i = 0; i < SB_COUNT(plans); i++) {
         member = sb_debug_definition(
-            module, sb_debug_operand(type, FIRST_MEMBER + (size_t)probes[i]), SB_DEBUG(TypeMember));
+            module, sb_debug_operand(type, FIRST_MEMBER + (size_t)plans[i]), SB_DEBUG(TypeMember));
         if (!member)
             return NULL;
     }

@@ -1,6 +1,6 @@
 #include "spirv/debuginfo/build_id.h"
 
-#include "spirv/analysis/shader.h"
+#include "spirv/debuginfo/debug_info.h"
 
 #include <inttypes.h>
 #include <stdio.h>

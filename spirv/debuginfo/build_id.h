@@ -1,11 +1,12 @@
-/* What ties a stripped module to its debug twin, and where a symbol folder keeps the twin. */
+/* What ties a stripped module to its debug module, and where a symbol folder keeps the debug
+ * module. */
 #ifndef SB_SPIRV_DEBUGINFO_BUILD_ID_H
 #define SB_SPIRV_DEBUGINFO_BUILD_ID_H
 
 #include "spirv/ir/module.h"
 
-/* Format 1 of a symbol folder has each twin at v1/<identifier>.spv. Another layout takes another
- * subfolder, and this one stays readable. */
+/* Format 1 of a symbol folder has each debug module at v1/<identifier>.spv. Another layout takes
+ * another subfolder, and this one stays readable. */
 #define SB_SYMBOLS_SUBFOLDER "v1"
 /* Starts the OpString that holds the identifier in a module without non-semantic instructions. */
 #define SB_IDENTIFIER_PREFIX "shaderbreak.build="

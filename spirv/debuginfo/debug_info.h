@@ -8,6 +8,7 @@
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #define SB_DEBUG(name) NonSemanticShaderDebugInfo100Debug##name
+#define SB_CONSTANT_NAME "IsDebuggingEnabled"
 #define SB_NOT_DEBUG UINT32_MAX
 #define SB_FIRST_DEBUG_OPERAND 5 /* the word of an extended instruction's operand 0 */
 #define SB_ARG_NUMBER 7          /* the operand that only a parameter's DebugLocalVariable has */

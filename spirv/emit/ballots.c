@@ -11,11 +11,11 @@ static bool kills_invocations(const struct sb_module *module)
     return false;
 }
 
-bool sb_counts_by_subgroup(const struct sb_probe *probe, const struct sb_module *module)
+bool sb_counts_by_subgroup(const struct sb_plan *plan, const struct sb_module *module)
 {
-    if (!probe->has_ballots || module->version < SPIRV_1_3)
+    if (!plan->has_ballots || module->version < SPIRV_1_3)
         return false;
-    switch (probe->entry->model) {
+    switch (plan->entry->model) {
     case SpvExecutionModelGLCompute:
     case SpvExecutionModelTaskEXT:
     case SpvExecutionModelMeshEXT:
@@ -24,7 +24,7 @@ bool sb_counts_by_subgroup(const struct sb_probe *probe, const struct sb_module 
         return true;
     case SpvExecutionModelFragment:
         /* Only a workgroup keeps other commands' invocations out of a subgroup. */
-        return !probe->by_command.push_offset && !kills_invocations(module);
+        return !plan->by_command.push_offset && !kills_invocations(module);
     default:
         /* Vertices may be padded with lanes that vote but cannot store, and rays change subgroups
          * as they go. */

@@ -4,6 +4,6 @@
 
 #include "spirv/sites/plan.h"
 
-bool sb_counts_by_subgroup(const struct sb_probe *probe, const struct sb_module *module);
+bool sb_counts_by_subgroup(const struct sb_plan *plan, const struct sb_module *module);
 
 #endif

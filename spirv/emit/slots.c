@@ -25,10 +25,10 @@ void sb_add_slot_types(struct sb_builder *b, const struct sb_callee *callee, str
 /* What holds a device address, or an array of them, must say how that address aliases. */
 static bool holds_address(const struct sb_slot *slot)
 {
-    const struct sb_shape *shape = slot->holder.shape;
-    while (shape && shape->element)
-        shape = shape->element;
-    return shape && shape->scalar == SB_ADDRESS;
+    const struct sb_value_type *value_type = slot->holder.value_type;
+    while (value_type && value_type->element)
+        value_type = value_type->element;
+    return value_type && value_type->kind == SB_ADDRESS;
 }
 
 const uint32_t *sb_name_slots(struct sb_builder *b, const struct sb_callee *callee,

@@ -2,8 +2,8 @@
 #ifndef SB_SPIRV_EMIT_SLOTS_H
 #define SB_SPIRV_EMIT_SLOTS_H
 
-#include "spirv/ir/builder.h"
 #include "spirv/abi/stack.h"
+#include "spirv/ir/builder.h"
 
 /* The first two fields are set, and the rest zeroed. */
 struct sb_slot_passing {

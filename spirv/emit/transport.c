@@ -1,7 +1,7 @@
 #include "spirv/emit/transport.h"
 
-#include "spirv/ir/addresses.h"
 #include "spirv/emit/ballots.h"
+#include "spirv/ir/addresses.h"
 
 /* With more words than these to read back, a loop is the smaller code. */
 #define MAX_UNROLLED_WORDS 8
@@ -106,7 +106,7 @@ static void store(const struct sb_transport *transport, uint32_t pointer, uint32
 static uint32_t emit_command_context(const struct sb_transport *transport, uint32_t *counter)
 {
     struct sb_builder *b = transport->b;
-    const struct sb_command_counting *plan = &transport->probe->by_command;
+    const struct sb_command_counting *counting = &transport->plan->by_command;
     uint32_t own[SB_ADDRESS_WORDS];
     load_halves(transport, SB_PART_RINGS, own);
     uint32_t address[SB_ADDRESS_WORDS];
@@ -116,8 +116,9 @@ static uint32_t emit_command_context(const struct sb_transport *transport, uint3
     uint32_t is_own = sb_test(b, SpvOpIEqual, bits, sb_uint(b, 0));
     for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
         address[half] = choose(b, is_own, own[half], address[half]);
-    *counter = compute(b, SpvOpIAdd, *counter,
-                       choose(b, is_own, sb_uint(b, plan->own_word), sb_uint(b, plan->first_word)));
+    *counter = compute(
+        b, SpvOpIAdd, *counter,
+        choose(b, is_own, sb_uint(b, counting->own_word), sb_uint(b, counting->first_word)));
     return sb_words_at(b, transport->words_type, address);
 }
 
@@ -146,7 +147,7 @@ static void emit_count(struct sb_transport *transport)
     transport->count = sb_begin_function(b, sb_void_type(b), &counter, 1);
     uint32_t hits = sb_uint(b, 1);
     uint32_t first =
-        sb_counts_by_subgroup(transport->probe, b->module) ? if_first_in_subgroup(b, &hits) : 0;
+        sb_counts_by_subgroup(transport->plan, b->module) ? if_first_in_subgroup(b, &hits) : 0;
     uint32_t words = transport->pushed.variable ? emit_command_context(transport, &counter)
                                                 : sb_emit_part(transport, SB_PART_COUNTERS);
     uint32_t before = add(transport, word_at(b, words, counter, SB_COUNTER_LOW), hits);
@@ -160,25 +161,25 @@ static void emit_count(struct sb_transport *transport)
 }
 
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
-                       const struct sb_probe *probe, uint32_t scope)
+                       const struct sb_plan *plan, uint32_t scope)
 {
-    *transport = (struct sb_transport){inputs->b, inputs, probe, .scope = scope};
+    *transport = (struct sb_transport){inputs->b, inputs, plan, .scope = scope};
     transport->header_type = declare_header(inputs->b);
     transport->words_type = sb_declare_words(inputs->b, false);
-    sb_declare_address(inputs->b, probe->address_spec_ids, transport->address);
-    if (probe->by_command.push_offset)
-        transport->pushed = sb_extend_push_block(inputs, probe->by_command.push_block,
-                                                 probe->by_command.push_offset);
+    sb_declare_address(inputs->b, plan->address_spec_ids, transport->address);
+    if (plan->by_command.push_offset)
+        transport->pushed =
+            sb_extend_push_block(inputs, plan->by_command.push_block, plan->by_command.push_offset);
     emit_count(transport);
 }
 
-static uint32_t counter_of(const struct sb_transport *transport, const struct sb_probed_site *site)
+static uint32_t counter_of(const struct sb_transport *transport, const struct sb_planned_site *site)
 {
     return sb_uint(transport->b, transport->pushed.variable ? site->channel.site * SB_COMMAND_WORDS
                                                             : site->channel.counter);
 }
 
-void sb_emit_count(const struct sb_transport *transport, const struct sb_probed_site *site)
+void sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site)
 {
     struct sb_builder *b = transport->b;
     SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count, counter_of(transport, site));
@@ -211,22 +212,23 @@ static uint32_t take_ticket(const struct sb_transport *transport, struct queue q
 }
 
 static void take_share_of_command(const struct sb_transport *transport,
-                                  const struct sb_probed_site *site, uint32_t is_held,
+                                  const struct sb_planned_site *site, uint32_t is_paused,
                                   struct sb_open_record *record)
 {
     struct sb_builder *b = transport->b;
     uint32_t counter = counter_of(transport, site);
     uint32_t words = emit_command_context(transport, &counter);
-    struct queue queue = {.room = sb_uint(b, transport->probe->by_command.samples), is_held};
+    struct queue queue = {.room = sb_uint(b, transport->plan->by_command.samples), is_paused};
     queue.window = word_at(b, words, counter, SB_COMMAND_WINDOW);
     queue.tickets = word_at(b, words, counter, SB_COMMAND_TICKETS);
     take_ticket(transport, queue, record);
 }
 
-/* The id of `usual`, or of `held` in an invocation that has claimed a pause. */
-static uint32_t unless_held(struct sb_builder *b, uint32_t is_held, uint32_t usual, uint32_t held)
+/* The id of `usual`, or of `paused` in an invocation that has claimed a pause. */
+static uint32_t unless_paused(struct sb_builder *b, uint32_t is_paused, uint32_t usual,
+                              uint32_t paused)
 {
-    return is_held ? choose(b, is_held, sb_uint(b, held), usual) : usual;
+    return is_paused ? choose(b, is_paused, sb_uint(b, paused), usual) : usual;
 }
 
 static void advance(struct sb_builder *b, uint32_t address[SB_ADDRESS_WORDS], uint32_t words)
@@ -272,39 +274,41 @@ static void store_own_word(const struct sb_transport *transport, struct sb_open_
 }
 
 struct sb_open_record sb_begin_record(const struct sb_transport *transport,
-                                      const struct sb_probed_site *site, uint32_t pause)
+                                      const struct sb_planned_site *site, uint32_t pause)
 {
     struct sb_builder *b = transport->b;
-    const struct sb_probe *probe = transport->probe;
+    const struct sb_plan *plan = transport->plan;
     const struct sb_channel *channel = &site->channel;
-    const struct sb_channel *held = &probe->steering.held;
-    uint32_t is_held = pause ? sb_test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
+    const struct sb_channel *paused = &plan->control.paused;
+    uint32_t is_paused = pause ? sb_test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
     struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD};
     if (transport->pushed.variable && site->kind != SB_SITE_PRINTF)
-        take_share_of_command(transport, site, is_held, &record);
+        take_share_of_command(transport, site, is_paused, &record);
 
     uint32_t counters = sb_emit_part(transport, SB_PART_COUNTERS);
-    uint32_t window = unless_held(b, is_held, sb_uint(b, channel->window), held->window);
-    uint32_t tickets = unless_held(b, is_held, sb_uint(b, channel->counter + SB_COUNTER_TICKETS),
-                                   held->counter + SB_COUNTER_TICKETS);
-    struct queue queue = {.room = unless_held(b, is_held, sb_uint(b, channel->slots), held->slots)};
+    uint32_t window = unless_paused(b, is_paused, sb_uint(b, channel->window), paused->window);
+    uint32_t tickets =
+        unless_paused(b, is_paused, sb_uint(b, channel->counter + SB_COUNTER_TICKETS),
+                      paused->counter + SB_COUNTER_TICKETS);
+    struct queue queue = {
+        .room = unless_paused(b, is_paused, sb_uint(b, channel->slots), paused->slots)};
     queue.window = sb_word_pointer(b, counters, window);
     queue.tickets = sb_word_pointer(b, counters, tickets);
     uint32_t ticket = take_ticket(transport, queue, &record);
 
     uint32_t slot = with_literal(b, SpvOpUMod, ticket, channel->slots);
     uint32_t start = with_literal(b, SpvOpIMul, slot, channel->record_words);
-    uint32_t ring = unless_held(b, is_held, sb_uint(b, channel->records), held->records);
-    record.words = point_to_record(transport, ring, unless_held(b, is_held, start, 0));
+    uint32_t ring = unless_paused(b, is_paused, sb_uint(b, channel->records), paused->records);
+    record.words = point_to_record(transport, ring, unless_paused(b, is_paused, start, 0));
     record.checksum = with_literal(b, SpvOpBitwiseXor, ticket, SB_CHECKSUM_SEED);
-    SB_EACH (id, probe->stage->ids) {
+    SB_EACH (id, plan->stage->ids) {
         uint32_t values[SB_MAX_ID_COMPONENTS];
         sb_load_id(transport->inputs, id, values);
         for (uint32_t i = 0; i < id->components; i++)
             store_own_word(transport, &record, values[i]);
     }
     if (site->kind == SB_SITE_PRINTF) {
-        uint32_t sequence = word_at(b, counters, 0, probe->layout.counters + SB_COUNTER_SEQUENCE);
+        uint32_t sequence = word_at(b, counters, 0, plan->layout.counters + SB_COUNTER_SEQUENCE);
         store_own_word(transport, &record, increment(transport, sequence));
     }
     return record;
@@ -337,7 +341,7 @@ static uint32_t mix_from_memory(const struct sb_transport *transport,
 {
     struct sb_builder *b = transport->b;
     uint32_t end = record->first_word + words;
-    if (words > MAX_UNROLLED_WORDS && !transport->probe->avoids_loops)
+    if (words > MAX_UNROLLED_WORDS && !transport->plan->avoids_loops)
         return mix_in_loop(transport, record, end);
     uint32_t checksum = record->checksum;
     for (uint32_t word = record->first_word; word < end; word++)
@@ -346,7 +350,7 @@ static uint32_t mix_from_memory(const struct sb_transport *transport,
     return checksum;
 }
 
-void sb_end_record(const struct sb_transport *transport, const struct sb_probed_site *site,
+void sb_end_record(const struct sb_transport *transport, const struct sb_planned_site *site,
                    const struct sb_open_record *record)
 {
     struct sb_builder *b = transport->b;

@@ -5,15 +5,15 @@
 #ifndef SB_SPIRV_EMIT_TRANSPORT_H
 #define SB_SPIRV_EMIT_TRANSPORT_H
 
+#include "spirv/abi/push_block.h"
 #include "spirv/ir/entry_inputs.h"
 #include "spirv/sites/plan.h"
-#include "spirv/abi/push_block.h"
 
 /* Apart from the first four, the fields are ids. */
 struct sb_transport {
     struct sb_builder *b;
     struct sb_entry_inputs *inputs;
-    const struct sb_probe *probe;
+    const struct sb_plan *plan;
     struct sb_push_block pushed; /* zeroed unless hits are counted by command */
     uint32_t scope;
     uint32_t address[2];
@@ -23,7 +23,7 @@ struct sb_transport {
 
 /* After sb_use_addresses, which gives the scope. */
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
-                       const struct sb_probe *probe, uint32_t scope);
+                       const struct sb_plan *plan, uint32_t scope);
 
 /* The rest emit at the builder's cursor. This gives a pointer for sb_word_pointer. */
 uint32_t sb_emit_part(const struct sb_transport *transport, enum sb_context_part part);
@@ -43,13 +43,13 @@ struct sb_open_record {
 };
 /* `pause` is the id that sb_emit_claim gave, or 0. */
 struct sb_open_record sb_begin_record(const struct sb_transport *transport,
-                                      const struct sb_probed_site *site, uint32_t pause);
-void sb_end_record(const struct sb_transport *transport, const struct sb_probed_site *site,
+                                      const struct sb_planned_site *site, uint32_t pause);
+void sb_end_record(const struct sb_transport *transport, const struct sb_planned_site *site,
                    const struct sb_open_record *record);
 /* `word` is a number among the callee's words. */
 void sb_store_word(const struct sb_transport *transport, const struct sb_open_record *record,
                    uint32_t word, uint32_t value);
 /* No helper invocation may run it. */
-void sb_emit_count(const struct sb_transport *transport, const struct sb_probed_site *site);
+void sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site);
 
 #endif

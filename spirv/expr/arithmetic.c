@@ -16,10 +16,10 @@ struct sb_operand sb_refuse(struct sb_arithmetic *a, const char *format, ...)
 
 uint32_t sb_operand_type(struct sb_builder *b, struct sb_number type)
 {
-    if (type.scalar == SB_BOOL)
+    if (type.kind == SB_BOOL)
         return sb_bool_type(b);
-    return sb_is_float(type.scalar) ? SB_TYPE(b, SpvOpTypeFloat, type.width)
-                                    : SB_TYPE(b, SpvOpTypeInt, type.width, 0);
+    return sb_is_float(type.kind) ? SB_TYPE(b, SpvOpTypeFloat, type.width)
+                                  : SB_TYPE(b, SpvOpTypeInt, type.width, 0);
 }
 
 static uint32_t negation(struct sb_builder *b, uint32_t value)
@@ -34,20 +34,20 @@ uint32_t sb_both(struct sb_builder *b, uint32_t left, uint32_t right)
 
 static double literal_as_double(struct sb_number literal)
 {
-    if (sb_is_float(literal.scalar))
+    if (sb_is_float(literal.kind))
         return sb_as_double(literal);
-    return literal.scalar == SB_SIGNED ? (double)sb_as_signed(literal) : (double)literal.bits;
+    return literal.kind == SB_SIGNED ? (double)sb_as_signed(literal) : (double)literal.bits;
 }
 
 static uint32_t literal_as(struct sb_builder *b, struct sb_number literal, struct sb_number to)
 {
     uint64_t bits = literal.bits;
-    if (to.scalar == SB_BOOL)
+    if (to.kind == SB_BOOL)
         return sb_test(b, SpvOpINotEqual, sb_uint(b, (uint32_t)bits), sb_uint(b, 0));
-    if (to.scalar == SB_DOUBLE) {
+    if (to.kind == SB_DOUBLE) {
         double value = literal_as_double(literal);
         memcpy(&bits, &value, sizeof value);
-    } else if (to.scalar == SB_FLOAT) {
+    } else if (to.kind == SB_FLOAT) {
         float value = (float)literal_as_double(literal);
         uint32_t word = 0;
         memcpy(&word, &value, sizeof value);
@@ -59,7 +59,7 @@ static uint32_t literal_as(struct sb_builder *b, struct sb_number literal, struc
 static bool needs_64_bits(struct sb_number literal)
 {
     return literal.bits > UINT32_MAX &&
-           (literal.scalar == SB_UNSIGNED || sb_as_signed(literal) < INT32_MIN ||
+           (literal.kind == SB_UNSIGNED || sb_as_signed(literal) < INT32_MIN ||
             sb_as_signed(literal) > 0);
 }
 
@@ -69,9 +69,9 @@ static struct sb_number own_type(struct sb_operand operand)
     struct sb_number type = operand.type;
     if (!operand.is_literal)
         return type;
-    if (type.scalar == SB_SIGNED && sb_as_signed(type) > INT32_MAX && type.bits <= UINT32_MAX)
-        type.scalar = SB_UNSIGNED;
-    return (struct sb_number){type.scalar == SB_DOUBLE ? SB_FLOAT : type.scalar, 32, 0};
+    if (type.kind == SB_SIGNED && sb_as_signed(type) > INT32_MAX && type.bits <= UINT32_MAX)
+        type.kind = SB_UNSIGNED;
+    return (struct sb_number){type.kind == SB_DOUBLE ? SB_FLOAT : type.kind, 32, 0};
 }
 
 static struct sb_operand convert(struct sb_arithmetic *a, struct sb_operand operand,
@@ -79,15 +79,15 @@ static struct sb_operand convert(struct sb_arithmetic *a, struct sb_operand oper
 {
     struct sb_builder *b = a->b;
     struct sb_number from = operand.type;
-    if (operand.is_literal && !sb_is_float(to.scalar) && to.width < 64 && needs_64_bits(from))
+    if (operand.is_literal && !sb_is_float(to.kind) && to.width < 64 && needs_64_bits(from))
         return sb_refuse(a, "a number does not fit in 32 bits");
     SpvOp op = SpvOpNop;
-    if (sb_is_float(to.scalar) && !sb_is_float(from.scalar))
-        op = from.scalar == SB_SIGNED ? SpvOpConvertSToF : SpvOpConvertUToF;
+    if (sb_is_float(to.kind) && !sb_is_float(from.kind))
+        op = from.kind == SB_SIGNED ? SpvOpConvertSToF : SpvOpConvertUToF;
     else if (from.width != to.width)
-        op = sb_is_float(to.scalar)     ? SpvOpFConvert
-             : from.scalar == SB_SIGNED ? SpvOpSConvert
-                                        : SpvOpUConvert;
+        op = sb_is_float(to.kind)     ? SpvOpFConvert
+             : from.kind == SB_SIGNED ? SpvOpSConvert
+                                      : SpvOpUConvert;
     for (uint32_t i = 0; i < operand.count; i++) {
         if (operand.is_literal)
             operand.ids[i] = literal_as(b, from, to);
@@ -106,20 +106,20 @@ struct sb_operand sb_settle(struct sb_arithmetic *a, struct sb_operand operand)
 
 struct sb_operand sb_as_truth(struct sb_arithmetic *a, struct sb_operand operand, const char *user)
 {
-    if (operand.type.scalar != SB_BOOL || operand.count != 1)
+    if (operand.type.kind != SB_BOOL || operand.count != 1)
         operand = sb_refuse(a, "%s needs one bool, such as a comparison", user);
     return sb_settle(a, operand);
 }
 
 static struct sb_number common_type(struct sb_number left, struct sb_number right)
 {
-    if (left.scalar == SB_DOUBLE || right.scalar == SB_DOUBLE)
+    if (left.kind == SB_DOUBLE || right.kind == SB_DOUBLE)
         return (struct sb_number){SB_DOUBLE, 64, 0};
-    if (left.scalar == SB_FLOAT || right.scalar == SB_FLOAT)
+    if (left.kind == SB_FLOAT || right.kind == SB_FLOAT)
         return (struct sb_number){SB_FLOAT, 32, 0};
     if (left.width != right.width)
         return left.width > right.width ? left : right;
-    return left.scalar == SB_UNSIGNED ? left : right;
+    return left.kind == SB_UNSIGNED ? left : right;
 }
 
 /* By the bits, since a driver may assume that OpIsNan and OpIsInf are false. */
@@ -155,19 +155,19 @@ struct sb_operand sb_apply_unary(struct sb_arithmetic *a, const struct sb_expres
                                  struct sb_operand operand)
 {
     struct sb_builder *b = a->b;
-    bool is_float = sb_is_float(operand.type.scalar);
+    bool is_float = sb_is_float(operand.type.kind);
     if (node->op == SB_NOT) {
         operand = sb_as_truth(a, operand, node->text);
         operand.ids[0] = negation(b, operand.ids[0]);
         return operand;
     }
-    if (node->op == SB_NEGATE ? operand.type.scalar == SB_BOOL : !is_float)
+    if (node->op == SB_NEGATE ? operand.type.kind == SB_BOOL : !is_float)
         return sb_refuse(a, "%s needs a %s", node->text,
                          node->op == SB_NEGATE ? "number" : "float");
     if (node->op == SB_NEGATE && operand.is_literal) {
         operand.type.bits =
             is_float ? operand.type.bits ^ UINT64_C(1) << 63 : 0 - operand.type.bits;
-        operand.type.scalar = is_float ? SB_DOUBLE : SB_SIGNED;
+        operand.type.kind = is_float ? SB_DOUBLE : SB_SIGNED;
         return operand;
     }
     operand = sb_settle(a, operand);
@@ -203,7 +203,7 @@ static uint32_t safe_divisor(struct sb_builder *b, struct sb_operand *left, uint
     uint32_t type = sb_operand_type(b, left->type);
     uint32_t width = left->type.width;
     uint32_t safe = sb_test(b, SpvOpINotEqual, divisor, sb_constant(b, type, width, 0));
-    if (left->type.scalar == SB_SIGNED) {
+    if (left->type.kind == SB_SIGNED) {
         uint32_t not_least = sb_test(b, SpvOpINotEqual, left->ids[component],
                                      sb_constant(b, type, width, UINT64_C(1) << (width - 1)));
         uint32_t not_minus_one =
@@ -222,7 +222,7 @@ static uint32_t signed_remainder(struct sb_builder *b, uint32_t type, uint32_t l
     return SB_VALUE(b, SpvOpISub, type, left, product);
 }
 
-static SpvOp opcode(enum sb_operator op, enum sb_scalar scalar)
+static SpvOp opcode(enum sb_operator op, enum sb_scalar_kind kind)
 {
     static const SpvOp table[][4] = {
         [SB_EQUAL] = {SpvOpLogicalEqual, SpvOpIEqual, SpvOpIEqual, SpvOpFOrdEqual},
@@ -239,7 +239,7 @@ static SpvOp opcode(enum sb_operator op, enum sb_scalar scalar)
         [SB_DIVIDE] = {0, SpvOpUDiv, SpvOpSDiv, SpvOpFDiv},
         [SB_REMAINDER] = {0, SpvOpUMod, SpvOpSRem, SpvOpFRem},
     };
-    return table[op][sb_is_float(scalar) ? 3 : scalar];
+    return table[op][sb_is_float(kind) ? 3 : kind];
 }
 
 struct sb_operand sb_apply_binary(struct sb_arithmetic *a, const struct sb_expression *node,
@@ -249,9 +249,9 @@ struct sb_operand sb_apply_binary(struct sb_arithmetic *a, const struct sb_expre
     if (node->op <= SB_AND)
         return logical(a, node, left, right);
     bool compares = node->op <= SB_GREATER;
-    bool is_bool = left.type.scalar == SB_BOOL;
+    bool is_bool = left.type.kind == SB_BOOL;
     uint32_t count = left.count > right.count ? left.count : right.count;
-    if (is_bool != (right.type.scalar == SB_BOOL) || (is_bool && node->op > SB_NOT_EQUAL))
+    if (is_bool != (right.type.kind == SB_BOOL) || (is_bool && node->op > SB_NOT_EQUAL))
         return sb_refuse(a, "%s cannot take a bool here", node->text);
     if (left.count != right.count && left.count > 1 && right.count > 1)
         return sb_refuse(a, "%s has vectors of %u and %u components", node->text, left.count,
@@ -267,11 +267,11 @@ struct sb_operand sb_apply_binary(struct sb_arithmetic *a, const struct sb_expre
     for (; left.count < count; left.count++)
         left.ids[left.count] = left.ids[0];
     left.valid = sb_both(b, left.valid, right.valid);
-    SpvOp op = opcode(node->op, type.scalar);
+    SpvOp op = opcode(node->op, type.kind);
     uint32_t result_type = sb_operand_type(b, compares ? truth : type);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t other = right.ids[right.count > 1 ? i : 0];
-        if (node->op >= SB_DIVIDE && !sb_is_float(type.scalar))
+        if (node->op >= SB_DIVIDE && !sb_is_float(type.kind))
             other = safe_divisor(b, &left, i, other);
         left.ids[i] = op == SpvOpSRem ? signed_remainder(b, result_type, left.ids[i], other)
                                       : SB_VALUE(b, op, result_type, left.ids[i], other);

@@ -15,7 +15,7 @@ struct emitter {
     const char *unproved;
 };
 
-/* An index that is not constant picks among elements that lie `stride` leaves apart. */
+/* An index that is not constant picks among elements that lie `stride` scalars apart. */
 struct choice {
     const struct choice *outer;
     struct sb_operand index;
@@ -38,50 +38,50 @@ static struct term computed(struct sb_operand operand)
 }
 
 /* 0 if it always is. */
-static uint32_t is_set(struct emitter *e, const struct sb_leaf *leaf)
+static uint32_t is_set(struct emitter *e, const struct sb_scalar_source *scalar)
 {
     struct sb_builder *b = e->a.b;
-    if (!leaf->if_unset)
+    if (!scalar->if_unset)
         return 0;
     uint32_t type = sb_uint_type(b);
-    uint32_t flags = SB_VALUE(b, SpvOpLoad, type, e->view->holders.items[leaf->flag_holder].id);
-    uint32_t flag = SB_VALUE(b, SpvOpBitwiseAnd, type, flags, sb_uint(b, 1U << leaf->flag_bit));
+    uint32_t flags = SB_VALUE(b, SpvOpLoad, type, e->view->holders.items[scalar->flag_holder].id);
+    uint32_t flag = SB_VALUE(b, SpvOpBitwiseAnd, type, flags, sb_uint(b, 1U << scalar->flag_bit));
     return sb_test(b, SpvOpINotEqual, flag, sb_uint(b, 0));
 }
 
-static struct sb_operand read_leaf(struct emitter *e, const struct term *term,
-                                   const struct sb_shape *shape, uint32_t number)
+static struct sb_operand read_scalar(struct emitter *e, const struct term *term,
+                                     const struct sb_value_type *value_type, uint32_t number)
 {
     struct sb_builder *b = e->a.b;
-    const struct sb_leaf *leaf = &term->variable->leaves[number];
-    if (leaf->unavailable || leaf->currency == SB_MAY_BE_STALE)
+    const struct sb_scalar_source *scalar = &term->variable->scalars[number];
+    if (scalar->unavailable || scalar->currency == SB_MAY_BE_STALE)
         return sb_refuse(&e->a, "%s is unavailable: %s", term->variable->name,
-                         leaf->unavailable ? leaf->unavailable : SB_STALE);
-    if (leaf->currency == SB_LIKELY_CURRENT)
+                         scalar->unavailable ? scalar->unavailable : SB_STALE);
+    if (scalar->currency == SB_LIKELY_CURRENT)
         e->unproved = term->variable->name;
-    const struct sb_holder *holder = &e->view->holders.items[leaf->holder];
-    struct sb_leaf_place place = sb_find_leaf(holder->shape, leaf->leaf);
-    const struct sb_shape *stored = place.shape;
-    if (stored->scalar == SB_ADDRESS || shape->scalar == SB_ADDRESS)
+    const struct sb_holder *holder = &e->view->holders.items[scalar->holder];
+    struct sb_scalar_place place = sb_find_scalar(holder->value_type, scalar->scalar);
+    const struct sb_value_type *stored = place.value_type;
+    if (stored->kind == SB_ADDRESS || value_type->kind == SB_ADDRESS)
         return sb_refuse(&e->a, "%s is a pointer, which a condition cannot use",
                          term->variable->name);
 
-    struct sb_number type = {shape->scalar, stored->width > 32 ? 64 : 32, 0};
-    if (sb_is_float(type.scalar))
-        type.scalar = type.width == 64 ? SB_DOUBLE : SB_FLOAT;
-    uint32_t value = sb_load_leaf(b, holder, holder->id, &place);
-    if (shape->scalar == SB_BOOL && stored->scalar != SB_BOOL) {
+    struct sb_number type = {value_type->kind, stored->width > 32 ? 64 : 32, 0};
+    if (sb_is_float(type.kind))
+        type.kind = type.width == 64 ? SB_DOUBLE : SB_FLOAT;
+    uint32_t value = sb_load_scalar(b, holder, holder->id, &place);
+    if (value_type->kind == SB_BOOL && stored->kind != SB_BOOL) {
         uint32_t words[2];
         sb_emit_words(b, stored, value, words);
         value = sb_test(b, SpvOpINotEqual, words[0], sb_uint(b, 0));
     } else if (stored->type != sb_operand_type(b, type)) {
-        SpvOp op = stored->width >= 32          ? SpvOpBitcast
-                   : type.scalar == SB_FLOAT    ? SpvOpFConvert
-                   : shape->scalar == SB_SIGNED ? SpvOpSConvert
-                                                : SpvOpUConvert;
+        SpvOp op = stored->width >= 32             ? SpvOpBitcast
+                   : type.kind == SB_FLOAT         ? SpvOpFConvert
+                   : value_type->kind == SB_SIGNED ? SpvOpSConvert
+                                                   : SpvOpUConvert;
         value = SB_VALUE(b, op, sb_operand_type(b, type), value);
     }
-    return (struct sb_operand){type, .count = 1, .ids = {value}, .valid = is_set(e, leaf)};
+    return (struct sb_operand){type, .count = 1, .ids = {value}, .valid = is_set(e, scalar)};
 }
 
 static uint32_t is_index(struct sb_builder *b, SpvOp op, struct sb_operand index, uint32_t number)
@@ -91,16 +91,16 @@ static uint32_t is_index(struct sb_builder *b, SpvOp op, struct sb_operand index
 }
 
 static struct sb_operand read_chosen(struct emitter *e, const struct term *term,
-                                     const struct sb_shape *shape, uint32_t leaf,
+                                     const struct sb_value_type *value_type, uint32_t scalar,
                                      const struct choice *choice)
 {
     if (!choice)
-        return read_leaf(e, term, shape, leaf);
+        return read_scalar(e, term, value_type, scalar);
     struct sb_builder *b = e->a.b;
-    struct sb_operand result = read_chosen(e, term, shape, leaf, choice->outer);
+    struct sb_operand result = read_chosen(e, term, value_type, scalar, choice->outer);
     for (uint32_t i = 1; i < choice->count && !e->a.fault; i++) {
         struct sb_operand other =
-            read_chosen(e, term, shape, leaf + i * choice->stride, choice->outer);
+            read_chosen(e, term, value_type, scalar + i * choice->stride, choice->outer);
         uint32_t picked = is_index(b, SpvOpIEqual, choice->index, i);
         result.ids[0] = SB_VALUE(b, SpvOpSelect, sb_operand_type(b, result.type), picked,
                                  other.ids[0], result.ids[0]);
@@ -116,15 +116,16 @@ static struct sb_operand read_term(struct emitter *e, struct term term)
 {
     if (!term.variable)
         return term.operand;
-    const struct sb_shape *shape = term.part.shape;
-    const struct sb_shape *scalar = shape->form == SB_FORM_VECTOR ? shape->element : shape;
-    if (scalar->form != SB_FORM_SCALAR || shape->leaves > SB_MAX_COMPONENTS)
+    const struct sb_value_type *value_type = term.part.value_type;
+    const struct sb_value_type *scalar =
+        value_type->form == SB_FORM_VECTOR ? value_type->element : value_type;
+    if (scalar->form != SB_FORM_SCALAR || value_type->scalars > SB_MAX_COMPONENTS)
         return sb_refuse(&e->a, "%s gives a %.80s, and a condition takes only scalars and vectors",
-                         term.variable->name, shape->name);
-    struct sb_operand result = {.count = shape->leaves};
+                         term.variable->name, value_type->name);
+    struct sb_operand result = {.count = value_type->scalars};
     for (uint32_t i = 0; i < result.count; i++) {
         struct sb_operand one =
-            read_chosen(e, &term, scalar, term.part.first_leaf + i, term.choice);
+            read_chosen(e, &term, scalar, term.part.first_scalar + i, term.choice);
         result.type = one.type;
         result.ids[i] = one.ids[0];
         result.valid = sb_both(e->a.b, result.valid, one.valid);
@@ -139,9 +140,9 @@ static struct sb_operand read_term(struct emitter *e, struct term term)
 
 static struct sb_operand read_id(struct emitter *e, const struct sb_invocation_id *id)
 {
-    struct sb_operand result = {{id->scalar, 32, 0}, .count = id->components};
+    struct sb_operand result = {{id->kind, 32, 0}, .count = id->components};
     sb_load_id(e->inputs, id, result.ids);
-    for (uint32_t i = 0; id->scalar == SB_FLOAT && i < result.count; i++)
+    for (uint32_t i = 0; id->kind == SB_FLOAT && i < result.count; i++)
         result.ids[i] =
             SB_VALUE(e->a.b, SpvOpBitcast, sb_operand_type(e->a.b, result.type), result.ids[i]);
     return result;
@@ -153,7 +154,7 @@ static struct term look_up(struct emitter *e, const char *name)
     const struct sb_frame *frame = e->view->frames.items;
     const struct sb_variable *variable = sb_variable_named(frame, name);
     if (variable)
-        return (struct term){variable, .part.shape = variable->shape};
+        return (struct term){variable, .part.value_type = variable->value_type};
     const struct sb_stage *stage = sb_stage(e->inputs->entry->model);
     SB_EACH (id, stage->ids)
         if (strcmp(id->key, name) == 0 || strcmp(id->glsl, name) == 0)
@@ -170,13 +171,13 @@ static struct term look_up(struct emitter *e, const char *name)
 
 static struct term step_into(struct emitter *e, struct term term, uint32_t index)
 {
-    const struct sb_shape *shape = term.part.shape;
-    if (index >= shape->shown)
+    const struct sb_value_type *value_type = term.part.value_type;
+    if (index >= value_type->shown)
         return computed(sb_refuse(&e->a, "a condition reaches only the first %u parts of %.80s",
-                                  shape->shown, shape->name));
-    uint32_t first = term.part.first_leaf;
-    term.part = sb_part(shape, index);
-    term.part.first_leaf += first;
+                                  value_type->shown, value_type->name));
+    uint32_t first = term.part.first_scalar;
+    term.part = sb_part(value_type, index);
+    term.part.first_scalar += first;
     return term;
 }
 
@@ -190,7 +191,7 @@ static uint32_t component(char letter)
 
 static struct term swizzle(struct emitter *e, struct term term, const char *letters)
 {
-    uint32_t length = term.variable ? term.part.shape->length : term.operand.count;
+    uint32_t length = term.variable ? term.part.value_type->length : term.operand.count;
     struct sb_operand result = {0};
     for (uint32_t i = 0; letters[i]; result.count = ++i) {
         uint32_t index = component(letters[i]);
@@ -209,31 +210,31 @@ static struct term swizzle(struct emitter *e, struct term term, const char *lett
 
 static struct term member(struct emitter *e, struct term term, const char *name)
 {
-    const struct sb_shape *shape = term.part.shape;
-    if (term.variable ? shape->form == SB_FORM_VECTOR : term.operand.count > 1)
+    const struct sb_value_type *value_type = term.part.value_type;
+    if (term.variable ? value_type->form == SB_FORM_VECTOR : term.operand.count > 1)
         return swizzle(e, term, name);
-    if (!term.variable || !shape->members)
+    if (!term.variable || !value_type->members)
         return computed(sb_refuse(&e->a, "what stands before .%.80s has no members", name));
     const char *names = "";
-    for (uint32_t i = 0; i < shape->shown; i++) {
-        if (strcmp(shape->members[i].name, name) == 0)
+    for (uint32_t i = 0; i < value_type->shown; i++) {
+        if (strcmp(value_type->members[i].name, name) == 0)
             return step_into(e, term, i);
         if (i < MAX_LISTED_NAMES)
-            names =
-                sb_format(e->a.b->arena, "%s%s%.80s", names, i ? ", " : "", shape->members[i].name);
+            names = sb_format(e->a.b->arena, "%s%s%.80s", names, i ? ", " : "",
+                              value_type->members[i].name);
     }
     return computed(
-        sb_refuse(&e->a, "%.80s has no member %.80s; it has %s", shape->name, name, names));
+        sb_refuse(&e->a, "%.80s has no member %.80s; it has %s", value_type->name, name, names));
 }
 
 static struct term element(struct emitter *e, struct term term, struct sb_operand index)
 {
-    const struct sb_shape *shape = term.part.shape;
-    if (index.count != 1 || (index.type.scalar != SB_SIGNED && index.type.scalar != SB_UNSIGNED))
+    const struct sb_value_type *value_type = term.part.value_type;
+    if (index.count != 1 || (index.type.kind != SB_SIGNED && index.type.kind != SB_UNSIGNED))
         return computed(sb_refuse(&e->a, "an index must be an integer"));
-    if (term.variable ? !shape->element : term.operand.count == 1)
+    if (term.variable ? !value_type->element : term.operand.count == 1)
         return computed(sb_refuse(&e->a, "only an array, a matrix or a vector takes an index"));
-    uint32_t length = term.variable ? shape->length : term.operand.count;
+    uint32_t length = term.variable ? value_type->length : term.operand.count;
     if (index.is_literal && index.type.bits >= length)
         return computed(sb_refuse(&e->a, "the index %lld is not from 0 to %u",
                                   (long long)sb_as_signed(index.type), length - 1));
@@ -243,9 +244,9 @@ static struct term element(struct emitter *e, struct term term, struct sb_operan
     if (!term.variable)
         return computed(
             sb_refuse(&e->a, "only a variable takes an index that is not a plain number"));
-    if (shape->shown < length)
+    if (value_type->shown < length)
         return step_into(e, term, length);
-    struct choice choice = {term.choice, index, length, shape->element->leaves};
+    struct choice choice = {term.choice, index, length, value_type->element->scalars};
     term.choice = sb_copy(e->a.b->arena, &choice, 1, sizeof choice);
     return step_into(e, term, 0);
 }

@@ -94,7 +94,7 @@ static const struct sb_expression *parse_number(struct parser *p)
     char after = p->at[strspn(p->at, DIGITS)];
     if (after && strchr(".eEfF", after)) {
         double value = take_real(p);
-        number.scalar = SB_DOUBLE;
+        number.kind = SB_DOUBLE;
         memcpy(&number.bits, &value, sizeof value);
         p->at += strspn(p->at, "fFhHlL");
     } else {
@@ -105,7 +105,7 @@ static const struct sb_expression *parse_number(struct parser *p)
             return expected(p, "a number that fits in 64 bits");
         p->at = end + strspn(end, "uUlL");
         if (strcspn(end, "uU") < (size_t)(p->at - end) || number.bits > INT64_MAX)
-            number.scalar = SB_UNSIGNED;
+            number.kind = SB_UNSIGNED;
     }
     return make(p, (struct sb_expression){SB_LITERAL, .number = number});
 }

@@ -91,7 +91,7 @@ void sb_load_id(struct sb_entry_inputs *inputs, const struct sb_invocation_id *i
 {
     struct sb_builder *b = inputs->b;
     uint32_t uint_type = sb_uint_type(b);
-    uint32_t scalar = id->scalar == SB_FLOAT ? SB_TYPE(b, SpvOpTypeFloat, 32) : uint_type;
+    uint32_t scalar = id->kind == SB_FLOAT ? SB_TYPE(b, SpvOpTypeFloat, 32) : uint_type;
     uint32_t type = vector_of(b, scalar, id->components);
     uint32_t bits = load_builtin(inputs, id->builtin, &type);
     uint32_t bits_type = vector_of(b, uint_type, id->components);

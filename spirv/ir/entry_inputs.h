@@ -2,8 +2,8 @@
 #ifndef SB_SPIRV_IR_ENTRY_INPUTS_H
 #define SB_SPIRV_IR_ENTRY_INPUTS_H
 
-#include "spirv/ir/builder.h"
 #include "base/memo.h"
+#include "spirv/ir/builder.h"
 #include "spirv/ir/stages.h"
 
 struct sb_entry_inputs {

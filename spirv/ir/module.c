@@ -1,5 +1,6 @@
 #include "spirv/ir/module.h"
 
+#include <spirv/unified1/NonSemanticDebugPrintf.h>
 #include <string.h>
 
 const char *sb_literal_string(const struct sb_inst *inst, size_t index)
@@ -137,4 +138,17 @@ const struct sb_inst *sb_type_of(const struct sb_module *module, uint32_t id)
     if (!inst || inst->op == SpvOpFunction || sb_opcode(inst->op)->shape[0] != 't')
         return NULL;
     return sb_definition(module, inst->words[1]);
+}
+
+bool sb_is_printf_set(const struct sb_import *import)
+{
+    return import->set == SB_SET_NON_SEMANTIC &&
+           strcmp(import->name, "NonSemantic.DebugPrintf") == 0;
+}
+
+bool sb_is_printf(const struct sb_module *module, const struct sb_inst *inst)
+{
+    const struct sb_import *import = sb_import_of(module, inst);
+    return import && sb_is_printf_set(import) &&
+           inst->words[4] == NonSemanticDebugPrintfDebugPrintf;
 }

@@ -40,7 +40,7 @@ static double single(uint32_t bits)
 double sb_as_double(struct sb_number number)
 {
     double value = 0;
-    switch (number.scalar) {
+    switch (number.kind) {
     case SB_HALF:
         return small_float(number.bits, 5, 10, true);
     case SB_FLOAT_E4M3:

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum sb_scalar {
+enum sb_scalar_kind {
     SB_BOOL,
     SB_UNSIGNED,
     SB_SIGNED,
@@ -19,14 +19,14 @@ enum sb_scalar {
 };
 
 struct sb_number {
-    enum sb_scalar scalar;
+    enum sb_scalar_kind kind;
     uint32_t width; /* in bits; those above it mean nothing */
     uint64_t bits;
 };
 
-static inline bool sb_is_float(enum sb_scalar scalar)
+static inline bool sb_is_float(enum sb_scalar_kind kind)
 {
-    return scalar >= SB_FLOAT;
+    return kind >= SB_FLOAT;
 }
 
 uint64_t sb_as_unsigned(struct sb_number number);

@@ -12,7 +12,7 @@ struct sb_invocation_id {
     const char *label; /* in text */
     const char *glsl;  /* a condition takes this name or the key */
     SpvBuiltIn builtin;
-    enum sb_scalar scalar;
+    enum sb_scalar_kind kind;
     uint32_t components;
 };
 

@@ -19,25 +19,25 @@ static const struct sb_inst *skip_to_counted(const struct sb_builder *b, const s
     return inst < end ? inst : NULL;
 }
 
-static const uint32_t *pair_offsets(struct sb_arena *arena, const struct sb_module *twin,
+static const uint32_t *pair_offsets(struct sb_arena *arena, const struct sb_module *debug_module,
                                     const struct sb_module *stripped)
 {
     struct sb_builder from;
     struct sb_builder to;
-    sb_builder_init(&from, arena, twin);
+    sb_builder_init(&from, arena, debug_module);
     sb_builder_init(&to, arena, stripped);
     sb_pass_strip(&from);
     sb_pass_strip(&to);
 
-    uint32_t *offsets = sb_alloc(arena, twin->insts.count, sizeof *offsets);
+    uint32_t *offsets = sb_alloc(arena, debug_module->insts.count, sizeof *offsets);
     const struct sb_inst *partner =
         skip_to_counted(&to, sb_section(stripped, SB_SECTION_FUNCTIONS).items);
-    struct sb_insts functions = sb_section(twin, SB_SECTION_FUNCTIONS);
+    struct sb_insts functions = sb_section(debug_module, SB_SECTION_FUNCTIONS);
     SB_EACH (inst, functions) {
         if (!partner)
             break;
-        /* What only the twin has goes with the next instruction that both have. */
-        offsets[inst - twin->insts.items] = sb_offset(stripped, partner);
+        /* What only the debug module has goes with the next instruction that both have. */
+        offsets[inst - debug_module->insts.items] = sb_offset(stripped, partner);
         if (is_counted(&from, inst))
             partner = skip_to_counted(&to, partner + 1);
     }
@@ -45,28 +45,29 @@ static const uint32_t *pair_offsets(struct sb_arena *arena, const struct sb_modu
 }
 
 struct keeping {
-    struct sb_shader *twin;
+    struct sb_shader *debug_module;
     const char *path;
     const uint32_t *offsets;
 };
 
-static void keep_in_twin(void *context)
+static void keep_in_debug_module(void *context)
 {
     const struct keeping *keeping = context;
-    struct sb_shader *twin = keeping->twin;
-    twin->twin_path = sb_copy_string(&twin->arena, keeping->path);
-    twin->stripped_offsets =
-        sb_copy(&twin->arena, keeping->offsets, twin->module.insts.count, sizeof(uint32_t));
+    struct sb_shader *debug_module = keeping->debug_module;
+    debug_module->debug_module_path = sb_copy_string(&debug_module->arena, keeping->path);
+    debug_module->stripped_offsets = sb_copy(&debug_module->arena, keeping->offsets,
+                                             debug_module->module.insts.count, sizeof(uint32_t));
 }
 
-void sb_adopt_stripped(struct sb_arena *arena, struct sb_shader *twin, const char *path,
+void sb_adopt_stripped(struct sb_arena *arena, struct sb_shader *debug_module, const char *path,
                        struct sb_shader *stripped)
 {
-    struct keeping keeping = {twin, path, pair_offsets(arena, &twin->module, &stripped->module)};
-    if (!sb_arena_run(&twin->arena, keep_in_twin, &keeping))
-        sb_arena_fail(arena, twin->arena.failure);
-    memcpy(twin->hash, stripped->hash, sizeof twin->hash);
-    twin->stripped = stripped;
+    struct keeping keeping = {debug_module, path,
+                              pair_offsets(arena, &debug_module->module, &stripped->module)};
+    if (!sb_arena_run(&debug_module->arena, keep_in_debug_module, &keeping))
+        sb_arena_fail(arena, debug_module->arena.failure);
+    memcpy(debug_module->hash, stripped->hash, sizeof debug_module->hash);
+    debug_module->stripped = stripped;
 }
 
 /* Stripping comes last and on the written words, so that no pass needs to know of it. */
@@ -81,30 +82,31 @@ static struct sb_words strip_again(struct sb_arena *arena, struct sb_words words
     return sb_builder_write(&b);
 }
 
-struct sb_words sb_rewrite_twin(struct sb_arena *arena, const struct sb_shader *twin,
-                                const struct sb_rewrite_options *options)
+struct sb_words sb_rewrite_debug_module(struct sb_arena *arena,
+                                        const struct sb_shader *debug_module,
+                                        const struct sb_rewrite_options *options)
 {
     bool freezes = options->constant != SB_CONSTANT_KEEP &&
-                   sb_has_debug_constant(twin, options->constant_rule);
-    if (!options->inject_twin && !options->probe && !freezes) {
-        /* The twin's names may have shown that an unnamed constant is not ours. */
+                   sb_has_debug_constant(debug_module, options->constant_rule);
+    if (!options->inject_debug_module && !options->plan && !freezes) {
+        /* The debug module's names may have shown that an unnamed constant is not ours. */
         struct sb_rewrite_options own = *options;
         own.constant = SB_CONSTANT_KEEP;
-        return sb_rewrite(arena, twin->stripped, &own);
+        return sb_rewrite(arena, debug_module->stripped, &own);
     }
 
-    struct sb_shader alone = *twin;
+    struct sb_shader alone = *debug_module;
     alone.stripped = NULL;
     struct sb_words words = sb_rewrite(arena, &alone, options);
     if (!words.count) {
-        words.count = words.capacity = twin->module.word_count;
-        words.items = sb_copy(arena, twin->module.words, words.count, sizeof *words.items);
+        words.count = words.capacity = debug_module->module.word_count;
+        words.items = sb_copy(arena, debug_module->module.words, words.count, sizeof *words.items);
     }
-    if (options->inject_twin)
+    if (options->inject_debug_module)
         return words;
     /* Tools below may look for symbols too. */
     struct sb_build_id build = {0};
     if (!options->remove_debug_info)
-        build = sb_build_id_of(&twin->stripped->module);
+        build = sb_build_id_of(&debug_module->stripped->module);
     return strip_again(arena, words, build);
 }

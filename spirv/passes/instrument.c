@@ -1,18 +1,18 @@
 /* A site becomes one call, so no block is split and no phi needs repair. */
-#include "spirv/expr/condition.h"
 #include "spirv/emit/pause.h"
-#include "spirv/variables/loads.h"
-#include "spirv/passes/passes.h"
 #include "spirv/emit/slots.h"
 #include "spirv/emit/transport.h"
+#include "spirv/expr/condition.h"
+#include "spirv/passes/passes.h"
+#include "spirv/variables/loads.h"
 
 struct pass {
     struct sb_builder *b;
-    const struct sb_probe *probe;
+    const struct sb_plan *plan;
     struct sb_entry_inputs inputs;
     struct sb_transport transport;
     struct sb_slot_passing passing;
-    struct sb_hold hold; /* zeroed unless the probe is steered */
+    struct sb_pause_code pause_code; /* zeroed unless the plan is steered */
 };
 
 static void record_slot(struct pass *pass, const struct sb_open_record *record,
@@ -25,40 +25,42 @@ static void record_slot(struct pass *pass, const struct sb_open_record *record,
         sb_store_word(&pass->transport, record, slot->word, id);
         return;
     }
-    for (uint32_t leaf = 0; leaf < holder->shape->leaves; leaf++) {
-        struct sb_leaf_place place = sb_find_leaf(holder->shape, leaf);
-        if (!place.shape->words || (holder->readable && !holder->readable[leaf]))
+    for (uint32_t scalar = 0; scalar < holder->value_type->scalars; scalar++) {
+        struct sb_scalar_place place = sb_find_scalar(holder->value_type, scalar);
+        if (!place.value_type->words || (holder->readable && !holder->readable[scalar]))
             continue;
         uint32_t words[2] = {0};
-        sb_emit_words(pass->b, place.shape, sb_load_leaf(pass->b, holder, id, &place), words);
-        for (uint32_t i = 0; i < place.shape->words; i++)
+        sb_emit_words(pass->b, place.value_type, sb_load_scalar(pass->b, holder, id, &place),
+                      words);
+        for (uint32_t i = 0; i < place.value_type->words; i++)
             sb_store_word(&pass->transport, record, slot->word + place.word + i, words[i]);
     }
 }
 
-static bool has_condition(const struct sb_probed_site *site)
+static bool has_condition(const struct sb_planned_site *site)
 {
     return site->breakpoint && site->breakpoint->condition;
 }
 
 /* Opens an `if` on the switch that can turn the site off. 0 if it has none. */
-static uint32_t if_switched_on(struct pass *pass, const struct sb_probed_site *site)
+static uint32_t if_switched_on(struct pass *pass, const struct sb_planned_site *site)
 {
     struct sb_builder *b = pass->b;
-    bool is_gated = site->kind == SB_SITE_BREAK && pass->probe->steering.gates_breaks;
-    if (!pass->hold.board || !(is_gated || site->breakpoint))
+    bool is_gated = site->kind == SB_SITE_BREAK && pass->plan->control.gates_breaks;
+    if (!pass->pause_code.control_block || !(is_gated || site->breakpoint))
         return 0;
-    uint32_t word =
-        sb_read_switch(b, pass->hold.board,
-                       is_gated ? SB_SWITCH_ENABLED : SB_SWITCH_MUTED + site->breakpoint_number);
+    uint32_t word = sb_read_control_word(b, pass->pause_code.control_block,
+                                         is_gated ? SB_CONTROL_ENABLED
+                                                  : SB_CONTROL_MUTED + site->breakpoint_number);
     return sb_if(b, sb_test(b, is_gated ? SpvOpINotEqual : SpvOpIEqual, word, sb_uint(b, 0)));
 }
 
-static void emit_hit(struct pass *pass, const struct sb_probed_site *site, const uint32_t *ids)
+static void emit_hit(struct pass *pass, const struct sb_planned_site *site, const uint32_t *ids)
 {
     struct sb_builder *b = pass->b;
-    uint32_t pause =
-        pass->hold.board && site->kind != SB_SITE_PRINTF ? sb_emit_claim(&pass->hold, site) : 0;
+    uint32_t pause = pass->pause_code.control_block && site->kind != SB_SITE_PRINTF
+                         ? sb_emit_claim(&pass->pause_code, site)
+                         : 0;
     if (site->channel.slots) {
         struct sb_open_record record = sb_begin_record(&pass->transport, site, pause);
         for (size_t i = 0; i < site->callee.slots.count; i++)
@@ -73,11 +75,11 @@ static void emit_hit(struct pass *pass, const struct sb_probed_site *site, const
     uint32_t counted = sb_if(b, sb_test(b, SpvOpIEqual, pause, sb_uint(b, 0)));
     sb_emit_count(&pass->transport, site);
     sb_end_if(b, counted);
-    sb_emit_wait(&pass->hold, site, pause);
+    sb_emit_wait(&pass->pause_code, site, pause);
 }
 
 /* Emits `void site([bool condition,] slots...)`. */
-static uint32_t emit_site_function(struct pass *pass, const struct sb_probed_site *site)
+static uint32_t emit_site_function(struct pass *pass, const struct sb_planned_site *site)
 {
     struct sb_builder *b = pass->b;
     struct sb_words parameters = {0};
@@ -89,7 +91,7 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_probed_sit
 
     uint32_t fires = has_condition(site) ? parameters.items[0] : 0;
     /* A helper invocation is no hit, and the results of its atomics are undefined. */
-    if (pass->probe->entry->model == SpvExecutionModelFragment) {
+    if (pass->plan->entry->model == SpvExecutionModelFragment) {
         uint32_t is_real =
             SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), sb_load_is_helper(&pass->inputs));
         fires = fires ? sb_test(b, SpvOpLogicalAnd, fires, is_real) : is_real;
@@ -107,7 +109,7 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_probed_sit
     return function;
 }
 
-static void instrument_site(struct pass *pass, const struct sb_probed_site *site)
+static void instrument_site(struct pass *pass, const struct sb_planned_site *site)
 {
     struct sb_builder *b = pass->b;
     struct sb_words operands = {0};
@@ -143,25 +145,26 @@ static void remove_printf(struct sb_builder *b)
     }
 }
 
-struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_probe *probe,
-                                        uint32_t scope, const struct sb_switchboard *board)
+struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_plan *plan,
+                                        uint32_t scope,
+                                        const struct sb_control_block *control_block)
 {
-    struct pass pass = {b, probe, .inputs = {.b = b, .entry = probe->entry},
-                        .passing = {b, .stacks = probe->stacks}};
-    sb_transport_init(&pass.transport, &pass.inputs, probe, scope);
-    if (probe->steering.is_on)
-        pass.hold = sb_declare_hold(&pass.transport, &pass.inputs, board);
+    struct pass pass = {b, plan, .inputs = {.b = b, .entry = plan->entry},
+                        .passing = {b, .stacks = plan->stacks}};
+    sb_transport_init(&pass.transport, &pass.inputs, plan, scope);
+    if (plan->control.is_on)
+        pass.pause_code = sb_declare_pause_code(&pass.transport, &pass.inputs, control_block);
     sb_pass_slots_down(&pass.passing);
-    sb_pass_set_flags(&pass.inputs, probe->flags);
-    if (probe->takes_printf)
+    sb_pass_set_flags(&pass.inputs, plan->flags);
+    if (plan->takes_printf)
         remove_printf(b);
-    SB_EACH (site, probe->sites)
+    SB_EACH (site, plan->sites)
         instrument_site(&pass, site);
-    sb_pass_weigh_branches(b, probe);
-    sb_pass_keep_unrolling(b, probe);
+    sb_pass_weigh_branches(b, plan);
+    sb_pass_keep_unrolling(b, plan);
     sb_finish_entry_point(&pass.inputs);
-    if (probe->depth_test == SB_DEPTH_MADE_EARLY)
-        SB_DECLARE(b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode, probe->entry->function,
+    if (plan->depth_test == SB_DEPTH_MADE_EARLY)
+        SB_DECLARE(b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode, plan->entry->function,
                    SpvExecutionModeEarlyFragmentTests);
 
     return pass.transport.pushed;

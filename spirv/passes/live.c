@@ -1,5 +1,5 @@
 /* Each instruction that uses IsDebuggingEnabled, or a constant derived from it, gets its own read
- * of the switchboard. The constants themselves stay, for the places that need one. */
+ * of the control block. The constants themselves stay, for the places that need one. */
 #include "spirv/analysis/live_uses.h"
 #include "spirv/ir/operands.h"
 #include "spirv/passes/passes.h"
@@ -9,7 +9,7 @@
 
 struct pass {
     struct sb_builder *b;
-    const struct sb_switchboard *board;
+    const struct sb_control_block *control_block;
     struct sb_live_constants live;
     const struct sb_constants *when_off;
     const struct sb_inst **block_ends; /* by label: its merge instruction, or else its last */
@@ -22,7 +22,7 @@ struct pass {
 static uint32_t emit_read(struct pass *pass, uint32_t type)
 {
     struct sb_builder *b = pass->b;
-    uint32_t word = sb_read_switch(b, pass->board, SB_SWITCH_ENABLED);
+    uint32_t word = sb_read_control_word(b, pass->control_block, SB_CONTROL_ENABLED);
     if (sb_definition_as(b->module, type, SpvOpTypeBool))
         return SB_VALUE(b, SpvOpINotEqual, type, word, sb_uint(b, 0));
     return type == sb_uint_type(b) ? word : SB_VALUE(b, SpvOpBitcast, type, word);
@@ -174,14 +174,14 @@ static void find_block_ends(struct pass *pass, struct sb_insts functions)
     }
 }
 
-const char *sb_pass_live(struct sb_builder *b, const struct sb_switchboard *board,
+const char *sb_pass_live(struct sb_builder *b, const struct sb_control_block *control_block,
                          struct sb_words roots)
 {
     const struct sb_module *module = b->module;
     const struct sb_shader bare = {.module = *module};
     struct pass pass = {
         b,
-        board,
+        control_block,
         sb_find_live_constants(b->arena, module, roots),
         sb_evaluate_constants(b->arena, &bare, (struct sb_specialization){0},
                               (struct sb_constant_rule){0}),

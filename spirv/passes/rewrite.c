@@ -1,12 +1,13 @@
 #include "spirv/passes/rewrite.h"
 
 #include "spirv/ir/addresses.h"
-#include "spirv/passes/passes.h"
 #include "spirv/passes/debug_module.h"
+#include "spirv/passes/passes.h"
 
 static struct sb_words make_live(struct sb_arena *arena, const struct sb_shader *shader,
                                  const struct sb_rewrite_options *options,
-                                 const struct sb_switchboard *board, struct sb_words words)
+                                 const struct sb_control_block *control_block,
+                                 struct sb_words words)
 {
     struct sb_words roots = {0};
     SB_EACH (constant, shader->spec_constants)
@@ -15,7 +16,7 @@ static struct sb_words make_live(struct sb_arena *arena, const struct sb_shader 
     struct sb_module module = sb_reparse(arena, words);
     struct sb_builder b;
     sb_builder_init(&b, arena, &module);
-    const char *static_use = sb_pass_live(&b, board, roots);
+    const char *static_use = sb_pass_live(&b, control_block, roots);
     if (options->static_use)
         *options->static_use = static_use;
     return sb_builder_write(&b);
@@ -25,27 +26,27 @@ struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shade
                            const struct sb_rewrite_options *options)
 {
     if (shader->stripped)
-        return sb_rewrite_twin(arena, shader, options);
+        return sb_rewrite_debug_module(arena, shader, options);
     struct sb_builder b;
     sb_builder_init(&b, arena, &shader->module);
-    if (options->probe)
-        b.bound += options->probe->flags->words;
+    if (options->plan)
+        b.bound += options->plan->flags->words;
     if (options->constant != SB_CONSTANT_KEEP)
         sb_pass_freeze_constant(&b, shader, options->constant_rule,
                                 options->constant == SB_CONSTANT_TRUE);
     if (options->remove_debug_info)
         sb_pass_remove_debug_info(&b);
-    if (options->remove_breaks || options->probe)
+    if (options->remove_breaks || options->plan)
         sb_pass_remove_breaks(&b);
     struct sb_push_block pushed = {0};
-    struct sb_switchboard board = {0};
-    const struct sb_probe *probe = options->probe;
-    if (probe) {
+    struct sb_control_block control_block = {0};
+    const struct sb_plan *plan = options->plan;
+    if (plan) {
         uint32_t scope = sb_use_addresses(&b, options->forbid_device_scope);
-        if (probe->steering.is_on)
-            board = sb_declare_switchboard(&b, &probe->steering, scope);
-        if (probe->sites.count)
-            pushed = sb_pass_instrument(&b, probe, scope, &board);
+        if (plan->control.is_on)
+            control_block = sb_declare_control_block(&b, &plan->control, scope);
+        if (plan->sites.count)
+            pushed = sb_pass_instrument(&b, plan, scope, &control_block);
         sb_pass_remove_lines_outside_blocks(&b);
     }
     if (b.changed && shader->findings.seen[SB_RULE_STRAY_RESET])
@@ -55,6 +56,6 @@ struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shade
     struct sb_words words = b.changed ? sb_builder_write(&b) : (struct sb_words){0};
     if (pushed.variable)
         sb_switch_push_block(&pushed, &shader->module, words);
-    return probe && probe->steering.is_live ? make_live(arena, shader, options, &board, words)
-                                            : words;
+    return plan && plan->control.is_live ? make_live(arena, shader, options, &control_block, words)
+                                         : words;
 }

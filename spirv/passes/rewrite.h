@@ -16,9 +16,10 @@ struct sb_rewrite_options {
     struct sb_constant_rule constant_rule;
     bool remove_breaks;
     bool remove_debug_info;
-    bool inject_twin; /* a debug twin keeps its debug info, unless remove_debug_info is set */
+    bool inject_debug_module; /* a debug module keeps its debug info, unless remove_debug_info is
+                                 set */
     /* Instrument this entry point's sites, and drop the other entry points and their breaks. */
-    const struct sb_probe *probe;
+    const struct sb_plan *plan;
     bool forbid_device_scope; /* the device has vulkanMemoryModel without its DeviceScope */
     const char **static_use;  /* if not NULL, it gets what sb_pass_live returns */
 };

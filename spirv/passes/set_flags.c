@@ -2,7 +2,7 @@
  */
 #include "spirv/passes/passes.h"
 
-/* The leaves that one store writes. With an index that is not constant, `first` is only known when
+/* The scalars that one store writes. With an index that is not constant, `first` is only known when
  * the shader runs: it is then an id. */
 struct stored {
     uint32_t offset, count;
@@ -19,23 +19,23 @@ static uint32_t choose(struct sb_builder *b, uint32_t condition, uint32_t yes, u
     return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), condition, yes, no);
 }
 
-static void add_index(struct sb_builder *b, struct stored *stored, const struct sb_shape *shape,
-                      uint32_t index)
+static void add_index(struct sb_builder *b, struct stored *stored,
+                      const struct sb_value_type *value_type, uint32_t index)
 {
     const struct sb_inst *type = sb_type_of(b->module, index);
     if (type->id != sb_uint_type(b))
         index = SB_VALUE(b, type->words[2] == 32 ? SpvOpBitcast : SpvOpUConvert, sb_uint_type(b),
                          index);
-    uint32_t fits = sb_test(b, SpvOpULessThan, index, sb_uint(b, shape->shown));
-    uint32_t leaves = compute(b, SpvOpIMul, index, sb_uint(b, shape->element->leaves));
+    uint32_t fits = sb_test(b, SpvOpULessThan, index, sb_uint(b, value_type->shown));
+    uint32_t scalars = compute(b, SpvOpIMul, index, sb_uint(b, value_type->element->scalars));
     stored->is_in_range =
         stored->first ? sb_test(b, SpvOpLogicalAnd, stored->is_in_range, fits) : fits;
-    stored->first = stored->first ? compute(b, SpvOpIAdd, stored->first, leaves) : leaves;
+    stored->first = stored->first ? compute(b, SpvOpIAdd, stored->first, scalars) : scalars;
 }
 
-/* No leaves if it writes none that has a flag. */
+/* No scalars if it writes none that has a flag. */
 static struct stored follow(struct sb_builder *b, const struct sb_flow *flow,
-                            const struct sb_shape *shape, uint32_t pointer)
+                            const struct sb_value_type *value_type, uint32_t pointer)
 {
     struct sb_path path = sb_path_of(b->module, pointer);
     struct stored stored = {0};
@@ -43,21 +43,21 @@ static struct stored follow(struct sb_builder *b, const struct sb_flow *flow,
         uint32_t index = 0;
         if (!sb_constant_value(flow->constants, path.indexes[i], &index)) {
             const struct sb_inst *type = sb_type_of(b->module, path.indexes[i]);
-            if (!shape->element || !type || type->op != SpvOpTypeInt)
+            if (!value_type->element || !type || type->op != SpvOpTypeInt)
                 return (struct stored){0};
-            add_index(b, &stored, shape, path.indexes[i]);
+            add_index(b, &stored, value_type, path.indexes[i]);
         }
-        if (index >= shape->shown)
+        if (index >= value_type->shown)
             return (struct stored){0};
-        struct sb_part part = sb_part(shape, index);
-        stored.offset += part.first_leaf;
-        shape = part.shape;
+        struct sb_part part = sb_part(value_type, index);
+        stored.offset += part.first_scalar;
+        value_type = part.value_type;
     }
-    stored.count = shape->leaves;
+    stored.count = value_type->scalars;
     return stored;
 }
 
-/* The bits of a word that stand for the leaves below `end`. `base` is the leaf of its bit 0. */
+/* The bits of a word that stand for the scalars below `end`. `base` is the scalar of its bit 0. */
 static uint32_t bits_below(uint32_t end, uint32_t base)
 {
     return end <= base                       ? 0
@@ -99,7 +99,7 @@ static void set_at_stores(struct sb_builder *b, const struct sb_flow *flow,
         if (!sb_writes_through(b->module, access))
             continue;
         sb_insert_after(b, access->inst);
-        struct stored stored = follow(b, flow, variable->shape, access->pointer);
+        struct stored stored = follow(b, flow, variable->value_type, access->pointer);
         for (uint32_t word = 0; stored.count && word < variable->words; word++) {
             uint32_t bits = emit_bits(b, stored, word * SB_FLAGS_PER_WORD);
             if (!bits)

@@ -1,7 +1,7 @@
+#include "spirv/passes/strip.h"
 #include "spirv/check/check.h"
 #include "spirv/ir/operands.h"
 #include "spirv/passes/passes.h"
-#include "spirv/passes/strip.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #ifndef SB_SPIRV_PASSES_STRIP_H
 #define SB_SPIRV_PASSES_STRIP_H
 
+#include "spirv/analysis/shader.h"
 #include "spirv/debuginfo/build_id.h"
 #include "spirv/ir/builder.h"
-#include "spirv/analysis/shader.h"
 
 /* Removes debug info, names, lines, and the declarations that nothing else needs. Ids stay, and so
  * do the other non-semantic sets, such as DebugBreak and DebugPrintf with its formats. */

@@ -82,13 +82,13 @@ static void mark_loops(struct sb_builder *b, const struct pass *pass,
     }
 }
 
-void sb_pass_keep_unrolling(struct sb_builder *b, const struct sb_probe *probe)
+void sb_pass_keep_unrolling(struct sb_builder *b, const struct sb_plan *plan)
 {
     const struct sb_module *module = b->module;
-    struct pass pass = {probe->stacks->flow,
+    struct pass pass = {plan->stacks->flow,
                         sb_alloc(b->arena, module->insts.count, sizeof *pass.sites),
                         sb_alloc(b->arena, module->id_count, sizeof *pass.functions)};
-    SB_EACH (site, probe->sites)
+    SB_EACH (site, plan->sites)
         pass.sites[site->inst - module->insts.items]++;
     uint32_t copies = 0;
     for (size_t i = pass.flow->sorted.count; i > 0; i--) {

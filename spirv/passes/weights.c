@@ -4,11 +4,11 @@
 
 #define UNWEIGHTED_BRANCH_WORDS 4
 
-static const bool *find_cold_blocks(struct sb_builder *b, const struct sb_probe *probe)
+static const bool *find_cold_blocks(struct sb_builder *b, const struct sb_plan *plan)
 {
     const struct sb_module *module = b->module;
     bool *is_break = sb_alloc(b->arena, module->id_count, sizeof *is_break);
-    SB_EACH (site, probe->sites)
+    SB_EACH (site, plan->sites)
         if (site->kind == SB_SITE_BREAK)
             is_break[site->inst->id] = true;
     bool *is_cold = sb_alloc(b->arena, module->id_count, sizeof *is_cold);
@@ -21,9 +21,9 @@ static const bool *find_cold_blocks(struct sb_builder *b, const struct sb_probe 
     return is_cold;
 }
 
-void sb_pass_weigh_branches(struct sb_builder *b, const struct sb_probe *probe)
+void sb_pass_weigh_branches(struct sb_builder *b, const struct sb_plan *plan)
 {
-    const bool *is_cold = find_cold_blocks(b, probe);
+    const bool *is_cold = find_cold_blocks(b, plan);
     SB_EACH (inst, b->module->insts) {
         if (inst->op != SpvOpBranchConditional || inst->length != UNWEIGHTED_BRANCH_WORDS ||
             inst[-1].op != SpvOpSelectionMerge)

@@ -2,9 +2,8 @@
 #ifndef SB_SPIRV_SITES_BREAKPOINTS_H
 #define SB_SPIRV_SITES_BREAKPOINTS_H
 
+#include "spirv/abi/control_block.h"
 #include "spirv/analysis/flow.h"
-
-#define SB_MAX_BREAKPOINTS 256
 
 struct sb_breakpoint {
     const char *text; /* as the user wrote it */

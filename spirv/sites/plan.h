@@ -2,14 +2,14 @@
 #ifndef SB_SPIRV_SITES_PLAN_H
 #define SB_SPIRV_SITES_PLAN_H
 
-#include "spirv/sites/breakpoints.h"
 #include "spirv/abi/context.h"
-#include "spirv/analysis/early_depth.h"
 #include "spirv/abi/stack.h"
+#include "spirv/analysis/early_depth.h"
 #include "spirv/ir/stages.h"
+#include "spirv/sites/breakpoints.h"
 
 #define SB_MAX_SHOWN_ELEMENTS 32
-#define SB_MAX_SHOWN_LEAVES 256
+#define SB_MAX_SHOWN_SCALARS 256
 #define SB_MAX_PRINTF_LINES 1048576
 
 enum sb_site_kind {
@@ -18,7 +18,7 @@ enum sb_site_kind {
     SB_SITE_PRINTF,
 };
 
-struct sb_probed_site {
+struct sb_planned_site {
     enum sb_site_kind kind;
     const struct sb_inst *inst; /* the site itself, or what a breakpoint stands before */
     const struct sb_inst *code; /* of a breakpoint: the first instruction of its line */
@@ -38,20 +38,20 @@ struct sb_breakpoint_note {
     const char *message; /* NULL if there is nothing to say */
 };
 
-/* Zeroed unless the shader obeys the switchboard. The options set only the flags. */
-struct sb_steering_plan {
+/* Zeroed unless the shader obeys the control block. The options set only the flags. */
+struct sb_control_plan {
     bool is_on;
-    bool is_live;       /* IsDebuggingEnabled is read from it; such a probe may have no sites */
+    bool is_live;       /* IsDebuggingEnabled is read from it; such a plan may have no sites */
     bool gates_breaks;  /* a DebugBreak counts only while that is true */
     bool anchors_reads; /* a barrier with each, for a compiler that drops loops with no effect */
     uint32_t address_spec_ids[2];
-    struct sb_channel held; /* one slot, of the longest record; see hold.h */
-    uint32_t epochs;        /* where each site has a word for the last epoch in which it paused */
+    struct sb_channel paused; /* one slot, of the longest record; see hold.h */
+    uint32_t epochs;          /* where each site has a word for the last epoch in which it paused */
 };
 
-struct sb_probe_options {
+struct sb_plan_options {
     const char *obstacle;       /* if there is one, the sites are only listed */
-    const char *write_obstacle; /* the same, but only to a probe that has sites */
+    const char *write_obstacle; /* the same, but only to a plan that has sites */
     bool breaks, prints, locals;
     bool may_test_early; /* see early_depth.h */
     bool has_ballots;    /* the device has subgroup ballots in this stage */
@@ -60,7 +60,7 @@ struct sb_probe_options {
     struct sb_breakpoints breakpoints;
     struct sb_specialization specialization;
     struct sb_constant_rule constant_rule;
-    struct sb_steering_plan steering;
+    struct sb_control_plan control;
 };
 
 /* Zeroed unless hits are counted by command. Offsets into contexts are in words. */
@@ -68,53 +68,53 @@ struct sb_command_counting {
     uint32_t push_offset; /* in bytes: where the address of the command's context is */
     uint32_t push_block;  /* the application's variable, or 0 */
     uint32_t first_word;  /* of this stage's counters in a command's context */
-    uint32_t own_word;    /* likewise in the probe's own rings */
+    uint32_t own_word;    /* likewise in the plan's own rings */
     uint32_t samples;     /* the slots of a break that one command may take */
 };
 
-struct sb_probe {
+struct sb_plan {
     struct sb_arena arena; /* owns the rest, which also points into the shader and breakpoints */
     const struct sb_entry_point *entry;
     const struct sb_stage *stage;
-    SB_ARRAY(struct sb_probed_site) sites;
+    SB_ARRAY(struct sb_planned_site) sites;
     SB_ARRAY(struct sb_breakpoint_note) notes;
     const char *obstacle; /* why it cannot be instrumented, or NULL */
     bool takes_printf, has_ballots, avoids_loops;
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;
     struct sb_command_counting by_command;
-    struct sb_steering_plan steering;
+    struct sb_control_plan control;
     uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
     /* These two only while the scratch arena lasts. */
     struct sb_stacks *stacks;
     struct sb_set_flags *flags;
 };
 
-/* A job of `scratch`, which must last until the module is rewritten. `probe` starts zeroed, and the
+/* A job of `scratch`, which must last until the module is rewritten. `plan` starts zeroed, and the
  * caller frees its arena even if the job fails. */
-void sb_plan_probe(struct sb_arena *scratch, const struct sb_shader *shader,
-                   const struct sb_entry_point *entry, const struct sb_probe_options *options,
-                   struct sb_probe *probe);
+void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
+                  const struct sb_entry_point *entry, const struct sb_plan_options *options,
+                  struct sb_plan *plan);
 
-static inline bool sb_has_work(const struct sb_probe *probe)
+static inline bool sb_has_work(const struct sb_plan *plan)
 {
-    return probe->sites.count || probe->steering.is_live;
+    return plan->sites.count || plan->control.is_live;
 }
 
 /* These two frame the sites' channels in a layout. */
-struct sb_context_layout sb_start_probe_layout(const struct sb_probe *probe);
-void sb_finish_probe_layout(struct sb_probe *probe);
+struct sb_context_layout sb_start_plan_layout(const struct sb_plan *plan);
+void sb_finish_plan_layout(struct sb_plan *plan);
 
 /* Changes a plan that has sites and no obstacle, so that hits are counted in the context whose
  * address is pushed at `push_offset`. Otherwise it changes nothing, and returns why (a static
  * text). The scratch arena must still last. */
-const char *sb_count_by_command(struct sb_probe *probe, uint32_t push_offset, uint32_t first_word);
+const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint32_t first_word);
 
 /* A payload is the invocation's ids, a printed line's sequence number, then the callee's words. */
-static inline uint32_t sb_payload_words(const struct sb_probe *probe,
-                                        const struct sb_probed_site *site)
+static inline uint32_t sb_payload_words(const struct sb_plan *plan,
+                                        const struct sb_planned_site *site)
 {
-    return sb_invocation_words(probe->stage) + (site->kind == SB_SITE_PRINTF) + site->callee.words;
+    return sb_invocation_words(plan->stage) + (site->kind == SB_SITE_PRINTF) + site->callee.words;
 }
 
 #endif

@@ -1,13 +1,13 @@
-/* Turns a probe's plan into one that counts hits for each command; see enum sb_command_word. */
-#include "spirv/sites/plan.h"
+/* Turns a plan into one that counts hits for each command; see enum sb_command_word. */
 #include "spirv/abi/push_block.h"
+#include "spirv/sites/plan.h"
 
 /* How many commands get their samples of a break between two reads, if the ring stays this small.
  * Further commands still get their exact counts. */
 #define SAMPLED_COMMANDS 32
 #define MAX_RING_BYTES ((size_t)64 << 10)
 
-static uint32_t slots_for(const struct sb_probed_site *site)
+static uint32_t slots_for(const struct sb_planned_site *site)
 {
     const struct sb_channel *channel = &site->channel;
     if (site->kind == SB_SITE_PRINTF || !channel->slots)
@@ -20,35 +20,35 @@ static uint32_t slots_for(const struct sb_probed_site *site)
     return channel->slots * (commands ? (uint32_t)commands : 1);
 }
 
-static struct sb_channel add_channel(struct sb_context_layout *layout, const struct sb_probe *probe,
-                                     const struct sb_probed_site *site)
+static struct sb_channel add_channel(struct sb_context_layout *layout, const struct sb_plan *plan,
+                                     const struct sb_planned_site *site)
 {
-    return sb_add_channel(layout, slots_for(site),
-                          sb_payload_words(probe, site) + SB_ADDRESS_WORDS);
+    return sb_add_channel(layout, slots_for(site), sb_payload_words(plan, site) + SB_ADDRESS_WORDS);
 }
 
-const char *sb_count_by_command(struct sb_probe *probe, uint32_t push_offset, uint32_t first_word)
+const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint32_t first_word)
 {
-    struct sb_command_counting plan = {push_offset, .first_word = first_word};
-    const char *obstacle = sb_find_push_block(probe->stacks->flow, push_offset, &plan.push_block);
+    struct sb_command_counting counting = {push_offset, .first_word = first_word};
+    const char *obstacle =
+        sb_find_push_block(plan->stacks->flow, push_offset, &counting.push_block);
     if (obstacle)
         return obstacle;
-    uint64_t counter_words = probe->sites.count * SB_COMMAND_WORDS;
-    struct sb_context_layout trial = sb_start_probe_layout(probe);
-    SB_EACH (site, probe->sites)
-        add_channel(&trial, probe, site);
+    uint64_t counter_words = plan->sites.count * SB_COMMAND_WORDS;
+    struct sb_context_layout trial = sb_start_plan_layout(plan);
+    SB_EACH (site, plan->sites)
+        add_channel(&trial, plan, site);
     if ((trial.ring_words + counter_words) * sizeof(uint32_t) > SB_MAX_CONTEXT_BYTES)
         return "a shader's records would take more than 64 MiB";
 
-    probe->layout = sb_start_probe_layout(probe);
-    SB_EACH (site, probe->sites) {
+    plan->layout = sb_start_plan_layout(plan);
+    SB_EACH (site, plan->sites) {
         if (site->kind != SB_SITE_PRINTF)
-            plan.samples = site->channel.slots;
-        site->channel = add_channel(&probe->layout, probe, site);
+            counting.samples = site->channel.slots;
+        site->channel = add_channel(&plan->layout, plan, site);
     }
-    sb_finish_probe_layout(probe);
-    plan.own_word = (uint32_t)probe->layout.ring_words;
-    probe->layout.ring_words += counter_words;
-    probe->by_command = plan;
+    sb_finish_plan_layout(plan);
+    counting.own_word = (uint32_t)plan->layout.ring_words;
+    plan->layout.ring_words += counter_words;
+    plan->by_command = counting;
     return NULL;
 }

@@ -1,4 +1,5 @@
-/* Matches the leaves of a variable with those of what holds it, and refuses what is not certain. */
+/* Matches the scalars of a variable with those of what holds it, and refuses what is not certain.
+ */
 #include "spirv/analysis/undefined.h"
 #include "spirv/variables/viewer.h"
 
@@ -6,16 +7,17 @@ struct binding {
     struct sb_viewer *viewer;
     struct sb_variable *variable;
     const struct sb_holder *holder;
-    struct sb_leaves wanted;
+    struct sb_scalar_range wanted;
 };
 
 struct sb_variable sb_new_variable(struct sb_viewer *viewer, const char *name,
-                                   const struct sb_shape *shape, const char *reason)
+                                   const struct sb_value_type *value_type, const char *reason)
 {
-    struct sb_leaf *leaves = sb_alloc(viewer->lasting, shape->leaves, sizeof *leaves);
-    for (uint32_t i = 0; i < shape->leaves; i++)
-        leaves[i].unavailable = reason;
-    return (struct sb_variable){name, shape, leaves};
+    struct sb_scalar_source *scalars =
+        sb_alloc(viewer->lasting, value_type->scalars, sizeof *scalars);
+    for (uint32_t i = 0; i < value_type->scalars; i++)
+        scalars[i].unavailable = reason;
+    return (struct sb_variable){name, value_type, scalars};
 }
 
 /* The other members of a block of inputs may need capabilities that the shader lacks. */
@@ -49,7 +51,7 @@ bool sb_describe_holder(struct sb_viewer *viewer, uint32_t id, struct sb_holder 
         if (holder->is_global && !sb_accesses_of(viewer->flow, id).count)
             return false;
     }
-    holder->shape = sb_stored_shape(&viewer->shapes, stored);
+    holder->value_type = sb_stored_value_type(&viewer->value_types, stored);
     return true;
 }
 
@@ -65,58 +67,59 @@ static uint32_t holder_index(struct sb_viewer *viewer, const struct sb_holder *h
 }
 
 static const char *why_not_current(struct sb_viewer *viewer, const struct sb_holder *holder,
-                                   uint32_t leaf)
+                                   uint32_t scalar)
 {
     const struct sb_inst *inst = sb_definition(viewer->module, holder->id);
     if (!holder->is_global && (sb_function_at(viewer->flow, inst) != viewer->function ||
                                (inst->op != SpvOpFunctionParameter &&
                                 !sb_precedes(viewer->flow->dominators, inst, viewer->before))))
         return "it is not computed on every path to here";
-    if (holder->readable && !holder->readable[leaf])
+    if (holder->readable && !holder->readable[scalar])
         return "the shader never reads it";
     if (holder->storage != SpvStorageClassMax)
-        return sb_why_unset(&viewer->assignments, inst, leaf, viewer->before);
+        return sb_why_unset(&viewer->assignments, inst, scalar, viewer->before);
     uint32_t undefined = viewer->undefined[holder->id];
-    struct sb_leaf_place place = sb_find_leaf(holder->shape, leaf);
+    struct sb_scalar_place place = sb_find_scalar(holder->value_type, scalar);
     if (undefined & sb_part_bit(place.indexes[0]))
         return "it may be unset or optimized out";
-    return place.shape->only_stored ? "the shader can only store its type" : NULL;
+    return place.value_type->only_stored ? "the shader can only store its type" : NULL;
 }
 
-static struct sb_leaf held_leaf(struct sb_viewer *viewer, const struct sb_holder *holder,
-                                uint32_t number)
+static struct sb_scalar_source held_scalar(struct sb_viewer *viewer, const struct sb_holder *holder,
+                                           uint32_t number)
 {
-    static const struct sb_shape word = {SB_FORM_SCALAR, .leaves = 1, .words = 1};
-    struct sb_leaf leaf = {why_not_current(viewer, holder, number), .leaf = number};
+    static const struct sb_value_type word = {SB_FORM_SCALAR, .scalars = 1, .words = 1};
+    struct sb_scalar_source scalar = {why_not_current(viewer, holder, number), .scalar = number};
     struct sb_set_flag flag = {0};
-    if (leaf.unavailable == sb_may_be_unset && !holder->has_no_start) {
-        struct sb_leaf_place place = sb_find_leaf(holder->shape, number);
+    if (scalar.unavailable == sb_may_be_unset && !holder->has_no_start) {
+        struct sb_scalar_place place = sb_find_scalar(holder->value_type, number);
         flag = sb_set_flag_of(viewer->flags, sb_definition(viewer->module, holder->id), &place);
     }
     if (flag.word) {
-        struct sb_holder flags = {flag.word, .shape = &word, .storage = SpvStorageClassPrivate,
+        struct sb_holder flags = {flag.word, .value_type = &word, .storage = SpvStorageClassPrivate,
                                   .is_global = true, .is_flags = true};
-        leaf = (struct sb_leaf){.leaf = number,
-                                .if_unset = flag.if_clear,
-                                .flag_bit = flag.bit,
-                                .flag_holder = holder_index(viewer, &flags)};
+        scalar = (struct sb_scalar_source){.scalar = number,
+                                           .if_unset = flag.if_clear,
+                                           .flag_bit = flag.bit,
+                                           .flag_holder = holder_index(viewer, &flags)};
     }
-    if (!leaf.unavailable)
-        leaf.holder = holder_index(viewer, holder);
-    return leaf;
+    if (!scalar.unavailable)
+        scalar.holder = holder_index(viewer, holder);
+    return scalar;
 }
 
-static bool scalars_match(const struct sb_shape *described, const struct sb_shape *stored)
+static bool scalars_match(const struct sb_value_type *described, const struct sb_value_type *stored)
 {
-    if (described->scalar == SB_BOOL) /* in a buffer it is an integer */
-        return !sb_is_float(stored->scalar) && stored->scalar != SB_ADDRESS;
-    if (stored->scalar == SB_BOOL || sb_is_float(described->scalar) != sb_is_float(stored->scalar))
+    if (described->kind == SB_BOOL) /* in a buffer it is an integer */
+        return !sb_is_float(stored->kind) && stored->kind != SB_ADDRESS;
+    if (stored->kind == SB_BOOL || sb_is_float(described->kind) != sb_is_float(stored->kind))
         return false;
     /* HLSL's minimum precisions are stored in 32 bits. */
     return described->width == stored->width || (described->width == 16 && stored->width == 32);
 }
 
-static bool shapes_match(const struct sb_shape *described, const struct sb_shape *stored)
+static bool value_types_match(const struct sb_value_type *described,
+                              const struct sb_value_type *stored)
 {
     if (described->form == SB_FORM_OPAQUE || stored->form == SB_FORM_OPAQUE)
         return true;
@@ -128,51 +131,52 @@ static bool shapes_match(const struct sb_shape *described, const struct sb_shape
 
 static void refuse(const struct binding *binding, struct sb_part to, const char *reason)
 {
-    struct sb_leaves leaves = sb_leaves_of(to);
-    for (uint32_t leaf = leaves.first; leaf < leaves.end; leaf++)
-        if (leaf >= binding->wanted.first && leaf < binding->wanted.end)
-            binding->variable->leaves[leaf].unavailable = reason;
+    struct sb_scalar_range scalars = sb_scalars_of(to);
+    for (uint32_t scalar = scalars.first; scalar < scalars.end; scalar++)
+        if (scalar >= binding->wanted.first && scalar < binding->wanted.end)
+            binding->variable->scalars[scalar].unavailable = reason;
 }
 
 static void bind(const struct binding *binding, struct sb_part to, struct sb_part from)
 {
-    if (to.first_leaf >= binding->wanted.end || sb_leaves_of(to).end <= binding->wanted.first ||
-        to.shape->form == SB_FORM_OPAQUE)
+    if (to.first_scalar >= binding->wanted.end || sb_scalars_of(to).end <= binding->wanted.first ||
+        to.value_type->form == SB_FORM_OPAQUE)
         return;
-    if (!from.shape) {
+    if (!from.value_type) {
         refuse(binding, to, "it lies past the limit on a variable's size");
-    } else if (!shapes_match(to.shape, from.shape)) {
+    } else if (!value_types_match(to.value_type, from.value_type)) {
         refuse(binding, to, SB_MISMATCH);
-    } else if (from.shape->form == SB_FORM_OPAQUE) {
-        refuse(binding, to, from.shape->reason ? from.shape->reason : "it is stored as a handle");
-    } else if (to.shape->form == SB_FORM_SCALAR) {
-        binding->variable->leaves[to.first_leaf] =
-            held_leaf(binding->viewer, binding->holder, from.first_leaf);
+    } else if (from.value_type->form == SB_FORM_OPAQUE) {
+        refuse(binding, to,
+               from.value_type->reason ? from.value_type->reason : "it is stored as a handle");
+    } else if (to.value_type->form == SB_FORM_SCALAR) {
+        binding->variable->scalars[to.first_scalar] =
+            held_scalar(binding->viewer, binding->holder, from.first_scalar);
     } else {
-        for (uint32_t i = 0; i < to.shape->shown; i++) {
-            struct sb_part inner_to = sb_part(to.shape, i);
+        for (uint32_t i = 0; i < to.value_type->shown; i++) {
+            struct sb_part inner_to = sb_part(to.value_type, i);
             struct sb_part inner_from = {0};
-            if (i < from.shape->shown)
-                inner_from = sb_part(from.shape, i);
-            inner_to.first_leaf += to.first_leaf;
-            inner_from.first_leaf += from.first_leaf;
+            if (i < from.value_type->shown)
+                inner_from = sb_part(from.value_type, i);
+            inner_to.first_scalar += to.first_scalar;
+            inner_from.first_scalar += from.first_scalar;
             bind(binding, inner_to, inner_from);
         }
     }
 }
 
 void sb_bind(struct sb_viewer *viewer, struct sb_variable *variable, struct sb_part to,
-             const struct sb_holder *holder, struct sb_part from, struct sb_leaves wanted)
+             const struct sb_holder *holder, struct sb_part from, struct sb_scalar_range wanted)
 {
     bind(&(struct binding){viewer, variable, holder, wanted}, to, from);
 }
 
 struct sb_variable sb_held_variable(struct sb_viewer *viewer, const char *name,
-                                    const struct sb_shape *shape, const struct sb_holder *holder,
-                                    struct sb_part from)
+                                    const struct sb_value_type *value_type,
+                                    const struct sb_holder *holder, struct sb_part from)
 {
-    struct sb_variable variable = sb_new_variable(viewer, name, shape, SB_MISMATCH);
-    sb_bind(viewer, &variable, (struct sb_part){.shape = shape}, holder, from,
-            (struct sb_leaves){0, shape->leaves});
+    struct sb_variable variable = sb_new_variable(viewer, name, value_type, SB_MISMATCH);
+    sb_bind(viewer, &variable, (struct sb_part){.value_type = value_type}, holder, from,
+            (struct sb_scalar_range){0, value_type->scalars});
     return variable;
 }

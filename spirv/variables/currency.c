@@ -11,7 +11,7 @@ struct question {
     struct sb_viewer *viewer;
     struct sb_track *track;
     const struct sb_write *last;
-    uint32_t leaf;
+    uint32_t scalar;
 };
 
 static bool loop_lies_between(struct sb_flow *flow, const struct sb_inst *earlier,
@@ -33,7 +33,7 @@ static size_t values_on_line(const struct question *q, uint32_t line)
     size_t count = 0;
     q->viewer->flow->steps += q->track->history.writes.count;
     SB_EACH (write, q->track->history.writes)
-        count += write->meaning && sb_covers(write->leaves, q->leaf) &&
+        count += write->meaning && sb_covers(write->scalars, q->scalar) &&
                  sb_line_at(q->viewer->flow, write->inst) == line;
     return count;
 }
@@ -62,8 +62,8 @@ static enum agreement compare_with_source(const struct question *q, const struct
         size_t possible = 0;
         for (; next < source->list.count && source->list.items[next].line == at; next++) {
             const struct sb_mention *mention = &source->list.items[next];
-            sure += mention->writes && sb_covers(mention->leaves, q->leaf);
-            possible += mention->may_write && sb_covers(mention->leaves, q->leaf);
+            sure += mention->writes && sb_covers(mention->scalars, q->scalar);
+            possible += mention->may_write && sb_covers(mention->scalars, q->scalar);
         }
         size_t found = possible && at >= from && at <= to ? values_on_line(q, at) : possible;
         if (found < sure)
@@ -79,19 +79,19 @@ static bool is_written_in_parts(const struct question *q)
 {
     const struct sb_mentions *source = sb_mentions_of(q->viewer, q->track);
     SB_EACH (mention, source->list)
-        if (mention->may_write && sb_covers(mention->leaves, q->leaf) &&
-            (mention->is_partial || mention->leaves.first > q->last->leaves.first ||
-             mention->leaves.end < q->last->leaves.end))
+        if (mention->may_write && sb_covers(mention->scalars, q->scalar) &&
+            (mention->is_partial || mention->scalars.first > q->last->scalars.first ||
+             mention->scalars.end < q->last->scalars.end))
             return true;
     return false;
 }
 
-static bool needs_leaf(const struct question *q, const struct sb_inst *user)
+static bool needs_scalar(const struct question *q, const struct sb_inst *user)
 {
     const struct sb_inst *type = sb_type_of(q->viewer->module, sb_debug_operand(q->last->inst, 1));
     if (user->op == SpvOpCompositeExtract && type && type->op == SpvOpTypeVector)
-        return sb_word(user, 4) == q->leaf - q->last->leaves.first;
-    return user->op == SpvOpStore || q->last->leaves.end - q->last->leaves.first == 1;
+        return sb_word(user, 4) == q->scalar - q->last->scalars.first;
+    return user->op == SpvOpStore || q->last->scalars.end - q->last->scalars.first == 1;
 }
 
 static bool is_read_on(const struct question *q, uint32_t line)
@@ -99,7 +99,7 @@ static bool is_read_on(const struct question *q, uint32_t line)
     const struct sb_mentions *source = sb_mentions_of(q->viewer, q->track);
     q->viewer->flow->steps += source->list.count;
     SB_EACH (mention, source->list)
-        if (mention->line == line && mention->reads && sb_covers(mention->leaves, q->leaf))
+        if (mention->line == line && mention->reads && sb_covers(mention->scalars, q->scalar))
             return true;
     return false;
 }
@@ -115,11 +115,11 @@ static bool is_read_later(const struct question *q)
         const struct sb_inst *user = *each;
         uint32_t line = sb_line_at(flow, user);
         if (flow->steps++ > SB_MAX_STEPS || user->op == SpvOpPhi ||
-            sb_copy_at(flow, user) != q->track->copy || (is_in_parts && !needs_leaf(q, user)) ||
+            sb_copy_at(flow, user) != q->track->copy || (is_in_parts && !needs_scalar(q, user)) ||
             (user != viewer->before && !sb_precedes(flow->dominators, viewer->before, user)) ||
             !is_read_on(q, line))
             continue;
-        struct sb_reaching there = sb_reaching(flow, &q->track->history, q->leaf, user);
+        struct sb_reaching there = sb_reaching(flow, &q->track->history, q->scalar, user);
         if (there.write == q->last && !there.several && !there.missing &&
             compare_with_source(q, user, line) == AGREES)
             return true;
@@ -130,7 +130,7 @@ static bool is_read_later(const struct question *q)
 static bool has_home(const struct question *q)
 {
     SB_EACH (home, q->track->homes)
-        if (sb_covers(sb_leaves_of(home->part), q->leaf))
+        if (sb_covers(sb_scalars_of(home->part), q->scalar))
             return true;
     return false;
 }
@@ -145,9 +145,9 @@ static bool is_assigned_on_one_line(const struct question *q)
 }
 
 enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track,
-                                const struct sb_write *last, uint32_t leaf, uint32_t line)
+                                const struct sb_write *last, uint32_t scalar, uint32_t line)
 {
-    const struct question q = {viewer, track, last, leaf};
+    const struct question q = {viewer, track, last, scalar};
     enum sb_retention retention = viewer->evidence->retention;
     if (has_home(&q))
         return SB_PROVED_CURRENT;

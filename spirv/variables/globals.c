@@ -7,13 +7,13 @@ struct global {
     const struct sb_inst *described; /* its DebugGlobalVariable, or NULL */
     const char *name;                /* NULL for a block whose members stand alone */
     struct sb_holder holder;
-    const struct sb_shape *shape;
+    const struct sb_value_type *value_type;
 };
 
-/* The leaves of one global that one function uses. */
+/* The scalars of one global that one function uses. */
 struct use {
     const struct global *global;
-    bool *leaves;
+    bool *scalars;
 };
 
 struct uses {
@@ -27,15 +27,15 @@ static struct uses *uses_in(struct sb_viewer *viewer, uint32_t function, uint32_
 }
 
 static const bool *note_use(struct sb_viewer *viewer, struct uses *uses,
-                            const struct global *global, struct sb_leaves leaves)
+                            const struct global *global, struct sb_scalar_range scalars)
 {
     if (!uses->count || uses->items[uses->count - 1].global != global)
         SB_PUSH(viewer->scratch, *uses,
-                (struct use){
-                    global, sb_alloc(viewer->scratch, global->holder.shape->leaves, sizeof(bool))});
-    bool *used = uses->items[uses->count - 1].leaves;
-    for (uint32_t leaf = leaves.first; leaf < leaves.end; leaf++)
-        used[leaf] = true;
+                (struct use){global, sb_alloc(viewer->scratch, global->holder.value_type->scalars,
+                                              sizeof(bool))});
+    bool *used = uses->items[uses->count - 1].scalars;
+    for (uint32_t scalar = scalars.first; scalar < scalars.end; scalar++)
+        used[scalar] = true;
     return used;
 }
 
@@ -47,9 +47,9 @@ static void note_accesses(struct sb_viewer *viewer, struct global *global)
         struct sb_path path = sb_path_of(viewer->module, access->pointer);
         /* An application sets whole members, whichever of their parts the shader reads. */
         uint32_t followed = 0;
-        struct sb_leaves leaves =
-            sb_leaves_of(sb_follow_path(viewer->flow->constants, global->holder.shape, path.indexes,
-                                        path.depth > 0, &followed));
+        struct sb_scalar_range scalars =
+            sb_scalars_of(sb_follow_path(viewer->flow->constants, global->holder.value_type,
+                                         path.indexes, path.depth > 0, &followed));
         const struct sb_function *function = sb_function_at(viewer->flow, access->inst);
         const struct sb_inst *scope = sb_cursor_at(viewer->flow, access->inst)->scope;
         const struct sb_inst *inlined =
@@ -57,13 +57,13 @@ static void note_accesses(struct sb_viewer *viewer, struct global *global)
                 ? sb_debug_function_of(viewer->module, sb_debug_operand(scope, 0))
                 : NULL;
         note_use(viewer, uses_in(viewer, function->inst->id, inlined ? inlined->id : 0), global,
-                 leaves);
-        used = note_use(viewer, uses_in(viewer, ANY_FUNCTION, 0), global, leaves);
+                 scalars);
+        used = note_use(viewer, uses_in(viewer, ANY_FUNCTION, 0), global, scalars);
     }
     /* The application need not have pushed a constant that the shader never reads. */
     if (global->holder.storage == SpvStorageClassPushConstant)
         global->holder.readable =
-            sb_copy(viewer->lasting, used, global->holder.shape->leaves, sizeof *used);
+            sb_copy(viewer->lasting, used, global->holder.value_type->scalars, sizeof *used);
 }
 
 void sb_index_globals(struct sb_viewer *viewer)
@@ -80,17 +80,17 @@ void sb_index_globals(struct sb_viewer *viewer)
         if (!sb_describe_holder(viewer, *id, &global->holder) ||
             global->holder.storage == SpvStorageClassInput)
             continue;
-        const struct sb_shape *stored = global->shape = global->holder.shape;
+        const struct sb_value_type *stored = global->value_type = global->holder.value_type;
         global->name = sb_name(module, *id);
         if (global->described) {
             const char *name = sb_debug_string(module, global->described, 0);
             global->name = name && *name ? name : global->name;
-            global->shape = sb_described_shape(
-                &viewer->shapes, sb_debug_operand(global->described, 1), stored->type);
+            global->value_type = sb_described_value_type(
+                &viewer->value_types, sb_debug_operand(global->described, 1), stored->type);
         }
         bool is_block = global->holder.storage == SpvStorageClassPushConstant &&
-                        global->shape->members && stored->members &&
-                        global->shape->length == stored->length &&
+                        global->value_type->members && stored->members &&
+                        global->value_type->length == stored->length &&
                         (global->described || sb_name(module, stored->type));
         if (global->name || is_block)
             note_accesses(viewer, global);
@@ -113,8 +113,8 @@ static void add_part(struct sb_viewer *viewer, struct sb_frame *frame, const str
 {
     if (sb_has_room_for(frame, shown.name))
         SB_PUSH(viewer->lasting, frame->variables,
-                sb_held_variable(viewer, name_beside_locals(viewer, frame, shown.name), shown.shape,
-                                 &global->holder, stored));
+                sb_held_variable(viewer, name_beside_locals(viewer, frame, shown.name),
+                                 shown.value_type, &global->holder, stored));
 }
 
 static const struct uses *uses_seen(struct sb_viewer *viewer, struct sb_activation activation)
@@ -140,12 +140,13 @@ void sb_add_globals(struct sb_viewer *viewer, struct sb_frame *frame,
     const struct uses *uses = uses_seen(viewer, activation);
     SB_EACH (use, *uses) {
         const struct global *global = use->global;
-        const struct sb_shape *stored = global->holder.shape;
-        const struct sb_part whole = {global->name, .shape = global->shape};
+        const struct sb_value_type *stored = global->holder.value_type;
+        const struct sb_part whole = {global->name, .value_type = global->value_type};
         if (global->name)
-            add_part(viewer, frame, global, whole, (struct sb_part){.shape = stored});
-        for (uint32_t i = 0; !global->name && i < global->shape->shown && i < stored->shown; i++)
-            if (use->leaves[stored->members[i].first_leaf])
-                add_part(viewer, frame, global, global->shape->members[i], stored->members[i]);
+            add_part(viewer, frame, global, whole, (struct sb_part){.value_type = stored});
+        for (uint32_t i = 0; !global->name && i < global->value_type->shown && i < stored->shown;
+             i++)
+            if (use->scalars[stored->members[i].first_scalar])
+                add_part(viewer, frame, global, global->value_type->members[i], stored->members[i]);
     }
 }

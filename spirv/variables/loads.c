@@ -1,11 +1,11 @@
 #include "spirv/variables/loads.h"
 
-uint32_t sb_load_leaf(struct sb_builder *b, const struct sb_holder *holder, uint32_t id,
-                      const struct sb_leaf_place *place)
+uint32_t sb_load_scalar(struct sb_builder *b, const struct sb_holder *holder, uint32_t id,
+                        const struct sb_scalar_place *place)
 {
-    uint32_t type = place->shape->type;
+    uint32_t type = place->value_type->type;
     bool is_value = holder->storage == SpvStorageClassMax;
-    uint32_t operands[1 + SB_MAX_SHAPE_DEPTH] = {id};
+    uint32_t operands[1 + SB_MAX_VALUE_TYPE_DEPTH] = {id};
     for (uint32_t i = 0; i < place->depth; i++)
         operands[1 + i] = is_value ? place->indexes[i] : sb_uint(b, place->indexes[i]);
     if (is_value)
@@ -17,11 +17,11 @@ uint32_t sb_load_leaf(struct sb_builder *b, const struct sb_holder *holder, uint
     return SB_VALUE(b, SpvOpLoad, type, id);
 }
 
-void sb_emit_words(struct sb_builder *b, const struct sb_shape *stored, uint32_t value,
+void sb_emit_words(struct sb_builder *b, const struct sb_value_type *stored, uint32_t value,
                    uint32_t words[2])
 {
     uint32_t uint_type = sb_uint_type(b);
-    if (stored->scalar == SB_BOOL) {
+    if (stored->kind == SB_BOOL) {
         words[0] = SB_VALUE(b, SpvOpSelect, uint_type, value, sb_uint(b, 1), sb_uint(b, 0));
         return;
     }
@@ -32,7 +32,7 @@ void sb_emit_words(struct sb_builder *b, const struct sb_shape *stored, uint32_t
         return;
     }
     SpvOp op = SpvOpBitcast;
-    if (stored->width < 32 && !sb_is_float(stored->scalar)) {
+    if (stored->width < 32 && !sb_is_float(stored->kind)) {
         op = SpvOpUConvert;
     } else if (stored->only_stored) {
         value = SB_VALUE(b, SpvOpFConvert, SB_TYPE(b, SpvOpTypeFloat, 32), value);

@@ -228,9 +228,9 @@ static void add_named(struct sb_viewer *viewer, struct sb_frame *frame, const st
         return;
     struct sb_variable variable =
         namesake && (!uses.count || uses.items[uses.count - 1].inst < viewer->before)
-            ? sb_new_variable(viewer, name, holder.shape, "several variables have this name")
-            : sb_held_variable(viewer, name, holder.shape, &holder,
-                               (struct sb_part){.shape = holder.shape});
+            ? sb_new_variable(viewer, name, holder.value_type, "several variables have this name")
+            : sb_held_variable(viewer, name, holder.value_type, &holder,
+                               (struct sb_part){.value_type = holder.value_type});
     if (namesake)
         *namesake = variable;
     else

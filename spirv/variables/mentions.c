@@ -118,36 +118,39 @@ static bool writes_arguments(struct sb_source_scan *scan, const struct sb_token 
 
 /* The part that a member's name or a plain index chooses, or UINT32_MAX. Optimizers describe a
  * vector as a whole. */
-static uint32_t chosen_part(const struct sb_shape *shape, const struct sb_token *opener)
+static uint32_t chosen_part(const struct sb_value_type *value_type, const struct sb_token *opener)
 {
-    for (uint32_t i = 0; shape->members && sb_token_is(opener, ".") && i < shape->shown; i++)
-        if (sb_token_is(opener + 1, shape->members[i].name))
+    for (uint32_t i = 0; value_type->members && sb_token_is(opener, ".") && i < value_type->shown;
+         i++)
+        if (sb_token_is(opener + 1, value_type->members[i].name))
             return i;
-    bool is_plain = shape->form == SB_FORM_ARRAY && opener->bracket == opener + 2 &&
+    bool is_plain = value_type->form == SB_FORM_ARRAY && opener->bracket == opener + 2 &&
                     opener[1].length < 9 &&
                     strspn(opener[1].text, "0123456789") == opener[1].length;
     return is_plain ? (uint32_t)strtoul(opener[1].text, NULL, 0) : UINT32_MAX;
 }
 
 /* Steps over members and indexes, and returns the token after them. */
-static const struct sb_token *follow(const struct sb_token *name, const struct sb_shape *shape,
+static const struct sb_token *follow(const struct sb_token *name,
+                                     const struct sb_value_type *value_type,
                                      struct sb_mention *mention)
 {
     const struct sb_token *next = name + 1;
-    struct sb_leaves *leaves = &mention->leaves;
-    *leaves = (struct sb_leaves){0, shape->leaves};
+    struct sb_scalar_range *scalars = &mention->scalars;
+    *scalars = (struct sb_scalar_range){0, value_type->scalars};
     while ((sb_token_is(next, ".") && next[1].length) ||
            (sb_token_is(next, "[") && next->bracket)) {
-        uint32_t index = shape ? chosen_part(shape, next) : UINT32_MAX;
-        struct sb_part part =
-            shape && index < shape->shown ? sb_part(shape, index) : (struct sb_part){0};
-        shape = part.shape;
-        if (shape)
-            *leaves = (struct sb_leaves){leaves->first + part.first_leaf,
-                                         leaves->first + part.first_leaf + shape->leaves};
+        uint32_t index = value_type ? chosen_part(value_type, next) : UINT32_MAX;
+        struct sb_part part = value_type && index < value_type->shown ? sb_part(value_type, index)
+                                                                      : (struct sb_part){0};
+        value_type = part.value_type;
+        if (value_type)
+            *scalars =
+                (struct sb_scalar_range){scalars->first + part.first_scalar,
+                                         scalars->first + part.first_scalar + value_type->scalars};
         next = sb_token_is(next, ".") ? next + 2 : next->bracket + 1;
     }
-    mention->is_partial = !shape;
+    mention->is_partial = !value_type;
     return next;
 }
 
@@ -159,11 +162,11 @@ static bool may_be_operator(const struct sb_token *token)
 }
 
 static struct sb_mention read_mention(struct sb_source_scan *scan, const struct sb_token *name,
-                                      const struct sb_shape *shape, bool is_declaration)
+                                      const struct sb_value_type *value_type, bool is_declaration)
 {
     struct sb_mention mention = {.line = name->line};
     const struct sb_token *before = name - 1;
-    const struct sb_token *after = follow(name, shape, &mention);
+    const struct sb_token *after = follow(name, value_type, &mention);
     /* A method may change its object. */
     bool is_passed = sb_token_is(after, "(")
                          ? !sb_token_is(after - 1, "length")
@@ -255,7 +258,7 @@ static bool is_whole_scope(const struct sb_token *declaration, const struct sb_t
 }
 
 struct sb_mentions sb_find_mentions(struct sb_source_scan *scan, const char *file, uint32_t line,
-                                    const char *name, const struct sb_shape *shape)
+                                    const char *name, const struct sb_value_type *value_type)
 {
     const struct sb_token *declaration = find_declaration(scan, file, line, name);
     const struct sb_token *end = declaration ? find_scope_end(declaration) : NULL;
@@ -268,7 +271,7 @@ struct sb_mentions sb_find_mentions(struct sb_source_scan *scan, const char *fil
         mentions.known = !sb_token_is(token, "include") || !token->in_directive;
         if (sb_token_is(token, name) && !sb_token_is(token - 1, "."))
             SB_PUSH(scan->arena, mentions.list,
-                    read_mention(scan, token, shape, token == declaration));
+                    read_mention(scan, token, value_type, token == declaration));
     }
     return mentions;
 }

@@ -9,8 +9,8 @@
 
 struct sb_mention {
     uint32_t line;
-    struct sb_leaves leaves;
-    bool is_partial; /* it names only some of those leaves */
+    struct sb_scalar_range scalars;
+    bool is_partial; /* it names only some of those scalars */
     bool reads, may_write, writes;
 };
 
@@ -26,6 +26,6 @@ struct sb_source_scan *sb_scan_sources(struct sb_arena *arena, const struct sb_m
                                        const struct sb_sources *sources);
 /* From the variable's declaration on that line to the end of its scope. */
 struct sb_mentions sb_find_mentions(struct sb_source_scan *scan, const char *file, uint32_t line,
-                                    const char *name, const struct sb_shape *shape);
+                                    const char *name, const struct sb_value_type *value_type);
 
 #endif

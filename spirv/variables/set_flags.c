@@ -5,11 +5,11 @@
 /* Each may take a register. */
 #define MAX_WORDS 256
 
-struct sb_set_flags *sb_new_set_flags(struct sb_flow *flow, struct sb_shape_limits limits)
+struct sb_set_flags *sb_new_set_flags(struct sb_flow *flow, struct sb_value_type_limits limits)
 {
     struct sb_set_flags *flags = sb_alloc(flow->arena, 1, sizeof *flags);
-    *flags = (struct sb_set_flags){flow, .shapes = {flow->arena, flow->arena, flow->module,
-                                                    flow->constants, .limits = limits}};
+    *flags = (struct sb_set_flags){flow, .value_types = {flow->arena, flow->arena, flow->module,
+                                                         flow->constants, .limits = limits}};
     return flags;
 }
 
@@ -31,32 +31,32 @@ static const struct sb_flagged_variable *variable_of(struct sb_set_flags *flags,
     if (variable->root)
         return variable;
     if (!flags->variables.count)
-        sb_shapes_init(&flags->shapes);
-    const struct sb_shape *shape =
-        sb_stored_shape(&flags->shapes, sb_type_of(flow->module, root->id)->words[3]);
-    uint32_t words = (shape->leaves + SB_FLAGS_PER_WORD - 1) / SB_FLAGS_PER_WORD;
+        sb_value_types_init(&flags->value_types);
+    const struct sb_value_type *value_type =
+        sb_stored_value_type(&flags->value_types, sb_type_of(flow->module, root->id)->words[3]);
+    uint32_t words = (value_type->scalars + SB_FLAGS_PER_WORD - 1) / SB_FLAGS_PER_WORD;
     uint32_t first_id = flow->module->bound + flags->words;
     if (flags->words + words > MAX_WORDS || first_id + words >= SB_MAX_ID_BOUND)
         words = 0;
-    *variable =
-        (struct sb_flagged_variable){root, shape, first_id, words, sees_all_writes(flow, root)};
+    *variable = (struct sb_flagged_variable){root, value_type, first_id, words,
+                                             sees_all_writes(flow, root)};
     flags->words += words;
     SB_PUSH(flow->arena, flags->variables, variable);
     return variable;
 }
 
 struct sb_set_flag sb_set_flag_of(struct sb_set_flags *flags, const struct sb_inst *root,
-                                  const struct sb_leaf_place *leaf)
+                                  const struct sb_scalar_place *scalar)
 {
     const struct sb_flagged_variable *variable = variable_of(flags, root);
-    const struct sb_shape *shape = variable->shape;
+    const struct sb_value_type *value_type = variable->value_type;
     uint32_t number = 0;
-    for (uint32_t i = 0; i < leaf->depth; i++) {
-        if (leaf->indexes[i] >= shape->shown)
+    for (uint32_t i = 0; i < scalar->depth; i++) {
+        if (scalar->indexes[i] >= value_type->shown)
             return (struct sb_set_flag){0};
-        struct sb_part part = sb_part(shape, leaf->indexes[i]);
-        number += part.first_leaf;
-        shape = part.shape;
+        struct sb_part part = sb_part(value_type, scalar->indexes[i]);
+        number += part.first_scalar;
+        value_type = part.value_type;
     }
     return (struct sb_set_flag){
         variable->words ? variable->first_id + number / SB_FLAGS_PER_WORD : 0,

@@ -1,4 +1,4 @@
-/* Follows DebugDeclare and DebugValue to where each leaf of a local variable is at a point. */
+/* Follows DebugDeclare and DebugValue to where each scalar of a local variable is at a point. */
 #include "spirv/analysis/loops.h"
 #include "spirv/variables/viewer.h"
 
@@ -189,20 +189,21 @@ static const char *find_holder(struct sb_viewer *viewer, const struct sb_inst *e
         location->holder.storage == SpvStorageClassPushConstant)
         return "it is in memory that the layer does not read";
     uint32_t followed = 0;
-    location->from = sb_follow_path(viewer->flow->constants, location->holder.shape, path.indexes,
-                                    path.depth, &followed);
-    return location->from.shape && followed < path.depth ? "its place is not constant" : NULL;
+    location->from = sb_follow_path(viewer->flow->constants, location->holder.value_type,
+                                    path.indexes, path.depth, &followed);
+    return location->from.value_type && followed < path.depth ? "its place is not constant" : NULL;
 }
 
 /* An index past the type's end is wrong, but one past what is shown only leaves nothing to do. */
-static bool is_in_range(const struct sb_constants *constants, const struct sb_shape *shape,
-                        const uint32_t *indexes, uint32_t depth)
+static bool is_in_range(const struct sb_constants *constants,
+                        const struct sb_value_type *value_type, const uint32_t *indexes,
+                        uint32_t depth)
 {
     uint32_t index = 0;
     for (uint32_t i = 0; i < depth && sb_constant_value(constants, indexes[i], &index); i++) {
-        if (index >= shape->shown)
-            return index < shape->length;
-        shape = sb_part(shape, index).shape;
+        if (index >= value_type->shown)
+            return index < value_type->length;
+        value_type = sb_part(value_type, index).value_type;
     }
     return true;
 }
@@ -213,11 +214,11 @@ static struct location locate(struct sb_viewer *viewer, const struct sb_track *t
     const struct sb_constants *constants = viewer->flow->constants;
     uint32_t depth = event->length > FIRST_INDEX ? event->length - FIRST_INDEX : 0;
     const uint32_t *indexes = event->words + event->length - depth;
-    struct location location = {SB_MISMATCH, .to.shape = track->shape};
-    if (!is_in_range(constants, track->shape, indexes, depth))
+    struct location location = {SB_MISMATCH, .to.value_type = track->value_type};
+    if (!is_in_range(constants, track->value_type, indexes, depth))
         return location;
     uint32_t followed = 0;
-    location.to = sb_follow_path(constants, track->shape, indexes, depth, &followed);
+    location.to = sb_follow_path(constants, track->value_type, indexes, depth, &followed);
     location.unavailable = followed < depth ? "it was set at an index that is not constant"
                                             : find_holder(viewer, event, &location);
     return location;
@@ -241,9 +242,9 @@ static void add_home(struct sb_viewer *viewer, struct sb_track *track, const str
                      struct sb_part part, struct sb_memo *seen)
 {
     struct sb_home home = sb_home_of(viewer, event);
-    bool *is_added = home.variable
-                         ? SB_MEMO(viewer->scratch, seen, bool, home.variable->id, part.first_leaf)
-                         : NULL;
+    bool *is_added =
+        home.variable ? SB_MEMO(viewer->scratch, seen, bool, home.variable->id, part.first_scalar)
+                      : NULL;
     if (!home.variable || *is_added)
         return;
     *is_added = true;
@@ -252,33 +253,34 @@ static void add_home(struct sb_viewer *viewer, struct sb_track *track, const str
     struct sb_accesses accesses = sb_accesses_of(viewer->flow, home.variable->id);
     SB_EACH (access, accesses)
         SB_PUSH(viewer->scratch, track->history.writes,
-                (struct sb_write){access->inst, sb_leaves_of(part), 0});
+                (struct sb_write){access->inst, sb_scalars_of(part), 0});
 }
 
 static void build_history(struct sb_viewer *viewer, struct sb_track *track)
 {
     uint32_t type = stored_type(viewer, track);
-    track->shape = sb_described_shape(&viewer->shapes, sb_debug_operand(track->local, 1), type);
+    track->value_type =
+        sb_described_value_type(&viewer->value_types, sb_debug_operand(track->local, 1), type);
     /* glslang describes an array that is a `const in` parameter by its element. */
     if (sb_debug_operand(track->local, SB_ARG_NUMBER) &&
         sb_definition_as(viewer->module, type, SpvOpTypeArray) &&
-        track->shape->form != SB_FORM_ARRAY)
-        track->shape = sb_stored_shape(&viewer->shapes, type);
-    track->history.leaves = track->shape->leaves;
+        track->value_type->form != SB_FORM_ARRAY)
+        track->value_type = sb_stored_value_type(&viewer->value_types, type);
+    track->history.scalars = track->value_type->scalars;
     struct sb_memo seen = {0};
     SB_EACH (event, track->events) {
         struct location location = locate(viewer, track, *event);
         /* Instructions with the same id name the same place, and the rest each stand alone. */
         uint32_t meaning = location.unavailable ? (*event)->id : sb_debug_operand(*event, 1);
-        struct sb_write write = {*event, sb_leaves_of(location.to), meaning};
-        if (!location.to.shape)
+        struct sb_write write = {*event, sb_scalars_of(location.to), meaning};
+        if (!location.to.value_type)
             continue;
         SB_PUSH(viewer->scratch, track->history.writes, write);
         add_home(viewer, track, *event, location.to, &seen);
     }
     SB_EACH (stray, track->strays)
         SB_PUSH(viewer->scratch, track->history.writes,
-                (struct sb_write){*stray, {0, track->shape->leaves}, 0});
+                (struct sb_write){*stray, {0, track->value_type->scalars}, 0});
 }
 
 const struct sb_mentions *sb_mentions_of(struct sb_viewer *viewer, struct sb_track *track)
@@ -286,7 +288,7 @@ const struct sb_mentions *sb_mentions_of(struct sb_viewer *viewer, struct sb_tra
     const struct sb_module *module = viewer->module;
     if (track->mentions)
         return track->mentions;
-    if (!track->shape)
+    if (!track->value_type)
         build_history(viewer, track);
     if (!viewer->scan)
         viewer->scan = sb_scan_sources(viewer->scratch, module, viewer->flow->sources);
@@ -295,16 +297,16 @@ const struct sb_mentions *sb_mentions_of(struct sb_viewer *viewer, struct sb_tra
     struct sb_mentions found = {0};
     if (file && name)
         found = sb_find_mentions(viewer->scan, file, sb_debug_number(module, track->local, 3), name,
-                                 track->shape);
+                                 track->value_type);
     return track->mentions = sb_copy(viewer->scratch, &found, 1, sizeof found);
 }
 
-/* NULL unless just one holds the leaf. */
-static const struct sb_home *home_of_leaf(const struct sb_track *track, uint32_t leaf)
+/* NULL unless just one holds the scalar. */
+static const struct sb_home *home_of_scalar(const struct sb_track *track, uint32_t scalar)
 {
     const struct sb_home *found = NULL;
     SB_EACH (home, track->homes) {
-        if (!sb_covers(sb_leaves_of(home->part), leaf))
+        if (!sb_covers(sb_scalars_of(home->part), scalar))
             continue;
         if (found || !home->is_sure)
             return NULL;
@@ -314,7 +316,7 @@ static const struct sb_home *home_of_leaf(const struct sb_track *track, uint32_t
 }
 
 static struct location locate_reaching(struct sb_viewer *viewer, const struct sb_track *track,
-                                       uint32_t leaf, struct sb_reaching found)
+                                       uint32_t scalar, struct sb_reaching found)
 {
     if (found.gave_up)
         return (struct location){.unavailable = SB_TOO_COMPLEX};
@@ -324,37 +326,38 @@ static struct location locate_reaching(struct sb_viewer *viewer, const struct sb
         return locate(viewer, track, found.write->inst);
 
     /* The stores show what the DebugValues do not. */
-    const struct sb_home *home = home_of_leaf(track, leaf);
+    const struct sb_home *home = home_of_scalar(track, scalar);
     struct location location = {0};
     if (!home || !sb_describe_holder(viewer, home->variable->id, &location.holder))
         return (struct location){.unavailable =
                                      "the debug info does not say which value is current"};
     location.holder.has_no_start = sb_loop_depth(viewer->flow, found.write->inst);
     location.to = home->part;
-    location.from.shape = location.holder.shape;
+    location.from.value_type = location.holder.value_type;
     return location;
 }
 
 struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track *track,
                                        uint32_t line)
 {
-    if (!track->shape)
+    if (!track->value_type)
         build_history(viewer, track);
     struct sb_variable variable = sb_new_variable(
-        viewer, sb_debug_string(viewer->module, track->local, 0), track->shape, SB_MISMATCH);
-    for (uint32_t leaf = 0; leaf < track->shape->leaves;) {
-        struct sb_reaching found = sb_reaching(viewer->flow, &track->history, leaf, viewer->before);
-        struct location location = locate_reaching(viewer, track, leaf, found);
+        viewer, sb_debug_string(viewer->module, track->local, 0), track->value_type, SB_MISMATCH);
+    for (uint32_t scalar = 0; scalar < track->value_type->scalars;) {
+        struct sb_reaching found =
+            sb_reaching(viewer->flow, &track->history, scalar, viewer->before);
+        struct location location = locate_reaching(viewer, track, scalar, found);
         if (!location.unavailable)
             sb_bind(viewer, &variable, location.to, &location.holder, location.from,
-                    (struct sb_leaves){leaf, found.end});
-        for (; leaf < found.end; leaf++) {
+                    (struct sb_scalar_range){scalar, found.end});
+        for (; scalar < found.end; scalar++) {
             if (location.unavailable)
-                variable.leaves[leaf].unavailable = location.unavailable;
+                variable.scalars[scalar].unavailable = location.unavailable;
             else if (location.holder.storage == SpvStorageClassMax &&
-                     !variable.leaves[leaf].unavailable)
-                variable.leaves[leaf].currency =
-                    sb_currency_of(viewer, track, found.write, leaf, line);
+                     !variable.scalars[scalar].unavailable)
+                variable.scalars[scalar].currency =
+                    sb_currency_of(viewer, track, found.write, scalar, line);
         }
     }
     return variable;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags,
-                                struct sb_arena *lasting, struct sb_shape_limits limits,
+                                struct sb_arena *lasting, struct sb_value_type_limits limits,
                                 enum sb_sight sight)
 {
     struct sb_viewer *viewer = sb_alloc(flow->arena, 1, sizeof *viewer);
@@ -16,10 +16,10 @@ struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags
         flow->module,
         sight,
         flags,
-        .shapes = {flow->arena, lasting, flow->module, flow->constants, .limits = limits},
-        .assignments = {flow, .shapes = &viewer->shapes},
+        .value_types = {flow->arena, lasting, flow->module, flow->constants, .limits = limits},
+        .assignments = {flow, .value_types = &viewer->value_types},
     };
-    sb_shapes_init(&viewer->shapes);
+    sb_value_types_init(&viewer->value_types);
     if (sight != SB_SEE_FRAMES) {
         viewer->undefined = sb_find_undefined(flow->arena, flow->module);
         sb_index_locals(viewer);
@@ -128,10 +128,11 @@ struct sb_view sb_view_operands(struct sb_viewer *viewer, const struct sb_inst *
         bool is_value = sb_describe_holder(viewer, inst->words[word], &holder) &&
                         holder.storage == SpvStorageClassMax;
         SB_PUSH(viewer->lasting, frame.variables,
-                is_value ? sb_held_variable(viewer, "", holder.shape, &holder,
-                                            (struct sb_part){.shape = holder.shape})
-                         : sb_new_variable(viewer, "", sb_stored_shape(&viewer->shapes, 0),
-                                           "it is no value"));
+                is_value
+                    ? sb_held_variable(viewer, "", holder.value_type, &holder,
+                                       (struct sb_part){.value_type = holder.value_type})
+                    : sb_new_variable(viewer, "", sb_stored_value_type(&viewer->value_types, 0),
+                                      "it is no value"));
     }
     SB_PUSH(viewer->lasting, viewer->view.frames, frame);
     return viewer->view;

@@ -13,12 +13,12 @@
 /* A value, or a variable that is read when a site fires. */
 struct sb_holder {
     uint32_t id, type;
-    const struct sb_shape *shape; /* stored; of what it points to, for a variable */
-    SpvStorageClass storage;      /* SpvStorageClassMax for a value */
-    bool is_global;               /* any function can name it */
-    bool has_no_start;            /* nothing says where, in a loop, it is unset again */
-    bool is_flags;                /* a word of set_flags.h: a global of ours, with no type id */
-    const bool *readable;         /* by leaf; NULL if all may be read */
+    const struct sb_value_type *value_type; /* stored; of what it points to, for a variable */
+    SpvStorageClass storage;                /* SpvStorageClassMax for a value */
+    bool is_global;                         /* any function can name it */
+    bool has_no_start;                      /* nothing says where, in a loop, it is unset again */
+    bool is_flags;        /* a word of set_flags.h: a global of ours, with no type id */
+    const bool *readable; /* by scalar; NULL if all may be read */
 };
 
 /* The variable did have the value. Has it been assigned since? */
@@ -28,9 +28,9 @@ enum sb_currency {
     SB_MAY_BE_STALE,
 };
 
-struct sb_leaf {
-    const char *unavailable; /* the reason; if NULL, the value is this leaf of this holder */
-    uint32_t holder, leaf;
+struct sb_scalar_source {
+    const char *unavailable; /* the reason; if NULL, the value is this scalar of this holder */
+    uint32_t holder, scalar;
     enum sb_currency currency;
     /* If there is such a reason, it holds while this bit of that holder is clear. */
     const char *if_unset;
@@ -39,8 +39,8 @@ struct sb_leaf {
 
 struct sb_variable {
     const char *name;
-    const struct sb_shape *shape;
-    struct sb_leaf *leaves;
+    const struct sb_value_type *value_type;
+    struct sb_scalar_source *scalars;
 };
 
 struct sb_frame {
@@ -63,7 +63,7 @@ enum sb_sight {
 /* The viewer lives in the flow's arena. Its views live in `lasting`, point into the module, and add
  * to `flags` what they need. */
 struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags,
-                                struct sb_arena *lasting, struct sb_shape_limits limits,
+                                struct sb_arena *lasting, struct sb_value_type_limits limits,
                                 enum sb_sight sight);
 /* Scope and line are those of `at`. The values are those just before `before`, in the same block.
  */

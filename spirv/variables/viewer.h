@@ -11,7 +11,7 @@ struct sb_viewer {
     const struct sb_module *module;
     enum sb_sight sight;
     struct sb_set_flags *flags;
-    struct sb_shapes shapes;
+    struct sb_value_types value_types;
     struct sb_assignments assignments;
     const uint32_t *undefined;
     struct sb_source_scan *scan; /* NULL until it is needed */
@@ -48,7 +48,7 @@ struct sb_track {
     uint32_t copy;
     struct sb_inst_list events;
     struct sb_inst_list strays; /* events that may belong to this copy or to another */
-    const struct sb_shape *shape;
+    const struct sb_value_type *value_type;
     struct sb_history history;
     SB_ARRAY(struct sb_home) homes;
     const struct sb_mentions *mentions; /* NULL until they are needed */
@@ -56,18 +56,18 @@ struct sb_track {
 
 /* view_leaves.c */
 #define SB_MISMATCH "its debug info does not match its type"
-/* A variable whose leaves are all unavailable for that reason. */
+/* A variable whose scalars are all unavailable for that reason. */
 struct sb_variable sb_new_variable(struct sb_viewer *viewer, const char *name,
-                                   const struct sb_shape *shape, const char *reason);
+                                   const struct sb_value_type *value_type, const char *reason);
 /* False if the id is neither a value nor a variable that the layer may read. */
 bool sb_describe_holder(struct sb_viewer *viewer, uint32_t id, struct sb_holder *holder);
-/* Says that part `from` of the holder is part `to` of the variable, for the `wanted` leaves. */
+/* Says that part `from` of the holder is part `to` of the variable, for the `wanted` scalars. */
 void sb_bind(struct sb_viewer *viewer, struct sb_variable *variable, struct sb_part to,
-             const struct sb_holder *holder, struct sb_part from, struct sb_leaves wanted);
+             const struct sb_holder *holder, struct sb_part from, struct sb_scalar_range wanted);
 /* A variable that is all of one part of a holder. */
 struct sb_variable sb_held_variable(struct sb_viewer *viewer, const char *name,
-                                    const struct sb_shape *shape, const struct sb_holder *holder,
-                                    struct sb_part from);
+                                    const struct sb_value_type *value_type,
+                                    const struct sb_holder *holder, struct sb_part from);
 
 /* view_tracks.c */
 void sb_index_tracks(struct sb_viewer *viewer);
@@ -104,9 +104,9 @@ bool sb_has_one_value(struct sb_viewer *viewer, const struct sb_inst *event);
 /* The instructions that compute with the value of a DebugValue. */
 const struct sb_inst_list *sb_users_of(struct sb_viewer *viewer, const struct sb_inst *event);
 
-/* view_currency.c. `last` is the one DebugValue that reaches the view's point for that leaf. */
+/* view_currency.c. `last` is the one DebugValue that reaches the view's point for that scalar. */
 enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track,
-                                const struct sb_write *last, uint32_t leaf, uint32_t line);
+                                const struct sb_write *last, uint32_t scalar, uint32_t line);
 
 /* view_locals.c and view_globals.c add to a frame what has no namesake in it yet. */
 void sb_index_locals(struct sb_viewer *viewer);

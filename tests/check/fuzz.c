@@ -16,7 +16,7 @@ struct job {
     struct sb_arena arena;
     const struct sb_shader *shader;
     const struct sb_entry_point *entry;
-    struct sb_probe probe;
+    struct sb_plan plan;
 };
 
 static void word_findings(void *context)
@@ -69,10 +69,11 @@ static void instrument(void *context)
 {
     struct job *job = context;
     const struct sb_shader *shader = job->shader;
-    struct sb_probe_options wanted = {
+    struct sb_plan_options wanted = {
         .breaks = true, .prints = true, .locals = true, .samples = 2, .printf_lines = 2};
-    bool is_steered = shader->module.word_count % 2;
-    wanted.steering = (struct sb_steering_plan){is_steered, is_steered, .gates_breaks = is_steered};
+    bool is_controlled = shader->module.word_count % 2;
+    wanted.control =
+        (struct sb_control_plan){is_controlled, is_controlled, .gates_breaks = is_controlled};
     wanted.constant_rule.spec_id = SB_DEFAULT_CONSTANT_ID;
     SB_EACH (source, shader->sources.list) {
         struct sb_breakpoint breakpoint;
@@ -82,22 +83,22 @@ static void instrument(void *context)
         if (!wanted.breakpoints.count && !sb_parse_breakpoint(&job->arena, text, &breakpoint))
             SB_PUSH(&job->arena, wanted.breakpoints, breakpoint);
     }
-    const struct sb_probe *probe = &job->probe;
-    sb_plan_probe(&job->arena, shader, job->entry, &wanted, &job->probe);
+    const struct sb_plan *plan = &job->plan;
+    sb_make_plan(&job->arena, shader, job->entry, &wanted, &job->plan);
     struct sb_rewrite_options options = {
-        .constant = is_steered ? SB_CONSTANT_FALSE : SB_CONSTANT_TRUE,
+        .constant = is_controlled ? SB_CONSTANT_FALSE : SB_CONSTANT_TRUE,
         .constant_rule = wanted.constant_rule,
         .remove_breaks = true,
         .remove_debug_info = sb_has_invalid_debug_info(&shader->findings) ||
                              sb_debug_info_needs_relaxed(&shader->module),
-        .probe = sb_has_work(probe) && !probe->obstacle ? probe : NULL,
+        .plan = sb_has_work(plan) && !plan->obstacle ? plan : NULL,
     };
-    PROMISE(sb_rewrite(&job->arena, shader, &options).count || !options.probe);
-    for (size_t i = 0; options.probe && i < probe->sites.count && i < MAX_REPEATS; i++) {
-        const struct sb_probed_site *site = &probe->sites.items[i];
+    PROMISE(sb_rewrite(&job->arena, shader, &options).count || !options.plan);
+    for (size_t i = 0; options.plan && i < plan->sites.count && i < MAX_REPEATS; i++) {
+        const struct sb_planned_site *site = &plan->sites.items[i];
         PROMISE(is_safe_text(
-            report_of(&job->arena, probe, site,
-                      sb_alloc(&job->arena, sb_payload_words(probe, site), sizeof(uint32_t)))));
+            report_of(&job->arena, plan, site,
+                      sb_alloc(&job->arena, sb_payload_words(plan, site), sizeof(uint32_t)))));
     }
 }
 
@@ -119,7 +120,7 @@ static void run(void (*work)(void *), const struct sb_shader *shader,
 {
     struct job job = {.shader = shader, .entry = entry};
     PROMISE(sb_arena_run(&job.arena, work, &job) || job.arena.failure);
-    sb_arena_free(&job.probe.arena);
+    sb_arena_free(&job.plan.arena);
     sb_arena_free(&job.arena);
 }
 

@@ -100,22 +100,22 @@ static struct blob rewritten(const struct sb_shader *shader, struct sb_rewrite_o
 
 struct blob for_driver(const struct sb_shader *shader, bool watched)
 {
-    struct sb_probe probe = {0};
+    struct sb_plan plan = {0};
     if (watched)
-        sb_plan_probe(
+        sb_make_plan(
             &arena, shader, shader->module.entry_points.items,
-            &(struct sb_probe_options){
+            &(struct sb_plan_options){
                 .breaks = true, .prints = true, .locals = true, .samples = 2, .printf_lines = 2},
-            &probe);
+            &plan);
     struct blob code =
         rewritten(shader, (struct sb_rewrite_options){
                               .constant = SB_CONSTANT_TRUE,
                               .constant_rule = {.spec_id = SB_DEFAULT_CONSTANT_ID},
                               .remove_breaks = shader->findings.invalid_breaks,
                               .remove_debug_info = sb_has_invalid_debug_info(&shader->findings),
-                              .probe = probe.sites.count && !probe.obstacle ? &probe : NULL,
+                              .plan = plan.sites.count && !plan.obstacle ? &plan : NULL,
                           });
-    sb_arena_free(&probe.arena);
+    sb_arena_free(&plan.arena);
     return code;
 }
 

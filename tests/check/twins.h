@@ -1,6 +1,6 @@
 /* Reads the files of twins/, which its README describes. Everything lives in the test's arena. */
-#ifndef SB_TESTS_CHECK_TWINS_H
-#define SB_TESTS_CHECK_TWINS_H
+#ifndef SB_TESTS_CHECK_DEBUG_MODULES_H
+#define SB_TESTS_CHECK_DEBUG_MODULES_H
 
 #include "tests/check/modules.h"
 

@@ -2,23 +2,23 @@
 
 #include <inttypes.h>
 
-static void open_without_layers(struct gpu *probe, uint32_t api_version)
+static void open_without_layers(struct gpu *plan, uint32_t api_version)
 {
     setenv("VK_INSTANCE_LAYERS", "", 1);
     set("ENABLE", "");
-    REQUIRE(gpu_open_instance(probe, &(struct gpu_options){.api_version = api_version}));
+    REQUIRE(gpu_open_instance(plan, &(struct gpu_options){.api_version = api_version}));
 }
 
 void need(uint32_t api_version, const char *const *extensions)
 {
-    struct gpu probe;
-    open_without_layers(&probe, 0);
-    while (extensions && *extensions && gpu_has_extension(&probe, *extensions))
+    struct gpu plan;
+    open_without_layers(&plan, 0);
+    while (extensions && *extensions && gpu_has_extension(&plan, *extensions))
         extensions++;
-    gpu_close_instance(&probe);
+    gpu_close_instance(&plan);
     if (gpu.device)
         gpu_select(&gpu);
-    if (probe.properties.apiVersion < api_version)
+    if (plan.properties.apiVersion < api_version)
         SKIP("the device lacks Vulkan 1.%u", VK_API_VERSION_MINOR(api_version));
     if (extensions && *extensions)
         SKIP("the device lacks %s", *extensions);
@@ -53,10 +53,10 @@ void need_spinning(void)
 
 static VkPhysicalDeviceProperties device_properties(void)
 {
-    struct gpu probe;
-    open_without_layers(&probe, 0);
-    gpu_close_instance(&probe);
-    return probe.properties;
+    struct gpu plan;
+    open_without_layers(&plan, 0);
+    gpu_close_instance(&plan);
+    return plan.properties;
 }
 
 bool ends_long_loops(void)
@@ -88,13 +88,13 @@ void need_new_debug_info(void)
 _Noreturn void explain_refusal(struct gpu_options options, VkResult result)
 {
     need(0, options.device_extensions);
-    struct gpu probe;
-    open_without_layers(&probe, options.api_version);
+    struct gpu plan;
+    open_without_layers(&plan, options.api_version);
     options.two_queues = false; /* the spy plays the second */
-    VkResult bare = gpu_try_device(&probe, &options);
+    VkResult bare = gpu_try_device(&plan, &options);
     if (bare == VK_SUCCESS)
-        gpu_close_device(&probe);
-    gpu_close_instance(&probe);
+        gpu_close_device(&plan);
+    gpu_close_instance(&plan);
     if (bare == VK_ERROR_FEATURE_NOT_PRESENT)
         SKIP("the device lacks a feature that the test enables");
     FAIL("vkCreateDevice gave %d, and %d with no layer", result, bare);

@@ -65,7 +65,7 @@ LAYER_TEST(the_usual_id_warns_once_of_each_constant_that_only_the_setting_change
     assert_int_equal(inbox.count, 0);
 }
 
-LAYER_TEST(the_setting_beats_the_applications_specialization_unless_it_is_app)
+LAYER_TEST(the_setting_heartbeats_the_applications_specialization_unless_it_is_app)
 {
     const char *const modes[] = {"off", "on", "app"};
     for (uint32_t mode = 0; mode < COUNT(modes); mode++) {
@@ -186,7 +186,7 @@ static size_t samples_with(const void *instance_next)
     return count_occurrences(only_message("hit")->text, "invocation (");
 }
 
-LAYER_TEST(the_environment_beats_the_file_which_beats_the_extension)
+LAYER_TEST(the_environment_heartbeats_the_file_which_heartbeats_the_extension)
 {
     const VkLayerSettingEXT settings[] = {
         {"VK_LAYER_OTHER_layer", "samples", VK_LAYER_SETTING_TYPE_UINT32_EXT, 1, &(uint32_t){9}},

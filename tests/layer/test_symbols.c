@@ -1,4 +1,4 @@
-/* Stripped modules and their debug twins. Each test works in a folder of its own. */
+/* Stripped modules and their debug modules. Each test works in a folder of its own. */
 #include "tests/layer/fixture.h"
 #include "tests/symbols/tools.h"
 
@@ -237,7 +237,7 @@ LAYER_TEST(separate_debug_info_is_found_by_the_compilers_identifier)
     }
 }
 
-/* These twins do not end in .spv, so nothing but the path can find them. */
+/* These debug modules do not end in .spv, so nothing but the path can find them. */
 LAYER_TEST(a_storage_path_is_followed_inside_the_folders)
 {
     begin();
@@ -367,7 +367,7 @@ LAYER_TEST(the_constant_is_recognised_whatever_its_id)
     set("SYMBOLS", "");
     assert_found(", word ");
 
-    /* Where another tool took its name, the twin has it. */
+    /* Where another tool took its name, the debug module has it. */
     MUST(SPIRV_OPT, "--strip-debug", built("constant-int-IsDebuggingEnabled-7"), "-o", "int.spv");
     copy(built("constant-int-IsDebuggingEnabled-7"), "symbols/int.spv");
     run_file("int.spv");
@@ -568,7 +568,7 @@ LAYER_TEST(a_hit_without_lines_names_the_setting_only_while_that_is_not_set)
 {
     ship("symbols-work");
     set("SYMBOLS", "");
-    assert_found("debug twin in the setting symbols");
+    assert_found("debug module in the setting symbols");
     START(0);
     run_file(WORK);
     assert_lacks(only_message("hit")->text, "symbols");

@@ -27,7 +27,7 @@ exercise() (
 
 exercise native "$native/bin/shaderbreak" >native.txt
 exercise cross "$@" >cross.txt
-has native.txt "is only for twins"
+has native.txt "is only for debug modules"
 [[ $(grep -c '^status 0$' native.txt) == 3 ]] || fail "$(cat native.txt)"
 diff native.txt cross.txt
 diff -r native cross

@@ -1,6 +1,6 @@
 /* The layer's Android code, on this machine, over a fake of the properties and of logcat. */
-#include "os/os.h"
 #include "layer/settings/sources.h"
+#include "os/os.h"
 #include "tests/unit/unit.h"
 
 #include <dlfcn.h>

@@ -14,12 +14,12 @@ _Noreturn void broken(const char *promise)
     abort();
 }
 
-const char *report_of(struct sb_arena *arena, const struct sb_probe *probe,
-                      const struct sb_probed_site *site, const uint32_t *payload)
+const char *report_of(struct sb_arena *arena, const struct sb_plan *plan,
+                      const struct sb_planned_site *site, const uint32_t *payload)
 {
-    struct sb_sample sample = sb_decode(arena, probe, site, payload);
+    struct sb_sample sample = sb_decode(arena, plan, site, payload);
     struct sb_event event = {SB_EVENT_HIT, .hit = {.shader = "0",
-                                                   .stage = probe->stage,
+                                                   .stage = plan->stage,
                                                    .position = site->position,
                                                    .count = 1,
                                                    .samples = {&sample, 1}}};

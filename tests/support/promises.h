@@ -8,8 +8,8 @@
 _Noreturn void broken(const char *promise);
 
 /* The text that the layer makes of a payload. Its line of the log must read back as JSON. */
-const char *report_of(struct sb_arena *arena, const struct sb_probe *probe,
-                      const struct sb_probed_site *site, const uint32_t *payload);
+const char *report_of(struct sb_arena *arena, const struct sb_plan *plan,
+                      const struct sb_planned_site *site, const uint32_t *payload);
 bool is_safe_text(const char *report);
 
 #endif

@@ -10,15 +10,15 @@ static const char *made_live(const char *use)
     free(code.data);
     REQUIRE(shader && shader->readable);
     const struct sb_constant_rule rule = {.spec_id = SB_DEFAULT_CONSTANT_ID};
-    const struct sb_probe_options wanted = {.constant_rule = rule,
-                                            .steering = {.is_on = true, .is_live = true}};
-    struct sb_probe probe = {0};
-    sb_plan_probe(&arena, shader, shader->module.entry_points.items, &wanted, &probe);
+    const struct sb_plan_options wanted = {.constant_rule = rule,
+                                           .control = {.is_on = true, .is_live = true}};
+    struct sb_plan plan = {0};
+    sb_make_plan(&arena, shader, shader->module.entry_points.items, &wanted, &plan);
     const char *static_use = NULL;
-    const struct sb_rewrite_options options = {SB_CONSTANT_FALSE, rule, .probe = &probe,
+    const struct sb_rewrite_options options = {SB_CONSTANT_FALSE, rule, .plan = &plan,
                                                .static_use = &static_use};
     struct sb_words words = sb_rewrite(&arena, shader, &options);
-    sb_arena_free(&probe.arena);
+    sb_arena_free(&plan.arena);
     sb_shader_free(shader);
     assert_valid_spirv(words.items, words.count * sizeof *words.items);
 

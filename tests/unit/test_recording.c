@@ -5,7 +5,7 @@
 
 struct watched {
     struct sb_shader *shader;
-    struct sb_probe probe;
+    struct sb_plan plan;
     struct sb_module module; /* instrumented */
 };
 
@@ -14,19 +14,19 @@ static void watch(struct watched *watched, const char *name)
     struct blob code = load_shader(name);
     *watched = (struct watched){.shader = sb_shader_read(code.data, code.size)};
     free(code.data);
-    sb_plan_probe(&arena, watched->shader, watched->shader->module.entry_points.items,
-                  &(struct sb_probe_options){.breaks = true, .locals = true, .samples = 1},
-                  &watched->probe);
-    struct sb_words words = sb_rewrite(
-        &arena, watched->shader,
-        &(struct sb_rewrite_options){.remove_debug_info = true, .probe = &watched->probe});
+    sb_make_plan(&arena, watched->shader, watched->shader->module.entry_points.items,
+                 &(struct sb_plan_options){.breaks = true, .locals = true, .samples = 1},
+                 &watched->plan);
+    struct sb_words words =
+        sb_rewrite(&arena, watched->shader,
+                   &(struct sb_rewrite_options){.remove_debug_info = true, .plan = &watched->plan});
     assert_valid_spirv(words.items, words.count * sizeof *words.items);
     watched->module = sb_reparse(&arena, words);
 }
 
 static void unwatch(struct watched *watched)
 {
-    sb_arena_free(&watched->probe.arena);
+    sb_arena_free(&watched->plan.arena);
     sb_shader_free(watched->shader);
 }
 
@@ -36,8 +36,8 @@ UNIT_TEST(the_small_float_encodings_are_recorded)
     watch(&watched, "encodings");
     /* The invocation's id, then 3 in each encoding, the latest declaration first. */
     const uint32_t payload[] = {0, 0, 0, 0x42, 0x44, 0x4040};
-    assert_int_equal(sb_payload_words(&watched.probe, watched.probe.sites.items), COUNT(payload));
-    assert_contains(report_of(&arena, &watched.probe, watched.probe.sites.items, payload),
+    assert_int_equal(sb_payload_words(&watched.plan, watched.plan.sites.items), COUNT(payload));
+    assert_contains(report_of(&arena, &watched.plan, watched.plan.sites.items, payload),
                     "brain    = 3\n         precise8 = 3\n         wide8    = 3");
     unwatch(&watched);
 }
@@ -71,7 +71,7 @@ UNIT_TEST(recording_adds_one_call_for_each_site_and_no_capability_of_its_own)
         for (SpvOp op = SpvOpFunctionCall; op;
              op = op == SpvOpMax || has_flags ? SpvOpNop : SpvOpMax)
             assert_int_equal(count_work(&watched.module, before->bound, op),
-                             count_work(before, before->bound, op) + watched.probe.sites.count);
+                             count_work(before, before->bound, op) + watched.plan.sites.count);
         struct sb_insts capabilities = sb_section(&watched.module, SB_SECTION_CAPABILITIES);
         SB_EACH (inst, capabilities)
             assert_true(inst->words[1] == SpvCapabilityPhysicalStorageBufferAddresses ||
@@ -84,7 +84,7 @@ UNIT_TEST(finding_variables_takes_steps_in_proportion_to_the_sites)
 {
     struct watched watched;
     watch(&watched, "many_sites");
-    assert_int_equal(watched.probe.sites.count, 512);
-    assert_in_range(watched.probe.stacks->flow->steps, 512, 512 * 200);
+    assert_int_equal(watched.plan.sites.count, 512);
+    assert_in_range(watched.plan.stacks->flow->steps, 512, 512 * 200);
     unwatch(&watched);
 }

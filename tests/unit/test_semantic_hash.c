@@ -1,4 +1,4 @@
-/* The hash that proves a twin: blind to debug info and to ids, and to nothing else. */
+/* The hash that proves a debug module: blind to debug info and to ids, and to nothing else. */
 #include "spirv/passes/strip.h"
 #include "tests/symbols/tools.h"
 #include "tests/unit/unit.h"

@@ -44,8 +44,9 @@ static const char *writes_in(const char *source)
 
     struct sb_sources sources = {0};
     sb_find_sources(&arena, &module, &sources);
-    const struct sb_shape shape = {SB_FORM_SCALAR, .leaves = 1};
-    mentions = sb_find_mentions(sb_scan_sources(&arena, &module, &sources), "f", 2, "x", &shape);
+    const struct sb_value_type value_type = {SB_FORM_SCALAR, .scalars = 1};
+    mentions =
+        sb_find_mentions(sb_scan_sources(&arena, &module, &sources), "f", 2, "x", &value_type);
     const char *lines = mentions.known ? "" : "?";
     SB_EACH (mention, mentions.list)
         if (mentions.known && mention->may_write)
@@ -95,7 +96,7 @@ UNIT_TEST(a_scope_ends_with_its_block_whatever_the_line_ends)
         writes_in("// made by\n#line 1\n\nvoid f(int x) : SV_Target {\nx = 1; }\nint x = 2;"), "3");
 }
 
-UNIT_TEST(what_could_hide_an_assignment_leaves_it_unknown)
+UNIT_TEST(what_could_hide_an_assignment_scalars_it_unknown)
 {
     assert_string_equal(writes_with("#define ALIAS x", "ALIAS = 1;"), "?");
     assert_string_equal(writes_with("", "#include \"body.glsl\""), "?");

@@ -121,7 +121,7 @@ UNIT_TEST(stripping_in_place_and_twice_loses_nothing)
         assert_false(same_files("a.spv", built(shaders[i])));
         copy("a.spv", "once.spv");
         assert_int_equal(STRIP("a.spv", "a.spv", "symbols"), 0);
-        assert_contains(printed, "no twin was filed");
+        assert_contains(printed, "no debug module was filed");
         assert_true(same_files("a.spv", "once.spv"));
         assert_int_equal(STRIP(built(shaders[i]), "again.spv", "symbols"), 0);
         assert_true(same_files("again.spv", "once.spv"));
@@ -139,7 +139,7 @@ UNIT_TEST(a_twin_that_cannot_be_written_leaves_the_input)
     write_file("taken", "", 0);
     assert_int_equal(STRIP("a.spv", "a.spv", "taken"), 2);
     assert_contains(printed, "taken/v1: Not a directory");
-    /* Room for the stripped module and the complaint, but not for the twin. */
+    /* Room for the stripped module and the complaint, but not for the debug module. */
     assert_int_equal(TOOL("prlimit", "--fsize=3000", SHADERBREAK, "strip", "a.spv", "-o", "a.spv",
                           "--symbols", "symbols"),
                      2);
@@ -172,10 +172,10 @@ UNIT_TEST(a_twin_is_never_overwritten)
     REQUIRE(symlink(twin, "link.spv") == 0);
     assert_int_equal(STRIP(twin, twin, "symbols"), 2);
     assert_int_equal(STRIP(WORK, "link.spv", "symbols"), 2);
-    assert_contains(printed, "only for twins");
+    assert_contains(printed, "only for debug modules");
     assert_true(same_files(twin, WORK));
 
-    /* A link in the twin's place is no copy: it would lead to the stripped module. */
+    /* A link in the debug module's place is no copy: it would lead to the stripped module. */
     copy(WORK, "a.spv");
     REQUIRE(unlink(twin) == 0 && symlink("../../a.spv", twin) == 0);
     assert_int_equal(STRIP("a.spv", "a.spv", "symbols"), 2);

@@ -44,14 +44,14 @@ struct sb_words module_with_condition(struct sb_arena *arena, const char *condit
     if (sb_parse_breakpoint(arena, sb_format(arena, "stops.comp:%d if %s", LAST_LINE, condition),
                             &breakpoint))
         return words;
-    struct sb_probe probe = {0};
-    sb_plan_probe(arena, shader, shader->module.entry_points.items,
-                  &(struct sb_probe_options){.breakpoints = {&breakpoint, 1, 1}}, &probe);
-    PROMISE(probe.notes.count == 1 && !!probe.notes.items->line == (probe.sites.count == 1));
-    PROMISE(!!probe.notes.items->line == !probe.notes.items->message);
-    if (probe.sites.count)
-        words = sb_rewrite(arena, shader, &(struct sb_rewrite_options){.probe = &probe});
-    sb_arena_free(&probe.arena);
+    struct sb_plan plan = {0};
+    sb_make_plan(arena, shader, shader->module.entry_points.items,
+                 &(struct sb_plan_options){.breakpoints = {&breakpoint, 1, 1}}, &plan);
+    PROMISE(plan.notes.count == 1 && !!plan.notes.items->line == (plan.sites.count == 1));
+    PROMISE(!!plan.notes.items->line == !plan.notes.items->message);
+    if (plan.sites.count)
+        words = sb_rewrite(arena, shader, &(struct sb_rewrite_options){.plan = &plan});
+    sb_arena_free(&plan.arena);
     return words;
 }
 
@@ -74,22 +74,22 @@ void fuzz_condition(const uint8_t *data, size_t size)
     run(try_condition, data, size);
 }
 
-static const struct sb_probe *probe_of(struct sb_arena *arena, size_t choice)
+static const struct sb_plan *plan_of(struct sb_arena *arena, size_t choice)
 {
     static const char *const names[] = {"calls",     "calls-optimized", "aggregates", "widths",
                                         "encodings", "pointers",        "described",  "printing"};
     static struct sb_shader *shaders[SB_COUNT(names)];
-    static struct sb_probe probes[SB_COUNT(names)];
+    static struct sb_plan plans[SB_COUNT(names)];
     choice %= SB_COUNT(names);
     if (!shaders[choice]) {
         shaders[choice] = read_shader(names[choice]);
-        sb_plan_probe(
+        sb_make_plan(
             arena, shaders[choice], shaders[choice]->module.entry_points.items,
-            &(struct sb_probe_options){
+            &(struct sb_plan_options){
                 .breaks = true, .prints = true, .locals = true, .samples = 2, .printf_lines = 2},
-            &probes[choice]);
+            &plans[choice]);
     }
-    return &probes[choice];
+    return &plans[choice];
 }
 
 static uint32_t *as_words(struct job *job, size_t count)
@@ -103,11 +103,11 @@ static uint32_t *as_words(struct job *job, size_t count)
 static void try_record(void *context)
 {
     struct job *job = context;
-    const struct sb_probe *probe = probe_of(&job->arena, job->size);
-    uint32_t *words = as_words(job, probe->layout.counter_words);
-    uint32_t *rings = as_words(job, probe->layout.ring_words);
-    SB_EACH (planned, probe->sites) {
-        struct sb_probed_site site = *planned;
+    const struct sb_plan *plan = plan_of(&job->arena, job->size);
+    uint32_t *words = as_words(job, plan->layout.counter_words);
+    uint32_t *rings = as_words(job, plan->layout.ring_words);
+    SB_EACH (planned, plan->sites) {
+        struct sb_planned_site site = *planned;
         site.format = as_text(job);
         struct sb_site_reader reader = {.window = words[site.channel.window]};
         uint64_t hits = sb_context_new_hits(&site.channel, words, &reader);
@@ -115,7 +115,7 @@ static void try_record(void *context)
             sb_context_peek(&job->arena, &site.channel, words, rings, reader, hits);
         PROMISE(harvest.payloads.count <= hits && harvest.payloads.count <= site.channel.slots);
         PROMISE(is_safe_text(
-            report_of(&job->arena, probe, &site, as_words(job, sb_payload_words(probe, &site)))));
+            report_of(&job->arena, plan, &site, as_words(job, sb_payload_words(plan, &site)))));
     }
 }
 

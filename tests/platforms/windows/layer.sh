@@ -39,4 +39,4 @@ wine shaderbreak-demo.exe >out.txt
 wine reg delete "$key" /f
 diff <(details native.txt) <(details out.txt)
 wine shaderbreak-demo.exe >out.txt
-! grep particles.comp: out.txt || fail "The position is known without the twin."
+! grep particles.comp: out.txt || fail "The position is known without the debug module."

@@ -1,6 +1,6 @@
 /* What ctl does not reach of the control pipe: a debugger, long output, and idle clients. */
-#include "os/server.h"
 #include "os/pipe.h"
+#include "os/server.h"
 #include "tests/control/toy.h"
 
 #include <stdio.h>

@@ -1,0 +1,65 @@
+"""Check the product's includes: none against the order of the folders, and no cycle."""
+
+import graphlib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# A folder may include those before it. docs/architecture.md says what each is for.
+SPIRV = "ir debuginfo check analysis variables expr abi sites emit passes"
+LAYER = "common settings output device shaders contexts commands hits queue pipelines debugger"
+CLI = "common run report doctor dap"
+FOLDERS = [
+    "base",
+    "os",
+    *(f"spirv/{name}" for name in SPIRV.split()),
+    "report",
+    *(f"layer/{name}" for name in LAYER.split()),
+    "layer",
+    *(f"cli/{name}" for name in CLI.split()),
+    "cli",
+]
+# What a part may not include, though it comes before it.
+SHUNNED = {"spirv": "os", "report": "os", "cli": "layer"}
+MAX_SOURCES = 15
+
+
+def faults_of_include(source: Path, target: Path) -> Iterator[str]:
+    folder, other = source.parent.as_posix(), target.parent.as_posix()
+    if other not in FOLDERS:
+        yield f"{source}: {target} is in none of the product's folders"
+    elif FOLDERS.index(other) > FOLDERS.index(folder):
+        yield f"{source}: includes {target}, but {other}/ comes after {folder}/"
+    elif SHUNNED.get(source.parts[0]) == target.parts[0]:
+        yield f"{source}: includes {target}, but {source.parts[0]}/ does without that part"
+
+
+def faults(root: Path) -> Iterator[str]:
+    # A source and its header count as one, so that a cycle through a source is found too.
+    uses: dict[Path, set[Path]] = {}
+    for top in sorted({folder.split("/")[0] for folder in FOLDERS}):
+        for path in sorted((root / top).rglob("*.[ch]")):
+            source = path.relative_to(root)
+            if source.parent.as_posix() not in FOLDERS:
+                yield f"{source}: its folder has no place in {Path(__file__).name}"
+                continue
+            text = path.read_text(encoding="utf-8")
+            targets = [Path(name) for name in re.findall(r'^#\s*include "(.*)"', text, re.M)]
+            targets = [target for target in targets if target.parts[0] != "generated"]
+            for target in targets:
+                yield from faults_of_include(source, target)
+            unit = source.with_suffix("")
+            uses.setdefault(unit, set()).update({each.with_suffix("") for each in targets} - {unit})
+    for folder in FOLDERS:
+        if len(list((root / folder).glob("*.c"))) > MAX_SOURCES:
+            yield f"{folder}/ has more than {MAX_SOURCES} sources: divide it by job"
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        yield "an include cycle: " + " -> ".join(str(unit) for unit in reversed(error.args[1]))
+
+
+if __name__ == "__main__":
+    found = list(faults(Path(sys.argv[1])))
+    sys.exit("\n".join(found) or None)
