@@ -6,17 +6,13 @@
 #ifndef SB_BASE_ARENA_H
 #define SB_BASE_ARENA_H
 
+#include "base/compiler.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-/* To MinGW's GCC, `printf` means Microsoft's formats; the functions that we call take C99's. */
-#if defined(__MINGW32__) && !defined(__clang__)
-#define SB_PRINTF(at, arguments) __attribute__((format(gnu_printf, at, arguments)))
-#else
-#define SB_PRINTF(at, arguments) __attribute__((format(printf, at, arguments)))
-#endif
 #define SB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 struct sb_arena {
@@ -51,7 +47,7 @@ char *sb_vformat(struct sb_arena *arena, const char *format, va_list arguments) 
 #define SB_PUSH(arena, array, ...)                                                                 \
     (SB_RESERVE(arena, array, 1), (array).items[(array).count] = (__VA_ARGS__), (array).count++)
 #define SB_EACH(item, array)                                                                       \
-    for (__typeof__(&*(array).items) item = (array).items;                                         \
+    for (SB_TYPEOF(&*(array).items) item = (array).items;                                          \
          item && item < (array).items + (array).count; item++)
 
 void *sb_grow(struct sb_arena *arena, void *items, size_t count, size_t more, size_t *capacity,

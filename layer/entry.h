@@ -2,10 +2,9 @@
 #ifndef SB_LAYER_ENTRY_H
 #define SB_LAYER_ENTRY_H
 
-#include <vulkan/vulkan_core.h>
+#include "base/compiler.h"
 
-/* The platform's list of exports must name the function too. */
-#define SB_EXPORT __attribute__((visibility("default")))
+#include <vulkan/vulkan_core.h>
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetInstanceProcAddr(VkInstance instance,
                                                                 const char *name);

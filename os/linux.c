@@ -43,7 +43,7 @@ bool sb_os_is_elevated(void)
 
 static bool started_without_stderr;
 
-__attribute__((constructor)) static void look_at_stderr(void)
+SB_AT_LOAD static void look_at_stderr(void)
 {
     started_without_stderr = fcntl(STDERR_FILENO, F_GETFD) < 0;
 }

@@ -11,7 +11,7 @@
 #define MAX_PATH_UNITS 32768
 
 /* As -z nodelete does on Linux. */
-__attribute__((constructor)) static void stay_loaded(void)
+SB_AT_LOAD static void stay_loaded(void)
 {
     static const wchar_t inside_us;
     HMODULE module = NULL;

@@ -22,7 +22,7 @@
 
 /* Loaded here and not linked, so that the other commands start on a machine without libxml2. */
 static struct {
-#define DECLARE(name) __typeof__(name) *name;
+#define DECLARE(name) SB_TYPEOF(name) * name;
     XML_FUNCTIONS(DECLARE)
 } xml;
 

@@ -76,10 +76,9 @@ static inline VkDeviceAddress cut_context(struct sb_command_contexts *contexts, 
 }
 
 /* Out of line, so that the commands which find room save no registers. */
-static __attribute__((noinline)) VkDeviceAddress grow_and_cut(struct sb_device *device,
-                                                              struct sb_recording *recording,
-                                                              uint32_t use, uint32_t index,
-                                                              uint32_t words)
+static SB_NOINLINE VkDeviceAddress grow_and_cut(struct sb_device *device,
+                                                struct sb_recording *recording, uint32_t use,
+                                                uint32_t index, uint32_t words)
 {
     struct sb_command_contexts *contexts = contexts_of(device, recording);
     struct sb_command_context *items =

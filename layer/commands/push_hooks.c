@@ -209,8 +209,8 @@ static inline const struct sb_push_layout *layout_of(const struct sb_command_buf
 }
 
 /* Gives the push the stages that the extended ranges call for. Returns who takes it next. */
-static inline __attribute__((always_inline)) const struct sb_device_commands *
-note_push(VkCommandBuffer handle, VkPushConstantsInfo *push)
+static SB_ALWAYS_INLINE const struct sb_device_commands *note_push(VkCommandBuffer handle,
+                                                                   VkPushConstantsInfo *push)
 {
     const struct sb_command_buffer *buffer = pushing_buffer(handle);
     if (!buffer)

@@ -46,13 +46,13 @@ void sb_note_action(struct sb_command_buffer *buffer, enum sb_bind_point point)
     count_command(buffer, &state->use_after[point]);
     if (point == SB_BIND_GRAPHICS)
         for (uint32_t stages = state->watched_objects; stages; stages &= stages - 1)
-            count_command(buffer, &state->object_use_after[__builtin_ctz(stages)]);
+            count_command(buffer, &state->object_use_after[SB_LOWEST_BIT(stages)]);
     state->commands++;
 }
 
 /* Both ways out of the hook are jumps, so it saves no registers. */
 #define DEFINE_ACTION(name, point, parameters, arguments)                                          \
-    static __attribute__((noinline)) void slow_##name parameters                                   \
+    static SB_NOINLINE void slow_##name parameters                                                 \
     {                                                                                              \
         struct target target = target_of(commandBuffer);                                           \
         if (target.buffer)                                                                         \
@@ -152,7 +152,7 @@ static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFl
         start_use(buffer, &state->use_after[SB_BIND_COMPUTE], object);
     } else if (stage && stage < 1U << SB_OBJECT_STAGES) {
         state->use_after[SB_BIND_GRAPHICS] = 0;
-        start_use(buffer, &state->object_use_after[__builtin_ctz(stage)], object);
+        start_use(buffer, &state->object_use_after[SB_LOWEST_BIT(stage)], object);
         state->watched_objects = (state->watched_objects & ~stage) | (object ? stage : 0);
     }
 }

@@ -4,6 +4,8 @@
 
 #include "generated/vulkan_tables.h"
 
+#include "base/compiler.h"
+
 #include <vulkan/vulkan_core.h>
 
 /* Needed even while the layer is inactive, to keep the chain whole. */
@@ -122,7 +124,7 @@
 #define SB_EVERY_DEVICE_HOOK(X)                                                                    \
     SB_DEVICE_LIFE_HOOKS(X) SB_SHADER_HOOKS(X) SB_TRACKING_HOOKS(X) SB_ACTION_COMMANDS(X)
 
-#define SB_DECLARE_HOOK(...) __typeof__(SB_NAMED(vk, __VA_ARGS__)) SB_NAMED(sb_, __VA_ARGS__);
+#define SB_DECLARE_HOOK(...) SB_TYPEOF(SB_NAMED(vk, __VA_ARGS__)) SB_NAMED(sb_, __VA_ARGS__);
 SB_DECLARE_HOOK(CreateInstance)
 SB_EVERY_INSTANCE_HOOK(SB_DECLARE_HOOK)
 SB_EVERY_DEVICE_HOOK(SB_DECLARE_HOOK)

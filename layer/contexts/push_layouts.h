@@ -39,8 +39,8 @@ static inline VkShaderStageFlags sb_stages_at(const struct sb_push_layout *layou
 void sb_free_push_layouts(struct sb_device *device);
 
 /* Hooks; see push_hooks.h. */
-__typeof__(vkCreatePipelineLayout) sb_pushing_CreatePipelineLayout;
-__typeof__(vkDestroyPipelineLayout) sb_pushing_DestroyPipelineLayout;
-__typeof__(vkCreateShadersEXT) sb_pushing_CreateShadersEXT;
+SB_TYPEOF(vkCreatePipelineLayout) sb_pushing_CreatePipelineLayout;
+SB_TYPEOF(vkDestroyPipelineLayout) sb_pushing_DestroyPipelineLayout;
+SB_TYPEOF(vkCreateShadersEXT) sb_pushing_CreateShadersEXT;
 
 #endif

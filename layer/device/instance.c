@@ -168,7 +168,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
 }
 
 /* The library is never unloaded, so this runs when the process exits. */
-__attribute__((destructor)) static void at_exit(void)
+SB_AT_UNLOAD static void at_exit(void)
 {
     sb_visit_registry(&instances, sb_report_at_exit);
     sb_abandon_control();

@@ -50,7 +50,7 @@ static void mark_memory_operands(struct marking *m)
     while (has_more(m) && !(m->inst->words[m->word] & ~known)) {
         uint32_t mask = m->inst->words[m->word];
         mark(m, SB_ROLE_LITERAL, mask & SpvMemoryAccessAlignedMask ? 2 : 1);
-        mark(m, SB_ROLE_ID, (size_t)__builtin_popcount(mask & scopes));
+        mark(m, SB_ROLE_ID, (size_t)SB_BIT_COUNT(mask & scopes));
     }
 }
 

@@ -46,7 +46,7 @@ static bool read_header(struct parser *p, const void *code, uint32_t *own, size_
     uint32_t magic = 0;
     if (size >= sizeof magic)
         memcpy(&magic, code, sizeof magic);
-    bool swapped = magic == __builtin_bswap32(SpvMagicNumber);
+    bool swapped = magic == SB_SWAP_BYTES(SpvMagicNumber);
     if (magic != SpvMagicNumber && !swapped)
         return REFUSE(p, SB_RULE_NOT_SPIRV, 0, "this is not SPIR-V: %s", guess_content(code, size));
     if (size > SB_MAX_MODULE_BYTES)
@@ -58,7 +58,7 @@ static bool read_header(struct parser *p, const void *code, uint32_t *own, size_
 
     uint32_t *words = own ? own : sb_copy(p->arena, code, size / 4, 4);
     for (size_t i = 0; swapped && i < size / 4; i++)
-        words[i] = __builtin_bswap32(words[i]);
+        words[i] = SB_SWAP_BYTES(words[i]);
     *p->module = (struct sb_module){.words = words,
                                     .word_count = size / 4,
                                     .version = words[1],
