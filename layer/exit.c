@@ -5,14 +5,9 @@
 #include "layer/shaders/module_reports.h"
 #include "os/os.h"
 
-#include <time.h>
-
-bool sb_lock_soon(pthread_mutex_t *lock)
+bool sb_lock_soon(struct sb_mutex *lock)
 {
-    struct timespec deadline = {0};
-    (void)clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
-    return pthread_mutex_timedlock(lock, &deadline) == 0;
+    return sb_try_lock(lock, 1000);
 }
 
 static bool can_read_memory(struct sb_device *device)
@@ -20,7 +15,7 @@ static bool can_read_memory(struct sb_device *device)
     if (!sb_lock_soon(&device->memory.lock))
         return false;
     bool mapped = sb_memory_is_mapped(device);
-    pthread_mutex_unlock(&device->memory.lock);
+    sb_unlock(&device->memory.lock);
     return mapped;
 }
 
@@ -32,9 +27,9 @@ void sb_visit_devices_at_exit(struct sb_instance *instance, void (*visit)(struct
         if (!can_read_memory(device) || !sb_lock_soon(&device->lock))
             continue;
         visit(device);
-        pthread_mutex_unlock(&device->lock);
+        sb_unlock(&device->lock);
     }
-    pthread_mutex_unlock(&instance->lock);
+    sb_unlock(&instance->lock);
 }
 
 static bool report_hits(struct sb_device *device)
@@ -44,7 +39,7 @@ static bool report_hits(struct sb_device *device)
     struct sb_readback readback = {
         .device = device, .read_all = true, .unfinished = true, .flush_all = true};
     bool read = sb_read_hits(&readback);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     sb_deliver_hits(&readback);
     return read;
 }
@@ -60,7 +55,7 @@ static void report_devices(struct sb_instance *instance)
                       &(struct sb_event){SB_EVENT_SHADER,
                                          .shader.reason = "the process is exiting, and its last "
                                                           "hits, if any, can no longer be read"});
-    pthread_mutex_unlock(&instance->lock);
+    sb_unlock(&instance->lock);
 }
 
 void sb_report_at_exit(void *instance)

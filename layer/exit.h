@@ -12,6 +12,6 @@ void sb_report_at_exit(void *instance);
 void sb_visit_devices_at_exit(struct sb_instance *instance, void (*visit)(struct sb_device *));
 /* False after a second. At exit the holder may be this very thread, or one that never runs again.
  */
-bool sb_lock_soon(pthread_mutex_t *lock);
+bool sb_lock_soon(struct sb_mutex *lock);
 
 #endif

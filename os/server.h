@@ -3,7 +3,6 @@
 #ifndef SB_OS_SERVER_H
 #define SB_OS_SERVER_H
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -46,8 +45,5 @@ void sb_port_wake(void);
 ptrdiff_t sb_link_read(struct sb_link *link, char *bytes, size_t size);
 ptrdiff_t sb_link_write(struct sb_link *link, const char *bytes, size_t size);
 void sb_link_close(struct sb_link *link);
-
-/* The thread takes none of the application's signals. 0 or an errno value. */
-int sb_start_quiet_thread(pthread_t *thread, void *(*run)(void *));
 
 #endif

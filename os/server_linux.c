@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -191,17 +191,4 @@ void sb_link_close(struct sb_link *link)
     if (shutdown(link->socket, SHUT_RDWR) && (errno == EBADF || errno == ENOTSOCK))
         link->socket = 0;
     close_slot(&link->socket);
-}
-
-int sb_start_quiet_thread(pthread_t *thread, void *(*run)(void *))
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, run, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
-        pthread_setname_np(*thread, "shaderbreak");
-    return error;
 }

@@ -199,8 +199,3 @@ void sb_port_wake(void)
 {
     SetEvent(port.waker);
 }
-
-int sb_start_quiet_thread(pthread_t *thread, void *(*run)(void *))
-{
-    return pthread_create(thread, NULL, run, NULL);
-}

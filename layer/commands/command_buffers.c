@@ -8,7 +8,7 @@ struct pool {
 };
 
 /* One map for all devices, so that a recording hook finds its device in the same step. */
-static struct sb_map buffers = SB_MAP_INIT;
+static struct sb_map buffers;
 static atomic_uint_fast64_t buffers_freed;
 
 struct sb_buffer_seat sb_buffer_seats[1 << SB_BUFFER_SEAT_BITS];

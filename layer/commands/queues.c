@@ -9,13 +9,13 @@
 struct sb_queue *sb_queue_of(struct sb_device *device, uint64_t handle)
 {
     struct sb_queue *queue;
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     LL_SEARCH_SCALAR(device->queues, queue, named.handle, handle);
     if (!queue && (queue = sb_new_named(sizeof *queue, handle))) {
-        pthread_mutex_init(&queue->order, NULL);
+        queue->order.rank = SB_RANK_QUEUE;
         LL_APPEND(device->queues, queue);
     }
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     return queue;
 }
 
@@ -81,7 +81,6 @@ void sb_free_queues(struct sb_device *device)
             sb_retire_batch(device, queue, queue->batches);
         sb_release_labels(&queue->labels);
         sb_release_labels(&queue->command_labels);
-        pthread_mutex_destroy(&queue->order);
         sb_release_named(&queue->named);
     }
     uint64_t patience = LAST_WAIT_NANOSECONDS;
@@ -99,10 +98,10 @@ VKAPI_ATTR void VKAPI_CALL sb_QueueBeginDebugUtilsLabelEXT(VkQueue queue,
 {
     struct sb_device *device = sb_device_of(queue);
     struct sb_queue *self = sb_queue_of(device, SB_DISPATCHABLE_KEY(queue));
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     if (self)
         sb_push_label(&self->labels, pLabelInfo->pLabelName, pLabelInfo->color);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     device->next.QueueBeginDebugUtilsLabelEXT(queue, pLabelInfo);
 }
 
@@ -110,9 +109,9 @@ VKAPI_ATTR void VKAPI_CALL sb_QueueEndDebugUtilsLabelEXT(VkQueue queue)
 {
     struct sb_device *device = sb_device_of(queue);
     struct sb_queue *self = sb_queue_of(device, SB_DISPATCHABLE_KEY(queue));
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     if (self)
         sb_pop_label(&self->labels);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     device->next.QueueEndDebugUtilsLabelEXT(queue);
 }

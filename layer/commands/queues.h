@@ -53,7 +53,7 @@ struct sb_batch {
 struct sb_queue {
     struct sb_named named;
     struct sb_queue *next;
-    pthread_mutex_t order; /* keeps `batches` in submission order; taken before the device's lock */
+    struct sb_mutex order; /* keeps `batches` in submission order; taken before the device's lock */
     struct sb_label_stack labels, command_labels;
     struct sb_batch *batches; /* oldest first */
 };

@@ -46,43 +46,43 @@ static void *take(struct sb_map *map, struct sb_map_entry *entry)
 
 bool sb_map_put(struct sb_map *map, uint64_t key, void *value)
 {
-    pthread_rwlock_wrlock(&map->lock);
+    sb_lock_to_write(&map->lock);
     bool added = add(map, key, value);
-    pthread_rwlock_unlock(&map->lock);
+    sb_end_write(&map->lock);
     return added;
 }
 
 bool sb_map_first_time(struct sb_map *map, uint64_t key)
 {
-    pthread_rwlock_wrlock(&map->lock);
+    sb_lock_to_write(&map->lock);
     bool first = !find(map, key);
     if (first)
         add(map, key, map);
-    pthread_rwlock_unlock(&map->lock);
+    sb_end_write(&map->lock);
     return first;
 }
 
 void *sb_map_get(struct sb_map *map, uint64_t key)
 {
-    pthread_rwlock_rdlock(&map->lock);
+    sb_lock_to_read(&map->lock);
     const struct sb_map_entry *entry = find(map, key);
     void *value = entry ? entry->value : NULL;
-    pthread_rwlock_unlock(&map->lock);
+    sb_end_read(&map->lock);
     return value;
 }
 
 void *sb_map_take(struct sb_map *map, uint64_t key)
 {
-    pthread_rwlock_wrlock(&map->lock);
+    sb_lock_to_write(&map->lock);
     void *value = take(map, find(map, key));
-    pthread_rwlock_unlock(&map->lock);
+    sb_end_write(&map->lock);
     return value;
 }
 
 void *sb_map_take_any(struct sb_map *map)
 {
-    pthread_rwlock_wrlock(&map->lock);
+    sb_lock_to_write(&map->lock);
     void *value = take(map, map->entries);
-    pthread_rwlock_unlock(&map->lock);
+    sb_end_write(&map->lock);
     return value;
 }

@@ -3,7 +3,8 @@
 #ifndef SB_LAYER_COMMON_MAP_H
 #define SB_LAYER_COMMON_MAP_H
 
-#include <pthread.h>
+#include "layer/common/locks.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,14 +15,10 @@
 #define SB_PARENT_KEY(handle) SB_DISPATCHABLE_KEY(*(void *const *)(handle))
 
 struct sb_map {
-    pthread_rwlock_t lock;
+    struct sb_rwlock lock;
     struct sb_map_entry *entries;
     atomic_uint changes;
 };
-#define SB_MAP_INIT                                                                                \
-    {                                                                                              \
-        PTHREAD_RWLOCK_INITIALIZER, NULL, 0                                                        \
-    }
 
 /* Spreads handles, which are often aligned addresses, over 2^bits places. */
 static inline unsigned sb_hash_key(uint64_t key, unsigned bits)

@@ -4,7 +4,8 @@
 #ifndef SB_LAYER_COMMON_REGISTRY_H
 #define SB_LAYER_COMMON_REGISTRY_H
 
-#include <pthread.h>
+#include "layer/common/locks.h"
+
 #include <stdint.h>
 
 /* Lives in the record. Private. */
@@ -15,7 +16,7 @@ struct sb_registration {
 };
 
 struct sb_registry {
-    pthread_rwlock_t lock;
+    struct sb_rwlock lock;
     struct sb_registration *entries;
 };
 

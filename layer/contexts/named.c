@@ -51,10 +51,10 @@ sb_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoE
     struct sb_named *named = find_record(self, pNameInfo->objectType, pNameInfo->objectHandle);
     if (named) {
         const char *name = pNameInfo->pObjectName;
-        pthread_mutex_lock(&self->lock);
+        sb_lock(&self->lock);
         free(named->name);
         named->name = name && *name ? strdup(name) : NULL;
-        pthread_mutex_unlock(&self->lock);
+        sb_unlock(&self->lock);
     }
     return self->next.SetDebugUtilsObjectNameEXT(device, pNameInfo);
 }

@@ -61,13 +61,13 @@ static struct sb_push_layout *layout_for(struct sb_device *device,
     struct sb_push_layout wanted = {.flags = info->flags, .has_chain = info->pNext != NULL};
     wanted.owns_top =
         !extend(pushing, info->pPushConstantRanges, info->pushConstantRangeCount, &wanted.ranges);
-    pthread_mutex_lock(&pushing->lock);
+    sb_lock(&pushing->lock);
     struct sb_push_layout *layout = pushing->distinct_layouts;
     while (layout && !are_alike(layout, &wanted))
         layout = layout->next;
     if (!layout && (layout = new_layout(device, &wanted, *info)))
         LL_PREPEND(pushing->distinct_layouts, layout);
-    pthread_mutex_unlock(&pushing->lock);
+    sb_unlock(&pushing->lock);
     return layout;
 }
 

@@ -86,9 +86,8 @@ void sb_start_pushing(struct sb_device *device, const struct sb_physical_device 
         return;
     }
     uint32_t limit = physical->properties.limits.maxPushConstantsSize & ~3U;
-    *device->pushing =
-        (struct sb_pushing){limit - (uint32_t)sizeof(VkDeviceAddress), stages_of(info),
-                            .layouts = SB_MAP_INIT, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *device->pushing = (struct sb_pushing){limit - (uint32_t)sizeof(VkDeviceAddress),
+                                           stages_of(info), .lock.rank = SB_RANK_PUSHING};
 }
 
 void sb_stop_pushing(struct sb_device *device)
@@ -164,11 +163,11 @@ void sb_keep_pushing_for(struct sb_device *device, uint64_t pipeline, struct sb_
         watches = watches->next;
     if (!watches)
         return;
-    pthread_mutex_lock(&device->pushing->lock);
+    sb_lock(&device->pushing->lock);
     watches->pushed.stray = pipeline;
     watches->pushed.next = device->pushing->strays;
     device->pushing->strays = &watches->pushed;
-    pthread_mutex_unlock(&device->pushing->lock);
+    sb_unlock(&device->pushing->lock);
 }
 
 static const struct sb_push_layout *visit_stray(struct sb_pushing *pushing, VkPipeline pipeline,
@@ -176,13 +175,13 @@ static const struct sb_push_layout *visit_stray(struct sb_pushing *pushing, VkPi
 {
     if (!pushing->strays || !pipeline)
         return NULL;
-    pthread_mutex_lock(&pushing->lock);
+    sb_lock(&pushing->lock);
     struct sb_pushed_stage *stage = pushing->strays;
     while (stage && stage->stray != SB_KEY(pipeline))
         stage = stage->next;
     if (stage && forget)
         stage->stray = 0;
-    pthread_mutex_unlock(&pushing->lock);
+    sb_unlock(&pushing->lock);
     return stage ? stage->layout : NULL;
 }
 

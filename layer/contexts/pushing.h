@@ -17,7 +17,7 @@ struct sb_pushing {
     struct sb_map layouts;     /* struct sb_push_layout, by the application's VkPipelineLayout */
     atomic_size_t context_bytes;
 
-    pthread_mutex_t lock; /* guards these lists */
+    struct sb_mutex lock; /* guards these lists */
     struct sb_push_layout *distinct_layouts;
     struct sb_pushed_stage *_Atomic strays;
 };

@@ -179,7 +179,7 @@ static void add(struct sb_device *device, struct sb_map *map, uint64_t handle,
         free(pipeline);
         pipeline = NULL;
     }
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     if (pipeline) {
         device->pipeline_count++;
         pipeline->is_shader_object = map == &device->shader_objects;
@@ -188,13 +188,13 @@ static void add(struct sb_device *device, struct sb_map *map, uint64_t handle,
         DL_APPEND(device->watched, pipeline);
     }
     link_libraries(device, pipeline, libraries);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     if (pipeline)
         return;
     sb_keep_pushing_for(device, handle, watches);
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     LL_CONCAT(device->orphans, watches);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     sb_report_lost_track(device);
 }
 
@@ -233,7 +233,7 @@ static void end_if_unused(struct sb_device *device, struct sb_pipeline *pipeline
 void sb_end_pipeline(struct sb_device *device, struct sb_pipeline *pipeline)
 {
     struct sb_watch *unused = NULL;
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     SB_EACH (library, pipeline->libraries) {
         (*library)->links--;
         end_if_unused(device, *library, &unused);
@@ -244,7 +244,7 @@ void sb_end_pipeline(struct sb_device *device, struct sb_pipeline *pipeline)
     if (pipeline->links)
         pipeline->named.handle = 0;
     end_if_unused(device, pipeline, &unused);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     device->pipeline_count--;
     sb_free_watches(device, unused);
 }

@@ -25,26 +25,26 @@ void sb_note_source_files(struct sb_device *device, const struct sb_shader *shad
     struct sb_breakpoint_states *states = &device->instance->breakpoint_states;
     if (!device->pause.control_block)
         return;
-    pthread_mutex_lock(&states->lock);
+    sb_lock(&states->lock);
     SB_EACH (source, shader->sources.list)
         if (sb_map_first_time(&device->said,
                               XXH3_64bits_withSeed(source->file, strlen(source->file), FILE_SEED)))
             sb_arena_run(&states->arena, add_file, &(struct noting){states, source->file});
-    pthread_mutex_unlock(&states->lock);
+    sb_unlock(&states->lock);
 }
 
 void sb_note_placement(struct sb_instance *instance, size_t number, uint32_t line)
 {
-    pthread_mutex_lock(&instance->breakpoint_states.lock);
+    sb_lock(&instance->breakpoint_states.lock);
     instance->breakpoint_states.items[number].line = line;
-    pthread_mutex_unlock(&instance->breakpoint_states.lock);
+    sb_unlock(&instance->breakpoint_states.lock);
 }
 
 struct sb_breakpoint_state sb_breakpoint_state(struct sb_instance *instance, size_t number)
 {
-    pthread_mutex_lock(&instance->breakpoint_states.lock);
+    sb_lock(&instance->breakpoint_states.lock);
     struct sb_breakpoint_state state = instance->breakpoint_states.items[number];
-    pthread_mutex_unlock(&instance->breakpoint_states.lock);
+    sb_unlock(&instance->breakpoint_states.lock);
     return state;
 }
 
@@ -82,12 +82,12 @@ const char *sb_set_breakpoint(struct sb_instance *instance, const char *text, si
     *number = find(breakpoints, text);
     if (*number == SB_MAX_BREAKPOINTS)
         return "256 different breakpoints have been set, which is the limit; restart the program";
-    pthread_mutex_lock(&states->lock);
+    sb_lock(&states->lock);
     bool is_set = *number < breakpoints.count ||
                   (*number < breakpoints.capacity &&
                    sb_arena_run(&states->arena, add, &(struct adding){instance, text, *number}));
     states->items[*number].muted = false;
-    pthread_mutex_unlock(&states->lock);
+    sb_unlock(&states->lock);
     return is_set ? NULL : "there is no memory for another breakpoint";
 }
 
@@ -97,16 +97,16 @@ const char *sb_unset_breakpoint(struct sb_instance *instance, const char *text)
     size_t number = find(breakpoints, text);
     if (number == breakpoints.count)
         return "there is no breakpoint with that text";
-    pthread_mutex_lock(&instance->breakpoint_states.lock);
+    sb_lock(&instance->breakpoint_states.lock);
     instance->breakpoint_states.items[number].muted = true;
-    pthread_mutex_unlock(&instance->breakpoint_states.lock);
+    sb_unlock(&instance->breakpoint_states.lock);
     return NULL;
 }
 
 void sb_reset_breakpoints(struct sb_instance *instance)
 {
-    pthread_mutex_lock(&instance->breakpoint_states.lock);
+    sb_lock(&instance->breakpoint_states.lock);
     for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++)
         instance->breakpoint_states.items[i].muted = i >= instance->settings.breakpoints.count;
-    pthread_mutex_unlock(&instance->breakpoint_states.lock);
+    sb_unlock(&instance->breakpoint_states.lock);
 }

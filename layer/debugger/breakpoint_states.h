@@ -5,7 +5,7 @@
 
 #include "layer/settings/settings.h"
 
-#include <pthread.h>
+#include "layer/common/locks.h"
 
 struct sb_breakpoint_state {
     bool muted;
@@ -14,7 +14,7 @@ struct sb_breakpoint_state {
 };
 
 struct sb_breakpoint_states {
-    pthread_mutex_t lock;
+    struct sb_mutex lock;
     struct sb_arena arena;
     SB_ARRAY(const char *) files; /* of all pipelines so far */
     struct sb_breakpoint_state items[SB_MAX_BREAKPOINTS];

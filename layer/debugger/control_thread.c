@@ -1,5 +1,6 @@
 #include "layer/debugger/control_thread.h"
 
+#include "layer/common/locks.h"
 #include "layer/debugger/outbox.h"
 #include "os/os.h"
 #include "report/json_tree.h"
@@ -7,7 +8,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #define READY_SECONDS 5
 #define FLUSH_MS 500
@@ -25,14 +25,14 @@ struct client {
 };
 
 /* Held through a start or a stop. */
-static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER;
+static struct sb_mutex lifecycle = {.rank = SB_RANK_CONTROL_LIFE};
 /* Guards the outboxes and changes of `debugger` and `is_running`. Never held across a wait. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct sb_mutex lock = {.rank = SB_RANK_OUTBOXES};
 
 static struct {
     unsigned starts;
     _Atomic uint32_t pid;
-    pthread_t thread;
+    struct sb_thread thread;
     struct sb_control_handler handler;
     struct client clients[SB_MAX_CLIENTS];
     struct client *_Atomic debugger;
@@ -46,16 +46,11 @@ static uint64_t now_ms(void)
     return sb_os_nanoseconds() / 1000000;
 }
 
-static void nap(void)
-{
-    (void)nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-}
-
 static void set_debugger(struct client *client)
 {
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     control.debugger = client;
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 }
 
 static void end_roles(const struct client *client)
@@ -153,10 +148,10 @@ static void answer(struct client *client, const char *line, size_t length)
             name ? name : "null", quote);
         exchange.reply = last_resort;
     }
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     sb_outbox_put(&client->outbox, exchange.reply, false);
     sb_outbox_send(&client->outbox, client->link);
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
     control.is_answering = false;
     if (exchange.request.verb == SB_VERB_READY && !exchange.error && client == control.awaited) {
         control.heard_ready = true;
@@ -190,11 +185,11 @@ static bool listen_to(struct client *client)
 /* True if there may be more to do at once; else `interest` says what to wait for. */
 static bool serve(struct client *client, struct sb_interest *interest)
 {
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     sb_outbox_send(&client->outbox, client->link);
     size_t waiting = client->outbox.count;
     bool is_deaf = client->outbox.is_broken;
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 
     bool is_debugger = client == control.debugger;
     bool has_room = waiting < (is_debugger ? DEBUGGER_BACKLOG : CLIENT_BACKLOG);
@@ -252,14 +247,14 @@ static void run_round(void)
  * exit the lock's holder may never run again. */
 static void flush(void)
 {
-    for (uint64_t end = now_ms() + FLUSH_MS; now_ms() < end; nap()) {
-        if (control.is_answering || pthread_mutex_trylock(&lock))
+    for (uint64_t end = now_ms() + FLUSH_MS; now_ms() < end; sb_nap()) {
+        if (control.is_answering || !sb_try_lock(&lock, 0))
             continue;
         struct client *debugger = control.debugger;
         if (debugger)
             sb_outbox_send(&debugger->outbox, debugger->link);
         bool is_done = !debugger || !debugger->outbox.count;
-        pthread_mutex_unlock(&lock);
+        sb_unlock(&lock);
         if (is_done)
             return;
     }
@@ -272,21 +267,20 @@ static void drop_all(void)
             drop(&control.clients[i]);
 }
 
-static void *run_thread(void *unused)
+static void run_thread(void)
 {
     while (!control.is_stopping)
         run_round();
     sb_port_remove_name();
     flush();
     drop_all();
-    return unused;
 }
 
 /* The child has no thread, and another thread may have held the locks. */
 static void forget_parent(void)
 {
-    pthread_mutex_init(&lifecycle, NULL);
-    pthread_mutex_init(&lock, NULL);
+    lifecycle = (struct sb_mutex){.rank = SB_RANK_CONTROL_LIFE};
+    lock = (struct sb_mutex){.rank = SB_RANK_OUTBOXES};
     control.starts = 0;
     control.is_running = false;
     control.debugger = NULL;
@@ -297,9 +291,9 @@ static void forget_parent(void)
 
 static void set_running(bool is_running)
 {
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     control.is_running = is_running;
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 }
 
 static void add_fault(char fault[512], const char *sentence)
@@ -333,7 +327,7 @@ static void await_ready(char fault[512])
 {
     for (uint64_t end = now_ms() + READY_SECONDS * UINT64_C(1000);
          control.awaited && now_ms() < end;)
-        nap();
+        sb_nap();
     if (!control.heard_ready)
         add_fault(fault, control.awaited ? "the debugger was not ready in time, so the first "
                                            "pipelines may lack its breakpoints"
@@ -355,7 +349,7 @@ static bool start(const struct sb_control_handler *handler, const char *debugger
     control.heard_ready = false;
     bool has_called = open_doors(debugger, fault);
     set_running(true);
-    int error = sb_start_quiet_thread(&control.thread, run_thread);
+    int error = sb_start_thread(&control.thread, run_thread);
     if (error) {
         set_running(false);
         drop_all();
@@ -372,10 +366,10 @@ bool sb_start_control(const struct sb_control_handler *handler, const char *debu
                       char fault[512])
 {
     *fault = 0;
-    pthread_mutex_lock(&lifecycle);
+    sb_lock(&lifecycle);
     bool runs = control.starts || start(handler, debugger, fault);
     control.starts += runs;
-    pthread_mutex_unlock(&lifecycle);
+    sb_unlock(&lifecycle);
     return runs;
 }
 
@@ -383,15 +377,15 @@ void sb_stop_control(void)
 {
     if (control.pid != sb_os_pid())
         return;
-    pthread_mutex_lock(&lifecycle);
+    sb_lock(&lifecycle);
     if (control.starts && --control.starts == 0) {
         control.is_stopping = true;
         sb_port_wake();
-        pthread_join(control.thread, NULL);
+        sb_join_thread(&control.thread);
         set_running(false);
         sb_port_close();
     }
-    pthread_mutex_unlock(&lifecycle);
+    sb_unlock(&lifecycle);
 }
 
 void sb_abandon_control(void)
@@ -404,10 +398,10 @@ void sb_abandon_control(void)
 
 void sb_wake_control(void)
 {
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     if (control.is_running)
         sb_port_wake();
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 }
 
 bool sb_has_debugger(void)
@@ -419,7 +413,7 @@ void sb_tell_debugger(const char *line, bool droppable)
 {
     if (!sb_has_debugger())
         return;
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     struct client *debugger = control.debugger;
     if (debugger) {
         struct sb_outbox *outbox = &debugger->outbox;
@@ -431,5 +425,5 @@ void sb_tell_debugger(const char *line, bool droppable)
         if (outbox->is_broken || (was_empty && outbox->count))
             sb_port_wake();
     }
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 }

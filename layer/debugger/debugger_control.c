@@ -13,7 +13,7 @@
 /* A thread that is inside a Vulkan call gets the first chance, since it may call messengers. */
 #define GRACE_NANOSECONDS 50000000
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct sb_mutex lock = {.rank = SB_RANK_DEBUGGER};
 static struct sb_debugger_control state;
 static atomic_bool is_exiting;
 
@@ -22,10 +22,10 @@ void sb_visit_controlled_devices(const struct sb_debugger_control *control,
 {
     for (struct sb_instance *instance = control->instances; instance && !is_exiting;
          instance = instance->next_controlled) {
-        pthread_mutex_lock(&instance->lock);
+        sb_lock(&instance->lock);
         for (struct sb_device *device = instance->devices; device; device = device->sibling)
             visit(device, context);
-        pthread_mutex_unlock(&instance->lock);
+        sb_unlock(&instance->lock);
     }
 }
 
@@ -45,13 +45,13 @@ static void apply(struct sb_device *device, void *control)
     struct sb_instance *instance = device->instance;
     for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++) {
         bool muted = sb_breakpoint_state(instance, i).muted;
-        pthread_mutex_lock(&device->lock);
+        sb_lock(&device->lock);
         sb_mute_breakpoint(device, i, muted);
-        pthread_mutex_unlock(&device->lock);
+        sb_unlock(&device->lock);
     }
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     sb_set_switches(device, sb_switches_of(control, instance));
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
 }
 
 void sb_apply_debugger_control(const struct sb_debugger_control *control)
@@ -74,9 +74,9 @@ struct resuming {
 static void resume(struct sb_device *device, void *context)
 {
     struct resuming *resuming = context;
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     bool is_paused = sb_request_resume(device, resuming->reason);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     if (is_paused)
         read_outside_vulkan(device);
     resuming->count += is_paused;
@@ -91,9 +91,9 @@ uint32_t sb_resume_all(const struct sb_debugger_control *control, enum sb_resume
 
 static const char *answer(struct sb_arena *arena, const struct sb_request *request)
 {
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     const char *reply = sb_reply(arena, &state, request);
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
     if (!reply)
         sb_arena_fail(arena, arena->failure);
     return reply;
@@ -101,7 +101,7 @@ static const char *answer(struct sb_arena *arena, const struct sb_request *reque
 
 static void forget_debugger(void)
 {
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     if (state.has_debugger) {
         state.has_debugger = false;
         state.debugger_has_left = true;
@@ -111,34 +111,34 @@ static void forget_debugger(void)
         sb_reset_breakpoints(each);
     sb_apply_debugger_control(&state);
     sb_resume_all(&state, SB_RESUMED_BY_DETACH);
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 }
 
 static void tend(struct sb_device *device, void *wants_ticks)
 {
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     uint64_t overdue = sb_tend_pause(device);
     *(bool *)wants_ticks |= device->pause.switches.pausing || sb_is_paused(&device->pause);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     if (overdue >= GRACE_NANOSECONDS)
         read_outside_vulkan(device);
 }
 
 static uint32_t tick(void)
 {
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     bool wants_ticks = false;
     sb_visit_controlled_devices(&state, tend, &wants_ticks);
     /* After a debugger, a pause may have been claimed that is not to be seen yet. */
     uint32_t idle = state.debugger_has_left ? 20 * TICK_MS : SB_NO_TICK;
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
     return wants_ticks ? TICK_MS : idle;
 }
 
 /* A child has none of its parent's devices, and the control thread may have held the lock. */
 static void forget_parent(void)
 {
-    pthread_mutex_init(&lock, NULL);
+    lock = (struct sb_mutex){.rank = SB_RANK_DEBUGGER};
     state = (struct sb_debugger_control){0};
 }
 
@@ -151,7 +151,7 @@ static void let_go_at_exit(void)
     is_exiting = true;
     for (struct sb_instance *each = state.instances; each; each = each->next_controlled)
         sb_visit_devices_at_exit(each, sb_abandon_pausing);
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 }
 
 static void inherit_breakpoints(struct sb_instance *instance, struct sb_instance *from)
@@ -168,11 +168,11 @@ void sb_join_debugger_control(struct sb_instance *instance)
     static const struct sb_control_handler handler = {answer, forget_debugger, tick, forget_parent};
     if (!sb_is_controlled(&instance->settings))
         return;
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     if (state.instances)
         inherit_breakpoints(instance, state.instances);
     LL_APPEND2(state.instances, instance, next_controlled);
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 
     char fault[512];
     instance->has_control =
@@ -187,11 +187,11 @@ void sb_leave_debugger_control(struct sb_instance *instance)
         return;
     if (instance->has_control)
         sb_stop_control();
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     LL_DELETE2(state.instances, instance, next_controlled);
     if (!state.instances)
         state = (struct sb_debugger_control){0};
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
 }
 
 void sb_control_new_device(struct sb_device *device)
@@ -200,8 +200,8 @@ void sb_control_new_device(struct sb_device *device)
         return;
     /* For each device: a driver may register its own handler as late as this. */
     (void)atexit(let_go_at_exit);
-    pthread_mutex_lock(&lock);
+    sb_lock(&lock);
     apply(device, &state);
-    pthread_mutex_unlock(&lock);
+    sb_unlock(&lock);
     sb_wake_control();
 }

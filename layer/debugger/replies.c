@@ -36,10 +36,10 @@ static void run_on_device(struct sb_device *device, void *context)
 {
     struct reply *reply = context;
     reply->device = device;
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     if (!sb_arena_run(reply->arena, reply->job, reply))
         reply->error = reply->arena->failure;
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
 }
 
 static void run_on_devices(struct reply *reply, void (*job)(void *))

@@ -25,7 +25,7 @@
 #include <vulkan/vk_layer.h>
 #include <xxhash.h>
 
-static struct sb_registry devices = {.lock = PTHREAD_RWLOCK_INITIALIZER};
+static struct sb_registry devices;
 
 struct sb_device *sb_device_of(const void *dispatchable)
 {
@@ -124,17 +124,16 @@ static void start(struct sb_device *self, const struct creation *creation)
         info->queueCreateInfoCount > 1 ||
         (info->queueCreateInfoCount && info->pQueueCreateInfos->queueCount > 1);
     self->can_order_depth_access = sb_can_order_depth_access(info);
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_cond_init(&self->turn_ended, NULL);
+    self->lock.rank = SB_RANK_DEVICE;
     sb_start_shader_objects(self, &creation->physical, info);
     sb_memory_init(self, creation->physical_handle, info);
     if (!sb_start_pausing(self, &creation->physical))
         self->abilities.obstacle = "there is no host-visible memory to steer it by";
     sb_start_pushing(self, &creation->physical, info);
 
-    pthread_mutex_lock(&instance->lock);
+    sb_lock(&instance->lock);
     LL_PREPEND2(instance->devices, self, sibling);
-    pthread_mutex_unlock(&instance->lock);
+    sb_unlock(&instance->lock);
     sb_control_new_device(self);
 
     const VkPhysicalDeviceProperties *properties = &creation->physical.properties;
@@ -161,17 +160,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
     if (!self)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     *self = (struct sb_device){.instance = sb_instance_of(physicalDevice),
-                               .abilities.obstacle = "the settings turn breaks off",
-                               .shader_objects = SB_MAP_INIT,
-                               .shader_binaries = SB_MAP_INIT,
-                               .modules = SB_MAP_INIT,
-                               .identifiers = SB_MAP_INIT,
-                               .binary_sources = SB_MAP_INIT,
-                               .binaries_with_sites = SB_MAP_INIT,
-                               .deferrals = SB_MAP_INIT,
-                               .pipelines = SB_MAP_INIT,
-                               .command_pools = SB_MAP_INIT,
-                               .said = SB_MAP_INIT};
+                               .abilities.obstacle = "the settings turn breaks off"};
     struct creation creation = {
         .device = self, .physical_handle = physicalDevice, .info = *pCreateInfo};
     if (self->instance->active && !sb_arena_run(&creation.arena, plan, &creation))
@@ -201,10 +190,10 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     struct sb_instance *instance = self->instance;
     sb_collect(self, SB_DEVICE_ENDS);
 
-    pthread_mutex_lock(&instance->lock);
+    sb_lock(&instance->lock);
     LL_DELETE2(instance->devices, self, sibling);
     bool was_last = !instance->devices;
-    pthread_mutex_unlock(&instance->lock);
+    sb_unlock(&instance->lock);
     /* By vkDestroyInstance the messengers are gone. A device with no shaders was only a trial. */
     if (was_last && self->has_seen_shaders) {
         sb_report_unmatched_breakpoints(instance);
@@ -233,7 +222,5 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     sb_memory_free(self);
 
     self->next.DestroyDevice(device, pAllocator);
-    pthread_cond_destroy(&self->turn_ended);
-    pthread_mutex_destroy(&self->lock);
     free(self);
 }

@@ -42,14 +42,14 @@ struct sb_device {
     const char *pushing_obstacle; /* static: why it is not safe, set or not */
 
     /* Guards what follows, all names, and the contents of queues and watched pipelines. */
-    pthread_mutex_t lock;
+    struct sb_mutex lock;
     struct sb_queue *queues;
     struct sb_pipeline *watched;
     struct sb_fence *spare_fences;
     struct sb_watch
         *orphans;          /* their pipelines got no record, but may write to them until the end */
     struct sb_turn *turns; /* the threads that are delivering hits, oldest first */
-    pthread_cond_t turn_ended;
+    struct sb_condition_variable turn_ended;
     struct sb_readback *parked; /* see notices.h */
     struct sb_pause pause;
     uint64_t readbacks;

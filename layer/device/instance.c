@@ -18,7 +18,7 @@
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
 
-static struct sb_registry instances = {.lock = PTHREAD_RWLOCK_INITIALIZER};
+static struct sb_registry instances;
 
 struct sb_instance *sb_instance_of(const void *dispatchable)
 {
@@ -47,8 +47,8 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
                        application->pApplicationName);
 
     self->pid = sb_os_pid();
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_mutex_init(&self->breakpoint_states.lock, NULL);
+    self->lock.rank = SB_RANK_INSTANCE;
+    self->breakpoint_states.lock.rank = SB_RANK_BREAKPOINTS;
     sb_outlets_init(&self->outlets, &self->settings);
     if (!self->active)
         return;
@@ -69,8 +69,6 @@ static void free_instance(struct sb_instance *self)
     sb_close_outlets(&self->outlets);
     sb_arena_free(&self->settings.arena);
     sb_arena_free(&self->breakpoint_states.arena);
-    pthread_mutex_destroy(&self->breakpoint_states.lock);
-    pthread_mutex_destroy(&self->lock);
     free(self);
 }
 

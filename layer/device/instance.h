@@ -29,7 +29,7 @@ struct sb_instance {
     struct sb_instance *next_controlled;
     bool has_control; /* it keeps the control thread going */
 
-    pthread_mutex_t lock; /* guards the list of devices */
+    struct sb_mutex lock; /* guards the list of devices */
     struct sb_device *devices;
 };
 

@@ -71,7 +71,7 @@ void sb_memory_init(struct sb_device *device, VkPhysicalDevice physical,
                     const VkDeviceCreateInfo *info)
 {
     struct sb_memory *memory = &device->memory;
-    pthread_mutex_init(&memory->lock, NULL);
+    memory->lock.rank = SB_RANK_MEMORY;
     if (!sb_can_report(device))
         return;
     device->instance->next.GetPhysicalDeviceMemoryProperties(physical, &memory->properties);
@@ -192,13 +192,13 @@ static struct sb_allocation *allocate(struct sb_device *device, struct sb_memory
     while (size_class < SB_SIZE_CLASSES && SMALLEST_BYTES << size_class < bytes)
         size_class++;
 
-    pthread_mutex_lock(&memory->lock);
+    sb_lock(&memory->lock);
     struct sb_allocation *allocation = size_class < SB_SIZE_CLASSES ? pool->spare[size_class] : 0;
     if (allocation)
         pool->spare[size_class] = allocation->next;
     else
         allocation = cut(device, pool, size_class, bytes);
-    pthread_mutex_unlock(&memory->lock);
+    sb_unlock(&memory->lock);
     if (allocation)
         memset((void *)allocation->words, 0, bytes);
     return allocation;
@@ -218,15 +218,15 @@ struct sb_allocation *sb_allocate_local(struct sb_device *device, size_t bytes)
 void sb_release_allocation(struct sb_device *device, struct sb_allocation *allocation)
 {
     if (allocation && allocation->own_block) {
-        pthread_mutex_lock(&device->memory.lock);
+        sb_lock(&device->memory.lock);
         DL_DELETE(device->memory.own_blocks, allocation->own_block);
-        pthread_mutex_unlock(&device->memory.lock);
+        sb_unlock(&device->memory.lock);
         free_block(device, allocation->own_block);
         free(allocation);
     } else if (allocation) {
-        pthread_mutex_lock(&device->memory.lock);
+        sb_lock(&device->memory.lock);
         LL_PREPEND(allocation->pool->spare[allocation->size_class], allocation);
-        pthread_mutex_unlock(&device->memory.lock);
+        sb_unlock(&device->memory.lock);
     }
 }
 
@@ -259,5 +259,4 @@ void sb_memory_free(struct sb_device *device)
 {
     free_pool(device, &device->memory.cached);
     free_pool(device, &device->memory.local);
-    pthread_mutex_destroy(&device->memory.lock);
 }

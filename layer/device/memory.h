@@ -2,7 +2,8 @@
 #ifndef SB_LAYER_DEVICE_MEMORY_H
 #define SB_LAYER_DEVICE_MEMORY_H
 
-#include <pthread.h>
+#include "layer/common/locks.h"
+
 #include <stdbool.h>
 #include <vulkan/vulkan_core.h>
 
@@ -27,7 +28,7 @@ struct sb_memory_pool {
 };
 
 struct sb_memory {
-    pthread_mutex_t lock;
+    struct sb_mutex lock;
     VkPhysicalDeviceMemoryProperties properties;
     uint32_t families[SB_MAX_QUEUE_FAMILIES];
     uint32_t family_count;

@@ -46,9 +46,9 @@ static void park(struct sb_readback *readback)
         return;
     }
     *copy = *readback;
-    pthread_mutex_lock(&readback->device->lock);
+    sb_lock(&readback->device->lock);
     DL_APPEND(readback->device->parked, copy);
-    pthread_mutex_unlock(&readback->device->lock);
+    sb_unlock(&readback->device->lock);
 }
 
 void sb_free_parked(struct sb_readback *parked)

@@ -48,7 +48,7 @@ void sb_outlets_init(struct sb_outlets *outlets, const struct sb_settings *setti
 {
     outlets->settings = settings;
     outlets->log.file = -1;
-    pthread_mutex_init(&outlets->lock, NULL);
+    outlets->lock.rank = SB_RANK_MESSENGERS;
 }
 
 static const char *log_path(struct sb_arena *arena, const struct sb_outlets *outlets)
@@ -106,7 +106,6 @@ void sb_close_outlets(struct sb_outlets *outlets)
     while (outlets->messengers)
         sb_remove_messenger(outlets, outlets->messengers->handle);
     sb_close_log_file(&outlets->log);
-    pthread_mutex_destroy(&outlets->lock);
 }
 
 void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle,
@@ -119,14 +118,14 @@ void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handl
     }
     *messenger = (struct sb_messenger){
         .handle = handle, .info = *info, .may_be_muted = sb_may_be_muted(info->pfnUserCallback)};
-    pthread_mutex_lock(&outlets->lock);
+    sb_lock(&outlets->lock);
     LL_APPEND(outlets->messengers, messenger);
-    pthread_mutex_unlock(&outlets->lock);
+    sb_unlock(&outlets->lock);
 }
 
 void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle)
 {
-    pthread_mutex_lock(&outlets->lock);
+    sb_lock(&outlets->lock);
     for (struct sb_messenger **link = &outlets->messengers; *link;) {
         struct sb_messenger *messenger = *link;
         if (messenger->handle == handle) {
@@ -136,7 +135,7 @@ void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT ha
             link = &messenger->next;
         }
     }
-    pthread_mutex_unlock(&outlets->lock);
+    sb_unlock(&outlets->lock);
 }
 
 static const char *line_of(struct sb_arena *arena, const struct sb_outlets *outlets,
@@ -199,9 +198,9 @@ static const struct sb_messenger *messenger_after(struct sb_outlets *outlets,
                                                   const struct sb_messenger *messenger)
 {
     /* Vulkan forbids destroying a messenger while another call runs, so none is freed under us. */
-    pthread_mutex_lock(&outlets->lock);
+    sb_lock(&outlets->lock);
     messenger = messenger ? messenger->next : outlets->messengers;
-    pthread_mutex_unlock(&outlets->lock);
+    sb_unlock(&outlets->lock);
     return messenger;
 }
 

@@ -7,7 +7,8 @@
 #include "layer/settings/settings.h"
 #include "report/event.h"
 
-#include <pthread.h>
+#include "layer/common/locks.h"
+
 #include <stdatomic.h>
 #include <vulkan/vulkan_core.h>
 
@@ -15,7 +16,7 @@ struct sb_outlets {
     const struct sb_settings *settings;
     struct sb_log_file log;
     atomic_bool log_failed, log_dropped_lines, log_was_restored; /* each is said once */
-    pthread_mutex_t lock; /* guards the messengers; never held while one is called */
+    struct sb_mutex lock; /* guards the messengers; never held while one is called */
     struct sb_messenger *messengers;
 };
 

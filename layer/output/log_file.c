@@ -93,7 +93,7 @@ int sb_open_log_file(struct sb_log_file *log, const char *path)
     if (log->file < 0)
         return errno;
     sb_open_log_editor(log, path);
-    pthread_mutex_init(&log->lock, NULL);
+    log->lock.rank = SB_RANK_LOG;
     return 0;
 }
 
@@ -136,14 +136,14 @@ static bool postpone(struct sb_log_file *log, const char *text, bool is_vital)
 
 struct sb_log_outcome sb_append_line(struct sb_log_file *log, const char *line, bool is_vital)
 {
-    pthread_mutex_lock(&log->lock);
+    sb_lock(&log->lock);
     int error = write_backlog(log);
     if (!error)
         error = write_line(log, line);
     bool was_dropped = error && !postpone(log, line, is_vital);
     /* After the write, so that no line is left behind in a file that was deleted in between. */
     struct sb_log_outcome outcome = sb_restore_log(log);
-    pthread_mutex_unlock(&log->lock);
+    sb_unlock(&log->lock);
     outcome.error = error ? error : outcome.error;
     outcome.was_dropped = was_dropped;
     return outcome;
@@ -160,5 +160,4 @@ void sb_close_log_file(struct sb_log_file *log)
     sb_os_close(log->file);
     if (log->editor >= 0)
         sb_os_close(log->editor);
-    pthread_mutex_destroy(&log->lock);
 }

@@ -6,7 +6,8 @@
 #ifndef SB_LAYER_OUTPUT_LOG_FILE_H
 #define SB_LAYER_OUTPUT_LOG_FILE_H
 
-#include <pthread.h>
+#include "layer/common/locks.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -15,7 +16,7 @@
 struct sb_log_file {
     int file;             /* -1 if there is none */
     int editor;           /* the same file, to read and overwrite; -1 if that cannot be done */
-    pthread_mutex_t lock; /* keeps a write together with the offset that it leaves */
+    struct sb_mutex lock; /* keeps a write together with the offset that it leaves */
     char real_path[4096]; /* where it is made again; empty if it cannot be */
     struct sb_log_line *backlog; /* lines that could not be written yet, oldest first */
     size_t backlog_bytes;

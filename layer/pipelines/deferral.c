@@ -5,7 +5,7 @@
 
 /* Lasts as long as its operation. */
 struct deferral {
-    pthread_mutex_t lock;
+    struct sb_mutex lock;
     const struct sb_deferrable *call;
     void *context; /* NULL unless a call is pending */
     /* The second half may have mended a failure that the driver still remembers. */
@@ -20,10 +20,9 @@ static struct deferral *find_or_add(struct sb_device *device, VkDeferredOperatio
     deferral = calloc(1, sizeof *deferral);
     if (!deferral)
         return NULL;
-    pthread_mutex_init(&deferral->lock, NULL);
+    deferral->lock.rank = SB_RANK_DEFERRAL;
     if (sb_map_put(&device->deferrals, SB_KEY(operation), deferral))
         return deferral;
-    pthread_mutex_destroy(&deferral->lock);
     free(deferral);
     return NULL;
 }
@@ -43,7 +42,7 @@ static VkResult settle(struct sb_device *device, VkDeferredOperationKHR operatio
     if (!deferral)
         return device->next.GetDeferredOperationResultKHR(device->handle, operation);
     sb_postpone_messengers();
-    pthread_mutex_lock(&deferral->lock);
+    sb_lock(&deferral->lock);
     VkResult result = device->next.GetDeferredOperationResultKHR(device->handle, operation);
     if (result == VK_NOT_READY)
         deferral->drivers_result = deferral->result = VK_SUCCESS; /* it may be another command's */
@@ -51,7 +50,7 @@ static VkResult settle(struct sb_device *device, VkDeferredOperationKHR operatio
         end_call(deferral, result);
     if (result == deferral->drivers_result)
         result = deferral->result;
-    pthread_mutex_unlock(&deferral->lock);
+    sb_unlock(&deferral->lock);
     sb_call_postponed_messengers();
     return result;
 }
@@ -75,12 +74,12 @@ VkResult sb_defer(struct sb_device *device, VkDeferredOperationKHR operation,
         free(copy);
         copy = NULL;
     }
-    pthread_mutex_lock(&deferral->lock);
+    sb_lock(&deferral->lock);
     deferral->call = call;
     deferral->context = copy;
     deferral->drivers_result = drivers_result;
     deferral->result = result;
-    pthread_mutex_unlock(&deferral->lock);
+    sb_unlock(&deferral->lock);
     return result == drivers_result ? result : not_deferred(result);
 }
 
@@ -115,7 +114,6 @@ static void free_deferral(struct deferral *deferral)
 {
     if (deferral->context)
         end_call(deferral, VK_NOT_READY);
-    pthread_mutex_destroy(&deferral->lock);
     free(deferral);
 }
 

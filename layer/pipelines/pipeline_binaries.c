@@ -170,7 +170,7 @@ VKAPI_ATTR VkResult VKAPI_CALL
 sb_GetPipelineKeyKHR(VkDevice device, const VkPipelineCreateInfoKHR *pPipelineCreateInfo,
                      VkPipelineBinaryKeyKHR *pPipelineKey)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct sb_once once;
     struct sb_device *self = sb_device_of(device);
     VkResult result = self->next.GetPipelineKeyKHR(device, pPipelineCreateInfo, pPipelineKey);
     if (result != VK_SUCCESS)
@@ -179,7 +179,7 @@ sb_GetPipelineKeyKHR(VkDevice device, const VkPipelineCreateInfoKHR *pPipelineCr
         self->has_given_global_key = true;
         add_salt(pPipelineKey, hash_settings(&self->instance->settings));
     } else if (needs_code(self, pPipelineCreateInfo)) {
-        pthread_once(&once, choose_run_salt);
+        sb_run_once(&once, choose_run_salt);
         add_salt(pPipelineKey, XXH3_64bits_withSeed(&self->number, sizeof self->number, run_salt));
     }
     return result;

@@ -4,11 +4,10 @@
 #include "layer/hits/pending_events.h"
 #include "os/os.h"
 
-#include <time.h>
 #include <utlist.h>
 
 /* Bounded, because the other thread's callback may want a lock that this thread's caller holds. */
-#define TURN_WAIT_SECONDS 1
+#define TURN_WAIT_NANOSECONDS 1000000000
 #define READS_OF_A_LONG_HANG 5
 
 struct sb_turn {
@@ -25,19 +24,19 @@ static void advance(struct sb_queue *queue, const struct sb_batch *last, enum sb
 
 void sb_saw_fence(struct sb_device *device, VkFence fence)
 {
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
         /* The oldest match: a later one is the same fence, reused by another thread since. */
         struct sb_batch *batch;
         DL_SEARCH_SCALAR(queue->batches, batch, application_fence, fence);
         advance(queue, batch, SB_DONE);
     }
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
 }
 
 void sb_saw_semaphore(struct sb_device *device, VkSemaphore semaphore, uint64_t value)
 {
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
         const struct sb_batch *last[SB_DONE + 1] = {0};
         for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
@@ -47,18 +46,18 @@ void sb_saw_semaphore(struct sb_device *device, VkSemaphore semaphore, uint64_t 
         advance(queue, last[SB_MAYBE_DONE], SB_MAYBE_DONE);
         advance(queue, last[SB_DONE], SB_DONE);
     }
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
 }
 
 void sb_saw_idle(struct sb_device *device, VkQueue idle, uint64_t before)
 {
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     for (struct sb_queue *queue = device->queues; queue; queue = queue->next)
         if (!idle || queue->named.handle == SB_DISPATCHABLE_KEY(idle))
             for (struct sb_batch *batch = queue->batches;
                  batch && batch->submitted && batch->submitted_at <= before; batch = batch->next)
                 batch->progress = SB_DONE;
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
 }
 
 /* The wait may have been for another queue, which itself waited on a semaphore of this one. */
@@ -138,16 +137,14 @@ static void retire(struct sb_device *device, struct sb_queue *queue)
 /* Another thread may have taken the hits that this one waited for, and not have them out yet. */
 static void end_turn(struct sb_device *device, struct sb_turn *turn, bool wait_for_earlier)
 {
-    struct timespec deadline = {0};
-    (void)clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += TURN_WAIT_SECONDS;
-    pthread_mutex_lock(&device->lock);
+    uint64_t deadline = sb_os_nanoseconds() + TURN_WAIT_NANOSECONDS;
+    sb_lock(&device->lock);
     while (wait_for_earlier && device->turns != turn &&
-           pthread_cond_timedwait(&device->turn_ended, &device->lock, &deadline) == 0)
+           sb_await(&device->turn_ended, &device->lock, deadline))
         ;
     DL_DELETE(device->turns, turn);
-    pthread_cond_broadcast(&device->turn_ended);
-    pthread_mutex_unlock(&device->lock);
+    sb_wake_all(&device->turn_ended);
+    sb_unlock(&device->lock);
 }
 
 /* Marks what the readback is to look at. True if the device has just been found lost. */
@@ -173,7 +170,7 @@ static bool survey(struct sb_readback *readback, enum sb_occasion occasion)
 static bool collect(struct sb_readback *readback, enum sb_occasion occasion)
 {
     struct sb_device *device = readback->device;
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     bool newly_lost = survey(readback, occasion);
     /* What could not be read stays in flight, and is tried again with its commands intact. */
     bool read = sb_read_hits(readback);
@@ -192,7 +189,7 @@ static bool collect(struct sb_readback *readback, enum sb_occasion occasion)
                       readback->parked || (occasion == SB_WAITED && device->turns);
     if (takes_turn)
         DL_APPEND(device->turns, &turn);
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
 
     if (newly_lost)
         sb_log(&device->instance->outlets, device->number,

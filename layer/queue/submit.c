@@ -107,13 +107,13 @@ static VkResult submit_tracked(struct sb_device *device, struct sb_queue *queue,
                                const struct call *call, bool *out_of_memory)
 {
     /* Tracked before it is submitted: another thread may see it finish before this call returns. */
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     /* Nothing finishes on a lost device, so its batches would pile up. */
     struct tracked tracked = {0};
     if (!device->lost)
         tracked = track(call, queue);
     struct sb_fence *fence = tracked.last ? sb_take_fence(device) : NULL;
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     *out_of_memory = tracked.out_of_memory;
     if (!tracked.last)
         return submit_below(device, call, call->fence);
@@ -125,7 +125,7 @@ static VkResult submit_tracked(struct sb_device *device, struct sb_queue *queue,
                    device->next.QueueSubmit(call->queue, 0, NULL, fence->handle) == VK_SUCCESS);
 
     uint64_t now = sb_os_nanoseconds();
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     if (fenced)
         tracked.last->fence = fence;
     else
@@ -137,7 +137,7 @@ static VkResult submit_tracked(struct sb_device *device, struct sb_queue *queue,
         if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST)
             sb_retire_batch(device, queue, batch);
     }
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
     return result;
 }
 
@@ -149,9 +149,9 @@ static VkResult submit(struct sb_device *device, struct call call)
     bool out_of_memory = true;
     VkResult result;
     if (queue) {
-        pthread_mutex_lock(&queue->order);
+        sb_lock(&queue->order);
         result = submit_tracked(device, queue, &call, &out_of_memory);
-        pthread_mutex_unlock(&queue->order);
+        sb_unlock(&queue->order);
     } else {
         result = submit_below(device, &call, call.fence);
     }

@@ -57,7 +57,7 @@ void sb_wait_for_watched_work(struct sb_device *device, VkQueue idle)
 {
     if (!slice_of(device))
         return;
-    pthread_mutex_lock(&device->lock);
+    sb_lock(&device->lock);
     /* Queues are only ever appended, so the walk can let go of the lock. */
     for (const struct sb_queue *queue = device->queues; queue; queue = queue->next) {
         bool covered = !idle || queue->named.handle == SB_DISPATCHABLE_KEY(idle);
@@ -65,13 +65,13 @@ void sb_wait_for_watched_work(struct sb_device *device, VkQueue idle)
         if (!fence)
             continue;
         fence->waiters++;
-        pthread_mutex_unlock(&device->lock);
+        sb_unlock(&device->lock);
         const struct sb_wait wait = {1, &fence->handle, .all_fences = VK_TRUE};
         /* The idle wait may succeed on a lost device, and these hits would then look sound. */
         if (sb_wait(device, &wait, UINT64_MAX) == VK_ERROR_DEVICE_LOST)
             sb_collect(device, SB_DEVICE_LOST);
-        pthread_mutex_lock(&device->lock);
+        sb_lock(&device->lock);
         fence->waiters--;
     }
-    pthread_mutex_unlock(&device->lock);
+    sb_unlock(&device->lock);
 }

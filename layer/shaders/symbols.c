@@ -21,7 +21,7 @@ struct sb_symbols {
     struct sb_folders folders;
     atomic_uint misses_without_sites;
 
-    pthread_mutex_t lock; /* guards the building of the index */
+    struct sb_mutex lock; /* guards the building of the index */
     bool indexed;
     struct sb_symbol_index index;
 };
@@ -55,7 +55,7 @@ struct sb_symbols *sb_open_symbols(struct sb_outlets *outlets)
     struct sb_symbols *symbols = calloc(1, sizeof *symbols);
     if (symbols) {
         symbols->outlets = outlets;
-        pthread_mutex_init(&symbols->lock, NULL);
+        symbols->lock.rank = SB_RANK_SYMBOLS;
     }
     if (!symbols || !sb_arena_run(&symbols->arena, find_folders, symbols))
         sb_report_setting(outlets, "symbols: there was no memory to open the folders");
@@ -69,7 +69,6 @@ void sb_close_symbols(struct sb_symbols *symbols)
 {
     if (!symbols)
         return;
-    pthread_mutex_destroy(&symbols->lock);
     sb_arena_free(&symbols->index.arena);
     sb_arena_free(&symbols->arena);
     free(symbols);
@@ -77,11 +76,11 @@ void sb_close_symbols(struct sb_symbols *symbols)
 
 static const struct sb_symbol_index *index_of(struct sb_symbols *symbols)
 {
-    pthread_mutex_lock(&symbols->lock);
+    sb_lock(&symbols->lock);
     if (!symbols->indexed)
         sb_build_symbol_index(&symbols->index, &symbols->folders);
     symbols->indexed = true;
-    pthread_mutex_unlock(&symbols->lock);
+    sb_unlock(&symbols->lock);
     return &symbols->index;
 }
 
