@@ -153,10 +153,9 @@ static const struct sb_inst *guard_of(const struct search *search, const struct 
     const struct sb_block *block = sb_block_of(search->flow->dominators, code);
     const struct sb_edge *edge = block->predecessors;
     const struct sb_inst *branch = edge && !edge->next_predecessor ? edge->from->terminator : NULL;
-    return branch && rank_of(search->flow, branch) == TEST &&
-                   line_of(search, branch) == search->line
-               ? branch
-               : code;
+    bool leads_in = branch && branch[-1].op == SpvOpSelectionMerge &&
+                    branch[-1].words[1] != block->label->id;
+    return leads_in && line_of(search, branch) == search->line ? branch : code;
 }
 
 /* A `for` whose first clause has no code left would stop at its test, in every round. The
