@@ -5,7 +5,7 @@
 #define SB_REPORT_EVENT_H
 
 #include "report/json_tree.h"
-#include "spirv/abi/decode.h"
+#include "spirv/sites/plan.h"
 
 #define SB_LOG_FORMAT 1
 #define SB_UNMATCHED_GLOB_FORMAT                                                                   \
@@ -50,6 +50,7 @@ struct sb_command {
 
 /* Also one printed line, which has one sample, or the count of a printf's dropped lines. */
 struct sb_hit {
+    const struct sb_site_kind *kind;
     const char *breakpoint; /* as the user wrote it; NULL for any other site */
     const char *text;       /* of a printed line */
     const char *shader, *entry;

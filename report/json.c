@@ -78,9 +78,6 @@ static void put_sample(struct sb_json to, const struct sb_sample *sample, bool d
         sb_json_bool(to, "stack_cut", true);
 }
 
-static const char *const site_kinds[] = {
-    [SB_SITE_BREAK] = "break", [SB_SITE_BREAKPOINT] = "breakpoint", [SB_SITE_PRINTF] = "printf"};
-
 static void put_site(struct sb_json to, const struct sb_hit *hit)
 {
     sb_json_string(to, "shader", hit->shader);
@@ -109,7 +106,7 @@ static void put_printed(struct sb_json to, const struct sb_hit *hit)
 
 static void put_dropped(struct sb_json to, const struct sb_hit *hit)
 {
-    sb_json_string(to, "what", site_kinds[SB_SITE_PRINTF]);
+    sb_json_string(to, "what", hit->kind->name);
     sb_json_uint(to, "count", hit->count);
     put_site(to, hit);
     if (hit->command.by_command)
@@ -127,7 +124,7 @@ static void put_breakpoint(struct sb_json to, const struct sb_breakpoint_event *
 
 static void put_hit(struct sb_json to, const struct sb_hit *hit, bool for_debugger)
 {
-    sb_json_string(to, "kind", site_kinds[hit->breakpoint ? SB_SITE_BREAKPOINT : SB_SITE_BREAK]);
+    sb_json_string(to, "kind", hit->kind->name);
     if (hit->breakpoint)
         sb_json_string(to, "breakpoint", hit->breakpoint);
     put_site(to, hit);
@@ -257,7 +254,7 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
     for (size_t i = 0; event->shader && event->plan && i < event->plan->sites.count; i++) {
         const struct sb_planned_site *site = &event->plan->sites.items[i];
         struct sb_json entry = sb_json_object(sites, NULL);
-        sb_json_string(entry, "kind", site_kinds[site->kind]);
+        sb_json_string(entry, "kind", site->kind->name);
         if (site->breakpoint)
             sb_json_string(entry, "breakpoint", site->breakpoint->text);
         sb_put_position(entry, &site->position);

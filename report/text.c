@@ -127,8 +127,8 @@ static void say_dropped(struct sb_string *text, const struct sb_hit *hit)
 static void say_hit(struct sb_string *text, const struct sb_hit *hit)
 {
     say_place(text, hit);
-    say(text, "%s in %s(), hit %" PRIu64 " time%s", hit->breakpoint ? "breakpoint" : "DebugBreak",
-        hit->position.function, hit->count, hit->count == 1 ? "" : "s");
+    say(text, "%s in %s(), hit %" PRIu64 " time%s", hit->kind->title, hit->position.function,
+        hit->count, hit->count == 1 ? "" : "s");
     if (hit->source) {
         next_line(text);
         say(text, "%3" PRIu32 " | %s", hit->position.line, hit->source);

@@ -184,7 +184,7 @@ static struct sb_paused find_watch(const struct sb_device *device)
     for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
         for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next)
             if (watch->context->address == address && site < watch->plan.sites.count &&
-                watch->plan.sites.items[site].kind != SB_SITE_PRINTF)
+                !watch->plan.sites.items[site].kind->prints)
                 return (struct sb_paused){pipeline, watch, .site = site};
     return (struct sb_paused){0};
 }

@@ -117,9 +117,10 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
     const struct sb_planned_site *site = &watch->plan.sites.items[news->site];
     const struct sb_watched_site *state = &watch->sites[news->site];
     const struct sb_named *pipeline = &news->pipeline->named;
-    if (site->kind != SB_SITE_PRINTF)
+    if (!site->kind->prints)
         sb_seek_source(news->watch, news->site);
     struct sb_hit hit = {
+        .kind = site->kind,
         .breakpoint = site->breakpoint ? site->breakpoint->text : NULL,
         .shader = sb_copy_string(arena, shader->hash),
         .entry = sb_copy_string(arena, watch->plan.entry->name),
@@ -231,7 +232,7 @@ static struct draft draft_pending(struct job *job, const struct news *news)
     }
     for (size_t i = 0; i < harvest.payloads.count; i++)
         samples[paused + i] = sb_decode(arena, &watch->plan, site, harvest.payloads.items[i]);
-    if (site->kind == SB_SITE_PRINTF) {
+    if (site->kind->prints) {
         for (size_t i = 0; i < harvest.payloads.count; i++)
             add_line(job, *hit, site->format, &samples[i]);
         pending.event.kind = SB_EVENT_DROPPED;

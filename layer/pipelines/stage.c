@@ -3,6 +3,7 @@
 #include "layer/common/chain.h"
 #include "layer/settings/policy.h"
 #include "layer/shaders/breakpoint_reports.h"
+#include "spirv/sites/planner.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -157,15 +157,15 @@ static struct sb_data decode_invocation(struct sb_arena *arena, const struct sb_
     return ids;
 }
 
-struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_plan *plan,
-                           const struct sb_planned_site *site, const uint32_t *payload)
+struct sb_sample sb_decode_payload(struct sb_arena *arena, const struct sb_stage *stage,
+                                   bool has_sequence, const struct sb_callee *callee,
+                                   const uint32_t *payload)
 {
-    struct sb_sample sample = {.invocation = decode_invocation(arena, plan->stage, payload)};
-    payload += sb_invocation_words(plan->stage);
-    if (site->kind == SB_SITE_PRINTF)
+    struct sb_sample sample = {.invocation = decode_invocation(arena, stage, payload)};
+    payload += sb_invocation_words(stage);
+    if (has_sequence)
         sample.sequence = *payload++;
 
-    const struct sb_callee *callee = &site->callee;
     struct decoder decoder = {arena, callee->calls.items,
                               sb_alloc(arena, callee->slots.count, sizeof(uint32_t *))};
     for (size_t i = 0; i < callee->slots.count; i++)

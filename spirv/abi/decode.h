@@ -3,7 +3,8 @@
 #ifndef SB_SPIRV_ABI_DECODE_H
 #define SB_SPIRV_ABI_DECODE_H
 
-#include "spirv/sites/plan.h"
+#include "spirv/abi/stack.h"
+#include "spirv/ir/stages.h"
 
 struct sb_datum {
     const char *name; /* of a variable, a member or an invocation's id */
@@ -34,9 +35,9 @@ struct sb_sample {
     uint32_t sequence; /* of a printed line, within its context */
 };
 
-/* `payload` has sb_payload_words(plan, site) words. A printf's arguments are its one frame's
- * locals. */
-struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_plan *plan,
-                           const struct sb_planned_site *site, const uint32_t *payload);
+/* A payload is the invocation's ids, perhaps a sequence number, and the callee's words. */
+struct sb_sample sb_decode_payload(struct sb_arena *arena, const struct sb_stage *stage,
+                                   bool has_sequence, const struct sb_callee *callee,
+                                   const uint32_t *payload);
 
 #endif

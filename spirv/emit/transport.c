@@ -282,7 +282,7 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
     const struct sb_channel *paused = &plan->control.paused;
     uint32_t is_paused = pause ? sb_test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
     struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD};
-    if (transport->pushed.variable && site->kind != SB_SITE_PRINTF)
+    if (transport->pushed.variable && !site->kind->prints)
         take_share_of_command(transport, site, is_paused, &record);
 
     uint32_t counters = sb_emit_part(transport, SB_PART_COUNTERS);
@@ -307,7 +307,7 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
         for (uint32_t i = 0; i < id->components; i++)
             store_own_word(transport, &record, values[i]);
     }
-    if (site->kind == SB_SITE_PRINTF) {
+    if (site->kind->prints) {
         uint32_t sequence = word_at(b, counters, 0, plan->layout.counters + SB_COUNTER_SEQUENCE);
         store_own_word(transport, &record, increment(transport, sequence));
     }

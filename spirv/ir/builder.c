@@ -8,6 +8,12 @@
 #define uthash_free(pointer, size) ((void)(pointer))
 #include <uthash.h>
 
+enum side {
+    BEFORE,
+    AFTER,
+    SIDES
+};
+
 struct sb_interned {
     const uint32_t *key; /* the opcode, then the operands without the result */
     uint32_t id;
@@ -66,6 +72,13 @@ static bool describes_removed(const struct sb_builder *b, const struct sb_inst *
     return target && sb_is_removed(b, target);
 }
 
+static void append_inserted(struct sb_builder *b, struct sb_words *to, size_t index, enum side side)
+{
+    const struct sb_words *inserted = b->insertions ? b->insertions[SIDES * index + side] : NULL;
+    if (inserted)
+        append(b, to, inserted->items, inserted->count);
+}
+
 struct sb_words sb_builder_write(struct sb_builder *b)
 {
     const struct sb_module *module = b->module;
@@ -78,14 +91,13 @@ struct sb_words sb_builder_write(struct sb_builder *b)
         struct sb_insts insts = sb_section(module, section);
         SB_EACH (inst, insts) {
             size_t index = (size_t)(inst - module->insts.items);
-            const struct sb_words *inserted = b->insertions ? b->insertions[index] : NULL;
             const struct sb_words *replacement = b->replacements[index];
-            if (inserted)
-                append(b, &out, inserted->items, inserted->count);
+            append_inserted(b, &out, index, BEFORE);
             if (replacement)
                 append(b, &out, replacement->items, replacement->count);
             else if (!describes_removed(b, inst))
                 append(b, &out, inst->words, inst->length);
+            append_inserted(b, &out, index, AFTER);
         }
         append(b, &out, b->added[section].items, b->added[section].count);
     }
@@ -127,23 +139,25 @@ void sb_replace(struct sb_builder *b, const struct sb_inst *inst)
     b->cursor = b->replacements[inst - b->module->insts.items];
 }
 
-void sb_insert_before(struct sb_builder *b, const struct sb_inst *inst)
+static void insert_at(struct sb_builder *b, const struct sb_inst *inst, enum side side)
 {
     if (!b->insertions)
-        b->insertions = sb_alloc(b->arena, b->module->insts.count, sizeof(struct sb_words *));
-    struct sb_words **inserted = &b->insertions[inst - b->module->insts.items];
+        b->insertions =
+            sb_alloc(b->arena, SIDES * b->module->insts.count, sizeof(struct sb_words *));
+    struct sb_words **inserted = &b->insertions[SIDES * (inst - b->module->insts.items) + side];
     if (!*inserted)
         *inserted = sb_alloc(b->arena, 1, sizeof **inserted);
     b->cursor = *inserted;
 }
 
+void sb_insert_before(struct sb_builder *b, const struct sb_inst *inst)
+{
+    insert_at(b, inst, BEFORE);
+}
+
 void sb_insert_after(struct sb_builder *b, const struct sb_inst *inst)
 {
-    b->cursor = b->replacements[inst - b->module->insts.items];
-    if (!b->cursor) {
-        sb_replace(b, inst);
-        append(b, b->cursor, inst->words, inst->length);
-    }
+    insert_at(b, inst, AFTER);
 }
 
 void sb_append_to(struct sb_builder *b, enum sb_section section)

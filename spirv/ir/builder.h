@@ -18,7 +18,7 @@ struct sb_builder {
     bool changed;
     struct sb_words *cursor;        /* where sb_emit writes */
     struct sb_words **replacements; /* by instruction; NULL keeps the original */
-    struct sb_words **insertions;   /* by instruction: what goes before it */
+    struct sb_words **insertions;   /* two for each instruction: before it, and after */
     struct sb_words added[SB_SECTION_COUNT];
     struct sb_interned *interned;
     struct sb_words key; /* room for the lookup at hand */

@@ -1,10 +1,13 @@
 #include "spirv/passes/passes.h"
 
-void sb_pass_freeze_constant(struct sb_builder *b, const struct sb_shader *shader,
-                             struct sb_constant_rule rule, bool value)
+void sb_pass_freeze_constant(struct sb_rewriting *r)
 {
-    SB_EACH (constant, shader->spec_constants) {
-        if (!sb_is_debug_constant(shader, constant, rule))
+    struct sb_builder *b = r->b;
+    bool value = r->options->constant == SB_CONSTANT_TRUE;
+    if (r->options->constant == SB_CONSTANT_KEEP)
+        return;
+    SB_EACH (constant, r->shader->spec_constants) {
+        if (!sb_is_debug_constant(r->shader, constant, r->options->constant_rule))
             continue;
         const struct sb_inst *inst = constant->inst;
         if (constant->decoration)

@@ -3,16 +3,11 @@
 #ifndef SB_SPIRV_PASSES_DEBUG_MODULE_H
 #define SB_SPIRV_PASSES_DEBUG_MODULE_H
 
-#include "spirv/passes/rewrite.h"
+#include "spirv/analysis/shader.h"
 
 /* The two must have the same semantic hash. The debug module takes the other's hash and owns it
  * from now on, unless the arena's job ends early. The arena holds only working memory. */
 void sb_adopt_stripped(struct sb_arena *arena, struct sb_shader *debug_module, const char *path,
                        struct sb_shader *stripped);
-
-/* sb_rewrite for a shader that has adopted another. Empty means the application's own words. */
-struct sb_words sb_rewrite_debug_module(struct sb_arena *arena,
-                                        const struct sb_shader *debug_module,
-                                        const struct sb_rewrite_options *options);
 
 #endif

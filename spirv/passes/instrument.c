@@ -9,10 +9,10 @@
 struct pass {
     struct sb_builder *b;
     const struct sb_plan *plan;
-    struct sb_entry_inputs inputs;
+    struct sb_entry_inputs *inputs;
     struct sb_transport transport;
     struct sb_slot_passing passing;
-    struct sb_pause_code pause_code; /* zeroed unless the plan is steered */
+    struct sb_pause_code pause_code; /* zeroed without debugger control */
 };
 
 static void record_slot(struct pass *pass, const struct sb_open_record *record,
@@ -37,28 +37,21 @@ static void record_slot(struct pass *pass, const struct sb_open_record *record,
     }
 }
 
-static bool has_condition(const struct sb_planned_site *site)
-{
-    return site->breakpoint && site->breakpoint->condition;
-}
-
 /* Opens an `if` on the switch that can turn the site off. 0 if it has none. */
 static uint32_t if_switched_on(struct pass *pass, const struct sb_planned_site *site)
 {
     struct sb_builder *b = pass->b;
-    bool is_gated = site->kind == SB_SITE_BREAK && pass->plan->control.gates_breaks;
-    if (!pass->pause_code.control_block || !(is_gated || site->breakpoint))
+    if (!pass->pause_code.control_block || site->gate == SB_UNGATED)
         return 0;
-    uint32_t word = sb_read_control_word(b, pass->pause_code.control_block,
-                                         is_gated ? SB_CONTROL_ENABLED
-                                                  : SB_CONTROL_MUTED + site->breakpoint_number);
-    return sb_if(b, sb_test(b, is_gated ? SpvOpINotEqual : SpvOpIEqual, word, sb_uint(b, 0)));
+    uint32_t word = sb_read_control_word(b, pass->pause_code.control_block, site->gate_word);
+    SpvOp op = site->gate == SB_WHILE_SET ? SpvOpINotEqual : SpvOpIEqual;
+    return sb_if(b, sb_test(b, op, word, sb_uint(b, 0)));
 }
 
 static void emit_hit(struct pass *pass, const struct sb_planned_site *site, const uint32_t *ids)
 {
     struct sb_builder *b = pass->b;
-    uint32_t pause = pass->pause_code.control_block && site->kind != SB_SITE_PRINTF
+    uint32_t pause = pass->pause_code.control_block && !site->kind->prints
                          ? sb_emit_claim(&pass->pause_code, site)
                          : 0;
     if (site->channel.slots) {
@@ -83,22 +76,22 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_planned_si
 {
     struct sb_builder *b = pass->b;
     struct sb_words parameters = {0};
-    if (has_condition(site))
+    if (site->condition)
         SB_PUSH(b->arena, parameters, sb_bool_type(b));
     sb_add_slot_types(b, &site->callee, &parameters);
     uint32_t function = sb_begin_function(b, sb_void_type(b), parameters.items, parameters.count);
-    const uint32_t *ids = sb_name_slots(b, &site->callee, &parameters, has_condition(site));
+    const uint32_t *ids = sb_name_slots(b, &site->callee, &parameters, site->condition != NULL);
 
-    uint32_t fires = has_condition(site) ? parameters.items[0] : 0;
+    uint32_t fires = site->condition ? parameters.items[0] : 0;
     /* A helper invocation is no hit, and the results of its atomics are undefined. */
     if (pass->plan->entry->model == SpvExecutionModelFragment) {
         uint32_t is_real =
-            SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), sb_load_is_helper(&pass->inputs));
+            SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), sb_load_is_helper(pass->inputs));
         fires = fires ? sb_test(b, SpvOpLogicalAnd, fires, is_real) : is_real;
     }
     uint32_t merge = 0;
     if (fires)
-        merge = has_condition(site) ? sb_if_rarely(b, fires) : sb_if(b, fires);
+        merge = site->condition ? sb_if_rarely(b, fires) : sb_if(b, fires);
     uint32_t switched = if_switched_on(pass, site);
     emit_hit(pass, site, ids);
     if (switched)
@@ -114,15 +107,15 @@ static void instrument_site(struct pass *pass, const struct sb_planned_site *sit
     struct sb_builder *b = pass->b;
     struct sb_words operands = {0};
     SB_PUSH(b->arena, operands, sb_void_type(b));
-    SB_PUSH(b->arena, operands, site->breakpoint ? sb_new_id(b) : site->inst->id);
+    SB_PUSH(b->arena, operands, site->kind->replaces ? site->inst->id : sb_new_id(b));
     SB_PUSH(b->arena, operands, emit_site_function(pass, site));
-    if (site->breakpoint)
-        sb_insert_before(b, site->inst);
-    else
+    if (site->kind->replaces)
         sb_replace(b, site->inst);
-    if (has_condition(site)) {
+    else
+        sb_insert_before(b, site->inst);
+    if (site->condition) {
         struct sb_emitted_condition condition =
-            sb_emit_condition(&pass->inputs, site->breakpoint->condition, site->operands);
+            sb_emit_condition(pass->inputs, site->condition, site->operands);
         if (condition.fault)
             sb_arena_fail(b->arena, condition.fault);
         SB_PUSH(b->arena, operands, condition.truth);
@@ -133,39 +126,30 @@ static void instrument_site(struct pass *pass, const struct sb_planned_site *sit
 }
 
 /* Those that the entry point reaches come back as sites. */
-static void remove_printf(struct sb_builder *b)
+static void remove_set(struct sb_builder *b, const struct sb_site_kind *kind)
 {
     SB_EACH (import, b->module->imports)
-        if (sb_is_printf_set(import))
+        if (kind->replaces(import))
             sb_remove(b, import->inst);
     SB_EACH (inst, b->module->insts) {
         const struct sb_import *import = sb_import_of(b->module, inst);
-        if (import && sb_is_printf_set(import))
+        if (import && kind->replaces(import))
             sb_remove(b, inst);
     }
 }
 
-struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_plan *plan,
-                                        uint32_t scope,
-                                        const struct sb_control_block *control_block)
+void sb_pass_instrument(struct sb_rewriting *r)
 {
-    struct pass pass = {b, plan, .inputs = {.b = b, .entry = plan->entry},
-                        .passing = {b, .stacks = plan->stacks}};
-    sb_transport_init(&pass.transport, &pass.inputs, plan, scope);
+    const struct sb_plan *plan = r->plan;
+    struct pass pass = {r->b, plan, &r->inputs, .passing = {r->b, .stacks = plan->stacks}};
+    sb_transport_init(&pass.transport, pass.inputs, plan, r->scope);
     if (plan->control.is_on)
-        pass.pause_code = sb_declare_pause_code(&pass.transport, &pass.inputs, control_block);
+        pass.pause_code = sb_declare_pause_code(&pass.transport, pass.inputs, &r->control_block);
     sb_pass_slots_down(&pass.passing);
-    sb_pass_set_flags(&pass.inputs, plan->flags);
-    if (plan->takes_printf)
-        remove_printf(b);
+    SB_EACH (kind, plan->kinds)
+        if ((*kind)->replaces)
+            remove_set(r->b, *kind);
     SB_EACH (site, plan->sites)
         instrument_site(&pass, site);
-    sb_pass_weigh_branches(b, plan);
-    sb_pass_keep_unrolling(b, plan);
-    sb_finish_entry_point(&pass.inputs);
-    if (plan->depth_test == SB_DEPTH_MADE_EARLY)
-        SB_DECLARE(b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode, plan->entry->function,
-                   SpvExecutionModeEarlyFragmentTests);
-
-    return pass.transport.pushed;
+    r->pushed = pass.transport.pushed;
 }

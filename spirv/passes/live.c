@@ -174,15 +174,30 @@ static void find_block_ends(struct pass *pass, struct sb_insts functions)
     }
 }
 
-const char *sb_pass_live(struct sb_builder *b, const struct sb_control_block *control_block,
-                         struct sb_words roots)
+/* The ids of IsDebuggingEnabled, frozen as false. */
+static struct sb_words find_roots(const struct sb_rewriting *r)
 {
-    const struct sb_module *module = b->module;
+    struct sb_words roots = {0};
+    SB_EACH (constant, r->shader->spec_constants)
+        if (sb_is_debug_constant(r->shader, constant, r->options->constant_rule))
+            SB_PUSH(r->b->arena, roots, constant->inst->id);
+    return roots;
+}
+
+void sb_pass_live(struct sb_rewriting *r)
+{
+    if (!r->plan->control.is_live)
+        return;
+    const struct sb_module written = sb_reparse(r->b->arena, r->words);
+    const struct sb_module *module = &written;
+    struct sb_builder builder;
+    struct sb_builder *b = &builder;
+    sb_builder_init(b, r->b->arena, module);
     const struct sb_shader bare = {.module = *module};
     struct pass pass = {
         b,
-        control_block,
-        sb_find_live_constants(b->arena, module, roots),
+        &r->control_block,
+        sb_find_live_constants(b->arena, module, find_roots(r)),
         sb_evaluate_constants(b->arena, &bare, (struct sb_specialization){0},
                               (struct sb_constant_rule){0}),
         sb_alloc(b->arena, module->id_count, sizeof(struct sb_inst *)),
@@ -193,5 +208,7 @@ const char *sb_pass_live(struct sb_builder *b, const struct sb_control_block *co
     SB_EACH (inst, functions)
         rewrite_uses(&pass, inst);
     allow_late_stores(b);
-    return pass.live.static_use;
+    if (r->options->static_use)
+        *r->options->static_use = pass.live.static_use;
+    r->words = sb_builder_write(b);
 }

@@ -1,4 +1,4 @@
-/* The rewriting passes, in the order in which sb_rewrite runs them. */
+/* The passes. rewrite.c has their list. Each does nothing where it has nothing to do. */
 #ifndef SB_SPIRV_PASSES_PASSES_H
 #define SB_SPIRV_PASSES_PASSES_H
 
@@ -8,29 +8,55 @@
 #include "spirv/ir/entry_inputs.h"
 #include "spirv/sites/plan.h"
 
-/* Turns IsDebuggingEnabled into a plain constant, which no specialization can override. */
-void sb_pass_freeze_constant(struct sb_builder *b, const struct sb_shader *shader,
-                             struct sb_constant_rule rule, bool value);
-void sb_pass_remove_debug_info(struct sb_builder *b);
-void sb_pass_remove_breaks(struct sb_builder *b);
-/* Puts a call in place of each of the plan's sites. A block that it returns with a variable
- * needs sb_switch_push_block. */
-struct sb_push_block sb_pass_instrument(struct sb_builder *b, const struct sb_plan *plan,
-                                        uint32_t scope,
-                                        const struct sb_control_block *control_block);
-/* Before the sites, so that a site sees the flags cleared. Their ids must have been kept free. */
-void sb_pass_set_flags(struct sb_entry_inputs *inputs, struct sb_set_flags *flags);
-void sb_pass_weigh_branches(struct sb_builder *b, const struct sb_plan *plan);
-void sb_pass_keep_unrolling(struct sb_builder *b, const struct sb_plan *plan);
-void sb_pass_remove_lines_outside_blocks(struct sb_builder *b);
-/* Drops DebugNoScope and DebugNoLine outside blocks, which some versions of spirv-val reject. */
-void sb_pass_remove_stray_resets(struct sb_builder *b);
-/* Drops the extensions that only removed instructions needed. */
-void sb_pass_tidy_extensions(struct sb_builder *b);
+enum sb_constant_value {
+    SB_CONSTANT_KEEP,
+    SB_CONSTANT_FALSE,
+    SB_CONSTANT_TRUE,
+};
 
-/* Runs on what the others wrote, so that their uses of the constant are live too. `roots` are the
- * ids of IsDebuggingEnabled, frozen as false. Returns where it has to stay so (static), or NULL. */
-const char *sb_pass_live(struct sb_builder *b, const struct sb_control_block *control_block,
-                         struct sb_words roots);
+struct sb_rewrite_options {
+    enum sb_constant_value constant;
+    struct sb_constant_rule constant_rule;
+    bool remove_breaks;
+    bool remove_debug_info;
+    bool inject_debug_module; /* it keeps its debug info, unless that is to be removed */
+    /* Instrument this entry point's sites, and drop the other entry points and their breaks. */
+    const struct sb_plan *plan;
+    bool forbid_device_scope; /* the device has vulkanMemoryModel without its DeviceScope */
+    const char **static_use;  /* if not NULL, it gets where a live constant has to stay false */
+};
+
+/* One rewriting: what all passes work on, and what the earlier leave for the later. */
+struct sb_rewriting {
+    struct sb_builder *b;
+    const struct sb_shader *shader;
+    const struct sb_rewrite_options *options;
+    const struct sb_plan *plan; /* the options' */
+    struct sb_entry_inputs inputs;
+    uint32_t scope; /* of atomics */
+    struct sb_control_block control_block;
+    struct sb_push_block pushed;
+    struct sb_words words; /* once they are written; empty if nothing has changed */
+};
+
+/* Turns IsDebuggingEnabled into a plain constant, which no specialization can override. */
+void sb_pass_freeze_constant(struct sb_rewriting *r);
+/* Before the sites, so that a site sees the flags cleared. */
+void sb_pass_set_flags(struct sb_rewriting *r);
+/* Puts a call at each of the plan's sites. */
+void sb_pass_instrument(struct sb_rewriting *r);
+void sb_pass_weigh_branches(struct sb_rewriting *r);
+void sb_pass_keep_unrolling(struct sb_rewriting *r);
+/* Runs on the written words, so that the other passes' uses of the constant are live too. */
+void sb_pass_live(struct sb_rewriting *r);
+
+/* Edits that stripping makes too. */
+void sb_remove_debug_info(struct sb_builder *b);
+void sb_remove_breaks(struct sb_builder *b);
+void sb_remove_lines_outside_blocks(struct sb_builder *b);
+/* Drops DebugNoScope and DebugNoLine outside blocks, which some versions of spirv-val reject. */
+void sb_remove_stray_resets(struct sb_builder *b);
+/* Drops the extensions that only removed instructions needed. */
+void sb_tidy_extensions(struct sb_builder *b);
 
 #endif

@@ -98,17 +98,17 @@ static void remove_sets(struct sb_builder *b, unsigned sets)
     mend_references(b);
 }
 
-void sb_pass_remove_debug_info(struct sb_builder *b)
+void sb_remove_debug_info(struct sb_builder *b)
 {
     remove_sets(b, SB_DEBUG_INFO_SETS);
 }
 
-void sb_pass_remove_breaks(struct sb_builder *b)
+void sb_remove_breaks(struct sb_builder *b)
 {
     remove_sets(b, 1U << SB_SET_BREAK);
 }
 
-void sb_pass_remove_stray_resets(struct sb_builder *b)
+void sb_remove_stray_resets(struct sb_builder *b)
 {
     const struct sb_module *module = b->module;
     if (module->has_semantic_use)
@@ -123,7 +123,7 @@ void sb_pass_remove_stray_resets(struct sb_builder *b)
     mend_references(b);
     SB_EACH (inst, module->insts) {
         if (stays_in(b, inst, SB_SET_SHADER_DEBUG_INFO) && uses_removed(b, inst)) {
-            sb_pass_remove_debug_info(b);
+            sb_remove_debug_info(b);
             return;
         }
     }
@@ -139,7 +139,7 @@ static bool keeps_forward_refs(const struct sb_builder *b)
     return false;
 }
 
-void sb_pass_tidy_extensions(struct sb_builder *b)
+void sb_tidy_extensions(struct sb_builder *b)
 {
     const struct sb_module *module = b->module;
     bool has_non_semantic = false;
@@ -160,7 +160,7 @@ void sb_pass_tidy_extensions(struct sb_builder *b)
 
 /* Our specialization constants make some tools run spirv-opt, which turns an OpLine outside a block
  * into invalid code if the module has NonSemantic.Shader.DebugInfo too. glslang 12 writes both. */
-void sb_pass_remove_lines_outside_blocks(struct sb_builder *b)
+void sb_remove_lines_outside_blocks(struct sb_builder *b)
 {
     if (!sb_imports_any(b->module, 1U << SB_SET_SHADER_DEBUG_INFO))
         return;

@@ -140,9 +140,10 @@ static void clear_at_declarations(struct sb_builder *b, struct sb_set_flags *fla
     }
 }
 
-void sb_pass_set_flags(struct sb_entry_inputs *inputs, struct sb_set_flags *flags)
+void sb_pass_set_flags(struct sb_rewriting *r)
 {
-    struct sb_builder *b = inputs->b;
+    struct sb_builder *b = r->b;
+    struct sb_set_flags *flags = r->plan->flags;
     if (!flags->words)
         return;
     uint32_t type = SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPrivate, sb_uint_type(b));
@@ -150,7 +151,7 @@ void sb_pass_set_flags(struct sb_entry_inputs *inputs, struct sb_set_flags *flag
     for (uint32_t id = b->module->bound; id < b->module->bound + flags->words; id++) {
         SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpVariable, type, id, SpvStorageClassPrivate, zero);
         if (b->module->version >= SB_SPIRV_1_4)
-            SB_PUSH(b->arena, inputs->added, id);
+            SB_PUSH(b->arena, r->inputs.added, id);
     }
     SB_EACH (variable, flags->variables) {
         const struct sb_function *function = sb_function_at(flags->flow, (*variable)->root);

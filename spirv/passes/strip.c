@@ -59,7 +59,7 @@ static void remove_unused_declarations(struct sb_builder *b)
 
 void sb_pass_strip(struct sb_builder *b)
 {
-    sb_pass_remove_debug_info(b);
+    sb_remove_debug_info(b);
     SB_EACH (import, b->module->imports)
         if (SB_DEBUG_INFO_SETS & 1U << import->set && !sb_is_removed(b, import->inst))
             sb_arena_fail(b->arena, "its code uses the result of a debug instruction");
@@ -67,7 +67,7 @@ void sb_pass_strip(struct sb_builder *b)
         if (only_describes(inst))
             sb_remove(b, inst);
     remove_unused_declarations(b);
-    sb_pass_tidy_extensions(b);
+    sb_tidy_extensions(b);
 }
 
 struct sb_module sb_bare_module(struct sb_arena *arena, const struct sb_module *module)

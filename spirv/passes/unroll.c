@@ -82,8 +82,10 @@ static void mark_loops(struct sb_builder *b, const struct pass *pass,
     }
 }
 
-void sb_pass_keep_unrolling(struct sb_builder *b, const struct sb_plan *plan)
+void sb_pass_keep_unrolling(struct sb_rewriting *r)
 {
+    struct sb_builder *b = r->b;
+    const struct sb_plan *plan = r->plan;
     const struct sb_module *module = b->module;
     struct pass pass = {plan->stacks->flow,
                         sb_alloc(b->arena, module->insts.count, sizeof *pass.sites),

@@ -9,7 +9,7 @@ static const bool *find_cold_blocks(struct sb_builder *b, const struct sb_plan *
     const struct sb_module *module = b->module;
     bool *is_break = sb_alloc(b->arena, module->id_count, sizeof *is_break);
     SB_EACH (site, plan->sites)
-        if (site->kind == SB_SITE_BREAK)
+        if (site->kind->is_rare)
             is_break[site->inst->id] = true;
     bool *is_cold = sb_alloc(b->arena, module->id_count, sizeof *is_cold);
     uint32_t block = 0;
@@ -21,9 +21,10 @@ static const bool *find_cold_blocks(struct sb_builder *b, const struct sb_plan *
     return is_cold;
 }
 
-void sb_pass_weigh_branches(struct sb_builder *b, const struct sb_plan *plan)
+void sb_pass_weigh_branches(struct sb_rewriting *r)
 {
-    const bool *is_cold = find_cold_blocks(b, plan);
+    struct sb_builder *b = r->b;
+    const bool *is_cold = find_cold_blocks(b, r->plan);
     SB_EACH (inst, b->module->insts) {
         if (inst->op != SpvOpBranchConditional || inst->length != UNWEIGHTED_BRANCH_WORDS ||
             inst[-1].op != SpvOpSelectionMerge)

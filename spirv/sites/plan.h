@@ -3,7 +3,7 @@
 #define SB_SPIRV_SITES_PLAN_H
 
 #include "spirv/abi/context.h"
-#include "spirv/abi/stack.h"
+#include "spirv/abi/decode.h"
 #include "spirv/analysis/early_depth.h"
 #include "spirv/ir/stages.h"
 #include "spirv/sites/breakpoints.h"
@@ -12,21 +12,40 @@
 #define SB_MAX_SHOWN_SCALARS 256
 #define SB_MAX_PRINTF_LINES 1048576
 
-enum sb_site_kind {
-    SB_SITE_BREAK,
-    SB_SITE_BREAKPOINT,
-    SB_SITE_PRINTF,
+struct sb_planner;
+struct sb_plan_options;
+struct sb_planned_site;
+
+/* All that sets one kind of site apart. Each has a file, and a row in planner.h. */
+struct sb_site_kind {
+    const char *name, *title; /* in the log, and in a hit's heading */
+    /* A quick test, before anything is worked out. */
+    bool (*may_occur)(const struct sb_shader *shader, const struct sb_plan_options *options);
+    void (*find)(struct sb_planner *planner); /* adds them to the plan */
+    struct sb_view (*view)(struct sb_viewer *viewer, const struct sb_planned_site *site);
+    /* If not NULL, its sites replace the instructions of the set that this accepts. */
+    bool (*replaces)(const struct sb_import *import);
+    bool is_rare; /* the branch that leads to it is seldom taken */
+    bool prints; /* each pass is a numbered line, and no sample: it has no stack and never pauses */
 };
 
 struct sb_planned_site {
-    enum sb_site_kind kind;
-    const struct sb_inst *inst; /* the site itself, or what a breakpoint stands before */
-    const struct sb_inst *code; /* of a breakpoint: the first instruction of its line */
+    const struct sb_site_kind *kind;
+    const struct sb_inst *inst; /* what it replaces, or stands before */
+    const struct sb_inst *code; /* what gives it its line and scope */
     struct sb_position position;
-    const char *format; /* of a printf */
-    const struct sb_breakpoint *breakpoint;
-    uint32_t breakpoint_number;     /* among those of the options */
-    const struct sb_view *operands; /* of its condition; only while the scratch arena lasts */
+    const char *format;                     /* if it prints */
+    const struct sb_breakpoint *breakpoint; /* that asked for it, or NULL */
+    const struct sb_expression *condition;  /* or NULL */
+    const struct sb_view *operands; /* of the condition; only while the scratch arena lasts */
+    /* Under debugger control it may count only while a word of the control block is, or is not, 0.
+     */
+    enum {
+        SB_UNGATED,
+        SB_WHILE_SET,
+        SB_WHILE_CLEAR
+    } gate;
+    enum sb_control_word gate_word;
     struct sb_callee callee;
     struct sb_channel channel;
 };
@@ -45,7 +64,7 @@ struct sb_control_plan {
     bool gates_breaks;  /* a DebugBreak counts only while that is true */
     bool anchors_reads; /* a barrier with each, for a compiler that drops loops with no effect */
     uint32_t address_spec_ids[2];
-    struct sb_channel paused; /* one slot, of the longest record; see hold.h */
+    struct sb_channel paused; /* one slot, of the longest record; see emit/pause.h */
     uint32_t epochs;          /* where each site has a word for the last epoch in which it paused */
 };
 
@@ -78,8 +97,9 @@ struct sb_plan {
     const struct sb_stage *stage;
     SB_ARRAY(struct sb_planned_site) sites;
     SB_ARRAY(struct sb_breakpoint_note) notes;
-    const char *obstacle; /* why it cannot be instrumented, or NULL */
-    bool takes_printf, has_ballots, avoids_loops;
+    const char *obstacle;                        /* why it cannot be instrumented, or NULL */
+    SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
+    bool has_ballots, avoids_loops;
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;
     struct sb_command_counting by_command;
@@ -89,12 +109,6 @@ struct sb_plan {
     struct sb_stacks *stacks;
     struct sb_set_flags *flags;
 };
-
-/* A job of `scratch`, which must last until the module is rewritten. `plan` starts zeroed, and the
- * caller frees its arena even if the job fails. */
-void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
-                  const struct sb_entry_point *entry, const struct sb_plan_options *options,
-                  struct sb_plan *plan);
 
 static inline bool sb_has_work(const struct sb_plan *plan)
 {
@@ -110,11 +124,14 @@ void sb_finish_plan_layout(struct sb_plan *plan);
  * text). The scratch arena must still last. */
 const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint32_t first_word);
 
-/* A payload is the invocation's ids, a printed line's sequence number, then the callee's words. */
 static inline uint32_t sb_payload_words(const struct sb_plan *plan,
                                         const struct sb_planned_site *site)
 {
-    return sb_invocation_words(plan->stage) + (site->kind == SB_SITE_PRINTF) + site->callee.words;
+    return sb_invocation_words(plan->stage) + site->kind->prints + site->callee.words;
 }
+
+/* `payload` has sb_payload_words words. A printed line's arguments are its one frame's locals. */
+struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_plan *plan,
+                           const struct sb_planned_site *site, const uint32_t *payload);
 
 #endif

@@ -10,7 +10,7 @@
 static uint32_t slots_for(const struct sb_planned_site *site)
 {
     const struct sb_channel *channel = &site->channel;
-    if (site->kind == SB_SITE_PRINTF || !channel->slots)
+    if (site->kind->prints || !channel->slots)
         return channel->slots;
     size_t share_bytes =
         sizeof(uint32_t) * channel->slots * (channel->record_words + SB_ADDRESS_WORDS);
@@ -42,7 +42,7 @@ const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint
 
     plan->layout = sb_start_plan_layout(plan);
     SB_EACH (site, plan->sites) {
-        if (site->kind != SB_SITE_PRINTF)
+        if (!site->kind->prints)
             counting.samples = site->channel.slots;
         site->channel = add_channel(&plan->layout, plan, site);
     }

@@ -3,6 +3,7 @@
 #include "report/event.h"
 #include "spirv/check/check.h"
 #include "spirv/passes/rewrite.h"
+#include "spirv/sites/planner.h"
 #include "tests/support/promises.h"
 
 #include <stdio.h>

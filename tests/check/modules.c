@@ -1,6 +1,7 @@
 #include "tests/check/modules.h"
 
 #include "report/event.h"
+#include "spirv/sites/planner.h"
 
 #include <glob.h>
 

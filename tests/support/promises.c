@@ -18,12 +18,13 @@ const char *report_of(struct sb_arena *arena, const struct sb_plan *plan,
                       const struct sb_planned_site *site, const uint32_t *payload)
 {
     struct sb_sample sample = sb_decode(arena, plan, site, payload);
-    struct sb_event event = {SB_EVENT_HIT, .hit = {.shader = "0",
+    struct sb_event event = {SB_EVENT_HIT, .hit = {.kind = site->kind,
+                                                   .shader = "0",
                                                    .stage = plan->stage,
                                                    .position = site->position,
                                                    .count = 1,
                                                    .samples = {&sample, 1}}};
-    if (site->kind == SB_SITE_PRINTF) {
+    if (site->kind->prints) {
         event.kind = SB_EVENT_PRINTF;
         event.hit.text = sb_format_printf(arena, site->format, sample.stack.items->locals);
     }

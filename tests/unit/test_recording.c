@@ -1,5 +1,6 @@
 /* What instrumenting adds to a module, for what no driver here can run or show. */
 #include "spirv/passes/rewrite.h"
+#include "spirv/sites/planner.h"
 #include "tests/support/promises.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,7 @@
 #include "tests/variables/fuzz.h"
 
 #include "spirv/passes/rewrite.h"
+#include "spirv/sites/planner.h"
 #include "tests/support/files.h"
 #include "tests/support/promises.h"
 

@@ -1,0 +1,126 @@
+#include "spirv/sites/planner.h"
+
+/* Far from the ids that applications count up from 0, and within what any tool can store. */
+#define FIRST_ADDRESS_SPEC_ID 0x5b00U
+
+static const struct sb_value_type_limits shown_limits = {SB_MAX_SHOWN_ELEMENTS,
+                                                         SB_MAX_SHOWN_SCALARS};
+
+#define ADDRESS_OF(kind) &(kind),
+static const struct sb_site_kind *const kinds[] = {SB_SITE_KINDS(ADDRESS_OF)};
+
+static void choose_spec_ids(struct sb_arena *arena, const struct sb_module *module,
+                            struct sb_plan *plan)
+{
+    uint32_t *const chosen[] = {plan->address_spec_ids, plan->address_spec_ids + 1,
+                                plan->control.address_spec_ids, plan->control.address_spec_ids + 1};
+    struct sb_insts annotations = sb_section(module, SB_SECTION_ANNOTATIONS);
+    size_t range = annotations.count + SB_COUNT(chosen);
+    bool *taken = sb_alloc(arena, range, sizeof *taken);
+    SB_EACH (inst, annotations)
+        if (inst->op == SpvOpDecorate && inst->words[2] == SpvDecorationSpecId &&
+            sb_word(inst, 3) - FIRST_ADDRESS_SPEC_ID < range)
+            taken[sb_word(inst, 3) - FIRST_ADDRESS_SPEC_ID] = true;
+    for (uint32_t i = 0, found = 0; found < SB_COUNT(chosen); i++)
+        if (!taken[i])
+            *chosen[found++] = FIRST_ADDRESS_SPEC_ID + i;
+}
+
+void sb_add_site(struct sb_planner *planner, struct sb_planned_site site)
+{
+    if (sb_function_at(planner->flow, site.inst)->reached)
+        SB_PUSH(&planner->plan->arena, planner->plan->sites, site);
+}
+
+struct sb_view sb_view_of_site(struct sb_viewer *viewer, const struct sb_planned_site *site)
+{
+    return sb_view_at(viewer, site->code, site->inst);
+}
+
+static void plan_records(struct sb_planner *planner)
+{
+    struct sb_plan *plan = planner->plan;
+    const struct sb_plan_options *options = planner->options;
+    struct sb_stacks *stacks = plan->stacks = sb_alloc(planner->scratch, 1, sizeof *stacks);
+    *stacks = (struct sb_stacks){planner->flow, .lasting = &plan->arena};
+    struct sb_viewer *viewer =
+        sb_new_viewer(planner->flow, plan->flags, &plan->arena, shown_limits,
+                      options->locals && options->samples ? SB_SEE_VARIABLES : SB_SEE_FRAMES);
+    SB_EACH (site, plan->sites)
+        if (!site->kind->prints && options->samples)
+            sb_need_callers(stacks, sb_function_at(planner->flow, site->inst));
+    sb_plan_calls(stacks, viewer);
+    SB_EACH (site, plan->sites) {
+        struct sb_view view = site->kind->view(viewer, site);
+        for (size_t i = 1; i < view.frames.count && sb_is_our_header(site->position.file); i++)
+            site->position = view.frames.items[i].position;
+        site->callee =
+            sb_plan_site(stacks, site->inst, view, !site->kind->prints && options->samples);
+    }
+}
+
+static bool lay_out(struct sb_plan *plan, uint32_t samples, uint32_t printf_lines)
+{
+    plan->layout = sb_start_plan_layout(plan);
+    SB_EACH (site, plan->sites)
+        site->channel = sb_add_channel(&plan->layout, site->kind->prints ? printf_lines : samples,
+                                       sb_payload_words(plan, site));
+    sb_finish_plan_layout(plan);
+    return plan->layout.ring_words * sizeof(uint32_t) <= SB_MAX_CONTEXT_BYTES;
+}
+
+static void plan_sites(struct sb_planner *planner)
+{
+    struct sb_plan *plan = planner->plan;
+    const struct sb_plan_options *options = planner->options;
+    const struct sb_shader *shader = planner->shader;
+    planner->flow = sb_alloc(planner->scratch, 1, sizeof *planner->flow);
+    sb_flow_init(planner->flow, planner->scratch, shader,
+                 sb_evaluate_constants(planner->scratch, shader, options->specialization,
+                                       options->constant_rule),
+                 plan->entry);
+    plan->flags = sb_new_set_flags(planner->flow, shown_limits);
+    plan->obstacle = options->obstacle;
+    if (!plan->obstacle && !plan->stage->ids.count)
+        plan->obstacle = "its stage is newer than shaderbreak";
+    SB_EACH (kind, plan->kinds)
+        (*kind)->find(planner);
+    if (!plan->obstacle && plan->sites.count)
+        plan->obstacle = options->write_obstacle;
+    if (!sb_has_work(plan) || plan->obstacle)
+        return;
+
+    choose_spec_ids(planner->scratch, &shader->module, plan);
+    if (!plan->sites.count)
+        return;
+    plan->depth_test = sb_choose_depth_test(planner->flow, plan->entry, options->may_test_early);
+    plan_records(planner);
+    /* Fewer lines lose nothing unseen, since the dropped ones are counted. */
+    for (uint32_t lines = options->printf_lines; !lay_out(plan, options->samples, lines);
+         lines /= 2) {
+        if (lines <= 1) {
+            plan->obstacle = "its records would take more than 64 MiB; lower the setting "
+                             "`samples`, or turn `locals` off";
+            break;
+        }
+    }
+}
+
+void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
+                  const struct sb_entry_point *entry, const struct sb_plan_options *options,
+                  struct sb_plan *plan)
+{
+    plan->entry = entry;
+    plan->stage = sb_stage(entry->model);
+    plan->has_ballots = options->has_ballots;
+    plan->avoids_loops = options->avoids_loops;
+    plan->control = options->control;
+    plan->control.is_live &= sb_has_debug_constant(shader, options->constant_rule);
+    plan->arena.serves = scratch;
+    for (size_t i = 0; i < SB_COUNT(kinds); i++)
+        if (kinds[i]->may_occur(shader, options))
+            SB_PUSH(&plan->arena, plan->kinds, kinds[i]);
+    if (plan->kinds.count || plan->control.is_live)
+        plan_sites(&(struct sb_planner){scratch, shader, options, .plan = plan});
+    plan->arena.serves = NULL;
+}

@@ -1,0 +1,36 @@
+/* Makes a plan, by asking each kind of site for its sites. */
+#ifndef SB_SPIRV_SITES_PLANNER_H
+#define SB_SPIRV_SITES_PLANNER_H
+
+#include "spirv/sites/plan.h"
+
+/* A plan has its sites in this order. */
+#define SB_SITE_KINDS(ROW)                                                                         \
+    ROW(sb_break_sites)                                                                            \
+    ROW(sb_printf_sites)                                                                           \
+    ROW(sb_breakpoint_sites)
+
+#define SB_DECLARE_SITE_KIND(name) extern const struct sb_site_kind name;
+SB_SITE_KINDS(SB_DECLARE_SITE_KIND)
+
+/* A job of `scratch`, which must last until the module is rewritten. `plan` starts zeroed, and the
+ * caller frees its arena even if the job fails. */
+void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
+                  const struct sb_entry_point *entry, const struct sb_plan_options *options,
+                  struct sb_plan *plan);
+
+/* What a kind's `find` works with. It may set the plan's obstacle. */
+struct sb_planner {
+    struct sb_arena *scratch;
+    const struct sb_shader *shader;
+    const struct sb_plan_options *options;
+    struct sb_plan *plan;
+    struct sb_flow *flow;
+};
+
+/* Leaves it out unless the entry point reaches it. */
+void sb_add_site(struct sb_planner *planner, struct sb_planned_site site);
+/* The usual `view`: the frames and variables at the site. */
+struct sb_view sb_view_of_site(struct sb_viewer *viewer, const struct sb_planned_site *site);
+
+#endif
