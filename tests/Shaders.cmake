@@ -43,3 +43,9 @@ function(add_shader name source)
                      DEPENDS ${source} ${includes} ${PROJECT_SOURCE_DIR}/shaders/shaderbreak.glsl)
   set(SHADERS ${SHADERS} ${output} PARENT_SCOPE)
 endfunction()
+
+# add_shader_group(<name>) makes the target <name>-shaders from SHADERS, as a part of test_shaders.
+function(add_shader_group name)
+  add_custom_target(${name}-shaders DEPENDS ${SHADERS})
+  add_dependencies(test_shaders ${name}-shaders)
+endfunction()

@@ -1,4 +1,4 @@
-# Each shader with sites has a twin for the peer, with a printf for each break.
+# Each shader with sites has a second form for the peer, with a printf for each break.
 set(flags -gVS --target-env vulkan1.3 -I${CMAKE_CURRENT_SOURCE_DIR})
 macro(add_bench_shader name source)
   add_shader(bench-${name} ${source} FLAGS ${flags} ${ARGN})
@@ -22,7 +22,6 @@ endforeach()
 add_executable(shaderbreak-bench bench.c compute.c contender.c draws.c footprint.c rows.c ${SHADERS})
 target_link_libraries(shaderbreak-bench PRIVATE sb_test_gpu sb_test_environment)
 if(SHADERBREAK_SANITIZE)
-  target_link_libraries(shaderbreak-bench PRIVATE sb_sanitizer)
   set(tiny_rows flood record) # opening devices is slow here
 endif()
 add_dependencies(shaderbreak-bench VkLayer_shaderbreak)

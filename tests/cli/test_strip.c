@@ -1,7 +1,7 @@
 /* `shaderbreak strip`, as a build system runs it. */
 #include "spirv/passes/strip.h"
-#include "tests/symbols/tools.h"
-#include "tests/unit/unit.h"
+#include "tests/support/tools.h"
+#include "tests/support/unit.h"
 
 #include <glob.h>
 #include <sys/stat.h>

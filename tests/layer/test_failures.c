@@ -1,6 +1,6 @@
 /* Fails each of the layer's own driver calls and host allocations in turn. The application must
  * work as ever, and get all its hits or be told why not. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define HITS 7
 /* A sanitized build makes a call for each object in an arena, which is too many to try them all. */

@@ -1,5 +1,5 @@
 /* The layer's memory stays flat, and a site that never stops firing is counted exactly. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define FRAMES_IN_FLIGHT 20
 

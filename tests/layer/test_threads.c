@@ -1,5 +1,5 @@
 /* Eight threads create pipelines and submit. `./dev test` also runs this under ThreadSanitizer. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define THREADS 8
 #define PIPELINES 3

@@ -1,9 +1,6 @@
 add_executable(oracle-runner runner.c)
 target_link_libraries(oracle-runner PRIVATE sb_test_environment sb_test_gpu)
 add_dependencies(oracle-runner VkLayer_shaderbreak)
-if(SHADERBREAK_SANITIZE)
-  target_link_libraries(oracle-runner PRIVATE sb_sanitizer)
-endif()
 
 set(python ${Python3_EXECUTABLE} -B)
 set(oracle ${python} ${CMAKE_CURRENT_SOURCE_DIR}/oracle.py ${PROJECT_BINARY_DIR})

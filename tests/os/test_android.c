@@ -1,7 +1,7 @@
 /* The layer's Android code, on this machine, over a fake of the properties and of logcat. */
 #include "layer/settings/sources.h"
 #include "os/os.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <dlfcn.h>
 #include <json.h>

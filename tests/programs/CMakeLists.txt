@@ -33,5 +33,4 @@ foreach(program llama mpv-next mpv zink libplacebo conda-libplacebo ffmpeg conda
                 vkd3d-triangle vkd3d-gears)
   add_test(NAME apps.${program} CONFIGURATIONS apps COMMAND ${run} ${program})
 endforeach()
-get_property(tests DIRECTORY PROPERTY TESTS)
-set_tests_properties(${tests} PROPERTIES TIMEOUT 300)
+set_folder_tests(TIMEOUT 300)

@@ -1,8 +1,8 @@
 /* Formats that do not fit their arguments: what is printed, and what the checker says. */
 #include "report/printf.h"
 #include "spirv/analysis/shader.h"
-#include "tests/symbols/tools.h"
-#include "tests/unit/unit.h"
+#include "tests/support/tools.h"
+#include "tests/support/unit.h"
 
 #include <stdlib.h>
 

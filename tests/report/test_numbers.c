@@ -1,7 +1,7 @@
 /* Numbers as text: by themselves, and through a printf's format. */
 #include "report/printf.h"
 #include "report/strings.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <stdio.h>
 

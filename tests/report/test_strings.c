@@ -1,6 +1,6 @@
 /* Untrusted bytes as text. */
 #include "report/strings.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define REPLACED "\xef\xbf\xbd"
 

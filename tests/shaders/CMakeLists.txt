@@ -53,3 +53,8 @@ add_shader(discarding discarding.frag FLAGS -gVS --target-env vulkan1.1)
 add_shader(entries entries.spvasm)
 add_shader(version version.spvasm)
 add_custom_target(test_shaders ALL DEPENDS ${SHADERS})
+
+unset(SHADERS) # or each group would inherit these
+foreach(group command faults live objects pipelines stages symbols variables)
+  add_subdirectory(${group})
+endforeach()

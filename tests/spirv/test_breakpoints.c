@@ -1,6 +1,6 @@
 /* Breakpoints as users type them. */
 #include "spirv/sites/breakpoints.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static const char *parsed(const char *typed)
 {

@@ -1,7 +1,7 @@
 /* Edits of one instruction, in any order. */
 #include "spirv/ir/builder.h"
 #include "spirv/ir/findings.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 enum edit {
     BEFORE,

@@ -1,6 +1,6 @@
 /* The host's side of a context, with this file playing the device. */
 #include "spirv/abi/context.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define SLOTS 2
 

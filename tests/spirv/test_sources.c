@@ -1,6 +1,6 @@
 /* Finding a line of source text. Showing none is better than showing the wrong one. */
 #include "spirv/debuginfo/sources.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static const char *line_of(const char *source, uint32_t line)
 {

@@ -1,5 +1,5 @@
 /* libFuzzer's entry point, for the function that the build names as TARGET. */
-#include "tests/variables/fuzz.h"
+#include "tests/spirv/variables/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size); /* NOLINT(readability-*) */
 

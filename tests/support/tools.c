@@ -1,4 +1,4 @@
-#include "tests/symbols/tools.h"
+#include "tests/support/tools.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -115,7 +115,7 @@ static void drop_lines(char *assembly, const char *marker)
 
 void write_split(const char *path, struct split split)
 {
-    char *assembly = read_file(tree_path("source/tests/symbols/split.spvasm.in")).data;
+    char *assembly = read_file(tree_path("source/tests/shaders/symbols/split.spvasm.in")).data;
     edit(&assembly, "@SIZE@", split.other_code ? "2" : "1");
     edit(&assembly, "@IDENTIFIER@", split.identifier ? split.identifier : "");
     edit(&assembly, "@PATH@", split.storage_path ? split.storage_path : "");

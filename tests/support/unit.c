@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define MAX_TESTS 64
 

@@ -8,11 +8,7 @@ add_custom_target(dap-shaders DEPENDS ${SHADERS})
 
 add_executable(dap-subject subject.c)
 target_link_libraries(dap-subject PRIVATE sb_test_environment sb_test_gpu)
-add_dependencies(dap-subject VkLayer_shaderbreak shaderbreak dap-shaders variables-shaders
-                 test_shaders)
-if(SHADERBREAK_SANITIZE)
-  target_link_libraries(dap-subject PRIVATE sb_sanitizer)
-endif()
+add_dependencies(dap-subject VkLayer_shaderbreak shaderbreak dap-shaders test_shaders)
 
 # The client is fetched by a test, so that building needs no network.
 configure_file(package.json . COPYONLY)

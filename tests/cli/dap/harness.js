@@ -203,7 +203,7 @@ class Bench {
     compile(name, flag) {
         const source = this.write(name, fs.readFileSync(WORK));
         const run = spawnSync(process.env.GLSLANG, [
-            '-V', flag, '-DWITH_BREAK', `-I${__dirname}/../../shaders`, path.basename(source),
+            '-V', flag, '-DWITH_BREAK', `-I${__dirname}/../../../shaders`, path.basename(source),
             '-o', `${source}.spv`], {cwd: path.dirname(source), encoding: 'utf8'});
         assert.equal(run.status, 0, run.stdout);
         return path.relative(fs.realpathSync(path.join(process.env.BUILD, 'shaders')), source);

@@ -192,7 +192,7 @@ for (const [name, leave] of Object.entries({
     });
 
 check('the VS Code extension starts an adapter that answers', async bench => {
-    const folder = path.join(__dirname, '../../editors/vscode');
+    const folder = path.join(__dirname, '../../../editors/vscode');
     const manifest = require(path.join(folder, 'package.json'));
     const [debuggerEntry] = manifest.contributes.debuggers;
     const factories = {};

@@ -51,13 +51,13 @@ check('each sampled invocation is a thread with its own stack and values', async
 
 check('a draw stops in its vertex shader and then in its fragment shader', async bench => {
     const [vertex, fragment] = ['vert', 'frag'].map(
-        stage => path.join(__dirname, `../shaders/triangle.${stage}`));
+        stage => path.join(__dirname, `../../shaders/triangle.${stage}`));
     const steps = ['open', 'triangle', 'submit', 'finish'];
     const editor = await bench.editor();
     const [{id}] = await editor.setBreakpoints(vertex, {line: 11, condition: 'gl_VertexIndex == 1'});
     // Editors send the breakpoints of every file.
     await editor.setBreakpoints(path.join(__dirname, 'subject.c'), {line: 11});
-    await editor.run(steps, {sourceRoot: path.join(__dirname, '..')});
+    await editor.run(steps, {sourceRoot: path.join(__dirname, '../..')});
 
     let stop = await editor.stopped();
     assert.deepEqual([stop.hitBreakpointIds, stop.top.source.path, stop.top.line], [[id], vertex, 11]);
@@ -146,7 +146,7 @@ check('numbers of every width are exact', async bench => {
 
 check('a value that may be stale is not shown as current', async bench => {
     const editor = await bench.editor();
-    const source = path.join(__dirname, '../variables/reassigned.comp');
+    const source = path.join(__dirname, '../../shaders/variables/reassigned.comp');
     await editor.setBreakpoints(source, {line: 15});
     await editor.run(once('reassigned-no-text'));
     const {top} = await editor.stopped();

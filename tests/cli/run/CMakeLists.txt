@@ -4,9 +4,6 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_executable(run-subject subject.c)
 target_link_libraries(run-subject PRIVATE sb_test_environment sb_test_gpu VkLayer_spy)
 add_dependencies(run-subject VkLayer_shaderbreak shaderbreak test_shaders)
-if(SHADERBREAK_SANITIZE)
-  target_link_libraries(run-subject PRIVATE sb_sanitizer)
-endif()
 
 set(environment BUILD=${PROJECT_BINARY_DIR} MAIN_DRIVER=${MAIN_DRIVER} CMAKE=${CMAKE_COMMAND}
     NEW_LOADER=${SDK_VULKAN_LOADER} OLD_LOADER=${SYSTEM_VULKAN_LOADER})

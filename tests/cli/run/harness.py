@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 BUILD = Path(os.environ["BUILD"])
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+DOCS = Path(__file__).resolve().parents[3] / "docs"
 CLI = BUILD / "bin/shaderbreak"
 LAYERS = BUILD / "tests/layers"
 NEW_LOADER, OLD_LOADER = os.environ["NEW_LOADER"], os.environ["OLD_LOADER"]

@@ -5,8 +5,8 @@
  *   wait      It reads a byte, or the end of its input, before each round but the first.
  *   redirect  Once it has a device, a file of that name becomes its stderr.
  *   private   Likewise, but close-on-exec, as a library's own file is. */
-#include "tests/layer/spy.h"
 #include "tests/support/gpu.h"
+#include "tests/support/mocks/spy.h"
 
 #include <fcntl.h>
 #include <signal.h>

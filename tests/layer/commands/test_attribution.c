@@ -1,5 +1,5 @@
 /* Which command, objects and labels a hit names. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 static VkCommandBuffer begin_named(const char *name)
 {

@@ -1,5 +1,5 @@
 /* Ways to bind resources and to draw that the layer must see through and leave alone. */
-#include "tests/objects/objects.h"
+#include "tests/support/layer/objects.h"
 
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
 #define STORAGE VK_DESCRIPTOR_TYPE_STORAGE_BUFFER

@@ -1,6 +1,6 @@
 /* attribution=command. flood.comp hits `first` times at one site, and once at another if `second`
  * is from 1 to 64. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define START_BY_COMMAND(...) (set("ATTRIBUTION", "command"), START(__VA_ARGS__))
 #define FALLS_BACK "attribution=command falls back to pipeline where "

@@ -1,5 +1,5 @@
 /* Commands that the device generates, and the pipelines and shader objects that it selects. */
-#include "tests/objects/objects.h"
+#include "tests/support/layer/objects.h"
 
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
 #define DRAW (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)

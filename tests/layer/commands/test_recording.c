@@ -1,5 +1,5 @@
 /* The short cuts of the recording hooks must give the same answers as the long way. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 /* More than the layer has places for, so that some must share one. */
 #define MANY_PIPELINES 33

@@ -1,4 +1,4 @@
-#include "tests/control/client.h"
+#include "tests/layer/control/client.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #ifndef SB_TESTS_CONTROL_CLIENT_H
 #define SB_TESTS_CONTROL_CLIENT_H
 
-#include "tests/control/toy.h"
-#include "tests/unit/unit.h"
+#include "tests/layer/control/toy.h"
+#include "tests/support/unit.h"
 
 #define PATIENCE_SECONDS 20
 #define EVENTUALLY(condition)                                                                      \

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # ctl.sh PROGRAM SHADERBREAK [EMULATOR]...: ctl against control_program.
 # shellcheck source=tests/platforms/common.sh
-source "$(dirname "$0")/../platforms/common.sh"
+source "$(dirname "$0")/../../platforms/common.sh"
 program=("${@:3}" "$1")
 ctl=("${@:3}" "$2" ctl)
 

@@ -1,4 +1,4 @@
-#include "tests/control/fuzz.h"
+#include "tests/layer/control/fuzz.h"
 
 #include "layer/debugger/request.h"
 #include "report/json_tree.h"

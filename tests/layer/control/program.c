@@ -1,7 +1,7 @@
 /* control_program live|paused [DEBUGGER]: prints its process id and any fault, and serves the
  * control socket until its input ends. Then it exits without a stop, as many programs do. */
 #include "os/os.h"
-#include "tests/control/toy.h"
+#include "tests/layer/control/toy.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Android has no /tmp, so its control socket has an abstract name. */
 #include "cli/common/control_client.h"
-#include "tests/control/toy.h"
-#include "tests/unit/unit.h"
+#include "tests/layer/control/toy.h"
+#include "tests/support/unit.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* The parser of control requests, and its fuzz target on seeded input. */
 #include "layer/debugger/request.h"
-#include "tests/control/fuzz.h"
-#include "tests/unit/unit.h"
+#include "tests/layer/control/fuzz.h"
+#include "tests/support/unit.h"
 
 static const char *parse(const char *line)
 {

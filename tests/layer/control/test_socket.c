@@ -1,7 +1,7 @@
 /* The control thread and its socket, with clients good and bad. */
 #include "cli/common/control_client.h"
 #include "layer/debugger/outbox.h"
-#include "tests/control/client.h"
+#include "tests/layer/control/client.h"
 
 #include <errno.h>
 #include <fcntl.h>

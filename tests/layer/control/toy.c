@@ -1,4 +1,4 @@
-#include "tests/control/toy.h"
+#include "tests/layer/control/toy.h"
 
 #include "os/os.h"
 #include "report/json_tree.h"

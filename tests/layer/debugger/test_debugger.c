@@ -1,5 +1,5 @@
 /* What the layer does for a client that has attached. */
-#include "tests/live/clients.h"
+#include "tests/support/layer/clients.h"
 
 #include <stdio.h>
 #include <sys/socket.h>

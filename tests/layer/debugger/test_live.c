@@ -1,5 +1,5 @@
 /* debugging=live: IsDebuggingEnabled changes under pipelines that exist, and shaders that run. */
-#include "tests/live/clients.h"
+#include "tests/support/layer/clients.h"
 
 #include <spirv/unified1/spirv.h>
 #include <unistd.h>

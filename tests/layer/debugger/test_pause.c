@@ -1,5 +1,5 @@
 /* on_hit=pause: an invocation waits on the GPU, and everything that ends its wait. */
-#include "tests/live/clients.h"
+#include "tests/support/layer/clients.h"
 
 #include <fcntl.h>
 #include <unistd.h>

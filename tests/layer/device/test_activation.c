@@ -1,5 +1,5 @@
 /* The ways to turn the layer on and off. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 static void assert_active(enum activation activation)
 {

@@ -1,7 +1,7 @@
 /* Every command of vk.xml has an address under the layer exactly if it has one without. */
 #include "generated/vulkan_tables.h"
-#include "tests/layer/fixture.h"
-#include "tests/layer/inside.h"
+#include "tests/support/layer/fixture.h"
+#include "tests/support/mocks/inside.h"
 
 #include <dlfcn.h>
 

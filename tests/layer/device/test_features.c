@@ -1,6 +1,6 @@
 /* The layer turns on what it needs, however the application asks for its own features. The
  * application's structs are in read-only memory, so a write to one is a crash. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name##_FEATURES
 

@@ -1,5 +1,5 @@
 /* What each setting does, and where settings come from. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>

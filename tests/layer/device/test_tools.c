@@ -1,5 +1,5 @@
 /* The layer's entry in the list of tools. The validation layer, below it, has one too. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define ROOM 4
 #define UNTOUCHED "untouched"

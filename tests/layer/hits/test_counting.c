@@ -1,5 +1,5 @@
 /* Counts are exact whether each invocation adds its own hit, or one adds its subgroup's. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <spirv/unified1/spirv.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Hits in vertex and fragment shaders. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 LAYER_TEST(a_clean_draw_is_quiet)
 {

@@ -1,5 +1,5 @@
 /* Hits in compute shaders: place, count and samples. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define SOURCE "    DebugAssert(value != 0xbad);"
 

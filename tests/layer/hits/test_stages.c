@@ -1,5 +1,5 @@
 /* The stages between the vertex and the fragment shader, and the depth test after them. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 struct stage {
     VkShaderStageFlagBits bit;

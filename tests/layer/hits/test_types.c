@@ -1,5 +1,5 @@
 /* Variables whose types need features of the device. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 static void start_with_all_types(void)
 {

@@ -1,5 +1,5 @@
 /* Call stacks, and the variables of their frames. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define NOT_SET "<unavailable: it has not been set yet>"
 #define STALE "<unavailable: the optimizer may have hidden a later assignment; last known "

@@ -1,5 +1,5 @@
 /* Who hears of a hit, and how often. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

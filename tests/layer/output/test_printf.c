@@ -1,7 +1,7 @@
 /* NonSemantic.DebugPrintf. printing.comp loops `first` times, with one more line in round `second`.
  */
-#include "tests/layer/fixture.h"
-#include "tests/symbols/tools.h"
+#include "tests/support/layer/fixture.h"
+#include "tests/support/tools.h"
 
 #define RARE "1.00, 2.35, -3.00 -7%"
 #define FIRST " [invocation (0, 0, 0)]"

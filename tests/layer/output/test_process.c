@@ -1,5 +1,5 @@
 /* What happens to the process: on_hit, and exits without cleaning up. Each case runs in a child. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Pipeline caches, module identifiers and pipeline binaries. */
-#include "tests/layer/cache_mock.h"
-#include "tests/live/clients.h"
+#include "tests/support/layer/clients.h"
+#include "tests/support/mocks/cache_mock.h"
 
 #define CAPTURE VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR
 

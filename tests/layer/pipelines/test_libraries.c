@@ -1,5 +1,5 @@
 /* Graphics pipeline libraries, shader groups, and one module for several stages. */
-#include "tests/live/clients.h"
+#include "tests/support/layer/clients.h"
 
 #define INPUT VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT
 #define VERTEX VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT

@@ -1,6 +1,6 @@
 /* Ray tracing pipelines: every stage, libraries, and deferred creation. */
-#include "tests/live/clients.h"
-#include "tests/pipelines/scene.h"
+#include "tests/support/layer/clients.h"
+#include "tests/support/layer/scene.h"
 
 #define STAGES 6
 #define EVERY_STAGE 63

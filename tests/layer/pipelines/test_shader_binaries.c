@@ -1,5 +1,5 @@
 /* Binaries of shader objects, saved in one run and loaded in another. */
-#include "tests/objects/objects.h"
+#include "tests/support/layer/objects.h"
 
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
 

@@ -1,6 +1,6 @@
 /* Hits in shader objects. */
-#include "tests/live/clients.h"
-#include "tests/objects/objects.h"
+#include "tests/support/layer/clients.h"
+#include "tests/support/layer/objects.h"
 
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
 #define VERTEX VK_SHADER_STAGE_VERTEX_BIT

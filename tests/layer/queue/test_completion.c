@@ -1,5 +1,5 @@
 /* Hits are out before the application learns that work has finished, and the layer never waits. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <sched.h>
 

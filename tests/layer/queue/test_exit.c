@@ -1,5 +1,5 @@
 /* An application that exits without waiting or cleaning up. Each case runs in a child. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <fcntl.h>
 #include <glob.h>

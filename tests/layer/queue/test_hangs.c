@@ -1,5 +1,5 @@
 /* A shader that never ends, and a device that is lost. The shader really spins. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <time.h>
 #include <unistd.h>

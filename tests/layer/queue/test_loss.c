@@ -1,7 +1,7 @@
 /* A lost device's memory is undefined, so no count is taken on trust. tally.comp hits as often as
  * its first push constant says. */
 #include "spirv/abi/context.h"
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define HITS 8
 #define RECORDS 4

@@ -1,5 +1,5 @@
 /* Ways to submit: secondaries, two queues, several devices and instances, and only presenting. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 static uint64_t queue_in(const struct message *message)
 {

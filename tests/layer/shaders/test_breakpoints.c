@@ -1,5 +1,5 @@
 /* The setting break_at. Each run is 64 invocations of stops.comp. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define LAST "stops.comp:35"
 

@@ -1,5 +1,5 @@
 /* Where a hit's position and source line come from, and the GLSL header under both compilers. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <stdio.h>
 

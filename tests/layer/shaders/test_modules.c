@@ -1,5 +1,5 @@
 /* What becomes of modules: untouched, checked, shielded, or passed through with a reason. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 static bool has_text(const void *bytes, size_t size, const char *needle)
 {

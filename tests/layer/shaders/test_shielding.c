@@ -1,5 +1,5 @@
 /* Debug info that is invalid, or that the device cannot take, stays with the layer. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <spirv/unified1/spirv.h>
 

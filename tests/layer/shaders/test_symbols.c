@@ -1,6 +1,6 @@
 /* Stripped modules and their debug modules. Each test works in a folder of its own. */
-#include "tests/layer/fixture.h"
-#include "tests/symbols/tools.h"
+#include "tests/support/layer/fixture.h"
+#include "tests/support/tools.h"
 
 #include <sys/auxv.h>
 #include <sys/inotify.h>

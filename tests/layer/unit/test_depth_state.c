@@ -1,6 +1,6 @@
 /* The pipeline states that rule out EarlyFragmentTests. CPU drivers have few of them. */
 #include "layer/pipelines/depth_state.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define ORDERED(what)                                                                              \
     VK_PIPELINE_DEPTH_STENCIL_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_##what##_ACCESS_BIT_EXT

@@ -1,6 +1,6 @@
 /* The choice of memory types, with this file playing drivers that have several. */
 #include "layer/device/device.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <stdlib.h>
 

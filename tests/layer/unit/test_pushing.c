@@ -1,7 +1,7 @@
 /* The guards of attribution=command that no driver here can set off. */
 #include "layer/contexts/push_layouts.h"
 #include "layer/contexts/watch.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static struct sb_instance instance;
 

@@ -1,7 +1,7 @@
 /* Reading settings as people write them, and keeping their three descriptions in step. */
 #include "layer/settings/policy.h"
 #include "layer/settings/sources.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <json.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* Which of the tools that list themselves count as capture tools. */
 #include "layer/device/tools.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define TRACES VK_TOOL_PURPOSE_TRACING_BIT
 

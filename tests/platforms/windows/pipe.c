@@ -1,7 +1,7 @@
 /* What ctl does not reach of the control pipe: a debugger, long output, and idle clients. */
 #include "os/pipe.h"
 #include "os/server.h"
-#include "tests/control/toy.h"
+#include "tests/layer/control/toy.h"
 
 #include <stdio.h>
 #include <stdlib.h>

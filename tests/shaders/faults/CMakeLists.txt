@@ -1,5 +1,4 @@
 foreach(name tally spin)
   add_shader(${name} ${name}.comp)
 endforeach()
-add_custom_target(faults-shaders DEPENDS ${SHADERS})
-add_dependencies(test_shaders faults-shaders)
+add_shader_group(faults)

@@ -1,5 +1,3 @@
-option(SHADERBREAK_FUZZ "Build the libFuzzer target fuzz-module; it needs clang" OFF)
-
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cases cases/*/*.spvasm)
 foreach(case ${cases})
   string(REPLACE / - name ${case})
@@ -27,9 +25,7 @@ add_shader(check-glslang-renumbered-gVS shaders/renumbered.comp)
 foreach(name method opencl values)
   add_shader(check-${name} shaders/${name}.spvasm)
 endforeach()
-add_custom_target(check-shaders ALL DEPENDS ${SHADERS})
-# The layer's tests load some of these too.
-add_dependencies(test_shaders check-shaders)
+add_shader_group(check) # the layer's tests load some of these too
 
 add_library(sb_check_fuzz OBJECT fuzz.c mutate.c)
 target_link_libraries(sb_check_fuzz PUBLIC sb_test_promises)
@@ -43,19 +39,12 @@ if(SHADERBREAK_FUZZ)
   target_link_options(fuzz-module PRIVATE -fsanitize=fuzzer)
 endif()
 
-add_library(sb_check_support STATIC modules.c twins.c ../unit/unit.c)
-target_link_libraries(sb_check_support PUBLIC sb_report sb_test_checks)
+add_library(sb_check_support STATIC modules.c pairs.c)
+target_link_libraries(sb_check_support PUBLIC sb_test_unit)
 target_compile_definitions(sb_check_support PUBLIC
                            GRAMMAR_FOLDER="${SPIRV_INCLUDE_DIR}/spirv/unified1")
-file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
-foreach(source ${suites})
-  string(REGEX REPLACE "^test_(.*)\\.c$" "\\1" suite ${source})
-  add_executable(check_${suite} ${source})
-  target_link_libraries(check_${suite} PRIVATE sb_check_support)
-  add_dependencies(check_${suite} check-shaders shaderbreak)
-  add_test(NAME check.${suite} COMMAND check_${suite})
-  set_tests_properties(check.${suite} PROPERTIES TIMEOUT 600)
-endforeach()
+add_suites(check test_*.c LIBRARIES sb_check_support DEPENDS check-shaders shaderbreak)
+set_folder_tests(TIMEOUT 600)
 target_link_libraries(check_properties PRIVATE sb_check_fuzz)
 
 add_executable(shaderbreak-bench-check bench.c)

@@ -1,4 +1,4 @@
-#include "tests/check/fuzz.h"
+#include "tests/spirv/check/fuzz.h"
 
 #include "report/event.h"
 #include "spirv/check/check.h"

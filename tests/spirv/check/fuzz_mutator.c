@@ -1,5 +1,5 @@
 /* Lets libFuzzer change whole instructions as well as bytes. */
-#include "tests/check/mutate.h"
+#include "tests/spirv/check/mutate.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);

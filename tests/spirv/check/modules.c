@@ -1,4 +1,4 @@
-#include "tests/check/modules.h"
+#include "tests/spirv/check/modules.h"
 
 #include "report/event.h"
 #include "spirv/sites/planner.h"

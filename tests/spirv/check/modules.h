@@ -3,7 +3,7 @@
 #define SB_TESTS_CHECK_MODULES_H
 
 #include "spirv/passes/rewrite.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 struct names {
     const char **items;

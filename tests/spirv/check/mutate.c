@@ -1,4 +1,4 @@
-#include "tests/check/mutate.h"
+#include "tests/spirv/check/mutate.h"
 
 #include "spirv/ir/module.h"
 #include "tests/support/files.h"

@@ -1,4 +1,4 @@
-#include "tests/check/twins.h"
+#include "tests/spirv/check/pairs.h"
 
 #define HEADING "\n== "
 
@@ -77,12 +77,12 @@ static char *cut(char *part)
 
 static char *content_of(const char *file)
 {
-    return file_at(text("%s/tests/check/twins/%s.txt", SOURCE_FOLDER, file)).data;
+    return file_at(text("%s/tests/spirv/check/pairs/%s.txt", SOURCE_FOLDER, file)).data;
 }
 
-struct twins read_twins(const char *file)
+struct pairs read_pairs(const char *file)
 {
-    struct twins twins = {0};
+    struct pairs pairs = {0};
     char *base = content_of(file);
     for (char *entry = cut(base), *next; entry; entry = next) {
         next = cut(entry);
@@ -91,11 +91,11 @@ struct twins read_twins(const char *file)
         char *colon = strstr(entry, ": ");
         REQUIRE(colon);
         *colon = 0;
-        SB_PUSH(&arena, twins,
-                (struct twin){entry, colon + 2, fill(base, lines, true), fill(base, lines, false)});
+        SB_PUSH(&arena, pairs,
+                (struct pair){entry, colon + 2, fill(base, lines, true), fill(base, lines, false)});
     }
-    REQUIRE(twins.count);
-    return twins;
+    REQUIRE(pairs.count);
+    return pairs;
 }
 
 struct blob variant_of(const char *file, const char *lines)

@@ -1,7 +1,7 @@
 /* The modules of cases/, and what glslang writes. */
-#include "tests/check/modules.h"
+#include "tests/spirv/check/modules.h"
 
-#define CASES "source/tests/check/cases/"
+#define CASES "source/tests/spirv/check/cases/"
 
 static const char *header(const char *assembly, const char *key)
 {

@@ -1,5 +1,5 @@
 /* `shaderbreak check` and `shaderbreak info`, as a user runs them. */
-#include "tests/check/twins.h"
+#include "tests/spirv/check/pairs.h"
 
 #include <json.h>
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 /* What is no module, past a limit, or newer than we are. */
-#include "tests/check/twins.h"
+#include "tests/spirv/check/pairs.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -43,7 +43,7 @@ UNIT_TEST(what_is_not_spirv_is_named_for_what_it_seems)
         {"cases/break/plain.spvasm", "assemble it with spirv-as"},
     };
     for (size_t i = 0; i < COUNT(sources); i++)
-        assert_refused(file_at(text("%s/tests/check/%s", SOURCE_FOLDER, sources[i][0])),
+        assert_refused(file_at(text("%s/tests/spirv/check/%s", SOURCE_FOLDER, sources[i][0])),
                        SB_RULE_NOT_SPIRV, sources[i][1]);
 }
 

@@ -1,7 +1,7 @@
 /* Tries each sort of id in each operand of each instruction. Debug info that the checker would let
  * through to the driver must pass spirv-val. */
 #include "spirv/check/checker.h"
-#include "tests/check/twins.h"
+#include "tests/spirv/check/pairs.h"
 
 #include <stdio.h>
 
@@ -63,11 +63,11 @@ static void try_operand(struct tally *tally, const struct sb_module *module,
 
 static void try_all(const char *file)
 {
-    struct twins twins = read_twins(file);
+    struct pairs pairs = read_pairs(file);
     struct blob code = {0};
-    SB_EACH (twin, twins)
-        if (strcmp(twin->message, "every instruction") == 0)
-            code = assemble(twin->quiet);
+    SB_EACH (pair, pairs)
+        if (strcmp(pair->message, "every instruction") == 0)
+            code = assemble(pair->quiet);
     struct sb_module module = {0};
     REQUIRE(sb_module_parse(&arena, code.data, code.size, &module, &(struct sb_findings){0}));
 

@@ -1,7 +1,7 @@
 /* What must hold of any module, tried on seeded changes to real ones. */
-#include "tests/check/fuzz.h"
-#include "tests/check/modules.h"
-#include "tests/check/mutate.h"
+#include "tests/spirv/check/fuzz.h"
+#include "tests/spirv/check/modules.h"
+#include "tests/spirv/check/mutate.h"
 
 #define SPARE_WORDS 64
 
@@ -60,7 +60,7 @@ UNIT_TEST(changed_modules_keep_the_promises_of_the_fuzz_target)
 
 UNIT_TEST(what_the_fuzzer_found_stays_fixed)
 {
-    struct names paths = paths_like(tree_path("source/tests/check/found/*.spvasm"));
+    struct names paths = paths_like(tree_path("source/tests/spirv/check/found/*.spvasm"));
     SB_EACH (path, paths) {
         struct blob code = assemble(file_at(*path).data);
         assert_non_null(worst_finding(checked(code)));

@@ -1,56 +1,56 @@
 /* Each rule both ways, and what a finding tells. */
-#include "tests/check/twins.h"
+#include "tests/spirv/check/pairs.h"
 
 static const char *const files[] = {"shader", "opencl", "debuginfo"};
 
-static void assert_only(const struct twin *twin, const struct sb_shader *shader, const char *rule)
+static void assert_only(const struct pair *pair, const struct sb_shader *shader, const char *rule)
 {
     SB_EACH (finding, shader->findings.list)
         if (strcmp(sb_rule_name(finding->rule), rule) != 0 &&
             (finding->rule != SB_RULE_VERSION_NEWER ||
-             strcmp(twin->verdict, sb_rule_name(finding->rule)) == 0))
-            FAIL("\"%s\" has a finding too many:\n%s", twin->message, listing(shader));
+             strcmp(pair->verdict, sb_rule_name(finding->rule)) == 0))
+            FAIL("\"%s\" has a finding too many:\n%s", pair->message, listing(shader));
 }
 
-static void judge(const struct twin *twin)
+static void judge(const struct pair *pair)
 {
-    const struct sb_shader *shader = checked(assemble(twin->quiet));
-    assert_only(twin, shader, "");
-    assert_accepted(twin->message, for_driver(shader, true));
-    bool is_shielded = strcmp(twin->verdict, "shielded") == 0;
-    if (is_shielded || strcmp(twin->verdict, "kept") == 0) {
+    const struct sb_shader *shader = checked(assemble(pair->quiet));
+    assert_only(pair, shader, "");
+    assert_accepted(pair->message, for_driver(shader, true));
+    bool is_shielded = strcmp(pair->verdict, "shielded") == 0;
+    if (is_shielded || strcmp(pair->verdict, "kept") == 0) {
         if (sb_has_invalid_debug_info(&shader->findings) != is_shielded)
-            FAIL("\"%s\" is not %s", twin->message, twin->verdict);
+            FAIL("\"%s\" is not %s", pair->message, pair->verdict);
         return;
     }
 
-    shader = checked(assemble(twin->fires));
-    assert_only(twin, shader, twin->verdict);
-    assert_contains(listing(shader), text("[%s]", twin->verdict));
-    assert_contains(listing(shader), twin->message);
+    shader = checked(assemble(pair->fires));
+    assert_only(pair, shader, pair->verdict);
+    assert_contains(listing(shader), text("[%s]", pair->verdict));
+    assert_contains(listing(shader), pair->message);
     if (shader->readable && !shader->findings.seen[SB_RULE_SEMANTIC_USE])
-        assert_accepted(twin->message, for_driver(shader, true));
+        assert_accepted(pair->message, for_driver(shader, true));
 }
 
 UNIT_TEST(of_each_pair_one_fires_and_one_stays_quiet)
 {
     for (size_t i = 0; i < COUNT(files); i++) {
-        struct twins twins = read_twins(files[i]);
-        SB_EACH (twin, twins)
-            judge(twin);
+        struct pairs pairs = read_pairs(files[i]);
+        SB_EACH (pair, pairs)
+            judge(pair);
     }
 }
 
 UNIT_TEST(every_rule_has_a_pair)
 {
-    struct twins twins = read_twins("shader");
+    struct pairs pairs = read_pairs("shader");
     for (int rule = 0; rule < SB_RULE_COUNT; rule++) {
         /* No assembler writes these two, so test_input.c has them. */
         bool has_pair = rule == SB_RULE_NOT_SPIRV || rule == SB_RULE_LIMIT;
-        SB_EACH (twin, twins)
-            has_pair |= strcmp(twin->verdict, sb_rule_name(rule)) == 0;
+        SB_EACH (pair, pairs)
+            has_pair |= strcmp(pair->verdict, sb_rule_name(rule)) == 0;
         if (!has_pair)
-            FAIL("twins/shader.txt has no pair for %s", sb_rule_name(rule));
+            FAIL("pairs/shader.txt has no pair for %s", sb_rule_name(rule));
     }
 }
 

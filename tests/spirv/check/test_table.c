@@ -1,6 +1,6 @@
 /* The table of debug instructions against Khronos's grammars. */
 #include "spirv/debuginfo/debug_table.h"
-#include "tests/check/modules.h"
+#include "tests/spirv/check/modules.h"
 
 #include <json.h>
 #include <unistd.h>

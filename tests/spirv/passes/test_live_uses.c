@@ -1,7 +1,7 @@
 /* Which uses of IsDebuggingEnabled the live pass follows, and what it says of the others. */
 #include "spirv/passes/rewrite.h"
 #include "spirv/sites/planner.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 /* Its reads, the variables that may not be written, and the warning. */
 static const char *made_live(const char *use)

@@ -2,7 +2,7 @@
 #include "spirv/passes/rewrite.h"
 #include "spirv/sites/planner.h"
 #include "tests/support/promises.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 struct watched {
     struct sb_shader *shader;

@@ -1,7 +1,7 @@
 /* The hash that proves a debug module: blind to debug info and to ids, and to nothing else. */
 #include "spirv/passes/strip.h"
-#include "tests/symbols/tools.h"
-#include "tests/unit/unit.h"
+#include "tests/support/tools.h"
+#include "tests/support/unit.h"
 
 static const char *hash_of(const char *path)
 {

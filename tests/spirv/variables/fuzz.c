@@ -1,4 +1,4 @@
-#include "tests/variables/fuzz.h"
+#include "tests/spirv/variables/fuzz.h"
 
 #include "spirv/passes/rewrite.h"
 #include "spirv/sites/planner.h"

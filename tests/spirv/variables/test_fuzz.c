@@ -1,6 +1,6 @@
 /* The fuzz targets for conditions and records, on seeded input. */
-#include "tests/unit/unit.h"
-#include "tests/variables/fuzz.h"
+#include "tests/spirv/variables/fuzz.h"
+#include "tests/support/unit.h"
 
 static const char *one_of(uint64_t *random, const char *const *choices, size_t count)
 {

@@ -1,7 +1,7 @@
 /* Finding the assignments to x in source text. */
 #include "spirv/ir/builder.h"
 #include "spirv/variables/mentions.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static void push_string(struct sb_words *words, const char *string)
 {

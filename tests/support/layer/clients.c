@@ -1,4 +1,4 @@
-#include "tests/live/clients.h"
+#include "tests/support/layer/clients.h"
 
 #include "os/socket.h"
 

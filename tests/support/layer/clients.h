@@ -2,7 +2,7 @@
 #ifndef SB_TESTS_LIVE_CLIENTS_H
 #define SB_TESTS_LIVE_CLIENTS_H
 
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 /* Runs `shaderbreak ctl --json` and returns its exit status. Any thread may, with no `reply`. */
 int run_ctl(const char *verb, json_object **reply);

@@ -1,4 +1,4 @@
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #include <fcntl.h>
 #include <stdio.h>

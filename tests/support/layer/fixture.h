@@ -4,10 +4,10 @@
 #ifndef SB_TESTS_FIXTURE_H
 #define SB_TESTS_FIXTURE_H
 
-#include "tests/layer/needs.h"
-#include "tests/layer/spy.h"
 #include "tests/support/canvas.h"
 #include "tests/support/checks.h"
+#include "tests/support/layer/needs.h"
+#include "tests/support/mocks/spy.h"
 
 #include <json.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* Picks stacks and variables out of the text of a hit. */
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define FRAME "\n    #"
 #define VARIABLE "\n         "

@@ -1,4 +1,4 @@
-#include "tests/objects/objects.h"
+#include "tests/support/layer/objects.h"
 
 static struct {
     VkShaderEXT shaders[32];

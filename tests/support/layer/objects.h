@@ -2,7 +2,7 @@
 #ifndef SB_TESTS_OBJECTS_H
 #define SB_TESTS_OBJECTS_H
 
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 struct modern {
     const char *extensions[3]; /* besides that for shader objects */

@@ -1,4 +1,4 @@
-#include "tests/pipelines/scene.h"
+#include "tests/support/layer/scene.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "tests/layer/cache_mock.h"
+#include "tests/support/mocks/cache_mock.h"
 
 struct cache_mock mock;
 static PFN_vkCreateComputePipelines next_create;

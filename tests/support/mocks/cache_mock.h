@@ -3,7 +3,7 @@
 #ifndef SB_TESTS_CACHE_MOCK_H
 #define SB_TESTS_CACHE_MOCK_H
 
-#include "tests/layer/fixture.h"
+#include "tests/support/layer/fixture.h"
 
 #define FAIL_TO_COMPILE VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
 

@@ -1,4 +1,4 @@
-#include "tests/layer/inside.h"
+#include "tests/support/mocks/inside.h"
 
 #include "layer/device/device.h"
 

@@ -1,4 +1,4 @@
-#include "tests/layer/spy.h"
+#include "tests/support/mocks/spy.h"
 
 #include <pthread.h>
 #include <stdlib.h>

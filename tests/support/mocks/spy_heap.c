@@ -1,7 +1,7 @@
 /* Counts shaderbreak's host allocations, and fails them. They come here from a copy of the layer
  * that is linked with --wrap, so that the driver's and the sanitizers' allocators are left alone.
  */
-#include "tests/layer/spy.h"
+#include "tests/support/mocks/spy.h"
 
 #include <errno.h>
 #include <malloc.h>

@@ -1,0 +1,1 @@
+add_unit_suites(test_*.c)

@@ -1,0 +1,2 @@
+add_test(NAME tools.skips COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_skips.py
+                                  ${CMAKE_CTEST_COMMAND})

@@ -1,0 +1,16 @@
+add_unit_suites(test_*.c)
+
+# The same functions run under libFuzzer and, on seeded input, as a test.
+add_library(sb_variables_fuzz STATIC fuzz.c)
+target_link_libraries(sb_variables_fuzz PUBLIC sb_test_promises)
+target_link_libraries(unit_fuzz PRIVATE sb_variables_fuzz)
+foreach(target condition record)
+  add_library(sb_fuzz_${target} OBJECT ../../support/fuzz_entry.c)
+  target_compile_definitions(sb_fuzz_${target} PRIVATE TARGET=fuzz_${target})
+  if(SHADERBREAK_FUZZ)
+    add_executable(fuzz-${target})
+    target_link_libraries(fuzz-${target} PRIVATE sb_fuzz_${target} sb_variables_fuzz)
+    target_link_options(fuzz-${target} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzz-${target} variables-shaders)
+  endif()
+endforeach()
