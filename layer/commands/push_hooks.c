@@ -82,14 +82,9 @@ static struct binding binding_of(struct sb_device *device, VkPipeline handle,
         use ? use->pipeline : sb_map_get(&device->pipelines, SB_KEY(handle));
     struct binding binding = {.layout = pipeline ? NULL : sb_find_stray(device->pushing, handle)};
     for (const struct sb_watch *watch = pipeline ? pipeline->watches : NULL; watch;
-         watch = watch->next) {
-        if (!watch->pushed.layout)
-            continue;
-        uint32_t end = watch->plan.by_command.first_word +
-                       (uint32_t)watch->plan.sites.count * SB_COMMAND_WORDS;
-        binding.layout = watch->pushed.layout;
-        binding.words = end > binding.words ? end : binding.words;
-    }
+         watch = watch->next)
+        if (watch->pushed.layout) /* the last has the most words */
+            binding = (struct binding){watch->pushed.layout, .words = watch->pushed.words};
     if (binding.layout)
         binding.stages = sb_stages_at(binding.layout, device->pushing->offset);
     return binding;
@@ -118,15 +113,6 @@ static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindShadersEXT(VkCommandBuffer h
             ->bound[stages[i] == VK_SHADER_STAGE_COMPUTE_BIT ? SB_BIND_COMPUTE : SB_BIND_GRAPHICS] =
             (struct binding){0};
     sb_CmdBindShadersEXT(handle, count, stages, shaders);
-}
-
-static VKAPI_ATTR void VKAPI_CALL sb_pushing_DestroyPipeline(VkDevice device, VkPipeline pipeline,
-                                                             const VkAllocationCallbacks *allocator)
-{
-    struct sb_pushing *pushing = sb_device_of(device)->pushing;
-    if (pushing)
-        sb_forget_stray(pushing, pipeline);
-    sb_DestroyPipeline(device, pipeline, allocator);
 }
 
 /* 0, which stands for the pipeline's own context, if the command can have none. */
@@ -302,8 +288,6 @@ static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdExecuteCommands(VkCommandBuffer 
     X(CmdPushConstants2)                                                                           \
     X(CmdPushConstants2KHR)                                                                        \
     X(CreatePipelineLayout)                                                                        \
-    X(CreateShadersEXT)                                                                            \
-    X(DestroyPipeline)                                                                             \
     X(DestroyPipelineLayout)
 
 PFN_vkVoidFunction sb_find_push_hook(const char *name)

@@ -71,18 +71,6 @@ static struct sb_push_layout *layout_for(struct sb_device *device,
     return layout;
 }
 
-void sb_free_push_layouts(struct sb_device *device)
-{
-    while (sb_map_take_any(&device->pushing->layouts))
-        ;
-    struct sb_push_layout *layout;
-    struct sb_push_layout *later;
-    LL_FOREACH_SAFE (device->pushing->distinct_layouts, layout, later) {
-        device->next.DestroyPipelineLayout(device->handle, layout->handle, NULL);
-        free(layout);
-    }
-}
-
 /* Here a lack of memory is passed on: a layout that kept its ranges would not be compatible with
  * its equals, and one that we forgot would get pushes with the wrong stages. */
 VKAPI_ATTR VkResult VKAPI_CALL sb_pushing_CreatePipelineLayout(
@@ -116,32 +104,13 @@ VKAPI_ATTR void VKAPI_CALL sb_pushing_DestroyPipelineLayout(VkDevice device,
     self->next.DestroyPipelineLayout(device, pipelineLayout, pAllocator);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL sb_pushing_CreateShadersEXT(
-    VkDevice device, uint32_t createInfoCount, const VkShaderCreateInfoEXT *pCreateInfos,
-    const VkAllocationCallbacks *pAllocator, VkShaderEXT *pShaders)
+void sb_extend_shader_ranges(struct sb_arena *arena, const struct sb_pushing *pushing,
+                             VkShaderCreateInfoEXT *info)
 {
-    const struct sb_pushing *pushing = sb_device_of(device)->pushing;
-    if (!pushing || !createInfoCount)
-        return sb_CreateShadersEXT(device, createInfoCount, pCreateInfos, pAllocator, pShaders);
-    VkShaderCreateInfoEXT *infos = calloc(createInfoCount, sizeof *infos);
-    struct sb_push_ranges *ranges = calloc(createInfoCount, sizeof *ranges);
-    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    for (uint32_t i = 0; i < createInfoCount; i++)
-        pShaders[i] = VK_NULL_HANDLE;
-    if (infos && ranges) {
-        for (uint32_t i = 0; i < createInfoCount; i++) {
-            VkShaderCreateInfoEXT *info = &infos[i];
-            *info = pCreateInfos[i];
-            if (info->pushConstantRangeCount <= SB_MAX_PUSH_RANGES &&
-                extend(pushing, info->pPushConstantRanges, info->pushConstantRangeCount,
-                       &ranges[i])) {
-                info->pushConstantRangeCount = ranges[i].count;
-                info->pPushConstantRanges = ranges[i].items;
-            }
-        }
-        result = sb_CreateShadersEXT(device, createInfoCount, infos, pAllocator, pShaders);
+    struct sb_push_ranges *ranges = sb_alloc(arena, 1, sizeof *ranges);
+    if (info->pushConstantRangeCount <= SB_MAX_PUSH_RANGES &&
+        extend(pushing, info->pPushConstantRanges, info->pushConstantRangeCount, ranges)) {
+        info->pushConstantRangeCount = ranges->count;
+        info->pPushConstantRanges = ranges->items;
     }
-    free(ranges);
-    free(infos);
-    return result;
 }

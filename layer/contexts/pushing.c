@@ -1,11 +1,10 @@
 #include "layer/contexts/pushing.h"
 
 #include "layer/common/chain.h"
-#include "layer/contexts/push_layouts.h"
-#include "layer/pipelines/pipeline_info.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <utlist.h>
 
 static const char *find_obstacle(const struct sb_physical_device *physical,
                                  const VkDeviceCreateInfo *info)
@@ -92,8 +91,16 @@ void sb_start_pushing(struct sb_device *device, const struct sb_physical_device 
 
 void sb_stop_pushing(struct sb_device *device)
 {
-    if (device->pushing)
-        sb_free_push_layouts(device);
+    if (!device->pushing)
+        return;
+    while (sb_map_take_any(&device->pushing->layouts))
+        ;
+    struct sb_push_layout *layout;
+    struct sb_push_layout *later;
+    LL_FOREACH_SAFE (device->pushing->distinct_layouts, layout, later) {
+        device->next.DestroyPipelineLayout(device->handle, layout->handle, NULL);
+        free(layout);
+    }
     free(device->pushing);
 }
 
@@ -105,69 +112,13 @@ void sb_report_fallback(struct sb_device *device, const char *reason)
     sb_report_setting_once(device, message);
 }
 
-static VkPipelineLayout layout_of(const struct sb_pipeline_info *info)
+void sb_add_stray(struct sb_pushing *pushing, uint64_t pipeline, struct sb_pushed_stage *stage)
 {
-    switch (info->sType) {
-    case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
-        return ((const VkComputePipelineCreateInfo *)info)->layout;
-    case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
-        return ((const VkGraphicsPipelineCreateInfo *)info)->layout;
-    case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR:
-        return ((const VkRayTracingPipelineCreateInfoKHR *)info)->layout;
-    default:
-        return VK_NULL_HANDLE;
-    }
-}
-
-struct sb_push_route *sb_push_route(struct sb_arena *arena, struct sb_device *device,
-                                    const struct sb_pipeline_info *info)
-{
-    if (device->pushing_obstacle || !layout_of(info) || sb_pipeline_libraries(info).count ||
-        sb_pipeline_flags(info) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR)
-        return NULL;
-    struct sb_push_route route = {0};
-    if (device->pushing &&
-        !(route.layout = sb_map_get(&device->pushing->layouts, SB_KEY(layout_of(info)))))
-        return NULL;
-    return sb_copy(arena, &route, 1, sizeof route);
-}
-
-const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb_push_route *route,
-                                             struct sb_plan *plan)
-{
-    if (!plan->sites.count || !sb_wants_pushing(device->instance))
-        return NULL;
-    const char *obstacle = NULL;
-    if (!device->pushing)
-        obstacle = device->pushing_obstacle;
-    else if (!route)
-        obstacle = "shaders are in pipeline libraries, shader objects or VK_NV_ray_tracing "
-                   "pipelines, or linked with libraries";
-    else if (device->has_unknown_actions)
-        obstacle = "some commands may go by unseen";
-    else if (route->layout->owns_top)
-        obstacle = "the application's layout has the top 8 bytes of push constants";
-    else
-        obstacle = sb_count_by_command(plan, device->pushing->offset, route->words);
-    if (obstacle || !route) {
-        sb_report_fallback(device, obstacle);
-        return NULL;
-    }
-    route->words += (uint32_t)plan->sites.count * SB_COMMAND_WORDS;
-    return route->layout;
-}
-
-void sb_keep_pushing_for(struct sb_device *device, uint64_t pipeline, struct sb_watch *watches)
-{
-    while (watches && !watches->pushed.layout)
-        watches = watches->next;
-    if (!watches)
-        return;
-    sb_lock(&device->pushing->lock);
-    watches->pushed.stray = pipeline;
-    watches->pushed.next = device->pushing->strays;
-    device->pushing->strays = &watches->pushed;
-    sb_unlock(&device->pushing->lock);
+    sb_lock(&pushing->lock);
+    stage->stray = pipeline;
+    stage->next = pushing->strays;
+    pushing->strays = stage;
+    sb_unlock(&pushing->lock);
 }
 
 static const struct sb_push_layout *visit_stray(struct sb_pushing *pushing, VkPipeline pipeline,

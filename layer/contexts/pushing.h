@@ -1,14 +1,27 @@
-/* attribution=command: which devices and pipelines take a pushed context address.
- *
- * A shader that reads an address which was not pushed writes to a wild place. So a stage takes one
- * only if its route asks for that, and everything else counts hits by pipeline. */
+/* attribution=command: whether a device can push context addresses, and its state if it does. */
 #ifndef SB_LAYER_CONTEXTS_PUSHING_H
 #define SB_LAYER_CONTEXTS_PUSHING_H
 
 #include "layer/device/device.h"
 
-struct sb_pipeline_info;
-struct sb_watch;
+/* A stage is in one range only, and there is a bit for each. */
+#define SB_MAX_PUSH_RANGES 32
+
+struct sb_push_ranges {
+    uint32_t count;
+    VkPushConstantRange items[SB_MAX_PUSH_RANGES + 1];
+};
+
+/* What all layouts with the same ranges and flags share. It lasts as long as the device, since the
+ * application may destroy its layout once the pipeline is made. */
+struct sb_push_layout {
+    struct sb_push_layout *next;
+    VkPipelineLayout handle; /* ours, to push with: these ranges and flags */
+    VkPipelineLayoutCreateFlags flags;
+    bool has_chain; /* which cannot be compared, so it is not shared */
+    bool owns_top;  /* the application uses the address's bytes; its ranges are kept */
+    struct sb_push_ranges ranges;
+};
 
 /* The device's; it lasts as long as the device. */
 struct sb_pushing {
@@ -31,33 +44,19 @@ void sb_stop_pushing(struct sb_device *device);
 /* Says once for each reason, a static text, that hits are counted by pipeline. Hold no lock. */
 void sb_report_fallback(struct sb_device *device, const char *reason);
 
-/* Shared by the stages of one pipeline, whose counters lie in a row in a command's context. */
-struct sb_push_route {
-    const struct sb_push_layout *layout; /* NULL if the settings do not ask for pushing */
-    uint32_t words;                      /* taken so far */
-};
-
-/* NULL unless the device could push, and the pipeline is complete in itself and runs only by
- * vkCmdBindPipeline. */
-struct sb_push_route *sb_push_route(struct sb_arena *arena, struct sb_device *device,
-                                    const struct sb_pipeline_info *info);
-/* Makes the plan count by command and returns the layout to push with, or else says why not and
- * returns NULL. Takes a NULL route. */
-const struct sb_push_layout *sb_plan_pushing(struct sb_device *device, struct sb_push_route *route,
-                                             struct sb_plan *plan);
-
 /* Part of a watch. */
 struct sb_pushed_stage {
     const struct sb_push_layout *layout; /* NULL if the stage takes no address */
-    bool has_route;
-    /* For sb_keep_pushing_for. */
+    uint32_t words; /* that a command's context needs, up to the end of this stage's counters */
+    bool has_route; /* it could take one, whatever the settings say */
+    /* For sb_add_stray. */
     uint64_t stray;
     struct sb_pushed_stage *next;
 };
 
 /* A pipeline that the layer had no memory to track still needs its push. This takes no memory; the
- * watches must last as long as the device. */
-void sb_keep_pushing_for(struct sb_device *device, uint64_t pipeline, struct sb_watch *watches);
+ * stage must last as long as the device. */
+void sb_add_stray(struct sb_pushing *pushing, uint64_t pipeline, struct sb_pushed_stage *stage);
 /* The layout to push with if the pipeline is such a stray, else NULL. */
 const struct sb_push_layout *sb_find_stray(struct sb_pushing *pushing, VkPipeline pipeline);
 void sb_forget_stray(struct sb_pushing *pushing, VkPipeline pipeline);

@@ -168,6 +168,14 @@ bool sb_any_is_watched(struct sb_device *device, struct sb_pipeline_handles pipe
     return count_libraries(device, pipelines) > 0;
 }
 
+void sb_keep_pushing_for(struct sb_device *device, uint64_t pipeline, struct sb_watch *watches)
+{
+    while (watches && !watches->pushed.layout)
+        watches = watches->next;
+    if (watches)
+        sb_add_stray(device->pushing, pipeline, &watches->pushed);
+}
+
 static void add(struct sb_device *device, struct sb_map *map, uint64_t handle,
                 struct sb_watch *watches, struct sb_pipeline_handles libraries)
 {

@@ -70,6 +70,8 @@ void sb_add_linked_pipeline(struct sb_device *device, VkPipeline handle, struct 
                             struct sb_pipeline_handles libraries);
 /* The same for a shader object, which counts as a pipeline of one stage. */
 void sb_add_shader_object(struct sb_device *device, VkShaderEXT handle, struct sb_watch *watch);
+/* For orphans: makes their pipeline a stray (pushing.h) if any of them takes an address. */
+void sb_keep_pushing_for(struct sb_device *device, uint64_t pipeline, struct sb_watch *watches);
 bool sb_any_is_watched(struct sb_device *device, struct sb_pipeline_handles pipelines);
 /* With the device's lock held. True if `owner` is the pipeline or one of its libraries. */
 bool sb_runs_watches_of(const struct sb_pipeline *pipeline, const struct sb_pipeline *owner);

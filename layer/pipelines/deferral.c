@@ -1,13 +1,11 @@
 #include "layer/pipelines/deferral.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Lasts as long as its operation. */
 struct deferral {
     struct sb_mutex lock;
-    const struct sb_deferrable *call;
-    void *context; /* NULL unless a call is pending */
+    struct sb_creation *pending; /* or NULL */
     /* The second half may have mended a failure that the driver still remembers. */
     VkResult drivers_result, result;
 };
@@ -30,9 +28,9 @@ static struct deferral *find_or_add(struct sb_device *device, VkDeferredOperatio
 static void end_call(struct deferral *deferral, VkResult result)
 {
     deferral->drivers_result = result;
-    deferral->result = deferral->call->end(deferral->context, result);
-    free(deferral->context);
-    deferral->context = NULL;
+    deferral->result = sb_end_creation(deferral->pending, result);
+    free(deferral->pending);
+    deferral->pending = NULL;
 }
 
 /* The operation's result as the application should see it. */
@@ -46,7 +44,7 @@ static VkResult settle(struct sb_device *device, VkDeferredOperationKHR operatio
     VkResult result = device->next.GetDeferredOperationResultKHR(device->handle, operation);
     if (result == VK_NOT_READY)
         deferral->drivers_result = deferral->result = VK_SUCCESS; /* it may be another command's */
-    else if (deferral->context)
+    else if (deferral->pending)
         end_call(deferral, result);
     if (result == deferral->drivers_result)
         result = deferral->result;
@@ -60,23 +58,22 @@ static VkResult not_deferred(VkResult result)
     return result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
-VkResult sb_defer(struct sb_device *device, VkDeferredOperationKHR operation,
-                  const struct sb_deferrable *call, void *context)
+VkResult sb_defer(struct sb_creation *creation, VkDeferredOperationKHR operation)
 {
-    struct deferral *deferral = find_or_add(device, operation);
-    void *copy = deferral ? malloc(call->context_size) : NULL;
+    struct deferral *deferral = find_or_add(creation->device, operation);
+    struct sb_creation *copy = deferral ? malloc(sizeof *copy) : NULL;
     if (!copy)
-        return not_deferred(call->end(context, call->begin(context, VK_NULL_HANDLE)));
-    VkResult drivers_result = call->begin(memcpy(copy, context, call->context_size), operation);
+        return not_deferred(sb_create(creation));
+    *copy = *creation;
+    VkResult drivers_result = sb_begin_creation(copy, operation);
     VkResult result = drivers_result;
     if (result != VK_OPERATION_DEFERRED_KHR) {
-        result = call->end(copy, result);
+        result = sb_end_creation(copy, result);
         free(copy);
         copy = NULL;
     }
     sb_lock(&deferral->lock);
-    deferral->call = call;
-    deferral->context = copy;
+    deferral->pending = copy;
     deferral->drivers_result = drivers_result;
     deferral->result = result;
     sb_unlock(&deferral->lock);
@@ -112,7 +109,7 @@ sb_GetDeferredOperationMaxConcurrencyKHR(VkDevice device, VkDeferredOperationKHR
 
 static void free_deferral(struct deferral *deferral)
 {
-    if (deferral->context)
+    if (deferral->pending)
         end_call(deferral, VK_NOT_READY);
     free(deferral);
 }

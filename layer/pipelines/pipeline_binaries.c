@@ -15,7 +15,7 @@ static const char mark[32] = "shaderbreak: binary with sites";
 
 /* A pipeline that has sites, its own or its libraries'. */
 struct source {
-    VkPipeline twin;
+    VkPipeline plain; /* its uninstrumented copy, if it has one */
 };
 
 static void say(struct sb_device *device, const char *reason)
@@ -41,47 +41,47 @@ static bool loads_sites(struct sb_device *device, const struct sb_pipeline_info 
     return false;
 }
 
-static void drop_twin(struct sb_device *device, struct source *source)
+static void drop_plain_copy(struct sb_device *device, struct source *source)
 {
-    if (source && source->twin) {
-        device->next.DestroyPipeline(device->handle, source->twin, NULL);
-        source->twin = VK_NULL_HANDLE;
+    if (source && source->plain) {
+        device->next.DestroyPipeline(device->handle, source->plain, NULL);
+        source->plain = VK_NULL_HANDLE;
     }
 }
 
 void sb_note_binary_source(struct sb_device *device, VkPipeline pipeline,
-                           const struct sb_pipeline_info *info, bool has_sites, VkPipeline twin)
+                           const struct sb_pipeline_info *info, bool has_sites, VkPipeline plain)
 {
     if (loads_sites(device, info)) {
         say(device, "a pipeline that has sites was loaded from binaries, without its SPIR-V; "
                     "delete the application's saved binaries");
         has_sites = true;
     }
-    if (!twin &&
+    if (!plain &&
         !(device->next.CreatePipelineBinariesKHR && (has_sites || links_sites(device, info))))
         return;
     struct source *source = malloc(sizeof *source);
     if (source) {
-        source->twin = twin;
+        source->plain = plain;
         if (sb_map_put(&device->binary_sources, SB_KEY(pipeline), source))
             return;
     }
     free(source);
-    drop_twin(device, &(struct source){twin});
+    drop_plain_copy(device, &(struct source){plain});
     sb_report_lost_track(device);
 }
 
 void sb_forget_binary_source(struct sb_device *device, VkPipeline pipeline)
 {
     struct source *source = sb_map_take(&device->binary_sources, SB_KEY(pipeline));
-    drop_twin(device, source);
+    drop_plain_copy(device, source);
     free(source);
 }
 
 void sb_free_binary_records(struct sb_device *device)
 {
     for (struct source *source; (source = sb_map_take_any(&device->binary_sources));) {
-        drop_twin(device, source);
+        drop_plain_copy(device, source);
         free(source);
     }
     while (sb_map_take_any(&device->binaries_with_sites))
@@ -241,8 +241,8 @@ static VkResult create_from_pipeline(struct sb_device *device, VkPipelineBinaryC
                                      VkPipelineBinaryHandlesInfoKHR *binaries)
 {
     const struct source *source = sb_map_get(&device->binary_sources, SB_KEY(info.pipeline));
-    if (source && source->twin) {
-        info.pipeline = source->twin;
+    if (source && source->plain) {
+        info.pipeline = source->plain;
     } else if (sb_map_get(&device->pipelines, SB_KEY(info.pipeline))) {
         say(device, "binaries of a pipeline were refused, because they would hold this run's "
                     "addresses; leave its shaders out with the setting shaders");
@@ -298,7 +298,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_ReleaseCapturedPipelineDataKHR(
     const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
-    drop_twin(self, sb_map_get(&self->binary_sources, SB_KEY(pInfo->pipeline)));
+    drop_plain_copy(self, sb_map_get(&self->binary_sources, SB_KEY(pInfo->pipeline)));
     return self->next.ReleaseCapturedPipelineDataKHR(device, pInfo, pAllocator);
 }
 

@@ -49,6 +49,64 @@ sb_shader_groups(const struct sb_pipeline_info *info)
                           VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV);
 }
 
+VkPipelineLayout sb_pushable_layout(const struct sb_pipeline_info *info)
+{
+    if (sb_pipeline_libraries(info).count ||
+        sb_pipeline_flags(info) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR)
+        return VK_NULL_HANDLE;
+    switch (info->sType) {
+    case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
+        return ((const VkComputePipelineCreateInfo *)info)->layout;
+    case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
+        return ((const VkGraphicsPipelineCreateInfo *)info)->layout;
+    case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR:
+        return ((const VkRayTracingPipelineCreateInfoKHR *)info)->layout;
+    default:
+        return VK_NULL_HANDLE;
+    }
+}
+
+/* Group handles can stand for addresses, between which larger code would not fit. A capture counts
+ * too: it may be replayed with other settings, or without the layer. */
+bool sb_has_replayable_handles(const struct sb_pipeline_info *info)
+{
+    return sb_pipeline_flags(info) &
+           VK_PIPELINE_CREATE_2_RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_BIT_KHR;
+}
+
+const char *sb_pipeline_obstacle(const struct sb_pipeline_info *info, bool has_protected_queues)
+{
+    VkPipelineCreateFlags2 flags = sb_pipeline_flags(info);
+    if (sb_has_replayable_handles(info))
+        return "the pipeline's shader group handles are captured or replayed, which needs its "
+               "code unchanged";
+    /* Its plain copy could not be made alone, or would need copies of all that link it. */
+    if (flags & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR &&
+        flags & (VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR | VK_PIPELINE_CREATE_2_DERIVATIVE_BIT))
+        return "libraries and derivative pipelines that save binaries cannot be watched";
+    if (sb_shader_groups(info))
+        return "pipelines with graphics shader groups cannot be watched";
+    if (flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_NV)
+        return "pipelines for VK_NV_device_generated_commands cannot be watched";
+    if (has_protected_queues && !(flags & VK_PIPELINE_CREATE_2_NO_PROTECTED_ACCESS_BIT))
+        return "the device has protected queues, and the pipeline is not marked "
+               "VK_PIPELINE_CREATE_NO_PROTECTED_ACCESS_BIT";
+    return NULL;
+}
+
+bool sb_allow_compiling(struct sb_arena *arena, struct sb_pipeline_info *info)
+{
+    const VkPipelineCreateFlags fail = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+    if (!(sb_pipeline_flags(info) & fail))
+        return false;
+    info->flags &= ~fail;
+    VkPipelineCreateFlags2CreateInfo *wide =
+        sb_edit_struct(arena, &info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    if (wide)
+        wide->flags &= ~(VkPipelineCreateFlags2)fail;
+    return true;
+}
+
 /* Where a graphics pipeline has no shader state of its own, pStages may hold anything. */
 static bool has_shader_state(const struct sb_pipeline_info *info)
 {

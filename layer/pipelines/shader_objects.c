@@ -1,92 +1,46 @@
-/* Shader object creation: sends edited copies down, and plain ones if the driver refuses those. */
 #include "layer/pipelines/shader_objects.h"
 
 #include "layer/common/chain.h"
+#include "layer/contexts/push_layouts.h"
+#include "layer/contexts/watch.h"
+#include "layer/pipelines/create.h"
 #include "layer/pipelines/shader_binaries.h"
-#include "layer/pipelines/stage.h"
 #include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct creation {
+/* The create infos as they would go down with no site in them. */
+struct plain_infos {
     struct sb_arena arena;
     struct sb_device *device;
     uint32_t count; /* of those that go down */
-    const VkShaderCreateInfoEXT *originals;
-    VkShaderCreateInfoEXT *plain; /* the originals, with our binaries turned back into SPIR-V */
-    VkShaderCreateInfoEXT *edited;
-    struct sb_stage_plan *plans;
+    const VkShaderCreateInfoEXT *items;
     const char *refusal; /* why the binary at `count` cannot be used */
-    bool has_edits;
 };
 
-static void unpack_binaries(void *context)
+/* Turns our binaries back into SPIR-V, and makes room for the pushed address. */
+static void make_plain(void *context)
 {
-    struct creation *creation = context;
-    struct sb_arena *arena = &creation->arena;
-    VkShaderCreateInfoEXT *plain = creation->plain =
-        sb_copy(arena, creation->originals, creation->count, sizeof *plain);
-    for (uint32_t i = 0; i < creation->count; i++) {
+    struct plain_infos *plain = context;
+    struct sb_device *device = plain->device;
+    VkShaderCreateInfoEXT *infos =
+        sb_copy(&plain->arena, plain->items, plain->count, sizeof *infos);
+    plain->items = infos;
+    for (uint32_t i = 0; i < plain->count; i++) {
+        if (device->pushing)
+            sb_extend_shader_ranges(&plain->arena, device->pushing, &infos[i]);
         /* On a device that reports nothing, a driver's binary has no site to lose. */
-        if (plain[i].codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT &&
-            (sb_can_report(creation->device) || sb_is_packed_shader(&plain[i])))
-            creation->refusal = sb_unpack_shader(arena, creation->device, &plain[i]);
-        if (creation->refusal)
-            creation->count = i;
+        if (infos[i].codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT &&
+            (sb_can_report(device) || sb_is_packed_shader(&infos[i])))
+            plain->refusal = sb_unpack_shader(&plain->arena, device, &infos[i]);
+        if (plain->refusal)
+            plain->count = i;
     }
     /* The first null handle names the bad binary, so those before it are made, as they can be. */
-    for (uint32_t i = 0; creation->refusal && i < creation->count; i++)
-        plain[i].flags &= ~(uint32_t)VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
-    creation->edited = sb_copy(arena, plain, creation->count, sizeof *plain);
-    creation->plans = sb_alloc(arena, creation->count, sizeof *creation->plans);
-}
-
-/* True if the code was replaced. */
-static bool plan_shader(struct creation *creation, uint32_t index)
-{
-    VkShaderCreateInfoEXT *info = &creation->edited[index];
-    if (info->codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT)
-        return false;
-    struct sb_stage_route route = {.editable = true};
-    if (creation->device->abilities.has_protected_queues)
-        route.obstacle = "the device has protected queues, and any shader object may run on them";
-    VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                     .codeSize = info->codeSize,
-                                     .pCode = info->pCode};
-    VkPipelineShaderStageCreateInfo as_stage = {.pNext = &code,
-                                                .stage = info->stage,
-                                                .pName = info->pName,
-                                                .pSpecializationInfo = info->pSpecializationInfo};
-    struct sb_stage_plan *plan = &creation->plans[index];
-    plan->wants_words = true;
-    sb_plan_stage(&creation->arena, creation->device, route, &as_stage, plan);
-    if (!plan->words.count)
-        return false;
-    info->pCode = plan->words.items;
-    info->codeSize = plan->words.count * sizeof *plan->words.items;
-    info->pSpecializationInfo = as_stage.pSpecializationInfo;
-    return true;
-}
-
-static VkResult create_below(struct creation *creation, const VkAllocationCallbacks *allocator,
-                             VkShaderEXT *shaders)
-{
-    struct sb_device *device = creation->device;
-    for (uint32_t i = 0; i < creation->count; i++)
-        creation->has_edits |= plan_shader(creation, i);
-    VkResult result = device->next.CreateShadersEXT(device->handle, creation->count,
-                                                    creation->edited, allocator, shaders);
-    if (result >= 0 || !creation->has_edits)
-        return result;
-    for (uint32_t i = 0; i < creation->count; i++) {
-        device->next.DestroyShaderEXT(device->handle, shaders[i], allocator);
-        if (creation->plans[i].words.count)
-            sb_abandon_stage(&creation->plans[i], SB_DRIVER_REFUSED);
-    }
-    return device->next.CreateShadersEXT(device->handle, creation->count, creation->plain,
-                                         allocator, shaders);
+    for (uint32_t i = 0; plain->refusal && i < plain->count; i++)
+        infos[i].flags &= ~(uint32_t)VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
 }
 
 /* Also for a shader with no site: linked shaders load together, and a later run may add one. */
@@ -106,28 +60,33 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateShadersEXT(VkDevice device, uint32_t cre
                                                    VkShaderEXT *pShaders)
 {
     struct sb_device *self = sb_device_of(device);
-    struct creation creation = {
-        .device = self, .count = createInfoCount, .originals = pCreateInfos};
-    if (!sb_arena_run(&creation.arena, unpack_binaries, &creation)) {
-        sb_arena_free(&creation.arena);
+    for (uint32_t i = 0; i < createInfoCount; i++)
+        pShaders[i] = VK_NULL_HANDLE;
+    struct plain_infos plain = {.device = self, .count = createInfoCount, .items = pCreateInfos};
+    if (!sb_arena_run(&plain.arena, make_plain, &plain)) {
+        sb_arena_free(&plain.arena);
+        /* A shader that kept its ranges would not be compatible with the others. */
+        if (self->pushing)
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
         sb_report_lost_track(self);
         return self->next.CreateShadersEXT(device, createInfoCount, pCreateInfos, pAllocator,
                                            pShaders);
     }
-    for (uint32_t i = 0; i < createInfoCount; i++)
-        pShaders[i] = VK_NULL_HANDLE;
-    VkResult result = creation.count ? create_below(&creation, pAllocator, pShaders) : VK_SUCCESS;
-    for (uint32_t i = 0; i < creation.count; i++) {
-        if (creation.has_edits || sb_watches_anything(&self->instance->settings))
-            keep_binary(self, &creation.plain[i], pShaders[i]);
-        struct sb_watch *watch = sb_finish_stage(self, &creation.plans[i], pShaders[i]);
-        if (watch)
-            sb_add_shader_object(self, pShaders[i], watch);
-    }
-    sb_arena_free(&creation.arena);
-    if (result != VK_SUCCESS || !creation.refusal)
+    struct sb_creation creation = {VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+                                   self,
+                                   VK_NULL_HANDLE,
+                                   plain.count,
+                                   plain.items,
+                                   pAllocator,
+                                   .shaders = pShaders};
+    VkResult result = plain.count ? sb_create(&creation) : VK_SUCCESS;
+    if (creation.is_edited || sb_watches_anything(&self->instance->settings))
+        for (uint32_t i = 0; i < plain.count; i++)
+            keep_binary(self, &plain.items[i], pShaders[i]);
+    sb_arena_free(&plain.arena);
+    if (result != VK_SUCCESS || !plain.refusal)
         return result;
-    sb_report_shader(self, &(struct sb_shader_event){.reason = creation.refusal});
+    sb_report_shader(self, &(struct sb_shader_event){.reason = plain.refusal});
     return VK_INCOMPATIBLE_SHADER_BINARY_EXT;
 }
 

@@ -1,7 +1,6 @@
 #include "layer/pipelines/stage.h"
 
 #include "layer/common/chain.h"
-#include "layer/settings/policy.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "spirv/sites/planner.h"
 
@@ -39,15 +38,6 @@ static const struct sb_entry_point *find_entry(const struct sb_shader *shader,
     return entry;
 }
 
-struct planning {
-    struct sb_arena *arena;
-    struct sb_device *device;
-    struct sb_stage_route route;
-    VkPipelineShaderStageCreateInfo *stage;
-    struct sb_stage_plan *plan;
-    struct sb_policy policy;
-};
-
 static const char *find_write_obstacle(const struct sb_abilities *abilities,
                                        SpvExecutionModel model)
 {
@@ -78,113 +68,77 @@ static struct sb_specialization given_values(struct sb_arena *arena,
 
 static void decide(void *context)
 {
-    struct planning *planning = context;
-    struct sb_stage_plan *plan = planning->plan;
-    const struct sb_settings *settings = &planning->device->instance->settings;
-    const struct sb_shader *shader = plan->code->shader;
-    const struct sb_entry_point *entry =
-        find_entry(shader, planning->stage->stage, planning->stage->pName);
+    struct sb_stage_build *stage = context;
+    const struct sb_settings *settings = &stage->device->instance->settings;
+    const struct sb_shader *shader = stage->code->shader;
+    const struct sb_entry_point *entry = find_entry(shader, stage->info->stage, stage->info->pName);
     if (!entry)
-        sb_arena_fail(planning->arena, "the module has no such entry point for this stage");
+        sb_arena_fail(stage->arena, "the module has no such entry point for this stage");
 
-    plan->event.stage = sb_stage(entry->model)->name;
-    planning->policy =
-        sb_policy(planning->arena, settings, planning->device->traits, shader, entry);
-    struct sb_plan_options options = planning->policy.plan;
-    options.may_test_early = planning->route.may_test_early;
-    const struct sb_abilities *abilities = &planning->device->abilities;
-    options.obstacle = abilities->obstacle ? abilities->obstacle : planning->route.obstacle;
+    stage->event.stage = sb_stage(entry->model)->name;
+    stage->policy = sb_policy(stage->arena, settings, stage->device->traits, shader, entry);
+    struct sb_plan_options options = stage->policy.plan;
+    options.may_test_early = stage->rules->may_test_early;
+    const struct sb_abilities *abilities = &stage->device->abilities;
+    options.obstacle = abilities->obstacle ? abilities->obstacle : stage->rules->obstacle;
     options.write_obstacle = find_write_obstacle(abilities, entry->model);
-    options.has_ballots = abilities->ballot_stages & planning->stage->stage;
-    options.specialization = given_values(planning->arena, planning->stage->pSpecializationInfo);
-    sb_make_plan(planning->arena, shader, entry, &options, &plan->plan);
-    if (!sb_has_work(&plan->plan) && !options.breaks) {
+    options.has_ballots = abilities->ballot_stages & stage->info->stage;
+    options.specialization = given_values(stage->arena, stage->info->pSpecializationInfo);
+    sb_make_plan(stage->arena, shader, entry, &options, &stage->plan);
+    if (!sb_has_work(&stage->plan) && !options.breaks) {
         /* The log lists the sites all the same. */
         options = (struct sb_plan_options){"the settings turn its breaks off", .breaks = true};
-        sb_make_plan(planning->arena, shader, entry, &options, &plan->plan);
-        plan->event.by_choice = true;
+        sb_make_plan(stage->arena, shader, entry, &options, &stage->plan);
+        stage->event.by_choice = true;
     }
-    plan->event.plan = &plan->plan;
-    if (sb_has_work(&plan->plan))
-        plan->event.reason = plan->plan.obstacle;
+    stage->event.plan = &stage->plan;
+    if (sb_has_work(&stage->plan))
+        stage->event.reason = stage->plan.obstacle;
 
-    struct sb_rewrite_options *rewrite = &planning->policy.rewrite;
-    if (planning->route.keeps_code) {
-        if (!plan->event.reason && rewrite->constant != SB_CONSTANT_KEEP &&
+    struct sb_rewrite_options *rewrite = &stage->policy.rewrite;
+    if (stage->rules->keeps_code) {
+        if (!stage->event.reason && rewrite->constant != SB_CONSTANT_KEEP &&
             sb_has_debug_constant(shader, rewrite->constant_rule))
-            plan->event.reason = planning->route.obstacle;
+            stage->event.reason = stage->rules->obstacle;
         rewrite->constant = SB_CONSTANT_KEEP;
     }
-    plan->sets_constant = rewrite->constant != SB_CONSTANT_KEEP;
+    stage->sets_constant = rewrite->constant != SB_CONSTANT_KEEP;
 }
 
-static void make_module(struct planning *planning, struct sb_words words)
+static void replace_code(struct sb_stage_build *stage, struct sb_words words)
 {
-    if (planning->plan->wants_words) {
-        planning->plan->words = words;
-        return;
-    }
-    struct sb_device *device = planning->device;
+    struct sb_device *device = stage->device;
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = words.count * sizeof *words.items,
                                      .pCode = words.items};
-    VkShaderModule module;
-    if (device->next.CreateShaderModule(device->handle, &info, NULL, &module) != VK_SUCCESS)
-        sb_arena_fail(planning->arena, SB_DRIVER_REFUSED);
+    VkShaderModule module = VK_NULL_HANDLE;
+    if (!stage->rules->needs_no_module &&
+        device->next.CreateShaderModule(device->handle, &info, NULL, &module) != VK_SUCCESS)
+        sb_arena_fail(stage->arena, SB_DRIVER_REFUSED);
     /* A module takes precedence over code in the chain, so the chain can stay. */
-    planning->stage->module = planning->plan->module = module;
-}
-
-static const VkSpecializationInfo *with_address(struct sb_arena *arena,
-                                                const VkSpecializationInfo *original,
-                                                const uint32_t ids[2], VkDeviceAddress address)
-{
-    const VkSpecializationInfo from = original ? *original : (VkSpecializationInfo){0};
-    const uint32_t halves[] = {(uint32_t)address, (uint32_t)(address >> 32)};
-    uint32_t offset = (uint32_t)(from.dataSize + 3) & ~3U;
-    char *data = sb_alloc(arena, offset + sizeof halves, 1);
-    if (from.dataSize)
-        memcpy(data, from.pData, from.dataSize);
-    memcpy(data + offset, halves, sizeof halves);
-
-    VkSpecializationMapEntry *entries = sb_alloc(arena, from.mapEntryCount + 2, sizeof *entries);
-    uint32_t count = 0;
-    /* The module has no constants with our ids, so the application's entries for them are idle. */
-    for (uint32_t i = 0; i < from.mapEntryCount; i++)
-        if (from.pMapEntries[i].constantID != ids[0] && from.pMapEntries[i].constantID != ids[1])
-            entries[count++] = from.pMapEntries[i];
-    for (uint32_t half = 0; half < 2; half++)
-        entries[count++] = (VkSpecializationMapEntry){ids[half], offset + 4 * half, 4};
-    VkSpecializationInfo info = {count, entries, offset + sizeof halves, data};
-    return sb_copy(arena, &info, 1, sizeof info);
+    stage->info->module = stage->module = module;
+    stage->words = words;
 }
 
 static void instrument(void *context)
 {
-    struct planning *planning = context;
-    struct sb_stage_plan *plan = planning->plan;
-    struct sb_rewrite_options options = planning->policy.rewrite;
-    options.plan = &plan->plan;
-    options.static_use = &plan->static_use;
-    options.forbid_device_scope = planning->device->abilities.forbid_device_scope;
-    const struct sb_push_layout *pushes_with =
-        sb_plan_pushing(planning->device, planning->route.pushed, &plan->plan);
-    struct sb_words words = sb_rewrite(planning->arena, plan->code->shader, &options);
+    struct sb_stage_build *stage = context;
+    struct sb_rewrite_options options = stage->policy.rewrite;
+    options.plan = &stage->plan;
+    options.static_use = &stage->static_use;
+    options.forbid_device_scope = stage->device->abilities.forbid_device_scope;
+    struct sb_pushed_stage pushed =
+        sb_choose_address(stage->device, &stage->rules->route, &stage->plan);
+    struct sb_words words = sb_rewrite(stage->arena, stage->code->shader, &options);
 
-    plan->watch = sb_new_watch(planning->device, plan->code, &plan->plan);
-    if (!plan->watch)
-        sb_arena_fail(planning->arena, "there is no host-visible memory for its records");
-    plan->watch->pushed.layout = pushes_with;
-    plan->watch->pushed.has_route = planning->route.pushed;
-    const VkSpecializationInfo *specialization =
-        with_address(planning->arena, planning->stage->pSpecializationInfo,
-                     plan->plan.address_spec_ids, plan->watch->context->address);
-    if (plan->plan.control.is_on)
-        specialization =
-            with_address(planning->arena, specialization, plan->plan.control.address_spec_ids,
-                         planning->device->pause.control_block->address);
-    make_module(planning, words);
-    planning->stage->pSpecializationInfo = specialization;
+    stage->watch = sb_new_watch(stage->device, stage->code, &stage->plan);
+    if (!stage->watch)
+        sb_arena_fail(stage->arena, "there is no host-visible memory for its records");
+    stage->watch->pushed = pushed;
+    const VkSpecializationInfo *specialization = sb_bake_addresses(
+        stage->arena, stage->device, stage->watch, stage->info->pSpecializationInfo);
+    replace_code(stage, words);
+    stage->info->pSpecializationInfo = specialization;
 }
 
 static struct sb_words original_words(struct sb_arena *arena, const struct sb_shader *shader)
@@ -199,24 +153,24 @@ static struct sb_words original_words(struct sb_arena *arena, const struct sb_sh
  */
 static void patch(void *context)
 {
-    struct planning *planning = context;
-    const struct sb_shader *shader = planning->plan->code->shader;
-    const struct sb_device *device = planning->device;
-    const struct sb_rewrite_options *wanted = &planning->policy.rewrite;
-    if (planning->stage->module) {
+    struct sb_stage_build *stage = context;
+    const struct sb_shader *shader = stage->code->shader;
+    const struct sb_device *device = stage->device;
+    const struct sb_rewrite_options *wanted = &stage->policy.rewrite;
+    if (stage->info->module) {
         struct sb_policy applied =
-            sb_policy(planning->arena, &device->instance->settings, device->traits, shader, NULL);
+            sb_policy(stage->arena, &device->instance->settings, device->traits, shader, NULL);
         if (applied.rewrite.constant == wanted->constant &&
             applied.rewrite.remove_breaks == wanted->remove_breaks)
             return;
     }
-    struct sb_words words = sb_rewrite(planning->arena, shader, wanted);
-    if (!words.count && planning->stage->module && planning->route.keeps_code)
-        words = original_words(planning->arena, shader);
-    if (words.count && !planning->route.editable)
-        sb_arena_fail(planning->arena, "it cannot be patched in this kind of pipeline");
+    struct sb_words words = sb_rewrite(stage->arena, shader, wanted);
+    if (!words.count && stage->info->module && stage->rules->keeps_code)
+        words = original_words(stage->arena, shader);
+    if (words.count && stage->rules->is_fixed)
+        sb_arena_fail(stage->arena, "it cannot be patched in this kind of pipeline");
     if (words.count)
-        make_module(planning, words);
+        replace_code(stage, words);
 }
 
 static struct sb_code *find_code(struct sb_device *device,
@@ -231,53 +185,58 @@ static struct sb_code *find_code(struct sb_device *device,
     return inline_code ? sb_read_code(device, inline_code->pCode, inline_code->codeSize) : NULL;
 }
 
-static bool run_step(struct planning *planning, void (*step)(void *))
+static bool run_step(struct sb_stage_build *stage, void (*step)(void *))
 {
-    if (sb_arena_run(planning->arena, step, planning))
+    if (sb_arena_run(stage->arena, step, stage))
         return true;
-    sb_abandon_stage(planning->plan, planning->arena->failure);
+    sb_abandon_stage(stage, stage->arena->failure);
     return false;
 }
 
-void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_stage_route route,
-                   VkPipelineShaderStageCreateInfo *stage, struct sb_stage_plan *plan)
+bool sb_plan_stage(struct sb_stage_build *stage)
 {
-    plan->code = find_code(device, stage);
-    if (!plan->code) {
-        if (!stage->module && sb_can_report(device) &&
-            !sb_find_struct(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO))
-            plan->event.reason = "a pipeline was made from a module identifier or a binary, "
-                                 "without its SPIR-V";
-        return;
+    const VkPipelineShaderStageCreateInfo *info = stage->info;
+    stage->code = find_code(stage->device, info);
+    if (!stage->code) {
+        if (!info->module && sb_can_report(stage->device) &&
+            !sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO))
+            stage->event.reason = "a pipeline was made from a module identifier or a binary, "
+                                  "without its SPIR-V";
+        return false;
     }
-    plan->event = (struct sb_shader_event){.shader = plan->code->shader, .entry = stage->pName};
-    sb_note_source_files(device, plan->code->shader);
-    struct planning planning = {arena, device, route, stage, .plan = plan};
-    if (!run_step(&planning, decide))
-        return;
-    if (sb_has_work(&plan->plan) && !plan->event.reason && run_step(&planning, instrument))
-        return;
-    run_step(&planning, patch);
+    stage->event = (struct sb_shader_event){.shader = stage->code->shader, .entry = info->pName};
+    sb_note_source_files(stage->device, stage->code->shader);
+    return run_step(stage, decide);
 }
 
-void sb_abandon_stage(struct sb_stage_plan *plan, const char *reason)
+bool sb_instrument_stage(struct sb_stage_build *stage)
 {
-    plan->is_abandoned = true;
-    if (!plan->event.reason || plan->event.by_choice)
-        plan->event.reason = reason;
-    plan->event.by_choice = false;
+    return sb_has_work(&stage->plan) && !stage->event.reason && run_step(stage, instrument);
 }
 
-static void report_static_use(struct sb_device *device, const struct sb_stage_plan *plan)
+void sb_patch_stage(struct sb_stage_build *stage)
 {
-    const struct sb_shader *shader = plan->code->shader;
+    run_step(stage, patch);
+}
+
+void sb_abandon_stage(struct sb_stage_build *stage, const char *reason)
+{
+    stage->is_abandoned = true;
+    if (!stage->event.reason || stage->event.by_choice)
+        stage->event.reason = reason;
+    stage->event.by_choice = false;
+}
+
+static void report_static_use(struct sb_device *device, const struct sb_stage_build *stage)
+{
+    const struct sb_shader *shader = stage->code->shader;
     char message[512];
     (void)snprintf(
         message, sizeof message,
         "debugging=live: shader %s (%.200s) has IsDebuggingEnabled in %s, where it stays false. "
         "Code that runs once it is enabled must not count on more",
         shader->hash, shader->sources.list.count ? shader->sources.list.items->file : "no source",
-        plan->static_use);
+        stage->static_use);
     sb_report_setting_once(device, message);
 }
 
@@ -300,22 +259,23 @@ static void report_foreign_constants(struct sb_device *device, const struct sb_s
     }
 }
 
-struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan, bool created)
+struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, bool created)
 {
-    if (created && (plan->event.reason || plan->plan.sites.count))
-        sb_report_shader(device, &plan->event);
-    if (created && plan->event.plan)
-        sb_report_breakpoints(device, plan->code->shader, &plan->plan, !plan->event.reason);
-    if (created && plan->static_use && !plan->is_abandoned)
-        report_static_use(device, plan);
-    if (created && plan->sets_constant)
-        report_foreign_constants(device, plan->code->shader);
-    if (plan->module)
-        device->next.DestroyShaderModule(device->handle, plan->module, NULL);
-    sb_release_code(plan->code);
-    sb_arena_free(&plan->plan.arena);
-    if (created && !plan->is_abandoned)
-        return plan->watch;
-    sb_free_watches(device, plan->watch);
+    struct sb_device *device = stage->device;
+    if (created && (stage->event.reason || stage->plan.sites.count))
+        sb_report_shader(device, &stage->event);
+    if (created && stage->event.plan)
+        sb_report_breakpoints(device, stage->code->shader, &stage->plan, !stage->event.reason);
+    if (created && stage->static_use && !stage->is_abandoned)
+        report_static_use(device, stage);
+    if (created && stage->sets_constant)
+        report_foreign_constants(device, stage->code->shader);
+    if (stage->module)
+        device->next.DestroyShaderModule(device->handle, stage->module, NULL);
+    sb_release_code(stage->code);
+    sb_arena_free(&stage->plan.arena);
+    if (created && !stage->is_abandoned)
+        return stage->watch;
+    sb_free_watches(device, stage->watch);
     return NULL;
 }

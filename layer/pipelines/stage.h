@@ -1,39 +1,49 @@
-/* One shader stage of a pipeline on its way to the driver. */
+/* The steps that create.c takes for one shader stage. */
 #ifndef SB_LAYER_PIPELINES_STAGE_H
 #define SB_LAYER_PIPELINES_STAGE_H
 
-#include "layer/contexts/watch.h"
+#include "layer/contexts/address.h"
+#include "layer/settings/policy.h"
 
-/* Zeroed to start. */
-struct sb_stage_plan {
+/* What a pipeline or shader object allows its stages. */
+struct sb_stage_rules {
+    const char *obstacle; /* why it cannot be watched, or NULL */
+    bool is_fixed;        /* its stages go down as they are, whatever they hold */
+    bool keeps_code;      /* it has an obstacle, and must compile just as without the layer */
+    bool may_test_early;  /* see depth_state.h */
+    bool needs_no_module; /* the driver takes the words themselves */
+    struct sb_address_route route;
+};
+
+/* The caller sets the first four, and zeroes the rest. */
+struct sb_stage_build {
+    struct sb_arena *arena; /* it outlives the driver's call */
+    struct sb_device *device;
+    struct sb_stage_rules *rules;
+    VkPipelineShaderStageCreateInfo *info; /* a copy, which the first three steps edit */
+
     struct sb_code *code;
+    struct sb_policy policy;
     struct sb_plan plan;
     struct sb_shader_event event; /* what is to be said of the stage */
-    VkShaderModule module;        /* ours, if the application's is replaced */
-    bool wants_words;             /* the caller sets it to get `words` in place of `module` */
-    struct sb_words words;        /* in the arena; empty if the application's code stands */
+    struct sb_words words;        /* empty if the application's code stands */
+    VkShaderModule module;        /* ours, of those words */
     struct sb_watch *watch;
     const char *static_use; /* where IsDebuggingEnabled could not be made live, or NULL */
     bool sets_constant;     /* IsDebuggingEnabled, if it has one, is not left to the application */
     bool is_abandoned;
 };
 
-struct sb_stage_route {
-    const char *obstacle;         /* why this pipeline cannot be watched, or NULL */
-    bool editable;                /* false if the stage goes down as it is, whatever it holds */
-    bool may_test_early;          /* see depth_state.h */
-    struct sb_push_route *pushed; /* from sb_push_route; NULL counts hits by pipeline */
-    bool keeps_code; /* it has an obstacle, and must compile just as it would without the layer */
-};
-
-/* Edits `stage`, a copy, to point to what the driver should get. The arena must outlive both. */
-void sb_plan_stage(struct sb_arena *arena, struct sb_device *device, struct sb_stage_route route,
-                   VkPipelineShaderStageCreateInfo *stage, struct sb_stage_plan *plan);
+/* False if the stage must go down as it is. */
+bool sb_plan_stage(struct sb_stage_build *stage);
+/* Gives it a watch, and the code that writes to that. False if it needs none or can have none. */
+bool sb_instrument_stage(struct sb_stage_build *stage);
+/* Otherwise this sets IsDebuggingEnabled and removes breaks, as the settings ask. */
+void sb_patch_stage(struct sb_stage_build *stage);
 /* For a stage that went down unchanged after all. */
-void sb_abandon_stage(struct sb_stage_plan *plan, const char *reason);
-/* Reports the stage if its pipeline was created, and frees the plan. The caller owns the watch that
- * it returns, if any. */
-struct sb_watch *sb_finish_stage(struct sb_device *device, struct sb_stage_plan *plan,
-                                 bool created);
+void sb_abandon_stage(struct sb_stage_build *stage, const char *reason);
+/* Reports the stage if its pipeline was created, and frees what it holds. The caller owns the watch
+ * that it returns, if any. */
+struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, bool created);
 
 #endif
