@@ -1,0 +1,53 @@
+"""check_includes.py, on small trees."""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+CHECKER = Path(__file__).resolve().parents[2] / "scripts" / "check_includes.py"
+# Each file, and what it includes.
+CLEAN = {
+    "base/arena.h": [],
+    "base/arena.c": ["base/arena.h"],
+    "base/table.h": ["base/arena.h"],
+    "report/text.h": ["base/table.h"],
+    "report/json.h": [],
+}
+
+
+def check(tree: dict[str, list[str]]) -> tuple[int, str]:
+    with tempfile.TemporaryDirectory() as root:
+        for name, includes in tree.items():
+            path = Path(root, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text("".join(f'#include "{each}"\n' for each in includes))
+        done = subprocess.run(
+            [sys.executable, CHECKER, root], check=False, capture_output=True, text=True
+        )
+        return done.returncode, done.stdout + done.stderr
+
+
+class Includes(unittest.TestCase):
+    def assert_one_fault(self, changes: dict[str, list[str]], *words: str) -> None:
+        status, said = check(CLEAN | changes)
+        self.assertEqual((status, len(said.splitlines())), (1, 1), said)
+        for word in words:
+            self.assertIn(word, said)
+
+    def test_a_clean_tree_is_quiet(self) -> None:
+        self.assertEqual(check(CLEAN), (0, ""))
+
+    def test_a_cycle_fails_through_a_header_or_its_source(self) -> None:
+        for file in ("base/arena.h", "base/arena.c"):
+            self.assert_one_fault({file: ["base/table.h"]}, "cycle", "base/arena", "base/table")
+
+    def test_an_include_against_the_order_fails(self) -> None:
+        self.assert_one_fault(
+            {"base/arena.c": ["report/json.h"]}, "base/arena.c", "report/ comes after base/"
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
