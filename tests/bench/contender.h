@@ -46,7 +46,7 @@ void close_contender(struct contender *contender);
 const char *contender_name(const struct contender *contender);
 const char *device_description(const struct contender *contender);
 
-/* The shader bench-<name>, or its printf twin if `has_sites` and this is the peer. No two that a
+/* The shader bench-<name>, or its printf form if `has_sites` and this is the peer. No two that a
  * contender loads are alike, if the shader uses SALT. The caller frees `data`. */
 struct blob load_salted(struct contender *contender, const char *name, bool has_sites);
 /* Starts `commands` anew, with the set bound for compute and the push constants set. */

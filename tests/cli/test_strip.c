@@ -25,14 +25,14 @@ static bool has_debug_constant(const char *path)
     return has;
 }
 
-UNIT_TEST(the_module_loses_its_source_and_the_twin_keeps_it)
+UNIT_TEST(the_module_loses_its_source_and_the_debug_module_keeps_it)
 {
     enter_new_folder();
     assert_int_equal(STRIP(WORK, "out.spv", "new/folder"), 0);
     assert_string_equal(printed, "");
-    const char *twin = sb_copy_string(&arena, only_file("new/folder"));
-    assert_true(same_files(twin, WORK));
-    assert_contains(disassembly(twin), "secret_value");
+    const char *filed = sb_copy_string(&arena, only_file("new/folder"));
+    assert_true(same_files(filed, WORK));
+    assert_contains(disassembly(filed), "secret_value");
 
     const char *shipped = disassembly("out.spv");
     const char *const gone[] = {"secret", "work.comp", "OpName", "OpSource", "OpLine", "DebugLine"};
@@ -41,7 +41,8 @@ UNIT_TEST(the_module_loses_its_source_and_the_twin_keeps_it)
     assert_contains(shipped, "NonSemantic.DebugBreak");
     assert_contains(shipped, "DebugBuildIdentifier");
     assert_int_equal(count_occurrences(shipped, "OpString"), 1);
-    assert_string_equal(twin, text("new/folder/v1/%.32s.spv", strstr(shipped, "OpString \"") + 10));
+    assert_string_equal(filed,
+                        text("new/folder/v1/%.32s.spv", strstr(shipped, "OpString \"") + 10));
     assert_int_equal(TOOL(SHADERBREAK, "check", "--pedantic", "out.spv"), 0);
     assert_string_equal(printed, "");
 }
@@ -132,7 +133,7 @@ UNIT_TEST(stripping_in_place_and_twice_loses_nothing)
     }
 }
 
-UNIT_TEST(a_twin_that_cannot_be_written_leaves_the_input)
+UNIT_TEST(a_debug_module_that_cannot_be_written_leaves_the_input)
 {
     enter_new_folder();
     copy(WORK, "a.spv");
@@ -164,20 +165,20 @@ UNIT_TEST(an_output_that_cannot_be_written_leaves_the_old_one)
     assert_int_equal(count_files("."), 2);
 }
 
-UNIT_TEST(a_twin_is_never_overwritten)
+UNIT_TEST(a_debug_module_is_never_overwritten)
 {
     enter_new_folder();
     assert_int_equal(STRIP(WORK, "out.spv", "symbols"), 0);
-    const char *twin = sb_copy_string(&arena, only_file("symbols"));
-    REQUIRE(symlink(twin, "link.spv") == 0);
-    assert_int_equal(STRIP(twin, twin, "symbols"), 2);
+    const char *filed = sb_copy_string(&arena, only_file("symbols"));
+    REQUIRE(symlink(filed, "link.spv") == 0);
+    assert_int_equal(STRIP(filed, filed, "symbols"), 2);
     assert_int_equal(STRIP(WORK, "link.spv", "symbols"), 2);
     assert_contains(printed, "only for debug modules");
-    assert_true(same_files(twin, WORK));
+    assert_true(same_files(filed, WORK));
 
     /* A link in the debug module's place is no copy: it would lead to the stripped module. */
     copy(WORK, "a.spv");
-    REQUIRE(unlink(twin) == 0 && symlink("../../a.spv", twin) == 0);
+    REQUIRE(unlink(filed) == 0 && symlink("../../a.spv", filed) == 0);
     assert_int_equal(STRIP("a.spv", "a.spv", "symbols"), 2);
     assert_contains(printed, "a different file has that name");
     assert_true(same_files("a.spv", WORK));

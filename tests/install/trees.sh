@@ -43,9 +43,9 @@ mkdir "$scratch/a checkout"
 tar -C "$source" --exclude='./.*' --exclude=./build -c . | tar -C "$scratch/a checkout" -x
 VULKAN_SDK=$sdk "$scratch/a checkout/dev" install "$scratch/prefix" -DCMAKE_BUILD_TYPE=Debug >/dev/null
 (cd "$scratch/a checkout/build/install" && cpack -B "$scratch/package" >/dev/null)
-for twin in ON OFF; do
-    cmake "$scratch/a checkout/build/install" -DSHADERBREAK_EXPLICIT_MANIFEST=$twin >/dev/null
-    cmake --install "$scratch/a checkout/build/install" --prefix "$scratch/$twin" >/dev/null
+for explicit in ON OFF; do
+    cmake "$scratch/a checkout/build/install" -DSHADERBREAK_EXPLICIT_MANIFEST=$explicit >/dev/null
+    cmake --install "$scratch/a checkout/build/install" --prefix "$scratch/$explicit" >/dev/null
 done
 [[ -d $scratch/ON/share/vulkan/explicit_layer.d && ! -d $scratch/OFF/share/vulkan/explicit_layer.d ]] ||
     fail "SHADERBREAK_EXPLICIT_MANIFEST has no effect"

@@ -28,9 +28,9 @@ def combine(form: str, function: Callable[..., Scalar], *parts: Expression) -> E
     )
 
 
-def read(variable: Variable, leaves: list[int], access: str) -> Expression:
+def read(variable: Variable, components: list[int], access: str) -> Expression:
     return Expression(
-        variable.name + access, lambda run: [run[variable][i] for i in leaves], (variable,)
+        variable.name + access, lambda run: [run[variable][i] for i in components], (variable,)
     )
 
 
@@ -51,11 +51,11 @@ class Expressions:
         if not self.readable() or self.dice.random() < 0.3:
             return ID
         variable = self.dice.choice(self.readable())
-        index, leaf = self.dice.choice(list(enumerate(variable.type.leaves)))
-        part = read(variable, [index], leaf.access)
-        if leaf.kind == "f":
+        index, component = self.dice.choice(list(enumerate(variable.type.components)))
+        part = read(variable, [index], component.access)
+        if component.kind == "f":
             return combine("uint({} * 4.0)", lambda real: int(real * 4), part)
-        return part if leaf.kind == "u" else combine("uint({})", lambda n: int(n) & MASK, part)
+        return part if component.kind == "u" else combine("uint({})", lambda n: int(n) & MASK, part)
 
     def number(self) -> Expression:
         """A uint below 1,021."""
@@ -90,9 +90,9 @@ class Expressions:
         if again and chance < 0.25:
             return self.dice.choice(again)
         if same and chance < 0.45:
-            result = read(self.dice.choice(same), list(range(len(type.leaves))), "")
+            result = read(self.dice.choice(same), list(range(len(type.components))), "")
         else:
-            parts = [self.scalar(leaf.kind) for leaf in type.leaves]
+            parts = [self.scalar(component.kind) for component in type.components]
             result = Expression(
                 type.constructor.format(*(part.text for part in parts)),
                 lambda run: [part.value(run)[0] for part in parts],

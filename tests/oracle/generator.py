@@ -46,16 +46,16 @@ def sequence(statements: list[Statement]) -> Statement:
     return lambda run: next(filter(None, (statement(run) for statement in statements)), None)
 
 
-def assign(variable: Variable, leaves: list[int], value: Expression) -> Statement:
+def assign(variable: Variable, components: list[int], value: Expression) -> Statement:
     def statement(run: Invocation) -> None:
-        for leaf, scalar in zip(leaves, value.value(run), strict=True):
-            run[variable][leaf] = scalar
+        for component, scalar in zip(components, value.value(run), strict=True):
+            run[variable][component] = scalar
 
     return statement
 
 
 def assign_whole(variable: Variable, value: Expression) -> Statement:
-    return assign(variable, list(range(len(variable.type.leaves))), value)
+    return assign(variable, list(range(len(variable.type.components))), value)
 
 
 def branch(test: Expression, then: Statement, otherwise: Statement = lambda _: None) -> Statement:
@@ -146,7 +146,7 @@ class Generator:
         variable = self.dice.choice(self.writable() or [None])
         if not variable:
             return self.output()
-        leaves, chance = variable.type.leaves, self.dice.random()
+        components, chance = variable.type.components, self.dice.random()
         if variable.type == model.ARRAY and chance < 0.4:
             index, value = self.make.number(), self.make.scalar("i")
             return self.line(
@@ -161,11 +161,14 @@ class Generator:
                 f"uvec2({first.text}, {second.text})",
                 lambda run: first.value(run) + second.value(run),
             )
-        elif len(leaves) > 1 and chance < 0.7:
-            chosen = [self.dice.randrange(len(leaves))]
-            access, value = leaves[chosen[0]].access, self.make.scalar(leaves[chosen[0]].kind)
+        elif len(components) > 1 and chance < 0.7:
+            chosen = [self.dice.randrange(len(components))]
+            access, value = (
+                components[chosen[0]].access,
+                self.make.scalar(components[chosen[0]].kind),
+            )
         else:
-            chosen, access, value = list(range(len(leaves))), "", self.make.value(variable.type)
+            chosen, access, value = list(range(len(components))), "", self.make.value(variable.type)
         return self.line(
             f"{variable.name}{access} = {value.text};", assign(variable, chosen, value)
         )
@@ -281,7 +284,9 @@ class Generator:
                 before.append(self.line(text, assign_whole(free[0], value)))
                 self.scopes[-1].append(free[0])
             copied_back[parameter] = self.dice.choice(free)
-            arguments.append(read(copied_back[parameter], range(len(parameter.type.leaves)), ""))
+            arguments.append(
+                read(copied_back[parameter], range(len(parameter.type.components)), "")
+            )
         result = self.dice.choice(self.writable(UINT) or [None])
 
         def statement(run: Invocation) -> None:

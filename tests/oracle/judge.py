@@ -16,13 +16,13 @@ INEXACT = "may differ from the source's"
 class Stop:
     line: int
     text: str | None = None  # of a breakpoint
-    operand: tuple[Variable, int] | None = None  # the leaf that must be odd
+    operand: tuple[Variable, int] | None = None  # the component that must be odd
 
     def holds(self, frame: Frame) -> bool:
         if not self.operand:
             return True
-        variable, leaf = self.operand
-        return (frame.values[variable][leaf] or 0) % 2 == 1
+        variable, component = self.operand
+        return (frame.values[variable][component] or 0) % 2 == 1
 
 
 def choose_stops(program: Program, file: str, seed: int) -> list[Stop]:
@@ -33,12 +33,12 @@ def choose_stops(program: Program, file: str, seed: int) -> list[Stop]:
         operands = [
             (variable, index)
             for variable in program.stops[line]
-            for index, leaf in enumerate(variable.type.leaves)
-            if leaf.kind == "u" and not variable.is_global
+            for index, component in enumerate(variable.type.components)
+            if component.kind == "u" and not variable.is_global
         ]
         if operands and dice.random() < 0.4:
             variable, index = stop.operand = dice.choice(operands)
-            stop.text += f" if {variable.name}{variable.type.leaves[index].access} % 2 == 1"
+            stop.text += f" if {variable.name}{variable.type.components[index].access} % 2 == 1"
         stops.append(stop)
     return stops
 
@@ -57,15 +57,15 @@ class Verdict:
 
 def compare_variable(build: Build, local: dict, variable: Variable, frame: Frame) -> Verdict:
     verdict = Verdict()
-    for index, leaf in enumerate(variable.type.leaves):
+    for index, component in enumerate(variable.type.components):
         right = frame.values[variable][index]
-        shown, place = part_of(local["value"], leaf.path), variable.name + leaf.access
+        shown, place = part_of(local["value"], component.path), variable.name + component.access
         earlier = [held[index] for held in frame.earlier.get(variable, []) if held]
         if right is None and shown is not None and shown in earlier and build.optimizer:
             # An unrolled loop no longer says where a variable begins again.
             verdict.counts["left over"] += 1
         elif shown is not None and (
-            shown != right or isinstance(shown, bool) != (leaf.kind == "b")
+            shown != right or isinstance(shown, bool) != (component.kind == "b")
         ):
             verdict.faults.append(f"{place} is {right}, but {shown} is shown")
         elif shown is None and not local.get("unavailable"):
@@ -73,7 +73,7 @@ def compare_variable(build: Build, local: dict, variable: Variable, frame: Frame
         elif shown is None and right is not None and not build.optimizer:
             verdict.faults.append(f"{place} is set, but {local['unavailable']}")
         elif right is not None and not variable.is_global:
-            last = part_of(local.get("last_known"), leaf.path)
+            last = part_of(local.get("last_known"), component.path)
             verdict.counts["shown"] += shown is not None
             verdict.counts["last known"] += shown is None and last is not None
     return verdict

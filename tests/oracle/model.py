@@ -10,7 +10,7 @@ Scalar = int | float | bool
 
 
 @dataclass(frozen=True)
-class Leaf:
+class Component:
     kind: str  # u, i, f or b
     access: str  # in GLSL
     path: tuple[int | str, ...]  # in the log
@@ -19,30 +19,32 @@ class Leaf:
 @dataclass(frozen=True)
 class Type:
     name: str
-    constructor: str  # each {} is the next leaf
-    leaves: tuple[Leaf, ...]
+    constructor: str  # each {} is the next component
+    components: tuple[Component, ...]
 
 
 def scalar_type(name: str) -> Type:
-    return Type(name, "{}", (Leaf(name[0], "", ()),))
+    return Type(name, "{}", (Component(name[0], "", ()),))
 
 
 def vector_type(name: str, kind: str, count: int) -> Type:
-    leaves = tuple(Leaf(kind, "." + "xyzw"[i], (i,)) for i in range(count))
-    return Type(name, f"{name}({', '.join(['{}'] * count)})", leaves)
+    components = tuple(Component(kind, "." + "xyzw"[i], (i,)) for i in range(count))
+    return Type(name, f"{name}({', '.join(['{}'] * count)})", components)
 
 
 def composite_type(name: str, parts: dict[int | str, Type]) -> Type:
-    leaves = tuple(
-        Leaf(
-            leaf.kind,
-            (f"[{key}]" if isinstance(key, int) else f".{key}") + leaf.access,
-            (key, *leaf.path),
+    components = tuple(
+        Component(
+            component.kind,
+            (f"[{key}]" if isinstance(key, int) else f".{key}") + component.access,
+            (key, *component.path),
         )
         for key, part in parts.items()
-        for leaf in part.leaves
+        for component in part.components
     )
-    return Type(name, f"{name}({', '.join(part.constructor for part in parts.values())})", leaves)
+    return Type(
+        name, f"{name}({', '.join(part.constructor for part in parts.values())})", components
+    )
 
 
 UINT, INT, FLOAT, BOOL = (scalar_type(name) for name in ("uint", "int", "float", "bool"))
@@ -66,7 +68,7 @@ class Variable:
     is_readable: bool = True  # every path has set all of it
 
 
-Values = dict[Variable, list[Scalar | None]]  # None is a leaf that has not been set
+Values = dict[Variable, list[Scalar | None]]  # None is a component that has not been set
 
 
 @dataclass
@@ -90,7 +92,7 @@ class Invocation:
 
     def __getitem__(self, variable: Variable) -> list[Scalar | None]:
         values = self.globals if variable.is_global else self.frames[-1].values
-        return values.setdefault(variable, [None] * len(variable.type.leaves))
+        return values.setdefault(variable, [None] * len(variable.type.components))
 
     def declare(self, variable: Variable) -> None:
         held = self.frames[-1].values.pop(variable, [])
@@ -104,7 +106,7 @@ class Invocation:
     def copy_of(self, frame: Frame) -> Frame:
         held = self.globals | frame.values
         values = {
-            each: list(held.get(each, [None] * len(each.type.leaves))) for each in frame.scope
+            each: list(held.get(each, [None] * len(each.type.components))) for each in frame.scope
         }
         return Frame(frame.function, values, frame.line, frame.scope, self.earlier)
 

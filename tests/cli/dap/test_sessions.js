@@ -27,7 +27,7 @@ async function attachAndStop(bench, args = program => ({pid: program.pid})) {
     return {program, editor, stop: await editor.stopped()};
 }
 
-check('a launch stops, holds the dispatch, and gives the results of no layer', async bench => {
+check('a launch stops, pauses the dispatch, and gives the results of no layer', async bench => {
     const editor = await bench.connect();
     const place = {path: WORK, line: lineOf('store'), verified: false};
     const args = [process.env.LOADER, ...once('dap-work')];

@@ -318,7 +318,7 @@ LAYER_TEST(a_derivative_that_saves_binaries_is_named_now_and_when_it_is_loaded)
     assert_contains(only_message("unwatched")->text, "loaded from binaries");
 }
 
-LAYER_TEST(without_a_twin_a_watched_pipeline_gives_no_binaries)
+LAYER_TEST(without_a_plain_copy_a_watched_pipeline_gives_no_binaries)
 {
     start_mock(BY_INSTANCE_LAYERS);
     mock.refuses_plain_code = true;

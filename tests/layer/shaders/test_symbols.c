@@ -70,7 +70,7 @@ static unsigned modules_with(const char *needle)
     return count;
 }
 
-LAYER_TEST(a_twin_gives_source_and_the_report_still_names_the_shipped_words)
+LAYER_TEST(a_debug_module_gives_source_and_the_report_still_names_the_shipped_words)
 {
     const char *const shaders[] = {"symbols-work", "symbols-work-opline"};
     for (size_t i = 0; i < COUNT(shaders); i++) {
@@ -92,7 +92,7 @@ LAYER_TEST(a_twin_gives_source_and_the_report_still_names_the_shipped_words)
     }
 }
 
-LAYER_TEST(a_twin_gives_breakpoints_and_variables_to_a_shader_without_breaks)
+LAYER_TEST(a_debug_module_gives_breakpoints_and_variables_to_a_shader_without_breaks)
 {
     ship("stops");
     set("BREAK_AT", "stops.comp:9 if value == 63 && global_id.x == 63");
@@ -105,14 +105,14 @@ LAYER_TEST(a_twin_gives_breakpoints_and_variables_to_a_shader_without_breaks)
     assert_int_equal(modules_with("centred"), 0);
 }
 
-LAYER_TEST(an_optimized_build_has_a_twin_too)
+LAYER_TEST(an_optimized_build_has_a_debug_module_too)
 {
     ship("symbols-work-optimized");
     assert_found(WORK_PLACE);
     assert_work_results();
 }
 
-LAYER_TEST(inline_code_has_a_twin_too)
+LAYER_TEST(inline_code_has_a_debug_module_too)
 {
     need(VK_API_VERSION_1_3, NAMES(VK_KHR_MAINTENANCE_5_EXTENSION_NAME));
     ship("symbols-work");
@@ -133,7 +133,7 @@ LAYER_TEST(inline_code_has_a_twin_too)
     assert_int_equal(modules_with("secret"), 0);
 }
 
-LAYER_TEST(the_matching_twin_is_used_and_a_stale_one_refused)
+LAYER_TEST(the_matching_debug_module_is_used_and_a_stale_one_refused)
 {
     ship("symbols-work");
     copy(built("symbols-work-edited"), text("old/%s", strchr(only_file("symbols"), '/') + 1));
@@ -159,7 +159,7 @@ LAYER_TEST(the_same_code_from_other_lines_is_stale)
     assert_found(WORK_PLACE);
 }
 
-LAYER_TEST(a_missing_or_damaged_twin_is_named)
+LAYER_TEST(a_missing_or_damaged_debug_module_is_named)
 {
     ship("symbols-work");
     REQUIRE(truncate(only_file("symbols"), 400) == 0);
@@ -243,16 +243,16 @@ LAYER_TEST(a_storage_path_is_followed_inside_the_folders)
     begin();
     char here[1024];
     REQUIRE(getcwd(here, sizeof here));
-    SPLIT("symbols/sub/twin.pdb", 0);
+    SPLIT("symbols/sub/debug.pdb", 0);
     REQUIRE(symlink("sub", "symbols/link") == 0);
-    const char *const paths[] = {"sub/twin.pdb", ".\\\\sub\\\\twin.pdb", "link/twin.pdb", NULL};
+    const char *const paths[] = {"sub/debug.pdb", ".\\\\sub\\\\debug.pdb", "link/debug.pdb", NULL};
     for (size_t i = 0; i < COUNT(paths); i++) {
         SPLIT("shipped.spv", IDENTIFIER,
-              paths[i] ? paths[i] : text("%s/symbols/sub/twin.pdb", here), .shipped = true);
+              paths[i] ? paths[i] : text("%s/symbols/sub/debug.pdb", here), .shipped = true);
         assert_found(SPLIT_PLACE);
     }
-    SPLIT("symbols/sub/twin.pdb", .other_code = true);
-    assert_refused("twin.pdb is stale");
+    SPLIT("symbols/sub/debug.pdb", .other_code = true);
+    assert_refused("debug.pdb is stale");
 }
 
 static int watch_opens(const char *folder)
@@ -282,21 +282,21 @@ LAYER_TEST(no_path_from_a_module_leads_out_of_the_folders)
     begin();
     char here[1024];
     REQUIRE(getcwd(here, sizeof here));
-    SPLIT("symbols-private/twin.spv", .identifier = IDENTIFIER);
+    SPLIT("symbols-private/debug.spv", .identifier = IDENTIFIER);
     REQUIRE(symlink("../symbols-private", "symbols/folder") == 0);
-    REQUIRE(symlink("../symbols-private/twin.spv", "symbols/file.spv") == 0);
+    REQUIRE(symlink("../symbols-private/debug.spv", "symbols/file.spv") == 0);
     REQUIRE(mkfifo("symbols/pipe.spv", 0600) == 0);
     int watch = watch_opens("symbols-private");
 
     static const char *const cases[][2] = {
-        {"../symbols-private/twin.spv", "not a path inside"},
-        {"..\\\\symbols-private\\\\twin.spv", "not a path inside"},
-        {"folder/../symbols-private/twin.spv", "not a path inside"},
-        {"C:\\\\symbols\\\\twin.spv", "not a path inside"},
-        {"%s/symbols-private/twin.spv", "not a path inside"},
-        {"%s/symbols/../symbols-private/twin.spv", "not a path inside"},
+        {"../symbols-private/debug.spv", "not a path inside"},
+        {"..\\\\symbols-private\\\\debug.spv", "not a path inside"},
+        {"folder/../symbols-private/debug.spv", "not a path inside"},
+        {"C:\\\\symbols\\\\debug.spv", "not a path inside"},
+        {"%s/symbols-private/debug.spv", "not a path inside"},
+        {"%s/symbols/../symbols-private/debug.spv", "not a path inside"},
         {"../\x1b[2J", "\"../\\x1b[2J\""},
-        {"folder/twin.spv", "is a link out of the symbol folders"},
+        {"folder/debug.spv", "is a link out of the symbol folders"},
         {"file.spv", "is a link out of the symbol folders"},
         {"pipe.spv", "not a regular file"},
     };
@@ -305,7 +305,7 @@ LAYER_TEST(no_path_from_a_module_leads_out_of_the_folders)
         assert_refused(cases[i][1]);
     }
     REQUIRE(mkdir("symbols/v1", 0700) == 0);
-    SPLIT("shipped.spv", "../../symbols-private/twin", .shipped = true);
+    SPLIT("shipped.spv", "../../symbols-private/debug", .shipped = true);
     START(0);
     run_file("shipped.spv");
     assert_json(logged("hit"), "/0/line", "null");
@@ -394,7 +394,7 @@ LAYER_TEST(the_applications_own_constant_is_left_alone)
     assert_int_equal(gpu.data[0], 1);
 }
 
-LAYER_TEST(a_twin_may_not_rename_the_constant)
+LAYER_TEST(a_debug_module_may_not_rename_the_constant)
 {
     begin();
     copy(built("symbols-renamed"), "symbols/fog.spv");
@@ -443,7 +443,7 @@ LAYER_TEST(drivers_take_a_shipped_module_that_has_no_integers_without_the_layer)
     assert_int_equal(modules_with("DebugInfo.100"), 1);
 }
 
-LAYER_TEST(inject_sends_the_twins_debug_info_down)
+LAYER_TEST(inject_sends_the_debug_modules_debug_info_down)
 {
     need(0, NAMES(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME));
     begin();
@@ -470,7 +470,7 @@ LAYER_TEST(inject_says_what_the_device_cannot_take)
     assert_int_equal(modules_with("NonSemantic.Shader"), 0);
 }
 
-LAYER_TEST(a_twins_findings_name_its_file)
+LAYER_TEST(a_debug_modules_findings_name_its_file)
 {
     ship("check-case-operands-line-end-before-start");
     START(0);
@@ -478,7 +478,7 @@ LAYER_TEST(a_twins_findings_name_its_file)
     assert_contains(only_message("check-line-order")->text, "/symbols/v1/");
 }
 
-LAYER_TEST(the_setting_shaders_sees_the_twins_files)
+LAYER_TEST(the_setting_shaders_sees_the_debug_modules_files)
 {
     ship("symbols-work");
     set("SHADERS", "work.comp");
@@ -500,7 +500,7 @@ getauxval(unsigned long type)
     return type == AT_SECURE && plays_elevated ? 1 : __getauxval(type);
 }
 
-LAYER_TEST(an_elevated_process_takes_no_twins)
+LAYER_TEST(an_elevated_process_takes_no_debug_modules)
 {
     ship("symbols-work");
     set("SYMBOLS", "");
@@ -535,22 +535,22 @@ LAYER_TEST(a_release_build_finds_a_debug_build_whose_variables_come_in_another_o
     assert_json(logged("hit"), "/0/word", at(without, "/0/word"));
 }
 
-LAYER_TEST(of_two_twins_the_one_with_the_same_locals_wins)
+LAYER_TEST(of_two_debug_modules_the_one_with_the_same_locals_wins)
 {
     begin();
-    const char *const twins[] = {"symbols/plain.spv", "symbols/spare.spv"};
-    for (size_t i = 0; i < COUNT(twins); i++) {
+    const char *const candidates[] = {"symbols/plain.spv", "symbols/spare.spv"};
+    for (size_t i = 0; i < COUNT(candidates); i++) {
         MUST(SPIRV_DIS, built("symbols-work-opline"));
         char *assembly = replaced(
             printed,
             "%id =", i ? "%spare = OpVariable %_ptr_Function_uint Function\n%id =" : "%id =");
-        assemble(assembly, twins[i]);
+        assemble(assembly, candidates[i]);
         free(assembly);
     }
-    for (size_t i = 0; i < COUNT(twins); i++) {
-        MUST(SPIRV_OPT, "--strip-debug", twins[i], "-o", "shipped.spv");
+    for (size_t i = 0; i < COUNT(candidates); i++) {
+        MUST(SPIRV_OPT, "--strip-debug", candidates[i], "-o", "shipped.spv");
         assert_found(WORK_PLACE);
-        assert_contains(at(logged("shader"), "/0/twin"), twins[i]);
+        assert_contains(at(logged("shader"), "/0/twin"), candidates[i]);
     }
 }
 

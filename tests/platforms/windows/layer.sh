@@ -29,7 +29,7 @@ has out.txt "VK_SHADERBREAK_LOG is ignored"
 ! WINEVK_SHADERBREAK_DISABLE=1 wine shaderbreak-demo.exe >out.txt || fail "Disabled, it still reports."
 has out.txt "No assert fired"
 
-# A stripped shader finds its twin, with settings from where Vulkan Configurator keeps them.
+# A stripped shader finds its debug module, with settings from where Vulkan Configurator keeps them.
 "$2/bin/shaderbreak" strip particles.spv -o particles.spv --symbols symbols
 mkdir settings
 echo 'nsdi_shaderbreak.symbols = .\symbols' >settings/vk_layer_settings.txt

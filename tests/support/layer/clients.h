@@ -1,4 +1,4 @@
-/* Steers the test's own process as users and debuggers do. */
+/* Controls the test's own process as users and debuggers do. */
 #ifndef SB_TESTS_LIVE_CLIENTS_H
 #define SB_TESTS_LIVE_CLIENTS_H
 
