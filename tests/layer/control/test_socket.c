@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <json.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
