@@ -1,9 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "windows\\.c$")
 add_executable(shaderbreak ${sources})
 target_compile_definitions(shaderbreak PRIVATE SB_VERSION="${PROJECT_VERSION}")
-# Of the layer it takes the calls to the OS, and the control socket.
-target_link_libraries(shaderbreak PRIVATE sb_layer)
+target_link_libraries(shaderbreak PRIVATE sb_report sb_os)
 install(TARGETS shaderbreak RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 
 # Where the layer is, seen from the executable.
@@ -13,5 +11,3 @@ set(library $<TARGET_FILE_NAME:VkLayer_shaderbreak>)
 target_compile_definitions(shaderbreak PRIVATE SB_INSTALLED_DATA="${to_data}"
   SB_INSTALLED_LIBRARY="${to_library}/${library}" SB_BUILT_LIBRARY="../lib/${library}")
 include(doctor/doctor.cmake)
-find_package(LibXml2 REQUIRED)
-target_include_directories(shaderbreak SYSTEM PRIVATE ${LIBXML2_INCLUDE_DIRS})

@@ -1,13 +1,13 @@
 /* shaderbreak check: the layer's findings, for files. */
 #include "spirv/check/check.h"
 #include "cli/common/cli.h"
+#include "os/files.h"
 #include "os/os.h"
 #include "report/event.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 struct checking {
     bool json;
@@ -67,8 +67,10 @@ static void check_file(struct checking *checking, const char *path)
 static void check_if_module(const char *path, void *checking)
 {
     const char *suffix = strrchr(path, '.');
-    struct stat status;
-    if (suffix && strcmp(suffix, ".spv") == 0 && (stat(path, &status) || S_ISREG(status.st_mode)))
+    if (!suffix || strcmp(suffix, ".spv") != 0)
+        return;
+    struct sb_file_status status = sb_os_status(path);
+    if (status.error || status.is_file)
         check_file(checking, path);
 }
 

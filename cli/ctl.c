@@ -1,14 +1,13 @@
 /* shaderbreak ctl: one request to a running program, and its answer. */
 #include "cli/common/cli.h"
-#include "cli/common/control_client.h"
 #include "cli/common/json_read.h"
-#include "layer/debugger/request.h"
+#include "os/client.h"
+#include "report/event.h"
 #include "report/strings.h"
 
 #include <inttypes.h>
 #include <json.h>
 #include <stdio.h>
-#include <strings.h>
 
 #define MAX_REPLY_BYTES ((size_t)1 << 20)
 #define VERBS "status, enable, disable or continue"
@@ -109,7 +108,7 @@ static const char *read_verb(const char *text)
 {
     static const char *const verbs[] = {"status", "enable", "disable", "continue"};
     for (size_t i = 0; i < SB_COUNT(verbs); i++)
-        if (strcasecmp(text, verbs[i]) == 0)
+        if (sb_equal_in_any_case(text, verbs[i]))
             return verbs[i];
     return NULL;
 }
@@ -140,7 +139,7 @@ static enum sb_status run(int argc, char **argv)
 const struct sb_subcommand sb_ctl_subcommand = {
     .name = "ctl",
     .arguments = "[--json] PID status|enable|disable|continue",
-    .summary = "Steer a running program that has debugging=live or on_hit=pause.",
+    .summary = "Control a running program that has debugging=live or on_hit=pause.",
     .details = "  status    Show the program's state, and what is paused.\n"
                "  enable    Make IsDebuggingEnabled() true. It needs debugging=live.\n"
                "  disable   Make it false.\n"

@@ -1,18 +1,13 @@
 /* shaderbreak strip: a small module to ship, and its debug module in a symbol folder. */
 #include "spirv/passes/strip.h"
+#include "base/paths.h"
 #include "cli/common/cli.h"
-#include "cli/common/output.h"
+#include "os/files.h"
+#include "os/os.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-#ifdef _WIN32
-#include "os/os.h"
-#define lstat stat
-#endif
 
 struct stripping {
     struct sb_arena arena;
@@ -28,9 +23,8 @@ static size_t size_of(const struct sb_module *module)
 
 static bool holds(const char *path, const struct sb_module *module)
 {
-    struct stat status;
-    if (lstat(path, &status) || !S_ISREG(status.st_mode) ||
-        (size_t)status.st_size != size_of(module))
+    struct sb_file_status status = sb_os_status(path);
+    if (sb_os_is_link(path) || !status.is_file || status.size != size_of(module))
         return false;
     struct sb_shader *filed = sb_load_shader(path);
     bool same = filed && filed->module.word_count == module->word_count &&
@@ -51,7 +45,7 @@ static int file_debug_module_as(struct stripping *job, const char *identifier)
     const char *path = debug_module_path(job, identifier);
     if (holds(path, module))
         return 0;
-    int error = sb_create_file(&job->arena, path, module->words, size_of(module));
+    int error = sb_os_create_file(&job->arena, path, module->words, size_of(module));
     /* A parallel build may have filed it meanwhile. */
     return error == EEXIST && holds(path, module) ? 0 : error;
 }
@@ -77,33 +71,18 @@ static struct sb_build_id file_debug_module(struct stripping *job)
     return (struct sb_build_id){0};
 }
 
-#ifdef _WIN32
-/* There stat tells no file from another. */
 static bool lies_in(struct sb_arena *arena, const char *path, const char *folder)
 {
-    const char *file = sb_os_real_path(arena, path);
-    const char *parent = sb_os_real_path(arena, sb_format(arena, "%s/..", file ? file : path));
-    const char *real = sb_os_real_path(arena, folder);
-    return parent && real && strcmp(parent, real) == 0;
+    const char *real = sb_os_real_path(arena, path);
+    path = real ? real : path;
+    const char *parent = sb_format(arena, "%.*s.", (int)(sb_file_name(path) - path), path);
+    return sb_is_same_file(sb_os_status(parent), sb_os_status(folder));
 }
-#else
-static bool lies_in(struct sb_arena *arena, const char *path, const char *folder)
-{
-    char real[PATH_MAX];
-    char *file = sb_format(arena, "%s", realpath(path, real) ? real : path);
-    char *slash = strrchr(file, '/');
-    const char *parent = slash ? sb_format(arena, "%.*s/", (int)(slash - file), file) : ".";
-    struct stat one;
-    struct stat other;
-    return stat(parent, &one) == 0 && stat(folder, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-#endif
 
 static bool prepare_folder(struct stripping *job)
 {
     const char *folder = sb_format(&job->arena, "%s/" SB_SYMBOLS_SUBFOLDER, job->symbols);
-    int error = sb_make_folder(&job->arena, folder);
+    int error = sb_os_make_folder(&job->arena, folder);
     if (error)
         job->status = sb_complain("cannot make the folder %s: %s", folder, strerror(error));
     else if (lies_in(&job->arena, job->output, folder))
@@ -114,7 +93,7 @@ static bool prepare_folder(struct stripping *job)
 
 static void write_output(struct stripping *job, const uint32_t *words, size_t count)
 {
-    int error = sb_replace_file(&job->arena, job->output, words, count * sizeof *words);
+    int error = sb_os_replace_file(&job->arena, job->output, words, count * sizeof *words);
     if (error)
         job->status = sb_complain("cannot write %s: %s", job->output, strerror(error));
 }

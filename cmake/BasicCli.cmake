@@ -3,10 +3,7 @@ set(commands check ctl info strip)
 set(sources main common/usage common/input summary ${commands})
 list(TRANSFORM sources REPLACE ".+" "cli/\\0.c")
 if(WIN32)
-  list(APPEND sources cli/common/output_windows.c cli/common/control_client_windows.c
-       cli/common/windows/resources.rc)
-else()
-  list(APPEND sources cli/common/output.c cli/common/control_client.c)
+  list(APPEND sources cli/common/windows/resources.rc)
 endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/main.c)
@@ -25,5 +22,5 @@ endif()
 
 add_executable(shaderbreak ${sources})
 target_compile_definitions(shaderbreak PRIVATE SB_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shaderbreak PRIVATE sb_layer)
+target_link_libraries(shaderbreak PRIVATE sb_report sb_os)
 install(TARGETS shaderbreak RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -19,21 +19,21 @@ endfunction()
 
 # Before 1.3.247, VK_INSTANCE_LAYERS finds only explicit layers. Later loaders warn every
 # application of a second manifest, so it is there only where it is needed.
-set(twin ${SHADERBREAK_EXPLICIT_MANIFEST})
-if(twin STREQUAL "AUTO" AND CMAKE_CROSSCOMPILING)
-  set(twin OFF)
-elseif(twin STREQUAL "AUTO")
+set(has_explicit ${SHADERBREAK_EXPLICIT_MANIFEST})
+if(has_explicit STREQUAL "AUTO" AND CMAKE_CROSSCOMPILING)
+  set(has_explicit OFF)
+elseif(has_explicit STREQUAL "AUTO")
   find_library(SYSTEM_VULKAN_LOADER libvulkan.so.1
                NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_SYSTEM_ENVIRONMENT_PATH)
-  set(twin OFF)
+  set(has_explicit OFF)
   if(SYSTEM_VULKAN_LOADER)
     file(REAL_PATH ${SYSTEM_VULKAN_LOADER} loader)
     if(loader MATCHES "\\.so\\.(1\\.[0-9]+\\.[0-9]+)$" AND CMAKE_MATCH_1 VERSION_LESS 1.3.247)
-      set(twin ON)
+      set(has_explicit ON)
     endif()
   endif()
 endif()
-message(STATUS "Explicit manifest for old loaders: ${twin}")
+message(STATUS "Explicit manifest for old loaders: ${has_explicit}")
 
 set(built ${CMAKE_CURRENT_BINARY_DIR}/built)
 set(installed ${CMAKE_CURRENT_BINARY_DIR}/installed)
@@ -44,7 +44,7 @@ write_manifests(${installed} ${to_library})
 
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/vulkan)
 foreach(kind implicit explicit)
-  if(kind STREQUAL "implicit" OR twin)
+  if(kind STREQUAL "implicit" OR has_explicit)
     file(COPY ${built}/${kind}/${name} DESTINATION ${PROJECT_BINARY_DIR}/share/vulkan/${kind}_layer.d)
     install(FILES ${installed}/${kind}/${name}
             DESTINATION ${CMAKE_INSTALL_DATADIR}/vulkan/${kind}_layer.d)

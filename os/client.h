@@ -1,7 +1,7 @@
 /* The CLI's end of the control protocol. Only processes of the same user are let through. A `fault`
  * gets a sentence for the user when the call fails. */
-#ifndef SB_CLI_COMMON_CONTROL_CLIENT_H
-#define SB_CLI_COMMON_CONTROL_CLIENT_H
+#ifndef SB_OS_CLIENT_H
+#define SB_OS_CLIENT_H
 
 #include "os/os.h"
 #include "os/socket.h"
@@ -39,7 +39,7 @@ static inline int sb_answer_ms_left(uint64_t asked)
 bool sb_ask_program(uint32_t pid, const char *request, char *reply, size_t size, char fault[512]);
 
 /* The rest is not on Windows. Descriptors are non-blocking and close-on-exec, and the caller closes
- * them; write to them with MSG_NOSIGNAL. */
+ * them. */
 
 /* -1 on failure. A process that is stopped can be connected to, and then does not answer. */
 int sb_connect_to_program(uint32_t pid, char fault[512]);

@@ -1,17 +1,107 @@
-#include "cli/common/output.h"
+#include "os/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-int sb_make_folder(struct sb_arena *arena, const char *path)
+#define HUGE_PAGE ((size_t)2 << 20)
+#define HEAP_PER_FILE_BYTE 3
+
+struct sb_file_status sb_os_status(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status))
+        return (struct sb_file_status){.error = errno};
+    return (struct sb_file_status){0,
+                                   S_ISREG(status.st_mode),
+                                   S_ISDIR(status.st_mode),
+                                   (uint64_t)status.st_size,
+                                   {status.st_dev, status.st_ino}};
+}
+
+bool sb_os_is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+/* Page faults are a third of the time that checking a large module takes. So grow the heap once for
+ * the file and its tables, keep it, and ask for huge pages. All of this is only advice. */
+void sb_os_prepare_heap(size_t file_size)
+{
+#ifdef M_MMAP_MAX
+    if (file_size < HUGE_PAGE / 2)
+        return;
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    size_t size = (file_size * HEAP_PER_FILE_BYTE / HUGE_PAGE + 1) * HUGE_PAGE;
+    void *room = aligned_alloc(HUGE_PAGE, size);
+    if (room)
+        (void)madvise(room, size, MADV_HUGEPAGE);
+    free(room);
+#else
+    (void)file_size;
+#endif
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int sb_os_list_folder(struct sb_arena *arena, const char *folder, struct sb_paths *paths)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return errno;
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            SB_PUSH(arena, paths->list, sb_format(arena, "%s%s%s", folder, slash, entry->d_name));
+    closedir(listing);
+    if (paths->list.count)
+        qsort(paths->list.items, paths->list.count, sizeof *paths->list.items, by_text);
+    return 0;
+}
+
+int sb_os_try_folder(const char *path)
+{
+    return access(path, R_OK | W_OK | X_OK) ? errno : 0;
+}
+
+int sb_os_try_program(const char *path)
+{
+    struct sb_file_status status = sb_os_status(path);
+    return !status.error && !status.is_file ? EISDIR : access(path, X_OK) ? errno : 0;
+}
+
+int sb_os_enter_folder(const char *path)
+{
+    return chdir(path) ? errno : 0;
+}
+
+int sb_os_make_temporary(char *path)
+{
+    int file = mkstemp(path);
+    return file < 0 || close(file) ? errno : 0;
+}
+
+int sb_os_hold(const char *path)
+{
+    return open(path, O_PATH | O_CLOEXEC);
+}
+
+int sb_os_make_folder(struct sb_arena *arena, const char *path)
 {
     char *whole = sb_format(arena, "%s/", path);
     for (char *slash = whole; (slash = strchr(slash + 1, '/'));) {
@@ -85,12 +175,12 @@ static int write_beside_and_move(struct sb_arena *arena, const char *path, const
     return 0;
 }
 
-int sb_create_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size)
+int sb_os_create_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size)
 {
     return write_beside_and_move(arena, path, bytes, size, default_mode(), false);
 }
 
-int sb_replace_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size)
+int sb_os_replace_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size)
 {
     struct stat status;
     if (stat(path, &status))

@@ -1,5 +1,6 @@
-/* cli/common/output.h for Windows. The program's manifest makes the narrow functions take UTF-8. */
-#include "cli/common/output.h"
+/* The program's manifest makes the narrow functions take UTF-8. */
+#include "os/files.h"
+
 #include "os/os.h"
 
 #include <direct.h>
@@ -9,7 +10,38 @@
 #include <string.h>
 #include <windows.h>
 
-int sb_make_folder(struct sb_arena *arena, const char *path)
+struct sb_file_status sb_os_status(const char *path)
+{
+    HANDLE file = CreateFileA(path, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return (struct sb_file_status){.error =
+                                           GetLastError() == ERROR_ACCESS_DENIED ? EACCES : ENOENT};
+    BY_HANDLE_FILE_INFORMATION info = {0};
+    bool on_disk = GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &info);
+    CloseHandle(file);
+    bool is_folder = info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+    return (struct sb_file_status){
+        0,
+        on_disk && !is_folder,
+        is_folder,
+        (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow,
+        {info.dwVolumeSerialNumber, (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow}};
+}
+
+/* Links take a right to make here, so they are not told from what they lead to. */
+bool sb_os_is_link(const char *path)
+{
+    (void)path;
+    return false;
+}
+
+void sb_os_prepare_heap(size_t file_size)
+{
+    (void)file_size;
+}
+
+int sb_os_make_folder(struct sb_arena *arena, const char *path)
 {
     /* A drive or a share on the way cannot be made, so only the outcome counts. */
     char *whole = sb_format(arena, "%s/", path);
@@ -49,12 +81,12 @@ static int write_beside_and_move(struct sb_arena *arena, const char *path, const
     return error;
 }
 
-int sb_create_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size)
+int sb_os_create_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size)
 {
     return write_beside_and_move(arena, path, bytes, size, 0);
 }
 
-int sb_replace_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size)
+int sb_os_replace_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size)
 {
     /* NUL, CON and pipes come out as \\.\NAME. */
     char full[MAX_PATH] = "";

@@ -1,23 +1,5 @@
-#include "layer/output/log_rescue.h"
+#include "os/log.h"
 
-#ifdef _WIN32
-void sb_open_log_editor(struct sb_log_file *log, const char *path)
-{
-    (void)path;
-    log->editor = -1;
-}
-
-struct sb_log_outcome sb_restore_log(struct sb_log_file *log)
-{
-    (void)log;
-    return (struct sb_log_outcome){0};
-}
-
-void sb_tell_run(const char *run_id, const char *message)
-{
-    (void)run_id, (void)message;
-}
-#else
 #include "os/os.h"
 #include "os/socket.h"
 
@@ -32,6 +14,7 @@ void sb_tell_run(const char *run_id, const char *message)
 #include <unistd.h>
 
 #define COPY_BYTES ((size_t)1 << 20)
+#define MAX_STUMP (64 << 20)
 #define LOCK_TRIES 100
 #define LOCK_REST_MICROSECONDS 10000
 
@@ -56,13 +39,70 @@ static int open_editor(int file, const char *path)
     return editor;
 }
 
-void sb_open_log_editor(struct sb_log_file *log, const char *path)
+int sb_os_open_log(struct sb_os_log *log, const char *path)
 {
     _Static_assert(sizeof log->real_path >= PATH_MAX, "realpath needs that much");
+    log->file = sb_os_open_for_append(path);
+    if (log->file < 0)
+        return errno;
     log->editor = open_editor(log->file, path);
     /* The application may change its working folder. */
     if (log->editor < 0 || !realpath(path, log->real_path))
         *log->real_path = 0;
+    return 0;
+}
+
+/* The start of the line that `end` is in or at the end of. -1 if that cannot be told. */
+static off_t start_of_line(int file, off_t end)
+{
+    char block[512];
+    for (off_t at = end; at > 0;) {
+        size_t size = at < (off_t)sizeof block ? (size_t)at : sizeof block;
+        at -= (off_t)size;
+        if (end - at > MAX_STUMP || pread(file, block, size, at) != (ssize_t)size)
+            return -1;
+        const char *newline = memrchr(block, '\n', size);
+        if (newline)
+            return at + (newline - block) + 1;
+    }
+    return 0;
+}
+
+/* Looks at what lies before the line that was just appended. Appends take turns, so that is no
+ * write in progress. False if the line had to give way, and must be appended again. */
+static bool mend(const struct sb_os_log *log, const char *line, bool (*is_torn)(char *, char *))
+{
+    size_t length = strlen(line);
+    off_t ours = lseek(log->file, 0, SEEK_CUR) - (off_t)length;
+    off_t start = ours > 0 ? start_of_line(log->editor, ours) : -1;
+    if (start < 0 || start == ours)
+        return true;
+
+    size_t before = (size_t)(ours - start);
+    char *text = malloc(before + length);
+    bool stands = true;
+    /* The file may have been cut or rewritten since. */
+    if (text && pread(log->editor, text, before + length, start) == (ssize_t)(before + length) &&
+        memcmp(text + before, line, length) == 0) {
+        text[before] = 0;
+        bool stump = is_torn(text, text + before);
+        size_t size = stump ? before : length - 1;
+        memset(text, ' ', size);
+        if (!stump)
+            text[0] = '\n';
+        stands = pwrite(log->editor, text, size, stump ? start : ours) <= 0 || stump;
+    }
+    free(text);
+    return stands;
+}
+
+int sb_os_write_log(const struct sb_os_log *log, const char *line,
+                    bool (*is_torn)(char *start, char *end))
+{
+    int error = sb_os_append(log->file, line);
+    if (!error && log->editor >= 0 && !mend(log, line, is_torn))
+        error = sb_os_append(log->file, line);
+    return error;
 }
 
 /* A folder that cannot be made shows when the file is opened. */
@@ -112,7 +152,7 @@ static int move_lines(int from, int to)
     return error;
 }
 
-struct sb_log_outcome sb_restore_log(struct sb_log_file *log)
+struct sb_log_outcome sb_os_restore_log(struct sb_os_log *log)
 {
     struct stat status;
     if (!*log->real_path || fstat(log->editor, &status) || status.st_nlink)
@@ -132,6 +172,14 @@ struct sb_log_outcome sb_restore_log(struct sb_log_file *log)
     return (struct sb_log_outcome){.error = error, .was_restored = !error};
 }
 
+void sb_os_close_log(struct sb_os_log *log)
+{
+    sb_os_restore_log(log);
+    close(log->file);
+    if (log->editor >= 0)
+        close(log->editor);
+}
+
 void sb_tell_run(const char *run_id, const char *message)
 {
     char address[SB_ADDRESS_BYTES];
@@ -142,4 +190,3 @@ void sb_tell_run(const char *run_id, const char *message)
     sb_os_append(socket, message);
     close(socket);
 }
-#endif

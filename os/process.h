@@ -1,8 +1,18 @@
-/* Runs a command in this process's environment, and passes signals on to it. */
-#ifndef SB_CLI_RUN_PROCESS_H
-#define SB_CLI_RUN_PROCESS_H
+/* Starts, watches and ends other processes, for the CLI. They get this process's folder and
+ * environment. An int result is 0 or an errno value. Not on Windows or Android. */
+#ifndef SB_OS_PROCESS_H
+#define SB_OS_PROCESS_H
 
-#include <stdbool.h>
+#include "os/client.h"
+
+#define SB_THIS_PROGRAM "/proc/self/exe"
+/* With a process id, a path that leads to its working folder. */
+#define SB_FOLDER_OF_PROCESS "/proc/%u/cwd"
+
+/* NULL unsets. False if there is no memory. */
+bool sb_os_set_variable(const char *name, const char *value);
+int sb_os_random(uint64_t *number);
+const char *sb_os_signal_name(int signal);
 
 struct sb_ending {
     int error;        /* an errno value if the command could not be started */
@@ -12,12 +22,40 @@ struct sb_ending {
     bool abandoned;   /* an interruption ended the wait for the processes that the command left */
 };
 
-/* With `follow`, it also waits for every process that the command leaves behind. Signals stay
- * blocked afterwards, so that a second one costs no summary. */
-struct sb_ending sb_run_process(char *const *command, bool follow);
-
+/* Finds the command on the PATH, runs it, and passes signals on to it. With `follow`, it also waits
+ * for every process that the command leaves behind, and has something to `say` if that is long.
+ * Signals stay blocked afterwards, so that a second one costs no summary. */
+struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text));
 /* Ends this process by SIGINT if that ended the command, since only then does a shell stop its
  * script. */
-void sb_share_interruption(struct sb_ending ending);
+void sb_os_share_interruption(struct sb_ending ending);
+
+/* Makes a private folder, replacing the XXXXXX that ends its path. One at a time. It goes when it
+ * is closed or a signal ends this process, with the `files`, which the caller names later and
+ * keeps. */
+int sb_os_open_scratch(char *folder, const char *const *files, size_t count);
+void sb_os_close_scratch(void);
+/* Runs this program again, with all that it prints going to the file. ETIMEDOUT in `error` if it
+ * had to be killed. It needs an open scratch folder, and ends as that does. */
+struct sb_ending sb_os_run_worker(char *const *arguments, const char *output, unsigned seconds);
+
+/* Returns a stream that gets a byte when a child ends or sb_os_is_interrupted turns true; or -1 and
+ * errno. A write to a closed pipe then only fails. */
+int sb_os_catch_signals(void);
+bool sb_os_is_interrupted(void);
+/* Starts the file `command[0]` in a session of its own, with no input, and its stdout and stderr in
+ * `pipes`. If it outlives us, its output is discarded and the listener is cleared away. It is never
+ * reaped, so its id stays its own. */
+int sb_os_start_detached(char *const *command, const struct sb_program_listener *listener,
+                         uint32_t *pid, int pipes[2]);
+/* Of a child, without waiting. */
+bool sb_os_has_ended(uint32_t pid, struct sb_ending *ending);
+
+enum sb_end {
+    SB_ASK_PROCESS,
+    SB_ASK_GROUP,
+    SB_KILL_GROUP
+};
+void sb_os_end(uint32_t pid, enum sb_end how);
 
 #endif

@@ -1,16 +1,17 @@
-#include "cli/run/process.h"
+#include "os/process.h"
 
-#include "cli/common/cli.h"
 #include "os/os.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/random.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,6 +19,91 @@
 #define GRACE_NANOSECONDS                                                                          \
     UINT64_C(5000000000) /* for processes left behind, after an interruption */
 #define MAX_TOLD 1024
+#define POLLS_PER_SECOND 200
+
+struct launch {
+    const char *file; /* NULL to find `command[0]` as a shell would */
+    char *const *command;
+    const sigset_t *mask; /* or NULL */
+    int output, errors;   /* 0 for our own */
+    bool is_detached;
+};
+
+static bool prepare_child(const struct launch *launch, pid_t parent)
+{
+    if (launch->mask)
+        sigprocmask(SIG_SETMASK, launch->mask, NULL);
+    if (launch->output &&
+        (dup2(launch->output, STDOUT_FILENO) < 0 || dup2(launch->errors, STDERR_FILENO) < 0))
+        return false;
+    if (launch->is_detached)
+        return setsid() >= 0 && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0;
+    /* The one signal that cannot be caught is passed on by the kernel. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return getppid() == parent;
+}
+
+/* Every program starts here. Returns an errno value, or 0 and sets `pid`. */
+static int start(struct launch launch, pid_t *pid)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return errno;
+    pid_t parent = getpid();
+    pid_t child = fork();
+    int error = child < 0 ? errno : 0;
+    if (child == 0) {
+        if (prepare_child(&launch, parent))
+            (void)(launch.file ? execv(launch.file, launch.command)
+                               : execvp(*launch.command, launch.command));
+        error = errno;
+        _exit(write(ends[1], &error, sizeof error) < 0 ? 126 : 127);
+    }
+    close(ends[1]);
+    while (!error && read(ends[0], &error, sizeof error) < 0 && errno == EINTR)
+        continue;
+    close(ends[0]);
+    if (!error)
+        *pid = child;
+    else if (child > 0)
+        waitpid(child, NULL, 0);
+    return error;
+}
+
+static void note_end(struct sb_ending *ending, const siginfo_t *info)
+{
+    *(info->si_code == CLD_EXITED ? &ending->status : &ending->signal) = info->si_status;
+}
+
+bool sb_os_has_ended(uint32_t pid, struct sb_ending *ending)
+{
+    siginfo_t info = {0};
+    if (waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || !info.si_pid)
+        return false;
+    note_end(ending, &info);
+    return true;
+}
+
+void sb_os_end(uint32_t pid, enum sb_end how)
+{
+    kill(how == SB_ASK_PROCESS ? (pid_t)pid : -(pid_t)pid,
+         how == SB_KILL_GROUP ? SIGKILL : SIGTERM);
+}
+
+bool sb_os_set_variable(const char *name, const char *value)
+{
+    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0;
+}
+
+int sb_os_random(uint64_t *number)
+{
+    return getentropy(number, sizeof *number) ? errno : 0;
+}
+
+const char *sb_os_signal_name(int signal)
+{
+    return strsignal(signal);
+}
 
 struct family {
     pid_t command; /* 0 once it has ended */
@@ -87,19 +173,18 @@ static void pass_on(struct family *family, const siginfo_t *info)
 /* False if no child is left. */
 static bool reap(struct family *family)
 {
-    int status = 0;
-    pid_t pid;
-    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-        if (pid != family->command)
-            continue;
-        family->command = 0;
-        family->ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-        family->ending.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    for (siginfo_t info = {0}; waitid(P_ALL, 0, &info, WEXITED | WNOHANG) == 0; info.si_pid = 0) {
+        if (!info.si_pid)
+            return true;
+        if (info.si_pid == family->command) {
+            family->command = 0;
+            note_end(&family->ending, &info);
+        }
     }
-    return pid == 0;
+    return false;
 }
 
-static void wait_for_the_rest(struct family *family)
+static void wait_for_the_rest(struct family *family, void (*say)(const char *))
 {
     bool has_said_so = false;
     uint64_t deadline = 0;
@@ -116,7 +201,7 @@ static void wait_for_the_rest(struct family *family)
         if (signal > 0 && signal != SIGCHLD) {
             pass_on(family, &info);
         } else if (signal < 0 && !has_said_so) {
-            sb_complain("waiting for processes that the command left running (see --no-wait)");
+            say("waiting for processes that the command left running (see --no-wait)");
             has_said_so = true;
         }
     } while (reap(family));
@@ -127,32 +212,7 @@ static void wait_for_the_rest(struct family *family)
             pass_on(family, &info);
 }
 
-/* Returns an errno value, or 0. */
-static int start(struct family *family, char *const *command, const sigset_t *mask)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        return errno;
-    pid_t parent = getpid();
-    family->command = fork();
-    int error = family->command < 0 ? errno : 0;
-    if (family->command == 0) {
-        /* The one signal that cannot be caught is passed on by the kernel. */
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        sigprocmask(SIG_SETMASK, mask, NULL);
-        if (getppid() == parent)
-            execvp(command[0], command);
-        error = errno;
-        _exit(write(ends[1], &error, sizeof error) < 0 ? 126 : 127);
-    }
-    close(ends[1]);
-    if (!error && read(ends[0], &error, sizeof error) > 0)
-        waitpid(family->command, NULL, 0);
-    close(ends[0]);
-    return error;
-}
-
-struct sb_ending sb_run_process(char *const *command, bool follow)
+struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text))
 {
     static const int passed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     struct family family = {0};
@@ -167,10 +227,15 @@ struct sb_ending sb_run_process(char *const *command, bool follow)
     }
     sigset_t before;
     sigprocmask(SIG_BLOCK, &family.signals, &before);
-    if (follow && prctl(PR_SET_CHILD_SUBREAPER, 1))
-        sb_complain("cannot wait for processes that outlive the command: %s", strerror(errno));
+    if (follow && prctl(PR_SET_CHILD_SUBREAPER, 1)) {
+        char text[256];
+        (void)snprintf(text, sizeof text, "cannot wait for processes that outlive the command: %s",
+                       strerror(errno));
+        say(text);
+    }
 
-    family.ending.error = start(&family, command, &before);
+    family.ending.error =
+        start((struct launch){.command = command, .mask = &before}, &family.command);
     /* A reader of stderr that has gone must not change the exit status. */
     (void)signal(SIGPIPE, SIG_IGN);
     if (family.ending.error)
@@ -181,13 +246,13 @@ struct sb_ending sb_run_process(char *const *command, bool follow)
             pass_on(&family, &info);
     }
     if (follow && reap(&family)) {
-        wait_for_the_rest(&family);
+        wait_for_the_rest(&family, say);
         family.ending.abandoned = family.ending.interruption != 0;
     }
     return family.ending;
 }
 
-void sb_share_interruption(struct sb_ending ending)
+void sb_os_share_interruption(struct sb_ending ending)
 {
     if (ending.signal != SIGINT || ending.interruption != SIGINT)
         return;
@@ -196,4 +261,168 @@ void sb_share_interruption(struct sb_ending ending)
     sigaddset(&only, SIGINT);
     (void)raise(SIGINT);
     sigprocmask(SIG_UNBLOCK, &only, NULL);
+}
+
+/* What a signal handler has to clear away. */
+static struct {
+    const char *folder, *const *files;
+    size_t count;
+    volatile sig_atomic_t worker;
+} scratch;
+
+/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): all are async-signal-safe */
+void sb_os_close_scratch(void)
+{
+    if (!scratch.folder)
+        return;
+    for (size_t i = 0; i < scratch.count && scratch.files[i]; i++)
+        unlink(scratch.files[i]);
+    rmdir(scratch.folder);
+    scratch.folder = NULL;
+}
+
+static void end_by_signal(int number)
+{
+    if (scratch.worker)
+        kill(scratch.worker, SIGKILL);
+    sb_os_close_scratch();
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp) */
+
+int sb_os_open_scratch(char *folder, const char *const *files, size_t count)
+{
+    if (!mkdtemp(folder))
+        return errno;
+    scratch.files = files;
+    scratch.count = count;
+    scratch.folder = folder;
+    static const int endings[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+    for (size_t i = 0; i < SB_COUNT(endings); i++)
+        if (signal(endings[i], end_by_signal) == SIG_IGN)
+            (void)signal(endings[i], SIG_IGN);
+    /* If it were inherited as ignored, workers would leave no status. */
+    (void)signal(SIGCHLD, SIG_DFL);
+    return 0;
+}
+
+static bool ends_within(pid_t child, unsigned seconds, struct sb_ending *ending)
+{
+    for (uint64_t polls = 0; polls < (uint64_t)seconds * POLLS_PER_SECOND; polls++) {
+        if (sb_os_has_ended((uint32_t)child, ending))
+            return true;
+        poll(NULL, 0, 1000 / POLLS_PER_SECOND);
+    }
+    return false;
+}
+
+struct sb_ending sb_os_run_worker(char *const *arguments, const char *output, unsigned seconds)
+{
+    int file = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (file < 0)
+        return (struct sb_ending){.error = errno};
+    pid_t child = 0;
+    struct sb_ending ending = {
+        .error = start((struct launch){SB_THIS_PROGRAM, arguments, .output = file, .errors = file},
+                       &child)};
+    close(file);
+    if (ending.error)
+        return ending;
+    scratch.worker = child;
+    if (!ends_within(child, seconds, &ending)) {
+        kill(child, SIGKILL);
+        /* A process that is stuck in a kernel driver does not die, and must not hold us. */
+        ends_within(child, 5, &ending);
+        ending.error = ETIMEDOUT;
+    }
+    scratch.worker = 0;
+    waitpid(child, NULL, WNOHANG);
+    return ending;
+}
+
+static volatile sig_atomic_t is_interrupted;
+static int signal_pipe[2];
+
+static void note_signal(int number)
+{
+    int saved = errno;
+    if (number != SIGCHLD && number != SIGPIPE)
+        is_interrupted = 1;
+    ssize_t written = write(signal_pipe[1], "", 1);
+    (void)written; /* a full pipe wakes the loop as well */
+    errno = saved;
+}
+
+/* A handler, unlike an ignored or a blocked signal, is not passed on to the program. */
+int sb_os_catch_signals(void)
+{
+    static const int caught[] = {SIGCHLD, SIGPIPE, SIGHUP, SIGINT, SIGTERM};
+    if (pipe2(signal_pipe, O_CLOEXEC | O_NONBLOCK))
+        return -1;
+    for (size_t i = 0; i < SB_COUNT(caught); i++)
+        sigaction(caught[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    return signal_pipe[0];
+}
+
+bool sb_os_is_interrupted(void)
+{
+    return is_interrupted;
+}
+
+/* Waits for its parent to end, however it does. Without a reader, the program's next line of
+ * output would kill it. */
+_Noreturn static void keep_pipes(int parent, struct pollfd pipes[2],
+                                 const struct sb_program_listener *listener)
+{
+    char bytes[4096];
+    while (read(parent, bytes, 1) < 0 && errno == EINTR)
+        continue;
+    if (listener->socket >= 0)
+        sb_socket_remove(listener->address);
+    while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
+        if (poll(pipes, 2, -1) < 0)
+            break;
+        for (int i = 0; i < 2; i++)
+            if (pipes[i].revents && read(pipes[i].fd, bytes, sizeof bytes) <= 0)
+                pipes[i].fd = -1;
+    }
+    _exit(0);
+}
+
+static int start_keeper(const int out[2], const int err[2],
+                        const struct sb_program_listener *listener)
+{
+    int life[2];
+    if (pipe2(life, O_CLOEXEC))
+        return errno;
+    pid_t keeper = fork();
+    int error = keeper < 0 ? errno : 0;
+    if (keeper == 0) {
+        setsid();
+        const int unused[] = {0, 1, 2, out[1], err[1], life[1], listener->socket};
+        for (size_t i = 0; i < SB_COUNT(unused); i++)
+            close(unused[i]);
+        keep_pipes(life[0], (struct pollfd[]){{out[0], POLLIN, 0}, {err[0], POLLIN, 0}}, listener);
+    }
+    close(life[0]); /* the other end stays open for as long as we live */
+    return error;
+}
+
+int sb_os_start_detached(char *const *command, const struct sb_program_listener *listener,
+                         uint32_t *pid, int pipes[2])
+{
+    int out[2] = {-1, -1};
+    int err[2] = {-1, -1};
+    pid_t child = 0;
+    int error =
+        pipe2(out, O_CLOEXEC) || pipe2(err, O_CLOEXEC) ? errno : start_keeper(out, err, listener);
+    if (!error)
+        error = start((struct launch){*command, command, NULL, out[1], err[1], true}, &child);
+    close(out[1]);
+    close(err[1]);
+    *pid = (uint32_t)child;
+    pipes[0] = out[0];
+    pipes[1] = err[0];
+    return error;
 }

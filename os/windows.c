@@ -1,5 +1,7 @@
 /* Strings are UTF-8 on our side and UTF-16 on the system's, whatever the application's code page.
  * Win32 is asked directly: the application may use another C library, with other variables. */
+#include "base/strings.h"
+#include "os/log.h"
 #include "os/os.h"
 
 #include <errno.h>
@@ -301,11 +303,11 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
     return reading.file;
 }
 
-/* With this access alone, the system puts each write at the end. Handles fit in 32 bits. */
 void sb_os_reserve_standard_streams(void)
 {
 }
 
+/* With this access alone, the system puts each write at the end. Handles fit in 32 bits. */
 int sb_os_open_for_append(const char *path)
 {
     HANDLE file = open_path(path, FILE_APPEND_DATA | SYNCHRONIZE, OPEN_ALWAYS);
@@ -328,6 +330,36 @@ int sb_os_append(int file, const char *text)
 void sb_os_close(int file)
 {
     CloseHandle(LongToHandle(file));
+}
+
+int sb_os_open_log(struct sb_os_log *log, const char *path)
+{
+    log->file = sb_os_open_for_append(path);
+    return log->file < 0 ? errno : 0;
+}
+
+/* Here it is left to readers to step over a torn line. */
+int sb_os_write_log(const struct sb_os_log *log, const char *line,
+                    bool (*is_torn)(char *start, char *end))
+{
+    (void)is_torn;
+    return sb_os_append(log->file, line);
+}
+
+struct sb_log_outcome sb_os_restore_log(struct sb_os_log *log)
+{
+    (void)log;
+    return (struct sb_log_outcome){0};
+}
+
+void sb_os_close_log(struct sb_os_log *log)
+{
+    sb_os_close(log->file);
+}
+
+void sb_tell_run(const char *run_id, const char *message)
+{
+    (void)run_id, (void)message;
 }
 
 void sb_os_print(const char *text)
@@ -375,11 +407,6 @@ const char *sb_os_time(struct sb_arena *arena)
                      now.wHour, now.wMinute, now.wSecond, now.wMilliseconds);
 }
 
-static int folded(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
-}
-
 /* What follows the pattern's first item if that matches the letter, or else NULL. */
 static const char *match_item(const char *pattern, char letter)
 {
@@ -387,11 +414,13 @@ static const char *match_item(const char *pattern, char letter)
     const char *at = pattern + 1 + negated;
     const char *end = *pattern == '[' && *at ? strchr(at + 1, ']') : NULL;
     if (!end)
-        return *pattern == '?' || folded(*pattern) == folded(letter) ? pattern + 1 : NULL;
+        return *pattern == '?' || sb_lower_case(*pattern) == sb_lower_case(letter) ? pattern + 1
+                                                                                   : NULL;
     bool listed = false;
     while (at < end) {
         const char *last = at[1] == '-' && at + 2 < end ? at + 2 : at;
-        listed |= folded(*at) <= folded(letter) && folded(letter) <= folded(*last);
+        listed |= sb_lower_case(*at) <= sb_lower_case(letter) &&
+                  sb_lower_case(letter) <= sb_lower_case(*last);
         at = last + 1;
     }
     return listed != negated ? end + 1 : NULL;

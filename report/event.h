@@ -8,6 +8,7 @@
 #include "spirv/sites/plan.h"
 
 #define SB_LOG_FORMAT 1
+#define SB_CONTROL_PROTOCOL 1
 #define SB_UNMATCHED_GLOB_FORMAT                                                                   \
     "the glob \"%s\" of the setting shaders has matched no shader's hash, entry point or file"
 
@@ -171,6 +172,10 @@ static inline bool sb_is_from_site(const struct sb_event *event)
 /* Valid UTF-8 that is safe on a terminal, with no final newline. NULL for an event that only the
  * log takes. */
 const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event);
+/* The same for a hit that was read back from a `place` in a log, without its site and count. Its
+ * own `stage` is NULL. */
+const char *sb_logged_hit_text(struct sb_arena *arena, const struct sb_hit *hit, const char *stage,
+                               const char *place);
 
 struct sb_origin {
     const char *time;

@@ -1,4 +1,4 @@
-#include "cli/common/json_scan.h"
+#include "report/json_scan.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -94,7 +94,7 @@ static bool take_member(struct scan *scan, int depth)
     if (!take_value(scan, depth))
         return false;
     member.value_size = (size_t)(scan->at - member.value);
-    if (depth == 1)
+    if (depth == 1 && scan->members)
         SB_PUSH(scan->arena, *scan->members, member);
     return true;
 }
@@ -140,7 +140,8 @@ enum sb_json_scan sb_scan_json(struct sb_arena *arena, const char *start, const 
                                sb_json_members *members)
 {
     struct scan scan = {arena, members, start};
-    members->count = 0;
+    if (members)
+        members->count = 0;
     skip_space(&scan);
     if (*scan.at != '{')
         return SB_JSON_WRONG;

@@ -1,8 +1,8 @@
 /* Checks a line of JSON and finds the members of its outermost object, without building anything.
  * json-c allocates for each value, and most of a log is samples that no reader keeps: it alone
  * takes twice the time that a report may (docs/performance.md). */
-#ifndef SB_CLI_COMMON_JSON_SCAN_H
-#define SB_CLI_COMMON_JSON_SCAN_H
+#ifndef SB_REPORT_JSON_SCAN_H
+#define SB_REPORT_JSON_SCAN_H
 
 #include "base/arena.h"
 
@@ -21,7 +21,7 @@ enum sb_json_scan {
     SB_JSON_WRONG,
 };
 
-/* `*end` must be a zero byte. The members are replaced, and grow in the arena. */
+/* `*end` must be a zero byte. The members, unless NULL, are replaced and grow in the arena. */
 enum sb_json_scan sb_scan_json(struct sb_arena *arena, const char *start, const char *end,
                                sb_json_members *members);
 

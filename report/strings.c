@@ -98,11 +98,3 @@ const char *sb_number_text(struct sb_arena *arena, struct sb_number number)
         return float_text(arena, sb_as_double(number), number.kind == SB_DOUBLE);
     }
 }
-
-void sb_append(struct sb_string *string, const char *piece)
-{
-    size_t length = strlen(piece);
-    SB_RESERVE(string->arena, string->bytes, length + 1);
-    memcpy(string->bytes.items + string->bytes.count, piece, length + 1);
-    string->bytes.count += length;
-}

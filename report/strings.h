@@ -2,7 +2,7 @@
 #ifndef SB_REPORT_STRINGS_H
 #define SB_REPORT_STRINGS_H
 
-#include "base/arena.h"
+#include "base/strings.h"
 #include "spirv/ir/number.h"
 
 /* Each byte that is not part of valid UTF-8 becomes U+FFFD. NULL stays NULL. */
@@ -16,13 +16,5 @@ const char *sb_printable(struct sb_arena *arena, const char *bytes);
 const char *sb_number_text(struct sb_arena *arena, struct sb_number number);
 /* A finite number that the C library wrote, with a point for what the locale put there. */
 const char *sb_with_point(struct sb_arena *arena, const char *number);
-
-/* A string that grows in its arena. The rest is zeroed to start; `bytes.items` is NULL until then.
- */
-struct sb_string {
-    struct sb_arena *arena;
-    SB_ARRAY(char) bytes;
-};
-void sb_append(struct sb_string *string, const char *piece);
 
 #endif

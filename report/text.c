@@ -44,7 +44,7 @@ static void say_command(struct sb_string *text, const struct sb_command *command
     else if (command->candidates)
         say(text, ", one of %" PRIu64 " %s%s", command->candidates, command->kind,
             strcmp(command->kind, "dispatch") == 0 ? "es" : "s");
-    if (command->buffer.handle) {
+    if (command->buffer.handle || command->buffer.name) {
         say(text, command->candidates ? " of " : ", a command of ");
         say_object(text, "command buffer ", command->buffer);
     }
@@ -75,9 +75,11 @@ static void say_frame(struct sb_string *text, size_t number, const struct sb_dec
 static void say_invocation(struct sb_string *text, const struct sb_stage *stage,
                            const struct sb_sample *sample)
 {
-    for (size_t i = 0; i < stage->ids.count; i++)
-        say(text, "%s%s %s", i ? ", " : "", stage->ids.items[i].label,
-            sb_datum_text(text->arena, &sample->invocation.items[i]));
+    for (size_t i = 0; i < sample->invocation.count; i++) {
+        const struct sb_datum *id = &sample->invocation.items[i];
+        say(text, "%s%s %s", i ? ", " : "", stage ? stage->ids.items[i].label : id->name,
+            sb_datum_text(text->arena, id));
+    }
 }
 
 static void say_sample(struct sb_string *text, const struct sb_stage *stage,
@@ -124,6 +126,56 @@ static void say_dropped(struct sb_string *text, const struct sb_hit *hit)
         hit->count, hit->count == 1 ? "" : "s");
 }
 
+static struct sb_string *note(struct sb_string *text)
+{
+    sb_append(text, "\n  note: ");
+    return text;
+}
+
+static void say_details(struct sb_string *text, const struct sb_hit *hit)
+{
+    SB_EACH (sample, hit->samples) {
+        next_line(text);
+        say_sample(text, hit->stage, sample);
+    }
+
+    if (hit->command.candidates > 1 && hit->command.could_be_exact)
+        say(note(text), "the setting attribution=command tells which %s", hit->command.kind);
+    if (hit->more_commands)
+        say(note(text), "these hits are from %" PRIu64 " more command%s; the log names each",
+            hit->more_commands, hit->more_commands == 1 ? "" : "s");
+    if (hit->held_back)
+        say(note(text), "this site keeps firing; %" PRIu64 " of these hits are from earlier reads",
+            hit->held_back);
+    if (hit->stage && sb_may_repeat(hit->stage))
+        say(note(text), SB_MAY_REPEAT_NOTE);
+    if (hit->is_minimum)
+        say(note(text), SB_MINIMUM_NOTE);
+    if (hit->may_be_hidden)
+        say(note(text), "the depth test comes after this shader, so the fragment may be hidden");
+    if (hit->needs_symbols)
+        say(note(text), "this shader has no source lines; compile it with debug info, or name the "
+                        "folder of its debug module in the setting symbols");
+    if (hit->source_from_disk)
+        say(note(text), "the source is from the file on disk, which may have changed since");
+    if (hit->best_effort)
+        say(note(text), "%s, so this report may be incomplete or wrong",
+            hit->unfinished ? "the work was not seen to finish" : "the device was lost");
+}
+
+const char *sb_logged_hit_text(struct sb_arena *arena, const struct sb_hit *hit, const char *stage,
+                               const char *place)
+{
+    struct sb_string text = {.arena = arena};
+    say(&text, "%s shader %s", stage, hit->shader);
+    if (hit->pipeline.name)
+        say(&text, " of \"%s\"", hit->pipeline.name);
+    say_command(&text, &hit->command);
+    say(&text, " (%s)", place);
+    say_details(&text, hit);
+    return text.bytes.items;
+}
+
 static void say_hit(struct sb_string *text, const struct sb_hit *hit)
 {
     say_place(text, hit);
@@ -146,51 +198,7 @@ static void say_hit(struct sb_string *text, const struct sb_hit *hit)
     else
         say(text, "(one of those that share a library)");
     say_command(text, &hit->command);
-    SB_EACH (sample, hit->samples) {
-        next_line(text);
-        say_sample(text, hit->stage, sample);
-    }
-
-    if (hit->command.candidates > 1 && hit->command.could_be_exact) {
-        next_line(text);
-        say(text, "note: the setting attribution=command tells which %s", hit->command.kind);
-    }
-    if (hit->more_commands) {
-        next_line(text);
-        say(text, "note: these hits are from %" PRIu64 " more command%s; the log names each",
-            hit->more_commands, hit->more_commands == 1 ? "" : "s");
-    }
-    if (hit->held_back) {
-        next_line(text);
-        say(text, "note: this site keeps firing; %" PRIu64 " of these hits are from earlier reads",
-            hit->held_back);
-    }
-    if (sb_may_repeat(hit->stage)) {
-        next_line(text);
-        say(text, "note: " SB_MAY_REPEAT_NOTE);
-    }
-    if (hit->is_minimum) {
-        next_line(text);
-        say(text, "note: " SB_MINIMUM_NOTE);
-    }
-    if (hit->may_be_hidden) {
-        next_line(text);
-        say(text, "note: the depth test comes after this shader, so the fragment may be hidden");
-    }
-    if (hit->needs_symbols) {
-        next_line(text);
-        say(text, "note: this shader has no source lines; compile it with debug info, or name the "
-                  "folder of its debug module in the setting symbols");
-    }
-    if (hit->source_from_disk) {
-        next_line(text);
-        say(text, "note: the source is from the file on disk, which may have changed since");
-    }
-    if (hit->best_effort) {
-        next_line(text);
-        say(text, "note: %s, so this report may be incomplete or wrong",
-            hit->unfinished ? "the work was not seen to finish" : "the device was lost");
-    }
+    say_details(text, hit);
 }
 
 static void say_pause(struct sb_string *text, const struct sb_hit *hit)

@@ -9,7 +9,9 @@ static void append_datum(struct sb_string *text, const struct sb_datum *datum, b
     static const char *const brackets[][2] = {
         [SB_FORM_VECTOR] = {"(", ")"}, [SB_FORM_ARRAY] = {"[", "]"}, [SB_FORM_STRUCT] = {"{", "}"}};
     struct sb_arena *arena = text->arena;
-    if (datum->form == SB_FORM_OPAQUE) {
+    if (datum->text) {
+        sb_append(text, datum->text);
+    } else if (datum->form == SB_FORM_OPAQUE) {
         sb_append(text, sb_format(arena, "<%s>", datum->type));
     } else if (datum->unavailable) {
         sb_append(text, sb_format(arena, "<unavailable: %s>", datum->unavailable));
@@ -123,6 +125,13 @@ void sb_describe_data(struct sb_json parent, const char *key, struct sb_data dat
         sb_json_string(node, "type", datum->type);
         sb_json_string(node, "form", form_of(datum));
         sb_json_string(node, "text", sb_datum_text(parent.arena, datum));
+        bool is_integer = datum->form == SB_FORM_SCALAR && !datum->unavailable &&
+                          !datum->may_be_stale &&
+                          (datum->number.kind == SB_SIGNED || datum->number.kind == SB_UNSIGNED);
+        if (is_integer)
+            sb_put_datum(node, "integer", datum);
+        else
+            sb_json_null(node, "integer");
         if (!datum->parts.count || datum->may_be_stale)
             continue;
         sb_describe_data(node, "parts", datum->parts);

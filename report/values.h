@@ -12,8 +12,7 @@ void sb_put_datum(struct sb_json parent, const char *key, const struct sb_datum 
 /* Fills an object with a variable's name, type and value, and what is missing from the value. */
 void sb_put_variable(struct sb_json to, const struct sb_datum *variable);
 
-/* For a debugger: a list of trees. Each node has a `type`, a `form` and its value as `text`; and a
- * `name`, `parts` and `cut` where they apply. */
+/* For a debugger: a list of trees, whose keys are in docs/control.md. */
 void sb_describe_data(struct sb_json parent, const char *key, struct sb_data data);
 
 #endif

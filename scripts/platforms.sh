@@ -66,5 +66,5 @@ platforms() {
     cross_build windows "$libraries/windows" -DSHADERBREAK_ALL_CROSS_TESTS="$all"
     cross_test windows
     [[ $all == OFF ]] || clang-tidy --quiet -p "$root/build/windows" \
-        "$root"/{os,cli/common}/*windows.c "$root"/tests/platforms/windows/*.c
+        "$root"/os/*windows.c "$root"/tests/platforms/windows/*.c
 }

@@ -84,8 +84,7 @@ need_oldest_headers() {
     oldest_headers=$folder/include
 }
 
-build_packages=(gcc libc6-dev cmake ninja-build python3 libjson-c-dev libxxhash-dev uthash-dev
-    libxml2-dev)
+build_packages=(gcc libc6-dev cmake ninja-build python3 libjson-c-dev libxxhash-dev uthash-dev)
 
 need_build_tools() {
     need_sdk

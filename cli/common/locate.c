@@ -1,13 +1,13 @@
 #include "cli/common/locate.h"
 
+#include "base/strings.h"
 #include "cli/common/cli.h"
 #include "cli/common/manifests.h"
 #include "os/os.h"
-#include "report/strings.h"
+#include "os/process.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <libgen.h>
 #include <string.h>
 
 #define MANIFEST "VkLayer_shaderbreak.json"
@@ -21,10 +21,10 @@ static const char *find(struct sb_arena *arena, const char *folder, const char *
 const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files)
 {
     *files = (struct sb_layer_files){0};
-    const char *program = sb_os_real_path(arena, "/proc/self/exe");
+    const char *program = sb_os_real_path(arena, SB_THIS_PROGRAM);
     if (!program)
         return sb_format(arena, "cannot tell where this program is: %s", strerror(errno));
-    const char *bin = dirname(sb_format(arena, "%s", program));
+    const char *bin = sb_format(arena, "%.*s", (int)(strrchr(program, '/') - program), program);
 
     /* An installed tree may name its folders otherwise than the build tree does. */
     files->library = find(arena, bin, SB_INSTALLED_LIBRARY);
@@ -62,7 +62,7 @@ const char *sb_setting_variable(struct sb_arena *arena, const char *key)
 
 void sb_set_variable(struct sb_arena *arena, const char *name, const char *value)
 {
-    if (value ? setenv(name, value, 1) : unsetenv(name))
+    if (!sb_os_set_variable(name, value))
         sb_arena_fail(arena, "out of memory");
 }
 
@@ -72,12 +72,9 @@ static void put_last(struct sb_arena *arena, const char *name, const char *initi
 {
     const char *list = sb_variable_or(name, initial);
     struct sb_string result = {.arena = arena};
-    while (*list) {
-        size_t length = strcspn(list, ":");
-        if (length && (length != strlen(item) || strncmp(list, item, length) != 0))
-            sb_append(&result, sb_format(arena, "%.*s:", (int)length, list));
-        list += length + (list[length] != '\0');
-    }
+    for (const char *other; (other = sb_next_item(arena, &list));)
+        if (*other && strcmp(other, item) != 0)
+            sb_append(&result, sb_format(arena, "%s:", other));
     sb_append(&result, item);
     sb_set_variable(arena, name, result.bytes.items);
 }

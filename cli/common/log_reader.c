@@ -1,7 +1,7 @@
 #include "cli/common/log_reader.h"
 
-#include "cli/common/json_scan.h"
 #include "report/event.h"
+#include "report/log_lines.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,7 +14,6 @@
 #define FIRST_CAPACITY ((size_t)64 << 10)
 #define MAX_CAPACITY ((size_t)256 << 20)
 #define MAX_COMPLAINTS 10
-#define LINE_START "{\"format\":"
 
 struct sb_log_reader {
     const char *path;
@@ -168,32 +167,11 @@ static void deliver(struct sb_log_reader *reader)
     drop_trees(reader);
 }
 
-static enum sb_json_scan scan(struct sb_log_reader *reader, const char *start, char *end)
-{
-    char after = *end;
-    *end = 0;
-    enum sb_json_scan result = sb_scan_json(&reader->arena, start, end, &reader->members);
-    *end = after;
-    return result;
-}
-
 static void skip_torn_line(struct sb_log_reader *reader, bool is_last)
 {
     reader->reading->torn_lines++;
     if (!is_last)
         complain_of_line(reader, "warning: skipped an event that was cut short");
-}
-
-/* Where another writer's event starts behind a torn one, or NULL. A struct in a sample can start
- * with the same key, but is not followed by the key "event". */
-static char *second_event(char *start)
-{
-    for (char *at = start; (at = strstr(at + 1, LINE_START));) {
-        const char *digits = at + strlen(LINE_START);
-        if (strncmp(digits + strspn(digits, "0123456789"), ",\"event\":\"", 10) == 0)
-            return at;
-    }
-    return NULL;
 }
 
 static void read_line(struct sb_log_reader *reader, char *start, char *end, bool is_last)
@@ -209,22 +187,18 @@ static void read_line(struct sb_log_reader *reader, char *start, char *end, bool
     if (reader->line == 1 && (!strncmp(start, "\xff\xfe", 2) || !strncmp(start, "\xfe\xff", 2)))
         stop(reader, "the log is in UTF-16; convert it to UTF-8");
     while (start < end && !reader->stopped) {
-        char *next = end;
-        enum sb_json_scan result = scan(reader, start, end);
-        char *second = result == SB_JSON_WHOLE || !*start ? NULL : second_event(start);
-        if (second) {
-            next = second;
-            result = scan(reader, start, next);
-        }
-        size_t size = (size_t)(next - start);
-        bool is_ours = !memcmp(start, LINE_START, size < 10 ? size : 10) && (size > 1 || second);
-        if (result == SB_JSON_WHOLE)
+        struct sb_log_piece piece =
+            sb_first_log_piece(&reader->arena, start, end, &reader->members);
+        bool is_followed = piece.end < end;
+        /* A brace on a line of its own starts JSON that was laid out for people. */
+        bool is_torn = piece.is_torn && (piece.end > start + 1 || is_followed);
+        if (piece.scan == SB_JSON_WHOLE)
             deliver(reader);
-        else if (result == SB_JSON_CUT && (is_ours || is_last))
-            skip_torn_line(reader, is_last && !second);
+        else if (is_torn || (piece.scan == SB_JSON_CUT && is_last))
+            skip_torn_line(reader, is_last && !is_followed);
         else
             skip_bad_line(reader, "not valid JSON, or not one object on one line");
-        start = next;
+        start = piece.end;
     }
 }
 
@@ -276,11 +250,22 @@ static bool read_as_job(struct sb_log_reader *reader)
                         reader);
 }
 
+/* A writer may have been half way through a line when the offset was taken. */
+static bool seek_event(FILE *file, uint64_t *offset)
+{
+    char next[sizeof SB_EVENT_START] = "";
+    bool starts_event = fseek(file, (long)*offset, SEEK_SET) == 0 &&
+                        fgets(next, sizeof next, file) && strcmp(next, SB_EVENT_START) == 0;
+    if (!starts_event && fseek(file, (long)*offset - 1, SEEK_SET) == 0)
+        for (int byte; (byte = getc(file)) != '\n' && byte != EOF;)
+            ++*offset;
+    return fseek(file, (long)*offset, SEEK_SET) == 0;
+}
+
 enum sb_status sb_read_log(const char *path, struct sb_log_reading *reading)
 {
     struct sb_log_reader reader = {.path = path, .reading = reading, .file = fopen(path, "rb")};
-    if (!reader.file ||
-        (reading->offset && fseeko(reader.file, (off_t)reading->offset, SEEK_SET))) {
+    if (!reader.file || (reading->offset && !seek_event(reader.file, &reading->offset))) {
         int error = errno;
         if (reader.file)
             (void)fclose(reader.file);

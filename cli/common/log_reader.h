@@ -31,7 +31,7 @@ struct sb_log_reading {
     void (*on_event)(const struct sb_log_event *event, void *context);
     void (*before_complaint)(void *context); /* or NULL */
     void *context;
-    uint64_t offset;       /* the byte to start at; events number their lines from there */
+    uint64_t offset;       /* the first event from this byte on is read, as line 1 */
     struct sb_arena *jobs; /* if set, a callback may allocate here: running out ends the reading */
     uint64_t torn_lines;   /* is added to */
 };

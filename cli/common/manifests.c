@@ -1,9 +1,9 @@
 #include "cli/common/manifests.h"
 
+#include "base/strings.h"
 #include "cli/common/cli.h"
 #include "os/os.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
@@ -26,28 +26,23 @@ static void add_file(struct sb_arena *arena, struct sb_paths *paths, const char 
 
 static void add_folder(struct sb_arena *arena, struct sb_paths *paths, const char *folder)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        if (is_manifest_name(entries[i]->d_name))
-            add_file(arena, paths, sb_format(arena, "%s/%s", folder, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
+    struct sb_paths inside = {0};
+    sb_os_list_folder(arena, folder, &inside);
+    SB_EACH (path, inside.list)
+        if (is_manifest_name(*path))
+            add_file(arena, paths, *path);
 }
 
 /* Each item of the list, with the suffix, is a manifest or a folder of them. */
 static void add_list(struct sb_arena *arena, struct sb_paths *paths, const char *list,
                      const char *suffix)
 {
-    while (list && *list) {
-        size_t length = strcspn(list, ":");
-        const char *item = sb_format(arena, "%.*s%s", (int)length, list, suffix);
-        if (is_manifest_name(item))
-            add_file(arena, paths, item);
-        else if (length)
-            add_folder(arena, paths, item);
-        list += length + (list[length] != '\0');
+    for (const char *item; (item = sb_next_item(arena, &list));) {
+        const char *path = sb_format(arena, "%s%s", item, suffix);
+        if (is_manifest_name(path))
+            add_file(arena, paths, path);
+        else if (*item)
+            add_folder(arena, paths, path);
     }
 }
 

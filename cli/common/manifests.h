@@ -2,9 +2,7 @@
 #ifndef SB_CLI_COMMON_MANIFESTS_H
 #define SB_CLI_COMMON_MANIFESTS_H
 
-#include "base/arena.h"
-
-#include <stdint.h>
+#include "os/files.h"
 
 #define SB_DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
 
@@ -12,10 +10,6 @@ enum sb_manifest_kind {
     SB_IMPLICIT_MANIFEST,
     SB_EXPLICIT_MANIFEST,
     SB_DRIVER_MANIFEST
-};
-
-struct sb_paths {
-    SB_ARRAY(const char *) list;
 };
 
 /* The manifests that a loader of that version finds, in its order, each file once. They live in the

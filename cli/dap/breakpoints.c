@@ -5,11 +5,11 @@
 #include "spirv/expr/condition.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_TEXT_BYTES 4000
+#define MAX_PATH_BYTES 4096
 #define MAX_OF_SOURCE 1024
 #define MAX_LINE 999999999
 
@@ -20,11 +20,12 @@ const char *sb_dap_under_root(struct sb_dap *dap, const char *path)
 {
     if (!dap->root)
         return path;
-    const char *roots[] = {dap->root, realpath(dap->root, sb_alloc(&dap->wire.turn, PATH_MAX, 1))};
+    const char *roots[] = {dap->root, sb_os_real_path(&dap->wire.turn, dap->root)};
     for (size_t i = 0; i < SB_COUNT(roots) && roots[i]; i++) {
-        size_t length = strlen(roots[i]);
-        if (strncmp(path, roots[i], length) == 0 && path[length] == '/')
-            return path + length + 1;
+        const char *rest = sb_path_under(roots[i], path);
+        /* All is under "/", and a path without it would match less exactly. */
+        if (rest && roots[i][1])
+            return rest;
     }
     return path;
 }
@@ -216,8 +217,8 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
 static void switch_off(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
 {
     breakpoint->is_on = false;
-    SB_EACH (debug_module, dap->breakpoints)
-        if (debug_module->is_on && strcmp(debug_module->text, breakpoint->text) == 0)
+    SB_EACH (other, dap->breakpoints)
+        if (other->is_on && strcmp(other->text, breakpoint->text) == 0)
             return;
     for (size_t i = 0; i < dap->peer_count; i++)
         if (dap->peers[i].is_attached)
@@ -265,7 +266,7 @@ const char *sb_dap_set_breakpoints(struct sb_dap *dap, struct json_object *argum
     if (requests && !json_object_is_type(requests, json_type_array))
         return "`breakpoints` must be a list.";
     size_t count = sb_array_length(requests);
-    if (count > MAX_OF_SOURCE || strlen(source.path) > PATH_MAX)
+    if (count > MAX_OF_SOURCE || strlen(source.path) > MAX_PATH_BYTES)
         return "A file may have at most 1024 breakpoints, and a path of at most 4096 bytes.";
 
     SB_EACH (breakpoint, dap->breakpoints)

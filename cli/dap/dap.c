@@ -5,11 +5,8 @@
 #include "cli/dap/stops.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     EDITOR,
@@ -20,67 +17,47 @@ enum {
     FIRST_PEER
 };
 
-static int signal_pipe[2];
-
-static void note_signal(int number)
-{
-    int saved = errno;
-    if (number != SIGCHLD && number != SIGPIPE)
-        sb_dap_interrupted = 1;
-    ssize_t written = write(signal_pipe[1], "", 1);
-    (void)written; /* a full pipe wakes the loop as well */
-    errno = saved;
-}
-
-/* A handler, unlike an ignored or a blocked signal, is not passed on to the program. */
-static bool catch_signals(void)
-{
-    static const int caught[] = {SIGCHLD, SIGPIPE, SIGHUP, SIGINT, SIGTERM};
-    if (pipe2(signal_pipe, O_CLOEXEC | O_NONBLOCK))
-        return false;
-    for (size_t i = 0; i < SB_COUNT(caught); i++)
-        sigaction(caught[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
-    return true;
-}
+_Static_assert(FIRST_PEER + SB_DAP_MAX_PEERS <= SB_MAX_WAITS, "one wait covers them all");
 
 /* False at the end of the editor's input. */
 static bool read_inputs(struct sb_dap *dap)
 {
-    struct pollfd files[FIRST_PEER + SB_DAP_MAX_PEERS] = {
-        [EDITOR] = {STDIN_FILENO, POLLIN, 0},
-        [SIGNALS] = {signal_pipe[0], POLLIN, 0},
-        [LISTENER] = {dap->listener.socket, POLLIN, 0},
-        [STDOUT] = {dap->program.streams[0].pipe, POLLIN, 0},
-        [STDERR] = {dap->program.streams[1].pipe, POLLIN, 0},
+    struct sb_wait files[FIRST_PEER + SB_DAP_MAX_PEERS] = {
+        [EDITOR] = {.stream = SB_STDIN},
+        [SIGNALS] = {.stream = dap->signals},
+        [LISTENER] = {.stream = dap->listener.socket},
+        [STDOUT] = {.stream = dap->program.streams[0].pipe},
+        [STDERR] = {.stream = dap->program.streams[1].pipe},
     };
     size_t peers = dap->peer_count;
     bool waits = true;
     /* While there is work, further events wait in the layer, which knows which it may drop. */
     for (size_t i = 0; i < peers; i++) {
         bool is_due = sb_dap_is_due(&dap->peers[i]);
-        files[FIRST_PEER + i] = (struct pollfd){is_due ? -1 : dap->peers[i].socket, POLLIN, 0};
+        files[FIRST_PEER + i] = (struct sb_wait){.stream = is_due ? -1 : dap->peers[i].socket};
         waits &= !is_due;
     }
-    if (poll(files, FIRST_PEER + peers, waits ? -1 : 0) < 0)
-        return errno == EINTR;
+    if (!sb_os_wait(files, FIRST_PEER + peers, waits ? -1 : 0))
+        return false;
 
-    for (char bytes[64]; files[SIGNALS].revents && read(signal_pipe[0], bytes, sizeof bytes) > 0;)
+    for (char bytes[64];
+         files[SIGNALS].is_ready && sb_os_read(dap->signals, bytes, sizeof bytes) > 0;)
         continue;
-    if (files[STDOUT].revents || files[STDERR].revents)
+    if (files[STDOUT].is_ready || files[STDERR].is_ready)
         sb_dap_relay_output(&dap->program, &dap->wire);
     for (size_t i = 0; i < peers; i++)
-        if (files[FIRST_PEER + i].revents)
+        if (files[FIRST_PEER + i].is_ready)
             sb_dap_read_peer(dap, &dap->peers[i]);
-    if (files[LISTENER].revents)
+    if (files[LISTENER].is_ready)
         sb_dap_accept_peer(dap);
-    return !files[EDITOR].revents || sb_dap_read(&dap->lasting, STDIN_FILENO, &dap->wire.input);
+    return !files[EDITOR].is_ready || sb_dap_read(&dap->lasting, SB_STDIN, &dap->wire.input);
 }
 
 static void serve(void *context)
 {
     struct sb_dap *dap = context;
     bool has_input = true;
-    while (!dap->is_over && !dap->wire.is_broken && !sb_dap_interrupted) {
+    while (!dap->is_over && !dap->wire.is_broken && !sb_os_is_interrupted()) {
         struct json_object *request = sb_dap_next_message(&dap->wire);
         if (request)
             sb_dap_serve(dap, request);
@@ -119,12 +96,14 @@ static enum sb_status run(int argc, char **argv)
     if (optind < argc)
         return sb_bad_usage(&sb_dap_subcommand, "dap takes no argument, but got '%s'",
                             argv[optind]);
-    if (!catch_signals())
+    int signals = sb_os_catch_signals();
+    if (signals < 0)
         return sb_complain("cannot make a pipe: %s", strerror(errno));
-    if (isatty(STDIN_FILENO))
+    if (sb_os_is_terminal(SB_STDIN))
         sb_complain("dap waits for an editor's messages; see 'shaderbreak dap --help'");
 
-    struct sb_dap dap = {.listener.socket = -1, .program.streams = {{.pipe = -1}, {.pipe = -1}}};
+    struct sb_dap dap = {
+        .signals = signals, .listener.socket = -1, .program.streams = {{.pipe = -1}, {.pipe = -1}}};
     dap.wire.turn.serves = &dap.lasting;
     enum sb_status status =
         sb_arena_run(&dap.lasting, serve, &dap) ? SB_STATUS_OK : sb_complain("out of memory");

@@ -14,7 +14,7 @@
 struct sb_dap_peer {
     int socket;      /* -1 once it has ended */
     unsigned number; /* never used again, unlike its place and its process id */
-    pid_t pid;
+    uint32_t pid;
     bool is_attached;
     unsigned late_replies;     /* that nobody waits for any more */
     struct sb_dap_bytes input; /* lines that are not handled yet */
@@ -34,6 +34,7 @@ struct sb_dap_breakpoint {
 struct sb_dap {
     struct sb_arena lasting;
     struct sb_dap_wire wire; /* its `turn` is the arena for what is soon forgotten */
+    int signals;             /* from sb_os_catch_signals */
 
     bool is_initialized, is_configured, has_started, has_ended, is_over;
     bool lines_start_at_0, columns_start_at_0, uses_uris, shows_types, takes_invalidated;
@@ -64,25 +65,25 @@ struct sb_dap {
 typedef const char *sb_dap_handler(struct sb_dap *dap, struct json_object *arguments,
                                    struct sb_json body);
 
-/* dap_requests.c */
+/* requests.c */
 void sb_dap_serve(struct sb_dap *dap, struct json_object *request);
 
-/* dap_launch.c. Both return NULL, or a sentence; then nothing has changed that matters. */
+/* launch.c. Both return NULL, or a sentence; then nothing has changed that matters. */
 const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *arguments);
 /* An absolute, lasting path. If the key is missing, `*folder` stays, or NULL becomes our own. */
 const char *sb_dap_read_folder(struct sb_dap *dap, struct json_object *arguments, const char *key,
                                const char **folder);
 
-/* dap_session.c */
+/* session.c */
 sb_dap_handler sb_dap_launch, sb_dap_attach, sb_dap_configuration_done, sb_dap_terminate,
     sb_dap_disconnect;
 /* Starts the session once it is configured, and ends it once nothing is left to debug or show. */
 void sb_dap_advance(struct sb_dap *dap);
 
-/* dap_peers.c. A peer keeps its place until sb_dap_hear_peers finds that it has ended. */
+/* peers.c. A peer keeps its place until sb_dap_hear_peers finds that it has ended. */
 void sb_dap_accept_peer(struct sb_dap *dap);
 /* Takes the socket. NULL if there are too many. */
-struct sb_dap_peer *sb_dap_add_peer(struct sb_dap *dap, int socket, pid_t pid);
+struct sb_dap_peer *sb_dap_add_peer(struct sb_dap *dap, int socket, uint32_t pid);
 /* Becomes the peer's debugger, and gives it the breakpoints. NULL, or why not. */
 const char *sb_dap_greet(struct sb_dap *dap, struct sb_dap_peer *peer);
 /* Waits a few seconds for the reply, which lasts for the turn; events stay queued. NULL if none
@@ -98,10 +99,10 @@ void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer);
 /* The layer releases the GPU when a connection ends. */
 void sb_dap_close_peers(struct sb_dap *dap);
 
-/* dap_events.c */
+/* events.c */
 void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event);
 
-/* dap_breakpoints.c */
+/* breakpoints.c */
 sb_dap_handler sb_dap_set_breakpoints;
 void sb_dap_give_breakpoints(struct sb_dap *dap, struct sb_dap_peer *peer);
 void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event);

@@ -5,7 +5,6 @@
 #include "spirv/ir/stages.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_SWIZZLE 4
@@ -83,6 +82,7 @@ static struct sb_dap_value *swizzle(struct evaluation *e, const struct sb_dap_va
     struct sb_dap_value *result = sb_alloc(arena, 1, sizeof *result);
     result->name = result->expression = sb_format(arena, "%s.%s", called(vector), letters);
     result->is_vector = true;
+    result->kind = SB_DAP_NO_INTEGER;
     /* vec3 and float3 alike end in their length. */
     int stem = vector->type ? (int)strlen(vector->type) - 1 : 0;
     if (stem > 0 && strchr("234", vector->type[stem]))
@@ -112,13 +112,6 @@ static struct sb_dap_value *member(struct evaluation *e, const struct sb_dap_val
 
 static struct sb_dap_value *evaluate(struct evaluation *e, const struct sb_expression *node);
 
-/* A whole float is spelled like an integer. */
-static bool is_float(const struct sb_dap_value *value)
-{
-    return value->type && (strstr(value->type, "float") || strstr(value->type, "double") ||
-                           strstr(value->type, "half"));
-}
-
 /* Small enough that no arithmetic on two of them overflows, here or in the shader. */
 static bool read_index(struct evaluation *e, const struct sb_expression *node, int64_t *index)
 {
@@ -137,9 +130,10 @@ static bool read_index(struct evaluation *e, const struct sb_expression *node, i
         const struct sb_dap_value *value = evaluate(e, node);
         if (!value)
             return false;
-        char *end = NULL;
-        *index = strtoll(value->text, &end, 10);
-        if (*end || is_float(value))
+        *index = value->integer;
+        if (value->kind == SB_DAP_UNTOLD)
+            return refuse(e, "The program's layer is too old for a variable to be an index.");
+        if (value->kind != SB_DAP_INTEGER)
             return refuse(e, "The index %s is %s, not an integer.", called(value), value->text);
     } else {
         return refuse(e, "An index is made of integers, variables, +, - and *.");

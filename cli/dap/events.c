@@ -35,8 +35,8 @@ void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, struct json
                    "%" PRIu64 " reports came faster than they could be shown, and were dropped.",
                    sb_member_uint(event, "count"));
     } else if (strcmp(name, "device_lost") == 0) {
-        sb_dap_say(&dap->wire, "important", "Device %" PRIu64 " of process %ld was lost.",
-                   sb_member_uint(event, "device"), (long)peer->pid);
+        sb_dap_say(&dap->wire, "important", "Device %" PRIu64 " of process %u was lost.",
+                   sb_member_uint(event, "device"), peer->pid);
     } else if (report) {
         bool is_whole = strcmp(name, "hit") != 0 || is_worth_detail(dap, event);
         sb_dap_output(&dap->wire, strcmp(name, "printf") == 0 ? "stdout" : "console",

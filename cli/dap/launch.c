@@ -1,14 +1,12 @@
 /* The arguments of `launch`, as this process's folder and environment and a command. */
 #include "cli/common/locate.h"
 #include "cli/dap/dap.h"
+#include "os/files.h"
 #include "report/strings.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define PREFIX "VK_SHADERBREAK_"
 
@@ -76,33 +74,21 @@ static const char *read_changes(struct sb_arena *arena, struct json_object *argu
     return NULL;
 }
 
-static bool is_runnable(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        errno = EISDIR;
-        return false;
-    }
-    return access(path, X_OK) == 0;
-}
-
 /* In `cwd`, or else on the PATH that the program will have. NULL, with errno set, if nowhere. */
 static char *find_program(struct sb_arena *arena, const char *cwd, const char *name, changes list)
 {
     char *path = *name == '/' ? sb_format(arena, "%s", name) : sb_format(arena, "%s/%s", cwd, name);
-    if (is_runnable(path))
+    int error = sb_os_try_program(path);
+    if (!error)
         return path;
-    int error = errno;
     const char *folders = getenv("PATH");
     SB_EACH (change, list)
         if (strcmp(change->name, "PATH") == 0)
             folders = change->value;
-    while (!strchr(name, '/') && folders && *folders) {
-        int length = (int)strcspn(folders, ":");
-        path = sb_format(arena, "%.*s/%s", length, folders, name);
-        if (*path == '/' && is_runnable(path))
+    for (const char *folder; !strchr(name, '/') && (folder = sb_next_item(arena, &folders));) {
+        path = sb_format(arena, "%s/%s", folder, name);
+        if (*path == '/' && !sb_os_try_program(path))
             return path;
-        folders += length + (folders[length] != '\0');
     }
     errno = error;
     return NULL;
@@ -144,11 +130,11 @@ const char *sb_dap_read_folder(struct sb_dap *dap, struct json_object *arguments
         name = NULL;
     if (!name && *folder)
         return NULL;
-    char *real = realpath(sb_format(arena, "%s/", name ? name : "."), sb_alloc(arena, PATH_MAX, 1));
+    const char *real = sb_os_real_path(arena, sb_format(arena, "%s/", name ? name : "."));
     if (!real)
         return sb_format(&dap->wire.turn, "Cannot use %s as `%s`: %s.", name ? name : ".", key,
                          strerror(errno));
-    char *path = name && *name == '/' && !strstr(name, "/.") ? sb_format(arena, "%s", name) : real;
+    char *path = sb_format(arena, "%s", name && *name == '/' && !strstr(name, "/.") ? name : real);
     for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
         path[--end] = '\0';
     *folder = path;
@@ -192,8 +178,9 @@ const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *argume
         fault = sentence;
     if (fault)
         return sb_format(turn, "Cannot debug: %s.", fault);
-    if (chdir(cwd))
-        return sb_format(turn, "Cannot use %s as `cwd`: %s.", cwd, strerror(errno));
+    int error = sb_os_enter_folder(cwd);
+    if (error)
+        return sb_format(turn, "Cannot use %s as `cwd`: %s.", cwd, strerror(error));
 
     sb_set_variable(&dap->lasting, "PWD", cwd);
     SB_EACH (item, list)

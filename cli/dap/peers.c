@@ -1,20 +1,16 @@
 /* Connections to the layer (docs/control.md). */
 #include "cli/dap/stops.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #define MAX_QUEUED_BYTES (256 << 20)
 #define REPLY_START "{\"reply\":"
 
-struct sb_dap_peer *sb_dap_add_peer(struct sb_dap *dap, int socket, pid_t pid)
+struct sb_dap_peer *sb_dap_add_peer(struct sb_dap *dap, int socket, uint32_t pid)
 {
     if (dap->peer_count == SB_DAP_MAX_PEERS) {
-        close(socket);
+        sb_os_close(socket);
         return NULL;
     }
     dap->peers[dap->peer_count] = (struct sb_dap_peer){socket, ++dap->peers_seen, .pid = pid};
@@ -27,7 +23,7 @@ void sb_dap_accept_peer(struct sb_dap *dap)
     int socket = sb_accept_program(&dap->listener, &pid);
     if (socket < 0)
         return;
-    struct sb_dap_peer *peer = sb_dap_add_peer(dap, socket, (pid_t)pid);
+    struct sb_dap_peer *peer = sb_dap_add_peer(dap, socket, pid);
     const char *fault = peer ? sb_dap_greet(dap, peer) : "there are 64 others already";
     if (fault)
         sb_dap_say(&dap->wire, "important", "Process %u is not debugged: %s", pid, fault);
@@ -36,7 +32,7 @@ void sb_dap_accept_peer(struct sb_dap *dap)
 static void hang_up(struct sb_dap_peer *peer)
 {
     if (peer->socket >= 0)
-        close(peer->socket);
+        sb_os_close(peer->socket);
     peer->socket = -1;
 }
 
@@ -63,9 +59,9 @@ void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer)
 {
     if (peer->input.end - peer->input.start > MAX_QUEUED_BYTES) {
         sb_dap_say(&dap->wire, "important",
-                   "Process %ld sent more than 256 MiB at once, and is no longer debugged. Lower "
+                   "Process %u sent more than 256 MiB at once, and is no longer debugged. Lower "
                    "the setting `samples`.",
-                   (long)peer->pid);
+                   peer->pid);
         hang_up(peer);
     } else if (!sb_dap_read(&dap->lasting, peer->socket, &peer->input)) {
         hang_up(peer);
@@ -73,13 +69,14 @@ void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer)
 }
 
 /* The program's output must flow meanwhile, or its layer could be stuck writing to stderr. */
-static bool await(struct sb_dap *dap, const struct sb_dap_peer *peer, short events, uint64_t asked)
+static bool await(struct sb_dap *dap, const struct sb_dap_peer *peer, bool to_write, uint64_t asked)
 {
-    for (int left; peer->socket >= 0 && !sb_dap_interrupted && (left = sb_answer_ms_left(asked));) {
-        struct pollfd files[] = {{peer->socket, events, 0},
-                                 {dap->program.streams[0].pipe, POLLIN, 0},
-                                 {dap->program.streams[1].pipe, POLLIN, 0}};
-        if (poll(files, SB_COUNT(files), left) > 0 && files[0].revents)
+    for (int left;
+         peer->socket >= 0 && !sb_os_is_interrupted() && (left = sb_answer_ms_left(asked));) {
+        struct sb_wait files[] = {{peer->socket, .to_write = to_write},
+                                  {.stream = dap->program.streams[0].pipe},
+                                  {.stream = dap->program.streams[1].pipe}};
+        if (sb_os_wait(files, SB_COUNT(files), left) && files[0].is_ready)
             return true;
         sb_dap_relay_output(&dap->program, &dap->wire);
     }
@@ -106,7 +103,7 @@ static struct json_object *await_reply(struct sb_dap *dap, struct sb_dap_peer *p
     for (size_t offset = 0;;) {
         size_t size = line_at(input, offset);
         if (!size) {
-            if (!await(dap, peer, POLLIN, asked))
+            if (!await(dap, peer, false, asked))
                 return NULL;
             sb_dap_read_peer(dap, peer);
             continue;
@@ -126,20 +123,20 @@ struct json_object *sb_dap_ask(struct sb_dap *dap, struct sb_dap_peer *peer, con
 {
     uint64_t asked = sb_os_nanoseconds();
     for (const char *at = sb_format(&dap->wire.turn, "%s\n", request); *at;) {
-        ssize_t count = send(peer->socket, at, strlen(at), MSG_NOSIGNAL);
+        ptrdiff_t count = sb_os_write(peer->socket, at, strlen(at));
         if (count > 0) {
             at += count;
-        } else if (errno != EAGAIN) {
+        } else if (count == SB_STREAM_ENDED) {
             return NULL; /* what it said before it ended is still to be read */
-        } else if (!await(dap, peer, POLLOUT, asked)) {
-            sb_dap_say(&dap->wire, "important", "Process %ld reads nothing, so it is let go.",
-                       (long)peer->pid);
+        } else if (!await(dap, peer, true, asked)) {
+            sb_dap_say(&dap->wire, "important", "Process %u reads nothing, so it is let go.",
+                       peer->pid);
             hang_up(peer);
         }
     }
     struct json_object *reply = peer->late_replies ? NULL : await_reply(dap, peer, asked);
-    if (!reply && peer->socket >= 0 && !peer->late_replies++ && !sb_dap_interrupted)
-        sb_dap_say(&dap->wire, "important", SB_NO_ANSWER, (unsigned)peer->pid);
+    if (!reply && peer->socket >= 0 && !peer->late_replies++ && !sb_os_is_interrupted())
+        sb_dap_say(&dap->wire, "important", SB_NO_ANSWER, peer->pid);
     return reply;
 }
 
@@ -169,8 +166,8 @@ void sb_dap_hear_peers(struct sb_dap *dap)
             else if (event)
                 sb_dap_take_event(dap, peer, event);
             else
-                sb_dap_say(&dap->wire, "important", "Process %ld sent a line that is not JSON.",
-                           (long)peer->pid);
+                sb_dap_say(&dap->wire, "important", "Process %u sent a line that is not JSON.",
+                           peer->pid);
         } else if (peer->socket < 0) {
             sb_dap_forget_peer(dap, peer);
             free(peer->input.bytes);

@@ -3,10 +3,7 @@
 #ifndef SB_CLI_DAP_PROGRAM_H
 #define SB_CLI_DAP_PROGRAM_H
 
-#include "cli/common/control_client.h"
 #include "cli/dap/wire.h"
-
-#include <sys/types.h>
 
 struct sb_dap_stream {
     int pipe; /* -1 before the start and after its end */
@@ -15,19 +12,16 @@ struct sb_dap_stream {
 
 struct sb_dap_program {
     char **command;
-    pid_t pid; /* 0 until it starts. It is never reaped, so its id stays its own. */
-    bool has_exited;
-    int status, signal;
+    uint32_t pid; /* 0 until it starts */
+    struct sb_ending ending;
     struct sb_dap_stream streams[2]; /* stdout and stderr */
 };
 
-/* In this process's folder and environment. It can outlive the adapter: its output is then
- * discarded, and the listener is cleared away. Returns 0 or an errno value. */
+/* Returns 0 or an errno value. */
 int sb_dap_start_program(struct sb_dap_program *program,
                          const struct sb_program_listener *listener);
 /* Passes on a piece of each stream's output, without waiting. False if there was none. */
 bool sb_dap_relay_output(struct sb_dap_program *program, struct sb_dap_wire *wire);
-bool sb_dap_has_exited(struct sb_dap_program *program);
 /* Asks its process group to end, and kills what is left of that after two seconds. */
 void sb_dap_end_program(struct sb_dap_program *program, struct sb_dap_wire *wire);
 

@@ -1,6 +1,6 @@
 /* How a session starts and ends. */
 #include "cli/dap/stops.h"
-#include "layer/debugger/request.h"
+#include "report/event.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,15 +24,15 @@ const char *sb_dap_attach(struct sb_dap *dap, struct json_object *arguments, str
         return only_one;
     struct json_object *value = sb_member(arguments, "pid");
     const char *text = json_object_get_string(value ? value : sb_member(arguments, "processId"));
-    pid_t pid = text ? (pid_t)sb_read_pid(text) : 0;
-    if (pid <= 0)
+    uint32_t pid = text ? sb_read_pid(text) : 0;
+    if (!pid || pid > INT32_MAX)
         return "`attach` needs `pid`, the number of a process.";
     const char *root = NULL;
     const char *fault = sb_dap_read_folder(dap, arguments, "sourceRoot", &root);
     if (fault)
         return fault;
     char sentence[512];
-    int socket = sb_connect_to_program((uint32_t)pid, sentence);
+    int socket = sb_connect_to_program(pid, sentence);
     if (socket < 0)
         return sb_format(body.arena, "Cannot attach: %s.", sentence);
 
@@ -45,7 +45,7 @@ const char *sb_dap_attach(struct sb_dap *dap, struct json_object *arguments, str
         fault = "it has a debugger already";
     if (fault) {
         sb_dap_close_peers(dap);
-        return sb_format(body.arena, "Cannot attach to process %ld: %s.", (long)pid, fault);
+        return sb_format(body.arena, "Cannot attach to process %u: %s.", pid, fault);
     }
     dap->application = sb_copy_string(&dap->lasting, sb_member_or(state, "application", "Vulkan"));
     dap->root = root;
@@ -71,11 +71,11 @@ static void end(struct sb_dap *dap)
     sb_dap_send_event(&dap->wire, "terminated", sb_dap_body(&dap->wire));
 }
 
-static void tell_process(struct sb_dap *dap, const char *name, pid_t pid)
+static void tell_process(struct sb_dap *dap, const char *name, uint32_t pid)
 {
     struct sb_json body = sb_dap_body(&dap->wire);
     sb_json_string(body, "name", name);
-    sb_json_uint(body, "systemProcessId", (uint64_t)pid);
+    sb_json_uint(body, "systemProcessId", pid);
     sb_json_bool(body, "isLocalProcess", true);
     sb_json_string(body, "startMethod", dap->mode == SB_DAP_LAUNCH ? "launch" : "attach");
     sb_dap_send_event(&dap->wire, "process", body);
@@ -119,14 +119,15 @@ static void explain_absence(struct sb_dap *dap)
 
 static void tell_exit(struct sb_dap *dap)
 {
-    const struct sb_dap_program *program = &dap->program;
+    const struct sb_ending *ending = &dap->program.ending;
     if (!dap->peers_seen && !dap->no_debug && !dap->was_asked_to_end)
         explain_absence(dap);
-    if (program->signal)
+    if (ending->signal)
         sb_dap_say(&dap->wire, "console", "The program was ended by signal %d (%s).",
-                   program->signal, strsignal(program->signal));
+                   ending->signal, sb_os_signal_name(ending->signal));
     struct sb_json body = sb_dap_body(&dap->wire);
-    sb_json_uint(body, "exitCode", (uint64_t)program->status);
+    sb_json_uint(body, "exitCode",
+                 (uint64_t)(ending->signal ? 128 + ending->signal : ending->status));
     sb_dap_send_event(&dap->wire, "exited", body);
 }
 
@@ -134,7 +135,7 @@ static void tell_exit(struct sb_dap *dap)
 static bool has_finished(struct sb_dap *dap)
 {
     struct sb_dap_program *program = &dap->program;
-    if (!sb_dap_has_exited(program))
+    if (!sb_os_has_ended(program->pid, &program->ending))
         return false;
     for (int i = 0; i < MAX_LAST_READS && sb_dap_relay_output(program, &dap->wire); i++)
         continue;
@@ -172,7 +173,7 @@ void sb_dap_advance(struct sb_dap *dap)
 static void signal_attached(const struct sb_dap *dap)
 {
     if (dap->mode == SB_DAP_ATTACH && dap->peer_count && dap->peers->socket >= 0)
-        kill(dap->peers->pid, SIGTERM);
+        sb_os_end(dap->peers->pid, SB_ASK_PROCESS);
 }
 
 const char *sb_dap_terminate(struct sb_dap *dap, struct json_object *arguments, struct sb_json body)
@@ -181,7 +182,7 @@ const char *sb_dap_terminate(struct sb_dap *dap, struct json_object *arguments, 
     (void)body;
     dap->was_asked_to_end = true;
     if (dap->program.pid)
-        kill(-dap->program.pid, SIGTERM);
+        sb_os_end(dap->program.pid, SB_ASK_GROUP);
     signal_attached(dap);
     /* A program that ends in good order waits for its GPU. */
     sb_dap_release(dap, false);

@@ -1,16 +1,14 @@
 /* Which text the editor shows for a shader's file, and how it spells paths. */
 #include "spirv/debuginfo/sources.h"
+#include "base/paths.h"
 #include "cli/dap/stops.h"
+#include "os/files.h"
 #include "report/strings.h"
-#include "spirv/sites/breakpoints.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -55,14 +53,13 @@ static bool is_same_text(const char *left, const char *right)
 /* With no text to compare, any plain file will do. */
 static bool holds(struct sb_arena *arena, const char *path, const char *text)
 {
-    struct stat status;
-    if (stat(path, &status) || !S_ISREG(status.st_mode))
+    if (!sb_os_status(path).is_file)
         return false;
     if (!text)
         return true;
     size_t most = 2 * strlen(text) + 4096;
     char *bytes = sb_alloc(arena, most + 1, 1);
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = fopen(path, "rb");
     if (!stream)
         return false;
     size_t size = fread(bytes, 1, most, stream);
@@ -80,17 +77,15 @@ static const char *try_folder(struct sb_arena *arena, const char *folder, const 
         return NULL;
     /* Links stay where they can, since editors compare paths as text. */
     bool is_plain = *path == '/' && !strstr(path, "./") && strncmp(path, "/proc/", 6) != 0;
-    return is_plain ? path : realpath(path, sb_alloc(arena, PATH_MAX, 1));
+    return is_plain ? path : sb_os_real_path(arena, path);
 }
 
-static const char *find_on_disk(struct sb_dap *dap, pid_t pid, const char *name,
+static const char *find_on_disk(struct sb_dap *dap, uint32_t pid, const char *name,
                                 const struct sb_dap_embedded *embedded)
 {
     struct sb_arena *arena = &dap->wire.turn;
     const char *text = embedded ? embedded->text : NULL;
-    char *file = sb_format(arena, "%s", name);
-    for (char *at = file; (at = strchr(at, '\\'));)
-        *at = '/';
+    const char *file = sb_forward_slashes(arena, name);
 
     const char *path = *file == '/' ? try_folder(arena, "", file + 1, text)
                        : embedded   ? try_folder(arena, embedded->folder, file, text)
@@ -106,8 +101,7 @@ static const char *find_on_disk(struct sb_dap *dap, pid_t pid, const char *name,
         end += strspn(end, "/");
         path = try_folder(arena, dap->root, end, text);
     }
-    return path ? path
-                : try_folder(arena, sb_format(arena, "/proc/%ld/cwd", (long)pid), file, text);
+    return path ? path : try_folder(arena, sb_format(arena, SB_FOLDER_OF_PROCESS, pid), file, text);
 }
 
 struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *arena,
@@ -133,7 +127,7 @@ static const char *uri_of(struct sb_arena *arena, const char *path)
 
 const char *sb_dap_local_path(struct sb_dap *dap, const char *path)
 {
-    if (strncasecmp(path, "file://", strlen("file://")) != 0)
+    if (!sb_starts_in_any_case(path, "file://"))
         return dap->uses_uris && strstr(path, "://") ? NULL : path;
     const char *at = strchr(path + strlen("file://"), '/');
     char *decoded = sb_alloc(&dap->wire.turn, strlen(path), 1);
@@ -149,10 +143,7 @@ const char *sb_dap_local_path(struct sb_dap *dap, const char *path)
 void sb_dap_put_source(struct sb_dap *dap, struct sb_json to, struct sb_dap_source source)
 {
     struct sb_json entry = sb_json_object(to, "source");
-    const char *name = source.file;
-    for (const char *slash; (slash = strpbrk(name, "/\\"));)
-        name = slash + 1;
-    sb_json_string(entry, "name", sb_printable(to.arena, name));
+    sb_json_string(entry, "name", sb_printable(to.arena, sb_file_name(source.file)));
     if (source.path) {
         sb_json_string(entry, "path", dap->uses_uris ? uri_of(to.arena, source.path) : source.path);
         if (!source.reference)

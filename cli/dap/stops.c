@@ -259,8 +259,8 @@ const char *sb_dap_threads(struct sb_dap *dap, struct json_object *arguments, st
     struct sb_dap_stop *stop;
     LL_FOREACH (dap->stops, stop) {
         const char *where = dap->stops->next || dap->peer_count > 1 || stop->device > 1
-                                ? sb_format(body.arena, " on device %" PRIu64 " of process %ld",
-                                            stop->device, (long)stop->pid)
+                                ? sb_format(body.arena, " on device %" PRIu64 " of process %u",
+                                            stop->device, stop->pid)
                                 : "";
         SB_EACH (thread, stop->threads)
             put_thread(list, thread->id,

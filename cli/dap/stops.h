@@ -10,7 +10,13 @@ struct sb_dap_value {
     const char *type;       /* or NULL */
     const char *expression; /* that evaluates to it, or NULL */
     bool is_vector, is_array, is_unavailable;
-    uint64_t cut; /* how many parts are left out after these */
+    enum {
+        SB_DAP_UNTOLD,
+        SB_DAP_INTEGER,
+        SB_DAP_NO_INTEGER
+    } kind;          /* older layers do not tell */
+    int64_t integer; /* the nearest that fits */
+    uint64_t cut;    /* how many parts are left out after these */
     SB_ARRAY(struct sb_dap_value) parts;
     unsigned handle; /* 0 until the editor has been given one */
 };
@@ -48,7 +54,7 @@ struct sb_dap_stop {
     struct sb_dap_stop *next;
     struct sb_arena arena; /* owns the rest */
     unsigned peer;
-    pid_t pid;
+    uint32_t pid;
     uint64_t device, pause;
     const char *breakpoint; /* its text; NULL at a DebugBreak */
     bool is_snapshot;       /* the GPU has moved on */
@@ -56,7 +62,7 @@ struct sb_dap_stop {
     SB_ARRAY(struct sb_dap_value *) shown; /* those with a handle */
 };
 
-/* dap_stops.c */
+/* stops.c */
 sb_dap_handler sb_dap_threads, sb_dap_stack_trace, sb_dap_continue;
 void sb_dap_take_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event);
 void sb_dap_take_resume(struct sb_dap *dap, const struct sb_dap_peer *peer,
@@ -77,7 +83,7 @@ struct sb_dap_place {
 /* All NULL if there is none. */
 struct sb_dap_place sb_dap_find_frame(const struct sb_dap *dap, uint64_t id);
 
-/* dap_values.c */
+/* values.c */
 sb_dap_handler sb_dap_scopes, sb_dap_variables;
 /* A value whose parts are a list of the layer's variables. */
 struct sb_dap_value sb_dap_read_variables(struct sb_arena *arena, struct json_object *list,
@@ -88,10 +94,10 @@ struct sb_dap_value sb_dap_read_invocation(struct sb_arena *arena, const struct 
 void sb_dap_put_value(struct sb_dap *dap, struct sb_dap_stop *stop, struct sb_json to,
                       struct sb_dap_value *value);
 
-/* dap_evaluate.c */
+/* evaluate.c */
 sb_dap_handler sb_dap_evaluate;
 
-/* dap_sources.c */
+/* sources.c */
 sb_dap_handler sb_dap_source;
 /* The result lives in the arena. */
 struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *arena,

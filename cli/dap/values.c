@@ -1,4 +1,4 @@
-/* Scopes and variables. The layer has spelled every value, so no number is read here. */
+/* Scopes and variables. The layer has spelled every value. */
 #include "cli/dap/stops.h"
 #include "report/strings.h"
 
@@ -41,6 +41,8 @@ static void read_parts(struct sb_arena *arena, struct sb_dap_value *whole, struc
     for (size_t i = 0; i < whole->parts.count; i++) {
         struct json_object *from = json_object_array_get_idx(list, i);
         const char *form = sb_member_or(from, "form", "");
+        struct json_object *integer = NULL;
+        bool is_told = json_object_object_get_ex(from, "integer", &integer);
         struct sb_dap_value *part = &whole->parts.items[i];
         *part = (struct sb_dap_value){
             .name = keep(arena, sb_member_string(from, "name")),
@@ -49,6 +51,10 @@ static void read_parts(struct sb_arena *arena, struct sb_dap_value *whole, struc
             .is_vector = strcmp(form, "vector") == 0,
             .is_array = strcmp(form, "array") == 0,
             .is_unavailable = strcmp(form, "unavailable") == 0,
+            .kind = integer   ? SB_DAP_INTEGER
+                    : is_told ? SB_DAP_NO_INTEGER
+                              : SB_DAP_UNTOLD,
+            .integer = json_object_get_int64(integer),
             .cut = sb_member_uint(from, "cut"),
         };
         name_part(arena, whole, part, i);

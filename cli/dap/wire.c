@@ -4,20 +4,14 @@
 #include "cli/dap/json_members.h"
 #include "report/strings.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 #define LENGTH_FIELD "Content-Length:"
 #define MAX_HEADER_BYTES 4096
 #define MAX_BODY_BYTES (4 << 20)
 #define MAX_JSON_DEPTH 128
 #define READ_BYTES 65536
-
-volatile sig_atomic_t sb_dap_interrupted;
 
 bool sb_dap_read(struct sb_arena *arena, int file, struct sb_dap_bytes *input)
 {
@@ -34,10 +28,10 @@ bool sb_dap_read(struct sb_arena *arena, int file, struct sb_dap_bytes *input)
         input->bytes = bytes;
         input->capacity = capacity;
     }
-    ssize_t count = read(file, input->bytes + input->end, READ_BYTES);
+    ptrdiff_t count = sb_os_read(file, input->bytes + input->end, READ_BYTES);
     if (count > 0)
         input->end += (size_t)count;
-    return count > 0 || (count < 0 && (errno == EINTR || errno == EAGAIN));
+    return count != SB_STREAM_ENDED;
 }
 
 void sb_dap_end_turn(struct sb_dap_wire *wire)
@@ -82,8 +76,7 @@ static void ignore(struct sb_dap_wire *wire, const char *fault)
 
 static bool starts_with_length(const char *at, const char *end)
 {
-    return (size_t)(end - at) >= strlen(LENGTH_FIELD) &&
-           strncasecmp(at, LENGTH_FIELD, strlen(LENGTH_FIELD)) == 0;
+    return (size_t)(end - at) >= strlen(LENGTH_FIELD) && sb_starts_in_any_case(at, LENGTH_FIELD);
 }
 
 static bool find_header(struct sb_dap_bytes *input)
@@ -201,16 +194,16 @@ static void send_envelope(struct sb_dap_wire *wire, struct envelope envelope)
     size_t size = strlen(line) - 1;
     const char *at = sb_format(&wire->turn, LENGTH_FIELD " %zu\r\n\r\n%s", size, line);
     for (size_t left = strlen(at) - 1; left && !wire->is_broken;) {
-        ssize_t count = write(STDOUT_FILENO, at, left);
+        ptrdiff_t count = sb_os_write(SB_STDOUT, at, left);
         if (count > 0) {
             at += count;
             left -= (size_t)count;
-        } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, -1);
-        } else if (errno != EINTR) {
+        } else if (!count && !sb_os_is_interrupted()) {
+            sb_os_wait(&(struct sb_wait){SB_STDOUT, .to_write = true}, 1, -1);
+        } else {
             wire->is_broken = true;
         }
-        wire->is_broken |= left && sb_dap_interrupted;
+        wire->is_broken |= left && sb_os_is_interrupted();
     }
 }
 

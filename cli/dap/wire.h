@@ -2,12 +2,9 @@
 #ifndef SB_CLI_DAP_WIRE_H
 #define SB_CLI_DAP_WIRE_H
 
+#include "os/process.h"
+#include "os/streams.h"
 #include "report/json_tree.h"
-
-#include <signal.h>
-
-/* Set by a signal that asks the adapter to end. It cuts a blocked write short. */
-extern volatile sig_atomic_t sb_dap_interrupted;
 
 /* What was read and not yet used is bytes[start] to bytes[end]. The owner frees `bytes`. */
 struct sb_dap_bytes {

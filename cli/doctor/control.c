@@ -1,4 +1,4 @@
-/* Compares the log of the steering trial with what doctor_control.comp must report. Vulkan does
+/* Compares the log of the control trial with what doctor_control.comp must report. Vulkan does
  * not promise that the host and a running shader see each other, so where they do not, the device
  * gets a warning. */
 #include "cli/common/json_read.h"
@@ -55,8 +55,8 @@ void sb_doctor_judge_control(struct sb_doctor *doctor)
     struct trial trial = {.arena = &doctor->arena};
     struct sb_log_reading reading = {
         .on_event = take_event, .context = &trial, .jobs = &doctor->arena};
-    if (sb_read_log(doctor->scratch.log, &reading) != SB_STATUS_OK || !trial.ended) {
-        sb_doctor_say(doctor, SB_MARK_ERROR, "steered: the layer's log is not whole");
+    if (sb_read_log(doctor->scratch[SB_SCRATCH_LOG], &reading) != SB_STATUS_OK || !trial.ended) {
+        sb_doctor_say(doctor, SB_MARK_ERROR, "debugger control: the layer's log is not whole");
         return;
     }
     const char *fault = pause_fault(doctor, &trial);

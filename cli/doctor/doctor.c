@@ -2,6 +2,7 @@
 #include "cli/doctor/doctor.h"
 
 #include "cli/common/cli.h"
+#include "os/process.h"
 #include "report/strings.h"
 
 #include <errno.h>
@@ -38,12 +39,29 @@ const char *sb_doctor_version(struct sb_doctor *doctor, uint32_t version)
                      VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
 }
 
+/* NULL if it ended with status 0, else how it ended, as in "crashed: Aborted". */
+static const char *run_worker(struct sb_doctor *doctor, const char *job)
+{
+    struct sb_arena *arena = &doctor->arena;
+    const char *arguments[] = {
+        "shaderbreak", "doctor", "--worker", job, doctor->scratch[SB_SCRATCH_ANSWER], NULL};
+    struct sb_ending ending =
+        sb_os_run_worker((char **)arguments, doctor->scratch[SB_SCRATCH_OUTPUT], doctor->timeout);
+    if (ending.error == ETIMEDOUT)
+        return sb_format(arena, "did not finish in %u s", doctor->timeout);
+    if (ending.error)
+        return sb_format(arena, "could not be started: %s", strerror(ending.error));
+    if (ending.signal)
+        return sb_format(arena, "crashed: %s", sb_os_signal_name(ending.signal));
+    return ending.status ? sb_format(arena, "ended with status %d", ending.status) : NULL;
+}
+
 const char *sb_doctor_ask(struct sb_doctor *doctor, const char *job)
 {
-    (void)remove(doctor->scratch.answer);
-    (void)remove(doctor->scratch.log);
-    const char *ending = sb_doctor_spawn(&doctor->arena, job, doctor->timeout);
-    FILE *file = ending ? NULL : fopen(doctor->scratch.answer, "rb");
+    (void)remove(doctor->scratch[SB_SCRATCH_ANSWER]);
+    (void)remove(doctor->scratch[SB_SCRATCH_LOG]);
+    const char *ending = run_worker(doctor, job);
+    FILE *file = ending ? NULL : fopen(doctor->scratch[SB_SCRATCH_ANSWER], "rb");
     bool answered = file && fread(&doctor->answer, sizeof doctor->answer, 1, file) == 1;
     if (file)
         (void)fclose(file);
@@ -56,13 +74,23 @@ const char *sb_doctor_ask(struct sb_doctor *doctor, const char *job)
 /* What the loader, layers and driver printed in the last worker. */
 static void show_output(struct sb_doctor *doctor)
 {
-    FILE *file = fopen(doctor->scratch.output, "r");
+    FILE *file = fopen(doctor->scratch[SB_SCRATCH_OUTPUT], "r");
     if (!file)
         return;
     char line[1024];
     for (int i = 0; i < MAX_OUTPUT_LINES && fgets(line, sizeof line, file); i++)
         sb_doctor_say(doctor, SB_MARK_DETAIL, "| %.*s", (int)strcspn(line, "\r\n"), line);
     (void)fclose(file);
+}
+
+static void unset_prefix(struct sb_arena *arena, const char *prefix)
+{
+    SB_ARRAY(const char *) names = {0};
+    for (char *const *entry = sb_os_environment(arena); *entry; entry++)
+        if (strncmp(*entry, prefix, strlen(prefix)) == 0)
+            SB_PUSH(arena, names, sb_format(arena, "%.*s", (int)strcspn(*entry, "="), *entry));
+    SB_EACH (name, names)
+        sb_set_variable(arena, *name, NULL);
 }
 
 /* The environment outranks a settings file, so each setting that bears on a trial is given, here or
@@ -78,13 +106,13 @@ static void prepare_environment(struct sb_doctor *doctor)
         {"STDERR", "never"}, {"IGNORE_TOOLS", ","},
     };
     struct sb_arena *arena = &doctor->arena;
-    sb_doctor_unset_prefix(arena, "VK_SHADERBREAK_");
-    sb_doctor_unset_prefix(arena, "VK_NSDI_SHADERBREAK_");
+    unset_prefix(arena, "VK_SHADERBREAK_");
+    unset_prefix(arena, "VK_NSDI_SHADERBREAK_");
     for (size_t i = 0; i < SB_COUNT(settings); i++)
         sb_set_variable(arena, sb_format(arena, "VK_SHADERBREAK_%s", settings[i][0]),
                         settings[i][1]);
     sb_set_variable(arena, "VK_SHADERBREAK_SAMPLES", sb_format(arena, "%u", SB_TRIAL_SAMPLES));
-    sb_set_variable(arena, "VK_SHADERBREAK_LOG", doctor->scratch.log);
+    sb_set_variable(arena, "VK_SHADERBREAK_LOG", doctor->scratch[SB_SCRATCH_LOG]);
     if (!getenv("VK_LOADER_DEBUG"))
         sb_set_variable(arena, "VK_LOADER_DEBUG", "error");
     sb_turn_layer_on(arena, &doctor->own);
@@ -99,7 +127,7 @@ enum trial {
 static void run_trial(struct sb_doctor *doctor, enum trial trial, uint32_t index,
                       const struct sb_doctor_device *device)
 {
-    static const char *const titles[] = {"by pipeline", "by command", "steered"};
+    static const char *const titles[] = {"by pipeline", "by command", "debugger control"};
     struct sb_arena *arena = &doctor->arena;
     bool controls = trial == CONTROLLED;
     sb_set_variable(arena, "VK_SHADERBREAK_ATTRIBUTION",
@@ -201,12 +229,26 @@ static bool find_loader(struct sb_doctor *doctor)
     return true;
 }
 
+static int open_scratch(struct sb_doctor *doctor)
+{
+    static const char *const names[SB_SCRATCH_COUNT] = {"answer", "log.jsonl", "output"};
+    /* In the path of a log, the layer would expand %p. */
+    const char *parent = sb_variable_or("TMPDIR", "/tmp");
+    char *folder = sb_format(&doctor->arena, "%s/shaderbreak-doctor-XXXXXX",
+                             strstr(parent, "%p") ? "/tmp" : parent);
+    int error = sb_os_open_scratch(folder, doctor->scratch, SB_SCRATCH_COUNT);
+    for (size_t i = 0; i < SB_SCRATCH_COUNT; i++)
+        doctor->scratch[i] = sb_format(&doctor->arena, "%s/%s", folder, names[i]);
+    return error;
+}
+
 static void examine(void *context)
 {
     struct round *round = context;
     struct sb_doctor *doctor = round->doctor;
-    if (!sb_doctor_open_scratch(&doctor->arena, &doctor->scratch)) {
-        sb_complain("cannot make a temporary folder: %s", strerror(errno));
+    int error = open_scratch(doctor);
+    if (error) {
+        sb_complain("cannot make a temporary folder: %s", strerror(error));
         return;
     }
     sb_doctor_say(doctor, SB_MARK_HEADING, "Installation of shaderbreak " SB_VERSION);
@@ -263,7 +305,7 @@ static enum sb_status run(int argc, char **argv)
     struct round round = {.doctor = &doctor, .status = SB_STATUS_TROUBLE};
     if (!sb_arena_run(&doctor.arena, examine, &round))
         round.status = sb_complain("%s", doctor.arena.failure);
-    sb_doctor_close_scratch();
+    sb_os_close_scratch();
     sb_arena_free(&doctor.arena);
     return round.status;
 }

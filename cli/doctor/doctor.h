@@ -5,12 +5,18 @@
 #include "cli/common/json_read.h"
 #include "cli/common/locate.h"
 #include "cli/common/manifests.h"
-#include "cli/doctor/system.h"
 #include "cli/doctor/worker.h"
+
+enum {
+    SB_SCRATCH_ANSWER,
+    SB_SCRATCH_LOG,
+    SB_SCRATCH_OUTPUT,
+    SB_SCRATCH_COUNT
+};
 
 struct sb_doctor {
     struct sb_arena arena;
-    struct sb_doctor_scratch scratch;
+    const char *scratch[SB_SCRATCH_COUNT]; /* files in a private folder */
     struct sb_layer_files own;
     uint32_t loader_version;
     unsigned timeout; /* of a worker, in seconds */
@@ -42,7 +48,7 @@ void sb_doctor_examine_setup(struct sb_doctor *doctor);
 #define SB_TRIAL_SAMPLES 8U
 /* Says, stage by stage, whether the scratch log is what a trial must leave. */
 void sb_doctor_judge_trial(struct sb_doctor *doctor, bool by_command, bool draws);
-/* Likewise for the pause and the live switch, after a steering job. */
+/* Likewise for the pause and the live switch, after a control job. */
 void sb_doctor_judge_control(struct sb_doctor *doctor);
 /* The value of a variable in a frame of the log, or NULL. */
 struct json_object *sb_doctor_local(struct json_object *frame, const char *name);

@@ -1,4 +1,4 @@
-// The doctor's shader for steering. While it waits at the break, the host enables debugging.
+// The doctor's shader for debugger control. While it waits at the break, the host enables debugging.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_debug_printf : require

@@ -1,16 +1,17 @@
 /* The doctor's view of our manifests, and of the variables that keep the layer off. */
+#include "base/paths.h"
 #include "cli/common/json_read.h"
 #include "cli/doctor/doctor.h"
+#include "os/library.h"
 #include "os/os.h"
 
 #include <json_util.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <vulkan/vulkan_core.h>
 
 /* From here on, VK_INSTANCE_LAYERS finds implicit layers too. */
-#define NEEDS_NO_TWIN VK_MAKE_API_VERSION(0, 1, 3, 247)
+#define FINDS_IMPLICIT_BY_NAME VK_MAKE_API_VERSION(0, 1, 3, 247)
 
 struct manifest {
     const char *path, *library; /* the library's real path, where it has one */
@@ -18,12 +19,6 @@ struct manifest {
     const char *fault; /* NULL if the layer can be loaded through it */
     bool foreign;      /* the fault is that it serves another architecture */
 };
-
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 static const char *loading_fault(struct sb_doctor *doctor, const char *library)
 {
@@ -40,9 +35,9 @@ static void examine_library(struct sb_doctor *doctor, struct manifest *manifest,
     struct sb_arena *arena = &doctor->arena;
     const char *path = manifest->library;
     /* A bare name is for the dynamic linker to find. */
-    bool bare = file_name(path) == path;
+    bool bare = sb_file_name(path) == path;
     if (!bare && *path != '/')
-        path = sb_format(arena, "%.*s%s", (int)(file_name(manifest->path) - manifest->path),
+        path = sb_format(arena, "%.*s%s", (int)(sb_file_name(manifest->path) - manifest->path),
                          manifest->path, path);
     manifest->library = bare ? path : sb_os_real_path(arena, path);
     if (bits && strcmp(bits, sizeof(void *) == 8 ? "32" : "64") == 0) {
@@ -50,7 +45,7 @@ static void examine_library(struct sb_doctor *doctor, struct manifest *manifest,
         manifest->fault = sb_format(arena, "it is for another architecture, of %s bits", bits);
     } else if (!manifest->library) {
         manifest->fault = sb_format(arena, "its library is missing: %s", path);
-    } else if (!bare && sb_doctor_is_foreign(manifest->library)) {
+    } else if (!bare && sb_os_is_foreign(manifest->library)) {
         manifest->foreign = true;
         manifest->fault =
             sb_format(arena, "its library is for another architecture: %s", manifest->library);
@@ -78,12 +73,11 @@ static struct json_object *our_layer_in(struct json_object *root)
 static bool examine_manifest(struct sb_doctor *doctor, struct manifest *manifest)
 {
     struct sb_arena *arena = &doctor->arena;
-    struct stat status;
-    bool regular = stat(manifest->path, &status) == 0 && S_ISREG(status.st_mode);
+    bool regular = sb_os_status(manifest->path).is_file;
     struct json_object *root = regular ? json_object_from_file(manifest->path) : NULL;
     if (!root) {
         manifest->fault = "it cannot be read as JSON";
-        return strstr(file_name(manifest->path), "shaderbreak") != NULL;
+        return strstr(sb_file_name(manifest->path), "shaderbreak") != NULL;
     }
     struct json_object *layer = our_layer_in(root);
     bool ours = layer != NULL;
@@ -102,11 +96,21 @@ static bool examine_manifest(struct sb_doctor *doctor, struct manifest *manifest
     return true;
 }
 
+static const char *install_advice(struct sb_arena *arena, const char *implicit_manifest)
+{
+    size_t length = strlen(implicit_manifest);
+    for (int slashes = 0; length && slashes < 3;)
+        slashes += implicit_manifest[--length] == '/';
+    /* Setting the variable drops its default, and the drivers with it. */
+    return sb_format(arena, "Add %.*s to XDG_DATA_DIRS (if that is unset, add %s too).",
+                     (int)length, implicit_manifest, SB_DEFAULT_DATA_DIRS);
+}
+
 static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsigned explicit,
                              bool any_broken)
 {
     const char *loader = sb_doctor_version(doctor, doctor->loader_version);
-    bool old = doctor->loader_version < NEEDS_NO_TWIN;
+    bool old = doctor->loader_version < FINDS_IMPLICIT_BY_NAME;
     if (any_broken) {
         sb_doctor_say(doctor, SB_MARK_DETAIL,
                       "Mend or remove a broken manifest: it can hide a good one.");
@@ -116,7 +120,7 @@ static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsign
                       "VK_SHADERBREAK_ENABLE=1 does nothing");
         if (doctor->own.implicit_manifest)
             sb_doctor_say(doctor, SB_MARK_DETAIL, "%s Or use 'shaderbreak run'.",
-                          sb_doctor_install_advice(&doctor->arena, doctor->own.implicit_manifest));
+                          install_advice(&doctor->arena, doctor->own.implicit_manifest));
     }
     if (implicit > 1 || explicit > 1) {
         sb_doctor_say(doctor, SB_MARK_WARNING,
@@ -125,7 +129,7 @@ static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsign
     }
     if (implicit && !explicit && old) {
         sb_doctor_say(doctor, SB_MARK_WARNING,
-                      "loader %s needs an explicit twin of the manifest, or it ignores the layer's "
+                      "loader %s needs an explicit manifest, or it ignores the layer's "
                       "name in VK_INSTANCE_LAYERS",
                       loader);
         sb_doctor_say(doctor, SB_MARK_DETAIL,
@@ -134,7 +138,7 @@ static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsign
     }
     if (implicit && explicit && !old) {
         sb_doctor_say(doctor, SB_MARK_WARNING,
-                      "loader %s needs no explicit twin, and warns every application of it",
+                      "loader %s needs no explicit manifest, and warns every application of it",
                       loader);
         sb_doctor_say(doctor, SB_MARK_DETAIL,
                       "Remove the explicit manifest, unless an older loader is in use too.");

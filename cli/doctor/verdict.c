@@ -206,7 +206,8 @@ void sb_doctor_judge_trial(struct sb_doctor *doctor, bool by_command, bool draws
     struct sb_log_reading reading = {
         .on_event = take_event, .context = &trial, .jobs = &doctor->arena};
     unsigned errors = doctor->errors;
-    if (sb_read_log(doctor->scratch.log, &reading) != SB_STATUS_OK || !trial.began || !trial.ended)
+    if (sb_read_log(doctor->scratch[SB_SCRATCH_LOG], &reading) != SB_STATUS_OK || !trial.began ||
+        !trial.ended)
         sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the layer's log is not whole", mode);
     else
         for (enum stage stage = 0; stage < (draws ? STAGE_COUNT : VERTEX); stage++)

@@ -1,8 +1,8 @@
 #include "cli/doctor/worker.h"
 
-#include "cli/common/control_client.h"
 #include "cli/common/json_read.h"
-#include "cli/doctor/system.h"
+#include "os/client.h"
+#include "os/library.h"
 #include "os/os.h"
 
 #include <json_tokener.h>
@@ -94,7 +94,7 @@ static void require(struct worker *self, const char *command, VkResult result)
 
 static void open_loader(struct worker *self)
 {
-    struct sb_doctor_library loader = sb_doctor_load(&self->arena, NULL, "vkGetInstanceProcAddr");
+    struct sb_library loader = sb_os_load(&self->arena, NULL, "vkGetInstanceProcAddr");
     if (!loader.entry)
         sb_arena_fail(&self->arena, loader.error);
     self->get = (PFN_vkGetInstanceProcAddr)loader.entry;
@@ -120,7 +120,7 @@ static void create_instance(struct worker *self)
     require(self, "vkCreateInstance", create(&info, NULL, &instance));
     self->instance = instance;
     self->answer.had_instance = true;
-    const char *layer = sb_doctor_loaded_layer(&self->arena);
+    const char *layer = sb_os_loaded_layer(&self->arena);
     (void)snprintf(self->answer.layer_path, sizeof self->answer.layer_path, "%s",
                    layer ? layer : "");
 #define LOAD(name) self->name = (PFN_vk##name)self->get(instance, "vk" #name);
@@ -311,7 +311,7 @@ static bool ask_layer(struct worker *self, const char *request)
     return is_paused;
 }
 
-static void steer(struct worker *self)
+static void control(struct worker *self)
 {
     for (VkResult result = VK_TIMEOUT; result == VK_TIMEOUT;) {
         if (ask_layer(self, "status\n")) {
@@ -356,7 +356,7 @@ static void run_trial(struct worker *self, VkPhysicalDevice physical, bool draws
     CALL(CreateFence, self->device, &fence, NULL, &self->fence);
     CALL(QueueSubmit, queue, 1, &submit, self->fence);
     if (self->controls)
-        steer(self);
+        control(self);
     CALL(QueueWaitIdle, queue);
 }
 
@@ -365,8 +365,8 @@ static void work(void *context)
     struct worker *self = context;
     if (strncmp(self->job, SB_LIBRARY_JOB, strlen(SB_LIBRARY_JOB)) == 0) {
         const char *path = self->job + strlen(SB_LIBRARY_JOB);
-        struct sb_doctor_library layer =
-            sb_doctor_load(&self->arena, path, "vkNegotiateLoaderLayerInterfaceVersion");
+        struct sb_library layer =
+            sb_os_load(&self->arena, path, "vkNegotiateLoaderLayerInterfaceVersion");
         if (!layer.entry)
             sb_arena_fail(&self->arena, layer.error);
         return;

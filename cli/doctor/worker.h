@@ -35,10 +35,10 @@ struct sb_worker_answer {
 };
 
 #define SB_LIBRARY_JOB "library="
-#define SB_CONTROL_JOB "steer="
+#define SB_CONTROL_JOB "control="
 
 /* `job` is "loader", "devices", SB_LIBRARY_JOB and the path of a layer to load, or the index of the
- * device to run a trial on, after SB_CONTROL_JOB for the trial of steering. False if the answer
+ * device to run a trial on, after SB_CONTROL_JOB for the control trial. False if the answer
  * could not be written. */
 bool sb_doctor_work(const char *job, const char *answer_path);
 

@@ -1,7 +1,9 @@
 #include "cli/report/example.h"
 
 #include "cli/report/paths.h"
+#include "report/event.h"
 #include "report/strings.h"
+#include "report/values.h"
 
 #include <inttypes.h>
 #include <json_object_iterator.h>
@@ -15,9 +17,9 @@
 #define MAX_POINTS_OF_SITE 256
 #define MAX_POINT_READS 64
 
-static const char *clean(struct sb_arena *arena, const char *raw)
+/* XML forbids U+FFFE and U+FFFF. */
+static char *fit_for_xml(char *text)
 {
-    char *text = (char *)sb_printable(arena, raw);
     for (char *at = text; at && (at = strstr(at, "\xef\xbf")); at += 2)
         if (at[2] == '\xbe' || at[2] == '\xbf')
             at[2] = '\xbd';
@@ -27,52 +29,10 @@ static const char *clean(struct sb_arena *arena, const char *raw)
 const char *sb_report_string(struct sb_report *report, const char *raw)
 {
     struct sb_arena scratch = {.serves = report->arena};
-    const char *text = sb_copy_string(report->arena, clean(&scratch, raw));
+    const char *text =
+        sb_copy_string(report->arena, fit_for_xml((char *)sb_printable(&scratch, raw)));
     sb_arena_free(&scratch);
     return text;
-}
-
-SB_PRINTF(2, 3) static void say(struct sb_string *text, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *piece = sb_vformat(text->arena, format, arguments);
-    va_end(arguments);
-    sb_append(text, clean(text->arena, piece));
-}
-
-static void say_value(struct sb_string *text, struct json_object *value);
-
-static void say_members(struct sb_string *text, struct json_object *object, const char *between)
-{
-    if (!json_object_is_type(object, json_type_object))
-        return;
-    struct json_object_iterator end = json_object_iter_end(object);
-    const char *lead = "";
-    for (struct json_object_iterator at = json_object_iter_begin(object);
-         !json_object_iter_equal(&at, &end); json_object_iter_next(&at), lead = ", ") {
-        say(text, "%s%s%s", lead, json_object_iter_peek_name(&at), between);
-        say_value(text, json_object_iter_peek_value(&at));
-    }
-}
-
-static void say_value(struct sb_string *text, struct json_object *value)
-{
-    if (json_object_is_type(value, json_type_array)) {
-        sb_append(text, "[");
-        for (size_t i = 0; i < sb_array_length(value); i++) {
-            sb_append(text, i ? ", " : "");
-            say_value(text, sb_array_item(value, i));
-        }
-        sb_append(text, "]");
-    } else if (json_object_is_type(value, json_type_object)) {
-        sb_append(text, "{");
-        say_members(text, value, " = ");
-        sb_append(text, "}");
-    } else {
-        /* json-c keeps a float's spelling. */
-        say(text, "%s", value ? json_object_get_string(value) : "?");
-    }
 }
 
 static const char *or_unknown(const char *text)
@@ -80,105 +40,125 @@ static const char *or_unknown(const char *text)
     return text ? text : "?";
 }
 
-static void say_local(struct sb_string *text, struct json_object *local)
+static struct sb_datum read_datum(struct sb_arena *arena, const char *name,
+                                  struct json_object *value)
 {
-    say(text, "       %s = ", or_unknown(sb_member_string(local, "name")));
-    if (sb_member_string(local, "text")) {
-        say(text, "%s", sb_member_string(local, "text"));
-    } else {
-        say_value(text, json_object_object_get(local, "value"));
-        if (sb_member_bool(local, "cut"))
-            say(text, " (not shown to its end)");
+    SB_ARRAY(struct sb_datum) parts = {0};
+    bool is_struct = json_object_is_type(value, json_type_object);
+    if (is_struct) {
+        struct json_object_iterator end = json_object_iter_end(value);
+        for (struct json_object_iterator at = json_object_iter_begin(value);
+             !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+            SB_PUSH(arena, parts,
+                    read_datum(arena, json_object_iter_peek_name(&at),
+                               json_object_iter_peek_value(&at)));
+    } else if (!json_object_is_type(value, json_type_array)) {
+        /* json-c keeps a float's spelling. */
+        return (struct sb_datum){name, .text = or_unknown(json_object_get_string(value))};
+    }
+    for (size_t i = 0; i < sb_array_length(value); i++)
+        SB_PUSH(arena, parts, read_datum(arena, NULL, sb_array_item(value, i)));
+    return (struct sb_datum){name, is_struct ? SB_FORM_STRUCT : SB_FORM_ARRAY,
+                             .parts = {parts.items, parts.count}};
+}
+
+static const char *value_text(struct sb_arena *arena, struct json_object *value)
+{
+    struct sb_datum datum = read_datum(arena, NULL, value);
+    return sb_datum_text(arena, &datum);
+}
+
+/* The log says what is missing from a variable, but not from which part. */
+static struct sb_datum read_local(struct sb_arena *arena, struct json_object *local)
+{
+    const char *text = sb_member_string(local, "text");
+    if (!text) {
+        text = sb_format(arena, "%s%s", value_text(arena, json_object_object_get(local, "value")),
+                         sb_member_bool(local, "cut") ? " (not shown to its end)" : "");
         if (sb_member_string(local, "unavailable"))
-            say(text, " <unavailable: %s>", sb_member_string(local, "unavailable"));
-        if (json_object_object_get(local, "last_known")) {
-            say(text, ", last known ");
-            say_value(text, json_object_object_get(local, "last_known"));
-        }
+            text = sb_format(arena, "%s <unavailable: %s>", text,
+                             sb_member_string(local, "unavailable"));
+        if (json_object_object_get(local, "last_known"))
+            text = sb_format(arena, "%s, last known %s", text,
+                             value_text(arena, json_object_object_get(local, "last_known")));
     }
-    sb_append(text, "\n");
+    return (struct sb_datum){or_unknown(sb_member_string(local, "name")), .text = text};
 }
 
-static const char *frame_file(const struct sb_report *report, struct sb_arena *arena,
-                              struct json_object *frame)
+static struct sb_sample read_sample(const struct sb_report *report, struct sb_arena *arena,
+                                    struct json_object *from)
 {
-    const char *file = sb_member_string(frame, "file");
-    return file ? sb_report_path(report, file, sb_alloc(arena, strlen(file) + 1, 1)) : NULL;
-}
-
-static void say_sample(const struct sb_report *report, struct sb_string *text,
-                       struct json_object *sample)
-{
-    say_members(text, json_object_object_get(sample, "invocation"), " ");
-    sb_append(text, "\n");
-    struct json_object *stack = json_object_object_get(sample, "stack");
+    struct json_object *ids = sb_typed_member(from, "invocation", json_type_object);
+    struct sb_sample sample = {read_datum(arena, NULL, ids).parts,
+                               .stack_is_cut = sb_member_bool(from, "stack_cut")};
+    struct json_object *stack = json_object_object_get(from, "stack");
     for (size_t i = 0; i < sb_array_length(stack); i++) {
-        struct json_object *frame = sb_array_item(stack, i);
-        const char *file = frame_file(report, text->arena, frame);
-        say(text, "  #%zu %s", i, or_unknown(sb_member_string(frame, "function")));
-        if (file)
-            say(text, " at %s:%" PRIu64, file, sb_member_uint(frame, "line"));
-        sb_append(text, "\n");
-        struct json_object *locals = json_object_object_get(frame, "locals");
+        struct json_object *entry = sb_array_item(stack, i);
+        struct json_object *locals = json_object_object_get(entry, "locals");
+        const char *file = sb_member_string(entry, "file");
+        struct sb_decoded_frame frame = {
+            .position.function = or_unknown(sb_member_string(entry, "function")),
+            .position.file =
+                file ? sb_report_path(report, file, sb_alloc(arena, strlen(file) + 1, 1)) : NULL,
+            .position.line = (uint32_t)sb_member_uint(entry, "line"),
+            .locals.items = sb_alloc(arena, sb_array_length(locals), sizeof(struct sb_datum)),
+            .omitted = (uint32_t)sb_member_uint(entry, "omitted"),
+        };
         for (size_t j = 0; j < sb_array_length(locals); j++)
-            say_local(text, sb_array_item(locals, j));
-        if (sb_member_uint(frame, "omitted"))
-            sb_append(text, sb_format(text->arena, "       ... and %" PRIu64 " more variables\n",
-                                      sb_member_uint(frame, "omitted")));
+            frame.locals.items[frame.locals.count++] = read_local(arena, sb_array_item(locals, j));
+        SB_PUSH(arena, sample.stack, frame);
     }
-    if (sb_member_bool(sample, "stack_cut"))
-        sb_append(text, "  ... from a caller that is not known\n");
+    return sample;
 }
 
-static void say_origin(struct sb_string *text, const struct sb_log_event *hit, const char *log)
+static struct sb_command read_command(struct sb_arena *arena, struct json_object *from)
 {
-    say(text, "%s shader %s", or_unknown(sb_log_string(hit, "stage")),
-        or_unknown(sb_log_string(hit, "shader")));
-    if (sb_log_string(hit, "pipeline"))
-        say(text, " of \"%s\"", sb_log_string(hit, "pipeline"));
-    struct json_object *command = sb_log_tree(hit, "command");
-    if (json_object_object_get(command, "index"))
-        say(text, ", command %" PRIu64, sb_member_uint(command, "index"));
-    else if (sb_member_uint(command, "candidates"))
-        say(text, ", one of %" PRIu64 " commands", sb_member_uint(command, "candidates"));
-    if (sb_member_string(command, "buffer"))
-        say(text, " of \"%s\"", sb_member_string(command, "buffer"));
-    struct json_object *labels = json_object_object_get(command, "labels");
-    for (size_t i = 0; i < sb_array_length(labels); i++)
-        say(text, "%s\"%s\"", i ? " > " : ", in ",
-            or_unknown(json_object_get_string(sb_array_item(labels, i))));
-    say(text, " (%s:%" PRIu64 ")", log, hit->line);
-    sb_append(text, "\n");
+    struct json_object *labels = json_object_object_get(from, "labels");
+    struct sb_command command = {
+        .candidates =
+            json_object_object_get(from, "index") ? 1 : sb_member_uint(from, "candidates"),
+        .index = (uint32_t)sb_member_uint(from, "index"),
+        .kind = "command",
+        .buffer.name = sb_member_string(from, "buffer"),
+        .labels = {sb_alloc(arena, sb_array_length(labels), sizeof(struct sb_label)),
+                   sb_array_length(labels)},
+    };
+    for (size_t i = 0; i < command.labels.count; i++)
+        command.labels.items[i].name = or_unknown(json_object_get_string(sb_array_item(labels, i)));
+    return command;
 }
 
 static void take_example(struct sb_report *report, struct sb_report_example *example,
-                         const struct sb_log_event *hit, const char *log)
+                         const struct sb_log_event *event, const char *log)
 {
     struct sb_arena scratch = {.serves = report->arena};
-    struct sb_string text = {.arena = &scratch};
-    struct json_object *samples = sb_log_tree(hit, "samples");
-    say_origin(&text, hit, log);
-    for (size_t i = 0; i < sb_array_length(samples) && i < MAX_SAMPLES; i++)
-        say_sample(report, &text, sb_array_item(samples, i));
-    if (sb_log_bool(hit, "may_be_hidden"))
-        sb_append(&text, "note: the depth test comes later, so the fragment may be hidden\n");
-    if (sb_log_bool(hit, "source_from_disk"))
-        sb_append(&text, "note: the source is from a file on disk, which may have changed\n");
-    if (sb_log_bool(hit, "best_effort"))
-        sb_append(&text, "note: the work did not finish, so this may be incomplete or wrong\n");
-    example->text = sb_copy_string(report->arena, text.bytes.items);
-    report->example_bytes += text.bytes.count;
-    sb_arena_free(&scratch);
+    struct sb_sample samples[MAX_SAMPLES] = {0};
+    struct sb_hit hit = {
+        .shader = or_unknown(sb_log_string(event, "shader")),
+        .source_from_disk = sb_log_bool(event, "source_from_disk"),
+        .may_be_hidden = sb_log_bool(event, "may_be_hidden"),
+        .best_effort = sb_log_bool(event, "best_effort"),
+        .unfinished = true,
+        .pipeline.name = sb_log_string(event, "pipeline"),
+        .command = read_command(&scratch, sb_log_tree(event, "command")),
+        .samples.items = samples,
+    };
+    struct json_object *list = sb_log_tree(event, "samples");
+    for (size_t i = 0; i < sb_array_length(list) && i < MAX_SAMPLES; i++)
+        samples[hit.samples.count++] = read_sample(report, &scratch, sb_array_item(list, i));
+    const char *text = sb_logged_hit_text(&scratch, &hit, or_unknown(sb_log_string(event, "stage")),
+                                          sb_format(&scratch, "%s:%" PRIu64, log, event->line));
+    example->text = fit_for_xml(sb_format(report->arena, "%s\n", text));
+    report->example_bytes += strlen(example->text);
 
-    struct json_object *stack = json_object_object_get(sb_array_item(samples, 0), "stack");
     example->stack.count = 0;
-    for (size_t i = 0; i < sb_array_length(stack); i++) {
-        struct json_object *frame = sb_array_item(stack, i);
-        struct sb_report_frame kept = {
-            sb_report_string(report, or_unknown(sb_member_string(frame, "function"))),
-            frame_file(report, report->arena, frame), sb_member_uint(frame, "line")};
+    SB_EACH (frame, samples->stack) {
+        struct sb_report_frame kept = {sb_report_string(report, frame->position.function),
+                                       sb_copy_string(report->arena, frame->position.file),
+                                       frame->position.line};
         SB_PUSH(report->arena, example->stack, kept);
     }
+    sb_arena_free(&scratch);
 }
 
 static bool wants_points(const struct sb_report_cell *cell)

@@ -199,7 +199,7 @@ static void write_site(const struct sb_report *report, size_t index, FILE *out)
     put(out, "</section>\n");
 }
 
-bool sb_write_html_report(const struct sb_report *report, FILE *out)
+void sb_write_html_report(const struct sb_report *report, FILE *out)
 {
     (void)fputs(head, out);
     put(out, "<p id=headline>%s.</p>\n", sb_report_headline(report));
@@ -225,5 +225,4 @@ bool sb_write_html_report(const struct sb_report *report, FILE *out)
         put(out, "</ul>\n");
     }
     (void)fputs(script, out);
-    return true;
 }

@@ -1,90 +1,85 @@
 /* A report as JUnit XML: a suite for each device, and in it a case for each site. */
 #include "cli/report/model.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
-#include <libxml/xmlwriter.h>
 #include <string.h>
-
-#define XML_FUNCTIONS(X)                                                                           \
-    X(xmlFreeTextWriter)                                                                           \
-    X(xmlNewTextWriter)                                                                            \
-    X(xmlOutputBufferClose)                                                                        \
-    X(xmlOutputBufferCreateIO)                                                                     \
-    X(xmlTextWriterEndDocument)                                                                    \
-    X(xmlTextWriterEndElement)                                                                     \
-    X(xmlTextWriterSetIndent)                                                                      \
-    X(xmlTextWriterStartDocument)                                                                  \
-    X(xmlTextWriterStartElement)                                                                   \
-    X(xmlTextWriterWriteAttribute)                                                                 \
-    X(xmlTextWriterWriteFormatAttribute)                                                           \
-    X(xmlTextWriterWriteString)
-
-/* Loaded here and not linked, so that the other commands start on a machine without libxml2. */
-static struct {
-#define DECLARE(name) SB_TYPEOF(name) * name;
-    XML_FUNCTIONS(DECLARE)
-} xml;
-
-static bool load_libxml2(void)
-{
-    void *library = dlopen("libxml2.so.2", RTLD_NOW);
-    if (!library)
-        library = dlopen("libxml2.so.16", RTLD_NOW);
-    bool is_whole = library != NULL;
-#define LOAD(name) is_whole = is_whole && (*(void **)&xml.name = dlsym(library, #name));
-    XML_FUNCTIONS(LOAD)
-    return is_whole;
-}
 
 struct junit {
     const struct sb_report *report;
-    xmlTextWriterPtr writer;
-    bool failed;
+    FILE *out;
+    const char *open[4]; /* elements, outermost first */
+    int depth;
+    enum {
+        IN_TAG,
+        AFTER_TEXT,
+        AFTER_ELEMENT
+    } state;
 };
 
 struct totals {
     size_t tests, failures, errors, skipped;
 };
 
-static void note_result(struct junit *junit, int result)
+/* The report's strings have only characters that XML 1.0 allows. A parser would turn the line ends
+ * and tabs of an attribute into spaces. */
+static void escape(FILE *out, const char *text, bool in_attribute)
 {
-    junit->failed |= result < 0;
+    static const char *const names[] = {
+        ['&'] = "&amp;",  ['<'] = "&lt;",   ['>'] = "&gt;",  ['"'] = "&quot;",
+        ['\r'] = "&#13;", ['\n'] = "&#10;", ['\t'] = "&#9;",
+    };
+    for (;; text++) {
+        size_t length = strcspn(text, in_attribute ? "&<>\"\r\n\t" : "&<>\"\r");
+        (void)fwrite(text, 1, length, out);
+        text += length;
+        if (!*text)
+            return;
+        (void)fputs(names[(unsigned char)*text], out);
+    }
 }
 
 static void start(struct junit *junit, const char *element)
 {
-    note_result(junit, xml.xmlTextWriterStartElement(junit->writer, BAD_CAST element));
+    (void)fprintf(junit->out, "%s%*s<%s", junit->state == IN_TAG ? ">\n" : "", junit->depth, "",
+                  element);
+    junit->open[junit->depth++] = element;
+    junit->state = IN_TAG;
 }
 
 static void end(struct junit *junit)
 {
-    note_result(junit, xml.xmlTextWriterEndElement(junit->writer));
+    const char *element = junit->open[--junit->depth];
+    if (junit->state == IN_TAG)
+        (void)fputs("/>\n", junit->out);
+    else
+        (void)fprintf(junit->out, "%*s</%s>\n", junit->state == AFTER_TEXT ? 0 : junit->depth, "",
+                      element);
+    junit->state = AFTER_ELEMENT;
 }
 
 static void attribute(struct junit *junit, const char *name, const char *value)
 {
-    note_result(junit,
-                xml.xmlTextWriterWriteAttribute(junit->writer, BAD_CAST name, BAD_CAST value));
+    (void)fprintf(junit->out, " %s=\"", name);
+    escape(junit->out, value, true);
+    (void)fputc('"', junit->out);
 }
 
 static void content(struct junit *junit, const char *text, const char *after)
 {
     if (!text)
         return;
-    note_result(junit, xml.xmlTextWriterWriteString(junit->writer, BAD_CAST text));
-    note_result(junit, xml.xmlTextWriterWriteString(junit->writer, BAD_CAST after));
+    (void)fputs(junit->state == IN_TAG ? ">" : "", junit->out);
+    escape(junit->out, text, false);
+    (void)fputs(after, junit->out);
+    junit->state = AFTER_TEXT;
 }
 
 static void start_suite(struct junit *junit, const char *name, struct totals totals)
 {
-    static const char *const names[] = {"tests", "failures", "errors", "skipped"};
-    const size_t counts[] = {totals.tests, totals.failures, totals.errors, totals.skipped};
     start(junit, "testsuite");
     attribute(junit, "name", name);
-    for (size_t i = 0; i < SB_COUNT(names); i++)
-        note_result(junit, xml.xmlTextWriterWriteFormatAttribute(junit->writer, BAD_CAST names[i],
-                                                                 "%zu", counts[i]));
+    (void)fprintf(junit->out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\"",
+                  totals.tests, totals.failures, totals.errors, totals.skipped);
 }
 
 static void start_case(struct junit *junit, const char *suite, const char *name)
@@ -196,37 +191,16 @@ static void write_notes(struct junit *junit)
     end(junit);
 }
 
-/* The stream keeps its error for the caller, who has the better message. */
-static int write_bytes(void *out, const char *bytes, int size)
+void sb_write_junit_report(const struct sb_report *report, FILE *out)
 {
-    (void)fwrite(bytes, 1, (size_t)size, out);
-    return size;
-}
-
-bool sb_write_junit_report(const struct sb_report *report, FILE *out)
-{
-    if (!load_libxml2()) {
-        sb_complain("the format junit needs the library libxml2; install it");
-        return false;
-    }
     size_t *next = sb_alloc(report->arena, report->sites.count, sizeof *next);
-    xmlOutputBufferPtr buffer = xml.xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL);
-    struct junit junit = {report, buffer ? xml.xmlNewTextWriter(buffer) : NULL, false};
-    if (!junit.writer) {
-        xml.xmlOutputBufferClose(buffer);
-        sb_arena_fail(report->arena, "out of memory");
-    }
-    note_result(&junit, xml.xmlTextWriterSetIndent(junit.writer, 1));
-    note_result(&junit, xml.xmlTextWriterStartDocument(junit.writer, NULL, "UTF-8", NULL));
+    struct junit junit = {report, out, .state = AFTER_ELEMENT};
+    (void)fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
     start(&junit, "testsuites");
     attribute(&junit, "name", "shaderbreak");
     SB_EACH (device, report->devices)
         write_device(&junit, *device, next);
     if (report->notes.count)
         write_notes(&junit);
-    note_result(&junit, xml.xmlTextWriterEndDocument(junit.writer));
-    xml.xmlFreeTextWriter(junit.writer);
-    if (junit.failed)
-        sb_arena_fail(report->arena, "out of memory");
-    return true;
+    end(&junit);
 }

@@ -118,10 +118,15 @@ const char *sb_site_change(const struct sb_report *report, const struct sb_repor
 #define SB_CELL_TEXT_SIZE 320
 const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_TEXT_SIZE]);
 
-/* The caller checks the stream for errors. False, after a complaint, on any other. */
-bool sb_write_text_report(const struct sb_report *report, FILE *out);
-bool sb_write_junit_report(const struct sb_report *report, FILE *out);
-bool sb_write_sarif_report(const struct sb_report *report, FILE *out);
-bool sb_write_html_report(const struct sb_report *report, FILE *out);
+/* Each format's name and its files' suffix. The first is the default; a new one is a NEXT. Its file
+ * defines sb_write_NAME_report, whose caller checks the stream for errors. */
+#define SB_REPORT_FORMATS(FIRST, NEXT, LAST)                                                       \
+    FIRST(text, ".txt")                                                                            \
+    NEXT(html, ".html")                                                                            \
+    NEXT(junit, ".xml")                                                                            \
+    LAST(sarif, ".sarif")
+
+#define SB_WRITER(name, suffix) void sb_write_##name##_report(const struct sb_report *, FILE *);
+SB_REPORT_FORMATS(SB_WRITER, SB_WRITER, SB_WRITER)
 
 #endif

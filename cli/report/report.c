@@ -1,29 +1,31 @@
 /* shaderbreak report: the logs of many runs and devices as one report. */
+#include "base/strings.h"
 #include "base/table.h"
 #include "cli/report/paths.h"
+#include "os/files.h"
 #include "os/os.h"
+#include "os/streams.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 #define PROGRESS_INTERVAL (CLOCKS_PER_SEC / 10)
 
 static const struct format {
     const char *name, *suffix;
-    bool (*write)(const struct sb_report *, FILE *);
+    void (*write)(const struct sb_report *, FILE *);
 } formats[] = {
-    {"text", ".txt", sb_write_text_report},
-    {"html", ".html", sb_write_html_report},
-    {"junit", ".xml", sb_write_junit_report},
-    {"sarif", ".sarif", sb_write_sarif_report},
-};
+#define ROW(name, suffix) {#name, suffix, sb_write_##name##_report},
+    SB_REPORT_FORMATS(ROW, ROW, ROW)};
+
+#define NAME(name, suffix) #name
+#define DEFAULT(name, suffix) #name " (the default)"
+#define BAR(name, suffix) "|" #name
+#define COMMA(name, suffix) ", " #name
+#define OR(name, suffix) " or " #name
 
 struct files {
     SB_ARRAY(const char *) paths;
@@ -58,58 +60,39 @@ static void show_progress(void *context, uint64_t events, bool clear)
     }
 }
 
-static bool is_among(const struct files *files, const struct stat *status)
+static bool is_among(const struct files *files, struct sb_file_status status)
 {
-    const uint64_t key[] = {status->st_dev, status->st_ino};
-    return sb_table_find(files->by_inode, key, sizeof key) != NULL;
+    return sb_table_find(files->by_inode, status.id, sizeof status.id) != NULL;
 }
 
 /* A file that is named twice must not count twice. Some file systems give every file inode 0. */
 static void add_file(struct reporting *reporting, struct files *files, const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_ino) {
-        if (is_among(files, &status))
+    struct sb_file_status status = sb_os_status(path);
+    if (status.id[1]) {
+        if (is_among(files, status))
             return;
-        const uint64_t key[] = {status.st_dev, status.st_ino};
-        *sb_table_slot(&reporting->arena, &files->by_inode, key, sizeof key) = files;
+        *sb_table_slot(&reporting->arena, &files->by_inode, status.id, sizeof status.id) = files;
     }
     SB_PUSH(&reporting->arena, files->paths, path);
-}
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 /* Returns how many logs it holds. `visited` keeps links from leading round in a circle. */
 static size_t add_folder(struct reporting *reporting, struct files *files, struct files *visited,
                          const char *path)
 {
-    struct sb_arena *arena = &reporting->arena;
     add_file(reporting, visited, path);
-    DIR *folder = opendir(path);
-    if (!folder) {
-        sb_worsen(&reporting->status, sb_complain("cannot read %s: %s", path, strerror(errno)));
-        return 0;
-    }
-    SB_ARRAY(const char *) paths = {0};
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            SB_PUSH(arena, paths, sb_format(arena, "%s%s%s", path, slash, entry->d_name));
-    closedir(folder);
-    if (paths.count)
-        qsort(paths.items, paths.count, sizeof *paths.items, by_text);
-
+    struct sb_paths paths = {0};
+    int error = sb_os_list_folder(&reporting->arena, path, &paths);
+    if (error)
+        sb_worsen(&reporting->status, sb_complain("cannot read %s: %s", path, strerror(error)));
     size_t found = 0;
-    SB_EACH (inner, paths) {
-        struct stat status;
-        bool is_known = stat(*inner, &status) == 0;
+    SB_EACH (inner, paths.list) {
+        struct sb_file_status status = sb_os_status(*inner);
         const char *suffix = strrchr(*inner, '.');
-        if (is_known && S_ISDIR(status.st_mode)) {
-            found += is_among(visited, &status) ? 0 : add_folder(reporting, files, visited, *inner);
-        } else if (suffix && !strcmp(suffix, ".jsonl") && (!is_known || S_ISREG(status.st_mode))) {
+        if (status.is_folder) {
+            found += is_among(visited, status) ? 0 : add_folder(reporting, files, visited, *inner);
+        } else if (suffix && !strcmp(suffix, ".jsonl") && (status.error || status.is_file)) {
             add_file(reporting, files, *inner);
             found++;
         }
@@ -132,7 +115,7 @@ static const struct format *find_format(const char *name)
         if (strcmp(name, formats[i].name) == 0)
             return &formats[i];
     sb_bad_usage(&sb_report_subcommand,
-                 "there is no format '%s'; choose text, html, junit or sarif", name);
+                 "there is no format '%s'; choose " SB_REPORT_FORMATS(NAME, COMMA, OR), name);
     return NULL;
 }
 
@@ -140,7 +123,7 @@ static const struct format *format_of_file(const char *path)
 {
     const char *suffix = path ? strrchr(path, '.') : NULL;
     for (size_t i = 0; suffix && i < SB_COUNT(formats); i++)
-        if (strcasecmp(suffix, formats[i].suffix) == 0)
+        if (sb_equal_in_any_case(suffix, formats[i].suffix))
             return &formats[i];
     return formats;
 }
@@ -178,9 +161,9 @@ static bool read_arguments(struct reporting *reporting, struct sb_report *report
         sb_bad_usage(self, "name a log or a folder of logs");
     for (int i = optind; i < reporting->argc; i++)
         add_path(reporting, &reporting->logs, reporting->argv[i]);
-    struct stat status;
-    if (reporting->output && stat(reporting->output, &status) == 0 && S_ISREG(status.st_mode) &&
-        (is_among(&reporting->logs, &status) || is_among(&reporting->baseline, &status))) {
+    struct sb_file_status status = sb_os_status(reporting->output ? reporting->output : "");
+    if (status.is_file &&
+        (is_among(&reporting->logs, status) || is_among(&reporting->baseline, status))) {
         sb_complain("the report would overwrite the log %s", reporting->output);
         return false;
     }
@@ -204,8 +187,8 @@ static enum sb_status read_logs(struct reporting *reporting, const struct files 
 static void write_report(struct reporting *reporting, const struct sb_report *report)
 {
     FILE *out = reporting->output ? fopen(reporting->output, "wb") : stdout;
-    if (out && !reporting->format->write(report, out))
-        sb_worsen(&reporting->status, SB_STATUS_TROUBLE);
+    if (out)
+        reporting->format->write(report, out);
     if (!reporting->output)
         return;
     bool failed = !out || ferror(out);
@@ -239,7 +222,8 @@ static void make_report(void *context)
 
 static enum sb_status run(int argc, char **argv)
 {
-    struct reporting reporting = {.argc = argc, .argv = argv, .on_terminal = isatty(STDERR_FILENO)};
+    struct reporting reporting = {
+        .argc = argc, .argv = argv, .on_terminal = sb_os_is_terminal(SB_STDERR)};
     if (!sb_arena_run(&reporting.arena, make_report, &reporting))
         sb_worsen(&reporting.status, sb_complain("out of memory"));
     sb_arena_free(&reporting.arena);
@@ -248,14 +232,16 @@ static enum sb_status run(int argc, char **argv)
 
 const struct sb_subcommand sb_report_subcommand = {
     .name = "report",
-    .arguments = "[--format text|html|junit|sarif] [-o FILE] [OPTION]... LOG...",
+    /* clang-format off */
+    .arguments = "[--format " SB_REPORT_FORMATS(NAME, BAR, BAR) "] [-o FILE] [OPTION]... LOG...",
     .summary = "Merge logs, and the .jsonl files in folders, into one report.",
     .details =
-        "  --format FORMAT    text (the default), html, junit or sarif.\n"
+        "  --format FORMAT    " SB_REPORT_FORMATS(DEFAULT, COMMA, OR) ".\n"
         "  -o, --output FILE  Write there, and not to standard output.\n"
         "  --baseline LOG     Mark what did not fire in this log or folder. May be repeated.\n"
         "  --source-root DIR  Take this off the front of source paths. May be repeated.\n\n"
         "Exit status: 0, whatever fired; 2 on unreadable input or bad usage.\n",
+    /* clang-format on */
     .short_options = ":ho:",
     .run = run,
 };

@@ -176,7 +176,7 @@ static void write_object(FILE *out, bool follows_another,
 }
 
 /* Result by result, since one tree of them all would take several times the report's memory. */
-bool sb_write_sarif_report(const struct sb_report *report, FILE *out)
+void sb_write_sarif_report(const struct sb_report *report, FILE *out)
 {
     (void)fputs("{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
                 "\"version\":\"2.1.0\",\"runs\":[{\"tool\":\n",
@@ -193,5 +193,4 @@ bool sb_write_sarif_report(const struct sb_report *report, FILE *out)
         write_object(out, written++ > 0, put_note, (struct subject){report, *note});
     (void)fprintf(out, "],\"properties\":{\"omittedMessages\":%" PRIu64 "}}]}\n",
                   report->omitted_notes);
-    return true;
 }

@@ -52,7 +52,7 @@ static void write_silent_sites(const struct sb_report *report, FILE *out)
     }
 }
 
-bool sb_write_text_report(const struct sb_report *report, FILE *out)
+void sb_write_text_report(const struct sb_report *report, FILE *out)
 {
     (void)fprintf(out, "%s.\n", sb_report_headline(report));
     SB_EACH (device, report->devices)
@@ -76,5 +76,4 @@ bool sb_write_text_report(const struct sb_report *report, FILE *out)
     if (report->printed_lines)
         (void)fprintf(out, "note: the logs also hold %" PRIu64 " printed line%s\n",
                       report->printed_lines, sb_plural(report->printed_lines));
-    return true;
 }

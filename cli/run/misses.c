@@ -1,5 +1,6 @@
 #include "cli/run/misses.h"
 
+#include "base/paths.h"
 #include "base/table.h"
 #include "cli/common/json_read.h"
 #include "report/event.h"
@@ -109,13 +110,6 @@ void sb_note_for_misses(struct sb_run_misses *misses, const struct sb_log_event 
     }
 }
 
-static const char *base_name(const char *path)
-{
-    for (const char *slash; (slash = strpbrk(path, "/\\"));)
-        path = slash + 1;
-    return path;
-}
-
 static bool is_same_letter(char left, char right)
 {
     return tolower((unsigned char)left) == tolower((unsigned char)right);
@@ -124,8 +118,8 @@ static bool is_same_letter(char left, char right)
 /* How many letters two files' names share at their starts and ends, which a typo leaves alone. */
 static size_t likeness_of(const char *left, const char *right)
 {
-    left = base_name(left);
-    right = base_name(right);
+    left = sb_file_name(left);
+    right = sb_file_name(right);
     size_t shared = 0;
     for (; *left && is_same_letter(*left, *right); left++, right++)
         shared++;

@@ -2,7 +2,7 @@
 #include "cli/common/cli.h"
 #include "cli/common/locate.h"
 #include "cli/run/log.h"
-#include "cli/run/process.h"
+#include "os/process.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -154,13 +154,18 @@ static int status_of(const struct job *job, const struct sb_run_summary *summary
     return failed ? SB_STATUS_FAILED : SB_STATUS_OK;
 }
 
+static void say(const char *text)
+{
+    sb_complain("%s", text);
+}
+
 static void run_job(void *context)
 {
     struct job *job = context;
     if (read_options(job) || !turn_layer_on(job))
         return;
     char *const *command = job->argv + optind;
-    job->ending = sb_run_process(command, !job->no_wait);
+    job->ending = sb_os_run(command, !job->no_wait, say);
     if (job->ending.error) {
         sb_complain("cannot run %s: %s", *command, strerror(job->ending.error));
         job->status = job->ending.error == ENOENT ? 127 : 126;
@@ -176,7 +181,7 @@ static void run_job(void *context)
     sb_print_run_summary(&summary);
     if (job->ending.signal)
         sb_complain("%s was ended by signal %d (%s)", *command, job->ending.signal,
-                    strsignal(job->ending.signal));
+                    sb_os_signal_name(job->ending.signal));
     else if (job->ending.status)
         sb_complain("%s exited with status %d", *command, job->ending.status);
     else if (job->ending.abandoned)
@@ -192,7 +197,7 @@ static enum sb_status run(int argc, char **argv)
         sb_complain("%s", job.arena.failure);
     sb_end_run_log(&job.log);
     sb_arena_free(&job.arena);
-    sb_share_interruption(job.ending);
+    sb_os_share_interruption(job.ending);
     /* The command's own status is none of the three that subcommands return. */
     if (job.status > SB_STATUS_TROUBLE)
         exit(job.status);

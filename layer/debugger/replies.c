@@ -1,12 +1,13 @@
 #include "layer/debugger/replies.h"
 
+#include "base/strings.h"
 #include "layer/contexts/watch.h"
 #include "layer/debugger/control_thread.h"
 #include "os/os.h"
+#include "report/event.h"
 #include "report/json_tree.h"
 
 #include <string.h>
-#include <strings.h>
 
 struct paused {
     uint32_t device, pause;
@@ -109,7 +110,7 @@ static void change_breakpoint(struct reply *reply)
 
 static void look_in(struct reply *reply, const struct sb_code *code)
 {
-    if (reply->text || !code || strcasecmp(code->shader->hash, reply->hash) != 0)
+    if (reply->text || !code || !sb_equal_in_any_case(code->shader->hash, reply->hash))
         return;
     const struct sb_shader *shader = code->shader;
     reply->folder = sb_copy_string(reply->arena, shader->sources.working_directory);

@@ -4,7 +4,6 @@
 
 #include "base/arena.h"
 
-#define SB_CONTROL_PROTOCOL 1
 #define SB_MAX_REQUEST_BYTES 4096
 
 enum sb_verb {

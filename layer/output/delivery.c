@@ -2,9 +2,9 @@
 
 #include "layer/debugger/control_thread.h"
 #include "layer/device/tools.h"
-#include "layer/output/log_rescue.h"
 #include "layer/output/message.h"
 #include "os/os.h"
+#include "report/log_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,17 +47,13 @@ static void deliver(void (*job)(void *), struct delivery delivery)
 void sb_outlets_init(struct sb_outlets *outlets, const struct sb_settings *settings)
 {
     outlets->settings = settings;
-    outlets->log.file = -1;
+    outlets->log.os.file = -1;
     outlets->lock.rank = SB_RANK_MESSENGERS;
 }
 
 static const char *log_path(struct sb_arena *arena, const struct sb_outlets *outlets)
 {
-    const char *path = "";
-    const char *rest = outlets->settings->values[SB_SETTING_LOG].text;
-    for (const char *mark; (mark = strstr(rest, "%p")); rest = mark + 2)
-        path = sb_format(arena, "%s%.*s%u", path, (int)(mark - rest), rest, sb_os_pid());
-    return sb_format(arena, "%s%s", path, rest);
+    return sb_log_path(arena, outlets->settings->values[SB_SETTING_LOG].text, sb_os_pid());
 }
 
 static void warn_of_log(struct delivery *delivery, struct sb_log_outcome outcome)
@@ -180,12 +176,12 @@ static void send_line(struct sb_outlets *outlets, uint32_t device, const struct 
 
 void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
 {
-    send_line(outlets, device, event, outlets->log.file >= 0);
+    send_line(outlets, device, event, outlets->log.os.file >= 0);
 }
 
 void sb_log_to_file(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
 {
-    if (outlets->log.file >= 0)
+    if (outlets->log.os.file >= 0)
         deliver(write_line, (struct delivery){{0}, outlets, event, device, .to_log = true});
 }
 

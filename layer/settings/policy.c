@@ -1,5 +1,6 @@
 #include "layer/settings/policy.h"
 
+#include "base/paths.h"
 #include "os/os.h"
 #include "spirv/check/check.h"
 
@@ -29,21 +30,13 @@ struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings)
     return (struct sb_constant_rule){id->number, id->given};
 }
 
-static const char *with_forward_slashes(struct sb_arena *arena, const char *lead, const char *path)
-{
-    char *copy = sb_format(arena, "%s%s", lead, path);
-    for (char *slash = copy; (slash = strchr(slash, '\\'));)
-        *slash = '/';
-    return copy;
-}
-
 static bool matches_a_file(struct sb_arena *arena, const char *pattern,
                            const struct sb_shader *shader)
 {
-    const char *whole = with_forward_slashes(arena, "", pattern);
-    const char *tail = with_forward_slashes(arena, "*/", pattern);
+    const char *whole = sb_forward_slashes(arena, pattern);
+    const char *tail = sb_format(arena, "*/%s", whole);
     SB_EACH (source, shader->sources.list) {
-        const char *path = with_forward_slashes(arena, "/", source->file);
+        const char *path = sb_format(arena, "/%s", sb_forward_slashes(arena, source->file));
         /* Our own header is part of every shader, so it tells none from another. */
         if (!sb_is_our_header(path) &&
             (sb_os_glob_matches(whole, path + 1) || sb_os_glob_matches(tail, path)))

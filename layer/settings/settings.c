@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0" /* what text that is copied from a web page may have */
 #define OPENERS "([{"
@@ -47,7 +46,7 @@ void sb_settings_init(struct sb_settings *settings)
 enum sb_setting sb_find_setting(const char *key)
 {
     enum sb_setting setting = 0;
-    while (setting < SB_SETTING_COUNT && strcasecmp(key, sb_setting_table[setting].key) != 0)
+    while (setting < SB_SETTING_COUNT && !sb_equal_in_any_case(key, sb_setting_table[setting].key))
         setting++;
     return setting;
 }
@@ -86,16 +85,16 @@ char *sb_trimmed(struct sb_arena *arena, const char *text, size_t length)
 
 static const char *as_switch(const char *text)
 {
-    if (strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0)
+    if (strcmp(text, "1") == 0 || sb_equal_in_any_case(text, "true"))
         return "on";
-    return strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0 ? "off" : text;
+    return strcmp(text, "0") == 0 || sb_equal_in_any_case(text, "false") ? "off" : text;
 }
 
 static bool parse_keyword(const struct sb_setting_definition *definition, const char *text,
                           uint32_t *index)
 {
     for (uint32_t i = 0; definition->choices[i]; i++) {
-        if (strcasecmp(as_switch(text), definition->choices[i]) == 0) {
+        if (sb_equal_in_any_case(as_switch(text), definition->choices[i])) {
             *index = i;
             return true;
         }
@@ -113,7 +112,7 @@ static bool parse_number(const struct sb_setting_definition *definition, const c
                          uint32_t *number)
 {
     char *end = NULL;
-    unsigned long long value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    unsigned long long value = strtoull(text, &end, sb_starts_in_any_case(text, "0x") ? 16 : 10);
     if (*end || *text == '-' || value > definition->most)
         return false;
     *number = (uint32_t)value;
@@ -129,8 +128,8 @@ static bool parse_seconds(const struct sb_setting_definition *definition, const 
     const char *fraction = text + whole + (text[whole] == '.');
     size_t places = strspn(fraction, digits);
     const char *unit = fraction + places + strspn(fraction + places, " ");
-    bool is_ms = strcasecmp(unit, "ms") == 0;
-    if (whole > 9 || (*unit && !is_ms && strcasecmp(unit, "s") != 0))
+    bool is_ms = sb_equal_in_any_case(unit, "ms");
+    if (whole > 9 || (*unit && !is_ms && !sb_equal_in_any_case(unit, "s")))
         return false;
     uint64_t value = strtoull(text, NULL, 10);
     for (size_t i = 0; !is_ms && i < 3; i++)

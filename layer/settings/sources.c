@@ -1,12 +1,12 @@
 #include "layer/settings/sources.h"
 
+#include "base/strings.h"
 #include "os/os.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define MAX_FILE_BYTES (1U << 20)
 #define MAX_FILE_WARNINGS 20
@@ -59,7 +59,7 @@ static void read_file_text(struct sb_settings *settings, const char *path, const
 
         bool may_warn = settings->warnings.count < MAX_FILE_WARNINGS;
         const char *origin = sb_format(arena, "%s:%u", path, number);
-        if (!line[name_length] || strncasecmp(name, prefix, strlen(prefix)) != 0) {
+        if (!line[name_length] || !sb_starts_in_any_case(name, prefix)) {
             if (may_warn)
                 sb_warn_of_setting(settings, "%s: \"%.80s\" is not of the form %s<key> = <value>",
                                    origin, line, prefix);

@@ -1,5 +1,6 @@
 #include "layer/shaders/symbol_folders.h"
 
+#include "base/paths.h"
 #include "spirv/passes/strip.h"
 
 #include <errno.h>
@@ -9,21 +10,13 @@
 #define uthash_free(pointer, size) ((void)(pointer))
 #include <uthash.h>
 
-static bool is_inside(const char *folder, const char *path)
-{
-    size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 && (path[length] == '/' || folder[length - 1] == '/');
-}
-
 const char *sb_path_in_folder(struct sb_arena *arena, const char *folder, const char *path)
 {
-    char *wanted = sb_format(arena, "%s", path);
-    for (char *slash = wanted; (slash = strchr(slash, '\\'));)
-        *slash = '/';
+    const char *wanted = sb_forward_slashes(arena, path);
     if (strstr(sb_format(arena, "/%s/", wanted), "/../"))
         return NULL;
     if (*wanted == '/' || (*wanted && wanted[1] == ':'))
-        return is_inside(folder, wanted) ? wanted : NULL;
+        return sb_path_under(folder, wanted) ? wanted : NULL;
     return sb_format(arena, "%s/%s", folder, wanted);
 }
 
@@ -34,7 +27,7 @@ struct sb_file sb_read_in_folders(struct sb_arena *arena, const struct sb_folder
     if (!real)
         return (struct sb_file){.error = errno};
     SB_EACH (folder, *folders)
-        if (is_inside(*folder, real))
+        if (sb_path_under(*folder, real))
             return sb_os_read_file(arena, real, SB_MAX_MODULE_BYTES);
     return (struct sb_file){.error = SB_OUTSIDE_FOLDER};
 }

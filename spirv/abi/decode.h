@@ -14,6 +14,7 @@ struct sb_datum {
     bool may_be_stale;       /* all of it; the value is then only the last that is known */
     struct sb_number number;
     const char *enumerator;
+    const char *text; /* only of one read back from a log: how it is shown, in place of the rest */
     struct sb_data {
         struct sb_datum *items;
         size_t count;

@@ -1,5 +1,6 @@
 #include "spirv/debuginfo/sources.h"
 
+#include "base/paths.h"
 #include "spirv/debuginfo/debug_info.h"
 
 #include <stdlib.h>
@@ -205,10 +206,8 @@ bool sb_is_our_header(const char *file)
 {
     static const char *const names[] = {"shaderbreak.glsl", "shaderbreak.hlsl",
                                         "shaderbreak.slang"};
-    for (size_t i = 0; file && i < SB_COUNT(names); i++) {
-        const char *name = strstr(file, names[i]);
-        if (name && strcmp(name, names[i]) == 0 && (name == file || strchr("/\\", name[-1])))
+    for (size_t i = 0; file && i < SB_COUNT(names); i++)
+        if (strcmp(sb_file_name(file), names[i]) == 0)
             return true;
-    }
     return false;
 }

@@ -1,11 +1,11 @@
 #include "spirv/sites/breakpoints.h"
 
+#include "base/strings.h"
 #include "spirv/expr/condition.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define SPACES " \t"
 
@@ -31,38 +31,11 @@ const char *sb_parse_breakpoint(struct sb_arena *arena, const char *text,
             return "a line's number runs from 1 to 999999999";
         if (!*rest)
             return NULL;
-        if (strncasecmp(rest, "if", 2) != 0 || isalnum((unsigned char)rest[2]))
+        if (!sb_starts_in_any_case(rest, "if") || isalnum((unsigned char)rest[2]))
             return "only `if` and a condition may follow the line's number";
         return sb_parse_condition(arena, rest + 2, &breakpoint->condition);
     }
     return "it is not of the form file:line or file:line if condition";
-}
-
-static int folded(char letter)
-{
-    return letter == '\\' ? '/' : letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-static const char *without_leading_dots(const char *path)
-{
-    for (size_t dots; (dots = strspn(path, ".")) && dots <= 2 && folded(path[dots]) == '/';)
-        path += dots + 1;
-    return path;
-}
-
-bool sb_paths_match(const char *left, const char *right)
-{
-    left = without_leading_dots(left);
-    right = without_leading_dots(right);
-    size_t l = strlen(left);
-    size_t r = strlen(right);
-    if (!l || !r)
-        return false;
-    for (; l && r; l--, r--)
-        if (folded(left[l - 1]) != folded(right[r - 1]))
-            return false;
-    return (!l && !r) || folded(*(l ? left + l - 1 : right + r - 1)) == '/' ||
-           folded(*(l ? right : left)) == '/';
 }
 
 bool sb_has_file_of(const struct sb_shader *shader, struct sb_breakpoints breakpoints)

@@ -2,6 +2,7 @@
 #ifndef SB_SPIRV_SITES_BREAKPOINTS_H
 #define SB_SPIRV_SITES_BREAKPOINTS_H
 
+#include "base/paths.h"
 #include "spirv/abi/control_block.h"
 #include "spirv/analysis/flow.h"
 
@@ -21,8 +22,6 @@ struct sb_breakpoints {
 const char *sb_parse_breakpoint(struct sb_arena *arena, const char *text,
                                 struct sb_breakpoint *breakpoint);
 
-/* True if one path ends in the other, whatever their slashes and letter case. */
-bool sb_paths_match(const char *left, const char *right);
 bool sb_has_file_of(const struct sb_shader *shader, struct sb_breakpoints breakpoints);
 
 #endif

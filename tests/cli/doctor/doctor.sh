@@ -130,7 +130,7 @@ manifests() {
     doctor 2 VK_IMPLICIT_LAYER_PATH="$scratch/empty"
     has "not installed where applications look"
     doctor 2 XDG_DATA_DIRS="$twinned"
-    has "needs no explicit twin"
+    has "needs no explicit manifest"
 
     manifest gone $'/nowhere/\\\\u001b[2J.so'
     doctor 2 XDG_DATA_DIRS="$scratch/gone"
@@ -194,7 +194,7 @@ setup() {
     local version
     version=$(sed -n 's/^  ok  *loader \([0-9.]*\):.*/\1/p' said.txt)
     if printf '%s\n' "$version" 1.3.246 | sort -CV; then
-        has "loader $version needs an explicit twin"
+        has "loader $version needs an explicit manifest"
         loader=old doctor 0 XDG_DATA_DIRS="$twinned"
     fi
     has "0 errors, 0 warnings."

@@ -118,13 +118,12 @@ class Reading(ReportTest):
             self.report(*arguments, "log")
             self.assertEqual(self.complaints, "")
 
-    def test_only_junit_needs_libxml2(self) -> None:
+    def test_no_format_needs_libxml2(self) -> None:
         self.write("lib/libxml2.so.2", "broken")
         self.write("lib/libxml2.so.16", "broken")
         with mock.patch.dict(os.environ, LD_LIBRARY_PATH=str(self.folder / "lib")):
             self.assertIn("hit 5 times", self.report(self.write("log", RUN)))
-            self.report("--format", "junit", "log", status=2)
-        self.assertIn("needs the library libxml2", self.complaints)
+            self.assertIn("<failure", self.report("--format", "junit", "log"))
 
     def test_a_terminal_sees_progress(self) -> None:
         ours, theirs = pty.openpty()

@@ -2,13 +2,12 @@ include(toy.cmake)
 add_test(NAME control.ctl COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/ctl.sh
          $<TARGET_FILE:control_program> $<TARGET_FILE:shaderbreak>)
 
-add_executable(control_socket test_socket.c client.c ../../../cli/common/control_client.c)
+add_executable(control_socket test_socket.c client.c)
 target_link_libraries(control_socket PRIVATE sb_control_toy sb_test_unit)
 add_test(NAME control.socket COMMAND control_socket)
 
 # Linked before sb_layer, Android's version of the socket takes the place of Linux's.
-add_executable(control_android test_android.c ../../../cli/common/control_client.c
-               ../../../os/socket_linux.c)
+add_executable(control_android test_android.c ../../../os/socket_linux.c)
 target_compile_definitions(control_android PRIVATE SB_ANDROID)
 target_link_libraries(control_android PRIVATE sb_control_toy sb_test_unit)
 add_test(NAME control.android COMMAND control_android)

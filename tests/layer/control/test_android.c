@@ -1,5 +1,5 @@
 /* Android has no /tmp, so its control socket has an abstract name. */
-#include "cli/common/control_client.h"
+#include "os/client.h"
 #include "tests/layer/control/toy.h"
 #include "tests/support/unit.h"
 

@@ -1,6 +1,6 @@
 /* The control thread and its socket, with clients good and bad. */
-#include "cli/common/control_client.h"
 #include "layer/debugger/outbox.h"
+#include "os/client.h"
 #include "tests/layer/control/client.h"
 
 #include <errno.h>

@@ -1,0 +1,25 @@
+/* Strings that grow, lists and letter case. Nothing here follows the application's locale. */
+#ifndef SB_BASE_STRINGS_H
+#define SB_BASE_STRINGS_H
+
+#include "base/arena.h"
+
+/* Zeroed but for the arena to start; `bytes.items` is NULL until the first piece. */
+struct sb_string {
+    struct sb_arena *arena;
+    SB_ARRAY(char) bytes;
+};
+void sb_append(struct sb_string *string, const char *piece);
+
+/* Takes the first item, which may be empty, off a list such as PATH. NULL if `*list` is empty or
+ * NULL. */
+const char *sb_next_item(struct sb_arena *arena, const char **list);
+
+static inline int sb_lower_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
+}
+bool sb_starts_in_any_case(const char *text, const char *start);
+bool sb_equal_in_any_case(const char *left, const char *right);
+
+#endif
