@@ -1,6 +1,7 @@
 #include "tests/layer/control/toy.h"
 
 #include "os/os.h"
+#include "report/event.h"
 #include "report/json_tree.h"
 
 #include <time.h>
