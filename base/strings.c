@@ -31,3 +31,9 @@ bool sb_equal_in_any_case(const char *left, const char *right)
 {
     return strlen(left) == strlen(right) && sb_starts_in_any_case(left, right);
 }
+
+size_t sb_length_within(const char *text, size_t limit)
+{
+    const char *end = memchr(text, 0, limit);
+    return end ? (size_t)(end - text) : limit;
+}

@@ -15,6 +15,9 @@ void sb_append(struct sb_string *string, const char *piece);
  * NULL. */
 const char *sb_next_item(struct sb_arena *arena, const char **list);
 
+/* The length, or the limit if that is less. */
+size_t sb_length_within(const char *text, size_t limit);
+
 static inline int sb_lower_case(char letter)
 {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;

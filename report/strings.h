@@ -7,7 +7,7 @@
 
 /* Each byte that is not part of valid UTF-8 becomes U+FFFD. NULL stays NULL. */
 const char *sb_valid_utf8(struct sb_arena *arena, const char *bytes);
-/* The same, and characters that steer a terminal or reorder text are spelled out as \x1b or
+/* The same, and characters that control a terminal or reorder text are spelled out as \x1b or
  * \u202e. Tabs stay. */
 const char *sb_printable(struct sb_arena *arena, const char *bytes);
 

@@ -8,7 +8,8 @@
 
 #define MAX_ALIGNED_NAME 24
 
-/* All that is formatted is made printable, so no argument can forge a line or steer a terminal. */
+/* All that is formatted is made printable, so no argument can forge a line or control a terminal.
+ */
 SB_PRINTF(2, 3) static void say(struct sb_string *text, const char *format, ...)
 {
     va_list arguments;

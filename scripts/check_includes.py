@@ -1,4 +1,4 @@
-"""Check the product's includes: none against the order of the folders, and no cycle."""
+"""Check the product's includes: in the order of the folders, with no cycle, and portable."""
 
 import graphlib
 import re
@@ -23,6 +23,14 @@ FOLDERS = [
 # What a part may not include, though it comes before it.
 SHUNNED = {"spirv": "os", "report": "os", "cli": "layer"}
 MAX_SOURCES = 15
+# All that may be included with <> outside os/: ISO C without its threads and signals, the libraries
+# that are built in, and getopt_long, which every platform's C library has.
+PORTABLE = re.compile(
+    r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|string|time"
+    r"|std(align|arg|atomic|bool|def|int|io|lib)"
+    r"|vulkan/\w+|spirv/[\w/.]+|json(_\w+)?|uthash|utlist|xxhash|getopt)\.h"
+)
+COMPILER = Path("base/compiler.h")
 
 
 def faults_of_include(source: Path, target: Path) -> Iterator[str]:
@@ -35,6 +43,15 @@ def faults_of_include(source: Path, target: Path) -> Iterator[str]:
         yield f"{source}: includes {target}, but {source.parts[0]}/ does without that part"
 
 
+def faults_of_platform(source: Path, text: str) -> Iterator[str]:
+    for name in re.findall(r"^#\s*include <(.*)>", text, re.M):
+        if source.parts[0] != "os" and not PORTABLE.fullmatch(name):
+            yield f"{source}: includes <{name}>, but only os/ may depend on the system"
+    if source != COMPILER:
+        for word in re.findall(r"\b__(?:attribute__|typeof__|builtin_\w+)", text):
+            yield f"{source}: {word} belongs in {COMPILER}"
+
+
 def faults(root: Path) -> Iterator[str]:
     # A source and its header count as one, so that a cycle through a source is found too.
     uses: dict[Path, set[Path]] = {}
@@ -45,6 +62,7 @@ def faults(root: Path) -> Iterator[str]:
                 yield f"{source}: its folder has no place in {Path(__file__).name}"
                 continue
             text = path.read_text(encoding="utf-8")
+            yield from faults_of_platform(source, text)
             targets = [Path(name) for name in re.findall(r'^#\s*include "(.*)"', text, re.M)]
             targets = [target for target in targets if target.parts[0] != "generated"]
             for target in targets:

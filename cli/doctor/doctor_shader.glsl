@@ -1,4 +1,4 @@
-// The doctor's shader, for all three stages. doctor_verdict.c works out what it must report.
+// The doctor's shader, for all three stages. verdict.c works out what it must report.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "shaderbreak.glsl"

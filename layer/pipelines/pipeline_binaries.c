@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <xxhash.h>
 
 /* Leads the data of a binary that has sites. Its size keeps the driver's data aligned. */
@@ -154,8 +153,7 @@ static uint64_t run_salt;
 
 static void choose_run_salt(void)
 {
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_REALTIME, &now);
+    uint64_t now = sb_os_nanoseconds();
     run_salt = XXH3_64bits_withSeed(&now, sizeof now, sb_os_pid());
 }
 

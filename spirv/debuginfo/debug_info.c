@@ -1,5 +1,7 @@
 #include "spirv/debuginfo/debug_info.h"
 
+#include "base/strings.h"
+
 #include <string.h>
 
 #define MAX_SEARCHED_NAME 256
@@ -115,7 +117,7 @@ static const char *function_name(struct sb_arena *arena, const struct sb_module 
         name = without_wrapped_mark(name);
         /* glslang appends the parameter types: "integrate(f1;". A name too long to search is not
          * copied either, since every site would have its own copy. */
-        const char *types = memchr(name, '(', strnlen(name, MAX_SEARCHED_NAME));
+        const char *types = memchr(name, '(', sb_length_within(name, MAX_SEARCHED_NAME));
         return types ? sb_format(arena, "%.*s", (int)(types - name), name) : name;
     }
     SB_EACH (entry, module->entry_points)

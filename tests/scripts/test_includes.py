@@ -7,13 +7,15 @@ import unittest
 from pathlib import Path
 
 CHECKER = Path(__file__).resolve().parents[2] / "scripts" / "check_includes.py"
-# Each file, and what it includes.
+# Each file, and what it includes, or with a space in it any other line.
 CLEAN = {
     "base/arena.h": [],
     "base/arena.c": ["base/arena.h"],
     "base/table.h": ["base/arena.h"],
     "report/text.h": ["base/table.h"],
-    "report/json.h": [],
+    "report/json.h": ["#include <stdio.h>", "#include <json.h>"],
+    "os/linux.c": ["#include <unistd.h>"],
+    "base/compiler.h": ["#define SB_TYPEOF __typeof__"],
 }
 
 
@@ -22,7 +24,8 @@ def check(tree: dict[str, list[str]]) -> tuple[int, str]:
         for name, includes in tree.items():
             path = Path(root, name)
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text("".join(f'#include "{each}"\n' for each in includes))
+            lines = [each if " " in each else f'#include "{each}"' for each in includes]
+            path.write_text("\n".join(lines))
         done = subprocess.run(
             [sys.executable, CHECKER, root], check=False, capture_output=True, text=True
         )
@@ -47,6 +50,12 @@ class Includes(unittest.TestCase):
         self.assert_one_fault(
             {"base/arena.c": ["report/json.h"]}, "base/arena.c", "report/ comes after base/"
         )
+
+    def test_only_os_includes_the_system(self) -> None:
+        self.assert_one_fault({"cli/main.c": ["#include <unistd.h>"]}, "cli/main.c", "<unistd.h>")
+
+    def test_only_one_header_asks_the_compiler(self) -> None:
+        self.assert_one_fault({"os/linux.c": ["__typeof__(1) one;"]}, "base/compiler.h")
 
 
 if __name__ == "__main__":
