@@ -2,7 +2,7 @@
 #ifndef SB_LAYER_CONTEXTS_WATCH_H
 #define SB_LAYER_CONTEXTS_WATCH_H
 
-#include "layer/contexts/named.h"
+#include "layer/common/named.h"
 #include "layer/contexts/pushing.h"
 #include "layer/shaders/code.h"
 

@@ -4,7 +4,7 @@
 
 #include "layer/common/command_table.h"
 #include "layer/common/registry.h"
-#include "layer/debugger/breakpoint_states.h"
+#include "layer/shaders/breakpoint_states.h"
 #include "layer/output/delivery.h"
 #include "layer/settings/settings.h"
 

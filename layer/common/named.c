@@ -1,4 +1,4 @@
-#include "layer/contexts/named.h"
+#include "layer/common/named.h"
 
 #include "layer/commands/command_buffers.h"
 #include "layer/commands/queues.h"

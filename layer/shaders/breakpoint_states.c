@@ -1,4 +1,4 @@
-#include "layer/debugger/breakpoint_states.h"
+#include "layer/shaders/breakpoint_states.h"
 
 #include "layer/device/device.h"
 

@@ -1,7 +1,7 @@
 /* What a debugger needs to know and change about an instance's breakpoints. Thread-safe. Those that
  * it sets are added to the settings' list, which only ever grows, so plans can point into it. */
-#ifndef SB_LAYER_DEBUGGER_BREAKPOINT_STATES_H
-#define SB_LAYER_DEBUGGER_BREAKPOINT_STATES_H
+#ifndef SB_LAYER_SHADERS_BREAKPOINT_STATES_H
+#define SB_LAYER_SHADERS_BREAKPOINT_STATES_H
 
 #include "layer/settings/settings.h"
 

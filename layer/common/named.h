@@ -1,7 +1,7 @@
 /* The head of the layer's record of an object that a hit can name. The record outlives the object
  * while recorded commands refer to it. */
-#ifndef SB_LAYER_CONTEXTS_NAMED_H
-#define SB_LAYER_CONTEXTS_NAMED_H
+#ifndef SB_LAYER_COMMON_NAMED_H
+#define SB_LAYER_COMMON_NAMED_H
 
 #include <stdatomic.h>
 #include <stddef.h>
