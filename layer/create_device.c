@@ -1,5 +1,4 @@
-#include "layer/device/device.h"
-
+/* Makes and destroys a device, with all its parts. */
 #include "layer/commands/command_buffers.h"
 #include "layer/commands/queues.h"
 #include "layer/common/chain.h"
@@ -7,11 +6,13 @@
 #include "layer/contexts/watch.h"
 #include "layer/debugger/debugger_control.h"
 #include "layer/dispatch.h"
+#include "layer/hits/pause.h"
 #include "layer/hits/pending_events.h"
 #include "layer/pipelines/deferral.h"
 #include "layer/pipelines/depth_state.h"
 #include "layer/pipelines/pipeline_binaries.h"
 #include "layer/pipelines/shader_objects.h"
+#include "layer/pipelines/state.h"
 #include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 #include "layer/shaders/breakpoint_reports.h"
@@ -20,44 +21,19 @@
 #include "layer/shaders/module_reports.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <utlist.h>
 #include <vulkan/vk_layer.h>
-#include <xxhash.h>
 
-static struct sb_registry devices;
-
-struct sb_device *sb_device_of(const void *dispatchable)
-{
-    return sb_look_up(&devices, SB_PARENT_KEY(dispatchable));
-}
-
-void sb_report_shader(struct sb_device *device, const struct sb_shader_event *event)
-{
-    const char *parts[] = {event->shader ? event->shader->hash : NULL, event->stage, event->entry,
-                           event->reason};
-    uint64_t key = 0;
-    for (size_t i = 0; i < SB_COUNT(parts); i++)
-        key = XXH3_64bits_withSeed(parts[i], parts[i] ? strlen(parts[i]) : 0, key);
-    if (sb_map_first_time(&device->said, key))
-        sb_report(&device->instance->outlets, device->number,
-                  &(struct sb_event){SB_EVENT_SHADER, .shader = *event});
-}
-
-void sb_report_setting_once(struct sb_device *device, const char *message)
-{
-    if (sb_map_first_time(&device->said, XXH3_64bits(message, strlen(message))))
-        sb_report(&device->instance->outlets, device->number,
-                  &(struct sb_event){SB_EVENT_SETTING, .setting = message});
-}
-
-void sb_report_lost_track(struct sb_device *device)
-{
-    device->has_unknown_actions = true;
-    sb_report_shader(device, &(struct sb_shader_event){
-                                 .reason = "the layer ran out of memory; hits may be missing, or "
-                                           "come late and without their command"});
-}
+/* One allocation, so that no part can fail to be made. */
+struct whole_device {
+    struct sb_device device;
+    struct sb_watches watches;
+    struct sb_queues queues;
+    struct sb_device_shaders shaders;
+    struct sb_creation_state creation;
+    struct sb_deliveries deliveries;
+    struct sb_pause pause;
+};
 
 struct creation {
     struct sb_arena arena;
@@ -120,11 +96,10 @@ static void start(struct sb_device *self, const struct creation *creation)
     struct sb_instance *instance = self->instance;
     const VkDeviceCreateInfo *info = &creation->info;
     self->number = ++devices_made;
-    self->has_several_queues =
+    self->queues->has_several =
         info->queueCreateInfoCount > 1 ||
         (info->queueCreateInfoCount && info->pQueueCreateInfos->queueCount > 1);
-    self->can_order_depth_access = sb_can_order_depth_access(info);
-    self->lock.rank = SB_RANK_DEVICE;
+    self->creation->can_order_depth_access = sb_can_order_depth_access(info);
     sb_start_shader_objects(self, &creation->physical, info);
     sb_memory_init(self, creation->physical_handle, info);
     if (!sb_start_pausing(self, &creation->physical))
@@ -156,11 +131,20 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
                                                const VkAllocationCallbacks *pAllocator,
                                                VkDevice *pDevice)
 {
-    struct sb_device *self = malloc(sizeof *self);
-    if (!self)
+    struct whole_device *whole = calloc(1, sizeof *whole);
+    if (!whole)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+    struct sb_device *self = &whole->device;
     *self = (struct sb_device){.instance = sb_instance_of(physicalDevice),
-                               .abilities.obstacle = "the settings turn breaks off"};
+                               .abilities.obstacle = "the settings turn breaks off",
+                               .shaders = &whole->shaders,
+                               .creation = &whole->creation,
+                               .deliveries = &whole->deliveries,
+                               .lock.rank = SB_RANK_DEVICE,
+                               .watches = &whole->watches,
+                               .queues = &whole->queues,
+                               .pause = &whole->pause};
+    whole->deliveries.lock.rank = SB_RANK_DELIVERIES;
     struct creation creation = {
         .device = self, .physical_handle = physicalDevice, .info = *pCreateInfo};
     if (self->instance->active && !sb_arena_run(&creation.arena, plan, &creation))
@@ -172,7 +156,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
         sb_load_commands(self);
         sb_hide_added_commands(self, physicalDevice, pCreateInfo,
                                sb_can_report(self) ? &creation.info : pCreateInfo);
-        sb_register(&devices, &self->registration, SB_PARENT_KEY(self->handle), self);
+        sb_register(&sb_devices, &self->registration, SB_PARENT_KEY(self->handle), self);
         start(self, &creation);
     } else {
         free(self);
@@ -184,7 +168,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
 VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
                                             const VkAllocationCallbacks *pAllocator)
 {
-    struct sb_device *self = device ? sb_unregister(&devices, SB_PARENT_KEY(device)) : NULL;
+    struct sb_device *self = device ? sb_unregister(&sb_devices, SB_PARENT_KEY(device)) : NULL;
     if (!self)
         return;
     struct sb_instance *instance = self->instance;
@@ -195,7 +179,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     bool was_last = !instance->devices;
     sb_unlock(&instance->lock);
     /* By vkDestroyInstance the messengers are gone. A device with no shaders was only a trial. */
-    if (was_last && self->has_seen_shaders) {
+    if (was_last && self->shaders->has_seen_any) {
         sb_report_unmatched_breakpoints(instance);
         sb_report_unmatched_globs(instance);
     }
@@ -209,16 +193,16 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     sb_free_deferrals(self);
     sb_free_binary_records(self);
     sb_free_identifiers(self);
-    for (struct sb_pipeline *pipeline; (pipeline = sb_map_take_any(&self->pipelines));)
+    for (struct sb_pipeline *pipeline; (pipeline = sb_map_take_any(&self->watches->pipelines));)
         sb_end_pipeline(self, pipeline);
-    for (struct sb_code *code; (code = sb_map_take_any(&self->modules));)
+    for (struct sb_code *code; (code = sb_map_take_any(&self->shaders->modules));)
         sb_release_code(code);
     while (sb_map_take_any(&self->said))
         ;
-    sb_free_parked(self->parked);
+    sb_free_parked(self->deliveries->parked);
     sb_stop_pausing(self);
     sb_stop_pushing(self);
-    sb_free_watches(self, self->orphans);
+    sb_free_watches(self, self->watches->orphans);
     sb_memory_free(self);
 
     self->next.DestroyDevice(device, pAllocator);

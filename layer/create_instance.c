@@ -1,15 +1,16 @@
-#include "layer/device/instance.h"
-
+/* An instance's life, with all its parts: creation, messengers, destruction and the process's exit.
+ */
 #include "layer/common/chain.h"
 #include "layer/debugger/control_thread.h"
 #include "layer/debugger/debugger_control.h"
 #include "layer/device/device.h"
 #include "layer/device/tools.h"
-#include "layer/exit.h"
+#include "layer/hits/pending_events.h"
 #include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 #include "layer/settings/sources.h"
 #include "layer/shaders/breakpoint_reports.h"
+#include "layer/shaders/breakpoint_states.h"
 #include "layer/shaders/module_reports.h"
 #include "layer/shaders/symbols.h"
 #include "os/os.h"
@@ -18,12 +19,11 @@
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
 
-static struct sb_registry instances;
-
-struct sb_instance *sb_instance_of(const void *dispatchable)
-{
-    return sb_look_up(&instances, SB_PARENT_KEY(dispatchable));
-}
+/* One allocation, so that no part can fail to be made. */
+struct whole_instance {
+    struct sb_instance instance;
+    struct sb_breakpoint_states breakpoints;
+};
 
 static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
 {
@@ -48,11 +48,15 @@ static void configure(struct sb_instance *self, const VkInstanceCreateInfo *info
 
     self->pid = sb_os_pid();
     self->lock.rank = SB_RANK_INSTANCE;
-    self->breakpoint_states.lock.rank = SB_RANK_BREAKPOINTS;
+    self->breakpoints->lock.rank = SB_RANK_BREAKPOINTS;
     sb_outlets_init(&self->outlets, &self->settings);
     if (!self->active)
         return;
     bool loaded = sb_load_settings(&self->settings, info);
+    if (sb_is_controlled(&self->settings)) {
+        self->outlets.has_debugger = sb_has_debugger;
+        self->outlets.tell_debugger = sb_tell_debugger;
+    }
     sb_open_outlets(&self->outlets, info);
     sb_join_debugger_control(self);
     if (!loaded)
@@ -68,7 +72,7 @@ static void free_instance(struct sb_instance *self)
     sb_close_symbols(self->symbols);
     sb_close_outlets(&self->outlets);
     sb_arena_free(&self->settings.arena);
-    sb_arena_free(&self->breakpoint_states.arena);
+    sb_arena_free(&self->breakpoints->arena);
     free(self);
 }
 
@@ -133,9 +137,11 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateInstance(const VkInstanceCreateInfo *pCr
                                                  const VkAllocationCallbacks *pAllocator,
                                                  VkInstance *pInstance)
 {
-    struct sb_instance *self = calloc(1, sizeof *self);
-    if (!self)
+    struct whole_instance *whole = calloc(1, sizeof *whole);
+    if (!whole)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+    struct sb_instance *self = &whole->instance;
+    self->breakpoints = &whole->breakpoints;
     configure(self, pCreateInfo);
     VkResult result = create_below(self, pCreateInfo, pAllocator, pInstance);
     if (result != VK_SUCCESS) {
@@ -149,27 +155,21 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateInstance(const VkInstanceCreateInfo *pCr
     SB_EVERY_INSTANCE_HOOK(LOAD)
     SB_INSTANCE_CALLS(LOAD)
     sb_remove_messenger(&self->outlets, VK_NULL_HANDLE);
-    sb_register(&instances, &self->registration, SB_PARENT_KEY(self->handle), self);
+    sb_register(&sb_instances, &self->registration, SB_PARENT_KEY(self->handle), self);
     return VK_SUCCESS;
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
                                               const VkAllocationCallbacks *pAllocator)
 {
-    struct sb_instance *self = instance ? sb_unregister(&instances, SB_PARENT_KEY(instance)) : NULL;
+    struct sb_instance *self =
+        instance ? sb_unregister(&sb_instances, SB_PARENT_KEY(instance)) : NULL;
     if (!self)
         return;
     sb_report_unmatched_breakpoints(self);
     sb_report_unmatched_globs(self);
     self->next.DestroyInstance(instance, pAllocator);
     free_instance(self);
-}
-
-/* The library is never unloaded, so this runs when the process exits. */
-SB_AT_UNLOAD static void at_exit(void)
-{
-    sb_visit_registry(&instances, sb_report_at_exit);
-    sb_abandon_control();
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDebugUtilsMessengerEXT(
@@ -194,4 +194,51 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDebugUtilsMessengerEXT(VkInstance instance,
         sb_collect(device, SB_MESSENGER_ENDS);
     sb_remove_messenger(&self->outlets, messenger);
     self->next.DestroyDebugUtilsMessengerEXT(instance, messenger, pAllocator);
+}
+
+/* At exit the driver and the application may be half torn down, so this calls neither. */
+static bool report_hits(struct sb_device *device)
+{
+    if (!sb_lock_device_at_exit(device))
+        return false;
+    struct sb_readback readback = {
+        .device = device, .read_all = true, .unfinished = true, .flush_all = true};
+    bool read = sb_read_hits(&readback);
+    sb_unlock(&device->lock);
+    sb_deliver_hits(&readback);
+    return read;
+}
+
+static void report_devices(struct sb_instance *instance)
+{
+    /* Keeps other threads from freeing a device under us. */
+    if (!sb_try_lock(&instance->lock, SB_EXIT_PATIENCE_MS))
+        return;
+    for (struct sb_device *device = instance->devices; device; device = device->sibling)
+        if (device->watches->count && !report_hits(device))
+            sb_report(&instance->outlets, device->number,
+                      &(struct sb_event){SB_EVENT_SHADER,
+                                         .shader.reason = "the process is exiting, and its last "
+                                                          "hits, if any, can no longer be read"});
+    sb_unlock(&instance->lock);
+}
+
+static void report_instance(void *instance)
+{
+    struct sb_instance *self = instance;
+    /* A forked child has a copy of this state, but the reports are its parent's to make. */
+    if (self->pid != sb_os_pid())
+        return;
+    sb_set_audience(SB_NO_MESSENGERS);
+    report_devices(self);
+    sb_report_unmatched_breakpoints(self);
+    sb_report_unmatched_globs(self);
+    sb_set_audience(SB_EVERYONE);
+}
+
+/* The library is never unloaded, so this runs when the process exits. */
+SB_AT_UNLOAD static void at_exit(void)
+{
+    sb_visit_registry(&sb_instances, report_instance);
+    sb_abandon_control();
 }

@@ -37,8 +37,6 @@ bool sb_try_lock(struct sb_mutex *mutex, unsigned milliseconds)
     for (; !sb_native_try_lock(mutex); sb_nap())
         if (sb_os_nanoseconds() >= deadline)
             return false;
-    if (CHECKS_ORDER)
-        held_ranks |= 1U << mutex->rank;
     return true;
 }
 

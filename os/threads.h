@@ -19,7 +19,8 @@ struct sb_mutex {
     SB_NATIVE(pthread_mutex_t) native;
 };
 void sb_lock(struct sb_mutex *mutex);
-/* For when the holder may be this very thread, or one that never runs again. Any order will do. */
+/* For when the holder may be this very thread, or one that never runs again. It is exempt from the
+ * order. */
 bool sb_try_lock(struct sb_mutex *mutex, unsigned milliseconds);
 void sb_unlock(struct sb_mutex *mutex);
 /* Asserts that this thread holds no mutex of that rank or higher, ahead of `action`. */

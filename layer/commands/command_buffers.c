@@ -1,4 +1,5 @@
 #include "layer/commands/command_buffers.h"
+#include "layer/commands/queues.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -79,17 +80,17 @@ static void free_pool(struct pool *pool)
 
 void sb_free_command_pools(struct sb_device *device)
 {
-    for (struct pool *pool; (pool = sb_map_take_any(&device->command_pools));)
+    for (struct pool *pool; (pool = sb_map_take_any(&device->queues->command_pools));)
         free_pool(pool);
 }
 
 static struct pool *pool_of(struct sb_device *device, VkCommandPool handle)
 {
-    struct pool *pool = sb_map_get(&device->command_pools, SB_KEY(handle));
+    struct pool *pool = sb_map_get(&device->queues->command_pools, SB_KEY(handle));
     if (pool)
         return pool;
     pool = calloc(1, sizeof *pool);
-    if (pool && sb_map_put(&device->command_pools, SB_KEY(handle), pool))
+    if (pool && sb_map_put(&device->queues->command_pools, SB_KEY(handle), pool))
         return pool;
     free(pool);
     return NULL;
@@ -125,7 +126,7 @@ VKAPI_ATTR void VKAPI_CALL sb_FreeCommandBuffers(VkDevice device, VkCommandPool 
                                                  const VkCommandBuffer *pCommandBuffers)
 {
     struct sb_device *self = sb_device_of(device);
-    struct pool *pool = sb_map_get(&self->command_pools, SB_KEY(commandPool));
+    struct pool *pool = sb_map_get(&self->queues->command_pools, SB_KEY(commandPool));
     for (uint32_t i = 0; pool && i < commandBufferCount; i++) {
         struct sb_command_buffer *buffer =
             sb_map_get(&buffers, SB_DISPATCHABLE_KEY(pCommandBuffers[i]));
@@ -139,6 +140,6 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyCommandPool(VkDevice device, VkCommandPool 
                                                  const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
-    free_pool(sb_map_take(&self->command_pools, SB_KEY(commandPool)));
+    free_pool(sb_map_take(&self->queues->command_pools, SB_KEY(commandPool)));
     self->next.DestroyCommandPool(device, commandPool, pAllocator);
 }

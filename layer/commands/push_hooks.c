@@ -79,7 +79,7 @@ static struct binding binding_of(struct sb_device *device, VkPipeline handle,
                                  const struct sb_use *use)
 {
     const struct sb_pipeline *pipeline =
-        use ? use->pipeline : sb_map_get(&device->pipelines, SB_KEY(handle));
+        use ? use->pipeline : sb_map_get(&device->watches->pipelines, SB_KEY(handle));
     struct binding binding = {.layout = pipeline ? NULL : sb_find_stray(device->pushing, handle)};
     for (const struct sb_watch *watch = pipeline ? pipeline->watches : NULL; watch;
          watch = watch->next)

@@ -10,10 +10,10 @@ struct sb_queue *sb_queue_of(struct sb_device *device, uint64_t handle)
 {
     struct sb_queue *queue;
     sb_lock(&device->lock);
-    LL_SEARCH_SCALAR(device->queues, queue, named.handle, handle);
+    LL_SEARCH_SCALAR(device->queues->list, queue, named.handle, handle);
     if (!queue && (queue = sb_new_named(sizeof *queue, handle))) {
         queue->order.rank = SB_RANK_QUEUE;
-        LL_APPEND(device->queues, queue);
+        LL_APPEND(device->queues->list, queue);
     }
     sb_unlock(&device->lock);
     return queue;
@@ -36,7 +36,7 @@ void sb_retire_batch(struct sb_device *device, struct sb_queue *queue, struct sb
 {
     DL_DELETE(queue->batches, batch);
     if (batch->fence)
-        DL_APPEND(device->spare_fences, batch->fence);
+        DL_APPEND(device->queues->spare_fences, batch->fence);
     SB_EACH (work, batch->works) {
         sb_release_recording(work->recording);
         sb_release_labels(&work->labels);
@@ -48,10 +48,10 @@ void sb_retire_batch(struct sb_device *device, struct sb_queue *queue, struct sb
 struct sb_fence *sb_take_fence(struct sb_device *device)
 {
     /* A batch can be retired on the application's evidence a moment before our fence follows. */
-    struct sb_fence *fence = device->spare_fences;
+    struct sb_fence *fence = device->queues->spare_fences;
     if (fence && !fence->waiters &&
         device->next.GetFenceStatus(device->handle, fence->handle) == VK_SUCCESS) {
-        DL_DELETE(device->spare_fences, fence);
+        DL_DELETE(device->queues->spare_fences, fence);
         if (device->next.ResetFences(device->handle, 1, &fence->handle) == VK_SUCCESS)
             return fence;
         sb_destroy_fence(device, fence);
@@ -76,7 +76,7 @@ void sb_free_queues(struct sb_device *device)
 {
     struct sb_queue *queue;
     struct sb_queue *later_queue;
-    LL_FOREACH_SAFE (device->queues, queue, later_queue) {
+    LL_FOREACH_SAFE (device->queues->list, queue, later_queue) {
         while (queue->batches)
             sb_retire_batch(device, queue, queue->batches);
         sb_release_labels(&queue->labels);
@@ -86,7 +86,7 @@ void sb_free_queues(struct sb_device *device)
     uint64_t patience = LAST_WAIT_NANOSECONDS;
     struct sb_fence *fence;
     struct sb_fence *later_fence;
-    DL_FOREACH_SAFE (device->spare_fences, fence, later_fence) {
+    DL_FOREACH_SAFE (device->queues->spare_fences, fence, later_fence) {
         if (device->next.WaitForFences(device->handle, 1, &fence->handle, VK_TRUE, patience))
             patience = 0;
         sb_destroy_fence(device, fence);

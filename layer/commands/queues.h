@@ -58,6 +58,15 @@ struct sb_queue {
     struct sb_batch *batches; /* oldest first */
 };
 
+/* The device's part. */
+struct sb_queues {
+    struct sb_queue *list;
+    bool has_several; /* the device was made with more than one */
+    struct sb_fence *spare_fences;
+    uint64_t hangs;              /* how many batches have been found hung */
+    struct sb_map command_pools; /* private to command_buffers.c */
+};
+
 /* Takes the device's lock, and makes the record on first use. NULL when out of memory. */
 struct sb_queue *sb_queue_of(struct sb_device *device, uint64_t handle);
 /* Waits for the layer's own fences, which trail the application's finished work. */

@@ -120,7 +120,7 @@ static void bind_pipeline(struct sb_command_buffer *buffer, enum sb_bind_point p
                           VkPipeline handle)
 {
     struct sb_recording_state *state = &buffer->state;
-    struct sb_map *pipelines = &buffer->device->pipelines;
+    struct sb_map *pipelines = &buffer->device->watches->pipelines;
     unsigned version = sb_map_version(pipelines);
     struct sb_recent_bind *recent =
         state->recent_binds[sb_hash_key(SB_KEY(handle), SB_RECENT_BIND_BITS)];
@@ -130,7 +130,7 @@ static void bind_pipeline(struct sb_command_buffer *buffer, enum sb_bind_point p
         state->use_after[point] = recent[1].use_after;
     } else {
         struct sb_pipeline *pipeline =
-            buffer->device->pipeline_count ? sb_map_get(pipelines, SB_KEY(handle)) : NULL;
+            buffer->device->watches->count ? sb_map_get(pipelines, SB_KEY(handle)) : NULL;
         start_use(buffer, &state->use_after[point], pipeline);
         /* A use that found no memory must not mark its pipeline as unwatched. */
         if (!pipeline || state->use_after[point]) {
@@ -147,7 +147,8 @@ static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFl
                                VkShaderEXT shader)
 {
     struct sb_recording_state *state = &buffer->state;
-    struct sb_pipeline *object = sb_map_get(&buffer->device->shader_objects, SB_KEY(shader));
+    struct sb_pipeline *object =
+        sb_map_get(&buffer->device->watches->shader_objects, SB_KEY(shader));
     if (stage == VK_SHADER_STAGE_COMPUTE_BIT) {
         start_use(buffer, &state->use_after[SB_BIND_COMPUTE], object);
     } else if (stage && stage < 1U << SB_OBJECT_STAGES) {
@@ -172,7 +173,7 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdBindShadersEXT(VkCommandBuffer commandBuffer, u
                                                 const VkShaderEXT *pShaders)
 {
     struct target target = target_of(commandBuffer);
-    for (uint32_t i = 0; target.buffer && target.buffer->device->pipeline_count && i < stageCount;
+    for (uint32_t i = 0; target.buffer && target.buffer->device->watches->count && i < stageCount;
          i++)
         bind_shader_object(target.buffer, pStages[i], pShaders ? pShaders[i] : VK_NULL_HANDLE);
     target.next->CmdBindShadersEXT(commandBuffer, stageCount, pStages, pShaders);

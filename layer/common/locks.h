@@ -16,12 +16,16 @@ enum sb_rank {
     SB_RANK_INSTANCE,    /* its list of devices */
     SB_RANK_QUEUE,       /* the order of its submissions */
     SB_RANK_DEVICE,      /* all that a readback looks at */
+    SB_RANK_DELIVERIES,  /* of a device's readbacks */
     SB_RANK_PUSHING,     /* layouts and strays */
     SB_RANK_MEMORY,      /* the pools of contexts */
     SB_RANK_BREAKPOINTS, /* their states */
     SB_RANK_MESSENGERS,  /* the list */
     SB_RANK_OUTBOXES,    /* of the control socket's clients */
 };
+
+/* How long a lock is waited for at exit. */
+#define SB_EXIT_PATIENCE_MS 1000
 
 /* Goes before disk access, printing and decoding. */
 static inline void sb_assert_may_be_slow(const char *action)

@@ -1,11 +1,6 @@
 #include "layer/common/named.h"
 
-#include "layer/commands/command_buffers.h"
-#include "layer/commands/queues.h"
-#include "layer/contexts/watch.h"
-
 #include <stdlib.h>
-#include <string.h>
 
 void *sb_new_named(size_t size, uint64_t handle)
 {
@@ -26,35 +21,4 @@ void sb_release_named(struct sb_named *named)
         free(named->name);
         free(named);
     }
-}
-
-static void *find_record(struct sb_device *device, VkObjectType type, uint64_t handle)
-{
-    switch (type) {
-    case VK_OBJECT_TYPE_PIPELINE:
-        return sb_map_get(&device->pipelines, handle);
-    case VK_OBJECT_TYPE_SHADER_EXT:
-        return sb_map_get(&device->shader_objects, handle);
-    case VK_OBJECT_TYPE_COMMAND_BUFFER:
-        return sb_find_command_buffer(handle);
-    case VK_OBJECT_TYPE_QUEUE:
-        return sb_queue_of(device, handle);
-    default:
-        return NULL;
-    }
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL
-sb_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *pNameInfo)
-{
-    struct sb_device *self = sb_device_of(device);
-    struct sb_named *named = find_record(self, pNameInfo->objectType, pNameInfo->objectHandle);
-    if (named) {
-        const char *name = pNameInfo->pObjectName;
-        sb_lock(&self->lock);
-        free(named->name);
-        named->name = name && *name ? strdup(name) : NULL;
-        sb_unlock(&self->lock);
-    }
-    return self->next.SetDebugUtilsObjectNameEXT(device, pNameInfo);
 }

@@ -76,6 +76,6 @@ const VkSpecializationInfo *sb_bake_addresses(struct sb_arena *arena,
     const struct sb_plan *plan = &watch->plan;
     given = with_address(arena, given, plan->address_spec_ids, watch->context->address);
     return plan->control.is_on ? with_address(arena, given, plan->control.address_spec_ids,
-                                              device->pause.control_block->address)
+                                              device->control_block->address)
                                : given;
 }

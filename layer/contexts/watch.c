@@ -43,7 +43,7 @@ bool sb_counts_stand(struct sb_device *device, struct sb_watch *watch, uint64_t 
 {
     if (!watch->has_lost_counts && (hits > MAX_BELIEVABLE_HITS ||
                                     !sb_header_stands(watch->context->words, ADDRESSES_OF(watch))))
-        watch->has_lost_counts = device->has_lost_counts = true;
+        watch->has_lost_counts = device->watches->has_lost_counts = true;
     return !watch->has_lost_counts;
 }
 
@@ -140,7 +140,7 @@ static void link_libraries(struct sb_device *device, struct sb_pipeline *pipelin
                            struct sb_pipeline_handles libraries)
 {
     SB_EACH (handle, libraries) {
-        struct sb_pipeline *library = sb_map_get(&device->pipelines, SB_KEY(*handle));
+        struct sb_pipeline *library = sb_map_get(&device->watches->pipelines, SB_KEY(*handle));
         if (!library)
             continue;
         link_library(pipeline, library);
@@ -157,7 +157,8 @@ static size_t count_libraries(struct sb_device *device, struct sb_pipeline_handl
 {
     size_t count = 0;
     SB_EACH (handle, libraries) {
-        const struct sb_pipeline *library = sb_map_get(&device->pipelines, SB_KEY(*handle));
+        const struct sb_pipeline *library =
+            sb_map_get(&device->watches->pipelines, SB_KEY(*handle));
         count += library ? 1 + library->libraries.count : 0;
     }
     return count;
@@ -189,11 +190,11 @@ static void add(struct sb_device *device, struct sb_map *map, uint64_t handle,
     }
     sb_lock(&device->lock);
     if (pipeline) {
-        device->pipeline_count++;
-        pipeline->is_shader_object = map == &device->shader_objects;
+        device->watches->count++;
+        pipeline->is_shader_object = map == &device->watches->shader_objects;
         pipeline->watches = watches;
         pipeline->libraries.items = (struct sb_pipeline **)(pipeline + 1);
-        DL_APPEND(device->watched, pipeline);
+        DL_APPEND(device->watches->list, pipeline);
     }
     link_libraries(device, pipeline, libraries);
     sb_unlock(&device->lock);
@@ -201,7 +202,7 @@ static void add(struct sb_device *device, struct sb_map *map, uint64_t handle,
         return;
     sb_keep_pushing_for(device, handle, watches);
     sb_lock(&device->lock);
-    LL_CONCAT(device->orphans, watches);
+    LL_CONCAT(device->watches->orphans, watches);
     sb_unlock(&device->lock);
     sb_report_lost_track(device);
 }
@@ -209,12 +210,13 @@ static void add(struct sb_device *device, struct sb_map *map, uint64_t handle,
 void sb_add_linked_pipeline(struct sb_device *device, VkPipeline handle, struct sb_watch *watches,
                             struct sb_pipeline_handles libraries)
 {
-    add(device, &device->pipelines, SB_KEY(handle), watches, libraries);
+    add(device, &device->watches->pipelines, SB_KEY(handle), watches, libraries);
 }
 
 void sb_add_shader_object(struct sb_device *device, VkShaderEXT handle, struct sb_watch *watch)
 {
-    add(device, &device->shader_objects, SB_KEY(handle), watch, (struct sb_pipeline_handles){0});
+    add(device, &device->watches->shader_objects, SB_KEY(handle), watch,
+        (struct sb_pipeline_handles){0});
 }
 
 bool sb_runs_watches_of(const struct sb_pipeline *pipeline, const struct sb_pipeline *owner)
@@ -234,7 +236,7 @@ static void end_if_unused(struct sb_device *device, struct sb_pipeline *pipeline
     LL_CONCAT(pipeline->watches, *unused);
     *unused = pipeline->watches;
     pipeline->watches = NULL;
-    DL_DELETE(device->watched, pipeline);
+    DL_DELETE(device->watches->list, pipeline);
     sb_release_named(&pipeline->named);
 }
 
@@ -253,6 +255,6 @@ void sb_end_pipeline(struct sb_device *device, struct sb_pipeline *pipeline)
         pipeline->named.handle = 0;
     end_if_unused(device, pipeline, &unused);
     sb_unlock(&device->lock);
-    device->pipeline_count--;
+    device->watches->count--;
     sb_free_watches(device, unused);
 }

@@ -6,6 +6,17 @@
 #include "layer/contexts/pushing.h"
 #include "layer/shaders/code.h"
 
+/* The device's part. */
+struct sb_watches {
+    struct sb_map pipelines, shader_objects; /* struct sb_pipeline, for the watched ones */
+    atomic_uint count;                       /* of both */
+    /* The device's lock guards the rest, and the contents of the pipelines. */
+    struct sb_pipeline *list;
+    struct sb_watch *orphans; /* their pipelines got no record, but may yet write to them */
+    uint64_t readbacks;
+    bool has_lost_counts; /* some watch has, and that is yet to be said */
+};
+
 struct sb_watched_site {
     struct sb_site_reader reader;
     uint64_t reads_with_hits;

@@ -2,8 +2,8 @@
 
 #include "layer/debugger/control_thread.h"
 #include "layer/debugger/replies.h"
-#include "layer/exit.h"
 #include "layer/queue/completion.h"
+#include "layer/shaders/breakpoint_states.h"
 #include "os/os.h"
 
 #include <stdlib.h>
@@ -118,7 +118,7 @@ static void tend(struct sb_device *device, void *wants_ticks)
 {
     sb_lock(&device->lock);
     uint64_t overdue = sb_tend_pause(device);
-    *(bool *)wants_ticks |= device->pause.switches.pausing || sb_is_paused(&device->pause);
+    *(bool *)wants_ticks |= device->pause->switches.pausing || sb_is_paused(device->pause);
     sb_unlock(&device->lock);
     if (overdue >= GRACE_NANOSECONDS)
         read_outside_vulkan(device);
@@ -142,15 +142,27 @@ static void forget_parent(void)
     state = (struct sb_debugger_control){0};
 }
 
+static void abandon_pausing(struct sb_instance *instance)
+{
+    if (!sb_try_lock(&instance->lock, SB_EXIT_PATIENCE_MS))
+        return;
+    for (struct sb_device *device = instance->devices; device; device = device->sibling)
+        if (sb_lock_device_at_exit(device)) {
+            sb_abandon_pausing(device);
+            sb_unlock(&device->lock);
+        }
+    sb_unlock(&instance->lock);
+}
+
 /* Registered after the driver was loaded, so it runs before the driver unmaps its memory or waits
  * for its threads. */
 static void let_go_at_exit(void)
 {
-    if (is_exiting || !sb_lock_soon(&lock))
+    if (is_exiting || !sb_try_lock(&lock, SB_EXIT_PATIENCE_MS))
         return;
     is_exiting = true;
     for (struct sb_instance *each = state.instances; each; each = each->next_controlled)
-        sb_visit_devices_at_exit(each, sb_abandon_pausing);
+        abandon_pausing(each);
     sb_unlock(&lock);
 }
 
@@ -196,7 +208,7 @@ void sb_leave_debugger_control(struct sb_instance *instance)
 
 void sb_control_new_device(struct sb_device *device)
 {
-    if (!device->pause.control_block)
+    if (!device->control_block)
         return;
     /* For each device: a driver may register its own handler as late as this. */
     (void)atexit(let_go_at_exit);

@@ -5,6 +5,7 @@
 
 #include "layer/debugger/request.h"
 #include "layer/device/device.h"
+#include "layer/hits/pause.h"
 
 /* These take any instance or device, and do nothing unless its settings ask for steering. */
 void sb_join_debugger_control(struct sb_instance *instance);

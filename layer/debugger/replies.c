@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "layer/contexts/watch.h"
 #include "layer/debugger/control_thread.h"
+#include "layer/shaders/breakpoint_states.h"
 #include "os/os.h"
 #include "report/event.h"
 #include "report/json_tree.h"
@@ -58,9 +59,9 @@ static bool has_reported_pause(const struct sb_pause *pause)
 static void note_state(void *context)
 {
     struct reply *reply = context;
-    const struct sb_pause *pause = &reply->device->pause;
+    const struct sb_pause *pause = reply->device->pause;
     reply->has_devices = true;
-    reply->any_can_pause |= sb_can_pause(pause);
+    reply->any_can_pause |= sb_can_pause(reply->device);
     if (!has_reported_pause(pause))
         return;
     uint64_t now = sb_os_nanoseconds();
@@ -77,7 +78,7 @@ static void note_state(void *context)
 
 static void repeat_pause(void *context)
 {
-    const struct sb_pause *pause = &((struct reply *)context)->device->pause;
+    const struct sb_pause *pause = ((struct reply *)context)->device->pause;
     if (has_reported_pause(pause) && pause->line)
         sb_tell_debugger(pause->line, false);
 }
@@ -121,8 +122,8 @@ static void look_in(struct reply *reply, const struct sb_code *code)
 static void seek_source(void *context)
 {
     struct reply *reply = context;
-    look_in(reply, reply->device->pause.code);
-    for (const struct sb_pipeline *each = reply->device->watched; each; each = each->next)
+    look_in(reply, reply->device->pause->code);
+    for (const struct sb_pipeline *each = reply->device->watches->list; each; each = each->next)
         for (const struct sb_watch *watch = each->watches; watch; watch = watch->next)
             look_in(reply, watch->code);
 }

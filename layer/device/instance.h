@@ -1,10 +1,9 @@
-/* The layer's state for a VkInstance. */
+/* The layer's state for a VkInstance, which create_instance.c makes and frees. */
 #ifndef SB_LAYER_DEVICE_INSTANCE_H
 #define SB_LAYER_DEVICE_INSTANCE_H
 
 #include "layer/common/command_table.h"
 #include "layer/common/registry.h"
-#include "layer/shaders/breakpoint_states.h"
 #include "layer/output/delivery.h"
 #include "layer/settings/settings.h"
 
@@ -21,17 +20,18 @@ struct sb_instance {
     uint32_t pid; /* of the process that made it */
     struct sb_settings settings;
     struct sb_outlets outlets;
-    struct sb_symbols *symbols; /* NULL without symbol folders */
-
+    struct sb_symbols *symbols; /* private to shaders/symbols.c; NULL without symbol folders */
+    struct sb_breakpoint_states *breakpoints; /* shaders/breakpoint_states.h */
     atomic_bool has_seen_modules;
-    atomic_bool breakpoints_settled[SB_MAX_BREAKPOINTS]; /* each has matched, or was said not to */
-    struct sb_breakpoint_states breakpoint_states;
+
     struct sb_instance *next_controlled;
     bool has_control; /* it keeps the control thread going */
 
     struct sb_mutex lock; /* guards the list of devices */
     struct sb_device *devices;
 };
+
+extern struct sb_registry sb_instances;
 
 /* Takes an instance or a physical device. */
 struct sb_instance *sb_instance_of(const void *dispatchable);

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define RENDERDOC_LIBRARY "*renderdoc*"
 #define REORDER                                                                                    \
     "%s is below shaderbreak, and its capture would hold addresses that no replay can use; put "   \
     "it above: unset VK_SHADERBREAK_ENABLE, and name " SB_LAYER_NAME " after the tool's layer in " \
@@ -74,7 +73,7 @@ const char *sb_capture_layer_in(const VkLayerInstanceLink *link)
         const char *library, *name;
     } known[] = {
         {"*VkLayer_gfxreconstruct*", "GFXReconstruct"},
-        {RENDERDOC_LIBRARY, "RenderDoc"},
+        {SB_RENDERDOC_LIBRARY, "RenderDoc"},
         {"*VkLayer_vktrace*", "vktrace"},
         {"*VkLayer_vulkan_GITS_recorder*", "GITS"},
         {"*VkLayer_GraphicsSpy*", "Android GPU Inspector"},
@@ -86,12 +85,6 @@ const char *sb_capture_layer_in(const VkLayerInstanceLink *link)
                 return known[i].name;
     }
     return NULL;
-}
-
-bool sb_may_be_muted(PFN_vkDebugUtilsMessengerCallbackEXT callback)
-{
-    const char *library = sb_os_library_of((void (*)(void))callback);
-    return library && sb_os_glob_matches(RENDERDOC_LIBRARY, library);
 }
 
 static bool captures(const struct sb_settings *settings, const VkPhysicalDeviceToolProperties *tool)

@@ -13,9 +13,6 @@
  * This needs no call, so it can be asked before the instance is made. */
 const char *sb_capture_layer_in(const VkLayerInstanceLink *link);
 
-/* True of RenderDoc's stand-in for an application's callback, which by default drops messages. */
-bool sb_may_be_muted(PFN_vkDebugUtilsMessengerCallbackEXT callback);
-
 struct sb_tool_advice {
     char text[2 * VK_MAX_EXTENSION_NAME_SIZE + 384];
 };

@@ -59,15 +59,16 @@ static void tally_work(struct sb_arena *arena, const struct sb_device *device,
                        const struct sb_place *place, struct sb_recording *recording)
 {
     /* A command that was submitted twice is still one command. */
-    bool counted = recording->readback == device->readbacks;
-    recording->readback = device->readbacks;
+    bool counted = recording->readback == device->watches->readbacks;
+    recording->readback = device->watches->readbacks;
     bool uncertain = recording->has_unseen_commands || device->has_unknown_actions;
 
     SB_EACH (use, recording->uses)
         for (size_t n = 0; n <= use->pipeline->libraries.count; n++) {
             const struct sb_pipeline *owner =
                 n ? use->pipeline->libraries.items[n - 1] : use->pipeline;
-            struct sb_tally *tally = owner->readback == device->readbacks ? owner->tally : NULL;
+            struct sb_tally *tally =
+                owner->readback == device->watches->readbacks ? owner->tally : NULL;
             if (!tally || (!use->count && !uncertain))
                 continue;
             struct sb_command *command = &tally->command;
@@ -83,7 +84,7 @@ static void tally_work(struct sb_arena *arena, const struct sb_device *device,
 
 void sb_tally_commands(struct sb_arena *arena, struct sb_device *device)
 {
-    for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
+    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
         for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
             SB_EACH (work, batch->works)
                 tally_work(arena, device, &(struct sb_place){queue, batch, &work->labels},

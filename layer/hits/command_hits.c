@@ -171,7 +171,7 @@ typedef void counter_visitor(struct search *search, const struct counter *counte
 static void visit_counters(struct search *search, struct sb_pipeline *pipeline,
                            const struct sb_command_context *command, counter_visitor *visit)
 {
-    if (pipeline->readback != search->device->readbacks)
+    if (pipeline->readback != search->device->watches->readbacks)
         return;
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
         const struct sb_command_counting *plan = &watch->plan.by_command;
@@ -247,15 +247,15 @@ static void visit_work(struct search *search, const struct sb_place *place,
 
 static void visit_all(struct search *search, bool with_running, counter_visitor *visit)
 {
-    for (const struct sb_queue *queue = search->device->queues; queue; queue = queue->next)
+    for (const struct sb_queue *queue = search->device->queues->list; queue; queue = queue->next)
         for (const struct sb_batch *batch = queue->batches;
              batch && (with_running || batch->progress != SB_RUNNING); batch = batch->next)
             SB_EACH (work, batch->works)
                 visit_work(search, &(struct sb_place){queue, batch, &work->labels}, work->recording,
                            visit);
     /* The layer may have lost track of some work. */
-    for (struct sb_pipeline *pipeline = search->device->watched; pipeline && search->read_running;
-         pipeline = pipeline->next)
+    for (struct sb_pipeline *pipeline = search->device->watches->list;
+         pipeline && search->read_running; pipeline = pipeline->next)
         visit_counters(search, pipeline, NULL, visit);
 }
 

@@ -4,6 +4,7 @@
 #define SB_LAYER_HITS_COMMAND_HITS_H
 
 #include "layer/hits/attribution.h"
+#include "layer/hits/pause.h"
 
 /* One command's new hits at one site. */
 struct sb_share {

@@ -4,7 +4,7 @@
 
 bool sb_has_selecting_work(const struct sb_device *device, enum sb_progress progress)
 {
-    for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
+    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
         for (const struct sb_batch *batch = queue->batches; batch && batch->progress >= progress;
              batch = batch->next)
             SB_EACH (work, batch->works)
@@ -17,8 +17,9 @@ void sb_forget_commands_of_selectable(struct sb_device *device)
 {
     if (!sb_has_selecting_work(device, SB_RUNNING))
         return;
-    for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
-        if (pipeline->is_selectable && pipeline->readback == device->readbacks && pipeline->tally)
+    for (struct sb_pipeline *pipeline = device->watches->list; pipeline; pipeline = pipeline->next)
+        if (pipeline->is_selectable && pipeline->readback == device->watches->readbacks &&
+            pipeline->tally)
             *pipeline->tally = (struct sb_tally){0};
 }
 
@@ -39,10 +40,11 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateIndirectExecutionSetEXT(
     struct sb_device *self = sb_device_of(device);
     const VkIndirectExecutionSetInfoEXT *info = &pCreateInfo->info;
     if (pCreateInfo->type == VK_INDIRECT_EXECUTION_SET_INFO_TYPE_PIPELINES_EXT)
-        mark_selectable(&self->pipelines, SB_KEY(info->pPipelineInfo->initialPipeline));
+        mark_selectable(&self->watches->pipelines, SB_KEY(info->pPipelineInfo->initialPipeline));
     else if (pCreateInfo->type == VK_INDIRECT_EXECUTION_SET_INFO_TYPE_SHADER_OBJECTS_EXT)
         for (uint32_t i = 0; i < info->pShaderInfo->shaderCount; i++)
-            mark_selectable(&self->shader_objects, SB_KEY(info->pShaderInfo->pInitialShaders[i]));
+            mark_selectable(&self->watches->shader_objects,
+                            SB_KEY(info->pShaderInfo->pInitialShaders[i]));
     return self->next.CreateIndirectExecutionSetEXT(device, pCreateInfo, pAllocator,
                                                     pIndirectExecutionSet);
 }
@@ -54,7 +56,7 @@ VKAPI_ATTR void VKAPI_CALL sb_UpdateIndirectExecutionSetPipelineEXT(
 {
     struct sb_device *self = sb_device_of(device);
     for (uint32_t i = 0; i < executionSetWriteCount; i++)
-        mark_selectable(&self->pipelines, SB_KEY(pExecutionSetWrites[i].pipeline));
+        mark_selectable(&self->watches->pipelines, SB_KEY(pExecutionSetWrites[i].pipeline));
     self->next.UpdateIndirectExecutionSetPipelineEXT(device, indirectExecutionSet,
                                                      executionSetWriteCount, pExecutionSetWrites);
 }
@@ -66,7 +68,7 @@ VKAPI_ATTR void VKAPI_CALL sb_UpdateIndirectExecutionSetShaderEXT(
 {
     struct sb_device *self = sb_device_of(device);
     for (uint32_t i = 0; i < executionSetWriteCount; i++)
-        mark_selectable(&self->shader_objects, SB_KEY(pExecutionSetWrites[i].shader));
+        mark_selectable(&self->watches->shader_objects, SB_KEY(pExecutionSetWrites[i].shader));
     self->next.UpdateIndirectExecutionSetShaderEXT(device, indirectExecutionSet,
                                                    executionSetWriteCount, pExecutionSetWrites);
 }

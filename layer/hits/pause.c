@@ -19,7 +19,7 @@
 
 static volatile uint32_t *control_block_of(const struct sb_device *device)
 {
-    return device->pause.control_block->words;
+    return device->control_block->words;
 }
 
 static uint32_t default_timeout_ms(VkPhysicalDeviceType type)
@@ -33,11 +33,11 @@ static uint32_t default_timeout_ms(VkPhysicalDeviceType type)
 bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device *physical)
 {
     const struct sb_settings *settings = &device->instance->settings;
-    struct sb_pause *pause = &device->pause;
+    struct sb_pause *pause = device->pause;
     if (!sb_is_controlled(settings) || !sb_can_report(device))
         return true;
-    pause->control_block = sb_allocate_local(device, SB_CONTROL_COUNT * sizeof(uint32_t));
-    if (!pause->control_block)
+    device->control_block = sb_allocate_local(device, SB_CONTROL_COUNT * sizeof(uint32_t));
+    if (!device->control_block)
         return false;
 
     bool is_cpu = physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
@@ -64,22 +64,23 @@ static void forget(struct sb_pause *pause)
 
 void sb_stop_pausing(struct sb_device *device)
 {
-    forget(&device->pause);
-    sb_release_allocation(device, device->pause.control_block);
+    forget(device->pause);
+    sb_release_allocation(device, device->control_block);
 }
 
-bool sb_can_pause(const struct sb_pause *pause)
+bool sb_can_pause(const struct sb_device *device)
 {
+    const struct sb_pause *pause = device->pause;
     /* Saying once that it cannot wait is enough, but a debugger can show each snapshot. */
-    return pause->control_block && !pause->is_broken &&
+    return device->control_block && !pause->is_broken &&
            (!pause->cannot_wait || !pause->released || pause->switches.has_debugger);
 }
 
 static void publish(struct sb_device *device)
 {
-    const struct sb_pause *pause = &device->pause;
+    const struct sb_pause *pause = device->pause;
     volatile uint32_t *control_block = control_block_of(device);
-    bool may_pause = pause->switches.pausing && sb_can_pause(pause) && !pause->epoch_is_spent &&
+    bool may_pause = pause->switches.pausing && sb_can_pause(device) && !pause->epoch_is_spent &&
                      !pause->awaits_continue;
     control_block[SB_CONTROL_EPOCH] = may_pause ? pause->epoch : 0;
     control_block[SB_CONTROL_FOLLOWED] = pause->switches.has_debugger ? pause->invocation : 0;
@@ -93,21 +94,21 @@ static void publish(struct sb_device *device)
 
 void sb_set_switches(struct sb_device *device, struct sb_switches switches)
 {
-    device->pause.switches = switches;
-    if (device->pause.control_block)
+    device->pause->switches = switches;
+    if (device->control_block)
         publish(device);
 }
 
 void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted)
 {
-    if (device->pause.control_block)
+    if (device->control_block)
         control_block_of(device)[SB_CONTROL_MUTED + number] = muted;
 }
 
 static void look_for_pause(struct sb_device *device)
 {
-    struct sb_pause *pause = &device->pause;
-    if (!pause->control_block || sb_is_paused(pause) ||
+    struct sb_pause *pause = device->pause;
+    if (!device->control_block || sb_is_paused(pause) ||
         control_block_of(device)[SB_CONTROL_WAITING] != pause->released + 1)
         return;
     atomic_thread_fence(memory_order_acquire);
@@ -121,8 +122,8 @@ static void look_for_pause(struct sb_device *device)
 
 bool sb_request_resume(struct sb_device *device, enum sb_resume_reason reason)
 {
-    struct sb_pause *pause = &device->pause;
-    if (!pause->control_block)
+    struct sb_pause *pause = device->pause;
+    if (!device->control_block)
         return false;
     look_for_pause(device);
     pause->request = reason;
@@ -133,8 +134,8 @@ bool sb_request_resume(struct sb_device *device, enum sb_resume_reason reason)
 
 void sb_abandon_pausing(struct sb_device *device)
 {
-    struct sb_pause *pause = &device->pause;
-    if (!pause->control_block)
+    struct sb_pause *pause = device->pause;
+    if (!device->control_block)
         return;
     look_for_pause(device);
     pause->is_broken = true;
@@ -145,7 +146,7 @@ void sb_abandon_pausing(struct sb_device *device)
 
 static enum sb_resume_reason reason_to_resume(const struct sb_device *device)
 {
-    const struct sb_pause *pause = &device->pause;
+    const struct sb_pause *pause = device->pause;
     if (!sb_is_paused(pause))
         return SB_NOT_RESUMED;
     if (pause->cannot_wait)
@@ -161,7 +162,7 @@ static enum sb_resume_reason reason_to_resume(const struct sb_device *device)
 
 uint64_t sb_tend_pause(struct sb_device *device)
 {
-    struct sb_pause *pause = &device->pause;
+    struct sb_pause *pause = device->pause;
     look_for_pause(device);
     if (!sb_is_paused(pause))
         return 0;
@@ -181,7 +182,7 @@ static struct sb_paused find_watch(const struct sb_device *device)
     VkDeviceAddress address = control_block[SB_CONTROL_CONTEXT_LOW] |
                               (VkDeviceAddress)control_block[SB_CONTROL_CONTEXT_HIGH] << 32;
     uint32_t site = control_block[SB_CONTROL_SITE];
-    for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
+    for (struct sb_pipeline *pipeline = device->watches->list; pipeline; pipeline = pipeline->next)
         for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next)
             if (watch->context->address == address && site < watch->plan.sites.count &&
                 !watch->plan.sites.items[site].kind->prints)
@@ -193,12 +194,12 @@ struct sb_paused sb_find_paused(struct sb_arena *arena, struct sb_device *device
 {
     look_for_pause(device);
     struct sb_paused paused = {0};
-    if (!sb_is_paused(&device->pause) || device->pause.taken == device->pause.seen)
+    if (!sb_is_paused(device->pause) || device->pause->taken == device->pause->seen)
         return paused;
     paused = find_watch(device);
     if (!paused.watch) {
         /* The layer has lost track of the pipeline, so nobody would know of this pause. */
-        device->pause.deadline = 0;
+        device->pause->deadline = 0;
         return paused;
     }
     struct sb_channel channel = paused.watch->plan.control.paused;
@@ -224,7 +225,7 @@ static bool may_run(const struct sb_batch *batch, const struct sb_pipeline *pipe
 static void mark_batches(struct sb_device *device)
 {
     const struct sb_pipeline *pipeline = find_watch(device).pipeline;
-    for (struct sb_queue *queue = device->queues; pipeline && queue; queue = queue->next) {
+    for (struct sb_queue *queue = device->queues->list; pipeline && queue; queue = queue->next) {
         struct sb_batch *batch = queue->batches;
         while (batch && (batch->progress == SB_DONE || !may_run(batch, pipeline)))
             batch = batch->next;
@@ -241,7 +242,7 @@ struct remembering {
 static void remember(void *context)
 {
     const struct remembering *job = context;
-    struct sb_pause *pause = &job->device->pause;
+    struct sb_pause *pause = job->device->pause;
     const struct sb_hit *hit = &job->event->hit;
     pause->stage = hit->stage->name;
     pause->position =
@@ -254,7 +255,7 @@ static void remember(void *context)
 void sb_take_paused(struct sb_device *device, const struct sb_paused *paused,
                     const struct sb_event *event)
 {
-    struct sb_pause *pause = &device->pause;
+    struct sb_pause *pause = device->pause;
     struct sb_watch *watch = paused->watch;
     sb_context_take(&watch->plan.control.paused, watch->context->words, &watch->paused_reader,
                     &paused->harvest);
@@ -272,7 +273,7 @@ void sb_take_paused(struct sb_device *device, const struct sb_paused *paused,
 
 struct sb_resume_event sb_resume_if_due(struct sb_device *device)
 {
-    struct sb_pause *pause = &device->pause;
+    struct sb_pause *pause = device->pause;
     enum sb_resume_reason reason = reason_to_resume(device);
     if (!reason)
         return (struct sb_resume_event){0};
@@ -291,10 +292,10 @@ struct sb_resume_event sb_resume_if_due(struct sb_device *device)
 
 void sb_end_epoch_if_due(struct sb_device *device)
 {
-    struct sb_pause *pause = &device->pause;
+    struct sb_pause *pause = device->pause;
     if (!pause->epoch_is_used || sb_is_paused(pause))
         return;
-    for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
+    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
         for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
             if (batch->may_have_paused)
                 return;

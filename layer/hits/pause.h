@@ -3,7 +3,7 @@
 #ifndef SB_LAYER_HITS_PAUSE_H
 #define SB_LAYER_HITS_PAUSE_H
 
-#include "layer/device/memory.h"
+#include "layer/device/device.h"
 #include "report/event.h"
 
 /* What the user and the debugger ask for. */
@@ -11,9 +11,8 @@ struct sb_switches {
     bool enabled, pausing, has_debugger;
 };
 
-/* Guarded by the device's lock, apart from `control_block`, which never changes. */
+/* Guarded by the device's lock. */
 struct sb_pause {
-    struct sb_allocation *control_block; /* NULL unless the device is steered */
     uint32_t timeout_ms;
     bool shares_timeout; /* all pauses of an epoch, since a watchdog times the whole submission */
     bool cannot_wait;    /* the driver is known to end loops, so a pause is only a snapshot */
@@ -45,8 +44,6 @@ struct sb_paused {
     struct sb_harvest harvest; /* its record, unless that is torn or `samples` is 0 */
 };
 
-struct sb_physical_device;
-
 /* False if the device is to be steered, and there is no memory for that. */
 bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device *physical);
 void sb_stop_pausing(struct sb_device *device);
@@ -63,7 +60,7 @@ static inline bool sb_is_paused_at(const struct sb_paused *paused, const struct 
 }
 
 /* The caller holds the device's lock for the rest. They do nothing on a device with no board. */
-bool sb_can_pause(const struct sb_pause *pause);
+bool sb_can_pause(const struct sb_device *device);
 void sb_set_switches(struct sb_device *device, struct sb_switches switches);
 void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted);
 /* For SB_RESUMED_BY_CONTINUE and SB_RESUMED_BY_DETACH. True if a readback should follow. */

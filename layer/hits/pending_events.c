@@ -47,7 +47,7 @@ static void park(struct sb_readback *readback)
     }
     *copy = *readback;
     sb_lock(&readback->device->lock);
-    DL_APPEND(readback->device->parked, copy);
+    DL_APPEND(readback->device->deliveries->parked, copy);
     sb_unlock(&readback->device->lock);
 }
 

@@ -4,6 +4,14 @@
 
 #include "layer/hits/readback.h"
 
+/* The device's part. */
+struct sb_deliveries {
+    struct sb_mutex lock;
+    struct sb_turn *turns;
+    struct sb_condition_variable turn_ended;
+    struct sb_readback *parked;
+};
+
 /* Carries out `on_hit`, and takes the readback's memory. Outside a Vulkan call, the part of
  * messengers and `on_hit` is parked in the device, for a later readback to take as its `parked`. */
 void sb_deliver_hits(struct sb_readback *readback);

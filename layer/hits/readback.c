@@ -66,9 +66,9 @@ static void count_hits(struct sb_readback *readback, struct news *news)
 static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
 {
     struct sb_readback *readback = job->readback;
-    if (pipeline->readback == readback->device->readbacks)
+    if (pipeline->readback == readback->device->watches->readbacks)
         return;
-    pipeline->readback = readback->device->readbacks;
+    pipeline->readback = readback->device->watches->readbacks;
     pipeline->tally = NULL;
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
         for (uint32_t site = 0; site < watch->plan.sites.count; site++) {
@@ -93,20 +93,22 @@ static void find_news(struct job *job)
 {
     struct sb_readback *readback = job->readback;
     struct sb_device *device = readback->device;
-    for (const struct sb_queue *queue = device->queues; queue; queue = queue->next)
+    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
         for (const struct sb_batch *batch = queue->batches; batch && batch->progress != SB_RUNNING;
              batch = batch->next)
             SB_EACH (work, batch->works)
                 SB_EACH (use, work->recording->uses)
                     look_at(job, use->pipeline, true);
     if (sb_has_selecting_work(device, SB_MAYBE_DONE))
-        for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
+        for (struct sb_pipeline *pipeline = device->watches->list; pipeline;
+             pipeline = pipeline->next)
             if (pipeline->is_selectable)
                 look_at(job, pipeline, true);
     if (readback->ending)
         look_at(job, readback->ending, true);
     if (readback->read_all || readback->flush_all)
-        for (struct sb_pipeline *pipeline = device->watched; pipeline; pipeline = pipeline->next)
+        for (struct sb_pipeline *pipeline = device->watches->list; pipeline;
+             pipeline = pipeline->next)
             look_at(job, pipeline, readback->read_all);
 }
 
@@ -176,7 +178,7 @@ static void add_line(struct job *job, struct sb_hit hit, const char *format,
 static void add_pause(struct job *job, struct sb_hit hit)
 {
     struct sb_readback *readback = job->readback;
-    const struct sb_pause *pause = &readback->device->pause;
+    const struct sb_pause *pause = readback->device->pause;
     hit.pause.number = pause->seen;
     hit.pause.timeout_ms = pause->deadline > pause->seen_at
                                ? (uint32_t)((pause->deadline - pause->seen_at) / 1000000)
@@ -361,12 +363,13 @@ static int in_order(const void *left, const void *right)
 
 bool sb_read_hits(struct sb_readback *readback)
 {
-    readback->device->readbacks++;
+    readback->device->watches->readbacks++;
     struct job job = {.readback = readback};
-    bool finished = !readback->device->watched || sb_arena_run(&readback->arena, read_hits, &job);
+    bool finished =
+        !readback->device->watches->list || sb_arena_run(&readback->arena, read_hits, &job);
     readback->pending_events.count = job.pending_taken;
-    readback->found_lost_counts = readback->device->has_lost_counts;
-    readback->device->has_lost_counts = false;
+    readback->found_lost_counts = readback->device->watches->has_lost_counts;
+    readback->device->watches->has_lost_counts = false;
     readback->resume = sb_resume_if_due(readback->device);
     if (readback->pending_events.count)
         qsort(readback->pending_events.items, readback->pending_events.count,

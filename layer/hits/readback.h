@@ -3,6 +3,7 @@
 #define SB_LAYER_HITS_READBACK_H
 
 #include "layer/contexts/watch.h"
+#include "layer/hits/pause.h"
 
 /* What one site has to say. The log gets every read; messengers and stderr get fewer. */
 struct sb_pending_event {

@@ -1,7 +1,5 @@
 #include "layer/output/delivery.h"
 
-#include "layer/debugger/control_thread.h"
-#include "layer/device/tools.h"
 #include "layer/output/message.h"
 #include "os/os.h"
 #include "report/log_lines.h"
@@ -104,6 +102,13 @@ void sb_close_outlets(struct sb_outlets *outlets)
     sb_close_log_file(&outlets->log);
 }
 
+/* True of RenderDoc's stand-in for an application's callback, which by default drops messages. */
+static bool may_be_muted(PFN_vkDebugUtilsMessengerCallbackEXT callback)
+{
+    const char *library = sb_os_library_of((void (*)(void))callback);
+    return library && sb_os_glob_matches(SB_RENDERDOC_LIBRARY, library);
+}
+
 void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle,
                       const VkDebugUtilsMessengerCreateInfoEXT *info)
 {
@@ -113,7 +118,7 @@ void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handl
         return;
     }
     *messenger = (struct sb_messenger){
-        .handle = handle, .info = *info, .may_be_muted = sb_may_be_muted(info->pfnUserCallback)};
+        .handle = handle, .info = *info, .may_be_muted = may_be_muted(info->pfnUserCallback)};
     sb_lock(&outlets->lock);
     LL_APPEND(outlets->messengers, messenger);
     sb_unlock(&outlets->lock);
@@ -161,15 +166,20 @@ static void write_line(void *context)
             sb_append_line(&outlets->log, line_of(arena, outlets, delivery->device, event, false),
                            event->kind == SB_EVENT_SETTING);
     if (delivery->to_debugger)
-        sb_tell_debugger(sb_debugger_line(arena, outlets, delivery->device, event),
-                         sb_is_from_site(event) && event->kind != SB_EVENT_PAUSE);
+        outlets->tell_debugger(sb_debugger_line(arena, outlets, delivery->device, event),
+                               sb_is_from_site(event) && event->kind != SB_EVENT_PAUSE);
     warn_of_log(delivery, outcome);
+}
+
+static bool has_debugger(const struct sb_outlets *outlets)
+{
+    return outlets->has_debugger && outlets->has_debugger();
 }
 
 static void send_line(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event,
                       bool to_log)
 {
-    bool to_debugger = sb_is_controlled(outlets->settings) && sb_has_debugger();
+    bool to_debugger = has_debugger(outlets);
     if (to_log || to_debugger)
         deliver(write_line, (struct delivery){{0}, outlets, event, device, to_log, to_debugger});
 }
@@ -250,8 +260,7 @@ static void announce(void *context)
 
     /* A debugger that launched the program shows its stderr, beside the events that it gets. */
     const struct sb_settings *settings = delivery->outlets->settings;
-    bool taken = settings->values[SB_SETTING_DEBUGGER].text && sb_is_controlled(settings) &&
-                 sb_has_debugger();
+    bool taken = settings->values[SB_SETTING_DEBUGGER].text && has_debugger(delivery->outlets);
     bool may_call = audience == SB_EVERYONE || audience == SB_MESSENGERS_ONLY;
     for (const struct sb_messenger *to = NULL;
          may_call && (to = messenger_after(delivery->outlets, to));) {

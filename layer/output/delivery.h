@@ -12,8 +12,13 @@
 #include <stdatomic.h>
 #include <vulkan/vulkan_core.h>
 
+#define SB_RENDERDOC_LIBRARY "*renderdoc*"
+
 struct sb_outlets {
     const struct sb_settings *settings;
+    /* NULL unless the instance is under debugger control. */
+    bool (*has_debugger)(void);
+    void (*tell_debugger)(const char *line, bool droppable);
     struct sb_log_file log;
     atomic_bool log_failed, log_dropped_lines, log_was_restored; /* each is said once */
     struct sb_mutex lock; /* guards the messengers; never held while one is called */

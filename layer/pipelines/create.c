@@ -6,6 +6,7 @@
 #include "layer/pipelines/pipeline_binaries.h"
 #include "layer/pipelines/pipeline_info.h"
 #include "layer/pipelines/stage.h"
+#include "layer/pipelines/state.h"
 #include "layer/shaders/identifiers.h"
 
 #include <utlist.h>
@@ -64,7 +65,7 @@ static struct sb_stage_rules pipeline_rules(struct sb_device *device,
         .keeps_code = sb_has_replayable_handles(info),
         .may_test_early = info->sType == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO &&
                           sb_allows_early_tests((const void *)info, sb_pipeline_flags(info),
-                                                device->can_order_depth_access),
+                                                device->creation->can_order_depth_access),
         .route = sb_address_route(device, sb_pushable_layout(info))};
 }
 

@@ -1,4 +1,5 @@
 #include "layer/pipelines/deferral.h"
+#include "layer/pipelines/state.h"
 
 #include <stdlib.h>
 
@@ -12,14 +13,14 @@ struct deferral {
 
 static struct deferral *find_or_add(struct sb_device *device, VkDeferredOperationKHR operation)
 {
-    struct deferral *deferral = sb_map_get(&device->deferrals, SB_KEY(operation));
+    struct deferral *deferral = sb_map_get(&device->creation->deferrals, SB_KEY(operation));
     if (deferral)
         return deferral;
     deferral = calloc(1, sizeof *deferral);
     if (!deferral)
         return NULL;
     deferral->lock.rank = SB_RANK_DEFERRAL;
-    if (sb_map_put(&device->deferrals, SB_KEY(operation), deferral))
+    if (sb_map_put(&device->creation->deferrals, SB_KEY(operation), deferral))
         return deferral;
     free(deferral);
     return NULL;
@@ -36,7 +37,7 @@ static void end_call(struct deferral *deferral, VkResult result)
 /* The operation's result as the application should see it. */
 static VkResult settle(struct sb_device *device, VkDeferredOperationKHR operation)
 {
-    struct deferral *deferral = sb_map_get(&device->deferrals, SB_KEY(operation));
+    struct deferral *deferral = sb_map_get(&device->creation->deferrals, SB_KEY(operation));
     if (!deferral)
         return device->next.GetDeferredOperationResultKHR(device->handle, operation);
     sb_postpone_messengers();
@@ -119,15 +120,15 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDeferredOperationKHR(VkDevice device,
                                                           const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
-    if (sb_map_get(&self->deferrals, SB_KEY(operation))) {
+    if (sb_map_get(&self->creation->deferrals, SB_KEY(operation))) {
         settle(self, operation);
-        free_deferral(sb_map_take(&self->deferrals, SB_KEY(operation)));
+        free_deferral(sb_map_take(&self->creation->deferrals, SB_KEY(operation)));
     }
     self->next.DestroyDeferredOperationKHR(device, operation, pAllocator);
 }
 
 void sb_free_deferrals(struct sb_device *device)
 {
-    for (struct deferral *deferral; (deferral = sb_map_take_any(&device->deferrals));)
+    for (struct deferral *deferral; (deferral = sb_map_take_any(&device->creation->deferrals));)
         free_deferral(deferral);
 }

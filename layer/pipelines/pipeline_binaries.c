@@ -1,6 +1,7 @@
 #include "layer/pipelines/pipeline_binaries.h"
 
 #include "layer/common/chain.h"
+#include "layer/pipelines/state.h"
 #include "layer/settings/policy.h"
 #include "layer/shaders/identifiers.h"
 #include "os/os.h"
@@ -26,7 +27,7 @@ static bool links_sites(struct sb_device *device, const struct sb_pipeline_info 
 {
     struct sb_pipeline_handles libraries = sb_pipeline_libraries(info);
     SB_EACH (library, libraries)
-        if (sb_map_get(&device->binary_sources, SB_KEY(*library)))
+        if (sb_map_get(&device->creation->binary_sources, SB_KEY(*library)))
             return true;
     return false;
 }
@@ -35,7 +36,8 @@ static bool loads_sites(struct sb_device *device, const struct sb_pipeline_info 
 {
     const VkPipelineBinaryInfoKHR *binaries = sb_pipeline_binaries(info);
     for (uint32_t i = 0; binaries && i < binaries->binaryCount; i++)
-        if (sb_map_get(&device->binaries_with_sites, SB_KEY(binaries->pPipelineBinaries[i])))
+        if (sb_map_get(&device->creation->binaries_with_sites,
+                       SB_KEY(binaries->pPipelineBinaries[i])))
             return true;
     return false;
 }
@@ -62,7 +64,7 @@ void sb_note_binary_source(struct sb_device *device, VkPipeline pipeline,
     struct source *source = malloc(sizeof *source);
     if (source) {
         source->plain = plain;
-        if (sb_map_put(&device->binary_sources, SB_KEY(pipeline), source))
+        if (sb_map_put(&device->creation->binary_sources, SB_KEY(pipeline), source))
             return;
     }
     free(source);
@@ -72,25 +74,25 @@ void sb_note_binary_source(struct sb_device *device, VkPipeline pipeline,
 
 void sb_forget_binary_source(struct sb_device *device, VkPipeline pipeline)
 {
-    struct source *source = sb_map_take(&device->binary_sources, SB_KEY(pipeline));
+    struct source *source = sb_map_take(&device->creation->binary_sources, SB_KEY(pipeline));
     drop_plain_copy(device, source);
     free(source);
 }
 
 void sb_free_binary_records(struct sb_device *device)
 {
-    for (struct source *source; (source = sb_map_take_any(&device->binary_sources));) {
+    for (struct source *source; (source = sb_map_take_any(&device->creation->binary_sources));) {
         drop_plain_copy(device, source);
         free(source);
     }
-    while (sb_map_take_any(&device->binaries_with_sites))
+    while (sb_map_take_any(&device->creation->binaries_with_sites))
         ;
 }
 
 static bool may_have_sites(struct sb_device *device, const VkPipelineShaderStageCreateInfo *stage)
 {
     if (stage->module)
-        return sb_map_get(&device->modules, SB_KEY(stage->module));
+        return sb_map_get(&device->shaders->modules, SB_KEY(stage->module));
     if (sb_identifier_of(stage))
         return !sb_is_known_without_sites(device, stage);
     const VkShaderModuleCreateInfo *info =
@@ -174,7 +176,7 @@ sb_GetPipelineKeyKHR(VkDevice device, const VkPipelineCreateInfoKHR *pPipelineCr
     if (result != VK_SUCCESS)
         return result;
     if (!pPipelineCreateInfo) {
-        self->has_given_global_key = true;
+        self->creation->has_given_global_key = true;
         add_salt(pPipelineKey, hash_settings(&self->instance->settings));
     } else if (needs_code(self, pPipelineCreateInfo)) {
         sb_run_once(&once, choose_run_salt);
@@ -199,7 +201,7 @@ static bool is_marked(const VkPipelineBinaryDataKHR *data)
 
 static void note_binary(struct sb_device *device, VkPipelineBinaryKHR binary)
 {
-    if (binary && !sb_map_put(&device->binaries_with_sites, SB_KEY(binary), device))
+    if (binary && !sb_map_put(&device->creation->binaries_with_sites, SB_KEY(binary), device))
         sb_report_lost_track(device);
 }
 
@@ -215,7 +217,7 @@ static VkResult create_from_data(struct sb_device *device, VkPipelineBinaryCreat
     for (uint32_t i = 0; i < saved.binaryCount; i++) {
         size_t skip = is_marked(&given[i]) ? sizeof mark : 0;
         /* Only the key tells the application that it saved them without the layer. */
-        if (!skip && !device->has_given_global_key)
+        if (!skip && !device->creation->has_given_global_key)
             say(device, "pipeline binaries were loaded without a look at the global key, so any "
                         "sites in them may be lost; delete the application's saved binaries");
         bare[i] =
@@ -238,10 +240,11 @@ static VkResult create_from_pipeline(struct sb_device *device, VkPipelineBinaryC
                                      const VkAllocationCallbacks *allocator,
                                      VkPipelineBinaryHandlesInfoKHR *binaries)
 {
-    const struct source *source = sb_map_get(&device->binary_sources, SB_KEY(info.pipeline));
+    const struct source *source =
+        sb_map_get(&device->creation->binary_sources, SB_KEY(info.pipeline));
     if (source && source->plain) {
         info.pipeline = source->plain;
-    } else if (sb_map_get(&device->pipelines, SB_KEY(info.pipeline))) {
+    } else if (sb_map_get(&device->watches->pipelines, SB_KEY(info.pipeline))) {
         say(device, "binaries of a pipeline were refused, because they would hold this run's "
                     "addresses; leave its shaders out with the setting shaders");
         return refuse(binaries, VK_ERROR_INITIALIZATION_FAILED);
@@ -274,7 +277,7 @@ sb_GetPipelineBinaryDataKHR(VkDevice device, const VkPipelineBinaryDataInfoKHR *
                             size_t *pPipelineBinaryDataSize, void *pPipelineBinaryData)
 {
     struct sb_device *self = sb_device_of(device);
-    if (!sb_map_get(&self->binaries_with_sites, SB_KEY(pInfo->pipelineBinary)))
+    if (!sb_map_get(&self->creation->binaries_with_sites, SB_KEY(pInfo->pipelineBinary)))
         return self->next.GetPipelineBinaryDataKHR(device, pInfo, pPipelineBinaryKey,
                                                    pPipelineBinaryDataSize, pPipelineBinaryData);
     bool has_room = pPipelineBinaryData && *pPipelineBinaryDataSize > sizeof mark;
@@ -296,7 +299,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_ReleaseCapturedPipelineDataKHR(
     const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
-    drop_plain_copy(self, sb_map_get(&self->binary_sources, SB_KEY(pInfo->pipeline)));
+    drop_plain_copy(self, sb_map_get(&self->creation->binary_sources, SB_KEY(pInfo->pipeline)));
     return self->next.ReleaseCapturedPipelineDataKHR(device, pInfo, pAllocator);
 }
 
@@ -305,6 +308,6 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyPipelineBinaryKHR(VkDevice device,
                                                        const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
-    sb_map_take(&self->binaries_with_sites, SB_KEY(pipelineBinary));
+    sb_map_take(&self->creation->binaries_with_sites, SB_KEY(pipelineBinary));
     self->next.DestroyPipelineBinaryKHR(device, pipelineBinary, pAllocator);
 }

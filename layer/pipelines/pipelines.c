@@ -48,7 +48,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyPipeline(VkDevice device, VkPipeline pipeli
                                               const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
-    struct sb_pipeline *watched = sb_map_take(&self->pipelines, SB_KEY(pipeline));
+    struct sb_pipeline *watched = sb_map_take(&self->watches->pipelines, SB_KEY(pipeline));
     if (watched) {
         sb_collect_last(self, watched);
         sb_end_pipeline(self, watched);

@@ -1,6 +1,7 @@
 #include "layer/pipelines/shader_binaries.h"
 
 #include "layer/common/chain.h"
+#include "layer/pipelines/state.h"
 #include "layer/settings/policy.h"
 
 #include <stdlib.h>
@@ -142,7 +143,7 @@ struct sb_shader_binary *sb_pack_shader(const struct sb_device *device,
     for (uint32_t i = 0; i < mapping_count; i++)
         head.lost_pointers |= holds_pointers(&list->pMappings[i]);
     memcpy(head.format, format, sizeof format);
-    memcpy(head.driver_uuid, device->shader_binary_uuid, sizeof head.driver_uuid);
+    memcpy(head.driver_uuid, device->creation->shader_binary_uuid, sizeof head.driver_uuid);
     struct sb_shader_binary *binary = malloc(size_of(&head));
     if (!binary)
         return NULL;
@@ -182,7 +183,8 @@ const char *sb_unpack_shader(struct sb_arena *arena, const struct sb_device *dev
     if (size_of(&head) > info->codeSize || head.checksum != checksum_of(bytes, size_of(&head)) ||
         !head.name_size || bytes[size_of(&head) - 1])
         return REFUSED("is damaged");
-    if (memcmp(head.driver_uuid, device->shader_binary_uuid, sizeof head.driver_uuid) != 0)
+    if (memcmp(head.driver_uuid, device->creation->shader_binary_uuid, sizeof head.driver_uuid) !=
+        0)
         return REFUSED("was saved on another driver");
     if (head.lost_pointers)
         return REFUSED("lacks the samplers that its descriptor mappings embed");
@@ -214,7 +216,8 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_GetShaderBinaryDataEXT(VkDevice device, VkShad
                                                          size_t *pDataSize, void *pData)
 {
     struct sb_device *self = sb_device_of(device);
-    const struct sb_shader_binary *binary = sb_map_get(&self->shader_binaries, SB_KEY(shader));
+    const struct sb_shader_binary *binary =
+        sb_map_get(&self->creation->shader_binaries, SB_KEY(shader));
     /* Where shaders are instrumented, the driver's binary must not get out even if ours is lost. */
     if (!binary)
         return sb_can_report(self)

@@ -5,6 +5,7 @@
 #include "layer/contexts/watch.h"
 #include "layer/pipelines/create.h"
 #include "layer/pipelines/shader_binaries.h"
+#include "layer/pipelines/state.h"
 #include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 
@@ -50,7 +51,7 @@ static void keep_binary(struct sb_device *device, const VkShaderCreateInfoEXT *i
     if (!shader || info->codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT)
         return;
     struct sb_shader_binary *binary = sb_pack_shader(device, info);
-    if (binary && !sb_map_put(&device->shader_binaries, SB_KEY(shader), binary))
+    if (binary && !sb_map_put(&device->creation->shader_binaries, SB_KEY(shader), binary))
         free(binary);
 }
 
@@ -94,8 +95,8 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyShaderEXT(VkDevice device, VkShaderEXT shad
                                                const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
-    free(sb_map_take(&self->shader_binaries, SB_KEY(shader)));
-    struct sb_pipeline *watched = sb_map_take(&self->shader_objects, SB_KEY(shader));
+    free(sb_map_take(&self->creation->shader_binaries, SB_KEY(shader)));
+    struct sb_pipeline *watched = sb_map_take(&self->watches->shader_objects, SB_KEY(shader));
     if (watched) {
         sb_collect_last(self, watched);
         sb_end_pipeline(self, watched);
@@ -120,13 +121,15 @@ void sb_start_shader_objects(struct sb_device *device, const struct sb_physical_
                                                    : instance->next.GetPhysicalDeviceProperties2KHR;
     if (query)
         query(physical->handle, &properties);
-    memcpy(device->shader_binary_uuid, objects.shaderBinaryUUID, VK_UUID_SIZE);
+    memcpy(device->creation->shader_binary_uuid, objects.shaderBinaryUUID, VK_UUID_SIZE);
 }
 
 void sb_free_shader_objects(struct sb_device *device)
 {
-    for (struct sb_pipeline *watched; (watched = sb_map_take_any(&device->shader_objects));)
+    for (struct sb_pipeline *watched;
+         (watched = sb_map_take_any(&device->watches->shader_objects));)
         sb_end_pipeline(device, watched);
-    for (struct sb_shader_binary *binary; (binary = sb_map_take_any(&device->shader_binaries));)
+    for (struct sb_shader_binary *binary;
+         (binary = sb_map_take_any(&device->creation->shader_binaries));)
         free(binary);
 }

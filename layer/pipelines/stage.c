@@ -2,6 +2,7 @@
 
 #include "layer/common/chain.h"
 #include "layer/shaders/breakpoint_reports.h"
+#include "layer/shaders/breakpoint_states.h"
 #include "spirv/sites/planner.h"
 
 #include <stdio.h>
@@ -177,7 +178,7 @@ static struct sb_code *find_code(struct sb_device *device,
                                  const VkPipelineShaderStageCreateInfo *stage)
 {
     if (stage->module) {
-        struct sb_code *code = sb_map_get(&device->modules, SB_KEY(stage->module));
+        struct sb_code *code = sb_map_get(&device->shaders->modules, SB_KEY(stage->module));
         return code ? sb_retain_code(code) : NULL;
     }
     const VkShaderModuleCreateInfo *inline_code =

@@ -25,7 +25,7 @@ static void advance(struct sb_queue *queue, const struct sb_batch *last, enum sb
 void sb_saw_fence(struct sb_device *device, VkFence fence)
 {
     sb_lock(&device->lock);
-    for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
+    for (struct sb_queue *queue = device->queues->list; queue; queue = queue->next) {
         /* The oldest match: a later one is the same fence, reused by another thread since. */
         struct sb_batch *batch;
         DL_SEARCH_SCALAR(queue->batches, batch, application_fence, fence);
@@ -37,7 +37,7 @@ void sb_saw_fence(struct sb_device *device, VkFence fence)
 void sb_saw_semaphore(struct sb_device *device, VkSemaphore semaphore, uint64_t value)
 {
     sb_lock(&device->lock);
-    for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
+    for (struct sb_queue *queue = device->queues->list; queue; queue = queue->next) {
         const struct sb_batch *last[SB_DONE + 1] = {0};
         for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
             SB_EACH (signal, batch->signals)
@@ -52,7 +52,7 @@ void sb_saw_semaphore(struct sb_device *device, VkSemaphore semaphore, uint64_t 
 void sb_saw_idle(struct sb_device *device, VkQueue idle, uint64_t before)
 {
     sb_lock(&device->lock);
-    for (struct sb_queue *queue = device->queues; queue; queue = queue->next)
+    for (struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
         if (!idle || queue->named.handle == SB_DISPATCHABLE_KEY(idle))
             for (struct sb_batch *batch = queue->batches;
                  batch && batch->submitted && batch->submitted_at <= before; batch = batch->next)
@@ -102,10 +102,10 @@ static bool looks_hung(const struct sb_device *device, const struct sb_queue *qu
     const struct sb_batch *oldest = queue->batches;
     uint64_t patience = sb_hang_nanoseconds(device);
     if (!patience || !oldest || !oldest->submitted || oldest->progress == SB_DONE ||
-        sb_is_paused(&device->pause))
+        sb_is_paused(device->pause))
         return false;
     uint64_t since = oldest->hung_reads ? oldest->hung_at : oldest->submitted_at;
-    since = since > device->pause.resumed_at ? since : device->pause.resumed_at;
+    since = since > device->pause->resumed_at ? since : device->pause->resumed_at;
     return sb_os_nanoseconds() - since >= patience;
 }
 
@@ -117,7 +117,7 @@ static void suspect_hang(struct sb_readback *readback, struct sb_queue *queue)
      * still work, so everything comes out only at the 1st, 2nd, 4th hang and so on, or a long one.
      */
     if (++oldest->hung_reads == 1) {
-        uint64_t hangs = ++readback->device->hangs;
+        uint64_t hangs = ++readback->device->queues->hangs;
         readback->flush_all |= (hangs & (hangs - 1)) == 0;
     }
     readback->flush_all |= oldest->hung_reads == READS_OF_A_LONG_HANG;
@@ -139,11 +139,11 @@ static void end_turn(struct sb_device *device, struct sb_turn *turn, bool wait_f
 {
     uint64_t deadline = sb_os_nanoseconds() + TURN_WAIT_NANOSECONDS;
     sb_lock(&device->lock);
-    while (wait_for_earlier && device->turns != turn &&
-           sb_await(&device->turn_ended, &device->lock, deadline))
+    while (wait_for_earlier && device->deliveries->turns != turn &&
+           sb_await(&device->deliveries->turn_ended, &device->lock, deadline))
         ;
-    DL_DELETE(device->turns, turn);
-    sb_wake_all(&device->turn_ended);
+    DL_DELETE(device->deliveries->turns, turn);
+    sb_wake_all(&device->deliveries->turn_ended);
     sb_unlock(&device->lock);
 }
 
@@ -152,8 +152,8 @@ static bool survey(struct sb_readback *readback, enum sb_occasion occasion)
 {
     struct sb_device *device = readback->device;
     bool lost = occasion == SB_DEVICE_LOST;
-    for (struct sb_queue *queue = device->queues; queue; queue = queue->next) {
-        if (occasion == SB_WAITED && device->has_several_queues)
+    for (struct sb_queue *queue = device->queues->list; queue; queue = queue->next) {
+        if (occasion == SB_WAITED && device->queues->has_several)
             suspect_signallers(queue);
         if (!readback->unfinished)
             lost |= poll_fences(device, queue);
@@ -175,20 +175,20 @@ static bool collect(struct sb_readback *readback, enum sb_occasion occasion)
     /* What could not be read stays in flight, and is tried again with its commands intact. */
     bool read = sb_read_hits(readback);
     bool any_hung = false;
-    for (struct sb_queue *queue = device->queues; read && queue; queue = queue->next) {
+    for (struct sb_queue *queue = device->queues->list; read && queue; queue = queue->next) {
         retire(device, queue);
         any_hung |= looks_hung(device, queue);
     }
     sb_end_epoch_if_due(device);
     if (sb_audience() == SB_EVERYONE) {
-        readback->parked = device->parked;
-        device->parked = NULL;
+        readback->parked = device->deliveries->parked;
+        device->deliveries->parked = NULL;
     }
     struct sb_turn turn;
     bool takes_turn = readback->pending_events.count || readback->resume.reason ||
-                      readback->parked || (occasion == SB_WAITED && device->turns);
+                      readback->parked || (occasion == SB_WAITED && device->deliveries->turns);
     if (takes_turn)
-        DL_APPEND(device->turns, &turn);
+        DL_APPEND(device->deliveries->turns, &turn);
     sb_unlock(&device->lock);
 
     if (newly_lost)
@@ -215,7 +215,7 @@ void sb_collect(struct sb_device *device, enum sb_occasion occasion)
     if (collect(&readback, occasion))
         collect(&(struct sb_readback){.device = device, .unfinished = true}, SB_POLL);
     /* The turn that this thread waited for may have been the control thread's. */
-    else if (occasion == SB_WAITED && device->pause.control_block)
+    else if (occasion == SB_WAITED && device->control_block)
         collect(&(struct sb_readback){.device = device}, SB_POLL);
 }
 

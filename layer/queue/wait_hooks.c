@@ -8,7 +8,7 @@ static VkResult after_wait(struct sb_device *device, VkResult result)
 {
     if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
         sb_collect(device, result == VK_SUCCESS ? SB_WAITED : SB_DEVICE_LOST);
-    else if (device->pipeline_count) /* an application may poll a hung shader for ever */
+    else if (device->watches->count) /* an application may poll a hung shader for ever */
         sb_collect(device, SB_POLL);
     return result;
 }
@@ -26,7 +26,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_WaitForFences(VkDevice device, uint32_t fenceC
     struct sb_device *self = sb_device_of(device);
     VkResult result =
         sb_wait(self, &(struct sb_wait){fenceCount, pFences, .all_fences = waitAll}, timeout);
-    for (uint32_t i = 0; result == VK_SUCCESS && self->pipeline_count && i < fenceCount; i++)
+    for (uint32_t i = 0; result == VK_SUCCESS && self->watches->count && i < fenceCount; i++)
         if (waitAll || self->next.GetFenceStatus(device, pFences[i]) == VK_SUCCESS)
             sb_saw_fence(self, pFences[i]);
     return after_wait(self, result);
@@ -47,7 +47,7 @@ static VkResult wait_semaphores(struct sb_device *device, PFN_vkWaitSemaphores w
 {
     VkResult result =
         sb_wait(device, &(struct sb_wait){.wait_semaphores = wait, .semaphores = info}, timeout);
-    for (uint32_t i = 0; result == VK_SUCCESS && device->pipeline_count && i < info->semaphoreCount;
+    for (uint32_t i = 0; result == VK_SUCCESS && device->watches->count && i < info->semaphoreCount;
          i++) {
         uint64_t value = info->pValues[i];
         if (!(info->flags & VK_SEMAPHORE_WAIT_ANY_BIT) ||

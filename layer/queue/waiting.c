@@ -19,9 +19,9 @@ static VkResult wait_once(struct sb_device *device, const struct sb_wait *wait, 
 static uint64_t slice_of(const struct sb_device *device)
 {
     uint64_t slice = sb_hang_nanoseconds(device) / SLICES_PER_HANG;
-    if (device->pause.control_block && (!slice || slice > CONTROLLED_SLICE_NANOSECONDS))
+    if (device->control_block && (!slice || slice > CONTROLLED_SLICE_NANOSECONDS))
         slice = CONTROLLED_SLICE_NANOSECONDS;
-    return device->pipeline_count ? slice : 0;
+    return device->watches->count ? slice : 0;
 }
 
 VkResult sb_wait(struct sb_device *device, const struct sb_wait *wait, uint64_t timeout)
@@ -59,7 +59,7 @@ void sb_wait_for_watched_work(struct sb_device *device, VkQueue idle)
         return;
     sb_lock(&device->lock);
     /* Queues are only ever appended, so the walk can let go of the lock. */
-    for (const struct sb_queue *queue = device->queues; queue; queue = queue->next) {
+    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next) {
         bool covered = !idle || queue->named.handle == SB_DISPATCHABLE_KEY(idle);
         struct sb_fence *fence = covered && !device->lost ? last_fence(queue) : NULL;
         if (!fence)

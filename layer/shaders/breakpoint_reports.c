@@ -1,4 +1,5 @@
 #include "layer/shaders/breakpoint_reports.h"
+#include "layer/shaders/breakpoint_states.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -9,7 +10,7 @@ void sb_report_breakpoints(struct sb_device *device, const struct sb_shader *sha
     struct sb_instance *instance = device->instance;
     SB_EACH (note, plan->notes) {
         size_t index = (size_t)(note->breakpoint - instance->settings.breakpoints.items);
-        instance->breakpoints_settled[index] = true;
+        instance->breakpoints->settled[index] = true;
         struct sb_event event = {
             SB_EVENT_BREAKPOINT,
             .breakpoint = {note->breakpoint->text, note->message, shader->hash, note->line}};
@@ -30,7 +31,7 @@ void sb_report_unmatched_breakpoints(struct sb_instance *instance)
         "has matched no shader: no pipeline had code at or after that line of that file. Check "
         "the path, and that the shader has lines in its debug info or a debug module in `symbols`";
     for (size_t i = 0; i < instance->settings.breakpoints.count; i++) {
-        if (atomic_exchange(&instance->breakpoints_settled[i], true))
+        if (atomic_exchange(&instance->breakpoints->settled[i], true))
             continue;
         struct sb_event event = {
             SB_EVENT_BREAKPOINT,

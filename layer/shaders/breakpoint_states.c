@@ -22,8 +22,8 @@ static void add_file(void *context)
 
 void sb_note_source_files(struct sb_device *device, const struct sb_shader *shader)
 {
-    struct sb_breakpoint_states *states = &device->instance->breakpoint_states;
-    if (!device->pause.control_block)
+    struct sb_breakpoint_states *states = device->instance->breakpoints;
+    if (!device->control_block)
         return;
     sb_lock(&states->lock);
     SB_EACH (source, shader->sources.list)
@@ -35,16 +35,16 @@ void sb_note_source_files(struct sb_device *device, const struct sb_shader *shad
 
 void sb_note_placement(struct sb_instance *instance, size_t number, uint32_t line)
 {
-    sb_lock(&instance->breakpoint_states.lock);
-    instance->breakpoint_states.items[number].line = line;
-    sb_unlock(&instance->breakpoint_states.lock);
+    sb_lock(&instance->breakpoints->lock);
+    instance->breakpoints->items[number].line = line;
+    sb_unlock(&instance->breakpoints->lock);
 }
 
 struct sb_breakpoint_state sb_breakpoint_state(struct sb_instance *instance, size_t number)
 {
-    sb_lock(&instance->breakpoint_states.lock);
-    struct sb_breakpoint_state state = instance->breakpoint_states.items[number];
-    sb_unlock(&instance->breakpoint_states.lock);
+    sb_lock(&instance->breakpoints->lock);
+    struct sb_breakpoint_state state = instance->breakpoints->items[number];
+    sb_unlock(&instance->breakpoints->lock);
     return state;
 }
 
@@ -67,7 +67,7 @@ static void add(void *context)
 {
     const struct adding *adding = context;
     struct sb_settings *settings = &adding->instance->settings;
-    struct sb_breakpoint_states *states = &adding->instance->breakpoint_states;
+    struct sb_breakpoint_states *states = adding->instance->breakpoints;
     struct sb_breakpoint *added = &settings->breakpoints.items[adding->number];
     sb_parse_breakpoint(&states->arena, adding->text, added);
     SB_EACH (file, states->files)
@@ -77,7 +77,7 @@ static void add(void *context)
 
 const char *sb_set_breakpoint(struct sb_instance *instance, const char *text, size_t *number)
 {
-    struct sb_breakpoint_states *states = &instance->breakpoint_states;
+    struct sb_breakpoint_states *states = instance->breakpoints;
     struct sb_breakpoints breakpoints = sb_breakpoints_of(&instance->settings);
     *number = find(breakpoints, text);
     if (*number == SB_MAX_BREAKPOINTS)
@@ -97,16 +97,16 @@ const char *sb_unset_breakpoint(struct sb_instance *instance, const char *text)
     size_t number = find(breakpoints, text);
     if (number == breakpoints.count)
         return "there is no breakpoint with that text";
-    sb_lock(&instance->breakpoint_states.lock);
-    instance->breakpoint_states.items[number].muted = true;
-    sb_unlock(&instance->breakpoint_states.lock);
+    sb_lock(&instance->breakpoints->lock);
+    instance->breakpoints->items[number].muted = true;
+    sb_unlock(&instance->breakpoints->lock);
     return NULL;
 }
 
 void sb_reset_breakpoints(struct sb_instance *instance)
 {
-    sb_lock(&instance->breakpoint_states.lock);
+    sb_lock(&instance->breakpoints->lock);
     for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++)
-        instance->breakpoint_states.items[i].muted = i >= instance->settings.breakpoints.count;
-    sb_unlock(&instance->breakpoint_states.lock);
+        instance->breakpoints->items[i].muted = i >= instance->settings.breakpoints.count;
+    sb_unlock(&instance->breakpoints->lock);
 }

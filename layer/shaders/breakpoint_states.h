@@ -18,6 +18,7 @@ struct sb_breakpoint_states {
     struct sb_arena arena;
     SB_ARRAY(const char *) files; /* of all pipelines so far */
     struct sb_breakpoint_state items[SB_MAX_BREAKPOINTS];
+    atomic_bool settled[SB_MAX_BREAKPOINTS]; /* each has matched, or was said not to */
 };
 
 struct sb_device;

@@ -107,7 +107,7 @@ static bool may_change(const struct sb_device *device, const struct sb_shader *s
 
 struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t bytes)
 {
-    device->has_seen_shaders = true;
+    device->shaders->has_seen_any = true;
     struct sb_shader *shader = sb_shader_read(words, bytes);
     struct sb_code *code = shader ? malloc(sizeof *code) : NULL;
     if (code)
@@ -190,7 +190,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateShaderModule(VkDevice device,
                                                     pAllocator, pShaderModule);
     sb_arena_free(&arena);
     if (result == VK_SUCCESS && sb_concerns_pipelines(&self->instance->settings, code->shader)) {
-        if (sb_map_put(&self->modules, SB_KEY(*pShaderModule), code))
+        if (sb_map_put(&self->shaders->modules, SB_KEY(*pShaderModule), code))
             return result;
         sb_report_lost_track(self);
     } else if (result != VK_SUCCESS && words.count) {
@@ -207,6 +207,6 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyShaderModule(VkDevice device, VkShaderModul
                                                   const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
-    sb_release_code(sb_map_take(&self->modules, SB_KEY(shaderModule)));
+    sb_release_code(sb_map_take(&self->shaders->modules, SB_KEY(shaderModule)));
     self->next.DestroyShaderModule(device, shaderModule, pAllocator);
 }

@@ -7,6 +7,12 @@
 
 #define SB_DRIVER_REFUSED "the driver refused the rewritten shader"
 
+struct sb_device_shaders {
+    struct sb_map modules;     /* struct sb_code, for the modules that the layer may change */
+    struct sb_map identifiers; /* private to identifiers.c */
+    atomic_bool has_seen_any;
+};
+
 /* Shared by a shader module and the pipelines that were made from it. */
 struct sb_code {
     atomic_uint references;

@@ -21,7 +21,7 @@ static uint64_t key_of(const uint8_t *bytes, uint32_t size, enum fact fact)
 static void note(struct sb_device *device, const VkShaderModuleIdentifierEXT *identifier,
                  bool has_sites)
 {
-    sb_map_first_time(&device->identifiers,
+    sb_map_first_time(&device->shaders->identifiers,
                       key_of(identifier->identifier, identifier->identifierSize,
                              has_sites ? WITH_SITES : WITHOUT_SITES));
 }
@@ -32,7 +32,7 @@ VKAPI_ATTR void VKAPI_CALL sb_GetShaderModuleIdentifierEXT(VkDevice device,
 {
     struct sb_device *self = sb_device_of(device);
     self->next.GetShaderModuleIdentifierEXT(device, shaderModule, pIdentifier);
-    note(self, pIdentifier, sb_map_get(&self->modules, SB_KEY(shaderModule)));
+    note(self, pIdentifier, sb_map_get(&self->shaders->modules, SB_KEY(shaderModule)));
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_GetShaderModuleCreateInfoIdentifierEXT(
@@ -66,7 +66,7 @@ bool sb_is_known_without_sites(struct sb_device *device,
                                const VkPipelineShaderStageCreateInfo *stage)
 {
     const VkPipelineShaderStageModuleIdentifierCreateInfoEXT *given = sb_identifier_of(stage);
-    struct sb_map *known = &device->identifiers;
+    struct sb_map *known = &device->shaders->identifiers;
     return sb_map_get(known, key_of(given->pIdentifier, given->identifierSize, WITHOUT_SITES)) &&
            !sb_map_get(known, key_of(given->pIdentifier, given->identifierSize, WITH_SITES));
 }
@@ -75,7 +75,7 @@ bool sb_admit_identifier(struct sb_arena *arena, struct sb_device *device,
                          VkPipelineShaderStageCreateInfo *stage)
 {
     /* Even one that is turned away gets through if the driver refuses the edited call. */
-    sb_map_first_time(&device->identifiers, key_of(NULL, 0, USED));
+    sb_map_first_time(&device->shaders->identifiers, key_of(NULL, 0, USED));
     if (sb_is_known_without_sites(device, stage))
         return true;
     /* The driver fails the pipeline itself, so the rules for the rest of the call stay its own. */
@@ -96,11 +96,11 @@ bool sb_admit_identifier(struct sb_arena *arena, struct sb_device *device,
 
 bool sb_has_seen_identifiers(struct sb_device *device)
 {
-    return sb_map_get(&device->identifiers, key_of(NULL, 0, USED));
+    return sb_map_get(&device->shaders->identifiers, key_of(NULL, 0, USED));
 }
 
 void sb_free_identifiers(struct sb_device *device)
 {
-    while (sb_map_take_any(&device->identifiers))
+    while (sb_map_take_any(&device->shaders->identifiers))
         ;
 }

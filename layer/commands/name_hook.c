@@ -1,0 +1,37 @@
+/* Keeps the names that the application gives to objects that a hit can name. */
+#include "layer/commands/command_buffers.h"
+#include "layer/commands/queues.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void *find_record(struct sb_device *device, VkObjectType type, uint64_t handle)
+{
+    switch (type) {
+    case VK_OBJECT_TYPE_PIPELINE:
+        return sb_map_get(&device->watches->pipelines, handle);
+    case VK_OBJECT_TYPE_SHADER_EXT:
+        return sb_map_get(&device->watches->shader_objects, handle);
+    case VK_OBJECT_TYPE_COMMAND_BUFFER:
+        return sb_find_command_buffer(handle);
+    case VK_OBJECT_TYPE_QUEUE:
+        return sb_queue_of(device, handle);
+    default:
+        return NULL;
+    }
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+sb_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *pNameInfo)
+{
+    struct sb_device *self = sb_device_of(device);
+    struct sb_named *named = find_record(self, pNameInfo->objectType, pNameInfo->objectHandle);
+    if (named) {
+        const char *name = pNameInfo->pObjectName;
+        sb_lock(&self->lock);
+        free(named->name);
+        named->name = name && *name ? strdup(name) : NULL;
+        sb_unlock(&self->lock);
+    }
+    return self->next.SetDebugUtilsObjectNameEXT(device, pNameInfo);
+}
