@@ -13,7 +13,7 @@ library=$build/lib/libVkLayer_shaderbreak.so
 name=VkLayer_shaderbreak.json
 runtime=$build/tests/layers/runtime
 healthy=$build/tests/layers/new/share
-twinned=$build/tests/layers/old/share
+with_explicit=$build/tests/layers/old/share
 loader=new driver=$swiftshader options=()
 
 fail() {
@@ -51,7 +51,7 @@ all_right() {
     done
 }
 
-steered() {
+controlled() {
     local line
     for line in "pause: the shader waited, showed its values" "live: a running shader saw"; do
         [[ $(grep -cF "ok       $line" said.txt) == "$1" ]] || fail "not $1 of '$line'"
@@ -81,9 +81,9 @@ devices() {
     snapshots=$(grep -c "warning  pause: the driver ends loops" said.txt) || true
     ((snapshots <= 1)) || fail "$snapshots drivers cannot wait"
     has "0 errors, $snapshots warning"
-    steered $((3 - snapshots))
+    controlled $((3 - snapshots))
     all_right 3
-    loader=old doctor 0 XDG_DATA_DIRS="$twinned"
+    loader=old doctor 0 XDG_DATA_DIRS="$with_explicit"
     has "3 of 3 devices passed; 0 errors"
     all_right 3
 
@@ -107,7 +107,7 @@ devices() {
         VK_SHADERBREAK_LOG=theirs.jsonl
     has "Driver $scratch/data/vulkan/icd.d/faulty.json"
     all_right 1
-    steered 1
+    controlled 1
     [[ ! -e theirs.jsonl ]] || fail "the user's log was written"
 }
 
@@ -129,7 +129,7 @@ manifests() {
     lacks "not installed"
     doctor 2 VK_IMPLICIT_LAYER_PATH="$scratch/empty"
     has "not installed where applications look"
-    doctor 2 XDG_DATA_DIRS="$twinned"
+    doctor 2 XDG_DATA_DIRS="$with_explicit"
     has "needs no explicit manifest"
 
     manifest gone $'/nowhere/\\\\u001b[2J.so'
@@ -195,7 +195,7 @@ setup() {
     version=$(sed -n 's/^  ok  *loader \([0-9.]*\):.*/\1/p' said.txt)
     if printf '%s\n' "$version" 1.3.246 | sort -CV; then
         has "loader $version needs an explicit manifest"
-        loader=old doctor 0 XDG_DATA_DIRS="$twinned"
+        loader=old doctor 0 XDG_DATA_DIRS="$with_explicit"
     fi
     has "0 errors, 0 warnings."
 
@@ -244,7 +244,7 @@ faults() {
     doctor 0 FAULT=blind
     all_right 1
     has "warning  pause: the paused shader saw no sign of life"
-    steered 0
+    controlled 0
     doctor 0 FAULT=deaf
     has "pause: the shader waited"
     has "warning  live: a running shader did not see debugging enabled"
