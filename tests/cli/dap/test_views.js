@@ -87,8 +87,9 @@ check('aggregates expand, and evaluate to the same', async bench => {
                      ['vec3 [0] = (1, 2, 3)', 'vec3 [1] = (4, 5, 6)']);
     assert.deepEqual(shown(await editor.children(locals.odd)),
                      ['float x = NaN', 'float y = Infinity', 'float z = -Infinity', 'float w = -0']);
-    assert.match(locals.left_early.value, /^<unavailable: it may not have been set yet>$/);
-    assert.equal(locals.left_early.variablesReference, 0);
+    const unset = 'int [1] = <unavailable: it has not been set yet>';
+    assert.deepEqual(shown(await editor.children(locals.left_early)).slice(0, 2),
+                     ['int [0] = 0', unset]);
     const {variablesReference} = locals.many;
     assert.deepEqual(
         shown((await editor.ask('variables', {variablesReference, start: 31, count: 5})).variables),
