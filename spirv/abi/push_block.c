@@ -218,7 +218,8 @@ uint32_t sb_load_pushed_word(struct sb_builder *b, const struct sb_push_block *b
 void sb_switch_push_block(const struct sb_push_block *block, const struct sb_module *source,
                           struct sb_words written)
 {
-    for (size_t at = SB_HEADER_WORDS, length = 0; at < written.count; at += length) {
+    for (size_t at = SB_HEADER_WORDS, length = 0; block->variable && at < written.count;
+         at += length) {
         uint32_t *words = written.items + at;
         SpvOp op = words[0] & SpvOpCodeMask;
         length = words[0] >> SpvWordCountShift;

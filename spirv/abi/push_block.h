@@ -23,7 +23,8 @@ struct sb_push_block sb_extend_push_block(struct sb_entry_inputs *inputs, uint32
 /* Emits at the cursor. `half` is 0 or 1. */
 uint32_t sb_load_pushed_word(struct sb_builder *b, const struct sb_push_block *block,
                              uint32_t half);
-/* The last step, on the written module: every pass may have added reads of the original. */
+/* The last step, on the written module: every pass may have added reads of the original. Takes a
+ * zeroed block. */
 void sb_switch_push_block(const struct sb_push_block *block, const struct sb_module *source,
                           struct sb_words written);
 

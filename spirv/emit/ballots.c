@@ -24,7 +24,7 @@ bool sb_counts_by_subgroup(const struct sb_plan *plan, const struct sb_module *m
         return true;
     case SpvExecutionModelFragment:
         /* Only a workgroup keeps other commands' invocations out of a subgroup. */
-        return !plan->by_command.push_offset && !kills_invocations(module);
+        return !sb_counts_by_command(plan) && !kills_invocations(module);
     default:
         /* Vertices may be padded with lanes that vote but cannot store, and rays change subgroups
          * as they go. */

@@ -31,7 +31,7 @@ static void write_switch(const struct sb_pause_code *pause_code, enum sb_control
 static uint32_t epoch_of(const struct sb_pause_code *pause_code, uint32_t site)
 {
     const struct sb_transport *transport = pause_code->transport;
-    uint32_t counters = sb_emit_part(transport, SB_PART_COUNTERS);
+    uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
     return sb_word_pointer(transport->b, counters,
                            plus(transport->b, site, transport->plan->control.epochs));
 }
@@ -134,8 +134,8 @@ static void emit_wait(struct sb_pause_code *pause_code)
     uint32_t done = sb_if(b, sb_test(b, SpvOpINotEqual, in[PAUSE], sb_uint(b, 0)));
     store(pause_code, epoch_of(pause_code, in[SITE]), SpvMemorySemanticsMaskNone,
           read_switch(pause_code, SB_CONTROL_EPOCH));
-    write_switch(pause_code, SB_CONTROL_CONTEXT_LOW, pause_code->transport->address[0]);
-    write_switch(pause_code, SB_CONTROL_CONTEXT_HIGH, pause_code->transport->address[1]);
+    write_switch(pause_code, SB_CONTROL_CONTEXT_LOW, pause_code->transport->address.baked[0]);
+    write_switch(pause_code, SB_CONTROL_CONTEXT_HIGH, pause_code->transport->address.baked[1]);
     write_switch(pause_code, SB_CONTROL_SITE, in[SITE]);
     store(pause_code, sb_switch_pointer(b, pause_code->control_block, SB_CONTROL_WAITING),
           SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask, in[PAUSE]);

@@ -21,51 +21,6 @@ static uint32_t choose(struct sb_builder *b, uint32_t condition, uint32_t yes, u
     return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), condition, yes, no);
 }
 
-static uint32_t pair_type(struct sb_builder *b)
-{
-    return SB_TYPE(b, SpvOpTypeVector, sb_uint_type(b), SB_ADDRESS_WORDS);
-}
-
-static uint32_t declare_header(struct sb_builder *b)
-{
-    uint32_t pair = pair_type(b);
-    uint32_t block = sb_new_id(b);
-    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeStruct, block, pair, pair);
-    SB_DECORATE(b, block, SpvDecorationBlock);
-    for (uint32_t part = 0; part < SB_PART_COUNT; part++)
-        SB_DECLARE(b, SB_SECTION_ANNOTATIONS, SpvOpMemberDecorate, block, part, SpvDecorationOffset,
-                   part * (uint32_t)sizeof(uint64_t));
-    return SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, block);
-}
-
-/* The counters' address is read too, though the constants hold it. A compiler that knows it works
- * out every site's addresses ahead of loops, and keeps them live where no site fires. */
-static uint32_t load_address(const struct sb_transport *transport, enum sb_context_part part)
-{
-    struct sb_builder *b = transport->b;
-    uint32_t header = sb_words_at(b, transport->header_type, transport->address);
-    uint32_t type =
-        SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, pair_type(b));
-    uint32_t pointer = SB_VALUE(b, SpvOpAccessChain, type, header, sb_uint(b, part));
-    return SB_VALUE(b, SpvOpLoad, pair_type(b), pointer, SpvMemoryAccessAlignedMask,
-                    sizeof(uint64_t));
-}
-
-static void load_halves(const struct sb_transport *transport, enum sb_context_part part,
-                        uint32_t halves[SB_ADDRESS_WORDS])
-{
-    struct sb_builder *b = transport->b;
-    uint32_t pair = load_address(transport, part);
-    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
-        halves[half] = SB_VALUE(b, SpvOpCompositeExtract, sb_uint_type(b), pair, half);
-}
-
-uint32_t sb_emit_part(const struct sb_transport *transport, enum sb_context_part part)
-{
-    return SB_VALUE(transport->b, SpvOpBitcast, transport->words_type,
-                    load_address(transport, part));
-}
-
 /* A pointer to word `base + offset`, where the offset is a number, and the base an id or 0. */
 static uint32_t word_at(struct sb_builder *b, uint32_t words, uint32_t base, uint32_t offset)
 {
@@ -101,27 +56,6 @@ static void store(const struct sb_transport *transport, uint32_t pointer, uint32
             sb_uint(transport->b, SpvMemorySemanticsMaskNone), value);
 }
 
-/* Returns the context of the running command, and turns `*counter`, which is an offset among the
- * stage's counters, into one in that context. The address 0 stands for the pipeline's own rings. */
-static uint32_t emit_command_context(const struct sb_transport *transport, uint32_t *counter)
-{
-    struct sb_builder *b = transport->b;
-    const struct sb_command_counting *counting = &transport->plan->by_command;
-    uint32_t own[SB_ADDRESS_WORDS];
-    load_halves(transport, SB_PART_RINGS, own);
-    uint32_t address[SB_ADDRESS_WORDS];
-    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
-        address[half] = sb_load_pushed_word(b, &transport->pushed, half);
-    uint32_t bits = compute(b, SpvOpBitwiseOr, address[0], address[1]);
-    uint32_t is_own = sb_test(b, SpvOpIEqual, bits, sb_uint(b, 0));
-    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
-        address[half] = choose(b, is_own, own[half], address[half]);
-    *counter = compute(
-        b, SpvOpIAdd, *counter,
-        choose(b, is_own, sb_uint(b, counting->own_word), sb_uint(b, counting->first_word)));
-    return sb_words_at(b, transport->words_type, address);
-}
-
 /* Opens an `if` that the first of the subgroup's invocations here enters, and gives their number.
  * Both come from one ballot, so the sum is exact however the driver groups invocations. */
 static uint32_t if_first_in_subgroup(struct sb_builder *b, uint32_t *invocations)
@@ -148,8 +82,7 @@ static void emit_count(struct sb_transport *transport)
     uint32_t hits = sb_uint(b, 1);
     uint32_t first =
         sb_counts_by_subgroup(transport->plan, b->module) ? if_first_in_subgroup(b, &hits) : 0;
-    uint32_t words = transport->pushed.variable ? emit_command_context(transport, &counter)
-                                                : sb_emit_part(transport, SB_PART_COUNTERS);
+    uint32_t words = sb_emit_counters(&transport->address, &counter);
     uint32_t before = add(transport, word_at(b, words, counter, SB_COUNTER_LOW), hits);
     uint32_t after = compute(b, SpvOpIAdd, before, hits);
     uint32_t carries = sb_if_rarely(b, sb_test(b, SpvOpULessThan, after, hits));
@@ -163,26 +96,16 @@ static void emit_count(struct sb_transport *transport)
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
                        const struct sb_plan *plan, uint32_t scope)
 {
-    *transport = (struct sb_transport){inputs->b, inputs, plan, .scope = scope};
-    transport->header_type = declare_header(inputs->b);
-    transport->words_type = sb_declare_words(inputs->b, false);
-    sb_declare_address(inputs->b, plan->address_spec_ids, transport->address);
-    if (plan->by_command.push_offset)
-        transport->pushed =
-            sb_extend_push_block(inputs, plan->by_command.push_block, plan->by_command.push_offset);
+    *transport = (struct sb_transport){inputs->b, inputs, plan,
+                                       sb_declare_context_address(inputs, plan), .scope = scope};
     emit_count(transport);
-}
-
-static uint32_t counter_of(const struct sb_transport *transport, const struct sb_planned_site *site)
-{
-    return sb_uint(transport->b, transport->pushed.variable ? site->channel.site * SB_COMMAND_WORDS
-                                                            : site->channel.counter);
 }
 
 void sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site)
 {
     struct sb_builder *b = transport->b;
-    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count, counter_of(transport, site));
+    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count,
+             sb_counter_of(&transport->address, site));
 }
 
 /* Ids: the pointers to two words, and how many tickets the window holds. */
@@ -211,14 +134,18 @@ static uint32_t take_ticket(const struct sb_transport *transport, struct queue q
     return ticket;
 }
 
+/* Where commands share a ring, each may take only a few of its slots. */
 static void take_share_of_command(const struct sb_transport *transport,
                                   const struct sb_planned_site *site, uint32_t is_paused,
                                   struct sb_open_record *record)
 {
     struct sb_builder *b = transport->b;
-    uint32_t counter = counter_of(transport, site);
-    uint32_t words = emit_command_context(transport, &counter);
-    struct queue queue = {.room = sb_uint(b, transport->plan->by_command.samples), is_paused};
+    uint32_t share = transport->plan->by_command.samples;
+    if (!share || site->kind->prints)
+        return;
+    uint32_t counter = sb_counter_of(&transport->address, site);
+    uint32_t words = sb_emit_counters(&transport->address, &counter);
+    struct queue queue = {.room = sb_uint(b, share), is_paused};
     queue.window = word_at(b, words, counter, SB_COMMAND_WINDOW);
     queue.tickets = word_at(b, words, counter, SB_COMMAND_TICKETS);
     take_ticket(transport, queue, record);
@@ -244,10 +171,10 @@ static void advance(struct sb_builder *b, uint32_t address[SB_ADDRESS_WORDS], ui
 static uint32_t point_to_record(const struct sb_transport *transport, uint32_t ring, uint32_t start)
 {
     uint32_t address[SB_ADDRESS_WORDS];
-    load_halves(transport, SB_PART_RINGS, address);
+    sb_emit_part_address(&transport->address, SB_PART_RINGS, address);
     advance(transport->b, address, ring);
     advance(transport->b, address, start);
-    return sb_words_at(transport->b, transport->words_type, address);
+    return sb_words_at(transport->b, transport->address.words_type, address);
 }
 
 uint32_t sb_emit_mix(struct sb_builder *b, uint32_t checksum, uint32_t word)
@@ -282,10 +209,9 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
     const struct sb_channel *paused = &plan->control.paused;
     uint32_t is_paused = pause ? sb_test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
     struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD};
-    if (transport->pushed.variable && !site->kind->prints)
-        take_share_of_command(transport, site, is_paused, &record);
+    take_share_of_command(transport, site, is_paused, &record);
 
-    uint32_t counters = sb_emit_part(transport, SB_PART_COUNTERS);
+    uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
     uint32_t window = unless_paused(b, is_paused, sb_uint(b, channel->window), paused->window);
     uint32_t tickets =
         unless_paused(b, is_paused, sb_uint(b, channel->counter + SB_COUNTER_TICKETS),
@@ -355,11 +281,9 @@ void sb_end_record(const struct sb_transport *transport, const struct sb_planned
 {
     struct sb_builder *b = transport->b;
     uint32_t address[SB_ADDRESS_WORDS];
-    uint32_t halves = transport->pushed.variable ? SB_ADDRESS_WORDS : 0;
-    for (uint32_t half = 0; half < halves; half++) {
-        address[half] = sb_load_pushed_word(b, &transport->pushed, half);
+    uint32_t halves = sb_emit_pushed_address(&transport->address, address);
+    for (uint32_t half = 0; half < halves; half++)
         sb_store_word(transport, record, site->callee.words + half, address[half]);
-    }
     /* It releases the payload. It acquires too, or a compiler would skip the reading back. */
     SB_EMIT(b, SpvOpMemoryBarrier, transport->scope,
             sb_uint(b, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask));

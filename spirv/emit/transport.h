@@ -1,23 +1,19 @@
-/* The device's side of the context (context.h): emits the code that counts and records a hit.
+/* The device's side of the context (abi/context.h): emits the code that counts and records a hit.
  *
  * Drivers inline all of it at every site, so its size decides how long a pipeline takes to compile.
  * Early returns, values that leave a branch, and loops cost most, and the usual site has none. */
 #ifndef SB_SPIRV_EMIT_TRANSPORT_H
 #define SB_SPIRV_EMIT_TRANSPORT_H
 
-#include "spirv/abi/push_block.h"
-#include "spirv/ir/entry_inputs.h"
-#include "spirv/sites/plan.h"
+#include "spirv/emit/address.h"
 
 /* Apart from the first four, the fields are ids. */
 struct sb_transport {
     struct sb_builder *b;
     struct sb_entry_inputs *inputs;
     const struct sb_plan *plan;
-    struct sb_push_block pushed; /* zeroed unless hits are counted by command */
+    struct sb_context_address address;
     uint32_t scope;
-    uint32_t address[2];
-    uint32_t header_type, words_type;
     uint32_t count; /* a function that all sites share */
 };
 
@@ -25,10 +21,7 @@ struct sb_transport {
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
                        const struct sb_plan *plan, uint32_t scope);
 
-/* The rest emit at the builder's cursor. This gives a pointer for sb_word_pointer. */
-uint32_t sb_emit_part(const struct sb_transport *transport, enum sb_context_part part);
-
-/* An atomic read through such a pointer. */
+/* The rest emit at the builder's cursor. This is an atomic read of a word of the context. */
 uint32_t sb_emit_load(const struct sb_transport *transport, uint32_t pointer);
 /* One step of a checksum. */
 uint32_t sb_emit_mix(struct sb_builder *b, uint32_t checksum, uint32_t word);

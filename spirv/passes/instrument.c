@@ -151,5 +151,5 @@ void sb_pass_instrument(struct sb_rewriting *r)
             remove_set(r->b, *kind);
     SB_EACH (site, plan->sites)
         instrument_site(&pass, site);
-    r->pushed = pass.transport.pushed;
+    r->pushed = pass.transport.address.pushed;
 }

@@ -40,8 +40,7 @@ static void write_words(struct sb_rewriting *r)
 {
     if (r->b->changed)
         r->words = sb_builder_write(r->b);
-    if (r->pushed.variable)
-        sb_switch_push_block(&r->pushed, &r->shader->module, r->words);
+    sb_switch_push_block(&r->pushed, &r->shader->module, r->words);
 }
 
 enum need {

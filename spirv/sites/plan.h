@@ -124,6 +124,11 @@ void sb_finish_plan_layout(struct sb_plan *plan);
  * text). The scratch arena must still last. */
 const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint32_t first_word);
 
+static inline bool sb_counts_by_command(const struct sb_plan *plan)
+{
+    return plan->by_command.push_offset;
+}
+
 static inline uint32_t sb_payload_words(const struct sb_plan *plan,
                                         const struct sb_planned_site *site)
 {
