@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+/* Each keeps one word for at least one stage, which no other keeps. */
+#define MAX_SHADOWS ((size_t)SB_ADDRESS_WORDS * SB_MAX_PUSH_RANGES)
+
 struct pool {
     struct sb_command_buffer *buffers;
 };
@@ -67,7 +70,6 @@ static void forget(struct pool *pool, struct sb_command_buffer *buffer)
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list that holds it has a head. */
     DL_DELETE(pool->buffers, buffer);
     sb_reset_recording(buffer);
-    free(buffer->pushes);
     sb_release_named(&buffer->named);
 }
 
@@ -105,12 +107,17 @@ sb_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *pA
     if (result != VK_SUCCESS)
         return result;
     struct pool *pool = pool_of(self, pAllocateInfo->commandPool);
-    for (uint32_t i = 0; i < pAllocateInfo->commandBufferCount; i++) {
+    size_t size = sizeof(struct sb_command_buffer) +
+                  (self->pushing ? MAX_SHADOWS * sizeof(struct sb_shadow) : 0);
+    uint32_t count = pAllocateInfo->commandBufferCount;
+    bool has_all = true;
+    for (uint32_t i = 0; i < count; i++) {
         uint64_t key = SB_DISPATCHABLE_KEY(pCommandBuffers[i]);
-        struct sb_command_buffer *buffer = pool ? sb_new_named(sizeof *buffer, key) : NULL;
+        struct sb_command_buffer *buffer = pool ? sb_new_named(size, key) : NULL;
         if (!buffer || !sb_map_put(&buffers, key, buffer)) {
             free(buffer);
             sb_report_lost_track(self);
+            has_all = false;
             continue;
         }
         buffer->device = self;
@@ -118,7 +125,13 @@ sb_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *pA
         DL_APPEND(pool->buffers, buffer);
         take_seat(buffer);
     }
-    return result;
+    if (has_all || !self->pushing)
+        return VK_SUCCESS;
+    /* A command buffer that the layer cannot follow would miss its pushes, so there may be none. */
+    sb_FreeCommandBuffers(device, pAllocateInfo->commandPool, count, pCommandBuffers);
+    for (uint32_t i = 0; i < count; i++)
+        pCommandBuffers[i] = VK_NULL_HANDLE;
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_FreeCommandBuffers(VkDevice device, VkCommandPool commandPool,

@@ -18,6 +18,32 @@ struct sb_recent_bind {
     uint32_t use_after; /* as in struct sb_recording_state */
 };
 
+struct sb_push_binding {
+    const struct sb_push_layout *layout; /* NULL if what is bound takes no address */
+    VkShaderStageFlags stages;           /* that a push of the address must name */
+    uint32_t words;                      /* of a command's context */
+};
+
+/* A word that the application pushed where the address goes. */
+struct sb_shadow {
+    const struct sb_push_layout *layout;
+    VkShaderStageFlags stages;
+    VkShaderStageFlags current_for; /* the stages that no later push has given another value */
+    uint32_t offset, value;
+};
+
+/* Zeroed unless the device pushes contexts; see push_hooks.h. */
+struct sb_push_state {
+    struct sb_push_binding bound[SB_BIND_POINTS];
+    struct {
+        VkPipelineLayout handle;
+        unsigned version; /* of the map that gave `layout` */
+        const struct sb_push_layout *layout;
+    } last_push;
+    bool has_overwritten; /* an address was pushed since the shadows were last put back */
+    uint32_t shadow_count;
+};
+
 /* What vkBeginCommandBuffer starts afresh. */
 struct sb_recording_state {
     struct sb_recording *recording; /* NULL until a watched pipeline is bound */
@@ -30,6 +56,7 @@ struct sb_recording_state {
     bool has_rendering, resumes, suspends; /* `suspends` is about the latest render pass */
     /* By the handle's hash, the newer first. With two, pipelines that alternate never clash. */
     struct sb_recent_bind recent_binds[1 << SB_RECENT_BIND_BITS][2];
+    struct sb_push_state pushes;
 };
 
 struct sb_command_buffer {
@@ -37,8 +64,8 @@ struct sb_command_buffer {
     struct sb_command_buffer *prev, *next; /* in its pool */
     struct sb_device *device;
     bool is_primary;
-    struct sb_push_state *pushes; /* owned; only on a device that pushes contexts */
     struct sb_recording_state state;
+    struct sb_shadow shadows[]; /* oldest first; there is room only on a device that pushes */
 };
 
 /* NULL only if there was no memory for the record. Repeated look-ups by a thread take no lock. */

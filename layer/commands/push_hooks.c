@@ -1,90 +1,29 @@
 #include "layer/commands/push_hooks.h"
 
 #include "layer/commands/command_buffers.h"
-#include "layer/commands/command_contexts.h"
 #include "layer/contexts/push_layouts.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* Each keeps one word for at least one stage, which no other keeps. */
-#define MAX_SHADOWS (SB_ADDRESS_WORDS * SB_MAX_PUSH_RANGES)
-
-struct binding {
-    const struct sb_push_layout *layout; /* NULL if what is bound takes no address */
-    VkShaderStageFlags stages;           /* that a push of the address must name */
-    uint32_t words;                      /* of a command's context */
-};
-
-/* A word that the application pushed where the address goes. */
-struct shadow {
-    const struct sb_push_layout *layout;
-    VkShaderStageFlags stages;
-    VkShaderStageFlags current_for; /* the stages that no later push has given another value */
-    uint32_t offset, value;
-};
-
-struct sb_push_state {
-    struct binding bound[SB_BIND_POINTS];
-    struct {
-        VkPipelineLayout handle;
-        unsigned version; /* of the map that gave `layout` */
-        const struct sb_push_layout *layout;
-    } last_push;
-    bool has_overwritten; /* an address was pushed since the shadows were last put back */
-    uint32_t shadow_count;
-    struct shadow shadows[MAX_SHADOWS]; /* oldest first */
-};
-
-/* NULL on a device that does not push. On one that does, every command buffer has its state. */
+/* NULL on a device that does not push. On one that does, every command buffer has its record. */
 static inline struct sb_command_buffer *pushing_buffer(VkCommandBuffer handle)
 {
     struct sb_command_buffer *buffer = sb_buffer_of(handle);
-    return buffer && buffer->pushes ? buffer : NULL;
-}
-
-/* A command buffer that the layer cannot follow would miss its pushes, so there may be none. */
-static VKAPI_ATTR VkResult VKAPI_CALL sb_pushing_AllocateCommandBuffers(
-    VkDevice device, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *handles)
-{
-    VkResult result = sb_AllocateCommandBuffers(device, info, handles);
-    if (result != VK_SUCCESS || !sb_device_of(device)->pushing)
-        return result;
-    bool has_all = true;
-    for (uint32_t i = 0; has_all && i < info->commandBufferCount; i++) {
-        struct sb_command_buffer *buffer = sb_find_command_buffer(SB_DISPATCHABLE_KEY(handles[i]));
-        if (buffer)
-            buffer->pushes = calloc(1, sizeof *buffer->pushes);
-        has_all = buffer && buffer->pushes;
-    }
-    if (has_all)
-        return VK_SUCCESS;
-    sb_FreeCommandBuffers(device, info->commandPool, info->commandBufferCount, handles);
-    for (uint32_t i = 0; i < info->commandBufferCount; i++)
-        handles[i] = VK_NULL_HANDLE;
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-sb_pushing_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
-{
-    struct sb_command_buffer *buffer = pushing_buffer(handle);
-    if (buffer)
-        memset(buffer->pushes, 0, offsetof(struct sb_push_state, shadows));
-    return sb_BeginCommandBuffer(handle, info);
+    return buffer && buffer->device->pushing ? buffer : NULL;
 }
 
 /* `use` is the one that the usual hook has chosen. With none, the pipeline may still be watched. */
-static struct binding binding_of(struct sb_device *device, VkPipeline handle,
-                                 const struct sb_use *use)
+static struct sb_push_binding binding_of(struct sb_device *device, VkPipeline handle,
+                                         const struct sb_use *use)
 {
     const struct sb_pipeline *pipeline =
         use ? use->pipeline : sb_map_get(&device->watches->pipelines, SB_KEY(handle));
-    struct binding binding = {.layout = pipeline ? NULL : sb_find_stray(device->pushing, handle)};
+    struct sb_push_binding binding = {.layout =
+                                          pipeline ? NULL : sb_find_stray(device->pushing, handle)};
     for (const struct sb_watch *watch = pipeline ? pipeline->watches : NULL; watch;
          watch = watch->next)
         if (watch->pushed.layout) /* the last has the most words */
-            binding = (struct binding){watch->pushed.layout, .words = watch->pushed.words};
+            binding = (struct sb_push_binding){watch->pushed.layout, .words = watch->pushed.words};
     if (binding.layout)
         binding.stages = sb_stages_at(binding.layout, device->pushing->offset);
     return binding;
@@ -98,28 +37,15 @@ static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindPipeline(VkCommandBuffer han
     struct sb_command_buffer *buffer = pushing_buffer(handle);
     enum sb_bind_point ours = sb_bind_point_of(point);
     if (buffer)
-        buffer->pushes->bound[ours] = binding_of(
+        buffer->state.pushes.bound[ours] = binding_of(
             buffer->device, pipeline, sb_use_before(&buffer->state, buffer->state.use_after[ours]));
-}
-
-static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindShadersEXT(VkCommandBuffer handle,
-                                                               uint32_t count,
-                                                               const VkShaderStageFlagBits *stages,
-                                                               const VkShaderEXT *shaders)
-{
-    struct sb_command_buffer *buffer = pushing_buffer(handle);
-    for (uint32_t i = 0; buffer && i < count; i++)
-        buffer->pushes
-            ->bound[stages[i] == VK_SHADER_STAGE_COMPUTE_BIT ? SB_BIND_COMPUTE : SB_BIND_GRAPHICS] =
-            (struct binding){0};
-    sb_CmdBindShadersEXT(handle, count, stages, shaders);
 }
 
 /* 0, which stands for the pipeline's own context, if the command can have none. */
 static VkDeviceAddress new_context(struct sb_command_buffer *buffer, enum sb_bind_point point)
 {
     const struct sb_recording_state *state = &buffer->state;
-    uint32_t words = buffer->pushes->bound[point].words;
+    uint32_t words = buffer->state.pushes.bound[point].words;
     VkDeviceAddress address = state->use_after[point]
                                   ? sb_add_command_context(buffer->device, state->recording,
                                                            (uint32_t)state->use_after[point] - 1,
@@ -135,8 +61,8 @@ static void prepare_action(VkCommandBuffer handle, struct sb_command_buffer *buf
 {
     if (!sb_note_action_quickly(&buffer->state, point))
         sb_note_action(buffer, point);
-    struct sb_push_state *state = buffer->pushes;
-    const struct binding *bound = &state->bound[point];
+    struct sb_push_state *state = &buffer->state.pushes;
+    const struct sb_push_binding *bound = &state->bound[point];
     PFN_vkCmdPushConstants push = buffer->device->next.CmdPushConstants;
     if (bound->layout) {
         VkDeviceAddress address = new_context(buffer, point);
@@ -144,8 +70,8 @@ static void prepare_action(VkCommandBuffer handle, struct sb_command_buffer *buf
         push(handle, bound->layout->handle, bound->stages, buffer->device->pushing->offset,
              sizeof halves, halves);
     } else if (state->has_overwritten) {
-        for (const struct shadow *shadow = state->shadows;
-             shadow < state->shadows + state->shadow_count; shadow++)
+        for (const struct sb_shadow *shadow = buffer->shadows;
+             shadow < buffer->shadows + state->shadow_count; shadow++)
             push(handle, shadow->layout->handle, shadow->stages, shadow->offset,
                  sizeof shadow->value, &shadow->value);
     }
@@ -165,26 +91,27 @@ static void prepare_action(VkCommandBuffer handle, struct sb_command_buffer *buf
     }
 SB_ACTION_COMMANDS(DEFINE_ACTION)
 
-static void add_shadow(struct sb_push_state *state, struct shadow added)
+static void add_shadow(struct sb_command_buffer *buffer, struct sb_shadow added)
 {
+    struct sb_push_state *state = &buffer->state.pushes;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < state->shadow_count; i++) {
-        struct shadow shadow = state->shadows[i];
+        struct sb_shadow shadow = buffer->shadows[i];
         if (shadow.offset == added.offset)
             shadow.current_for &= ~added.stages;
         if (shadow.current_for)
-            state->shadows[kept++] = shadow;
+            buffer->shadows[kept++] = shadow;
     }
     if (added.stages)
-        state->shadows[kept++] = added;
+        buffer->shadows[kept++] = added;
     state->shadow_count = kept;
 }
 
-static inline const struct sb_push_layout *layout_of(const struct sb_command_buffer *buffer,
+static inline const struct sb_push_layout *layout_of(struct sb_command_buffer *buffer,
                                                      VkPipelineLayout handle)
 {
     struct sb_map *layouts = &buffer->device->pushing->layouts;
-    struct sb_push_state *state = buffer->pushes;
+    struct sb_push_state *state = &buffer->state.pushes;
     unsigned version = sb_map_version(layouts);
     if (state->last_push.handle != handle || state->last_push.version != version) {
         state->last_push.handle = handle;
@@ -198,7 +125,7 @@ static inline const struct sb_push_layout *layout_of(const struct sb_command_buf
 static SB_ALWAYS_INLINE const struct sb_device_commands *note_push(VkCommandBuffer handle,
                                                                    VkPushConstantsInfo *push)
 {
-    const struct sb_command_buffer *buffer = pushing_buffer(handle);
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
     if (!buffer)
         return &sb_device_of(handle)->next;
     struct sb_pushing *pushing = buffer->device->pushing;
@@ -206,14 +133,14 @@ static SB_ALWAYS_INLINE const struct sb_device_commands *note_push(VkCommandBuff
     if (layout && !layout->owns_top)
         push->stageFlags |= sb_stages_at(layout, push->offset);
     for (uint32_t half = 0; layout && layout->owns_top && half < SB_ADDRESS_WORDS; half++) {
-        struct shadow shadow = {layout, push->stageFlags, push->stageFlags,
-                                .offset = pushing->offset + 4 * half};
+        struct sb_shadow shadow = {layout, push->stageFlags, push->stageFlags,
+                                   .offset = pushing->offset + 4 * half};
         if (shadow.offset < push->offset ||
             shadow.offset - push->offset + sizeof shadow.value > push->size)
             continue;
         memcpy(&shadow.value, (const char *)push->pValues + (shadow.offset - push->offset),
                sizeof shadow.value);
-        add_shadow(buffer->pushes, shadow);
+        add_shadow(buffer, shadow);
     }
     return &buffer->device->next;
 }
@@ -244,46 +171,8 @@ static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdPushConstants2KHR(VkCommandBuffe
     note_push(handle, &push)->CmdPushConstants2KHR(handle, &push);
 }
 
-/* The usual hook has run, so the primary has a recording if any secondary has. */
-static void take_in_contexts(struct sb_command_buffer *primary, struct sb_label_stack *labels,
-                             uint32_t count, const VkCommandBuffer *handles)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        const struct sb_command_buffer *secondary = pushing_buffer(handles[i]);
-        if (!secondary)
-            continue;
-        struct sb_recording *recording = secondary->state.recording;
-        if (recording && recording->contexts && primary->state.recording &&
-            !sb_add_execution(primary->device, primary->state.recording, labels, recording))
-            sb_report_lost_track(primary->device);
-        sb_continue_labels(labels, &secondary->state.labels);
-    }
-}
-
-static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdExecuteCommands(VkCommandBuffer handle,
-                                                                uint32_t count,
-                                                                const VkCommandBuffer *secondaries)
-{
-    struct sb_command_buffer *buffer = pushing_buffer(handle);
-    struct sb_label_stack labels = {0};
-    if (buffer)
-        labels = sb_share_labels(&buffer->state.labels);
-    sb_CmdExecuteCommands(handle, count, secondaries);
-    if (!buffer)
-        return;
-    take_in_contexts(buffer, &labels, count, secondaries);
-    sb_release_labels(&labels);
-    /* Push constants are undefined now. So are the bindings, but to keep those costs nothing, and
-     * covers an application that relies on its driver to keep them too. */
-    buffer->pushes->shadow_count = 0;
-}
-
 #define OTHER_HOOKS(X)                                                                             \
-    X(AllocateCommandBuffers)                                                                      \
-    X(BeginCommandBuffer)                                                                          \
     X(CmdBindPipeline)                                                                             \
-    X(CmdBindShadersEXT)                                                                           \
-    X(CmdExecuteCommands)                                                                          \
     X(CmdPushConstants)                                                                            \
     X(CmdPushConstants2)                                                                           \
     X(CmdPushConstants2KHR)                                                                        \

@@ -1,5 +1,5 @@
-/* The hooks of attribution=command. They are handed out in place of the usual ones, which they
- * call, so that the default mode runs none of this. */
+/* The hooks that attribution=command adds, or hands out in place of the usual ones, so that the
+ * default mode's draws and binds pay nothing for it. */
 #ifndef SB_LAYER_COMMANDS_PUSH_HOOKS_H
 #define SB_LAYER_COMMANDS_PUSH_HOOKS_H
 

@@ -13,22 +13,17 @@ static struct target target_of(VkCommandBuffer handle)
     return (struct target){buffer, &(buffer ? buffer->device : sb_device_of(handle))->next};
 }
 
-static bool add_use(struct sb_command_buffer *buffer, const struct sb_use *use)
-{
-    if (sb_add_use(&buffer->state.recording, use))
-        return true;
-    sb_report_lost_track(buffer->device);
-    return false;
-}
-
 /* Starts a use with no commands yet, and keeps its place in `use_after`. `pipeline` is NULL for one
  * that is not watched. */
 static void start_use(struct sb_command_buffer *buffer, size_t *use_after,
                       struct sb_pipeline *pipeline)
 {
     struct sb_recording_state *state = &buffer->state;
-    bool added = pipeline && add_use(buffer, &(struct sb_use){pipeline, &buffer->named,
-                                                              .labels = state->labels});
+    bool added =
+        pipeline && sb_add_use(&state->recording,
+                               &(struct sb_use){pipeline, &buffer->named, .labels = state->labels});
+    if (pipeline && !added)
+        sb_report_lost_track(buffer->device);
     *use_after = added ? state->recording->uses.count : 0;
 }
 
@@ -149,7 +144,9 @@ static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFl
     struct sb_recording_state *state = &buffer->state;
     struct sb_pipeline *object =
         sb_map_get(&buffer->device->watches->shader_objects, SB_KEY(shader));
-    if (stage == VK_SHADER_STAGE_COMPUTE_BIT) {
+    bool is_compute = stage == VK_SHADER_STAGE_COMPUTE_BIT;
+    state->pushes.bound[is_compute ? SB_BIND_COMPUTE : SB_BIND_GRAPHICS].layout = NULL;
+    if (is_compute) {
         start_use(buffer, &state->use_after[SB_BIND_COMPUTE], object);
     } else if (stage && stage < 1U << SB_OBJECT_STAGES) {
         state->use_after[SB_BIND_GRAPHICS] = 0;
@@ -173,7 +170,8 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdBindShadersEXT(VkCommandBuffer commandBuffer, u
                                                 const VkShaderEXT *pShaders)
 {
     struct target target = target_of(commandBuffer);
-    for (uint32_t i = 0; target.buffer && target.buffer->device->watches->count && i < stageCount;
+    const struct sb_device *device = target.buffer ? target.buffer->device : NULL;
+    for (uint32_t i = 0; device && (device->watches->count || device->pushing) && i < stageCount;
          i++)
         bind_shader_object(target.buffer, pStages[i], pShaders ? pShaders[i] : VK_NULL_HANDLE);
     target.next->CmdBindShadersEXT(commandBuffer, stageCount, pStages, pShaders);
@@ -223,19 +221,34 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdEndDebugUtilsLabelEXT(VkCommandBuffer commandBu
     target.next->CmdEndDebugUtilsLabelEXT(commandBuffer);
 }
 
+static void take_in_uses(struct sb_command_buffer *primary, struct sb_recording *secondary)
+{
+    struct sb_recording_state *state = &primary->state;
+    uint32_t first_use = state->recording ? (uint32_t)state->recording->uses.count : 0;
+    bool has_all = true;
+    SB_EACH (own, secondary->uses) {
+        struct sb_use use = *own;
+        use.labels = sb_share_labels(&state->labels);
+        sb_continue_labels(&use.labels, &own->labels);
+        if (sb_add_use(&state->recording, &use))
+            state->recording->has_unseen_commands |= secondary->has_unseen_commands;
+        else
+            has_all = false;
+        sb_release_labels(&use.labels);
+    }
+    if (!has_all || !sb_add_execution(state->recording, first_use, secondary))
+        sb_report_lost_track(primary->device);
+}
+
 static void take_in_secondary(struct sb_command_buffer *primary,
                               const struct sb_recording_state *secondary)
 {
     struct sb_recording_state *state = &primary->state;
-    for (size_t i = 0; secondary->recording && i < secondary->recording->uses.count; i++) {
-        struct sb_use use = secondary->recording->uses.items[i];
-        struct sb_label_stack labels = sb_share_labels(&state->labels);
-        sb_continue_labels(&labels, &use.labels);
-        use.labels = labels;
-        if (add_use(primary, &use))
-            state->recording->has_unseen_commands |= secondary->recording->has_unseen_commands;
-        sb_release_labels(&labels);
-    }
+    if (secondary->recording)
+        take_in_uses(primary, secondary->recording);
+    /* Push constants are undefined now. So are the bindings, but to keep those costs nothing, and
+     * covers an application that relies on its driver to keep them too. */
+    state->pushes.shadow_count = 0;
     sb_continue_labels(&state->labels, &secondary->labels);
     if (secondary->has_rendering) {
         state->has_rendering = true;

@@ -1,8 +1,5 @@
 #include "layer/hits/attribution.h"
 
-#include "layer/commands/queues.h"
-#include "layer/hits/execution_sets.h"
-
 #include <string.h>
 
 /* Each of these takes the first candidate's value, and then keeps what the others share with it. */
@@ -35,29 +32,31 @@ static void merge_labels(struct sb_arena *arena, bool first, struct sb_labels *s
     shared->count = same;
 }
 
-static void merge_use(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
-                      const struct sb_use *use)
+void sb_merge_use(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
+                  const struct sb_use *use)
 {
     struct sb_command *command = &tally->command;
     bool first = !tally->started;
     tally->started = true;
     merge_object(arena, first, &command->buffer, use->buffer);
     merge_object(arena, first, &command->queue, &place->queue->named);
-    merge_labels(arena, first, &command->labels, place->labels, &use->labels);
+    merge_labels(arena, first, &command->labels, &place->work->labels, &use->labels);
     merge_labels(arena, first, &command->queue_labels, &place->batch->queue_labels, NULL);
     command->index = use->first_index;
 }
 
-void sb_merge_command(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
-                      const struct sb_use *use)
+bool sb_has_selecting_work(const struct sb_device *device, enum sb_progress least)
 {
-    merge_use(arena, tally, place, use);
-    tally->command.candidates = 1;
+    SB_EACH_WORK (at, device, least)
+        if (at.work->recording->selects_pipelines)
+            return true;
+    return false;
 }
 
 static void tally_work(struct sb_arena *arena, const struct sb_device *device,
-                       const struct sb_place *place, struct sb_recording *recording)
+                       const struct sb_place *place)
 {
+    struct sb_recording *recording = place->work->recording;
     /* A command that was submitted twice is still one command. */
     bool counted = recording->readback == device->watches->readbacks;
     recording->readback = device->watches->readbacks;
@@ -75,7 +74,7 @@ static void tally_work(struct sb_arena *arena, const struct sb_device *device,
             tally->uncertain |= uncertain;
             if (n)
                 merge_object(arena, !tally->started, &tally->linked, &use->pipeline->named);
-            merge_use(arena, tally, place, use);
+            sb_merge_use(arena, tally, place, use);
             command->candidates += counted ? 0 : use->count;
             if (tally->uncertain)
                 command->candidates = command->labels.count = 0;
@@ -84,10 +83,13 @@ static void tally_work(struct sb_arena *arena, const struct sb_device *device,
 
 void sb_tally_commands(struct sb_arena *arena, struct sb_device *device)
 {
-    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
-        for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
-            SB_EACH (work, batch->works)
-                tally_work(arena, device, &(struct sb_place){queue, batch, &work->labels},
-                           work->recording);
-    sb_forget_commands_of_selectable(device);
+    SB_EACH_WORK (at, device, SB_RUNNING)
+        tally_work(arena, device, &at);
+    if (!sb_has_selecting_work(device, SB_RUNNING))
+        return;
+    /* A hit may as well be from selected work, which no use shows. */
+    for (struct sb_pipeline *pipeline = device->watches->list; pipeline; pipeline = pipeline->next)
+        if (pipeline->is_selectable && pipeline->readback == device->watches->readbacks &&
+            pipeline->tally)
+            *pipeline->tally = (struct sb_tally){0};
 }

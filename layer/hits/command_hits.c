@@ -5,7 +5,6 @@
 #include "layer/hits/command_hits.h"
 
 #include "base/memo.h"
-#include "layer/commands/command_contexts.h"
 
 #define HALVES(value) (uint32_t)(value), (uint32_t)((uint64_t)(value) >> 32)
 
@@ -174,8 +173,10 @@ static void visit_counters(struct search *search, struct sb_pipeline *pipeline,
     if (pipeline->readback != search->device->watches->readbacks)
         return;
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
+        if (!sb_counts_by_command(&watch->plan))
+            continue;
         const struct sb_command_counting *plan = &watch->plan.by_command;
-        for (uint32_t site = 0; plan->push_offset && site < watch->plan.sites.count; site++) {
+        for (uint32_t site = 0; site < watch->plan.sites.count; site++) {
             uint32_t word = site * SB_COMMAND_WORDS;
             struct counter counter = {pipeline, watch, .site = site};
             if (command) {
@@ -193,66 +194,38 @@ static void visit_counters(struct search *search, struct sb_pipeline *pipeline,
     }
 }
 
-static void name_command(struct search *search, const struct sb_place *place,
-                         const struct sb_execution *execution, const struct sb_use *use,
-                         struct sb_tally *tally)
-{
-    /* The stack is built in the arena: a job may hold nothing that would leak. */
-    struct sb_label_stack outer = *place->labels;
-    if (execution) {
-        struct sb_label list[2 * SB_MAX_LABEL_DEPTH];
-        size_t count = sb_list_labels(place->labels, &execution->labels, list);
-        count = count < SB_MAX_LABEL_DEPTH ? count : SB_MAX_LABEL_DEPTH;
-        struct sb_label_node *nodes = sb_alloc(search->arena, count, sizeof *nodes);
-        outer = (struct sb_label_stack){0};
-        for (size_t i = 0; i < count; i++) {
-            nodes[i].outer = outer.top;
-            nodes[i].depth = (uint32_t)i + 1;
-            nodes[i].label = list[i];
-            outer.top = &nodes[i];
-        }
-    }
-    sb_merge_command(search->arena, tally, &(struct sb_place){place->queue, place->batch, &outer},
-                     use);
-}
-
+/* `uses` are those of the contexts' recording, as the submitted one has them. */
 static void visit_commands(struct search *search, const struct sb_place *place,
-                           const struct sb_execution *execution,
-                           const struct sb_recording *recording, counter_visitor *visit)
+                           const struct sb_command_contexts *contexts, const struct sb_use *uses,
+                           counter_visitor *visit)
 {
-    SB_EACH (command, recording->contexts->commands) {
-        struct sb_use use = recording->uses.items[command->use];
-        use.first_index = command->index;
+    SB_EACH (command, contexts->commands) {
+        const struct sb_use *use = &uses[command->use];
         if (visit == list_share) {
             struct command_news *news = news_of(search, command->address);
             if (!news->has_any)
                 continue;
-            name_command(search, place, execution, &use, &news->tally);
+            sb_merge_use(search->arena, &news->tally, place, use);
+            news->tally.command.index = command->index;
+            news->tally.command.candidates = 1;
         }
-        visit_counters(search, use.pipeline, command, visit);
+        visit_counters(search, use->pipeline, command, visit);
     }
 }
 
-static void visit_work(struct search *search, const struct sb_place *place,
-                       const struct sb_recording *recording, counter_visitor *visit)
+static void visit_all(struct search *search, enum sb_progress least, counter_visitor *visit)
 {
-    if (recording->contexts) {
-        visit_commands(search, place, NULL, recording, visit);
-        SB_EACH (execution, recording->contexts->executions)
-            visit_commands(search, place, execution, execution->recording, visit);
+    SB_EACH_WORK (at, search->device, least) {
+        const struct sb_recording *recording = at.work->recording;
+        if (recording->contexts) {
+            visit_commands(search, &at, recording->contexts, recording->uses.items, visit);
+            SB_EACH (execution, recording->contexts->executions)
+                visit_commands(search, &at, execution->recording->contexts,
+                               recording->uses.items + execution->first_use, visit);
+        }
+        SB_EACH (use, recording->uses)
+            visit_counters(search, use->pipeline, NULL, visit);
     }
-    SB_EACH (use, recording->uses)
-        visit_counters(search, use->pipeline, NULL, visit);
-}
-
-static void visit_all(struct search *search, bool with_running, counter_visitor *visit)
-{
-    for (const struct sb_queue *queue = search->device->queues->list; queue; queue = queue->next)
-        for (const struct sb_batch *batch = queue->batches;
-             batch && (with_running || batch->progress != SB_RUNNING); batch = batch->next)
-            SB_EACH (work, batch->works)
-                visit_work(search, &(struct sb_place){queue, batch, &work->labels}, work->recording,
-                           visit);
     /* The layer may have lost track of some work. */
     for (struct sb_pipeline *pipeline = search->device->watches->list;
          pipeline && search->read_running; pipeline = pipeline->next)
@@ -263,15 +236,15 @@ struct sb_command_hits sb_find_command_hits(struct sb_arena *arena, struct sb_de
                                             const struct sb_paused *paused, bool read_running)
 {
     struct search search = {arena, device, paused, .read_running = read_running};
-    visit_all(&search, read_running, note_news);
+    visit_all(&search, read_running ? SB_RUNNING : SB_MAYBE_DONE, note_news);
     if (!search.found.watches.count)
         return search.found;
-    visit_all(&search, true, note_count);
+    visit_all(&search, SB_RUNNING, note_count);
     SB_EACH (shares, search.found.watches)
         for (uint32_t site = 0; site < (*shares)->watch->plan.sites.count; site++)
             if ((*shares)->sites[site].has_news)
                 note_records(&search, *shares, site);
-    visit_all(&search, true, list_share);
+    visit_all(&search, SB_RUNNING, list_share);
     return search.found;
 }
 

@@ -33,7 +33,7 @@ struct sb_command_hits {
     SB_ARRAY(struct sb_watch_shares *) watches;
 };
 
-/* Looks at the pipelines that the device's current reading has marked, and changes no count.
+/* Looks at the pipelines that the device's current readback has marked, and changes no count.
  * Commands that still run are read only at sites where others have news, unless `read_running`. */
 struct sb_command_hits sb_find_command_hits(struct sb_arena *arena, struct sb_device *device,
                                             const struct sb_paused *paused, bool read_running);

@@ -1,27 +1,8 @@
-#include "layer/hits/execution_sets.h"
-
-#include "layer/hits/attribution.h"
-
-bool sb_has_selecting_work(const struct sb_device *device, enum sb_progress progress)
-{
-    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
-        for (const struct sb_batch *batch = queue->batches; batch && batch->progress >= progress;
-             batch = batch->next)
-            SB_EACH (work, batch->works)
-                if (work->recording->selects_pipelines)
-                    return true;
-    return false;
-}
-
-void sb_forget_commands_of_selectable(struct sb_device *device)
-{
-    if (!sb_has_selecting_work(device, SB_RUNNING))
-        return;
-    for (struct sb_pipeline *pipeline = device->watches->list; pipeline; pipeline = pipeline->next)
-        if (pipeline->is_selectable && pipeline->readback == device->watches->readbacks &&
-            pipeline->tally)
-            *pipeline->tally = (struct sb_tally){0};
-}
+/* Pipelines and shader objects that the device selects by itself, from an indirect execution set.
+ *
+ * A set can change after the commands that use it were recorded, and only the device knows which
+ * members it picks. So any work that selects counts as running all that were ever put in a set. */
+#include "layer/contexts/watch.h"
 
 static void mark_selectable(struct sb_map *map, uint64_t handle)
 {

@@ -2,7 +2,6 @@
 
 #include "layer/commands/queues.h"
 #include "layer/hits/command_hits.h"
-#include "layer/hits/execution_sets.h"
 #include "os/os.h"
 #include "report/printf.h"
 
@@ -46,7 +45,7 @@ static void count_hits(struct sb_readback *readback, struct news *news)
     struct sb_watch *watch = news->watch;
     const struct sb_channel *channel = &watch->plan.sites.items[news->site].channel;
     const struct sb_site_reader *reader = &watch->sites[news->site].reader;
-    if (watch->plan.by_command.push_offset ||
+    if (sb_counts_by_command(&watch->plan) ||
         (!readback->unfinished && !device->lost &&
          sb_context_is_untouched(channel, watch->rings->words, reader)))
         return;
@@ -77,7 +76,7 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
             if (read)
                 count_hits(readback, &news);
             news.has_paused =
-                sb_is_paused_at(&job->paused, watch, site) && !watch->plan.by_command.push_offset;
+                sb_is_paused_at(&job->paused, watch, site) && !sb_counts_by_command(&watch->plan);
             news.hits += news.has_paused;
             if (news.hits && !pipeline->tally)
                 pipeline->tally = sb_alloc(&readback->arena, 1, sizeof *pipeline->tally);
@@ -93,12 +92,9 @@ static void find_news(struct job *job)
 {
     struct sb_readback *readback = job->readback;
     struct sb_device *device = readback->device;
-    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
-        for (const struct sb_batch *batch = queue->batches; batch && batch->progress != SB_RUNNING;
-             batch = batch->next)
-            SB_EACH (work, batch->works)
-                SB_EACH (use, work->recording->uses)
-                    look_at(job, use->pipeline, true);
+    SB_EACH_WORK (at, device, SB_MAYBE_DONE)
+        SB_EACH (use, at.work->recording->uses)
+            look_at(job, use->pipeline, true);
     if (sb_has_selecting_work(device, SB_MAYBE_DONE))
         for (struct sb_pipeline *pipeline = device->watches->list; pipeline;
              pipeline = pipeline->next)
