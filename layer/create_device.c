@@ -5,6 +5,7 @@
 #include "layer/contexts/pushing.h"
 #include "layer/contexts/watch.h"
 #include "layer/debugger/debugger_control.h"
+#include "layer/device/memory.h"
 #include "layer/dispatch.h"
 #include "layer/hits/pause.h"
 #include "layer/hits/pending_events.h"
@@ -27,6 +28,7 @@
 /* One allocation, so that no part can fail to be made. */
 struct whole_device {
     struct sb_device device;
+    struct sb_memory memory;
     struct sb_watches watches;
     struct sb_queues queues;
     struct sb_device_shaders shaders;
@@ -103,7 +105,7 @@ static void start(struct sb_device *self, const struct creation *creation)
     sb_start_shader_objects(self, &creation->physical, info);
     sb_memory_init(self, creation->physical_handle, info);
     if (!sb_start_pausing(self, &creation->physical))
-        self->abilities.obstacle = "there is no host-visible memory to steer it by";
+        self->abilities.obstacle = "there is no host-visible memory for its control block";
     sb_start_pushing(self, &creation->physical, info);
 
     sb_lock(&instance->lock);
@@ -137,6 +139,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
     struct sb_device *self = &whole->device;
     *self = (struct sb_device){.instance = sb_instance_of(physicalDevice),
                                .abilities.obstacle = "the settings turn breaks off",
+                               .memory = &whole->memory,
                                .shaders = &whole->shaders,
                                .creation = &whole->creation,
                                .deliveries = &whole->deliveries,
@@ -172,12 +175,12 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     if (!self)
         return;
     struct sb_instance *instance = self->instance;
-    sb_collect(self, SB_DEVICE_ENDS);
-
     sb_lock(&instance->lock);
     LL_DELETE2(instance->devices, self, sibling);
     bool was_last = !instance->devices;
     sb_unlock(&instance->lock);
+    sb_join_courier(self);
+    sb_collect(self, SB_DEVICE_ENDS);
     /* By vkDestroyInstance the messengers are gone. A device with no shaders was only a trial. */
     if (was_last && self->shaders->has_seen_any) {
         sb_report_unmatched_breakpoints(instance);

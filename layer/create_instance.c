@@ -199,6 +199,8 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDebugUtilsMessengerEXT(VkInstance instance,
 /* At exit the driver and the application may be half torn down, so this calls neither. */
 static bool report_hits(struct sb_device *device)
 {
+    while (sb_is_courier_busy(device))
+        sb_nap();
     if (!sb_lock_device_at_exit(device))
         return false;
     struct sb_readback readback = {
@@ -239,6 +241,7 @@ static void report_instance(void *instance)
 /* The library is never unloaded, so this runs when the process exits. */
 SB_AT_UNLOAD static void at_exit(void)
 {
+    sb_forget_held_ranks();
     sb_visit_registry(&sb_instances, report_instance);
     sb_abandon_control();
 }

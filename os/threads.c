@@ -23,6 +23,11 @@ void sb_assert_unlocked(unsigned rank, const char *action)
     abort();
 }
 
+void sb_forget_held_ranks(void)
+{
+    held_ranks = 0;
+}
+
 void sb_lock(struct sb_mutex *mutex)
 {
     sb_assert_unlocked(mutex->rank, "taking a lock");

@@ -25,6 +25,8 @@ bool sb_try_lock(struct sb_mutex *mutex, unsigned milliseconds);
 void sb_unlock(struct sb_mutex *mutex);
 /* Asserts that this thread holds no mutex of that rank or higher, ahead of `action`. */
 void sb_assert_unlocked(unsigned rank, const char *action);
+/* For exit, which may have been called under mutexes that will never be unlocked. */
+void sb_forget_held_ranks(void);
 
 /* It has no rank: wait for no other lock while writing under it. */
 struct sb_rwlock {
@@ -50,11 +52,12 @@ void sb_run_once(struct sb_once *once, void (*run)(void));
 
 struct sb_thread {
     SB_NATIVE(pthread_t) native;
-    void (*run)(void);
+    void (*run)(void *context);
+    void *context;
 };
 /* The thread takes none of the application's signals, and `thread` must outlast it. 0 or an errno
  * value. */
-int sb_start_thread(struct sb_thread *thread, void (*run)(void));
+int sb_start_thread(struct sb_thread *thread, void (*run)(void *), void *context);
 void sb_join_thread(struct sb_thread *thread);
 /* Sleeps for about a millisecond. */
 void sb_nap(void);

@@ -68,18 +68,20 @@ void sb_run_once(struct sb_once *once, void (*run)(void))
     pthread_once(&once->native, run);
 }
 
-static void *enter(void *thread)
+static void *enter(void *self)
 {
-    ((struct sb_thread *)thread)->run();
+    struct sb_thread *thread = self;
+    thread->run(thread->context);
     return NULL;
 }
 
-int sb_start_thread(struct sb_thread *thread, void (*run)(void))
+int sb_start_thread(struct sb_thread *thread, void (*run)(void *), void *context)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     thread->run = run;
+    thread->context = context;
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = pthread_create(&thread->native, NULL, enter, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

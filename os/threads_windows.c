@@ -69,15 +69,17 @@ void sb_run_once(struct sb_once *once, void (*run)(void))
     }
 }
 
-static unsigned __stdcall enter(void *thread)
+static unsigned __stdcall enter(void *self)
 {
-    ((struct sb_thread *)thread)->run();
+    struct sb_thread *thread = self;
+    thread->run(thread->context);
     return 0;
 }
 
-int sb_start_thread(struct sb_thread *thread, void (*run)(void))
+int sb_start_thread(struct sb_thread *thread, void (*run)(void *), void *context)
 {
     thread->run = run;
+    thread->context = context;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is a handle */
     thread->native = (HANDLE)_beginthreadex(NULL, 0, enter, thread, 0, NULL);
     return thread->native ? 0 : errno;

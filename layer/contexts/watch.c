@@ -1,12 +1,8 @@
 #include "layer/contexts/watch.h"
 
-#include "os/os.h"
-
 #include <stdlib.h>
-#include <string.h>
 #include <utlist.h>
 
-#define MAX_SOURCE_FILE_BYTES ((size_t)16 << 20)
 #define MAX_POLLED_LOCAL_COUNTERS 16
 /* Between two reads. At 10^11 hits a second, it would take most of an hour. */
 #define MAX_BELIEVABLE_HITS ((uint64_t)1 << 48)
@@ -54,10 +50,22 @@ struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code, st
         free(watch);
         return NULL;
     }
+    watch->references = 1;
     watch->code = sb_retain_code(code);
     watch->plan = *plan;
     plan->arena = (struct sb_arena){0};
     return watch;
+}
+
+void sb_release_watch(struct sb_watch *watch)
+{
+    if (--watch->references)
+        return;
+    for (size_t i = 0; i < watch->plan.sites.count; i++)
+        free(watch->sites[i].source);
+    sb_release_code(watch->code);
+    sb_arena_free(&watch->plan.arena);
+    free(watch);
 }
 
 void sb_free_watches(struct sb_device *device, struct sb_watch *watches)
@@ -67,60 +75,8 @@ void sb_free_watches(struct sb_device *device, struct sb_watch *watches)
     LL_FOREACH_SAFE (watches, watch, later) {
         sb_release_allocation(device, watch->context);
         sb_release_allocation(device, watch->rings);
-        sb_release_code(watch->code);
-        sb_arena_free(&watch->plan.arena);
-        free(watch);
+        sb_release_watch(watch);
     }
-}
-
-struct search {
-    struct sb_arena scratch;
-    struct sb_watch *watch;
-    const struct sb_position *position;
-    struct sb_watched_site *site;
-    const char *line;
-};
-
-static const char *text_on_disk(struct sb_arena *arena, const char *folder, const char *file)
-{
-    const char *text = NULL;
-    if (folder && *file != '/')
-        text =
-            sb_os_read_file(arena, sb_format(arena, "%s/%s", folder, file), MAX_SOURCE_FILE_BYTES)
-                .bytes;
-    return text ? text : sb_os_read_file(arena, file, MAX_SOURCE_FILE_BYTES).bytes;
-}
-
-static void find_line(void *context)
-{
-    struct search *search = context;
-    const struct sb_shader *shader = search->watch->code->shader;
-    const char *file = search->position->file;
-    const char *text = sb_embedded_text(&search->scratch, &shader->module, &shader->sources, file);
-    bool from_disk = !text && !sb_os_is_elevated();
-    if (from_disk)
-        text = text_on_disk(&search->scratch, shader->sources.working_directory, file);
-    if (text)
-        search->line = sb_source_line(&search->scratch, text, file, search->position->line);
-    search->site->source_from_disk = from_disk && search->line;
-}
-
-static void keep_line(void *context)
-{
-    struct search *search = context;
-    search->site->source = sb_copy_string(&search->watch->plan.arena, search->line);
-}
-
-void sb_seek_source(struct sb_watch *watch, uint32_t site)
-{
-    struct search search = {.watch = watch,
-                            .position = &watch->plan.sites.items[site].position,
-                            .site = &watch->sites[site]};
-    if (search.site->source_sought || !search.position->file)
-        return;
-    search.site->source_sought = sb_arena_run(&search.scratch, find_line, &search) &&
-                                 sb_arena_run(&watch->plan.arena, keep_line, &search);
-    sb_arena_free(&search.scratch);
 }
 
 static void link_library(struct sb_pipeline *pipeline, struct sb_pipeline *library)

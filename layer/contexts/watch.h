@@ -4,6 +4,7 @@
 
 #include "layer/common/named.h"
 #include "layer/contexts/pushing.h"
+#include "layer/device/memory.h"
 #include "layer/shaders/code.h"
 
 /* The device's part. */
@@ -21,34 +22,33 @@ struct sb_watched_site {
     struct sb_site_reader reader;
     uint64_t reads_with_hits;
     uint64_t held_back; /* hits that are in the log but have not been announced */
-    bool source_sought, source_from_disk;
-    const char *source;
+    struct sb_site_source *_Atomic source; /* one block of the heap, once a hit has been decoded */
 };
 
 struct sb_watch {
     struct sb_watch *next;
+    atomic_uint references; /* a pending event keeps the code and the plan, but not the context */
 
     struct sb_code *code;
-    struct sb_plan plan;           /* its arena holds the source lines too */
+    struct sb_plan plan;
     struct sb_allocation *context; /* its counters, whose address the shader is given */
     struct sb_allocation *rings;
     struct sb_pushed_stage pushed;
     bool has_lost_counts; /* its counters were overwritten, so only records count from now on */
-    struct sb_site_reader paused_reader; /* of the plan's held channel */
+    struct sb_site_reader paused_reader; /* of the plan's channel for pauses */
     struct sb_watched_site sites[];      /* as many as the plan has */
 };
 
 /* Takes the plan's arena, so the caller's plan lasts as long as the watch. NULL if there is no
  * memory. */
 struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code, struct sb_plan *plan);
+void sb_release_watch(struct sb_watch *watch);
 /* Frees a list, which may be empty. */
 void sb_free_watches(struct sb_device *device, struct sb_watch *watches);
 /* Whether the counters can be believed, given the new hits that one of them has just shown. The
  * memory of a lost device is undefined, even before a call has told of the loss. The caller holds
  * the device's lock. */
 bool sb_counts_stand(struct sb_device *device, struct sb_watch *watch, uint64_t hits);
-/* Fills in the site's source text, the first time that it is asked for. */
-void sb_seek_source(struct sb_watch *watch, uint32_t site);
 
 struct sb_pipeline {
     struct sb_named named;

@@ -267,8 +267,9 @@ static void drop_all(void)
             drop(&control.clients[i]);
 }
 
-static void run_thread(void)
+static void run_thread(void *unused)
 {
+    (void)unused;
     while (!control.is_stopping)
         run_round();
     sb_port_remove_name();
@@ -349,7 +350,7 @@ static bool start(const struct sb_control_handler *handler, const char *debugger
     control.heard_ready = false;
     bool has_called = open_doors(debugger, fault);
     set_running(true);
-    int error = sb_start_thread(&control.thread, run_thread);
+    int error = sb_start_thread(&control.thread, run_thread, NULL);
     if (error) {
         set_running(false);
         drop_all();

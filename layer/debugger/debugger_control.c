@@ -2,7 +2,7 @@
 
 #include "layer/debugger/control_thread.h"
 #include "layer/debugger/replies.h"
-#include "layer/queue/completion.h"
+#include "layer/hits/pending_events.h"
 #include "layer/shaders/breakpoint_states.h"
 #include "os/os.h"
 
@@ -15,89 +15,6 @@
 
 static struct sb_mutex lock = {.rank = SB_RANK_DEBUGGER};
 static struct sb_debugger_control state;
-static atomic_bool is_exiting;
-
-void sb_visit_controlled_devices(const struct sb_debugger_control *control,
-                                 sb_device_visitor *visit, void *context)
-{
-    for (struct sb_instance *instance = control->instances; instance && !is_exiting;
-         instance = instance->next_controlled) {
-        sb_lock(&instance->lock);
-        for (struct sb_device *device = instance->devices; device; device = device->sibling)
-            visit(device, context);
-        sb_unlock(&instance->lock);
-    }
-}
-
-struct sb_switches sb_switches_of(const struct sb_debugger_control *control,
-                                  const struct sb_instance *instance)
-{
-    bool is_set_to_pause = sb_setting(&instance->settings, SB_SETTING_ON_HIT) == SB_ON_HIT_PAUSE;
-    return (struct sb_switches){
-        control->enabled && sb_is_live(&instance->settings),
-        control->has_debugger || (is_set_to_pause && !control->debugger_has_left),
-        control->has_debugger,
-    };
-}
-
-static void apply(struct sb_device *device, void *control)
-{
-    struct sb_instance *instance = device->instance;
-    for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++) {
-        bool muted = sb_breakpoint_state(instance, i).muted;
-        sb_lock(&device->lock);
-        sb_mute_breakpoint(device, i, muted);
-        sb_unlock(&device->lock);
-    }
-    sb_lock(&device->lock);
-    sb_set_switches(device, sb_switches_of(control, instance));
-    sb_unlock(&device->lock);
-}
-
-void sb_apply_debugger_control(const struct sb_debugger_control *control)
-{
-    sb_visit_controlled_devices(control, apply, (void *)control);
-}
-
-static void read_outside_vulkan(struct sb_device *device)
-{
-    sb_set_audience(SB_MESSENGERS_LATER);
-    sb_collect(device, SB_POLL);
-    sb_set_audience(SB_EVERYONE);
-}
-
-struct resuming {
-    enum sb_resume_reason reason;
-    uint32_t count;
-};
-
-static void resume(struct sb_device *device, void *context)
-{
-    struct resuming *resuming = context;
-    sb_lock(&device->lock);
-    bool is_paused = sb_request_resume(device, resuming->reason);
-    sb_unlock(&device->lock);
-    if (is_paused)
-        read_outside_vulkan(device);
-    resuming->count += is_paused;
-}
-
-uint32_t sb_resume_all(const struct sb_debugger_control *control, enum sb_resume_reason reason)
-{
-    struct resuming resuming = {reason, 0};
-    sb_visit_controlled_devices(control, resume, &resuming);
-    return resuming.count;
-}
-
-static const char *answer(struct sb_arena *arena, const struct sb_request *request)
-{
-    sb_lock(&lock);
-    const char *reply = sb_reply(arena, &state, request);
-    sb_unlock(&lock);
-    if (!reply)
-        sb_arena_fail(arena, arena->failure);
-    return reply;
-}
 
 static void forget_debugger(void)
 {
@@ -121,7 +38,7 @@ static void tend(struct sb_device *device, void *wants_ticks)
     *(bool *)wants_ticks |= device->pause->switches.pausing || sb_is_paused(device->pause);
     sb_unlock(&device->lock);
     if (overdue >= GRACE_NANOSECONDS)
-        read_outside_vulkan(device);
+        sb_read_outside_vulkan(device);
 }
 
 static uint32_t tick(void)
@@ -133,6 +50,37 @@ static uint32_t tick(void)
     uint32_t idle = state.debugger_has_left ? 20 * TICK_MS : SB_NO_TICK;
     sb_unlock(&lock);
     return wants_ticks ? TICK_MS : idle;
+}
+
+static void note_courier(struct sb_device *device, void *is_busy)
+{
+    *(bool *)is_busy |= sb_is_courier_busy(device);
+}
+
+/* Keeps the heartbeat going meanwhile. */
+static void await_couriers(void)
+{
+    for (;; sb_nap(), tick()) {
+        bool is_busy = false;
+        sb_lock(&lock);
+        sb_visit_controlled_devices(&state, note_courier, &is_busy);
+        sb_unlock(&lock);
+        if (!is_busy)
+            return;
+    }
+}
+
+/* The pauses and resumes that a reply speaks of are out before it. */
+static const char *answer(struct sb_arena *arena, const struct sb_request *request)
+{
+    await_couriers();
+    sb_lock(&lock);
+    const char *reply = sb_reply(arena, &state, request);
+    sb_unlock(&lock);
+    await_couriers();
+    if (!reply)
+        sb_arena_fail(arena, arena->failure);
+    return reply;
 }
 
 /* A child has none of its parent's devices, and the control thread may have held the lock. */
@@ -158,11 +106,12 @@ static void abandon_pausing(struct sb_instance *instance)
  * for its threads. */
 static void let_go_at_exit(void)
 {
-    if (is_exiting || !sb_try_lock(&lock, SB_EXIT_PATIENCE_MS))
+    if (!sb_try_lock(&lock, SB_EXIT_PATIENCE_MS))
         return;
-    is_exiting = true;
-    for (struct sb_instance *each = state.instances; each; each = each->next_controlled)
+    for (struct sb_instance *each = state.instances; each && !state.is_exiting;
+         each = each->next_controlled)
         abandon_pausing(each);
+    state.is_exiting = true;
     sb_unlock(&lock);
 }
 
@@ -202,7 +151,7 @@ void sb_leave_debugger_control(struct sb_instance *instance)
     sb_lock(&lock);
     LL_DELETE2(state.instances, instance, next_controlled);
     if (!state.instances)
-        state = (struct sb_debugger_control){0};
+        state = (struct sb_debugger_control){.is_exiting = state.is_exiting};
     sb_unlock(&lock);
 }
 
@@ -213,7 +162,7 @@ void sb_control_new_device(struct sb_device *device)
     /* For each device: a driver may register its own handler as late as this. */
     (void)atexit(let_go_at_exit);
     sb_lock(&lock);
-    apply(device, &state);
+    sb_apply_to_device(device, &state);
     sb_unlock(&lock);
     sb_wake_control();
 }

@@ -28,6 +28,7 @@ struct reply {
     uint32_t released;
     struct sb_breakpoint_state breakpoint;
     const char *hash, *file, *text, *folder;
+    struct sb_code *code; /* retained */
 
     /* A job of the arena that runs for each device, under its lock. */
     void (*job)(void *reply);
@@ -50,24 +51,19 @@ static void run_on_devices(struct reply *reply, void (*job)(void *))
     sb_visit_controlled_devices(reply->control, run_on_device, reply);
 }
 
-/* One that has not been reported yet has no place to show. */
-static bool has_reported_pause(const struct sb_pause *pause)
-{
-    return sb_is_paused(pause) && pause->taken == pause->seen;
-}
-
 static void note_state(void *context)
 {
     struct reply *reply = context;
     const struct sb_pause *pause = reply->device->pause;
     reply->has_devices = true;
     reply->any_can_pause |= sb_can_pause(reply->device);
-    if (!has_reported_pause(pause))
+    /* One that has not been taken yet has no place to show. */
+    if (pause->state != SB_PAUSE_TAKEN)
         return;
     uint64_t now = sb_os_nanoseconds();
     struct paused paused = {
         reply->device->number,
-        pause->seen,
+        pause->number,
         pause->stage,
         {sb_copy_string(reply->arena, pause->position.file), pause->position.line,
          sb_copy_string(reply->arena, pause->position.function)},
@@ -79,7 +75,7 @@ static void note_state(void *context)
 static void repeat_pause(void *context)
 {
     const struct sb_pause *pause = ((struct reply *)context)->device->pause;
-    if (has_reported_pause(pause) && pause->line)
+    if (pause->state == SB_PAUSE_TAKEN && pause->line)
         sb_tell_debugger(pause->line, false);
 }
 
@@ -109,11 +105,16 @@ static void change_breakpoint(struct reply *reply)
     }
 }
 
-static void look_in(struct reply *reply, const struct sb_code *code)
+static void look_in(struct reply *reply, struct sb_code *code)
 {
-    if (reply->text || !code || !sb_equal_in_any_case(code->shader->hash, reply->hash))
-        return;
-    const struct sb_shader *shader = code->shader;
+    if (!reply->code && code && sb_equal_in_any_case(code->shader->hash, reply->hash))
+        reply->code = sb_retain_code(code);
+}
+
+static void copy_source(void *context)
+{
+    struct reply *reply = context;
+    const struct sb_shader *shader = reply->code->shader;
     reply->folder = sb_copy_string(reply->arena, shader->sources.working_directory);
     reply->text = sb_copy_string(reply->arena, sb_embedded_text(reply->arena, &shader->module,
                                                                 &shader->sources, reply->file));
@@ -135,6 +136,9 @@ static void find_source(struct reply *reply)
     reply->hash = sb_format(reply->arena, "%.*s", (int)length, argument);
     reply->file = argument + length + strspn(argument + length, " \t");
     run_on_devices(reply, seek_source);
+    if (reply->code && !sb_arena_run(reply->arena, copy_source, reply))
+        reply->error = reply->arena->failure;
+    sb_release_code(reply->code);
     if (!reply->text && !reply->error)
         reply->error = "no shader with that hash has the text of that file in its debug info";
 }

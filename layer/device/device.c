@@ -10,15 +10,6 @@ struct sb_device *sb_device_of(const void *dispatchable)
     return sb_look_up(&sb_devices, SB_PARENT_KEY(dispatchable));
 }
 
-bool sb_lock_device_at_exit(struct sb_device *device)
-{
-    if (!sb_try_lock(&device->memory.lock, SB_EXIT_PATIENCE_MS))
-        return false;
-    bool mapped = sb_memory_is_mapped(device);
-    sb_unlock(&device->memory.lock);
-    return mapped && sb_try_lock(&device->lock, SB_EXIT_PATIENCE_MS);
-}
-
 void sb_report_shader(struct sb_device *device, const struct sb_shader_event *event)
 {
     const char *parts[] = {event->shader ? event->shader->hash : NULL, event->stage, event->entry,

@@ -5,7 +5,6 @@
 
 #include "layer/common/map.h"
 #include "layer/device/features.h"
-#include "layer/device/memory.h"
 #include "layer/device/tools.h"
 
 struct sb_device {
@@ -26,7 +25,7 @@ struct sb_device {
     struct sb_map said;              /* the set of things that are said only once */
 
     /* The parts that look after their own locking. */
-    struct sb_memory memory;
+    struct sb_memory *memory;           /* memory.h */
     struct sb_device_shaders *shaders;  /* shaders/code.h */
     struct sb_creation_state *creation; /* pipelines/state.h */
     struct sb_deliveries *deliveries;   /* hits/pending_events.h */
@@ -50,10 +49,6 @@ static inline bool sb_can_report(const struct sb_device *device)
 {
     return !device->abilities.obstacle;
 }
-
-/* For exit, when the holder may never run again and the driver may have unmapped the contexts. True
- * if the device's lock has been taken and its memory can be read. */
-bool sb_lock_device_at_exit(struct sb_device *device);
 
 /* Reports a shader as watched or not, unless the same has been said on this device. */
 void sb_report_shader(struct sb_device *device, const struct sb_shader_event *event);

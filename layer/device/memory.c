@@ -70,7 +70,7 @@ static bool is_local(const struct sb_memory *memory, uint32_t type)
 void sb_memory_init(struct sb_device *device, VkPhysicalDevice physical,
                     const VkDeviceCreateInfo *info)
 {
-    struct sb_memory *memory = &device->memory;
+    struct sb_memory *memory = device->memory;
     memory->lock.rank = SB_RANK_MEMORY;
     if (!sb_can_report(device))
         return;
@@ -104,7 +104,7 @@ static bool map_memory(struct sb_device *device, size_t first_wish, struct sb_me
     VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     for (uint32_t untried = requirements.memoryTypeBits;;) {
-        uint32_t type = best_type(&device->memory, first_wish, untried);
+        uint32_t type = best_type(device->memory, first_wish, untried);
         if (type == VK_MAX_MEMORY_TYPES)
             return false;
         untried &= ~(1U << type);
@@ -125,7 +125,7 @@ static bool map_memory(struct sb_device *device, size_t first_wish, struct sb_me
 static struct sb_memory_block *new_block(struct sb_device *device,
                                          const struct sb_memory_pool *pool, size_t bytes)
 {
-    const struct sb_memory *memory = &device->memory;
+    const struct sb_memory *memory = device->memory;
     const struct sb_device_commands *next = &device->next;
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -157,7 +157,7 @@ static struct sb_memory_block *new_block(struct sb_device *device,
 static struct sb_allocation *cut(struct sb_device *device, struct sb_memory_pool *pool,
                                  unsigned size_class, size_t bytes)
 {
-    struct sb_memory *memory = &device->memory;
+    struct sb_memory *memory = device->memory;
     struct sb_allocation *allocation = calloc(1, sizeof *allocation);
     if (!allocation)
         return NULL;
@@ -187,7 +187,7 @@ static struct sb_allocation *cut(struct sb_device *device, struct sb_memory_pool
 static struct sb_allocation *allocate(struct sb_device *device, struct sb_memory_pool *pool,
                                       size_t bytes)
 {
-    struct sb_memory *memory = &device->memory;
+    struct sb_memory *memory = device->memory;
     unsigned size_class = 0;
     while (size_class < SB_SIZE_CLASSES && SMALLEST_BYTES << size_class < bytes)
         size_class++;
@@ -206,39 +206,48 @@ static struct sb_allocation *allocate(struct sb_device *device, struct sb_memory
 
 struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes)
 {
-    return allocate(device, &device->memory.cached, bytes);
+    return allocate(device, &device->memory->cached, bytes);
 }
 
 struct sb_allocation *sb_allocate_local(struct sb_device *device, size_t bytes)
 {
-    struct sb_memory *memory = &device->memory;
+    struct sb_memory *memory = device->memory;
     return allocate(device, memory->has_bus ? &memory->local : &memory->cached, bytes);
 }
 
 void sb_release_allocation(struct sb_device *device, struct sb_allocation *allocation)
 {
     if (allocation && allocation->own_block) {
-        sb_lock(&device->memory.lock);
-        DL_DELETE(device->memory.own_blocks, allocation->own_block);
-        sb_unlock(&device->memory.lock);
+        sb_lock(&device->memory->lock);
+        DL_DELETE(device->memory->own_blocks, allocation->own_block);
+        sb_unlock(&device->memory->lock);
         free_block(device, allocation->own_block);
         free(allocation);
     } else if (allocation) {
-        sb_lock(&device->memory.lock);
+        sb_lock(&device->memory->lock);
         LL_PREPEND(allocation->pool->spare[allocation->size_class], allocation);
-        sb_unlock(&device->memory.lock);
+        sb_unlock(&device->memory->lock);
     }
 }
 
-bool sb_memory_is_mapped(const struct sb_device *device)
+static bool is_mapped(const struct sb_device *device)
 {
     const struct sb_memory_block *lists[] = {
-        device->memory.cached.blocks, device->memory.local.blocks, device->memory.own_blocks};
+        device->memory->cached.blocks, device->memory->local.blocks, device->memory->own_blocks};
     for (size_t i = 0; i < SB_COUNT(lists); i++)
         for (const struct sb_memory_block *block = lists[i]; block; block = block->next)
             if (!sb_os_is_readable(block->mapped))
                 return false;
     return true;
+}
+
+bool sb_lock_device_at_exit(struct sb_device *device)
+{
+    if (!sb_try_lock(&device->memory->lock, SB_EXIT_PATIENCE_MS))
+        return false;
+    bool mapped = is_mapped(device);
+    sb_unlock(&device->memory->lock);
+    return mapped && sb_try_lock(&device->lock, SB_EXIT_PATIENCE_MS);
 }
 
 static void free_pool(struct sb_device *device, struct sb_memory_pool *pool)
@@ -257,6 +266,6 @@ static void free_pool(struct sb_device *device, struct sb_memory_pool *pool)
 
 void sb_memory_free(struct sb_device *device)
 {
-    free_pool(device, &device->memory.cached);
-    free_pool(device, &device->memory.local);
+    free_pool(device, &device->memory->cached);
+    free_pool(device, &device->memory->local);
 }

@@ -50,7 +50,8 @@ struct sb_allocation *sb_allocate(struct sb_device *device, size_t bytes);
 struct sb_allocation *sb_allocate_local(struct sb_device *device, size_t bytes);
 /* No work that uses it may be pending. Takes NULL. */
 void sb_release_allocation(struct sb_device *device, struct sb_allocation *allocation);
-/* False once the driver has taken a mapping away, as it may at exit. The caller holds the lock. */
-bool sb_memory_is_mapped(const struct sb_device *device);
+/* For exit, when the holder may never run again and the driver may have unmapped the contexts. True
+ * if the device's lock has been taken and its memory can be read. */
+bool sb_lock_device_at_exit(struct sb_device *device);
 
 #endif

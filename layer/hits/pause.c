@@ -68,27 +68,33 @@ void sb_stop_pausing(struct sb_device *device)
     sb_release_allocation(device, device->control_block);
 }
 
+/* The number of the last pause that has ended. */
+static uint32_t released(const struct sb_pause *pause)
+{
+    return pause->number - sb_is_paused(pause);
+}
+
 bool sb_can_pause(const struct sb_device *device)
 {
     const struct sb_pause *pause = device->pause;
     /* Saying once that it cannot wait is enough, but a debugger can show each snapshot. */
     return device->control_block && !pause->is_broken &&
-           (!pause->cannot_wait || !pause->released || pause->switches.has_debugger);
+           (!pause->cannot_wait || !released(pause) || pause->switches.has_debugger);
 }
 
 static void publish(struct sb_device *device)
 {
     const struct sb_pause *pause = device->pause;
     volatile uint32_t *control_block = control_block_of(device);
-    bool may_pause = pause->switches.pausing && sb_can_pause(device) && !pause->epoch_is_spent &&
-                     !pause->awaits_continue;
+    bool may_pause = pause->switches.pausing && sb_can_pause(device) &&
+                     pause->epoch_state != SB_EPOCH_SPENT && !pause->awaits_continue;
     control_block[SB_CONTROL_EPOCH] = may_pause ? pause->epoch : 0;
     control_block[SB_CONTROL_FOLLOWED] = pause->switches.has_debugger ? pause->invocation : 0;
     /* A shader that either of these lets go may reach a site at once. The fences also empty the
      * buffers of write-combined memory. */
     atomic_thread_fence(memory_order_seq_cst);
     control_block[SB_CONTROL_ENABLED] = pause->switches.enabled;
-    control_block[SB_CONTROL_RELEASED] = pause->released;
+    control_block[SB_CONTROL_RELEASED] = released(pause);
     atomic_thread_fence(memory_order_seq_cst);
 }
 
@@ -109,12 +115,13 @@ static void look_for_pause(struct sb_device *device)
 {
     struct sb_pause *pause = device->pause;
     if (!device->control_block || sb_is_paused(pause) ||
-        control_block_of(device)[SB_CONTROL_WAITING] != pause->released + 1)
+        control_block_of(device)[SB_CONTROL_WAITING] != released(pause) + 1)
         return;
     atomic_thread_fence(memory_order_acquire);
-    pause->seen = pause->released + 1;
+    pause->state = SB_PAUSE_SEEN;
+    pause->number++;
     pause->seen_at = sb_os_nanoseconds();
-    if (!pause->shares_timeout || !pause->epoch_is_used)
+    if (!pause->shares_timeout || pause->epoch_state == SB_EPOCH_FRESH)
         pause->deadline = pause->seen_at + (uint64_t)pause->timeout_ms * NANOSECONDS_PER_MS;
     /* It was claimed just as the debugger left. */
     pause->request = pause->switches.pausing ? SB_NOT_RESUMED : SB_RESUMED_BY_DETACH;
@@ -140,8 +147,8 @@ void sb_abandon_pausing(struct sb_device *device)
     look_for_pause(device);
     pause->is_broken = true;
     publish(device);
-    /* Not through `released`, so that a last readback still finds the hit. */
-    control_block_of(device)[SB_CONTROL_RELEASED] = pause->released + 1;
+    /* Not as a change of state, so that a last readback still finds the hit. */
+    control_block_of(device)[SB_CONTROL_RELEASED] = released(pause) + 1;
 }
 
 static enum sb_resume_reason reason_to_resume(const struct sb_device *device)
@@ -151,9 +158,9 @@ static enum sb_resume_reason reason_to_resume(const struct sb_device *device)
         return SB_NOT_RESUMED;
     if (pause->cannot_wait)
         return SB_RESUMED_AT_ONCE;
-    if (control_block_of(device)[SB_CONTROL_CUT_SHORT] == pause->seen || device->lost)
+    if (control_block_of(device)[SB_CONTROL_CUT_SHORT] == pause->number || device->lost)
         return SB_RESUMED_BY_DRIVER;
-    if (control_block_of(device)[SB_CONTROL_STALLED] == pause->seen)
+    if (control_block_of(device)[SB_CONTROL_STALLED] == pause->number)
         return SB_RESUMED_BY_STALL;
     if (pause->request)
         return pause->request;
@@ -169,7 +176,7 @@ uint64_t sb_tend_pause(struct sb_device *device)
     uint64_t now = sb_os_nanoseconds();
     control_block_of(device)[SB_CONTROL_HEARTBEAT] = (uint32_t)(now / NANOSECONDS_PER_MS);
     atomic_thread_fence(memory_order_seq_cst);
-    if (pause->taken == pause->seen && !reason_to_resume(device))
+    if (pause->state == SB_PAUSE_TAKEN && !reason_to_resume(device))
         pause->due_since = 0;
     else if (!pause->due_since)
         pause->due_since = now;
@@ -194,7 +201,7 @@ struct sb_paused sb_find_paused(struct sb_arena *arena, struct sb_device *device
 {
     look_for_pause(device);
     struct sb_paused paused = {0};
-    if (!sb_is_paused(device->pause) || device->pause->taken == device->pause->seen)
+    if (device->pause->state != SB_PAUSE_SEEN)
         return paused;
     paused = find_watch(device);
     if (!paused.watch) {
@@ -237,6 +244,8 @@ static void mark_batches(struct sb_device *device)
 struct remembering {
     struct sb_device *device;
     const struct sb_event *event;
+    struct sb_arena scratch;
+    const char *line;
 };
 
 static void remember(void *context)
@@ -248,8 +257,30 @@ static void remember(void *context)
     pause->position =
         (struct sb_position){sb_copy_string(&pause->arena, hit->position.file), hit->position.line,
                              sb_copy_string(&pause->arena, hit->position.function)};
-    pause->line = sb_debugger_line(&pause->arena, &job->device->instance->outlets,
-                                   job->device->number, job->event);
+}
+
+static void make_line(void *context)
+{
+    struct remembering *job = context;
+    job->line = sb_debugger_line(&job->scratch, &job->device->instance->outlets,
+                                 job->device->number, job->event);
+}
+
+static void keep_line(void *context)
+{
+    const struct remembering *job = context;
+    job->device->pause->line = sb_copy_string(&job->device->pause->arena, job->line);
+}
+
+void sb_keep_pause_line(struct sb_device *device, const struct sb_event *event)
+{
+    struct remembering job = {device, .event = event};
+    sb_arena_run(&job.scratch, make_line, &job);
+    sb_lock(&device->lock);
+    if (device->pause->number == event->hit.pause.number)
+        sb_arena_run(&device->pause->arena, keep_line, &job);
+    sb_unlock(&device->lock);
+    sb_arena_free(&job.scratch);
 }
 
 void sb_take_paused(struct sb_device *device, const struct sb_paused *paused,
@@ -259,16 +290,17 @@ void sb_take_paused(struct sb_device *device, const struct sb_paused *paused,
     struct sb_watch *watch = paused->watch;
     sb_context_take(&watch->plan.control.paused, watch->context->words, &watch->paused_reader,
                     &paused->harvest);
-    pause->taken = pause->seen;
+    pause->state = SB_PAUSE_TAKEN;
     pause->invocation = paused->harvest.payloads.count
                             ? sb_invocation_key(*paused->harvest.payloads.items,
                                                 sb_invocation_words(watch->plan.stage))
                             : 0;
     pause->due_since = 0;
-    pause->epoch_is_used = true;
+    if (pause->epoch_state == SB_EPOCH_FRESH)
+        pause->epoch_state = SB_EPOCH_USED;
     forget(pause);
     pause->code = sb_retain_code(watch->code);
-    sb_arena_run(&pause->arena, remember, &(struct remembering){device, event});
+    sb_arena_run(&pause->arena, remember, &(struct remembering){device, .event = event});
 }
 
 struct sb_resume_event sb_resume_if_due(struct sb_device *device)
@@ -278,28 +310,29 @@ struct sb_resume_event sb_resume_if_due(struct sb_device *device)
     if (!reason)
         return (struct sb_resume_event){0};
     bool ran_out = reason != SB_RESUMED_BY_CONTINUE && reason != SB_RESUMED_BY_DETACH;
-    pause->epoch_is_spent |= ran_out;
+    if (ran_out)
+        pause->epoch_state = SB_EPOCH_SPENT;
     pause->awaits_continue = ran_out && pause->switches.has_debugger && !pause->request;
     /* A record that was not taken would pass for the next pause's. */
-    pause->is_broken |= reason == SB_RESUMED_BY_DRIVER || pause->taken != pause->seen;
+    pause->is_broken |= reason == SB_RESUMED_BY_DRIVER || pause->state != SB_PAUSE_TAKEN;
     mark_batches(device);
-    pause->released = pause->seen;
+    pause->state = SB_PAUSE_NONE;
     pause->resumed_at = sb_os_nanoseconds();
     pause->due_since = 0;
     publish(device);
-    return (struct sb_resume_event){reason, pause->seen, pause->timeout_ms};
+    return (struct sb_resume_event){reason, pause->number, pause->timeout_ms};
 }
 
 void sb_end_epoch_if_due(struct sb_device *device)
 {
     struct sb_pause *pause = device->pause;
-    if (!pause->epoch_is_used || sb_is_paused(pause))
+    if (pause->epoch_state == SB_EPOCH_FRESH || sb_is_paused(pause))
         return;
     for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
         for (const struct sb_batch *batch = queue->batches; batch; batch = batch->next)
             if (batch->may_have_paused)
                 return;
     pause->epoch = pause->epoch % UINT32_MAX + 1;
-    pause->epoch_is_used = pause->epoch_is_spent = false;
+    pause->epoch_state = SB_EPOCH_FRESH;
     publish(device);
 }

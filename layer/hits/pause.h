@@ -4,6 +4,7 @@
 #define SB_LAYER_HITS_PAUSE_H
 
 #include "layer/device/device.h"
+#include "layer/device/memory.h"
 #include "report/event.h"
 
 /* What the user and the debugger ask for. */
@@ -11,7 +12,20 @@ struct sb_switches {
     bool enabled, pausing, has_debugger;
 };
 
-/* Guarded by the device's lock. */
+enum sb_pause_state {
+    SB_PAUSE_NONE,  /* look_for_pause leads from here to SEEN */
+    SB_PAUSE_SEEN,  /* an invocation waits; sb_take_paused leads to TAKEN */
+    SB_PAUSE_TAKEN, /* a readback has its hit; sb_resume_if_due leads from either to NONE */
+};
+
+/* A site pauses once in an epoch. */
+enum sb_epoch_state {
+    SB_EPOCH_FRESH,
+    SB_EPOCH_USED,  /* it ends with the batches that are marked `may_have_paused` */
+    SB_EPOCH_SPENT, /* likewise; a pause ran out, so no other begins in it */
+};
+
+/* The device's part, which its lock guards. */
 struct sb_pause {
     uint32_t timeout_ms;
     bool shares_timeout; /* all pauses of an epoch, since a watchdog times the whole submission */
@@ -19,19 +33,19 @@ struct sb_pause {
     struct sb_switches switches;
 
     uint32_t epoch;
-    bool epoch_is_used;   /* it ends with the batches that are marked `may_have_paused` */
-    bool epoch_is_spent;  /* a pause ran out, so no other begins in it */
-    bool awaits_continue; /* likewise until the debugger has done with the snapshot */
-    bool is_broken;       /* and for good */
+    enum sb_epoch_state epoch_state;
+    bool awaits_continue; /* no pause begins until the debugger has done with the snapshot */
+    bool is_broken;       /* none ever does */
 
-    uint32_t seen, taken, released; /* the last pause at each step */
-    uint32_t invocation;            /* the key of the last that was taken, or 0 */
+    enum sb_pause_state state;
+    uint32_t number;     /* of the last that was seen, counting from 1 */
+    uint32_t invocation; /* the key of the last that was taken, or 0 */
     uint64_t seen_at, deadline, resumed_at, due_since;
     enum sb_resume_reason request; /* why the next readback is to end it, or SB_NOT_RESUMED */
 
     /* Of the last pause that was taken; empty if there was no memory. */
     struct sb_arena arena;
-    const char *stage, *line; /* the line is its event's */
+    const char *stage, *line; /* the line is its event's, once that is decoded */
     struct sb_position position;
     struct sb_code *code; /* retained, so that its sources outlast the pipeline */
 };
@@ -44,13 +58,13 @@ struct sb_paused {
     struct sb_harvest harvest; /* its record, unless that is torn or `samples` is 0 */
 };
 
-/* False if the device is to be steered, and there is no memory for that. */
+/* False if the device is to be controlled, and there is no memory for that. */
 bool sb_start_pausing(struct sb_device *device, const struct sb_physical_device *physical);
 void sb_stop_pausing(struct sb_device *device);
 
 static inline bool sb_is_paused(const struct sb_pause *pause)
 {
-    return pause->seen != pause->released;
+    return pause->state != SB_PAUSE_NONE;
 }
 
 static inline bool sb_is_paused_at(const struct sb_paused *paused, const struct sb_watch *watch,
@@ -59,7 +73,10 @@ static inline bool sb_is_paused_at(const struct sb_paused *paused, const struct 
     return paused->watch == watch && paused->site == site;
 }
 
-/* The caller holds the device's lock for the rest. They do nothing on a device with no board. */
+/* Keeps a pause event's line, for a debugger that attaches later. Hold no lock. */
+void sb_keep_pause_line(struct sb_device *device, const struct sb_event *event);
+
+/* The caller holds the device's lock for the rest. They do nothing without a control block. */
 bool sb_can_pause(const struct sb_device *device);
 void sb_set_switches(struct sb_device *device, struct sb_switches switches);
 void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted);
@@ -67,8 +84,7 @@ void sb_mute_breakpoint(struct sb_device *device, size_t number, bool muted);
 bool sb_request_resume(struct sb_device *device, enum sb_resume_reason reason);
 /* Lets go at once and for good, with no report. */
 void sb_abandon_pausing(struct sb_device *device);
-/* Shows the shader that the host lives. Returns for how many nanoseconds a readback has been due.
- */
+/* Writes the heartbeat. Returns for how many nanoseconds a readback has been due. */
 uint64_t sb_tend_pause(struct sb_device *device);
 
 /* The steps of a readback, in order. The first is a job of the arena, and the others cannot fail.

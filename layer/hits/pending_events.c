@@ -1,9 +1,13 @@
 #include "layer/hits/pending_events.h"
 
+#include "layer/hits/decoding.h"
 #include "os/os.h"
 
 #include <stdlib.h>
 #include <utlist.h>
+
+/* With another thread's delivery, whose messenger may want a lock that our caller holds. */
+#define PATIENCE_NANOSECONDS 1000000000
 
 static struct sb_event resume_event(const struct sb_readback *readback)
 {
@@ -14,6 +18,8 @@ static void log_pending(struct sb_readback *readback)
 {
     struct sb_outlets *outlets = &readback->device->instance->outlets;
     SB_EACH (pending, readback->pending_events) {
+        if (pending->event.kind == SB_EVENT_PAUSE)
+            sb_keep_pause_line(readback->device, &pending->event);
         if (pending->event.hit.count && !pending->is_summary)
             sb_log(outlets, readback->device->number, &pending->event);
         readback->has_new_hits |=
@@ -37,18 +43,17 @@ static void announce_pending(const struct sb_readback *readback)
         sb_announce(outlets, &resume);
 }
 
-static void park(struct sb_readback *readback)
+static bool has_events(const struct sb_readback *readback)
 {
-    struct sb_readback *copy =
-        readback->pending_events.count || readback->resume.reason ? malloc(sizeof *copy) : NULL;
-    if (!copy) {
-        sb_arena_free(&readback->arena);
-        return;
-    }
-    *copy = *readback;
-    sb_lock(&readback->device->lock);
-    DL_APPEND(readback->device->deliveries->parked, copy);
-    sb_unlock(&readback->device->lock);
+    return readback->pending_events.count || readback->resume.reason;
+}
+
+static struct sb_readback *copy_of(const struct sb_readback *readback)
+{
+    struct sb_readback *copy = malloc(sizeof *copy);
+    if (copy)
+        *copy = *readback;
+    return copy;
 }
 
 void sb_free_parked(struct sb_readback *parked)
@@ -72,29 +77,151 @@ static void announce_parked(struct sb_readback *readback)
     sb_free_parked(readback->parked);
 }
 
-void sb_deliver_hits(struct sb_readback *readback)
+uint64_t sb_take_turn(struct sb_readback *readback)
 {
-    /* The log goes first, and whole: a messenger may end the process. */
-    log_pending(readback);
-    if (readback->parked)
-        announce_parked(readback);
-    announce_pending(readback);
+    struct sb_deliveries *deliveries = readback->device->deliveries;
+    uint64_t earlier = deliveries->turns;
+    bool takes_parked = deliveries->parked && sb_audience() == SB_EVERYONE;
+    if (!takes_parked && !has_events(readback))
+        return earlier;
+    sb_lock(&deliveries->lock);
+    if (takes_parked)
+        readback->parked = atomic_exchange(&deliveries->parked, NULL);
+    /* In rotation, so that a bit is not set again before its waiters have seen it clear. */
+    for (int tries = 0; tries < 64 && !readback->turn; tries++)
+        readback->turn = UINT64_C(1) << ++deliveries->last_turn % 64 & ~deliveries->turns;
+    deliveries->turns |= readback->turn;
+    sb_unlock(&deliveries->lock);
+    return earlier;
+}
+
+static void end_turn(struct sb_deliveries *deliveries, uint64_t turn, struct sb_readback *to_park)
+{
+    sb_lock(&deliveries->lock);
+    struct sb_readback *parked = deliveries->parked;
+    if (to_park)
+        DL_APPEND(parked, to_park);
+    deliveries->parked = parked;
+    deliveries->turns &= ~turn;
+    sb_wake_all(&deliveries->turn_ended);
+    sb_unlock(&deliveries->lock);
+}
+
+void sb_await_turns(struct sb_device *device, uint64_t turns)
+{
+    struct sb_deliveries *deliveries = device->deliveries;
+    if (!turns)
+        return;
+    uint64_t deadline = sb_os_nanoseconds() + PATIENCE_NANOSECONDS;
+    sb_lock(&deliveries->lock);
+    while ((turns &= deliveries->turns) &&
+           sb_await(&deliveries->turn_ended, &deliveries->lock, deadline))
+        ;
+    /* One that is stuck, or whose messenger never returned, holds up no later wait. */
+    deliveries->turns &= ~turns;
+    sb_unlock(&deliveries->lock);
+}
+
+static void report_trouble(const struct sb_readback *readback)
+{
     if (readback->found_lost_counts)
         sb_report_shader(readback->device,
                          &(struct sb_shader_event){
                              .reason = "its counters were overwritten, as a device's loss may do; "
                                        "hits that left no record are missing"});
-    if (sb_audience() == SB_MESSENGERS_LATER) {
-        park(readback);
-        return;
-    }
-    sb_arena_free(&readback->arena);
+    /* At exit the caller has other words for it. */
+    if (readback->ran_out_of_memory && sb_audience() != SB_NO_MESSENGERS)
+        sb_report_shader(
+            readback->device,
+            &(struct sb_shader_event){.reason = "the layer ran out of memory while reading hits; "
+                                                "they may come late, or not at all"});
+}
 
-    if (!readback->has_new_hits || sb_audience() == SB_NO_MESSENGERS)
-        return;
-    uint32_t on_hit = sb_setting(&readback->device->instance->settings, SB_SETTING_ON_HIT);
-    if (on_hit == SB_ON_HIT_TRAP)
-        sb_os_trap();
-    else if (on_hit == SB_ON_HIT_ABORT)
-        abort();
+static void deliver(struct sb_readback *readback)
+{
+    struct sb_device *device = readback->device;
+    if (readback->found_device_lost)
+        sb_log(&device->instance->outlets, device->number,
+               &(struct sb_event){.kind = SB_EVENT_DEVICE_LOST});
+    sb_decode_events(readback);
+    /* The log goes first, and whole: a messenger may end the process. */
+    log_pending(readback);
+    if (readback->parked)
+        announce_parked(readback);
+    announce_pending(readback);
+    report_trouble(readback);
+    struct sb_readback *to_park =
+        sb_audience() == SB_MESSENGERS_LATER && has_events(readback) ? copy_of(readback) : NULL;
+    if (!to_park)
+        sb_arena_free(&readback->arena);
+
+    if (readback->has_new_hits && sb_audience() == SB_EVERYONE) {
+        uint32_t on_hit = sb_setting(&device->instance->settings, SB_SETTING_ON_HIT);
+        if (on_hit == SB_ON_HIT_TRAP)
+            sb_os_trap();
+        else if (on_hit == SB_ON_HIT_ABORT)
+            abort();
+    }
+    if (readback->turn || to_park)
+        end_turn(device->deliveries, readback->turn, to_park);
+}
+
+static void run_courier(void *context)
+{
+    struct sb_deliveries *deliveries = context;
+    sb_set_audience(SB_MESSENGERS_LATER);
+    sb_lock(&deliveries->lock);
+    while (deliveries->for_courier) {
+        struct sb_readback *readback = deliveries->for_courier;
+        DL_DELETE(deliveries->for_courier, readback);
+        deliveries->courier_busy_since = sb_os_nanoseconds();
+        sb_unlock(&deliveries->lock);
+        deliver(readback);
+        free(readback);
+        sb_lock(&deliveries->lock);
+    }
+    deliveries->courier_busy_since = 0;
+    sb_unlock(&deliveries->lock);
+}
+
+void sb_join_courier(struct sb_device *device)
+{
+    /* A forked child has no such thread. */
+    if (device->deliveries->has_courier && device->instance->pid == sb_os_pid())
+        sb_join_thread(&device->deliveries->courier);
+    device->deliveries->has_courier = false;
+}
+
+/* False if there is no memory or no thread for that. */
+static bool hand_to_courier(const struct sb_readback *readback)
+{
+    struct sb_deliveries *deliveries = readback->device->deliveries;
+    struct sb_readback *copy = copy_of(readback);
+    if (!copy)
+        return false;
+    sb_lock(&deliveries->lock);
+    if (!deliveries->courier_busy_since) {
+        sb_join_courier(readback->device);
+        deliveries->has_courier = !sb_start_thread(&deliveries->courier, run_courier, deliveries);
+        deliveries->courier_busy_since = deliveries->has_courier ? sb_os_nanoseconds() : 0;
+    }
+    bool is_taken = deliveries->has_courier;
+    if (is_taken)
+        DL_APPEND(deliveries->for_courier, copy);
+    else
+        free(copy);
+    sb_unlock(&deliveries->lock);
+    return is_taken;
+}
+
+bool sb_is_courier_busy(const struct sb_device *device)
+{
+    uint64_t since = device->deliveries->courier_busy_since;
+    return since && sb_os_nanoseconds() - since < PATIENCE_NANOSECONDS;
+}
+
+void sb_deliver_hits(struct sb_readback *readback)
+{
+    if (sb_audience() != SB_MESSENGERS_LATER || !hand_to_courier(readback))
+        deliver(readback);
 }

@@ -3,9 +3,6 @@
 #include "layer/commands/queues.h"
 #include "layer/hits/command_hits.h"
 #include "os/os.h"
-#include "report/printf.h"
-
-#include <stdlib.h>
 
 #define ALWAYS_ANNOUNCED_READS 10
 #define ANNOUNCED_COMMANDS 8 /* of one site in one read; the rest share a message */
@@ -23,10 +20,8 @@ struct news {
 struct job {
     struct sb_readback *readback;
     SB_ARRAY(struct news) news;
-    size_t pending_taken; /* those after them are of a site whose readback did not finish */
-    size_t watches;
-    bool has_lines; /* from the current watch; the first one's sequence number follows */
-    uint32_t first_sequence;
+    size_t pending_taken; /* those after them are of a site whose read did not finish */
+    size_t group;
     struct sb_paused paused;
     struct sb_event pause; /* once that hit has been drafted */
 };
@@ -113,10 +108,7 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
     const struct sb_watch *watch = news->watch;
     const struct sb_shader *shader = watch->code->shader;
     const struct sb_planned_site *site = &watch->plan.sites.items[news->site];
-    const struct sb_watched_site *state = &watch->sites[news->site];
     const struct sb_named *pipeline = &news->pipeline->named;
-    if (!site->kind->prints)
-        sb_seek_source(news->watch, news->site);
     struct sb_hit hit = {
         .kind = site->kind,
         .breakpoint = site->breakpoint ? site->breakpoint->text : NULL,
@@ -126,8 +118,6 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
         .position = {sb_copy_string(arena, site->position.file), site->position.line,
                      sb_copy_string(arena, site->position.function)},
         .word = sb_own_offset(shader, site->inst),
-        .source = sb_copy_string(arena, state->source),
-        .source_from_disk = state->source_from_disk,
         .needs_symbols = watch->code->needs_symbols,
         .may_be_hidden = watch->plan.depth_test == SB_DEPTH_LATE,
         .count = news->hits,
@@ -151,40 +141,23 @@ static bool is_announced(uint64_t read)
     return read <= ALWAYS_ANNOUNCED_READS || (past > 1 && (past & (past - 1)) == 0);
 }
 
-static void add_line(struct job *job, struct sb_hit hit, const char *format,
-                     struct sb_sample *sample)
-{
-    struct sb_readback *readback = job->readback;
-    if (!job->has_lines)
-        job->first_sequence = sample->sequence;
-    job->has_lines = true;
-    hit.text = sb_format_printf(&readback->arena, format, sample->stack.items->locals);
-    hit.samples.items = sample;
-    hit.samples.count = hit.count = 1;
-    SB_PUSH(&readback->arena, readback->pending_events,
-            (struct sb_pending_event){{SB_EVENT_PRINTF, .hit = hit},
-                                      true,
-                                      0,
-                                      job->watches,
-                                      (int32_t)(sample->sequence - job->first_sequence),
-                                      false});
-}
-
 /* It goes last, so that all that led up to the pause is out before it. */
-static void add_pause(struct job *job, struct sb_hit hit)
+static void add_pause(struct job *job, struct sb_pending_event pending)
 {
+    struct sb_hit hit = pending.event.hit;
     struct sb_readback *readback = job->readback;
     const struct sb_pause *pause = readback->device->pause;
-    hit.pause.number = pause->seen;
+    hit.pause.number = pause->number;
     hit.pause.timeout_ms = pause->deadline > pause->seen_at
                                ? (uint32_t)((pause->deadline - pause->seen_at) / 1000000)
                                : 0;
     hit.pause.pid = sb_os_pid();
     hit.pause.cannot_wait = pause->cannot_wait;
     hit.samples.count = job->paused.harvest.payloads.count ? hit.samples.count : 0;
-    job->pause = (struct sb_event){SB_EVENT_PAUSE, .hit = hit};
-    SB_PUSH(&readback->arena, readback->pending_events,
-            (struct sb_pending_event){job->pause, true, .watch = SIZE_MAX});
+    pending.event = job->pause = (struct sb_event){SB_EVENT_PAUSE, .hit = hit};
+    pending.announced = true;
+    pending.group = SIZE_MAX;
+    SB_PUSH(&readback->arena, readback->pending_events, pending);
 }
 
 struct draft {
@@ -201,7 +174,9 @@ static struct draft draft_pending(struct job *job, const struct news *news)
     const struct sb_planned_site *site = &watch->plan.sites.items[news->site];
     struct sb_watched_site *state = &news->watch->sites[news->site];
     struct sb_pending_event pending = {{SB_EVENT_HIT, .hit = describe(arena, news)},
-                                       .watch = job->watches,
+                                       .watch = news->watch,
+                                       .site = news->site,
+                                       .group = job->group,
                                        .place = ((int64_t)news->site + 1) << 32};
     struct sb_hit *hit = &pending.event.hit;
     hit->best_effort = news->hits && (readback->device->lost || readback->unfinished);
@@ -223,25 +198,30 @@ static struct draft draft_pending(struct job *job, const struct news *news)
     hit->command.by_command = sb_wants_pushing(readback->device->instance);
     hit->command.could_be_exact = !hit->command.by_command && watch->pushed.has_route;
     size_t paused = news->has_paused ? job->paused.harvest.payloads.count : 0;
-    struct sb_sample *samples = sb_alloc(arena, paused + harvest.payloads.count, sizeof *samples);
-    if (paused) {
-        *samples = sb_decode(arena, &watch->plan, site, *job->paused.harvest.payloads.items);
-        samples->is_paused = true;
-    }
-    for (size_t i = 0; i < harvest.payloads.count; i++)
-        samples[paused + i] = sb_decode(arena, &watch->plan, site, harvest.payloads.items[i]);
     if (site->kind->prints) {
-        for (size_t i = 0; i < harvest.payloads.count; i++)
-            add_line(job, *hit, site->format, &samples[i]);
+        struct sb_pending_event line = pending;
+        line.event.kind = SB_EVENT_PRINTF;
+        line.event.hit.samples.count = line.event.hit.count = 1;
+        line.announced = true;
+        SB_EACH (payload, harvest.payloads) {
+            line.payloads = payload;
+            SB_PUSH(arena, readback->pending_events, line);
+        }
         pending.event.kind = SB_EVENT_DROPPED;
         hit->count -= harvest.payloads.count;
     } else {
-        hit->samples.items = samples;
+        pending.payloads =
+            sb_alloc(arena, paused + harvest.payloads.count, sizeof *pending.payloads);
+        pending.first_is_paused = paused;
+        if (paused)
+            *pending.payloads = *job->paused.harvest.payloads.items;
+        for (size_t i = 0; i < harvest.payloads.count; i++)
+            pending.payloads[paused + i] = harvest.payloads.items[i];
         size_t most = sb_setting(&readback->device->instance->settings, SB_SETTING_SAMPLES);
         hit->samples.count = harvest.payloads.count + (harvest.payloads.count < most ? paused : 0);
     }
     if (news->has_paused)
-        add_pause(job, *hit);
+        add_pause(job, pending);
     return (struct draft){pending, harvest};
 }
 
@@ -334,27 +314,16 @@ static void read_hits(void *context)
         sb_tally_commands(&job->readback->arena, job->readback->device);
     SB_EACH (news, job->news) {
         if (news > job->news.items && news->watch != news[-1].watch) {
-            job->watches++;
-            job->has_lines = false;
+            job->group++;
         }
         take(job, news);
     }
     SB_EACH (watch, by_command.watches) {
-        job->watches++;
-        job->has_lines = false;
+        job->group++;
         for (uint32_t site = 0; site < (*watch)->watch->plan.sites.count; site++)
             if ((*watch)->sites[site].has_news)
                 take_shares(job, *watch, site);
     }
-}
-
-static int in_order(const void *left, const void *right)
-{
-    const struct sb_pending_event *a = left;
-    const struct sb_pending_event *b = right;
-    if (a->watch != b->watch)
-        return a->watch < b->watch ? -1 : 1;
-    return (a->place > b->place) - (a->place < b->place);
 }
 
 bool sb_read_hits(struct sb_readback *readback)
@@ -367,8 +336,8 @@ bool sb_read_hits(struct sb_readback *readback)
     readback->found_lost_counts = readback->device->watches->has_lost_counts;
     readback->device->watches->has_lost_counts = false;
     readback->resume = sb_resume_if_due(readback->device);
-    if (readback->pending_events.count)
-        qsort(readback->pending_events.items, readback->pending_events.count,
-              sizeof *readback->pending_events.items, in_order);
+    readback->ran_out_of_memory = !finished;
+    SB_EACH (pending, readback->pending_events)
+        pending->watch->references++;
     return finished;
 }

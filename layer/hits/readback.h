@@ -1,4 +1,4 @@
-/* One look at the contexts: turns new counts into hit events, and delivers them. */
+/* One look at the contexts: turns new counts and copies of records into pending events. */
 #ifndef SB_LAYER_HITS_READBACK_H
 #define SB_LAYER_HITS_READBACK_H
 
@@ -10,10 +10,16 @@ struct sb_pending_event {
     struct sb_event event; /* its count is that of this read, and may be 0 */
     bool announced;
     uint64_t held_back; /* earlier hits that the announcement adds */
-    /* Notices go by watch, and within one, the printed lines in order and then the rest by site. */
-    size_t watch;
+    bool is_summary;    /* of other pending events, which the log has */
+    /* They go by group, which is a watch: its printed lines in order, and then the rest by site. */
+    size_t group;
     int64_t place;
-    bool is_summary; /* of other notices, which the log has */
+
+    /* Until it is decoded, the event lacks its source line, its samples and its printed text. */
+    struct sb_watch *watch; /* retained */
+    uint32_t site;
+    const uint32_t **payloads; /* as many as the event counts samples */
+    bool first_is_paused;
 };
 
 /* Reads the pipelines of batches that are no longer SB_RUNNING, and those that the fields add. */
@@ -26,16 +32,18 @@ struct sb_readback {
 
     struct sb_arena arena; /* events own copies of all they say, to outlive the lock */
     SB_ARRAY(struct sb_pending_event) pending_events;
-    bool found_lost_counts;
+    bool found_lost_counts, found_device_lost;
+    bool ran_out_of_memory;
     struct sb_resume_event resume; /* with a reason if the readback has ended a pause */
 
-    /* These are for notices.h. */
+    /* These are for pending_events.c. */
     bool has_new_hits;
+    uint64_t turn;
     struct sb_readback *parked, *prev, *next;
 };
 
-/* With the device's lock held. False when out of memory; what was not taken stays in the contexts.
- */
+/* With the device's lock held; sb_deliver_hits must follow. False when out of memory: what was not
+ * taken stays in the contexts. */
 bool sb_read_hits(struct sb_readback *readback);
 
 #endif

@@ -37,6 +37,7 @@ enum sb_audience sb_audience(void)
 
 static void deliver(void (*job)(void *), struct delivery delivery)
 {
+    sb_assert_may_be_slow("reporting");
     if (!sb_arena_run(&delivery.arena, job, &delivery))
         sb_os_print("shaderbreak: a report was lost for lack of memory\n");
     sb_arena_free(&delivery.arena);
@@ -230,11 +231,15 @@ static void postpone(void *context)
     SB_PUSH(&postponed.arena, postponed.calls, call);
 }
 
-static void call_messenger(struct call call)
+/* False if the call should have been postponed, and there was no memory for that. */
+static bool call_messenger(struct call call)
 {
-    if (!postponed.is_on || !sb_arena_run(&postponed.arena, postpone, &call))
-        call.to->info.pfnUserCallback(call.message.severity, call.message.type, &call.message.data,
-                                      call.to->info.pUserData);
+    if (postponed.is_on)
+        return sb_arena_run(&postponed.arena, postpone, &call);
+    sb_assert_unlocked(0, "calling a messenger");
+    call.to->info.pfnUserCallback(call.message.severity, call.message.type, &call.message.data,
+                                  call.to->info.pUserData);
+    return true;
 }
 
 void sb_postpone_messengers(void)
@@ -265,8 +270,7 @@ static void announce(void *context)
     for (const struct sb_messenger *to = NULL;
          may_call && (to = messenger_after(delivery->outlets, to));) {
         if (to->info.messageSeverity & message.severity && to->info.messageType & message.type) {
-            call_messenger((struct call){message, to});
-            taken |= !to->may_be_muted;
+            taken |= call_messenger((struct call){message, to}) && !to->may_be_muted;
         }
     }
     uint32_t when = sb_setting(settings, SB_SETTING_STDERR);

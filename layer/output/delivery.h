@@ -56,7 +56,7 @@ void sb_call_postponed_messengers(void);
 enum sb_audience {
     SB_EVERYONE,
     SB_NO_MESSENGERS,    /* at exit */
-    SB_MESSENGERS_LATER, /* on the control thread */
+    SB_MESSENGERS_LATER, /* on the control thread and the courier */
     SB_MESSENGERS_ONLY,  /* for what that has printed already */
 };
 void sb_set_audience(enum sb_audience chosen);

@@ -6,13 +6,7 @@
 
 #include <utlist.h>
 
-/* Bounded, because the other thread's callback may want a lock that this thread's caller holds. */
-#define TURN_WAIT_NANOSECONDS 1000000000
 #define READS_OF_A_LONG_HANG 5
-
-struct sb_turn {
-    struct sb_turn *prev, *next;
-};
 
 /* A signal covers all that was submitted to its queue before it. */
 static void advance(struct sb_queue *queue, const struct sb_batch *last, enum sb_progress progress)
@@ -134,19 +128,6 @@ static void retire(struct sb_device *device, struct sb_queue *queue)
             batch->progress = SB_RUNNING;
 }
 
-/* Another thread may have taken the hits that this one waited for, and not have them out yet. */
-static void end_turn(struct sb_device *device, struct sb_turn *turn, bool wait_for_earlier)
-{
-    uint64_t deadline = sb_os_nanoseconds() + TURN_WAIT_NANOSECONDS;
-    sb_lock(&device->lock);
-    while (wait_for_earlier && device->deliveries->turns != turn &&
-           sb_await(&device->deliveries->turn_ended, &device->lock, deadline))
-        ;
-    DL_DELETE(device->deliveries->turns, turn);
-    sb_wake_all(&device->deliveries->turn_ended);
-    sb_unlock(&device->lock);
-}
-
 /* Marks what the readback is to look at. True if the device has just been found lost. */
 static bool survey(struct sb_readback *readback, enum sb_occasion occasion)
 {
@@ -171,7 +152,7 @@ static bool collect(struct sb_readback *readback, enum sb_occasion occasion)
 {
     struct sb_device *device = readback->device;
     sb_lock(&device->lock);
-    bool newly_lost = survey(readback, occasion);
+    readback->found_device_lost = survey(readback, occasion);
     /* What could not be read stays in flight, and is tried again with its commands intact. */
     bool read = sb_read_hits(readback);
     bool any_hung = false;
@@ -180,27 +161,12 @@ static bool collect(struct sb_readback *readback, enum sb_occasion occasion)
         any_hung |= looks_hung(device, queue);
     }
     sb_end_epoch_if_due(device);
-    if (sb_audience() == SB_EVERYONE) {
-        readback->parked = device->deliveries->parked;
-        device->deliveries->parked = NULL;
-    }
-    struct sb_turn turn;
-    bool takes_turn = readback->pending_events.count || readback->resume.reason ||
-                      readback->parked || (occasion == SB_WAITED && device->deliveries->turns);
-    if (takes_turn)
-        DL_APPEND(device->deliveries->turns, &turn);
+    uint64_t earlier_turns = sb_take_turn(readback);
     sb_unlock(&device->lock);
 
-    if (newly_lost)
-        sb_log(&device->instance->outlets, device->number,
-               &(struct sb_event){.kind = SB_EVENT_DEVICE_LOST});
     sb_deliver_hits(readback);
-    if (takes_turn)
-        end_turn(device, &turn, occasion == SB_WAITED);
-    if (!read)
-        sb_report_shader(device, &(struct sb_shader_event){
-                                     .reason = "the layer ran out of memory while reading hits; "
-                                               "they may come late, or not at all"});
+    if (occasion == SB_WAITED)
+        sb_await_turns(device, earlier_turns);
     return any_hung;
 }
 
@@ -214,7 +180,7 @@ void sb_collect(struct sb_device *device, enum sb_occasion occasion)
     /* A readback of its own, so that the hits of finished work are not marked as best effort. */
     if (collect(&readback, occasion))
         collect(&(struct sb_readback){.device = device, .unfinished = true}, SB_POLL);
-    /* The turn that this thread waited for may have been the control thread's. */
+    /* The turn that this thread waited for may have been the courier's. */
     else if (occasion == SB_WAITED && device->control_block)
         collect(&(struct sb_readback){.device = device}, SB_POLL);
 }

@@ -150,3 +150,10 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
     }
     return (struct sb_policy){rewrite, plan};
 }
+
+bool sb_is_reported(const struct sb_settings *settings, enum sb_severity severity)
+{
+    uint32_t check = sb_setting(settings, SB_SETTING_CHECK);
+    return check == SB_CHECK_NOTE || (check == SB_CHECK_WARNING && severity >= SB_WARNING) ||
+           (check == SB_CHECK_ERROR && severity == SB_ERROR);
+}

@@ -40,4 +40,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
                            struct sb_driver_traits traits, const struct sb_shader *shader,
                            const struct sb_entry_point *entry);
 
+/* True if the setting `check` lets findings of this severity out. */
+bool sb_is_reported(const struct sb_settings *settings, enum sb_severity severity);
+
 #endif

@@ -11,13 +11,6 @@
 
 #define SHIELDING_SEED 0x5e1d /* keeps these keys of `said` apart from its others */
 
-bool sb_is_reported(const struct sb_settings *settings, enum sb_severity severity)
-{
-    uint32_t check = sb_setting(settings, SB_SETTING_CHECK);
-    return check == SB_CHECK_NOTE || (check == SB_CHECK_WARNING && severity >= SB_WARNING) ||
-           (check == SB_CHECK_ERROR && severity == SB_ERROR);
-}
-
 static bool is_wanted(const struct sb_settings *settings, const struct sb_finding *finding)
 {
     return sb_is_reported(settings, sb_rule_severity(finding->rule)) &&

@@ -20,9 +20,6 @@ struct sb_code {
     bool needs_symbols; /* it has breaks and no source lines, and the setting `symbols` is empty */
 };
 
-/* True if the setting `check` lets findings of this severity out. */
-bool sb_is_reported(const struct sb_settings *settings, enum sb_severity severity);
-
 /* True if the shader has something to watch or to patch that depends on its pipeline. */
 bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader);
 

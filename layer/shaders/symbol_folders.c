@@ -1,6 +1,7 @@
 #include "layer/shaders/symbol_folders.h"
 
 #include "base/paths.h"
+#include "layer/common/locks.h"
 #include "spirv/passes/strip.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ const char *sb_path_in_folder(struct sb_arena *arena, const char *folder, const 
 struct sb_file sb_read_in_folders(struct sb_arena *arena, const struct sb_folders *folders,
                                   const char *path)
 {
+    sb_assert_may_be_slow("reading symbols");
     const char *real = sb_os_real_path(arena, path);
     if (!real)
         return (struct sb_file){.error = errno};

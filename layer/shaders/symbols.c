@@ -1,7 +1,6 @@
 #include "layer/shaders/symbols.h"
 
 #include "layer/settings/policy.h"
-#include "layer/shaders/code.h"
 #include "layer/shaders/symbol_folders.h"
 #include "spirv/passes/debug_module.h"
 #include "spirv/passes/strip.h"

@@ -2,6 +2,12 @@ add_executable(platforms_os test_os.c)
 target_link_libraries(platforms_os PRIVATE sb_layer)
 add_test(NAME platforms.os COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/os.sh $<TARGET_FILE:platforms_os>)
 
+# Linked before sb_os, this copy of threads.c takes its place.
+add_executable(os_locks test_locks.c ../../os/threads.c)
+target_compile_options(os_locks PRIVATE -UNDEBUG)
+target_link_libraries(os_locks PRIVATE sb_os sb_test_unit)
+add_test(NAME os.locks COMMAND os_locks)
+
 add_library(sb_fake_android STATIC fake/android.c)
 target_include_directories(sb_fake_android PUBLIC fake)
 # Linked before sb_os, these take the place of its linux.c.

@@ -131,11 +131,26 @@ LAYER_TEST(a_pause_runs_out_once_and_keeps_its_record)
     assert_int_equal(logged_hits(), 2 * INVOCATIONS * (1 + ROUNDS));
 }
 
-/* The control thread gets stuck in printing the pause, so only the shader can end it. */
+/* The control thread gets stuck in the driver, so only the shader can end the pause. */
 LAYER_TEST(the_shader_gives_up_on_a_dead_host)
 {
     need_long_waits();
     set("PAUSE_TIMEOUT", "0.2");
+    set("STDERR", "never");
+    VkCommandBuffer commands = record(start_pausing(), 1, FIRST_SITE, 0);
+    spy.fence_status_hangs = true;
+    launch(commands);
+    spy_finish_work();
+    spy.fence_status_hangs = false;
+    finish();
+    assert_json(logged("resume"), "/0/reason", "stalled");
+    assert_json(logged("pause"), "/0/samples/0/paused", "true");
+    assert_int_equal(logged_hits(), 64);
+}
+
+LAYER_TEST(a_full_stderr_stops_neither_the_heartbeat_nor_the_socket)
+{
+    need_long_waits();
     VkCommandBuffer commands = record(start_pausing(), 1, FIRST_SITE, 0);
     int ends[2];
     char bytes[4096] = {0};
@@ -145,15 +160,16 @@ LAYER_TEST(the_shader_gives_up_on_a_dead_host)
     int real_stderr = dup(STDERR_FILENO);
     REQUIRE(fcntl(ends[1], F_SETFL, 0) == 0 && dup2(ends[1], STDERR_FILENO) >= 0);
     launch(commands);
+    await_pause();
+    ctl("continue");
     spy_finish_work();
     dup2(real_stderr, STDERR_FILENO);
     while (read(ends[0], bytes, sizeof bytes) > 0)
         ;
     finish();
-    assert_json(logged("resume"), "/0/reason", "stalled");
-    assert_json(logged("pause"), "/0/samples/0/paused", "true");
-    assert_int_equal(logged_hits(), 64);
     stop();
+    assert_json(logged("resume"), "/0/reason", "continue");
+    assert_int_equal(logged_hits(), 64);
     close(real_stderr);
     close(ends[0]);
     close(ends[1]);

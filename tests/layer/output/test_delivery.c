@@ -1,9 +1,17 @@
 /* Who hears of a hit, and how often. */
 #include "tests/support/layer/fixture.h"
 
+#include <setjmp.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define MAY_LEAK(may) ((may) ? __lsan_disable() : __lsan_enable())
+#else
+#define MAY_LEAK(may) (void)(may)
+#endif
 
 static VkDebugUtilsMessengerEXT add_messenger(VkDebugUtilsMessengerCreateInfoEXT info)
 {
@@ -186,4 +194,35 @@ LAYER_TEST(a_wait_does_not_return_while_another_thread_delivers_its_hits)
     vkDestroyDebugUtilsMessengerEXT(gpu.instance, messenger, NULL);
     assert_true(was_out);
     only_message("hit");
+}
+
+static jmp_buf way_out;
+
+static VKAPI_ATTR VkBool32 VKAPI_CALL leave(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                            VkDebugUtilsMessageTypeFlagsEXT type,
+                                            const VkDebugUtilsMessengerCallbackDataEXT *data,
+                                            void *user_data)
+{
+    (void)severity, (void)type, (void)data, (void)user_data;
+    longjmp(way_out, 1);
+}
+
+/* As one does that throws an exception. The report that it was given is never freed. */
+LAYER_TEST(a_messenger_that_never_returns_costs_no_later_hit)
+{
+    START(0);
+    VkDebugUtilsMessengerEXT messenger = add_messenger(gpu_messenger_info(leave, NULL));
+    VkCommandBuffer commands = record(compute("flood"), 1, 1, 0);
+    gpu_submit(&gpu, commands, VK_NULL_HANDLE);
+    MAY_LEAK(true);
+    if (!setjmp(way_out)) {
+        vkQueueWaitIdle(gpu.queue);
+        FAIL("the messenger was not called");
+    }
+    MAY_LEAK(false);
+    vkDestroyDebugUtilsMessengerEXT(gpu.instance, messenger, NULL);
+    for (unsigned heard = 2; heard < 5; heard++) {
+        gpu_run(&gpu, commands);
+        assert_int_equal(inbox.count, heard);
+    }
 }

@@ -1,5 +1,6 @@
 /* The choice of memory types, with this file playing drivers that have several. */
 #include "layer/device/device.h"
+#include "layer/device/memory.h"
 #include "tests/support/unit.h"
 
 #include <stdlib.h>
@@ -106,7 +107,9 @@ static const char *choice(struct driver played, size_t bytes)
 {
     driver = played;
     struct sb_instance instance = {.next.GetPhysicalDeviceMemoryProperties = get_types};
+    struct sb_memory pools = {0};
     struct sb_device device = {.instance = &instance,
+                               .memory = &pools,
                                .abilities.coherent_memory = driver.has_coherence,
                                .next = {.CreateBuffer = create_buffer,
                                         .DestroyBuffer = destroy_buffer,

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <vulkan/vk_layer.h>
 
 #define INSTANCE_HOOKS(X)                                                                          \
@@ -396,6 +397,8 @@ static VkResult ResetFences(VkDevice device, uint32_t count, const VkFence *fenc
 
 static VkResult GetFenceStatus(VkDevice device, VkFence fence)
 {
+    while (spy.fence_status_hangs)
+        usleep(1000);
     if (spy.fences_lag)
         return VK_NOT_READY;
     return unless_lost(
