@@ -44,10 +44,10 @@ struct sb_ending sb_os_run_worker(char *const *arguments, const char *output, un
 int sb_os_catch_signals(void);
 bool sb_os_is_interrupted(void);
 /* Starts the file `command[0]` in a session of its own, with no input, and its stdout and stderr in
- * `pipes`. If it outlives us, its output is discarded and the listener is cleared away. It is never
+ * pipes. If it outlives us, its output is discarded and the listener is cleared away. It is never
  * reaped, so its id stays its own. */
 int sb_os_start_detached(char *const *command, const struct sb_program_listener *listener,
-                         uint32_t *pid, int pipes[2]);
+                         uint32_t *pid, int *output, int *errors);
 /* Of a child, without waiting. */
 bool sb_os_has_ended(uint32_t pid, struct sb_ending *ending);
 

@@ -22,11 +22,12 @@
 #define POLLS_PER_SECOND 200
 
 struct launch {
-    const char *file; /* NULL to find `command[0]` as a shell would */
+    const char *file;
     char *const *command;
     const sigset_t *mask; /* or NULL */
     int output, errors;   /* 0 for our own */
     bool is_detached;
+    bool searches; /* for the file, as a shell would */
 };
 
 static bool prepare_child(const struct launch *launch, pid_t parent)
@@ -54,8 +55,7 @@ static int start(struct launch launch, pid_t *pid)
     int error = child < 0 ? errno : 0;
     if (child == 0) {
         if (prepare_child(&launch, parent))
-            (void)(launch.file ? execv(launch.file, launch.command)
-                               : execvp(*launch.command, launch.command));
+            (launch.searches ? execvp : execv)(launch.file, launch.command);
         error = errno;
         _exit(write(ends[1], &error, sizeof error) < 0 ? 126 : 127);
     }
@@ -235,7 +235,7 @@ struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const 
     }
 
     family.ending.error =
-        start((struct launch){.command = command, .mask = &before}, &family.command);
+        start((struct launch){*command, command, &before, .searches = true}, &family.command);
     /* A reader of stderr that has gone must not change the exit status. */
     (void)signal(SIGPIPE, SIG_IGN);
     if (family.ending.error)
@@ -410,7 +410,7 @@ static int start_keeper(const int out[2], const int err[2],
 }
 
 int sb_os_start_detached(char *const *command, const struct sb_program_listener *listener,
-                         uint32_t *pid, int pipes[2])
+                         uint32_t *pid, int *output, int *errors)
 {
     int out[2] = {-1, -1};
     int err[2] = {-1, -1};
@@ -418,11 +418,12 @@ int sb_os_start_detached(char *const *command, const struct sb_program_listener 
     int error =
         pipe2(out, O_CLOEXEC) || pipe2(err, O_CLOEXEC) ? errno : start_keeper(out, err, listener);
     if (!error)
-        error = start((struct launch){*command, command, NULL, out[1], err[1], true}, &child);
+        error = start((struct launch){*command, command, NULL, out[1], err[1], .is_detached = true},
+                      &child);
     close(out[1]);
     close(err[1]);
     *pid = (uint32_t)child;
-    pipes[0] = out[0];
-    pipes[1] = err[0];
+    *output = out[0];
+    *errors = err[0];
     return error;
 }

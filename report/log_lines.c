@@ -32,9 +32,9 @@ struct sb_log_piece sb_first_log_piece(struct sb_arena *arena, char *start, char
 
 bool sb_is_torn_line(char *start, char *end)
 {
-    struct sb_log_piece piece = {.is_torn = true, .end = start};
-    while (piece.is_torn && piece.end < end)
-        piece = sb_first_log_piece(NULL, piece.end, end, NULL);
+    struct sb_log_piece piece = {.is_torn = true};
+    for (; piece.is_torn && start < end; start = piece.end)
+        piece = sb_first_log_piece(NULL, start, end, NULL);
     return piece.is_torn;
 }
 

@@ -5,15 +5,6 @@
 #define GRACE_MS 2000
 #define STEP_MS 10
 
-int sb_dap_start_program(struct sb_dap_program *program, const struct sb_program_listener *listener)
-{
-    int pipes[2];
-    int error = sb_os_start_detached(program->command, listener, &program->pid, pipes);
-    program->streams[0].pipe = pipes[0];
-    program->streams[1].pipe = pipes[1];
-    return error;
-}
-
 /* How many bytes at the end are the start of a character. */
 static size_t unfinished_bytes(const char *bytes, size_t size)
 {

@@ -17,9 +17,6 @@ struct sb_dap_program {
     struct sb_dap_stream streams[2]; /* stdout and stderr */
 };
 
-/* Returns 0 or an errno value. */
-int sb_dap_start_program(struct sb_dap_program *program,
-                         const struct sb_program_listener *listener);
 /* Passes on a piece of each stream's output, without waiting. False if there was none. */
 bool sb_dap_relay_output(struct sb_dap_program *program, struct sb_dap_wire *wire);
 /* Asks its process group to end, and kills what is left of that after two seconds. */

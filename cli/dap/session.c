@@ -86,7 +86,8 @@ static void start(struct sb_dap *dap)
     struct sb_dap_program *program = &dap->program;
     dap->has_started = true;
     if (dap->mode == SB_DAP_LAUNCH) {
-        int error = sb_dap_start_program(program, &dap->listener);
+        int error = sb_os_start_detached(program->command, &dap->listener, &program->pid,
+                                         &program->streams[0].pipe, &program->streams[1].pipe);
         if (error) {
             sb_dap_say(&dap->wire, "important", "Cannot run %s: %s.", *program->command,
                        strerror(error));
