@@ -170,10 +170,10 @@ VKAPI_ATTR void VKAPI_CALL sb_CmdBindShadersEXT(VkCommandBuffer commandBuffer, u
                                                 const VkShaderEXT *pShaders)
 {
     struct target target = target_of(commandBuffer);
-    const struct sb_device *device = target.buffer ? target.buffer->device : NULL;
-    for (uint32_t i = 0; device && (device->watches->count || device->pushing) && i < stageCount;
-         i++)
-        bind_shader_object(target.buffer, pStages[i], pShaders ? pShaders[i] : VK_NULL_HANDLE);
+    struct sb_command_buffer *buffer = target.buffer;
+    bool matters = buffer && (buffer->device->watches->count || buffer->device->pushing);
+    for (uint32_t i = 0; matters && i < stageCount; i++)
+        bind_shader_object(buffer, pStages[i], pShaders ? pShaders[i] : VK_NULL_HANDLE);
     target.next->CmdBindShadersEXT(commandBuffer, stageCount, pStages, pShaders);
 }
 

@@ -4,12 +4,10 @@
 #include "layer/pipelines/pipeline_binaries.h"
 #include "layer/queue/completion.h"
 
+/* From the arguments that all these hooks have. */
 #define CREATION(type)                                                                             \
-    &(struct sb_creation)                                                                          \
-    {                                                                                              \
-        type, sb_device_of(device), pipelineCache, createInfoCount, pCreateInfos, pAllocator,      \
-            .pipelines = pPipelines                                                                \
-    }
+    (&(struct sb_creation){type, sb_device_of(device), pipelineCache, createInfoCount,             \
+                           pCreateInfos, pAllocator, .pipelines = pPipelines})
 
 VKAPI_ATTR VkResult VKAPI_CALL
 sb_CreateComputePipelines(VkDevice device, VkPipelineCache pipelineCache, uint32_t createInfoCount,
