@@ -2,7 +2,7 @@
 #include "spirv/sites/breakpoints.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
-#include "spirv/expr/condition.h"
+#include "spirv/expr/expression.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

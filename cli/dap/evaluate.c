@@ -1,7 +1,7 @@
 /* Hovers, watches and the console: a name with members, indexes and swizzles. */
 #include "cli/dap/stops.h"
 #include "report/strings.h"
-#include "spirv/expr/condition.h"
+#include "spirv/expr/expression.h"
 #include "spirv/ir/stages.h"
 
 #include <inttypes.h>

@@ -3,7 +3,8 @@
 #ifndef SB_SPIRV_EXPR_ARITHMETIC_H
 #define SB_SPIRV_EXPR_ARITHMETIC_H
 
-#include "spirv/expr/condition.h"
+#include "spirv/expr/expression.h"
+#include "spirv/ir/builder.h"
 
 #define SB_MAX_COMPONENTS 4
 

@@ -1,7 +1,7 @@
 #include "spirv/sites/breakpoints.h"
 
 #include "base/strings.h"
-#include "spirv/expr/condition.h"
+#include "spirv/expr/expression.h"
 
 #include <ctype.h>
 #include <stdlib.h>

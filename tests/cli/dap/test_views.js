@@ -129,7 +129,7 @@ check('aggregates expand, and evaluate to the same', async bench => {
         'm[0].w': /3 components has no .w/,
         'm[0].xxxxx': /has no .xxxxx/,
         'outer[0]': /not an array/,
-        'left_early[0]': /unavailable/,
+        'left_early[1]': /unavailable/,
         'many[0] + 1': /Only names/,
         'many[': /not an expression/,
         ['('.repeat(500)]: /nested/,

@@ -1,4 +1,4 @@
-#include "spirv/expr/condition.h"
+#include "spirv/expr/expression.h"
 
 #include <errno.h>
 #include <stdlib.h>
