@@ -1,4 +1,4 @@
-/* The control block: the words by which the host steers all of a device's shaders while they run.
+/* The control block: the words by which the host controls all of a device's shaders while they run.
  * As in a context, they start zeroed and none has two writers. Pauses are numbered from 1. */
 #ifndef SB_SPIRV_ABI_CONTROL_BLOCK_H
 #define SB_SPIRV_ABI_CONTROL_BLOCK_H

@@ -26,6 +26,12 @@ static void note_value(struct sb_unrolled *unrolled, const struct sb_inst *event
     /* A real loop's phi is described even when its value is gone, but on no line. */
     counter->has_phi |= sb_line_at(flow, event) == 0;
     counter->is_stepped |= counter->values > 1;
+    const struct sb_inst *before = event - 1;
+    while (sb_debug_op(module, before) == SB_DEBUG(Line) ||
+           sb_debug_op(module, before) == SB_DEBUG(Scope))
+        before--;
+    unrolled->keeps_steps |= counter->is_stepped && before->op == SpvOpStore &&
+                             before->words[2] == sb_debug_operand(event, 1);
     *SB_MEMO(flow->arena, &unrolled->by_block, uint32_t, block->id) =
         counter->is_stepped && !counter->has_phi ? line : 0;
 }

@@ -131,7 +131,8 @@ static bool is_same_effect(const struct sb_module *module, const struct sb_inst 
                    (a->length - SB_FIRST_DEBUG_OPERAND - 3U) * sizeof *a->words) == 0);
 }
 
-/* A round of an unrolled loop ends with its counter's step, or with the line's own last effect. */
+/* A round of an unrolled loop ends with its counter's step; where that may be gone, with the line's
+ * own last effect. */
 static bool ends_round(const struct search *search, const struct copy *copy,
                        const struct sb_inst *inst)
 {
@@ -153,8 +154,8 @@ static const struct sb_inst *guard_of(const struct search *search, const struct 
     const struct sb_block *block = sb_block_of(search->flow->dominators, code);
     const struct sb_edge *edge = block->predecessors;
     const struct sb_inst *branch = edge && !edge->next_predecessor ? edge->from->terminator : NULL;
-    bool leads_in = branch && branch[-1].op == SpvOpSelectionMerge &&
-                    branch[-1].words[1] != block->label->id;
+    bool leads_in =
+        branch && branch[-1].op == SpvOpSelectionMerge && branch[-1].words[1] != block->label->id;
     return leads_in && line_of(search, branch) == search->line ? branch : code;
 }
 
@@ -276,7 +277,7 @@ static void find_rounds(struct search *search, struct sb_unrolled *unrolled, str
         return;
     search->stops.doubt = "is in a loop that was unrolled";
     /* The step of a loop on this very line ends no round. */
-    if (around.count > copy->loops.count || is_loop_line(search, copy))
+    if (unrolled->keeps_steps || around.count > copy->loops.count || is_loop_line(search, copy))
         return;
     for (const struct sb_inst *inst = last;
          !sb_ends_block(inst) && (inst == last || rank_of(flow, inst) == NOT_CODE); inst++)

@@ -54,7 +54,7 @@ struct sb_track {
     const struct sb_mentions *mentions; /* NULL until they are needed */
 };
 
-/* view_leaves.c */
+/* binding.c */
 #define SB_MISMATCH "its debug info does not match its type"
 /* A variable whose scalars are all unavailable for that reason. */
 struct sb_variable sb_new_variable(struct sb_viewer *viewer, const char *name,
@@ -69,7 +69,7 @@ struct sb_variable sb_held_variable(struct sb_viewer *viewer, const char *name,
                                     const struct sb_value_type *value_type,
                                     const struct sb_holder *holder, struct sb_part from);
 
-/* view_tracks.c */
+/* tracks.c */
 void sb_index_tracks(struct sb_viewer *viewer);
 struct sb_track *sb_track_of(struct sb_viewer *viewer, const struct sb_inst *local, uint32_t copy);
 /* The first instruction that binds it, or NULL. */
@@ -85,7 +85,7 @@ const struct sb_mentions *sb_mentions_of(struct sb_viewer *viewer, struct sb_tra
 struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track *track,
                                        uint32_t line);
 
-/* view_evidence.c: what the code shows of how far an optimizer has gone. */
+/* evidence.c: what the code shows of how far an optimizer has gone. */
 enum sb_retention {
     SB_KEEPS_UNKNOWN,   /* assignments may be gone without a trace */
     SB_KEEPS_STORES,    /* variables were replaced by values, but no store was removed */
@@ -104,11 +104,11 @@ bool sb_has_one_value(struct sb_viewer *viewer, const struct sb_inst *event);
 /* The instructions that compute with the value of a DebugValue. */
 const struct sb_inst_list *sb_users_of(struct sb_viewer *viewer, const struct sb_inst *event);
 
-/* view_currency.c. `last` is the one DebugValue that reaches the view's point for that scalar. */
+/* currency.c. `last` is the one DebugValue that reaches the view's point for that scalar. */
 enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track,
                                 const struct sb_write *last, uint32_t scalar, uint32_t line);
 
-/* view_locals.c and view_globals.c add to a frame what has no namesake in it yet. */
+/* locals.c and globals.c add to a frame what has no namesake in it yet. */
 void sb_index_locals(struct sb_viewer *viewer);
 void sb_add_locals(struct sb_viewer *viewer, struct sb_frame *frame,
                    struct sb_activation activation);
@@ -118,7 +118,7 @@ bool sb_uses_global(struct sb_viewer *viewer, struct sb_activation activation, c
 void sb_add_globals(struct sb_viewer *viewer, struct sb_frame *frame,
                     struct sb_activation activation);
 
-/* view.c. False if the name is empty or taken, or the frame is full, which it then counts. */
+/* viewer.c. False if the name is empty or taken, or the frame is full, which it then counts. */
 bool sb_has_room_for(struct sb_frame *frame, const char *name);
 
 #endif

@@ -90,6 +90,8 @@ check('aggregates expand, and evaluate to the same', async bench => {
     const unset = 'int [1] = <unavailable: it has not been set yet>';
     assert.deepEqual(shown(await editor.children(locals.left_early)).slice(0, 2),
                      ['int [0] = 0', unset]);
+    assert.equal(locals.unset.value, '<unavailable: it has not been set yet>');
+    assert.equal(locals.unset.variablesReference, 0);
     const {variablesReference} = locals.many;
     assert.deepEqual(
         shown((await editor.ask('variables', {variablesReference, start: 31, count: 5})).variables),
@@ -129,7 +131,7 @@ check('aggregates expand, and evaluate to the same', async bench => {
         'm[0].w': /3 components has no .w/,
         'm[0].xxxxx': /has no .xxxxx/,
         'outer[0]': /not an array/,
-        'left_early[1]': /unavailable/,
+        'unset[0]': /unavailable/,
         'many[0] + 1': /Only names/,
         'many[': /not an expression/,
         ['('.repeat(500)]: /nested/,

@@ -13,7 +13,7 @@ void main()
     mat2x3 m = mat2x3(1, 2, 3, 4, 5, 6);
     Outer outer = Outer(Inner[2](Inner(true, ivec2(-1, 2)), Inner(false, ivec2(3, -4))), 0.1);
     vec4 odd = uintBitsToFloat(uvec4(0x7fc00000u, 0x7f800000u, 0xff800000u, 0x80000000u) + data[0]);
-    int sized[N * 2], grid[2][3], many[100], half_filled[4], left_early[4];
+    int sized[N * 2], grid[2][3], many[100], half_filled[4], left_early[4], unset[2];
     for (int i = 0; i < N * 2; i++)
         sized[i] = i * i;
     for (int i = 0; i < 2; i++)
