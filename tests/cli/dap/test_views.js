@@ -90,7 +90,7 @@ check('aggregates expand, and evaluate to the same', async bench => {
     const unset = 'int [1] = <unavailable: it has not been set yet>';
     assert.deepEqual(shown(await editor.children(locals.left_early)).slice(0, 2),
                      ['int [0] = 0', unset]);
-    assert.equal(locals.unset.value, '<unavailable: it has not been set yet>');
+    assert.equal(locals.unset.value, '<unavailable: it is never set, or was optimized out>');
     assert.equal(locals.unset.variablesReference, 0);
     const {variablesReference} = locals.many;
     assert.deepEqual(
