@@ -1,6 +1,6 @@
 /* The frames at a point, from its scope and the calls that were inlined around it. */
-#include "spirv/analysis/undefined.h"
 #include "spirv/variables/viewer.h"
+#include "spirv/analysis/undefined.h"
 
 #include <string.h>
 

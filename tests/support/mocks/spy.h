@@ -57,7 +57,7 @@ struct spy {
     bool swallow_pipelines; /* with their binds and dispatches; modules are not even recorded */
     bool hide_addresses, hide_vertex_stores, hide_device_scope;
     bool refuse_addresses, refuse_memory, refuse_fences, refuse_address_constants;
-    atomic_bool fences_lag;                /* vkGetFenceStatus never sees a fence signalled */
+    atomic_bool fences_lag;         /* vkGetFenceStatus never sees a fence signalled */
     atomic_bool fence_status_hangs; /* vkGetFenceStatus does not return until this is cleared */
     bool lose_device;
     bool pose_as_gpu, pose_as_integrated; /* the first alone is a discrete one */
