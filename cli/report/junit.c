@@ -96,11 +96,13 @@ static void write_cell(struct junit *junit, const struct sb_report_cell *cell)
     char buffer[SB_CELL_TEXT_SIZE];
     const char *text = sb_cell_text(cell, buffer);
     start_case(junit, cell->device->label,
-               sb_format(&scratch, "%s%s", site->place, site->is_breakpoint ? " breakpoint" : ""));
+               site->kind == &sb_break_sites
+                   ? site->place
+                   : sb_format(&scratch, "%s %s", site->place, site->kind->title));
     if (cell->outcome == SB_FIRED) {
         const char *change = sb_site_change(junit->report, site);
         start(junit, "failure");
-        attribute(junit, "type", site->is_breakpoint ? "breakpoint" : "DebugBreak");
+        attribute(junit, "type", site->kind->title);
         attribute(junit, "message", change ? sb_format(&scratch, "%s [%s]", text, change) : text);
         content(junit,
                 sb_format(&scratch, "%s: fired on %zu device%s, quiet on %zu", site->place,

@@ -167,9 +167,9 @@ struct position {
 static struct sb_report_site *find_site(struct merging *merging, struct position at)
 {
     struct sb_report *report = merging->report;
-    bool is_breakpoint = at.kind && strcmp(at.kind, "breakpoint") == 0;
+    const struct sb_site_kind *kind = sb_site_kind_named(at.kind);
     const char *file = at.line ? source_path(merging, at.file) : NULL;
-    start_key(merging, file ? 'p' : 'w', is_breakpoint, file ? at.line : at.word);
+    start_key(merging, file ? 'p' : 'w', (uintptr_t)kind, file ? at.line : at.word);
     add_string(merging, file ? file : at.shader);
     void **known = report_slot(merging);
     if (!*known) {
@@ -181,7 +181,7 @@ static struct sb_report_site *find_site(struct merging *merging, struct position
                                       .function = sb_report_string(report, at.function),
                                       .raw_log = merging->path,
                                       .line = file ? at.line : 0,
-                                      .is_breakpoint = is_breakpoint};
+                                      .kind = kind};
         *known = sb_copy(report->arena, &site, 1, sizeof site);
         SB_PUSH(report->arena, report->sites, *known);
     }
@@ -260,7 +260,7 @@ static void on_shader(struct merging *merging, const struct sb_log_event *event)
             continue;
         struct sighting *sighting = sight(merging, run, find_site(merging, at));
         sighting->unwatched |= !watched;
-        sighting->live |= live && !sighting->cell->site->is_breakpoint;
+        sighting->live |= live && sighting->cell->site->kind == &sb_break_sites;
         if (!watched && !sighting->cell->reason)
             sighting->cell->reason = sb_report_string(merging->report, reason);
     }

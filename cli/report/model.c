@@ -45,7 +45,7 @@ static int by_position(const void *first, const void *second)
     const struct sb_report_site *b = *(struct sb_report_site *const *)second;
     int order = compare_files(a, b);
     order = order ? order : compare_numbers(a->line, b->line);
-    return order ? order : a->is_breakpoint - b->is_breakpoint;
+    return order ? order : strcmp(a->kind->name, b->kind->name);
 }
 
 static int urgency(const struct sb_report_site *site)
@@ -91,7 +91,7 @@ static bool stayed(const struct sb_report_site *old, const struct sb_report_site
 
 static bool moved(const struct sb_report_site *old, const struct sb_report_site *site)
 {
-    return old->is_breakpoint == site->is_breakpoint && same_text(old->source, site->source) &&
+    return old->kind == site->kind && same_text(old->source, site->source) &&
            same_text(old->function, site->function);
 }
 
@@ -190,8 +190,7 @@ const char *sb_site_headline(const struct sb_report *report, const struct sb_rep
                               (*cell)->device->label);
     if (site->devices[SB_QUIET])
         where = sb_format(arena, "%s; quiet on %zu", where, site->devices[SB_QUIET]);
-    return sb_format(arena, "%s in %s(), hit %" PRIu64 " time%s %s",
-                     site->is_breakpoint ? "breakpoint" : "DebugBreak",
+    return sb_format(arena, "%s in %s(), hit %" PRIu64 " time%s %s", site->kind->title,
                      site->function ? site->function : "?", site->hits, sb_plural(site->hits),
                      where);
 }

@@ -4,6 +4,7 @@
 #define SB_CLI_REPORT_MODEL_H
 
 #include "cli/common/log_reader.h"
+#include "spirv/sites/planner.h"
 
 #include <stdio.h>
 
@@ -66,7 +67,7 @@ struct sb_report_site {
     const char *raw_file, *source, *function; /* each may be NULL */
     const char *raw_log;                      /* the first that had it */
     uint64_t line, hits;
-    bool is_breakpoint;
+    const struct sb_site_kind *kind;
     bool is_new, fired_in_baseline;
     size_t devices[SB_UNWATCHED + 1];        /* how many had each outcome */
     SB_ARRAY(struct sb_report_cell *) cells; /* by device */

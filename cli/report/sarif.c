@@ -108,8 +108,7 @@ static void put_site(struct sb_json result, const void *context)
     }
     text = sb_format(result.arena, "%s%s%s", text, may_repeat ? "; " SB_MAY_REPEAT_NOTE : "",
                      is_minimum ? "; " SB_MINIMUM_NOTE : "");
-    start_result(result, site->is_breakpoint ? "breakpoint" : "break",
-                 site->is_breakpoint ? "note" : "error", text);
+    start_result(result, site->kind->name, site->kind->is_fault ? "error" : "note", text);
     put_location(location_of(result), site->raw_file ? site->raw_file : site->raw_log, site->line,
                  site->function, site->source);
     if (report->has_baseline)
@@ -129,12 +128,17 @@ static void put_site(struct sb_json result, const void *context)
     }
 }
 
+static void put_rule(struct sb_json list, const char *id, const char *meaning)
+{
+    struct sb_json rule = sb_json_object(list, NULL);
+    sb_json_string(rule, "id", id);
+    sb_json_string(sb_json_object(rule, "shortDescription"), "text", meaning);
+}
+
 static void put_tool(struct sb_json tool, const void *unused)
 {
     (void)unused;
     static const char *const rules[][2] = {
-        {"break", "A DebugBreak or an assert in a shader fired."},
-        {"breakpoint", "A breakpoint in a shader was reached."},
         {"device-lost", "A run lost its device."},
         {"unfinished", "A run ended without destroying its device."},
         {"unwatched", "A shader could not be watched."},
@@ -143,11 +147,11 @@ static void put_tool(struct sb_json tool, const void *unused)
     sb_json_string(driver, "name", "shaderbreak");
     sb_json_string(driver, "version", SB_VERSION);
     struct sb_json list = sb_json_array(driver, "rules");
-    for (size_t i = 0; i < SB_COUNT(rules); i++) {
-        struct sb_json rule = sb_json_object(list, NULL);
-        sb_json_string(rule, "id", rules[i][0]);
-        sb_json_string(sb_json_object(rule, "shortDescription"), "text", rules[i][1]);
-    }
+    for (size_t i = 0; sb_site_kinds[i]; i++)
+        if (!sb_site_kinds[i]->prints)
+            put_rule(list, sb_site_kinds[i]->name, sb_site_kinds[i]->meaning);
+    for (size_t i = 0; i < SB_COUNT(rules); i++)
+        put_rule(list, rules[i][0], rules[i][1]);
 }
 
 static void put_broken_run(struct sb_json result, const void *context)

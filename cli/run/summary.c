@@ -5,6 +5,7 @@
 #include "cli/common/log_reader.h"
 #include "report/event.h"
 #include "report/strings.h"
+#include "spirv/sites/planner.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -42,8 +43,7 @@ static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *e
 {
     uint64_t count = sb_log_uint(event, "count");
     const char *file = sb_log_string(event, "file");
-    const char *kind =
-        strcmp(text_of(event, "kind"), "breakpoint") == 0 ? "breakpoint" : "DebugBreak";
+    const char *kind = sb_site_kind_named(sb_log_string(event, "kind"))->title;
     summary->hits += count;
     summary->may_repeat |= sb_log_bool(event, "may_repeat");
     summary->is_minimum |= sb_log_bool(event, "at_least");

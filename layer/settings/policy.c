@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "os/os.h"
 #include "spirv/check/check.h"
+#include "spirv/sites/planner.h"
 
 #include <string.h>
 
@@ -111,6 +112,23 @@ bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_driver_
            (!traits.forward_references && sb_debug_info_needs_relaxed(&shader->module));
 }
 
+/* Breaks count even where they are not reported, since they are then removed. */
+static struct sb_plan_options asked_sites(const struct sb_settings *settings)
+{
+    return (struct sb_plan_options){.breaks = true,
+                                    .prints = sb_setting(settings, SB_SETTING_PRINTF),
+                                    .breakpoints = settings->breakpoints};
+}
+
+bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader)
+{
+    struct sb_plan_options asked = asked_sites(settings);
+    return sb_may_have_sites(shader, &asked) ||
+           sb_has_debug_constant(shader, sb_constant_rule(settings)) ||
+           /* A debugger may yet set a breakpoint in it. */
+           (sb_is_controlled(settings) && shader->sources.list.count);
+}
+
 struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
                            struct sb_driver_traits traits, const struct sb_shader *shader,
                            const struct sb_entry_point *entry)
@@ -131,15 +149,13 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         .remove_debug_info = sb_removes_debug_info(settings, traits, shader),
         .inject_debug_module = sb_injects_debug_module(settings, shader),
     };
-    struct sb_plan_options plan = {
-        .breaks = reports,
-        .prints = chosen && sb_setting(settings, SB_SETTING_PRINTF),
-        .locals = sb_setting(settings, SB_SETTING_LOCALS),
-        .samples = sb_setting(settings, SB_SETTING_SAMPLES),
-        .printf_lines = sb_setting(settings, SB_SETTING_PRINTF_LINES),
-        .constant_rule = rewrite.constant_rule,
-        .avoids_loops = traits.limits_loops,
-    };
+    struct sb_plan_options plan = chosen ? asked_sites(settings) : (struct sb_plan_options){0};
+    plan.breaks = reports;
+    plan.locals = sb_setting(settings, SB_SETTING_LOCALS);
+    plan.samples = sb_setting(settings, SB_SETTING_SAMPLES);
+    plan.printf_lines = sb_setting(settings, SB_SETTING_PRINTF_LINES);
+    plan.constant_rule = rewrite.constant_rule;
+    plan.avoids_loops = traits.limits_loops;
     if (chosen) {
         plan.breakpoints = sb_breakpoints_of(settings);
         plan.control.is_on = sb_is_controlled(settings);

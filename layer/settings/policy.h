@@ -26,6 +26,8 @@ bool sb_glob_matches_shader(struct sb_arena *arena, const char *glob,
 bool sb_is_chosen(struct sb_arena *arena, const struct sb_settings *settings,
                   const struct sb_shader *shader, const struct sb_entry_point *entry);
 
+/* True if the shader has something to watch or to patch that depends on its pipeline. */
+bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader);
 bool sb_injects_debug_module(const struct sb_settings *settings, const struct sb_shader *shader);
 bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_driver_traits traits,
                            const struct sb_shader *shader);

@@ -81,15 +81,6 @@ static void report_shielding(struct sb_device *device, const struct sb_shader *s
     sb_arena_free(&job.arena);
 }
 
-bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader)
-{
-    return shader->sites.count || sb_has_debug_constant(shader, sb_constant_rule(settings)) ||
-           (shader->prints.count && sb_setting(settings, SB_SETTING_PRINTF)) ||
-           sb_has_file_of(shader, settings->breakpoints) ||
-           /* A debugger may yet set a breakpoint in it. */
-           (sb_is_controlled(settings) && shader->sources.list.count);
-}
-
 static bool may_change(const struct sb_device *device, const struct sb_shader *shader)
 {
     const struct sb_settings *settings = &device->instance->settings;

@@ -20,9 +20,6 @@ struct sb_code {
     bool needs_symbols; /* it has breaks and no source lines, and the setting `symbols` is empty */
 };
 
-/* True if the shader has something to watch or to patch that depends on its pipeline. */
-bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader);
-
 /* Parses the code and reports its findings. The shader is the code's debug module, where the symbol
  * folders have one. NULL if the layer has nothing to change in it. */
 struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t bytes);

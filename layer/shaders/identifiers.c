@@ -1,6 +1,7 @@
 #include "layer/shaders/identifiers.h"
 
 #include "layer/common/chain.h"
+#include "layer/settings/policy.h"
 #include "layer/shaders/code.h"
 
 #include <xxhash.h>

@@ -23,5 +23,11 @@ static bool is_break_set(const struct sb_import *import)
     return import->set == SB_SET_BREAK;
 }
 
-const struct sb_site_kind sb_break_sites = {"break",         "DebugBreak", may_occur,      find,
-                                            sb_view_of_site, is_break_set, .is_rare = true};
+const struct sb_site_kind sb_break_sites = {"break",
+                                            "DebugBreak",
+                                            "A DebugBreak or an assert in a shader fired.",
+                                            may_occur,
+                                            find,
+                                            sb_view_of_site,
+                                            is_break_set,
+                                            .is_fault = true};

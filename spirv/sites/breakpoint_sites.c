@@ -102,5 +102,6 @@ static void find(struct sb_planner *planner)
         add_breakpoint(planner, &trial, breakpoint);
 }
 
-const struct sb_site_kind sb_breakpoint_sites = {"breakpoint", "breakpoint", may_occur, find,
-                                                 .view = sb_view_of_site};
+const struct sb_site_kind sb_breakpoint_sites = {
+    "breakpoint", "breakpoint", "A breakpoint in a shader was reached.",
+    may_occur,    find,         .view = sb_view_of_site};

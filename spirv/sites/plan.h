@@ -19,13 +19,14 @@ struct sb_planned_site;
 /* All that sets one kind of site apart. Each has a file, and a row in planner.h. */
 struct sb_site_kind {
     const char *name, *title; /* in the log, and in a hit's heading */
+    const char *meaning;      /* a sentence about its hits */
     /* A quick test, before anything is worked out. */
     bool (*may_occur)(const struct sb_shader *shader, const struct sb_plan_options *options);
     void (*find)(struct sb_planner *planner); /* adds them to the plan */
     struct sb_view (*view)(struct sb_viewer *viewer, const struct sb_planned_site *site);
     /* If not NULL, its sites replace the instructions of the set that this accepts. */
     bool (*replaces)(const struct sb_import *import);
-    bool is_rare; /* the branch that leads to it is seldom taken */
+    bool is_fault; /* a hit is an error, and the branch that leads to it is seldom taken */
     bool prints; /* each pass is a numbered line, and no sample: it has no stack and never pauses */
 };
 

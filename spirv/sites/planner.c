@@ -7,7 +7,23 @@ static const struct sb_value_type_limits shown_limits = {SB_MAX_SHOWN_ELEMENTS,
                                                          SB_MAX_SHOWN_SCALARS};
 
 #define ADDRESS_OF(kind) &(kind),
-static const struct sb_site_kind *const kinds[] = {SB_SITE_KINDS(ADDRESS_OF)};
+const struct sb_site_kind *const sb_site_kinds[] = {SB_SITE_KINDS(ADDRESS_OF) NULL};
+
+const struct sb_site_kind *sb_site_kind_named(const char *name)
+{
+    for (size_t i = 0; name && sb_site_kinds[i]; i++)
+        if (strcmp(sb_site_kinds[i]->name, name) == 0)
+            return sb_site_kinds[i];
+    return &sb_break_sites;
+}
+
+bool sb_may_have_sites(const struct sb_shader *shader, const struct sb_plan_options *options)
+{
+    for (size_t i = 0; sb_site_kinds[i]; i++)
+        if (sb_site_kinds[i]->may_occur(shader, options))
+            return true;
+    return false;
+}
 
 static void choose_spec_ids(struct sb_arena *arena, const struct sb_module *module,
                             struct sb_plan *plan)
@@ -117,9 +133,9 @@ void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
     plan->control = options->control;
     plan->control.is_live &= sb_has_debug_constant(shader, options->constant_rule);
     plan->arena.serves = scratch;
-    for (size_t i = 0; i < SB_COUNT(kinds); i++)
-        if (kinds[i]->may_occur(shader, options))
-            SB_PUSH(&plan->arena, plan->kinds, kinds[i]);
+    for (size_t i = 0; sb_site_kinds[i]; i++)
+        if (sb_site_kinds[i]->may_occur(shader, options))
+            SB_PUSH(&plan->arena, plan->kinds, sb_site_kinds[i]);
     if (plan->kinds.count || plan->control.is_live)
         plan_sites(&(struct sb_planner){scratch, shader, options, .plan = plan});
     plan->arena.serves = NULL;

@@ -13,6 +13,13 @@
 #define SB_DECLARE_SITE_KIND(name) extern const struct sb_site_kind name;
 SB_SITE_KINDS(SB_DECLARE_SITE_KIND)
 
+/* Ended by NULL. */
+extern const struct sb_site_kind *const sb_site_kinds[];
+/* By its name in a log. One that is NULL or unknown is taken for a break. */
+const struct sb_site_kind *sb_site_kind_named(const char *name);
+/* False if no entry point's plan could have a site. */
+bool sb_may_have_sites(const struct sb_shader *shader, const struct sb_plan_options *options);
+
 /* A job of `scratch`, which must last until the module is rewritten. `plan` starts zeroed, and the
  * caller frees its arena even if the job fails. */
 void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,

@@ -20,5 +20,6 @@ static struct sb_view view_arguments(struct sb_viewer *viewer, const struct sb_p
     return sb_view_operands(viewer, site->inst, SB_FIRST_DEBUG_OPERAND + 1);
 }
 
-const struct sb_site_kind sb_printf_sites = {"printf",       "DebugPrintf",    may_occur,     find,
-                                             view_arguments, sb_is_printf_set, .prints = true};
+const struct sb_site_kind sb_printf_sites = {
+    "printf", "DebugPrintf",  "A shader printed a line.", may_occur,
+    find,     view_arguments, sb_is_printf_set,           .prints = true};
