@@ -25,7 +25,7 @@ bool sb_try_lock(struct sb_mutex *mutex, unsigned milliseconds);
 void sb_unlock(struct sb_mutex *mutex);
 /* Asserts that this thread holds no mutex of that rank or higher, ahead of `action`. */
 void sb_assert_unlocked(unsigned rank, const char *action);
-/* For exit, which may have been called under mutexes that will never be unlocked. */
+/* For a thread that must go on whatever it holds, as at exit. */
 void sb_forget_held_ranks(void);
 
 /* It has no rank: wait for no other lock while writing under it. */

@@ -14,22 +14,41 @@ static struct sb_event resume_event(const struct sb_readback *readback)
     return (struct sb_event){SB_EVENT_RESUME, .resume = readback->resume};
 }
 
+static uint64_t bit_for(uint32_t number)
+{
+    return UINT64_C(1) << number % 64;
+}
+
+/* A pause may run out while another thread decodes it. A debugger that heard of its end first
+ * would take it for one that lasts. */
+static void await_logged_pause(const struct sb_deliveries *deliveries, uint32_t number)
+{
+    uint64_t deadline = sb_os_nanoseconds() + PATIENCE_NANOSECONDS;
+    while (deliveries->unlogged_pauses & bit_for(number) && sb_os_nanoseconds() < deadline)
+        sb_nap();
+}
+
 static void log_pending(struct sb_readback *readback)
 {
+    struct sb_deliveries *deliveries = readback->device->deliveries;
     struct sb_outlets *outlets = &readback->device->instance->outlets;
     SB_EACH (pending, readback->pending_events) {
         if (pending->event.kind == SB_EVENT_PAUSE)
             sb_keep_pause_line(readback->device, &pending->event);
         if (pending->event.hit.count && !pending->is_summary)
             sb_log(outlets, readback->device->number, &pending->event);
+        if (pending->event.kind == SB_EVENT_PAUSE)
+            deliveries->unlogged_pauses &= ~bit_for(pending->event.hit.pause.number);
         readback->has_new_hits |=
             pending->event.kind == SB_EVENT_HIT && pending->event.hit.count > 0;
         pending->event.hit.held_back = pending->held_back;
         pending->event.hit.count += pending->held_back;
     }
     struct sb_event resume = resume_event(readback);
-    if (resume.resume.reason)
+    if (resume.resume.reason) {
+        await_logged_pause(deliveries, resume.resume.pause);
         sb_log(outlets, readback->device->number, &resume);
+    }
 }
 
 static void announce_pending(const struct sb_readback *readback)
@@ -84,12 +103,15 @@ uint64_t sb_take_turn(struct sb_readback *readback)
     bool takes_parked = deliveries->parked && sb_audience() == SB_EVERYONE;
     if (!takes_parked && !has_events(readback))
         return earlier;
+    SB_EACH (pending, readback->pending_events)
+        if (pending->event.kind == SB_EVENT_PAUSE)
+            deliveries->unlogged_pauses |= bit_for(pending->event.hit.pause.number);
     sb_lock(&deliveries->lock);
     if (takes_parked)
         readback->parked = atomic_exchange(&deliveries->parked, NULL);
     /* In rotation, so that a bit is not set again before its waiters have seen it clear. */
     for (int tries = 0; tries < 64 && !readback->turn; tries++)
-        readback->turn = UINT64_C(1) << ++deliveries->last_turn % 64 & ~deliveries->turns;
+        readback->turn = bit_for(++deliveries->last_turn) & ~deliveries->turns;
     deliveries->turns |= readback->turn;
     sb_unlock(&deliveries->lock);
     return earlier;
@@ -222,6 +244,11 @@ bool sb_is_courier_busy(const struct sb_device *device)
 
 void sb_deliver_hits(struct sb_readback *readback)
 {
-    if (sb_audience() != SB_MESSENGERS_LATER || !hand_to_courier(readback))
-        deliver(readback);
+    if (sb_audience() == SB_MESSENGERS_LATER) {
+        if (hand_to_courier(readback))
+            return;
+        /* Reporting under the control thread's locks is better than not reporting. */
+        sb_forget_held_ranks();
+    }
+    deliver(readback);
 }

@@ -6,11 +6,12 @@
 
 /* The device's part. Private. */
 struct sb_deliveries {
-    struct sb_mutex lock;   /* guards every change */
+    struct sb_mutex lock;   /* guards every change but that of `unlogged_pauses` */
     _Atomic uint64_t turns; /* a bit for each delivery under way */
     unsigned last_turn;
     struct sb_condition_variable turn_ended;
     struct sb_readback *_Atomic parked; /* only messengers have yet to hear of these */
+    _Atomic uint64_t unlogged_pauses;   /* a bit for each that has been taken, by its number */
 
     /* The courier is a thread that delivers for the control thread, while there is work. */
     struct sb_thread courier;
