@@ -64,7 +64,8 @@ static struct sb_readback take_pause(uint32_t number)
 
 static void resume_on_control_thread(uint32_t number)
 {
-    struct sb_readback readback = {.device = &device, .resume = {SB_RESUMED_BY_TIMEOUT, number}};
+    struct sb_readback readback = {.device = &device,
+                                   .resume = {SB_RESUMED_BY_TIMEOUT, .pause = number}};
     struct sb_mutex lock = {.rank = SB_RANK_DEBUGGER};
     sb_lock(&lock);
     sb_set_audience(SB_MESSENGERS_LATER);
