@@ -6,7 +6,6 @@
 #include "os/os.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct stripping {

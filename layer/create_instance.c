@@ -1,5 +1,4 @@
-/* An instance's life, with all its parts: creation, messengers, destruction and the process's exit.
- */
+/* An instance's life: creation, messengers, destruction and the process's exit. */
 #include "layer/common/chain.h"
 #include "layer/debugger/control_thread.h"
 #include "layer/debugger/debugger_control.h"

@@ -15,6 +15,12 @@ bool sb_os_has_variable(const char *name);
 char *const *sb_os_properties(struct sb_arena *arena);
 /* True in a process with more rights than its user, whose paths must not be trusted. */
 bool sb_os_is_elevated(void);
+/* On Windows any program is, if its prompt is. */
+#ifdef _WIN32
+#define SB_ELEVATION_IS_COMMON true
+#else
+#define SB_ELEVATION_IS_COMMON false
+#endif
 /* Where Vulkan Configurator keeps its settings file, or NULL. */
 const char *sb_os_configurator_folder(struct sb_arena *arena);
 bool sb_os_is_folder(const char *path);

@@ -16,8 +16,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define GRACE_NANOSECONDS                                                                          \
-    UINT64_C(5000000000) /* for processes left behind, after an interruption */
+/* For processes left behind, after an interruption. */
+#define GRACE_NANOSECONDS UINT64_C(5000000000)
 #define MAX_TOLD 1024
 #define POLLS_PER_SECOND 200
 

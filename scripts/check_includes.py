@@ -47,6 +47,9 @@ def faults_of_platform(source: Path, text: str) -> Iterator[str]:
     for name in re.findall(r"^#\s*include <(.*)>", text, re.M):
         if source.parts[0] != "os" and not PORTABLE.fullmatch(name):
             yield f"{source}: includes <{name}>, but only os/ may depend on the system"
+    if source.parts[0] != "os":
+        for word in re.findall(r"\b(?:_WIN32|__linux__|__ANDROID__|strn?dup)\b", text):
+            yield f"{source}: uses {word}, but only os/ may depend on the system"
     if source != COMPILER:
         for word in re.findall(r"\b__(?:attribute__|typeof__|builtin_\w+)", text):
             yield f"{source}: {word} belongs in {COMPILER}"

@@ -5,7 +5,6 @@
 #include "spirv/expr/expression.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_TEXT_BYTES 4000

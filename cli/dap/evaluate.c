@@ -1,6 +1,6 @@
 /* Hovers, watches and the console: a name with members, indexes and swizzles. */
+#include "base/strings.h"
 #include "cli/dap/stops.h"
-#include "report/strings.h"
 #include "spirv/expr/expression.h"
 #include "spirv/ir/stages.h"
 

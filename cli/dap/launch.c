@@ -1,8 +1,8 @@
 /* The arguments of `launch`, as this process's folder and environment and a command. */
+#include "base/strings.h"
 #include "cli/common/locate.h"
 #include "cli/dap/dap.h"
 #include "os/files.h"
-#include "report/strings.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "cli/run/misses.h"
 
 #include "base/paths.h"
+#include "base/strings.h"
 #include "base/table.h"
 #include "cli/common/json_read.h"
 #include "report/event.h"
-#include "report/strings.h"
 
 #include <ctype.h>
 #include <string.h>

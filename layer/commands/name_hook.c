@@ -2,9 +2,6 @@
 #include "layer/commands/command_buffers.h"
 #include "layer/commands/queues.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static void *find_record(struct sb_device *device, VkObjectType type, uint64_t handle)
 {
     switch (type) {
@@ -27,10 +24,8 @@ sb_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoE
     struct sb_device *self = sb_device_of(device);
     struct sb_named *named = find_record(self, pNameInfo->objectType, pNameInfo->objectHandle);
     if (named) {
-        const char *name = pNameInfo->pObjectName;
         sb_lock(&self->lock);
-        free(named->name);
-        named->name = name && *name ? strdup(name) : NULL;
+        sb_rename(named, pNameInfo->pObjectName);
         sb_unlock(&self->lock);
     }
     return self->next.SetDebugUtilsObjectNameEXT(device, pNameInfo);

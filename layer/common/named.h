@@ -15,6 +15,8 @@ struct sb_named {
 
 /* A zeroed record that starts with a struct sb_named and has one reference, or NULL. */
 void *sb_new_named(size_t size, uint64_t handle);
+/* Copies the name. It has none if that is NULL or empty, or there is no memory. */
+void sb_rename(struct sb_named *named, const char *name);
 void sb_retain_named(struct sb_named *named);
 /* The last release frees the whole record, but nothing that it points to besides the name. */
 void sb_release_named(struct sb_named *named);

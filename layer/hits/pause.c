@@ -200,10 +200,9 @@ static struct sb_paused find_watch(const struct sb_device *device)
 struct sb_paused sb_find_paused(struct sb_arena *arena, struct sb_device *device)
 {
     look_for_pause(device);
-    struct sb_paused paused = {0};
     if (device->pause->state != SB_PAUSE_SEEN)
-        return paused;
-    paused = find_watch(device);
+        return (struct sb_paused){0};
+    struct sb_paused paused = find_watch(device);
     if (!paused.watch) {
         /* The layer has lost track of the pipeline, so nobody would know of this pause. */
         device->pause->deadline = 0;

@@ -87,8 +87,7 @@ void sb_abandon_pausing(struct sb_device *device);
 /* Writes the heartbeat. Returns for how many nanoseconds a readback has been due. */
 uint64_t sb_tend_pause(struct sb_device *device);
 
-/* The steps of a readback, in order. The first is a job of the arena, and the others cannot fail.
- */
+/* A readback's steps, in order. The first is a job of the arena, and the others cannot fail. */
 struct sb_paused sb_find_paused(struct sb_arena *arena, struct sb_device *device);
 void sb_take_paused(struct sb_device *device, const struct sb_paused *paused,
                     const struct sb_event *event);

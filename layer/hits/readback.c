@@ -130,7 +130,6 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
     if (news->hits && news->pipeline->tally->linked.handle)
         hit.pipeline = news->pipeline->tally->linked;
     hit.command.kind = hit.stage->command;
-
     return hit;
 }
 
@@ -225,20 +224,19 @@ static struct draft draft_pending(struct job *job, const struct news *news)
     return (struct draft){pending, harvest};
 }
 
-static void take(struct job *job, const struct news *news)
+static void take_by_pipeline(struct job *job, const struct news *news)
 {
     struct sb_readback *readback = job->readback;
-    struct sb_arena *arena = &readback->arena;
-    const struct sb_watch *watch = news->watch;
-    const struct sb_planned_site *site = &watch->plan.sites.items[news->site];
-    struct sb_watched_site *state = &news->watch->sites[news->site];
+    struct sb_watch *watch = news->watch;
+    struct sb_watched_site *state = &watch->sites[news->site];
     struct draft draft = draft_pending(job, news);
     struct sb_pending_event pending = draft.pending;
     const struct sb_hit *hit = &pending.event.hit;
-    SB_RESERVE(arena, readback->pending_events, 1);
+    SB_RESERVE(&readback->arena, readback->pending_events, 1);
 
     /* All memory has been found before the site's state moves on, so running out loses no hit. */
-    sb_context_take(&site->channel, watch->context->words, &state->reader, &draft.harvest);
+    sb_context_take(&watch->plan.sites.items[news->site].channel, watch->context->words,
+                    &state->reader, &draft.harvest);
     if (news->has_paused)
         sb_take_paused(readback->device, &job->paused, &job->pause);
     state->reads_with_hits += hit->count > 0;
@@ -246,14 +244,14 @@ static void take(struct job *job, const struct news *news)
     pending.held_back = state->held_back;
     if (hit->count || (state->held_back && pending.announced)) {
         state->held_back = pending.announced ? 0 : state->held_back + hit->count;
-        SB_PUSH(arena, readback->pending_events, pending);
+        SB_PUSH(&readback->arena, readback->pending_events, pending);
     }
     job->pending_taken = readback->pending_events.count;
 }
 
 /* The log gets each command's hits. The back-off is the site's, and counts that it held back go out
  * by themselves, since they are not this command's. */
-static void take_shares(struct job *job, const struct sb_watch_shares *watch, uint32_t site)
+static void take_by_command(struct job *job, const struct sb_watch_shares *watch, uint32_t site)
 {
     struct sb_readback *readback = job->readback;
     struct sb_watched_site *state = &watch->watch->sites[site];
@@ -311,18 +309,17 @@ static void read_hits(void *context)
         by_command = sb_find_command_hits(&readback->arena, readback->device, &job->paused,
                                           readback->read_all || readback->ending);
     if (job->news.count || by_command.watches.count)
-        sb_tally_commands(&job->readback->arena, job->readback->device);
+        sb_tally_commands(&readback->arena, readback->device);
     SB_EACH (news, job->news) {
-        if (news > job->news.items && news->watch != news[-1].watch) {
+        if (news > job->news.items && news->watch != news[-1].watch)
             job->group++;
-        }
-        take(job, news);
+        take_by_pipeline(job, news);
     }
     SB_EACH (watch, by_command.watches) {
         job->group++;
         for (uint32_t site = 0; site < (*watch)->watch->plan.sites.count; site++)
             if ((*watch)->sites[site].has_news)
-                take_shares(job, *watch, site);
+                take_by_command(job, *watch, site);
     }
 }
 

@@ -269,9 +269,8 @@ static void announce(void *context)
     bool may_call = audience == SB_EVERYONE || audience == SB_MESSENGERS_ONLY;
     for (const struct sb_messenger *to = NULL;
          may_call && (to = messenger_after(delivery->outlets, to));) {
-        if (to->info.messageSeverity & message.severity && to->info.messageType & message.type) {
+        if (to->info.messageSeverity & message.severity && to->info.messageType & message.type)
             taken |= call_messenger((struct call){message, to}) && !to->may_be_muted;
-        }
     }
     uint32_t when = sb_setting(settings, SB_SETTING_STDERR);
     /* These start with their file and line, where editors look for them. */

@@ -13,12 +13,8 @@ struct sb_log_line {
 
 int sb_open_log_file(struct sb_log_file *log, const char *path)
 {
-    *log = (struct sb_log_file){0};
-    int error = sb_os_open_log(&log->os, path);
-    if (error)
-        return error;
-    log->lock.rank = SB_RANK_LOG;
-    return 0;
+    *log = (struct sb_log_file){.lock.rank = SB_RANK_LOG};
+    return sb_os_open_log(&log->os, path);
 }
 
 static int write_line(const struct sb_log_file *log, const char *line)

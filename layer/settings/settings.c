@@ -1,6 +1,6 @@
 #include "layer/settings/settings.h"
 
-#include "report/strings.h"
+#include "base/strings.h"
 #include "spirv/sites/plan.h"
 
 #include <stdlib.h>

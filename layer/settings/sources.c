@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_FILE_BYTES (1U << 20)
@@ -167,10 +166,9 @@ static void read_extension(struct sb_settings *settings, const VkLayerSettingsCr
     }
 }
 
-/* Elevated prompts are common on Windows, and a log that never appears explains nothing. */
+/* A log that never appears explains nothing. */
 static void warn_of_ignored_variables(struct sb_settings *settings)
 {
-#ifdef _WIN32
     for (char *const *entry = sb_os_environment(&settings->arena); *entry; entry++) {
         const char *name = sb_trimmed(&settings->arena, *entry, strcspn(*entry, "="));
         for (int i = 0; i < SB_SETTING_COUNT; i++) {
@@ -179,9 +177,6 @@ static void warn_of_ignored_variables(struct sb_settings *settings)
                 sb_warn_of_setting(settings, "%.80s is ignored: the process is elevated", name);
         }
     }
-#else
-    (void)settings;
-#endif
 }
 
 struct loading {
@@ -200,7 +195,7 @@ static void load(void *context)
         read_variables(loading->settings, properties, "debug.vulkan.shaderbreak.");
         read_variables(loading->settings, properties, "debug.vulkan.nsdi_shaderbreak.");
         read_first_file(loading->settings, environment);
-    } else {
+    } else if (SB_ELEVATION_IS_COMMON) {
         warn_of_ignored_variables(loading->settings);
     }
     for (const VkBaseInStructure *link = loading->info->pNext; link; link = link->pNext)

@@ -1,7 +1,6 @@
 #include "spirv/analysis/live_uses.h"
 
 #include "base/memo.h"
-#include "spirv/analysis/shader.h"
 #include "spirv/ir/operands.h"
 
 #include <xxhash.h>

@@ -1,4 +1,4 @@
-/* The device's side of the control block (switchboard.h). */
+/* The device's side of the control block (spirv/abi/control_block.h). */
 #ifndef SB_SPIRV_EMIT_CONTROL_READS_H
 #define SB_SPIRV_EMIT_CONTROL_READS_H
 

@@ -99,7 +99,8 @@ static struct sb_operand convert(struct sb_arithmetic *a, struct sb_operand oper
     return operand;
 }
 
-struct sb_operand sb_settle(struct sb_arithmetic *a, struct sb_operand operand)
+/* Gives a literal its ids. */
+static struct sb_operand settle(struct sb_arithmetic *a, struct sb_operand operand)
 {
     return convert(a, operand, own_type(operand));
 }
@@ -108,7 +109,7 @@ struct sb_operand sb_as_truth(struct sb_arithmetic *a, struct sb_operand operand
 {
     if (operand.type.kind != SB_BOOL || operand.count != 1)
         operand = sb_refuse(a, "%s needs one bool, such as a comparison", user);
-    return sb_settle(a, operand);
+    return settle(a, operand);
 }
 
 static struct sb_number common_type(struct sb_number left, struct sb_number right)
@@ -170,7 +171,7 @@ struct sb_operand sb_apply_unary(struct sb_arithmetic *a, const struct sb_expres
         operand.type.kind = is_float ? SB_DOUBLE : SB_SIGNED;
         return operand;
     }
-    operand = sb_settle(a, operand);
+    operand = settle(a, operand);
     for (uint32_t i = 0; i < operand.count; i++)
         operand.ids[i] =
             node->op == SB_NEGATE

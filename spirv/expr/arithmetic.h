@@ -28,9 +28,7 @@ struct sb_operand sb_refuse(struct sb_arithmetic *a, const char *format, ...) SB
 uint32_t sb_operand_type(struct sb_builder *b, struct sb_number type);
 /* Both are bools, or 0 for true. */
 uint32_t sb_both(struct sb_builder *b, uint32_t left, uint32_t right);
-/* Gives a literal its ids. */
-struct sb_operand sb_settle(struct sb_arithmetic *a, struct sb_operand operand);
-/* Settles an operand that must be one bool. `user` is for the message. */
+/* Gives ids to an operand that must be one bool. `user` is for the message. */
 struct sb_operand sb_as_truth(struct sb_arithmetic *a, struct sb_operand operand, const char *user);
 
 struct sb_operand sb_apply_unary(struct sb_arithmetic *a, const struct sb_expression *node,

@@ -54,6 +54,10 @@ class Includes(unittest.TestCase):
     def test_only_os_includes_the_system(self) -> None:
         self.assert_one_fault({"cli/main.c": ["#include <unistd.h>"]}, "cli/main.c", "<unistd.h>")
 
+    def test_only_os_tells_systems_apart(self) -> None:
+        self.assert_one_fault({"cli/main.c": ["#ifdef _WIN32"]}, "cli/main.c", "_WIN32")
+        self.assertEqual(check(CLEAN | {"os/linux.c": ["#ifdef _WIN32"]}), (0, ""))
+
     def test_only_one_header_asks_the_compiler(self) -> None:
         self.assert_one_fault({"os/linux.c": ["__typeof__(1) one;"]}, "base/compiler.h")
 
