@@ -119,16 +119,16 @@ static void edit_shader_object(struct sb_creation *creation, struct sb_build *bu
     VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = info->codeSize,
                                      .pCode = info->pCode};
-    VkPipelineShaderStageCreateInfo stage = {.pNext = &code,
-                                             .stage = info->stage,
-                                             .pName = info->pName,
-                                             .pSpecializationInfo = info->pSpecializationInfo};
-    if (!edit_stage(creation, build, &stage))
+    VkPipelineShaderStageCreateInfo as_stage = {.pNext = &code,
+                                                .stage = info->stage,
+                                                .pName = info->pName,
+                                                .pSpecializationInfo = info->pSpecializationInfo};
+    if (!edit_stage(creation, build, &as_stage))
         return;
     struct sb_words words = build->stages.items->words;
     info->pCode = words.items;
     info->codeSize = words.count * sizeof *words.items;
-    info->pSpecializationInfo = stage.pSpecializationInfo;
+    info->pSpecializationInfo = as_stage.pSpecializationInfo;
 }
 
 static void edit_copies(void *context)

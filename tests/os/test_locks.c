@@ -12,9 +12,9 @@ static void follow(const char *steps)
 {
     struct sb_mutex mutexes[] = {{.rank = 1}, {.rank = 2}, {.rank = 2}};
     for (; *steps; steps++)
-        if (*steps >= 'a')
+        if (*steps >= 'a' && *steps <= 'c')
             sb_lock(&mutexes[*steps - 'a']);
-        else if (*steps >= 'A')
+        else if (*steps >= 'A' && *steps <= 'C')
             sb_unlock(&mutexes[*steps - 'A']);
         else
             sb_assert_unlocked(*steps - '0', "testing");
