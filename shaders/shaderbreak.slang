@@ -4,7 +4,8 @@
 //   IsDebuggingEnabled()    False unless the shaderbreak layer, or the application, sets it.
 //   DebugAssert(condition)  Breaks if debugging is enabled and the condition is false.
 //
-// They are macros, so a hit names the line that used them.
+// A hit names the line that used them. Write DebugBreak() for Slang's own debugBreak(), which has
+// no form in SPIR-V.
 // Define SHADERBREAK_DISABLE to compile them out, or SHADERBREAK_CONSTANT_ID to move the constant.
 #ifndef SHADERBREAK_SLANG
 #define SHADERBREAK_SLANG
@@ -22,8 +23,7 @@
 #endif
 
 [[vk::spirv_instruction(1, "NonSemantic.DebugBreak")]]
-void shaderbreak_break();
-#define DebugBreak() shaderbreak_break()
+void DebugBreak();
 
 [[vk::constant_id(SHADERBREAK_CONSTANT_ID)]] const bool IsDebuggingEnabled = false;
 #define IsDebuggingEnabled() IsDebuggingEnabled

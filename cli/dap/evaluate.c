@@ -43,7 +43,7 @@ static const char *key_of_id(const char *name)
     };
     for (size_t i = 0; i < SB_COUNT(models); i++)
         SB_EACH (id, sb_stage(models[i])->ids)
-            if (strcmp(id->glsl, name) == 0)
+            if (sb_names_id(name, id))
                 return id->key;
     return name;
 }

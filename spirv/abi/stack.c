@@ -98,7 +98,7 @@ void sb_plan_calls(struct sb_stacks *stacks, struct sb_viewer *viewer)
             continue;
         SB_EACH (inst, function->callers)
             add_call(stacks, callee,
-                     (struct sb_call){*inst, sb_view_at(viewer, *inst, *inst),
+                     (struct sb_call){*inst, sb_view_at(viewer, *inst, *inst, NULL),
                                       .within = callee_around(stacks, *inst)},
                      function->callers.count > 1);
     }

@@ -196,6 +196,7 @@ void sb_flow_init(struct sb_flow *flow, struct sb_arena *arena, const struct sb_
 {
     const struct sb_module *module = &shader->module;
     *flow = (struct sb_flow){arena, module, &shader->sources, .constants = constants};
+    flow->language = sb_source_language(module);
     flow->dominators = sb_find_dominators(arena, module);
     flow->function_by_id = sb_alloc(arena, module->id_count, sizeof(struct sb_function *));
     flow->accesses_by_id = sb_alloc(arena, module->id_count, sizeof(struct sb_accesses *));

@@ -42,6 +42,7 @@ struct sb_flow {
     const struct sb_sources *sources;
     const struct sb_constants *constants;
     const struct sb_dominators *dominators;
+    SpvSourceLanguage language;
     SB_ARRAY(struct sb_function *) functions; /* all, in the module's order */
     SB_ARRAY(struct sb_function *) sorted;    /* the reached ones, each after its known callers */
     SB_ARRAY(uint32_t) globals;               /* the variables that reached functions access */

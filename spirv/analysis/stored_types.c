@@ -1,24 +1,15 @@
 /* Value types from SPIR-V's own types and names. */
 #include "spirv/analysis/value_type_building.h"
 
-static bool is_like_hlsl(uint32_t language)
-{
-    return language == SpvSourceLanguageHLSL || language == SpvSourceLanguageSlang;
-}
-
 void sb_value_types_init(struct sb_value_types *value_types)
 {
     const struct sb_module *module = value_types->module;
     struct sb_insts header = {module->insts.items, module->section_end[SB_SECTION_GLOBALS]};
-    SB_EACH (inst, header) {
-        if (inst->op == SpvOpSource)
-            value_types->spells_like_hlsl |= is_like_hlsl(inst->words[1]);
-        else if (sb_debug_op(module, inst) == SB_DEBUG(CompilationUnit))
-            value_types->spells_like_hlsl |= is_like_hlsl(sb_debug_number(module, inst, 3));
-        else if (inst->op == SpvOpMemberName)
+    value_types->language = sb_source_language(module);
+    SB_EACH (inst, header)
+        if (inst->op == SpvOpMemberName)
             *SB_MEMO(value_types->scratch, &value_types->member_names, const char *, inst->words[1],
                      inst->words[2]) = sb_literal_string(inst, 3);
-    }
 }
 
 static struct sb_value_type *integer(struct sb_value_types *value_types, const struct sb_inst *type)

@@ -72,6 +72,12 @@ static const char *glsl_prefix(struct sb_value_types *value_types,
                : prefix;
 }
 
+static bool spells_like_hlsl(const struct sb_value_types *value_types)
+{
+    return value_types->language == SpvSourceLanguageHLSL ||
+           value_types->language == SpvSourceLanguageSlang;
+}
+
 struct sb_value_type *sb_new_vector(struct sb_value_types *value_types,
                                     const struct sb_value_type *element, uint32_t length)
 {
@@ -79,7 +85,7 @@ struct sb_value_type *sb_new_vector(struct sb_value_types *value_types,
         return sb_new_opaque(value_types, "vector", "its components cannot be shown");
     const char *name =
         length > 4 ? sb_format(value_types->lasting, "vector<%.200s, %u>", element->name, length)
-        : value_types->spells_like_hlsl
+        : spells_like_hlsl(value_types)
             ? sb_format(value_types->lasting, "%.200s%u", element->name, length)
             : sb_format(value_types->lasting, "%svec%u", glsl_prefix(value_types, element), length);
     return new_sequence(value_types, SB_FORM_VECTOR, name, element, length,
@@ -93,7 +99,7 @@ struct sb_value_type *sb_new_matrix(struct sb_value_types *value_types,
         return sb_new_opaque(value_types, "matrix", "its columns cannot be shown");
     const char *prefix = glsl_prefix(value_types, column->element);
     const char *name =
-        value_types->spells_like_hlsl ? sb_format(value_types->lasting, "%.200s%ux%u",
+        spells_like_hlsl(value_types) ? sb_format(value_types->lasting, "%.200s%ux%u",
                                                   column->element->name, length, column->length)
         : length == column->length
             ? sb_format(value_types->lasting, "%smat%u", prefix, length)

@@ -56,7 +56,7 @@ struct sb_value_types {
     const struct sb_module *module;
     const struct sb_constants *constants;
     struct sb_value_type_limits limits;
-    bool spells_like_hlsl;
+    SpvSourceLanguage language;
     struct sb_memo made, member_names;
 };
 

@@ -71,6 +71,19 @@ const char *sb_debug_function_name(const struct sb_module *module, const struct 
     return name && *name ? without_wrapped_mark(name) : NULL;
 }
 
+SpvSourceLanguage sb_source_language(const struct sb_module *module)
+{
+    SpvSourceLanguage language = SpvSourceLanguageUnknown;
+    struct sb_insts header = {module->insts.items, module->section_end[SB_SECTION_GLOBALS]};
+    SB_EACH (inst, header) {
+        if (inst->op == SpvOpSource)
+            language = inst->words[1];
+        else if (sb_debug_op(module, inst) == SB_DEBUG(CompilationUnit))
+            language = sb_debug_number(module, inst, 3);
+    }
+    return language;
+}
+
 void sb_cursor_step(const struct sb_module *module, struct sb_cursor *cursor,
                     const struct sb_inst *inst)
 {

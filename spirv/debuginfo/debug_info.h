@@ -39,6 +39,9 @@ const char *sb_debug_file(const struct sb_module *module, uint32_t source);
 /* A DebugFunction's name without what compilers put before an entry point's, or NULL. */
 const char *sb_debug_function_name(const struct sb_module *module, const struct sb_inst *function);
 
+/* By its last compilation unit, or else its OpSource. */
+SpvSourceLanguage sb_source_language(const struct sb_module *module);
+
 /* A place in the source. Each part is NULL or 0 when it is not known. */
 struct sb_position {
     const char *file;

@@ -157,7 +157,7 @@ static struct term look_up(struct emitter *e, const char *name)
         return (struct term){variable, .part.value_type = variable->value_type};
     const struct sb_stage *stage = sb_stage(e->inputs->entry->model);
     SB_EACH (id, stage->ids)
-        if (strcmp(id->key, name) == 0 || strcmp(id->glsl, name) == 0)
+        if (sb_names_id(name, id))
             return computed(read_id(e, id));
 
     const char *names = "";

@@ -18,7 +18,7 @@ static bool may_occur(const struct sb_shader *shader, const struct sb_plan_optio
 }
 
 static struct sb_emitted_condition bind_condition(struct sb_planner *planner, struct trial *trial,
-                                                  struct sb_planned_site *site, struct sb_stop stop)
+                                                  struct sb_planned_site *site)
 {
     if (!trial->viewer) {
         trial->inputs =
@@ -31,7 +31,7 @@ static struct sb_emitted_condition bind_condition(struct sb_planner *planner, st
             (struct sb_value_type_limits){MAX_CONDITION_ELEMENTS, MAX_CONDITION_SCALARS},
             SB_SEE_OPERANDS);
     }
-    struct sb_view view = sb_view_at(trial->viewer, stop.code, stop.before);
+    struct sb_view view = sb_view_of_site(trial->viewer, site);
     site->operands = sb_copy(planner->scratch, &view, 1, sizeof view);
     trial->inputs.b->cursor->count = 0;
     return sb_emit_condition(&trial->inputs, site->condition, site->operands);
@@ -69,7 +69,7 @@ static void add_breakpoint(struct sb_planner *planner, struct trial *trial,
         const struct sb_position *at = &site.position;
         struct sb_emitted_condition condition = {0};
         if (breakpoint->condition && !plan->obstacle)
-            condition = bind_condition(planner, trial, &site, *stop);
+            condition = bind_condition(planner, trial, &site);
         if (condition.fault) {
             add_note(plan, breakpoint, 0,
                      sb_format(planner->scratch, "cannot be set at %s:%u in %s(): %s", at->file,

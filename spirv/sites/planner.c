@@ -50,7 +50,7 @@ void sb_add_site(struct sb_planner *planner, struct sb_planned_site site)
 
 struct sb_view sb_view_of_site(struct sb_viewer *viewer, const struct sb_planned_site *site)
 {
-    return sb_view_at(viewer, site->code, site->inst);
+    return sb_view_at(viewer, site->code, site->inst, &site->position);
 }
 
 static void plan_records(struct sb_planner *planner)

@@ -13,6 +13,29 @@ enum rank {
     SCOPED,
 };
 
+#define MAX_COPIES 256
+
+/* Where paths join, Slang copies values through variables. It does so at the ends of the blocks
+ * that lead there, under the line that comes after the join. */
+static bool is_copy_for_join(const struct sb_flow *flow, const struct sb_inst *inst)
+{
+    const struct sb_module *module = flow->module;
+    if (flow->language != SpvSourceLanguageSlang ||
+        sb_debug_op(module, inst - 1) == SB_DEBUG(Value))
+        return false;
+    for (int passed = 0; passed < MAX_COPIES &&
+                         (inst->op == SpvOpLoad || inst->op == SpvOpStore ||
+                          inst->op == SpvOpLine || sb_debug_op(module, inst) == SB_DEBUG(Line));
+         passed++, inst++) {
+        uint32_t pointer = inst->op == SpvOpLoad ? inst->words[3] : inst->words[1];
+        const struct sb_inst *variable = sb_definition_as(module, pointer, SpvOpVariable);
+        if ((inst->op == SpvOpLoad || inst->op == SpvOpStore) &&
+            (!variable || variable->words[3] != SpvStorageClassFunction))
+            return false;
+    }
+    return inst->op == SpvOpBranch;
+}
+
 static enum rank rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
 {
     const struct sb_cursor *cursor = sb_cursor_at(flow, inst);
@@ -39,7 +62,7 @@ static enum rank rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
     case SpvOpSwitch:
         return TEST;
     default:
-        return cursor->scope ? SCOPED : UNSCOPED;
+        return is_copy_for_join(flow, inst) ? BRANCH : cursor->scope ? SCOPED : UNSCOPED;
     }
 }
 
@@ -60,9 +83,11 @@ static uint32_t line_of(const struct search *search, const struct sb_inst *inst)
 static bool describes_line(const struct search *search, const struct sb_inst *inst)
 {
     const struct sb_module *module = search->flow->module;
-    const struct sb_inst *local = sb_definition(module, sb_debug_operand(inst, 0));
-    bool is_parameter = local && sb_debug_operand(local, SB_ARG_NUMBER);
-    return line_of(search, inst) == search->line && !is_parameter &&
+    const struct sb_inst *local =
+        sb_debug_definition(module, sb_debug_operand(inst, 0), SB_DEBUG(LocalVariable));
+    bool is_passed = local && sb_debug_operand(local, SB_ARG_NUMBER) &&
+                     sb_debug_number(module, local, 3) == search->line;
+    return line_of(search, inst) == search->line && !is_passed &&
            !sb_definition_as(module, sb_debug_operand(inst, 1), SpvOpPhi);
 }
 
@@ -159,11 +184,25 @@ static const struct sb_inst *guard_of(const struct search *search, const struct 
     return leads_in && line_of(search, branch) == search->line ? branch : code;
 }
 
-/* A `for` whose first clause has no code left would stop at its test, in every round. The
- * branch into the loop stands in for it, which has the loop's scope or that clause's DebugValue. */
-static const struct sb_inst *first_clause(const struct search *search, const struct sb_inst *test)
+/* Slang puts empty blocks between a loop's header and its test. */
+static const struct sb_block *header_before(const struct sb_flow *flow,
+                                            const struct sb_block *block)
 {
-    const struct sb_block *header = sb_block_of(search->flow->dominators, test);
+    while (!sb_loop_merge(flow, block) && block->immediate && block->immediate->terminator &&
+           block->immediate->terminator->op == SpvOpBranch &&
+           !block->predecessors->next_predecessor)
+        block = block->immediate;
+    return block;
+}
+
+/* A `for` whose first clause has no code left would stop at its test, in every round. The branch
+ * into the loop stands in for it: it has the loop's scope or that clause's DebugValue, or in Slang
+ * the line goes on with the step. */
+static const struct sb_inst *first_clause(const struct search *search, const struct sb_inst *test,
+                                          const struct sb_inst *last)
+{
+    const struct sb_block *own = sb_block_of(search->flow->dominators, test);
+    const struct sb_block *header = header_before(search->flow, own);
     const struct sb_block *before = header->immediate;
     if (!before || !before->terminator || sb_loop_after(search->flow, before->label) != header)
         return NULL;
@@ -173,7 +212,8 @@ static const struct sb_inst *first_clause(const struct search *search, const str
     const struct sb_inst *block =
         scope ? sb_debug_definition(module, sb_debug_operand(scope, 0), SB_DEBUG(LexicalBlock))
               : NULL;
-    bool is_in_for = block && sb_debug_number(module, block, 1) == search->line;
+    bool is_in_for = block ? sb_debug_number(module, block, 1) == search->line
+                           : header != own && sb_block_of(search->flow->dominators, last) != own;
     return line_of(search, branch) == search->line &&
                    (is_in_for || place_before(search, branch) != branch)
                ? branch
@@ -197,36 +237,52 @@ static bool is_called_on_line(const struct search *search, const struct sb_inst 
     return false;
 }
 
+/* The instruction before it in its block, or else the last of the block that dominates that. */
+static const struct sb_inst *step_back(const struct sb_flow *flow, const struct sb_inst *inst)
+{
+    const struct sb_block *above = sb_block_of(flow->dominators, inst)->immediate;
+    return inst->op != SpvOpLabel ? inst - 1 : above ? above->terminator : NULL;
+}
+
 /* A line may begin with a call that was inlined, or with code that has lost its scope. */
 static const struct sb_inst *start_of_line(const struct search *search, const struct sb_inst *code)
 {
-    const struct sb_flow *flow = search->flow;
+    struct sb_flow *flow = search->flow;
     const struct sb_inst *start = code;
+    uint32_t copy = sb_copy_at(flow, code);
     if (!sb_cursor_at(flow, code)->scope)
         return code;
-    uint32_t copy = sb_copy_at(flow, code);
-    for (const struct sb_inst *inst = code - 1; inst->op != SpvOpFunction; inst--) {
-        bool is_value = sb_debug_op(flow->module, inst) == SB_DEBUG(Value);
+    for (const struct sb_inst *inst = code; (inst = step_back(flow, inst));) {
+        uint32_t op = sb_debug_op(flow->module, inst);
+        bool is_value = op == SB_DEBUG(Value);
         bool has_scope = sb_cursor_at(flow, inst)->scope;
-        if (sb_debug_op(flow->module, inst) == SB_DEBUG(FunctionDefinition))
+        enum rank rank = rank_of(flow, inst);
+        if (op == SB_DEBUG(FunctionDefinition))
             break;
-        if ((!is_value && rank_of(flow, inst) <= BRANCH) || !sb_line_at(flow, inst))
+        /* It leaves no loop that the line is in, and stays in none of the callee's. */
+        const struct sb_block *merge =
+            inst->op == SpvOpLabel ? sb_loop_merge(flow, sb_block_of(flow->dominators, inst))
+                                   : NULL;
+        if (merge && !sb_dominates(flow->dominators, merge->label, code))
+            break;
+        if (merge && start != code)
+            start = step_back(flow, inst) ? step_back(flow, inst) : start;
+        if (!is_value && rank == NOT_CODE)
             continue;
         if (has_scope ? is_called_on_line(search, inst, copy)
-                      : rank_of(flow, inst) == UNSCOPED && line_of(search, inst) == search->line) {
-            if (sb_dominates(flow->dominators, inst, code))
-                start = inst;
-        } else if (has_scope && !(is_value && line_of(search, inst) == search->line)) {
+                      : rank == UNSCOPED && line_of(search, inst) == search->line)
+            start = inst;
+        else if (has_scope && rank != BRANCH && sb_line_at(flow, inst) &&
+                 !(is_value && line_of(search, inst) == search->line))
             break;
-        }
     }
     return start;
 }
 
-static void add_stop(struct search *search, const struct sb_inst *code)
+static void add_stop(struct search *search, const struct sb_inst *code, const struct sb_inst *last)
 {
     struct sb_flow *flow = search->flow;
-    const struct sb_inst *clause = first_clause(search, code);
+    const struct sb_inst *clause = first_clause(search, code, last);
     const struct sb_inst *first = guard_of(search, start_of_line(search, clause ? clause : code));
     struct sb_block *block = sb_block_of(flow->dominators, first);
     if (block->mark != flow->mark)
@@ -248,7 +304,7 @@ static void add_entries(struct search *search, const struct copy *copy, enum ran
             block->mark = flow->mark;
         if (inst == *next) {
             if (block->mark != flow->mark && block->order)
-                add_stop(search, inst);
+                add_stop(search, inst, end[-1]);
             block->mark = flow->mark;
             next++;
         }

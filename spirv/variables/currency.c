@@ -32,9 +32,16 @@ static size_t values_on_line(const struct question *q, uint32_t line)
 {
     size_t count = 0;
     q->viewer->flow->steps += q->track->history.writes.count;
-    SB_EACH (write, q->track->history.writes)
-        count += write->meaning && sb_covers(write->scalars, q->scalar) &&
-                 sb_line_at(q->viewer->flow, write->inst) == line;
+    const struct sb_write *previous = NULL;
+    SB_EACH (write, q->track->history.writes) {
+        if (!write->meaning || !sb_covers(write->scalars, q->scalar) ||
+            sb_line_at(q->viewer->flow, write->inst) != line)
+            continue;
+        /* Slang and then spirv-opt each describe the one assignment. */
+        count += !previous || previous->meaning != write->meaning ||
+                 write->inst - previous->inst > SB_MAX_MARKS_BETWEEN;
+        previous = write;
+    }
     return count;
 }
 
@@ -74,7 +81,6 @@ static enum agreement compare_with_source(const struct question *q, const struct
     return agreement;
 }
 
-/* An optimizer drops the assignment of a component that nothing reads, and keeps the DebugValue. */
 static bool is_written_in_parts(const struct question *q)
 {
     const struct sb_mentions *source = sb_mentions_of(q->viewer, q->track);
@@ -86,12 +92,28 @@ static bool is_written_in_parts(const struct question *q)
     return false;
 }
 
+/* An optimizer drops the assignment of a component that nothing reads. The composite then has an
+ * older one, and so has all that is made from it. */
+static bool may_lack_components(const struct question *q)
+{
+    const struct sb_module *module = q->viewer->module;
+    const struct sb_inst *value = sb_definition(module, sb_debug_operand(q->last->inst, 1));
+    if (q->last->scalars.end - q->last->scalars.first == 1 ||
+        q->viewer->evidence->retention != SB_KEEPS_UNKNOWN)
+        return false;
+    bool is_original = value->op == SpvOpLoad || !sb_function_at(q->viewer->flow, value) ||
+                       (value->op == SpvOpCompositeConstruct &&
+                        value->length - 3U == q->last->scalars.end - q->last->scalars.first);
+    return !is_original || is_written_in_parts(q);
+}
+
 static bool needs_scalar(const struct question *q, const struct sb_inst *user)
 {
     const struct sb_inst *type = sb_type_of(q->viewer->module, sb_debug_operand(q->last->inst, 1));
     if (user->op == SpvOpCompositeExtract && type && type->op == SpvOpTypeVector)
         return sb_word(user, 4) == q->scalar - q->last->scalars.first;
-    return user->op == SpvOpStore || q->last->scalars.end - q->last->scalars.first == 1;
+    return user->op == SpvOpStore || user->op == SpvOpFunctionCall ||
+           (user->op >= SpvOpVectorTimesMatrix && user->op <= SpvOpDot);
 }
 
 static bool is_read_on(const struct question *q, uint32_t line)
@@ -110,7 +132,7 @@ static bool is_read_later(const struct question *q)
     struct sb_viewer *viewer = q->viewer;
     struct sb_flow *flow = viewer->flow;
     const struct sb_inst_list *users = sb_users_of(viewer, q->last->inst);
-    bool is_in_parts = is_written_in_parts(q);
+    bool is_in_parts = may_lack_components(q);
     SB_EACH (each, *users) {
         const struct sb_inst *user = *each;
         uint32_t line = sb_line_at(flow, user);
@@ -130,7 +152,7 @@ static bool is_read_later(const struct question *q)
 static bool has_home(const struct question *q)
 {
     SB_EACH (home, q->track->homes)
-        if (sb_covers(sb_scalars_of(home->part), q->scalar))
+        if (home->is_own && sb_covers(sb_scalars_of(home->part), q->scalar))
             return true;
     return false;
 }
@@ -160,7 +182,7 @@ enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track
     bool is_assigned_once =
         is_constant ||
         (retention == SB_KEEPS_STORES && agreement != CONTRADICTS && is_assigned_on_one_line(&q));
-    if (is_assigned_once &&
+    if (is_assigned_once && !may_lack_components(&q) &&
         (sb_has_one_value(viewer, last->inst) ||
          (retention == SB_KEEPS_STORES && !sb_starts_over(viewer, track, last->inst))))
         return SB_PROVED_CURRENT;
@@ -168,5 +190,5 @@ enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track
         return SB_MAY_BE_STALE;
     if (is_read_later(&q))
         return SB_PROVED_CURRENT;
-    return is_written_in_parts(&q) || is_constant ? SB_MAY_BE_STALE : SB_LIKELY_CURRENT;
+    return may_lack_components(&q) || is_constant ? SB_MAY_BE_STALE : SB_LIKELY_CURRENT;
 }

@@ -1,12 +1,10 @@
 /* What a module's code shows of the assignments that an optimizer may have removed.
  *
- * To lose one, it must first replace the variable by values, and then remove the stores. Code that
- * still has a plain variable, or stores that nothing loads, has not been through that. Nor has a
- * module with a DebugBreak: spirv-opt removes no dead code next to a set that it does not know. */
+ * To lose one, it must replace the variable by values, and then remove dead code. A variable that
+ * nothing loads shows that it has not. So does a DebugBreak, since spirv-opt removes no dead code
+ * next to a set that it does not know. A plain variable, or a call that could have been
+ * inlined, shows that it has not begun, unless some value is gone. */
 #include "spirv/variables/viewer.h"
-
-/* Lines, scopes and other values between a store and its DebugValue. */
-#define MAX_MARKS_BETWEEN 8
 
 /* Which of the source's variables an OpVariable stands for. */
 struct claim {
@@ -52,20 +50,30 @@ static const struct sb_inst *function_variable(const struct sb_module *module, u
     return variable && variable->words[3] == SpvStorageClassFunction ? variable : NULL;
 }
 
-/* The store that an optimizer left where it wrote this DebugValue, or NULL. */
-static const struct sb_inst *store_before(struct sb_viewer *viewer, const struct sb_inst *event)
+const struct sb_inst *sb_store_beside(const struct sb_viewer *viewer, const struct sb_inst *event)
 {
     const struct sb_module *module = viewer->module;
-    const struct sb_inst *store = event - 1;
-    for (int passed = 0; passed < MAX_MARKS_BETWEEN && sb_debug_op(module, store) != SB_NOT_DEBUG;
+    /* spirv-opt writes the DebugValue after the store, and Slang before it. */
+    int step = viewer->flow->language == SpvSourceLanguageSlang ? 1 : -1;
+    const struct sb_inst *store = event + step;
+    for (int passed = 0;
+         passed < SB_MAX_MARKS_BETWEEN && sb_debug_op(module, store) != SB_NOT_DEBUG &&
+         store < sb_function_at(viewer->flow, event)->end;
          passed++)
-        store--;
-    if (sb_debug_op(module, event) != SB_DEBUG(Value) || store->op != SpvOpStore ||
-        store->words[2] != sb_debug_operand(event, 1))
-        return NULL;
-    const struct sb_inst *variable = function_variable(module, store->words[1]);
-    const struct claim *claim = variable ? claim_on(viewer, variable) : NULL;
-    return claim && claim->is_only_stored && !claim->is_declared ? store : NULL;
+        store += step;
+    return sb_debug_op(module, event) == SB_DEBUG(Value) && store->op == SpvOpStore &&
+                   store->words[2] == sb_debug_operand(event, 1)
+               ? store
+               : NULL;
+}
+
+/* NULL unless the store beside it is to a variable that no DebugDeclare names. */
+static const struct sb_inst *undeclared_store(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    const struct sb_inst *store = sb_store_beside(viewer, event);
+    const struct sb_inst *variable =
+        store ? function_variable(viewer->module, store->words[1]) : NULL;
+    return variable && !claim_on(viewer, variable)->is_declared ? store : NULL;
 }
 
 /* A scalar or a vector that is only loaded and stored whole is the first to be replaced. */
@@ -92,27 +100,29 @@ static void note_declaration(struct sb_viewer *viewer, const struct sb_inst *eve
     const struct sb_inst *variable = function_variable(viewer->module, sb_debug_operand(event, 1));
     if (!variable || claim_on(viewer, variable)->is_declared)
         return;
-    claim_on(viewer, variable)->is_declared = true;
-    if (is_plain_variable(viewer, variable))
-        viewer->evidence->retention = SB_KEEPS_VARIABLES;
+    struct claim *claim = claim_on(viewer, variable);
+    claim->is_declared = true;
+    viewer->evidence->has_dead_code |= claim->is_only_stored;
+    viewer->evidence->has_plain_variable |= is_plain_variable(viewer, variable);
 }
 
 static void note_value(struct sb_viewer *viewer, const struct sb_inst *event)
 {
     uint32_t value = sb_debug_operand(event, 1);
-    const struct sb_inst *store = store_before(viewer, event);
+    const struct sb_inst *store = undeclared_store(viewer, event);
     struct values *values = values_of(viewer, event);
     values->differ |= values->first && values->first != value;
     values->first = value;
     const struct sb_inst *inst = sb_definition(viewer->module, value);
     values->lack_stores |=
         !store && sb_line_at(viewer->flow, event) && !(inst && inst->op == SpvOpPhi);
+    viewer->evidence->has_lost_value |= inst && inst->op == SpvOpUndef;
     if (!store)
         return;
-    viewer->evidence->retention = SB_KEEPS_STORES;
+    struct claim *claim = claim_on(viewer, sb_definition(viewer->module, store->words[1]));
+    viewer->evidence->has_leftover_stores |= claim->is_only_stored;
     if (sb_line_at(viewer->flow, store) != sb_line_at(viewer->flow, event))
         return;
-    struct claim *claim = claim_on(viewer, sb_definition(viewer->module, store->words[1]));
     claim->is_disputed |= claim->local && claim->local != sb_debug_operand(event, 0);
     claim->local = sb_debug_operand(event, 0);
 }
@@ -128,16 +138,26 @@ static void visit(struct sb_viewer *viewer, uint32_t op,
 
 void sb_gather_evidence(struct sb_viewer *viewer)
 {
-    viewer->evidence = sb_alloc(viewer->scratch, 1, sizeof *viewer->evidence);
-    if (sb_imports_any(viewer->module, 1U << SB_SET_BREAK))
-        viewer->evidence->retention = SB_KEEPS_VARIABLES;
+    struct sb_evidence *found = viewer->evidence = sb_alloc(viewer->scratch, 1, sizeof *found);
     visit(viewer, SB_DEBUG(Declare), note_declaration);
     visit(viewer, SB_DEBUG(Value), note_value);
+    bool has_calls = false;
+    SB_EACH (function, viewer->flow->sorted)
+        has_calls |= (*function)->callers.count &&
+                     !((*function)->inst->words[3] & SpvFunctionControlDontInlineMask);
+    /* Slang's usual passes replace only some variables. */
+    bool is_untouched = (found->has_plain_variable || has_calls) && !found->has_lost_value &&
+                        viewer->flow->language != SpvSourceLanguageSlang;
+    if (found->has_leftover_stores)
+        found->retention = SB_KEEPS_STORES;
+    else if (found->has_dead_code || sb_imports_any(viewer->module, 1U << SB_SET_BREAK) ||
+             is_untouched)
+        found->retention = SB_KEEPS_VARIABLES;
 }
 
 struct sb_home sb_home_of(struct sb_viewer *viewer, const struct sb_inst *event)
 {
-    const struct sb_inst *store = store_before(viewer, event);
+    const struct sb_inst *store = undeclared_store(viewer, event);
     if (!store)
         return (struct sb_home){0};
     const struct sb_inst *variable = sb_definition(viewer->module, store->words[1]);
@@ -145,8 +165,14 @@ struct sb_home sb_home_of(struct sb_viewer *viewer, const struct sb_inst *event)
     /* A constant's DebugValue may follow another variable's store of the same value. */
     if (!claim->is_disputed && claim->local && claim->local != sb_debug_operand(event, 0))
         return (struct sb_home){0};
-    return (struct sb_home){variable, .is_sure = claim->local && !claim->is_disputed &&
-                                                 !values_of(viewer, event)->lack_stores};
+    /* One that is still loaded may be a temporary, with the same value for now. */
+    const char *name = sb_name(viewer->module, variable->id);
+    const char *wanted = sb_debug_string(
+        viewer->module, sb_definition(viewer->module, sb_debug_operand(event, 0)), 0);
+    bool is_own = claim->is_only_stored || (name && wanted && strcmp(name, wanted) == 0);
+    bool is_complete =
+        claim->local && !claim->is_disputed && !values_of(viewer, event)->lack_stores;
+    return (struct sb_home){variable, .is_own = is_own, .is_sure = is_own && is_complete};
 }
 
 bool sb_has_one_value(struct sb_viewer *viewer, const struct sb_inst *event)

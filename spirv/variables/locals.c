@@ -207,7 +207,9 @@ void sb_add_locals(struct sb_viewer *viewer, struct sb_frame *frame,
 
 static bool is_temporary(const char *name)
 {
-    return strcmp(name, "param") == 0 || strcmp(name, "indexable") == 0 || strchr(name, '.');
+    /* glslang's two, naga's and DXC's. */
+    return strcmp(name, "param") == 0 || strcmp(name, "indexable") == 0 ||
+           strcmp(name, "loop_bound") == 0 || strchr(name, '.');
 }
 
 /* Names have no scopes. Of namesakes, the latest is the one in scope if it is used again. */
@@ -231,6 +233,10 @@ static void add_named(struct sb_viewer *viewer, struct sb_frame *frame, const st
             ? sb_new_variable(viewer, name, holder.value_type, "several variables have this name")
             : sb_held_variable(viewer, name, holder.value_type, &holder,
                                (struct sb_part){.value_type = holder.value_type});
+    /* Slang computes with values, and stores to a named variable only where it has to. */
+    for (uint32_t i = 0;
+         viewer->flow->language == SpvSourceLanguageSlang && i < holder.value_type->scalars; i++)
+        variable.scalars[i].currency = SB_MAY_BE_STALE;
     if (namesake)
         *namesake = variable;
     else

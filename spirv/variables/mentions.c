@@ -242,9 +242,12 @@ static const struct sb_token *find_scope_end(const struct sb_token *declaration)
     const struct sb_token *token = opener->bracket + 1;
     while (token->length && !IS_ANY(token, "{", ";"))
         token = sb_token_is(token, "(") && token->bracket ? token->bracket + 1 : token + 1;
-    /* A statement with no braces may go on in an `else`, so the rest of the block counts. */
+    /* A statement with no braces may go on after its semicolon. The rest of the block then counts.
+     */
     if (sb_token_is(token, ";"))
-        return token->bracket ? token->bracket->bracket : NULL;
+        return !IS_ANY(token + 1, "else", "while") ? token
+               : token->bracket                    ? token->bracket->bracket
+                                                   : NULL;
     return token->length && token->bracket && !sb_token_is(token->bracket + 1, "else")
                ? token->bracket
                : NULL;
@@ -254,7 +257,7 @@ static const struct sb_token *find_scope_end(const struct sb_token *declaration)
 static bool is_whole_scope(const struct sb_token *declaration, const struct sb_token *end)
 {
     const struct sb_token *opener = declaration->bracket;
-    return end->bracket == opener || end->bracket == opener->bracket + 1;
+    return sb_token_is(end, ";") || end->bracket == opener || end->bracket == opener->bracket + 1;
 }
 
 struct sb_mentions sb_find_mentions(struct sb_source_scan *scan, const char *file, uint32_t line,

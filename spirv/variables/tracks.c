@@ -252,8 +252,24 @@ static void add_home(struct sb_viewer *viewer, struct sb_track *track, const str
     SB_PUSH(viewer->scratch, track->homes, home);
     struct sb_accesses accesses = sb_accesses_of(viewer->flow, home.variable->id);
     SB_EACH (access, accesses)
-        SB_PUSH(viewer->scratch, track->history.writes,
-                (struct sb_write){access->inst, sb_scalars_of(part), 0});
+        if (access->inst->op != SpvOpLoad)
+            SB_PUSH(viewer->scratch, track->history.writes,
+                    (struct sb_write){access->inst, sb_scalars_of(part), 0});
+}
+
+/* Slang gives a DebugValue with each store to a variable that it has declared. The memory says it
+ * all. `declared` has the variables that the track's earlier events name. */
+static bool mirrors_store(const struct sb_viewer *viewer, const struct sb_inst *event,
+                          struct sb_memo *declared)
+{
+    const struct sb_inst *store = sb_store_beside(viewer, event);
+    uint32_t pointer = store ? store->words[1] : sb_debug_operand(event, 1);
+    const struct sb_inst *root = sb_path_of(viewer->module, pointer).root;
+    if (!root)
+        return false;
+    bool *is_declared = SB_MEMO(viewer->scratch, declared, bool, root->id);
+    *is_declared |= !store;
+    return store && *is_declared;
 }
 
 static void build_history(struct sb_viewer *viewer, struct sb_track *track)
@@ -268,7 +284,10 @@ static void build_history(struct sb_viewer *viewer, struct sb_track *track)
         track->value_type = sb_stored_value_type(&viewer->value_types, type);
     track->history.scalars = track->value_type->scalars;
     struct sb_memo seen = {0};
+    struct sb_memo declared = {0};
     SB_EACH (event, track->events) {
+        if (mirrors_store(viewer, *event, &declared))
+            continue;
         struct location location = locate(viewer, track, *event);
         /* Instructions with the same id name the same place, and the rest each stand alone. */
         uint32_t meaning = location.unavailable ? (*event)->id : sb_debug_operand(*event, 1);

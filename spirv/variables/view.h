@@ -65,10 +65,10 @@ enum sb_sight {
 struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags,
                                 struct sb_arena *lasting, struct sb_value_type_limits limits,
                                 enum sb_sight sight);
-/* Scope and line are those of `at`. The values are those just before `before`, in the same block.
- */
+/* The scope is that of `at`, and so is the position if none is given. The values are those just
+ * before `before`. */
 struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
-                          const struct sb_inst *before);
+                          const struct sb_inst *before, const struct sb_position *position);
 /* NULL if the frame has none of that name. */
 struct sb_variable *sb_variable_named(const struct sb_frame *frame, const char *name);
 /* One frame whose variables are the instruction's operands, from that word on. */

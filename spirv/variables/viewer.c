@@ -80,7 +80,7 @@ static void start_view(struct sb_viewer *viewer, const struct sb_inst *before)
 }
 
 struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
-                          const struct sb_inst *before)
+                          const struct sb_inst *before, const struct sb_position *position)
 {
     const struct sb_module *module = viewer->module;
     const struct sb_cursor *cursor = sb_cursor_at(viewer->flow, at);
@@ -92,7 +92,8 @@ struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
     if (!activation.scope)
         activation =
             (struct sb_activation){viewer->function->described, viewer->function->described, 0};
-    add_frame(viewer, sb_cursor_position(viewer->lasting, module, cursor), activation);
+    add_frame(viewer, position ? *position : sb_cursor_position(viewer->lasting, module, cursor),
+              activation);
 
     while (viewer->sight != SB_SEE_OPERANDS && viewer->view.frames.count < SB_MAX_INLINED_FRAMES) {
         const struct sb_inst *call =

@@ -39,6 +39,7 @@ struct sb_activation {
 struct sb_home {
     const struct sb_inst *variable;
     struct sb_part part; /* of the source's variable */
+    bool is_own;         /* it is that part, and no temporary beside it */
     bool is_sure;        /* its stores are known to be that part's, and to be all there */
 };
 
@@ -94,9 +95,14 @@ enum sb_retention {
 struct sb_evidence {
     enum sb_retention retention;
     struct sb_memo claims, values, users;
+    bool has_dead_code, has_leftover_stores, has_plain_variable, has_lost_value;
     bool knows_users;
 };
 void sb_gather_evidence(struct sb_viewer *viewer);
+#define SB_MAX_MARKS_BETWEEN                                                                       \
+    8 /* lines, scopes and other values between a store and its DebugValue */
+/* The store of the same value that goes with a DebugValue, or NULL. */
+const struct sb_inst *sb_store_beside(const struct sb_viewer *viewer, const struct sb_inst *event);
 /* Its variable is NULL unless the DebugValue follows a store that was left behind. */
 struct sb_home sb_home_of(struct sb_viewer *viewer, const struct sb_inst *event);
 /* True if all DebugValues of the event's variable, in all its copies, are one value. */

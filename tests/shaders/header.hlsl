@@ -1,8 +1,4 @@
-#ifdef __SLANG__
-#include "shaderbreak.slang"
-#else
 #include "shaderbreak.hlsl"
-#endif
 
 [[vk::binding(0)]] RWStructuredBuffer<uint> data;
 
