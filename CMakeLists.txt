@@ -5,6 +5,8 @@ project(shaderbreak VERSION 0.1.0 LANGUAGES C
 option(SHADERBREAK_DEMO "Build the demo; it needs volk and glslang" ON)
 option(SHADERBREAK_TESTS "Build the tests and the benchmark" ON)
 option(SHADERBREAK_WERROR "Treat warnings as errors" OFF)
+set(SHADERBREAK_COMPILERS ${PROJECT_SOURCE_DIR}/.env-compilers CACHE PATH
+    "For the tests: a Python environment with requirements-compilers.txt and slangc")
 set(SHADERBREAK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(SHADERBREAK_EXPLICIT_MANIFEST AUTO CACHE STRING
     "Also install an explicit manifest: ON, OFF, or AUTO if the system's loader needs one")

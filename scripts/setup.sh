@@ -105,6 +105,23 @@ need_test_tools() {
     command -v npm >/dev/null || need_packages nodejs npm
 }
 
+need_compilers() {
+    local folder=$root/.env-compilers file=$root/requirements-compilers.txt stamp bin version
+    stamp=$(echo "$folder" && cat "$file")
+    [[ -f $folder/.made-from && $(<"$folder/.made-from") == "$stamp" ]] && return
+    need_packages python3-venv
+    echo "Making ${folder##*/} from ${file##*/}" >&2
+    python3 -m venv --clear "$folder"
+    "$folder/bin/pip" install --quiet --disable-pip-version-check --no-deps -r "$file" >&2
+    bin=$(echo "$folder"/lib/python*/site-packages/slangtorch/bin)
+    chmod +x "$bin/slangc"
+    ln -s "$bin/slangc" "$folder/bin/slangc"
+    # slangc optimizes with a library that only SlangPy's package has, and asks for it by version.
+    version=$("$bin/slangc" -v 2>&1)
+    ln -s "$bin"/../../slangpy/libslang-glslang-*.so "$bin/libslang-glslang-$version.so"
+    echo "$stamp" >"$folder/.made-from"
+}
+
 need_apps() {
     need_test_tools
     need_packages ffmpeg mpv mesa-utils libgl1-mesa-dri libegl1 libegl-mesa0 vkd3d-demos xdotool \

@@ -7,6 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from languages import GLSL, SLANG, Language
+
 HEADERS = Path(__file__).resolve().parents[2] / "shaders"
 SAMPLES = 128
 
@@ -14,18 +16,35 @@ SAMPLES = 128
 @dataclass(frozen=True)
 class Build:
     name: str
-    optimizer: str | None = None
+    language: Language = GLSL
+    level: str = ""  # the compiler's own
+    optimizer: str = ""  # spirv-opt's flag
     is_reassembled: bool = False
     has_blocks: bool = True
     has_text: bool = True
 
+    @property
+    def is_optimized(self) -> bool:
+        return bool(self.optimizer) or self.level not in ("", "-O0")
+
 
 PLAIN = Build("plain")
-FAST, SMALL = Build("-O", "-O"), Build("-Os", "-Os")
-ROUND_TRIP = Build("-O, dis, as", "-O", is_reassembled=True)
+FAST, SMALL = Build("-O", optimizer="-O"), Build("-Os", optimizer="-Os")
+ROUND_TRIP = Build("-O, dis, as", optimizer="-O", is_reassembled=True)
 NO_BLOCKS = Build("no blocks", is_reassembled=True, has_blocks=False)
 BARE = Build("nor text", is_reassembled=True, has_blocks=False, has_text=False)
-BUILDS = [PLAIN, FAST, SMALL, ROUND_TRIP, NO_BLOCKS, BARE]
+BUILDS = [
+    *(PLAIN, FAST, SMALL, ROUND_TRIP, NO_BLOCKS, BARE),
+    Build("-O0", SLANG, "-O0"),
+    Build("-O0, opt -O", SLANG, "-O0", "-O"),
+    Build("-O1", SLANG, "-O1"),
+    Build("-O3", SLANG, "-O3"),
+]
+# The manual's commands. The name of the output follows each.
+COMMANDS = {
+    GLSL: "tools/bin/glslang -V -gVS -o",
+    SLANG: "slangc -target spirv -g2 -entry main -stage compute -o",
+}
 
 
 def edit(build: Build, listing: str) -> str:
@@ -51,25 +70,30 @@ class Workshop:
         self.tree, self.driver, self.folder, self.validates = tree, driver, folder, validates
 
     def start(self, program: str, *arguments: str, **options: object) -> str:
-        command = [self.tree / program, *arguments]
+        command = [self.tree / program if "/" in program else program, *arguments]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **options)
         if done.returncode:
             raise RuntimeError(f"{program} {arguments}\n{done.stdout[-2000:]}{done.stderr[-4000:]}")
         return done.stdout
 
     def compile(self, name: str, text: str, builds: list[Build], flags: list[str]) -> None:
-        (self.folder / f"{name}.comp").write_text(text)
-        plain = module_of(name, PLAIN)
-        flags = ["-V", "-gVS", f"-I{HEADERS}", *flags]
-        self.start("tools/bin/glslang", *flags, f"{name}.comp", "-o", plain)
-        made = {None: plain}
+        source = f"{name}.{builds[0].language.suffix}"
+        (self.folder / source).write_text(text)
+        compiler, *command = COMMANDS[builds[0].language].split()
+        made: dict[tuple[str, str], str] = {}
         for build in builds:
             module = module_of(name, build)
-            if build.optimizer not in made:
-                made[build.optimizer] = module
-                self.start("tools/bin/spirv-opt", build.optimizer, plain, "-o", module)
+            if (build.level, "") not in made:
+                made[build.level, ""] = f"{module}.in" if build.optimizer else module
+                options = [made[build.level, ""], *build.level.split(), f"-I{HEADERS}", *flags]
+                self.start(compiler, *command, *options, source)
+            if (build.level, build.optimizer) not in made:
+                made[build.level, build.optimizer] = module
+                origin = made[build.level, ""]
+                self.start("tools/bin/spirv-opt", build.optimizer, origin, "-o", module)
             if build.is_reassembled:
-                listing = self.start("tools/bin/spirv-dis", "--no-indent", made[build.optimizer])
+                origin = made[build.level, build.optimizer]
+                listing = self.start("tools/bin/spirv-dis", "--no-indent", origin)
                 options = ["--target-env", "spv1.0", "-o", module]
                 self.start("tools/bin/spirv-as", *options, input=edit(build, listing))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import model
 from expressions import ID, MASK, Expression, Expressions, combine, constant, read
+from languages import Language
 from model import UINT, Frame, Invocation, Program, Statement, Type, Variable
 
 TYPES = [UINT] * 6 + [model.UVEC3] * 2 + [model.INT, model.FLOAT, model.BOOL, model.IVEC2]
@@ -13,19 +14,6 @@ TYPES += [model.VEC3, model.MAT2, model.ARRAY, model.PAIR, model.NEST]
 MAX_DEPTH = 2
 # The embedded source does not have this one.
 COMMAND_LINE = ["-DMINUS=--"]
-PREAMBLE = [
-    "#version 430",
-    "#extension GL_GOOGLE_include_directive : require",
-    "#extension GL_EXT_control_flow_attributes : require",
-    '#include "shaderbreak.glsl"',
-    f"layout(local_size_x = {model.INVOCATIONS}) in;",
-    "layout(binding = 0) buffer Data { uint data[]; };",
-    "#define PLUS ++",
-    "#define DOUBLE(what) what *= 2u",
-    "#define TOUCH v1 += 3u",
-    *model.STRUCTS,
-    "uint g0 = 7u;",
-]
 UPDATES: list[tuple[str, Callable[[int], int]]] = [
     ("{} += 5u;", lambda n: n + 5),
     ("{}++;", lambda n: n + 1),
@@ -75,10 +63,11 @@ def loop(goes_on: Callable[[Invocation], bool], body: Statement, step: Statement
 
 
 class Generator:
-    def __init__(self, seed: int, has_breaks: bool) -> None:
+    def __init__(self, seed: int, has_breaks: bool, language: Language) -> None:
         self.dice = random.Random(seed)
         self.make = Expressions(self.dice, self.visible)
-        self.lines = list(PREAMBLE)
+        self.language = language
+        self.lines = list(language.preamble)
         self.g0 = Variable("g0", UINT, is_global=True)
         self.scopes = [[self.g0]]
         self.functions: list[Function] = []
@@ -95,7 +84,7 @@ class Generator:
         return [v for v in self.visible() if not v.is_constant and type in (None, v.type)]
 
     def say(self, text: str) -> None:
-        self.lines.append("    " * (len(self.scopes) - 1) + text)
+        self.lines.append("    " * (len(self.scopes) - 1) + self.language.spell(text))
 
     def line(self, text: str, *statements: Statement) -> Statement:
         """A line that is reached once, before its statements run."""
@@ -115,6 +104,9 @@ class Generator:
     def declaration(self) -> Statement:
         variable = self.new_variable(self.dice.choice(TYPES), may_hide=True)
         value = self.make.value(variable.type)
+        # Outside GLSL a name is in scope in its own initializer.
+        if not self.language.is_glsl and variable.name in (each.name for each in value.reads):
+            variable = self.new_variable(variable.type)
         variable.is_constant = self.dice.random() < 0.15
         text = f"{'const ' * variable.is_constant}{variable.type.name} {variable.name}"
         result = self.line(f"{text} = {value.text};", assign_whole(variable, value))
@@ -344,8 +336,8 @@ class Generator:
         self.functions.append(Function(name, parameters, sequence(body)))
 
 
-def generate(seed: int, has_breaks: bool) -> Program:
-    generator = Generator(seed, has_breaks)
+def generate(seed: int, has_breaks: bool, language: Language) -> Program:
+    generator = Generator(seed, has_breaks, language)
     for name in ["f0", "f1"][: 1 + generator.dice.randrange(2)] + ["main"]:
         generator.function(name)
 

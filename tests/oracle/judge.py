@@ -1,6 +1,7 @@
 """Compares what the log says of one program with what the model did."""
 
 import random
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -55,13 +56,33 @@ class Verdict:
     counts: Counter = field(default_factory=Counter)
 
 
+def count_reads(text: str, stack: list[dict], frame: Frame) -> Counter:
+    """How many of the local variables that the line reads are shown, in the parts that it reads."""
+    counts: Counter = Counter()
+    text = re.sub(r"^[^=(]*[^=!<>+*] = ", "", text)
+    shown = {local["name"]: local["value"] for local in stack[0]["locals"]}
+    for variable, values in frame.values.items():
+        accesses = re.findall(rf"\b{variable.name}\b((?:\.\w+|\[\d\])*)(?! = )", text)
+        parts = [
+            part
+            for part, value in zip(variable.type.components, values, strict=True)
+            if value is not None and part.access.startswith(tuple(accesses))
+        ]
+        if parts and not variable.is_global:
+            counts["read"] += 1
+            counts["read, shown"] += all(
+                part_of(shown.get(variable.name), p.path) is not None for p in parts
+            )
+    return counts
+
+
 def compare_variable(build: Build, local: dict, variable: Variable, frame: Frame) -> Verdict:
     verdict = Verdict()
     for index, component in enumerate(variable.type.components):
         right = frame.values[variable][index]
         shown, place = part_of(local["value"], component.path), variable.name + component.access
         earlier = [held[index] for held in frame.earlier.get(variable, []) if held]
-        if right is None and shown is not None and shown in earlier and build.optimizer:
+        if right is None and shown is not None and shown in earlier and build.is_optimized:
             # An unrolled loop no longer says where a variable begins again.
             verdict.counts["left over"] += 1
         elif shown is not None and (
@@ -70,7 +91,7 @@ def compare_variable(build: Build, local: dict, variable: Variable, frame: Frame
             verdict.faults.append(f"{place} is {right}, but {shown} is shown")
         elif shown is None and not local.get("unavailable"):
             verdict.faults.append(f"{place} has no value and no reason")
-        elif shown is None and right is not None and not build.optimizer:
+        elif shown is None and right is not None and not build.is_optimized:
             verdict.faults.append(f"{place} is set, but {local['unavailable']}")
         elif right is not None and not variable.is_global:
             last = part_of(local.get("last_known"), component.path)
@@ -98,8 +119,10 @@ def compare_frame(build: Build, shown: dict, truth: Frame) -> Verdict:
             best = min(tries, key=lambda one: len(one.faults))
             verdict.faults += best.faults
             verdict.counts += best.counts
-        elif count and not build.optimizer:
+        elif count and not build.is_optimized:
             verdict.faults.append(f"{variable.name} is not listed")
+    for name in build.language.own_variables:
+        listed.pop(name, None)
     # With neither blocks nor text, nothing says where a scope ends.
     for name, (local, *_) in listed.items():
         if local["value"] is not None and (build.has_blocks or build.has_text):
@@ -150,7 +173,7 @@ def judge_stop(build: Build, program: Program, stop: Stop, events: list[dict]) -
     is_refused = any(not note["watched"] for note in notes)
     invocations: list[Invocation] = program.run({line})
     # Code that is not optimized refuses only a line that never runs, or a variable that is unset.
-    if notes and not build.optimizer and build.has_blocks and line == stop.line:
+    if notes and not build.is_optimized and build.has_blocks and line == stop.line:
         if any(stop.holds(visit[0]) for each in invocations for visit in each.visits):
             return Verdict([notes[0]["message"]])
     # Where a breakpoint has moved to, its condition may name another variable.
@@ -169,6 +192,10 @@ def judge_stop(build: Build, program: Program, stop: Stop, events: list[dict]) -
         one = compare_visits(build, stacks, visits)
         verdict.faults += [f"in invocation {invocation.id}, {fault}" for fault in one.faults]
         verdict.counts += one.counts + Counter(samples=len(stacks))
+        if stacks and visits:
+            verdict.counts += count_reads(
+                program.text.splitlines()[line - 1], stacks[0], visits[0][0]
+            )
         right += len(visits)
     count = sum(hit["count"] for hit in hits)
     verdict.counts["short"] += count < right

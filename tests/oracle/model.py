@@ -56,7 +56,6 @@ PAIR = composite_type("Pair", {"a": FLOAT, "b": IVEC2})
 NEST = composite_type(
     "Nest", {"p": PAIR, "n": composite_type("uint[2]", {0: UINT, 1: UINT}), "ok": BOOL}
 )
-STRUCTS = ["struct Pair { float a; ivec2 b; };", "struct Nest { Pair p; uint n[2]; bool ok; };"]
 
 
 @dataclass(eq=False)

@@ -13,11 +13,12 @@ from pathlib import Path
 from builds import BARE, BUILDS, NO_BLOCKS, Build, Workshop, module_of
 from generator import COMMAND_LINE, generate
 from judge import Stop, choose_stops, judge_stop
+from languages import GLSL, LANGUAGES, Language
 from model import Program
 
 BATCH = 50  # programs whose breakpoints fit in one setting
 SUMS = ["stops", "inexact", "short", "refused", "not judged", "samples", "left over", "set"]
-SHARES = ["shown", "last known"]
+SHARES = {"shown": "set", "last known": "set", "read, shown": "read"}
 
 
 @dataclass
@@ -28,12 +29,13 @@ class Trial:
     builds: list[Build]
 
 
-def prepare(workshop: Workshop, seed: int) -> Trial:
-    name, program = f"p{seed}", generate(seed, has_breaks=seed % 2 == 1)
+def prepare(workshop: Workshop, seed: int, language: Language = GLSL) -> Trial:
+    name, program = f"p{seed}", generate(seed, seed % 2 == 1, language)
     rare = {NO_BLOCKS: 0, BARE: 1}
-    builds = [build for build in BUILDS if build not in rare or seed % 9 == rare[build]]
+    builds = [build for build in BUILDS if build.language == language]
+    builds = [build for build in builds if build not in rare or seed % 9 == rare[build]]
     workshop.compile(name, program.text, builds, COMMAND_LINE)
-    return Trial(name, program, choose_stops(program, f"{name}.comp", seed), builds)
+    return Trial(name, program, choose_stops(program, f"{name}.{language.suffix}", seed), builds)
 
 
 class Oracle:
@@ -54,9 +56,9 @@ class Oracle:
             print(f"WRONG: {trial.name}, {build.name}, {fault}", flush=True)
             self.wrong.add(trial.name)
 
-    def try_batch(self, workshop: Workshop, seeds: range) -> None:
-        prepared = [prepare(workshop, seed) for seed in seeds]
-        for build in BUILDS:
+    def try_batch(self, workshop: Workshop, seeds: list[int], language: Language) -> None:
+        prepared = [prepare(workshop, seed, language) for seed in seeds]
+        for build in (build for build in BUILDS if build.language == language):
             trials = [trial for trial in prepared if build in trial.builds]
             results, events = workshop.run(
                 [module_of(trial.name, build) for trial in trials],
@@ -64,15 +66,17 @@ class Oracle:
             )
             by_name = defaultdict(list)
             for event in events:
-                by_name[(event.get("file") or event.get("breakpoint", "")).split(".")[0]] += [event]
+                by_name[
+                    Path(event.get("file") or event.get("breakpoint", "")).name.split(".")[0]
+                ] += [event]
             for trial, result in zip(trials, results, strict=True):
                 self.judge(build, trial, result, by_name[trial.name])
 
     def report(self) -> None:
-        print(f"{'':40}" + "".join(f"{name:>11}" for name in SUMS + SHARES))
+        print(f"{'':40}" + "".join(f"{name:>12}" for name in [*SUMS, *SHARES]))
         for (build, kind), counts in sorted(self.counts.items()):
-            row = [f"{counts[name]:11}" for name in SUMS]
-            row += [f"{counts[name] / max(counts['set'], 1):11.1%}" for name in SHARES]
+            row = [f"{counts[name]:12}" for name in SUMS]
+            row += [f"{counts[name] / max(counts[of], 1):12.1%}" for name, of in SHARES.items()]
             print(f"{build:13}{kind:27}" + "".join(row))
 
     def hides_values(self) -> bool:
@@ -86,18 +90,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="the build folder")
     parser.add_argument("driver", help="its manifest")
-    parser.add_argument("seeds", help="FIRST-LAST")
+    parser.add_argument("seeds", help="such as 1-100,258")
+    parser.add_argument("--language", choices=LANGUAGES, default="glsl")
     parser.add_argument("--validate", action="store_true", help="run the validation layer too")
     parser.add_argument("--keep", type=Path, help="a folder for the shaders")
     options = parser.parse_args()
-    first, _, last = options.seeds.partition("-")
-    seeds = range(int(first), int(last or first) + 1)
+    ranges = [[int(end) for end in each.split("-")] for each in options.seeds.split(",")]
+    seeds = [seed for ends in ranges for seed in range(ends[0], ends[-1] + 1)]
     oracle = Oracle()
     for start in range(0, len(seeds), BATCH):
         with tempfile.TemporaryDirectory() as scratch:
             folder = (options.keep or Path(scratch)).resolve()
             workshop = Workshop(options.tree.resolve(), options.driver, folder, options.validate)
-            oracle.try_batch(workshop, seeds[start : start + BATCH])
+            oracle.try_batch(workshop, seeds[start : start + BATCH], LANGUAGES[options.language])
     oracle.report()
     print(f"{len(oracle.wrong)} of {len(seeds)} programs had something wrong")
     return int(bool(oracle.wrong) or oracle.hides_values())

@@ -23,7 +23,7 @@ int main(int argc, char **argv)
 {
     struct gpu gpu;
     const char *const extensions[] = {VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, NULL};
-    struct gpu_options options = {.device_extensions = extensions};
+    struct gpu_options options = {VK_API_VERSION_1_2, .device_extensions = extensions};
     gpu_load_vulkan(SDK_VULKAN_LOADER);
     if (!gpu_open_instance(&gpu, &options))
         die("There is no Vulkan device.");

@@ -144,11 +144,3 @@ LAYER_TEST(the_hlsl_header_if_dxc_is_on_the_path)
                               text("%s/tests/shaders/header.hlsl", SOURCE_FOLDER), "-Fo",
                               "other.spv"));
 }
-
-LAYER_TEST(the_slang_header_if_slangc_is_on_the_path)
-{
-    assert_header_works(NAMES("slangc", "-lang", "slang", "-target", "spirv", "-stage", "compute",
-                              "-entry", "main", "-g2", "-I", text("%s/shaders", SOURCE_FOLDER),
-                              text("%s/tests/shaders/header.hlsl", SOURCE_FOLDER), "-o",
-                              "other.spv"));
-}
