@@ -4,6 +4,7 @@
 #include "os/files.h"
 #include "os/os.h"
 #include "report/event.h"
+#include "spirv/check/generators.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +44,7 @@ static void check_input(void *context)
     sb_hash_code(shader.hash, input->data, input->size);
     if (sb_module_parse_in_place(arena, input->data, input->size, &shader.module, &shader.findings))
         sb_check(arena, &shader.module, &shader.findings);
+    sb_name_generator(arena, shader.module.generator, &shader.findings);
     sb_worsen(&checking->status, sb_status_of(&shader));
     SB_EACH (finding, shader.findings.list)
         if (sb_rule_severity(finding->rule) >= checking->least)

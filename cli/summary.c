@@ -1,20 +1,15 @@
 #include "cli/summary.h"
 
+#include "spirv/check/generators.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-/* The tools of Khronos's registry that write Vulkan shaders. */
 static const char *generator_name(struct sb_arena *arena, uint32_t generator)
 {
-    static const char *const tools[] = {
-        [7] = "spirv-as",    [8] = "glslang", [13] = "shaderc", [14] = "DXC",  [15] = "rspirv",
-        [17] = "spirv-link", [18] = "vkd3d",  [21] = "clspv",   [23] = "Tint", [24] = "ANGLE",
-        [27] = "rust-gpu",   [28] = "Naga",   [40] = "Slang",   [41] = "Zig",  [43] = "LLVM",
-    };
-    uint32_t tool = generator >> 16;
-    if (tool < SB_COUNT(tools) && tools[tool])
-        return sb_format(arena, "%s, revision %u", tools[tool], generator & 0xffff);
-    return sb_format(arena, "tool %u, revision %u", tool, generator & 0xffff);
+    const char *tool = sb_generator_name(generator);
+    return tool ? sb_format(arena, "%s, revision %u", tool, generator & 0xffff)
+                : sb_format(arena, "tool %u, revision %u", generator >> 16, generator & 0xffff);
 }
 
 static bool has_text(const struct sb_module *module, const struct sb_inst *inst)

@@ -1,5 +1,6 @@
 /* Events as people read them. A hit looks like a compiler's diagnostic, so editors link it. */
 #include "report/event.h"
+#include "report/short_paths.h"
 #include "report/strings.h"
 #include "report/values.h"
 
@@ -267,14 +268,15 @@ static void say_finding(struct sb_string *text, const struct sb_finding_event *e
 const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
 {
     struct sb_string text = {.arena = arena};
-    if (event->kind == SB_EVENT_HIT)
-        say_hit(&text, &event->hit);
-    else if (event->kind == SB_EVENT_PRINTF)
-        say_printed(&text, &event->hit);
-    else if (event->kind == SB_EVENT_DROPPED)
-        say_dropped(&text, &event->hit);
-    else if (event->kind == SB_EVENT_PAUSE)
-        say_pause(&text, &event->hit);
+    void (*say_site)(struct sb_string *, const struct sb_hit *) =
+        event->kind == SB_EVENT_HIT       ? say_hit
+        : event->kind == SB_EVENT_PRINTF  ? say_printed
+        : event->kind == SB_EVENT_DROPPED ? say_dropped
+        : event->kind == SB_EVENT_PAUSE   ? say_pause
+                                          : NULL;
+    struct sb_hit hit = say_site ? sb_with_short_paths(arena, event->hit) : (struct sb_hit){0};
+    if (say_site)
+        say_site(&text, &hit);
     else if (event->kind == SB_EVENT_RESUME)
         say_resume(&text, &event->resume);
     else if (event->kind == SB_EVENT_BREAKPOINT && event->breakpoint.message)

@@ -66,7 +66,7 @@ static void note_state(void *context)
         pause->number,
         pause->stage,
         {sb_copy_string(reply->arena, pause->position.file), pause->position.line,
-         sb_copy_string(reply->arena, pause->position.function)},
+         .function = sb_copy_string(reply->arena, pause->position.function)},
         pause->deadline > now ? (pause->deadline - now) / 1000000 : 0,
     };
     SB_PUSH(reply->arena, reply->paused, paused);

@@ -255,7 +255,7 @@ static void remember(void *context)
     pause->stage = hit->stage->name;
     pause->position =
         (struct sb_position){sb_copy_string(&pause->arena, hit->position.file), hit->position.line,
-                             sb_copy_string(&pause->arena, hit->position.function)};
+                             .function = sb_copy_string(&pause->arena, hit->position.function)};
 }
 
 static void make_line(void *context)

@@ -116,7 +116,7 @@ static struct sb_hit describe(struct sb_arena *arena, const struct news *news)
         .entry = sb_copy_string(arena, watch->plan.entry->name),
         .stage = watch->plan.stage,
         .position = {sb_copy_string(arena, site->position.file), site->position.line,
-                     sb_copy_string(arena, site->position.function)},
+                     .function = sb_copy_string(arena, site->position.function)},
         .word = sb_own_offset(shader, site->inst),
         .needs_symbols = watch->code->needs_symbols,
         .may_be_hidden = watch->plan.depth_test == SB_DEPTH_LATE,

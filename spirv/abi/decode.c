@@ -97,7 +97,7 @@ static void decode_frames(const struct decoder *decoder, struct sb_sample *sampl
             continue;
         struct sb_decoded_frame decoded = {
             {sb_copy_string(arena, frame->position.file), frame->position.line,
-             sb_copy_string(arena, frame->position.function)},
+             .function = sb_copy_string(arena, frame->position.function)},
             new_data(arena, frame->variables.count),
             frame->omitted,
         };
@@ -116,6 +116,10 @@ static void decode_frames(const struct decoder *decoder, struct sb_sample *sampl
 static bool step_out(struct decoder *decoder, struct sb_sample *sample)
 {
     const struct sb_callee *within = decoder->call->within;
+    if (decoder->call->view.frames.items->position.is_from_unknown_call) {
+        sample->stack_is_cut = true;
+        return false;
+    }
     if (!within || !within->calls.count) {
         sample->stack_is_cut = within && within->has_unknown_callers;
         return false;

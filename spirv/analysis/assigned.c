@@ -63,12 +63,36 @@ static void add_writes(struct sb_assignments *a, struct object *object, const st
     }
 }
 
+static bool is_same_place(const struct sb_module *module, uint32_t left, uint32_t right)
+{
+    struct sb_path a = sb_path_of(module, left);
+    struct sb_path b = sb_path_of(module, right);
+    return a.root == b.root && a.depth == b.depth &&
+           memcmp(a.indexes, b.indexes, a.depth * sizeof *a.indexes) == 0;
+}
+
+uint32_t sb_swizzled_components(const struct sb_module *module, const struct sb_inst *store)
+{
+    const struct sb_inst *shuffle =
+        store->op == SpvOpStore ? sb_definition_as(module, store->words[2], SpvOpVectorShuffle)
+                                : NULL;
+    const struct sb_inst *old =
+        shuffle ? sb_definition_as(module, shuffle->words[3], SpvOpLoad) : NULL;
+    if (!old || shuffle->length > 5 + SB_SWIZZLE_COMPONENTS ||
+        !is_same_place(module, old->words[3], store->words[1]))
+        return 0;
+    uint32_t written = 0;
+    for (uint32_t i = 0; i + 5 < shuffle->length; i++)
+        written |= (uint32_t)(shuffle->words[5 + i] != i) << i;
+    return written;
+}
+
 /* A store whose indexes count through loops has written them all once the outermost loop ends. */
 static bool add_store(struct sb_assignments *a, struct object *object,
                       const struct sb_access *store)
 {
     struct sb_path path = sb_path_of(a->flow->module, store->pointer);
-    struct sb_scalar_range ranges[SB_MAX_PATH_DEPTH];
+    struct sb_scalar_range ranges[SB_MAX_PATH_DEPTH + 1];
     struct sb_counted_loop loops[SB_MAX_PATH_DEPTH];
     size_t count = 0;
     for (uint32_t i = 0; i < path.depth; i++) {
@@ -89,8 +113,15 @@ static bool add_store(struct sb_assignments *a, struct object *object,
     for (size_t i = 0; i < count; done = loops[i++].merge->label)
         if (!sb_runs_every_round(a->flow, &loops[i], done))
             return false;
-    add_writes(a, object, done, (struct sb_part){.value_type = object->value_type}, ranges,
-               path.depth);
+    const struct sb_part whole = {.value_type = object->value_type};
+    uint32_t swizzled = sb_swizzled_components(a->flow->module, store->inst);
+    if (!swizzled)
+        add_writes(a, object, done, whole, ranges, path.depth);
+    for (; swizzled; swizzled &= swizzled - 1) {
+        uint32_t component = SB_LOWEST_BIT(swizzled);
+        ranges[path.depth] = (struct sb_scalar_range){component, component + 1};
+        add_writes(a, object, done, whole, ranges, path.depth + 1);
+    }
     return !count;
 }
 

@@ -20,6 +20,11 @@ extern const char sb_may_be_unset[];
 /* True if the access stores to all that its pointer points to. */
 bool sb_writes_through(const struct sb_module *module, const struct sb_access *access);
 
+/* DXC assigns to a swizzle by storing the whole vector back. For such a store, this is a bit for
+ * each component that it changes; else 0. */
+#define SB_SWIZZLE_COMPONENTS 4
+uint32_t sb_swizzled_components(const struct sb_module *module, const struct sb_inst *store);
+
 /* `root` is a variable or a pointer parameter, and `scalar` one of its stored value type. NULL if
  * that scalar is set on every path to `before`; otherwise the reason not to show it. */
 const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_inst *root,

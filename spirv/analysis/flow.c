@@ -25,6 +25,12 @@ struct sb_function *sb_callee(const struct sb_flow *flow, const struct sb_inst *
     return function_named(flow, call->words[3]);
 }
 
+struct sb_position sb_position_at(struct sb_flow *flow, struct sb_arena *lasting,
+                                  const struct sb_inst *inst)
+{
+    return sb_outlined_position(&flow->outline, lasting, sb_cursor_at(flow, inst));
+}
+
 uint32_t sb_line_at(const struct sb_flow *flow, const struct sb_inst *inst)
 {
     return sb_cursor_line(flow->module, sb_cursor_at(flow, inst)).line;
@@ -34,6 +40,20 @@ uint32_t sb_copy_at(const struct sb_flow *flow, const struct sb_inst *inst)
 {
     const struct sb_inst *scope = sb_cursor_at(flow, inst)->scope;
     return scope ? sb_debug_operand(scope, 1) : 0;
+}
+
+uint32_t sb_line_of_call(const struct sb_flow *flow, const struct sb_inst *inst, uint32_t copy)
+{
+    uint32_t link = sb_copy_at(flow, inst);
+    for (int depth = 0; link != copy && depth < SB_MAX_NESTING; depth++) {
+        const struct sb_inst *call = sb_debug_definition(flow->module, link, SB_DEBUG(InlinedAt));
+        if (!call)
+            return 0;
+        link = sb_debug_operand(call, 2);
+        if (link == copy)
+            return sb_debug_number(flow->module, call, 0);
+    }
+    return 0;
 }
 
 struct sb_accesses sb_accesses_of(const struct sb_flow *flow, uint32_t root)
@@ -197,6 +217,7 @@ void sb_flow_init(struct sb_flow *flow, struct sb_arena *arena, const struct sb_
     const struct sb_module *module = &shader->module;
     *flow = (struct sb_flow){arena, module, &shader->sources, .constants = constants};
     flow->language = sb_source_language(module);
+    flow->outline = (struct sb_outline){arena, module, .sources = flow->sources};
     flow->dominators = sb_find_dominators(arena, module);
     flow->function_by_id = sb_alloc(arena, module->id_count, sizeof(struct sb_function *));
     flow->accesses_by_id = sb_alloc(arena, module->id_count, sizeof(struct sb_accesses *));

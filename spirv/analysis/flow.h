@@ -4,6 +4,7 @@
 #define SB_SPIRV_ANALYSIS_FLOW_H
 
 #include "spirv/analysis/constants.h"
+#include "spirv/debuginfo/outline.h"
 #include "spirv/ir/dominators.h"
 
 #define SB_MAX_PATH_DEPTH 16
@@ -43,6 +44,7 @@ struct sb_flow {
     const struct sb_constants *constants;
     const struct sb_dominators *dominators;
     SpvSourceLanguage language;
+    struct sb_outline outline;
     SB_ARRAY(struct sb_function *) functions; /* all, in the module's order */
     SB_ARRAY(struct sb_function *) sorted;    /* the reached ones, each after its known callers */
     SB_ARRAY(uint32_t) globals;               /* the variables that reached functions access */
@@ -63,10 +65,15 @@ const struct sb_cursor *sb_cursor_at(const struct sb_flow *flow, const struct sb
 /* NULL for an instruction outside the functions. */
 struct sb_function *sb_function_at(const struct sb_flow *flow, const struct sb_inst *inst);
 struct sb_function *sb_callee(const struct sb_flow *flow, const struct sb_inst *call);
+/* What it names lives in `lasting`. */
+struct sb_position sb_position_at(struct sb_flow *flow, struct sb_arena *lasting,
+                                  const struct sb_inst *inst);
 /* 0 if it has none. */
 uint32_t sb_line_at(const struct sb_flow *flow, const struct sb_inst *inst);
 /* The DebugInlinedAt of its scope, or 0. */
 uint32_t sb_copy_at(const struct sb_flow *flow, const struct sb_inst *inst);
+/* The line, in that copy of a function, of the call that the instruction was inlined from; or 0. */
+uint32_t sb_line_of_call(const struct sb_flow *flow, const struct sb_inst *inst, uint32_t copy);
 /* Only those in reached functions. */
 struct sb_accesses sb_accesses_of(const struct sb_flow *flow, uint32_t root);
 

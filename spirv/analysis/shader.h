@@ -2,19 +2,11 @@
 #ifndef SB_SPIRV_ANALYSIS_SHADER_H
 #define SB_SPIRV_ANALYSIS_SHADER_H
 
-#include "spirv/debuginfo/debug_info.h"
-#include "spirv/debuginfo/sources.h"
+#include "spirv/analysis/source_sites.h"
 #include "spirv/ir/findings.h"
 #include "spirv/ir/module.h"
 
 #define SB_DEFAULT_CONSTANT_ID 2039
-
-/* A DebugBreak or a DebugPrintf inside a block. */
-struct sb_site {
-    const struct sb_inst *inst;
-    const struct sb_inst *function;
-    struct sb_position position;
-};
 
 struct sb_spec_constant {
     const struct sb_inst *inst;
@@ -29,7 +21,7 @@ struct sb_shader {
     bool readable; /* if not, the fields below are empty */
     struct sb_module module;
     struct sb_sources sources;
-    SB_ARRAY(struct sb_site) sites, prints;
+    struct sb_sites sites, prints;
     SB_ARRAY(struct sb_spec_constant) spec_constants; /* the scalar ones */
 
     /* Set in a debug module that stands in for a stripped module; see spirv/passes/debug_module.h.

@@ -9,6 +9,7 @@
 struct sb_unrolled {
     const struct sb_flow *flow;
     struct sb_memo by_block, counters;
+    SB_ARRAY(struct sb_unrolled_lines) lines;
     bool keeps_steps; /* each round still stores its counter */
 };
 

@@ -37,11 +37,18 @@ static bool is_sized_integer(enum sb_scalar_kind kind, uint32_t width)
     return (kind == SB_SIGNED || kind == SB_UNSIGNED) && width != 32;
 }
 
+static bool is_wgsl(const struct sb_value_types *value_types)
+{
+    return value_types->language == SpvSourceLanguageWGSL;
+}
+
 struct sb_value_type *sb_new_scalar(struct sb_value_types *value_types, enum sb_scalar_kind kind,
                                     uint32_t width)
 {
     const char *name = spellings[kind].name;
-    if (is_sized_integer(kind, width))
+    if (is_wgsl(value_types) && kind != SB_BOOL)
+        name = sb_format(value_types->lasting, "%c%u", sb_is_float(kind) ? 'f' : *name, width);
+    else if (is_sized_integer(kind, width))
         name = sb_format(value_types->lasting, "%s%u_t", name, width);
     if (width != 8 && width != 16 && width != 32 && width != 64)
         return sb_new_opaque(value_types, name, "numbers of its width cannot be shown");
@@ -85,6 +92,8 @@ struct sb_value_type *sb_new_vector(struct sb_value_types *value_types,
         return sb_new_opaque(value_types, "vector", "its components cannot be shown");
     const char *name =
         length > 4 ? sb_format(value_types->lasting, "vector<%.200s, %u>", element->name, length)
+        : is_wgsl(value_types)
+            ? sb_format(value_types->lasting, "vec%u<%.200s>", length, element->name)
         : spells_like_hlsl(value_types)
             ? sb_format(value_types->lasting, "%.200s%u", element->name, length)
             : sb_format(value_types->lasting, "%svec%u", glsl_prefix(value_types, element), length);
@@ -101,6 +110,8 @@ struct sb_value_type *sb_new_matrix(struct sb_value_types *value_types,
     const char *name =
         spells_like_hlsl(value_types) ? sb_format(value_types->lasting, "%.200s%ux%u",
                                                   column->element->name, length, column->length)
+        : is_wgsl(value_types)        ? sb_format(value_types->lasting, "mat%ux%u<%.200s>", length,
+                                                  column->length, column->element->name)
         : length == column->length
             ? sb_format(value_types->lasting, "%smat%u", prefix, length)
             : sb_format(value_types->lasting, "%smat%ux%u", prefix, length, column->length);
@@ -113,8 +124,10 @@ struct sb_value_type *sb_new_array(struct sb_value_types *value_types,
 {
     /* The outer dimension comes first: float[2][3]. */
     int base = (int)strcspn(element->name, "[");
-    const char *name = sb_format(value_types->lasting, "%.*s[%.0u]%s", base, element->name, length,
-                                 element->name + base);
+    const char *name = is_wgsl(value_types)
+                           ? sb_format(value_types->lasting, "array<%s, %u>", element->name, length)
+                           : sb_format(value_types->lasting, "%.*s[%.0u]%s", base, element->name,
+                                       length, element->name + base);
     if (element->form == SB_FORM_OPAQUE)
         return sb_new_opaque(value_types, name, element->reason);
     uint32_t most = room.scalars / element->scalars;

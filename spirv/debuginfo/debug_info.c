@@ -84,6 +84,26 @@ SpvSourceLanguage sb_source_language(const struct sb_module *module)
     return language;
 }
 
+const char *sb_scope_file(const struct sb_module *module, const struct sb_inst *scope)
+{
+    size_t source = sb_debug_op(module, scope) == SB_DEBUG(Function) ? 2 : 0;
+    return scope ? sb_debug_file(module, sb_debug_operand(scope, source)) : NULL;
+}
+
+struct sb_position sb_inlined_call_position(const struct sb_module *module, uint32_t inlined_at)
+{
+    const struct sb_inst *call = sb_debug_definition(module, inlined_at, SB_DEBUG(InlinedAt));
+    uint32_t scope = call ? sb_debug_operand(call, 1) : 0;
+    const struct sb_inst *function = sb_debug_function_of(module, scope);
+    if (!function)
+        return (struct sb_position){0};
+    /* An inlined call has no file of its own. */
+    uint32_t line = sb_debug_number(module, call, 0);
+    const char *name = sb_debug_function_name(module, function);
+    return (struct sb_position){line ? sb_scope_file(module, sb_definition(module, scope)) : NULL,
+                                line, .function = name ? name : "?"};
+}
+
 void sb_cursor_step(const struct sb_module *module, struct sb_cursor *cursor,
                     const struct sb_inst *inst)
 {
@@ -145,11 +165,11 @@ struct sb_position sb_cursor_line(const struct sb_module *module, const struct s
         const char *file = sb_debug_file(module, sb_debug_operand(cursor->debug_line, 0));
         uint32_t line = sb_debug_number(module, cursor->debug_line, 1);
         if (file && line)
-            return (struct sb_position){file, line, NULL};
+            return (struct sb_position){file, .line = line};
     }
     const char *file = cursor->line ? sb_string(module, cursor->line->words[1]) : NULL;
     if (file && cursor->line->words[2])
-        return (struct sb_position){file, cursor->line->words[2], NULL};
+        return (struct sb_position){file, .line = cursor->line->words[2]};
     return (struct sb_position){0};
 }
 

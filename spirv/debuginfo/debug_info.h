@@ -47,7 +47,13 @@ struct sb_position {
     const char *file;
     uint32_t line;
     const char *function;
+    bool is_from_unknown_call; /* the function was inlined, and nothing says where */
 };
+
+/* The file of a DebugFunction or a DebugLexicalBlock, or NULL. */
+const char *sb_scope_file(const struct sb_module *module, const struct sb_inst *scope);
+/* Of the call that a DebugInlinedAt describes. Zeroed if the id is none, or names no function. */
+struct sb_position sb_inlined_call_position(const struct sb_module *module, uint32_t inlined_at);
 
 /* Follows lines and scopes through the instructions in order. Zeroed to start. */
 struct sb_cursor {

@@ -211,3 +211,8 @@ bool sb_is_our_header(const char *file)
             return true;
     return false;
 }
+
+bool sb_is_in_our_header(const struct sb_module *module, uint32_t scope)
+{
+    return sb_is_our_header(sb_scope_file(module, sb_debug_function_of(module, scope)));
+}

@@ -34,5 +34,7 @@ const char *sb_numbered_text(struct sb_arena *arena, const char *text, const cha
 
 /* True for shaderbreak.glsl and its kin, in any folder. False for NULL. */
 bool sb_is_our_header(const char *file);
+/* True if the scope lies in a function of such a file. */
+bool sb_is_in_our_header(const struct sb_module *module, uint32_t scope);
 
 #endif

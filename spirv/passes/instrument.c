@@ -71,18 +71,23 @@ static void emit_hit(struct pass *pass, const struct sb_planned_site *site, cons
     sb_emit_wait(&pass->pause_code, site, pause);
 }
 
+static bool is_conditional(const struct sb_planned_site *site)
+{
+    return site->condition || site->asserted;
+}
+
 /* Emits `void site([bool condition,] slots...)`. */
 static uint32_t emit_site_function(struct pass *pass, const struct sb_planned_site *site)
 {
     struct sb_builder *b = pass->b;
     struct sb_words parameters = {0};
-    if (site->condition)
+    if (is_conditional(site))
         SB_PUSH(b->arena, parameters, sb_bool_type(b));
     sb_add_slot_types(b, &site->callee, &parameters);
     uint32_t function = sb_begin_function(b, sb_void_type(b), parameters.items, parameters.count);
-    const uint32_t *ids = sb_name_slots(b, &site->callee, &parameters, site->condition != NULL);
+    const uint32_t *ids = sb_name_slots(b, &site->callee, &parameters, is_conditional(site));
 
-    uint32_t fires = site->condition ? parameters.items[0] : 0;
+    uint32_t fires = is_conditional(site) ? parameters.items[0] : 0;
     /* A helper invocation is no hit, and the results of its atomics are undefined. */
     if (pass->plan->entry->model == SpvExecutionModelFragment) {
         uint32_t is_real =
@@ -91,7 +96,7 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_planned_si
     }
     uint32_t merge = 0;
     if (fires)
-        merge = site->condition ? sb_if_rarely(b, fires) : sb_if(b, fires);
+        merge = is_conditional(site) ? sb_if_rarely(b, fires) : sb_if(b, fires);
     uint32_t switched = if_switched_on(pass, site);
     emit_hit(pass, site, ids);
     if (switched)
@@ -106,10 +111,11 @@ static void instrument_site(struct pass *pass, const struct sb_planned_site *sit
 {
     struct sb_builder *b = pass->b;
     struct sb_words operands = {0};
+    bool replaces = site->kind->replaces && !site->asserted;
     SB_PUSH(b->arena, operands, sb_void_type(b));
-    SB_PUSH(b->arena, operands, site->kind->replaces ? site->inst->id : sb_new_id(b));
+    SB_PUSH(b->arena, operands, replaces ? site->inst->id : sb_new_id(b));
     SB_PUSH(b->arena, operands, emit_site_function(pass, site));
-    if (site->kind->replaces)
+    if (replaces)
         sb_replace(b, site->inst);
     else
         sb_insert_before(b, site->inst);
@@ -119,6 +125,9 @@ static void instrument_site(struct pass *pass, const struct sb_planned_site *sit
         if (condition.fault)
             sb_arena_fail(b->arena, condition.fault);
         SB_PUSH(b->arena, operands, condition.truth);
+    } else if (site->asserted) {
+        uint32_t holds = SB_VALUE(b, SpvOpLoad, sb_bool_type(b), site->asserted);
+        SB_PUSH(b->arena, operands, SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), holds));
     }
     sb_add_slot_arguments(&pass->passing, site->inst, &site->callee, site->callee.calls.items,
                           &operands);

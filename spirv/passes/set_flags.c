@@ -91,6 +91,20 @@ static uint32_t emit_bits(struct sb_builder *b, struct stored stored, uint32_t b
                   sb_uint(b, 0));
 }
 
+static void set(struct sb_builder *b, const struct sb_flagged_variable *variable,
+                struct stored stored)
+{
+    for (uint32_t word = 0; stored.count && word < variable->words; word++) {
+        uint32_t bits = emit_bits(b, stored, word * SB_FLAGS_PER_WORD);
+        if (!bits)
+            continue;
+        uint32_t id = variable->first_id + word;
+        uint32_t before = SB_VALUE(b, SpvOpLoad, sb_uint_type(b), id);
+        uint32_t after = compute(b, SpvOpBitwiseOr, before, bits);
+        SB_EMIT(b, SpvOpStore, id, after);
+    }
+}
+
 static void set_at_stores(struct sb_builder *b, const struct sb_flow *flow,
                           const struct sb_flagged_variable *variable)
 {
@@ -100,15 +114,13 @@ static void set_at_stores(struct sb_builder *b, const struct sb_flow *flow,
             continue;
         sb_insert_after(b, access->inst);
         struct stored stored = follow(b, flow, variable->value_type, access->pointer);
-        for (uint32_t word = 0; stored.count && word < variable->words; word++) {
-            uint32_t bits = emit_bits(b, stored, word * SB_FLAGS_PER_WORD);
-            if (!bits)
-                continue;
-            uint32_t id = variable->first_id + word;
-            uint32_t before = SB_VALUE(b, SpvOpLoad, sb_uint_type(b), id);
-            uint32_t after = compute(b, SpvOpBitwiseOr, before, bits);
-            SB_EMIT(b, SpvOpStore, id, after);
-        }
+        uint32_t swizzled = sb_swizzled_components(b->module, access->inst);
+        if (!swizzled)
+            set(b, variable, stored);
+        for (uint32_t i = 0; i < SB_SWIZZLE_COMPONENTS && i < stored.count; i++)
+            if (swizzled >> i & 1)
+                set(b, variable,
+                    (struct stored){stored.offset + i, 1, stored.first, stored.is_in_range});
     }
 }
 

@@ -14,6 +14,7 @@ static void find(struct sb_planner *planner)
     SB_EACH (site, planner->shader->sites)
         sb_add_site(planner, (struct sb_planned_site){
                                  &sb_break_sites, site->inst, site->inst, site->position,
+                                 .asserted = site->asserted,
                                  .gate = plan->control.gates_breaks ? SB_WHILE_SET : SB_UNGATED,
                                  .gate_word = SB_CONTROL_ENABLED});
 }

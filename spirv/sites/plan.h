@@ -38,6 +38,7 @@ struct sb_planned_site {
     const char *format;                     /* if it prints */
     const struct sb_breakpoint *breakpoint; /* that asked for it, or NULL */
     const struct sb_expression *condition;  /* or NULL */
+    uint32_t asserted; /* if not 0, it stands before a call, and fires if this variable is false */
     const struct sb_view *operands; /* of the condition; only while the scratch arena lasts */
     /* Under debugger control it may count only while a word of the control block is, or is not, 0.
      */

@@ -68,8 +68,6 @@ static void plan_records(struct sb_planner *planner)
     sb_plan_calls(stacks, viewer);
     SB_EACH (site, plan->sites) {
         struct sb_view view = site->kind->view(viewer, site);
-        for (size_t i = 1; i < view.frames.count && sb_is_our_header(site->position.file); i++)
-            site->position = view.frames.items[i].position;
         site->callee =
             sb_plan_site(stacks, site->inst, view, !site->kind->prints && options->samples);
     }

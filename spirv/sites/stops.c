@@ -197,7 +197,7 @@ static const struct sb_block *header_before(const struct sb_flow *flow,
 
 /* A `for` whose first clause has no code left would stop at its test, in every round. The branch
  * into the loop stands in for it: it has the loop's scope or that clause's DebugValue, or in Slang
- * the line goes on with the step. */
+ * and HLSL the line goes on with the step. */
 static const struct sb_inst *first_clause(const struct search *search, const struct sb_inst *test,
                                           const struct sb_inst *last)
 {
@@ -214,27 +214,13 @@ static const struct sb_inst *first_clause(const struct search *search, const str
               : NULL;
     bool is_in_for = block ? sb_debug_number(module, block, 1) == search->line
                            : header != own && sb_block_of(search->flow->dominators, last) != own;
+    if (search->flow->language == SpvSourceLanguageHLSL)
+        is_in_for = sb_block_of(search->flow->dominators, last)->label->id ==
+                    header->terminator[-1].words[2];
     return line_of(search, branch) == search->line &&
                    (is_in_for || place_before(search, branch) != branch)
                ? branch
                : NULL;
-}
-
-/* True if the instruction was inlined from a call on the line, in that copy of the line. */
-static bool is_called_on_line(const struct search *search, const struct sb_inst *inst,
-                              uint32_t copy)
-{
-    const struct sb_module *module = search->flow->module;
-    uint32_t link = sb_copy_at(search->flow, inst);
-    for (int depth = 0; link != copy && depth < SB_MAX_NESTING; depth++) {
-        const struct sb_inst *call = sb_debug_definition(module, link, SB_DEBUG(InlinedAt));
-        if (!call)
-            return false;
-        link = sb_debug_operand(call, 2);
-        if (link == copy)
-            return sb_debug_number(module, call, 0) == search->line;
-    }
-    return false;
 }
 
 /* The instruction before it in its block, or else the last of the block that dominates that. */
@@ -242,6 +228,19 @@ static const struct sb_inst *step_back(const struct sb_flow *flow, const struct 
 {
     const struct sb_block *above = sb_block_of(flow->dominators, inst)->immediate;
     return inst->op != SpvOpLabel ? inst - 1 : above ? above->terminator : NULL;
+}
+
+/* DXC passes by reference, and so a callee's store is described in the caller's scope too. */
+static bool describes_callee(const struct search *search, const struct sb_inst *value,
+                             uint32_t copy)
+{
+    const struct sb_flow *flow = search->flow;
+    const struct sb_inst *code = value - 1;
+    while (sb_debug_op(flow->module, code) != SB_NOT_DEBUG)
+        code--;
+    return flow->language == SpvSourceLanguageHLSL &&
+           sb_line_at(flow, code) == sb_line_at(flow, value) &&
+           sb_line_of_call(flow, code, copy) == search->line;
 }
 
 /* A line may begin with a call that was inlined, or with code that has lost its scope. */
@@ -267,9 +266,9 @@ static const struct sb_inst *start_of_line(const struct search *search, const st
             break;
         if (merge && start != code)
             start = step_back(flow, inst) ? step_back(flow, inst) : start;
-        if (!is_value && rank == NOT_CODE)
+        if (is_value ? describes_callee(search, inst, copy) : rank == NOT_CODE)
             continue;
-        if (has_scope ? is_called_on_line(search, inst, copy)
+        if (has_scope ? sb_line_of_call(flow, inst, copy) == search->line
                       : rank == UNSCOPED && line_of(search, inst) == search->line)
             start = inst;
         else if (has_scope && rank != BRANCH && sb_line_at(flow, inst) &&
@@ -394,10 +393,10 @@ static bool function_starts_between(const struct search *search)
         struct sb_position start = {0};
         if (sb_debug_op(module, inst) == SB_DEBUG(Function))
             start = (struct sb_position){sb_debug_file(module, sb_debug_operand(inst, 2)),
-                                         sb_debug_number(module, inst, 3), NULL};
+                                         .line = sb_debug_number(module, inst, 3)};
         else if (inst->op == SpvOpFunction && inst[-1].op == SpvOpLine)
-            start =
-                (struct sb_position){sb_string(module, inst[-1].words[1]), inst[-1].words[2], NULL};
+            start = (struct sb_position){sb_string(module, inst[-1].words[1]),
+                                         .line = inst[-1].words[2]};
         if (start.file && start.line > search->breakpoint->line && start.line <= search->line &&
             sb_paths_match(search->breakpoint->file, start.file))
             return true;

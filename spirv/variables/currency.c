@@ -2,8 +2,8 @@
  *
  * spirv-opt deletes a DebugValue that repeats an earlier one, or whose assignment nothing reads,
  * and then an older one seems current. So one is believed only if the variable's stores are still
- * there, if it can have no other assignment, or if the code goes on to read that very value from
- * it. */
+ * there, if it can have no other assignment, or if the shader goes on to read it and so rules
+ * out both causes. */
 #include "spirv/analysis/loops.h"
 #include "spirv/variables/viewer.h"
 
@@ -28,6 +28,27 @@ static bool loop_lies_between(struct sb_flow *flow, const struct sb_inst *earlie
     return false;
 }
 
+/* DXC passes by reference, so a DebugValue may have the line of a callee's assignment. This gives
+ * that of the call, or else 0. */
+static uint32_t line_of_call(const struct question *q, const struct sb_inst *event)
+{
+    const struct sb_flow *flow = q->viewer->flow;
+    uint32_t line = flow->language == SpvSourceLanguageHLSL ? sb_line_at(flow, event) : 0;
+    for (const struct sb_inst *inst = event - 1;
+         line && event - inst <= SB_MAX_MARKS_BETWEEN && sb_line_at(flow, inst) == line; inst--) {
+        uint32_t call = sb_line_of_call(flow, inst, q->track->copy);
+        if (call)
+            return call;
+    }
+    return 0;
+}
+
+static uint32_t line_of_write(const struct question *q, const struct sb_write *write)
+{
+    uint32_t call = line_of_call(q, write->inst);
+    return call ? call : sb_line_at(q->viewer->flow, write->inst);
+}
+
 static size_t values_on_line(const struct question *q, uint32_t line)
 {
     size_t count = 0;
@@ -35,7 +56,7 @@ static size_t values_on_line(const struct question *q, uint32_t line)
     const struct sb_write *previous = NULL;
     SB_EACH (write, q->track->history.writes) {
         if (!write->meaning || !sb_covers(write->scalars, q->scalar) ||
-            sb_line_at(q->viewer->flow, write->inst) != line)
+            line_of_write(q, write) != line)
             continue;
         /* Slang and then spirv-opt each describe the one assignment. */
         count += !previous || previous->meaning != write->meaning ||
@@ -58,7 +79,7 @@ static enum agreement compare_with_source(const struct question *q, const struct
     const struct sb_mentions *source = sb_mentions_of(q->viewer, q->track);
     if (!source->known || !line)
         return UNCLEAR;
-    uint32_t from = sb_line_at(q->viewer->flow, q->last->inst);
+    uint32_t from = line_of_write(q, q->last);
     uint32_t to = loop_lies_between(q->viewer->flow, q->last->inst, point) ? UINT32_MAX : line;
     /* The step of a `for` runs after the lines below it. */
     from = from <= line ? from : 0;
@@ -149,6 +170,18 @@ static bool is_read_later(const struct question *q)
     return false;
 }
 
+/* What this line reads was not deleted as unread, and so far there is no other value to repeat. The
+ * read itself may have been folded away. */
+static bool is_read_here(const struct question *q, uint32_t line)
+{
+    struct sb_viewer *viewer = q->viewer;
+    const struct sb_inst *change = sb_first_change(viewer, q->last->inst);
+    bool may_repeat = change && (change < viewer->before ||
+                                 sb_function_at(viewer->flow, change) != viewer->function ||
+                                 loop_lies_between(viewer->flow, q->last->inst, viewer->before));
+    return !may_repeat && is_read_on(q, line) && !may_lack_components(q);
+}
+
 static bool has_home(const struct question *q)
 {
     SB_EACH (home, q->track->homes)
@@ -183,12 +216,12 @@ enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track
         is_constant ||
         (retention == SB_KEEPS_STORES && agreement != CONTRADICTS && is_assigned_on_one_line(&q));
     if (is_assigned_once && !may_lack_components(&q) &&
-        (sb_has_one_value(viewer, last->inst) ||
+        (!sb_first_change(viewer, last->inst) ||
          (retention == SB_KEEPS_STORES && !sb_starts_over(viewer, track, last->inst))))
         return SB_PROVED_CURRENT;
     if (agreement != AGREES)
         return SB_MAY_BE_STALE;
-    if (is_read_later(&q))
+    if (is_read_here(&q, line) || is_read_later(&q))
         return SB_PROVED_CURRENT;
     return may_lack_components(&q) || is_constant ? SB_MAY_BE_STALE : SB_LIKELY_CURRENT;
 }

@@ -16,8 +16,8 @@ struct claim {
 /* What all DebugValues of one variable have in common. */
 struct values {
     uint32_t first;
-    bool differ;
-    bool lack_stores; /* one of them, and not for a phi */
+    const struct sb_inst *change; /* the first that has another value, or NULL */
+    bool lack_stores;             /* one of them, and not for a phi */
 };
 
 static struct claim *claim_on(struct sb_viewer *viewer, const struct sb_inst *variable)
@@ -111,7 +111,8 @@ static void note_value(struct sb_viewer *viewer, const struct sb_inst *event)
     uint32_t value = sb_debug_operand(event, 1);
     const struct sb_inst *store = undeclared_store(viewer, event);
     struct values *values = values_of(viewer, event);
-    values->differ |= values->first && values->first != value;
+    if (values->first && values->first != value && !values->change)
+        values->change = event;
     values->first = value;
     const struct sb_inst *inst = sb_definition(viewer->module, value);
     values->lack_stores |=
@@ -175,9 +176,9 @@ struct sb_home sb_home_of(struct sb_viewer *viewer, const struct sb_inst *event)
     return (struct sb_home){variable, .is_own = is_own, .is_sure = is_own && is_complete};
 }
 
-bool sb_has_one_value(struct sb_viewer *viewer, const struct sb_inst *event)
+const struct sb_inst *sb_first_change(struct sb_viewer *viewer, const struct sb_inst *event)
 {
-    return !values_of(viewer, event)->differ;
+    return values_of(viewer, event)->change;
 }
 
 static void note_user(struct sb_viewer *viewer, const struct sb_inst *inst)

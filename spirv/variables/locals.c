@@ -2,6 +2,7 @@
 #include "spirv/analysis/loops.h"
 #include "spirv/variables/viewer.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -10,13 +11,38 @@ static struct sb_inst_list *variables_of(struct sb_viewer *viewer, uint32_t scop
     return SB_MEMO(viewer->scratch, &viewer->scope_variables, struct sb_inst_list, scope);
 }
 
+struct declaration {
+    uint32_t line, column;
+    const struct sb_inst *inst;
+};
+
+static int in_source_order(const void *left, const void *right)
+{
+    const struct declaration *a = left;
+    const struct declaration *b = right;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    if (a->column != b->column)
+        return a->column < b->column ? -1 : 1;
+    return (a->inst > b->inst) - (a->inst < b->inst);
+}
+
 void sb_index_locals(struct sb_viewer *viewer)
 {
     const struct sb_module *module = viewer->module;
+    SB_ARRAY(struct declaration) all = {0};
     SB_EACH (inst, module->insts) {
         viewer->has_lexical_blocks |= sb_debug_op(module, inst) == SB_DEBUG(LexicalBlock);
-        if (sb_debug_op(module, inst) != SB_DEBUG(LocalVariable))
-            continue;
+        if (sb_debug_op(module, inst) == SB_DEBUG(LocalVariable))
+            SB_PUSH(viewer->scratch, all,
+                    (struct declaration){sb_debug_number(module, inst, 3),
+                                         sb_debug_number(module, inst, 4), inst});
+    }
+    /* DXC lists them backwards. */
+    if (all.count && viewer->flow->language == SpvSourceLanguageHLSL)
+        qsort(all.items, all.count, sizeof *all.items, in_source_order);
+    SB_EACH (declaration, all) {
+        const struct sb_inst *inst = declaration->inst;
         /* Statics, and globals that an optimizer made local, are filed under 0. */
         uint32_t scope = sb_debug_operand(inst, 5);
         struct sb_inst_list *list =
@@ -125,7 +151,9 @@ static bool may_have_ended(struct sb_viewer *viewer, const struct sb_frame *fram
 static bool has_ended(struct sb_viewer *viewer, const struct sb_frame *frame,
                       struct sb_track *track)
 {
-    uint32_t end = viewer->has_lexical_blocks ? 0 : end_in_source(viewer, frame, track);
+    /* DXC gives a `for` no block. */
+    bool has_block = viewer->has_lexical_blocks && viewer->flow->language != SpvSourceLanguageHLSL;
+    uint32_t end = has_block ? 0 : end_in_source(viewer, frame, track);
     return end && end < frame->position.line && !is_used_again(viewer, frame, track);
 }
 
@@ -218,6 +246,8 @@ static void add_named(struct sb_viewer *viewer, struct sb_frame *frame, const st
     const char *name = sb_name(viewer->module, inst->id);
     struct sb_accesses uses = sb_accesses_of(viewer->flow, inst->id);
     struct sb_holder holder;
+    if (name && strcmp(name, "param.this") == 0)
+        name = "this";
     if (!name || is_temporary(name) || !sb_describe_holder(viewer, inst->id, &holder))
         return;
     if (inst->op == SpvOpVariable &&

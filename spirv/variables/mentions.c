@@ -6,6 +6,9 @@
 #include <string.h>
 #include <xxhash.h>
 
+#define ALL_ARGUMENTS UINT32_MAX
+#define MAX_LIST_TOKENS 256
+
 struct file {
     const char *name;
     struct sb_tokens tokens;
@@ -13,7 +16,7 @@ struct file {
 
 /* What a word is anywhere in the sources. Words with the same hash share their flags. */
 struct word {
-    bool writes_arguments; /* a macro, or a function with an out parameter */
+    uint32_t written_arguments; /* a bit for each out parameter of a function; all for a macro */
     bool is_in_macro;
 };
 
@@ -48,7 +51,7 @@ static bool is_among(const struct sb_token *word, const struct sb_token *first,
 
 static void note_macro(struct sb_source_scan *scan, const struct sb_token *name)
 {
-    word_named(scan, name->text, name->length)->writes_arguments = true;
+    word_named(scan, name->text, name->length)->written_arguments = ALL_ARGUMENTS;
     const struct sb_token *body = name + 1;
     if (body->text == name->text + name->length && sb_token_is(body, "(") && body->bracket &&
         body->bracket - body < 256)
@@ -64,6 +67,22 @@ static void note_macro(struct sb_source_scan *scan, const struct sb_token *name)
     scan->hides_braces |= depth != 0;
 }
 
+/* The bit for the item of its list that the token stands in; all of them if that is not sure. */
+static uint32_t argument_bit(const struct sb_token *token)
+{
+    const struct sb_token *opener = token->bracket;
+    uint32_t bit = 1;
+    if (token - opener > MAX_LIST_TOKENS)
+        return ALL_ARGUMENTS;
+    for (const struct sb_token *at = opener + 1; at < token; at++) {
+        /* A template's commas divide nothing, and a directive may leave some out. */
+        if (sb_token_is(at, "<") || at->in_directive)
+            return ALL_ARGUMENTS;
+        bit <<= at->bracket == opener && sb_token_is(at, ",");
+    }
+    return bit ? bit : ALL_ARGUMENTS;
+}
+
 static void note_words(struct sb_source_scan *scan, const struct sb_tokens *tokens)
 {
     SB_EACH (token, *tokens) {
@@ -71,8 +90,8 @@ static void note_words(struct sb_source_scan *scan, const struct sb_tokens *toke
             sb_token_is(token + 1, "define") && token[2].length)
             note_macro(scan, token + 2);
         if (token->bracket && IS_ANY(token, "out", "inout", "ref", "__ref", "spirv_by_reference"))
-            word_named(scan, token->bracket[-1].text, token->bracket[-1].length)->writes_arguments =
-                true;
+            word_named(scan, token->bracket[-1].text, token->bracket[-1].length)
+                ->written_arguments |= argument_bit(token);
     }
 }
 
@@ -99,8 +118,9 @@ struct sb_source_scan *sb_scan_sources(struct sb_arena *arena, const struct sb_m
     return scan;
 }
 
-static bool writes_arguments(struct sb_source_scan *scan, const struct sb_token *callee)
+static bool may_be_written(struct sb_source_scan *scan, const struct sb_token *argument)
 {
+    const struct sb_token *callee = argument->bracket - 1;
     static const char *const built_in[] = {
         "modf",        "frexp",        "sincos",       "asuint",        "uaddCarry",
         "usubBorrow",  "umulExtended", "imulExtended", "sparseT",       "sparseI",
@@ -113,7 +133,8 @@ static bool writes_arguments(struct sb_source_scan *scan, const struct sb_token 
     return sb_token_is(callee, ">") ||
            (sb_is_word(callee) &&
             (sb_token_is(callee - 1, ".") ||
-             word_named(scan, callee->text, callee->length)->writes_arguments));
+             word_named(scan, callee->text, callee->length)->written_arguments &
+                 argument_bit(argument)));
 }
 
 /* The part that a member's name or a plain index chooses, or UINT32_MAX. Optimizers describe a
@@ -171,7 +192,7 @@ static struct sb_mention read_mention(struct sb_source_scan *scan, const struct 
     bool is_passed = sb_token_is(after, "(")
                          ? !sb_token_is(after - 1, "length")
                          : name->bracket && IS_ANY(before, "(", ",") && IS_ANY(after, ")", ",") &&
-                               writes_arguments(scan, name->bracket - 1);
+                               may_be_written(scan, name);
     for (; sb_token_is(before, "(") && sb_token_is(after, ")") && !sb_is_word(before - 1); before--)
         after++;
     mention.writes = IS_ANY(before, "++", "--") ||

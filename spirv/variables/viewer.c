@@ -58,7 +58,7 @@ static void add_frame(struct sb_viewer *viewer, struct sb_position position,
         return;
     if (activation.scope && viewer->has_local_variables)
         sb_add_locals(viewer, frame, activation);
-    else if (!activation.copy)
+    else if (!activation.copy && !position.is_from_unknown_call)
         sb_add_named_locals(viewer, frame);
     sb_add_globals(viewer, frame, activation);
 }
@@ -69,6 +69,14 @@ static struct sb_activation activation_of(const struct sb_module *module, uint32
     const struct sb_inst *described = sb_debug_function_of(module, scope);
     return described ? (struct sb_activation){sb_definition(module, scope), described, copy}
                      : (struct sb_activation){0};
+}
+
+/* Zeroed unless the activation was inlined. */
+static struct sb_activation caller_of(const struct sb_module *module, struct sb_activation callee)
+{
+    const struct sb_inst *call = sb_debug_definition(module, callee.copy, SB_DEBUG(InlinedAt));
+    return call ? activation_of(module, sb_debug_operand(call, 1), sb_debug_operand(call, 2))
+                : (struct sb_activation){0};
 }
 
 static void start_view(struct sb_viewer *viewer, const struct sb_inst *before)
@@ -89,29 +97,22 @@ struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
     if (cursor->scope)
         activation = activation_of(module, sb_debug_operand(cursor->scope, 0),
                                    sb_debug_operand(cursor->scope, 1));
+    /* An assert has its caller's position, and so its caller's frame. */
+    if (position && !sb_is_our_header(position->file) && activation.copy &&
+        sb_is_in_our_header(module, activation.scope->id))
+        activation = caller_of(module, activation);
     if (!activation.scope)
         activation =
             (struct sb_activation){viewer->function->described, viewer->function->described, 0};
-    add_frame(viewer, position ? *position : sb_cursor_position(viewer->lasting, module, cursor),
+    add_frame(viewer, position ? *position : sb_position_at(viewer->flow, viewer->lasting, at),
               activation);
 
     while (viewer->sight != SB_SEE_OPERANDS && viewer->view.frames.count < SB_MAX_INLINED_FRAMES) {
-        const struct sb_inst *call =
-            sb_debug_definition(module, activation.copy, SB_DEBUG(InlinedAt));
-        if (!call)
-            break;
-        activation = activation_of(module, sb_debug_operand(call, 1), sb_debug_operand(call, 2));
+        struct sb_position call = sb_inlined_call_position(module, activation.copy);
+        activation = caller_of(module, activation);
         if (!activation.scope)
             break;
-        /* An inlined call has no file of its own. */
-        uint32_t source =
-            sb_debug_operand(activation.scope, activation.scope == activation.described ? 2 : 0);
-        uint32_t line = sb_debug_number(module, call, 0);
-        const char *name = sb_debug_function_name(module, activation.described);
-        add_frame(viewer,
-                  (struct sb_position){line ? sb_debug_file(module, source) : NULL, line,
-                                       name ? name : "?"},
-                  activation);
+        add_frame(viewer, call, activation);
     }
     return viewer->view;
 }

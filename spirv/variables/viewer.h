@@ -105,8 +105,9 @@ void sb_gather_evidence(struct sb_viewer *viewer);
 const struct sb_inst *sb_store_beside(const struct sb_viewer *viewer, const struct sb_inst *event);
 /* Its variable is NULL unless the DebugValue follows a store that was left behind. */
 struct sb_home sb_home_of(struct sb_viewer *viewer, const struct sb_inst *event);
-/* True if all DebugValues of the event's variable, in all its copies, are one value. */
-bool sb_has_one_value(struct sb_viewer *viewer, const struct sb_inst *event);
+/* Of all DebugValues of the event's variable, in all its copies, the first with a second value.
+ * NULL if they are one value. */
+const struct sb_inst *sb_first_change(struct sb_viewer *viewer, const struct sb_inst *event);
 /* The instructions that compute with the value of a DebugValue. */
 const struct sb_inst_list *sb_users_of(struct sb_viewer *viewer, const struct sb_inst *event);
 

@@ -7,6 +7,7 @@ void main()
 {
     if (gl_GlobalInvocationID.x < push.first)
         DebugBreak(); // common
-    if (gl_GlobalInvocationID.x + 1 == push.second)
+    uint number = gl_GlobalInvocationID.x + 1;
+    if (number == push.second)
         DebugBreak(); // rare
 }

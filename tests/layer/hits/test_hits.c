@@ -77,6 +77,7 @@ LAYER_TEST(a_flood_does_not_hide_a_rare_site)
     assert_int_equal(count_occurrences(at(hits, "/0/samples"), "global_id"), 4);
     assert_json(hits, "/1/count", "1");
     assert_int_equal(sampled_id(hits, 1, 0), 1000000);
+    assert_json(hits, "/1/samples/0/stack/0/locals/0/value", "1000001");
 }
 
 LAYER_TEST(a_report_after_an_overflow_is_clean)
