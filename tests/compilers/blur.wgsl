@@ -15,6 +15,8 @@ fn scaled(value: u32, factor: u32) -> u32 {
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let index = id.x;
     var sum = index + 10u;
+    var grid = array(mat2x3(1.0, 2.0, 3.0, 4.0, 5.0, f32(index + 4u)));
+    var step = vec2(0.5, f32(index));
     sum += scaled(sum, 3u);
     data[index] = sum; // in main
 }

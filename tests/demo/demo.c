@@ -1,8 +1,9 @@
 /* An ordinary Vulkan program with a debug-utils messenger. Its shader, particles.comp, has a bug.
- */
+ * An argument names another build of that shader. */
 #include "tests/support/gpu.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define PARTICLES 1024
@@ -25,7 +26,7 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlag
     return VK_FALSE;
 }
 
-static void simulate(const struct gpu *gpu)
+static void simulate(const struct gpu *gpu, const char *module)
 {
     struct particle *particles = (struct particle *)gpu->data;
     for (int i = 0; i < PARTICLES; i++)
@@ -33,7 +34,9 @@ static void simulate(const struct gpu *gpu)
     particles[777].mass = 0.125F;
     const float dt = 0.5F;
 
-    VkPipeline pipeline = gpu_compute(gpu, "particles", NULL);
+    struct blob code = module ? read_file(module) : load_shader("particles");
+    VkPipeline pipeline = gpu_compute_with(gpu, gpu_module_from(gpu, code), NULL);
+    free(code.data);
     VkCommandBuffer commands = gpu_begin(gpu);
     gpu_name(gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, "particles");
     gpu_name(gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands, "frame");
@@ -67,7 +70,7 @@ int main(int argc, char **argv)
     if (gpu_has_extension(&gpu, extensions[0]))
         options.device_extensions = extensions;
     gpu_open_device(&gpu, &options);
-    simulate(&gpu);
+    simulate(&gpu, argc > 1 ? argv[1] : NULL);
     gpu_close_device(&gpu);
     vkDestroyDebugUtilsMessengerEXT(gpu.instance, messenger, NULL);
     gpu_close_instance(&gpu);

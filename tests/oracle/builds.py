@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from languages import GLSL, SLANG, Language
+from languages import GLSL, HLSL, SLANG, Language
 
 HEADERS = Path(__file__).resolve().parents[2] / "shaders"
 SAMPLES = 128
@@ -25,7 +25,7 @@ class Build:
 
     @property
     def is_optimized(self) -> bool:
-        return bool(self.optimizer) or self.level not in ("", "-O0")
+        return bool(self.optimizer) or self.level not in ("", "-O0", "-Od")
 
 
 PLAIN = Build("plain")
@@ -39,11 +39,14 @@ BUILDS = [
     Build("-O0, opt -O", SLANG, "-O0", "-O"),
     Build("-O1", SLANG, "-O1"),
     Build("-O3", SLANG, "-O3"),
+    Build("-Od", HLSL, "-Od"),
+    Build("-O3", HLSL, "-O3"),
 ]
-# The manual's commands. The name of the output follows each.
+# The manual's commands, with -Vd for macros that lengthen a line. The name of the output follows each.
 COMMANDS = {
     GLSL: "tools/bin/glslang -V -gVS -o",
     SLANG: "slangc -target spirv -g2 -entry main -stage compute -o",
+    HLSL: "dxc -spirv -T cs_6_0 -fspv-debug=vulkan-with-source -Vd -Fo",
 }
 
 

@@ -284,13 +284,15 @@ class Generator:
         def statement(run: Invocation) -> None:
             pairs = zip(callee.parameters, arguments, strict=True)
             frame = Frame(callee.name, {p: e.value(run) for (q, p), e in pairs if q != "out"})
+            if self.language.passes_references:
+                frame.values |= {parameter: run[each] for parameter, each in copied_back.items()}
             run.frames.append(frame)
             callee.body(run)
             run.frames.pop()
             for parameter, variable in copied_back.items():
                 run[variable][:] = frame.values[parameter]
             for variable, held in frame.values.items():
-                run.earlier.setdefault(variable, []).append(held)
+                run.earlier.setdefault(variable, []).append(list(held))
             if result:
                 run[result][0] = 1
 

@@ -92,7 +92,9 @@ def compare_variable(build: Build, local: dict, variable: Variable, frame: Frame
         elif shown is None and not local.get("unavailable"):
             verdict.faults.append(f"{place} has no value and no reason")
         elif shown is None and right is not None and not build.is_optimized:
-            verdict.faults.append(f"{place} is set, but {local['unavailable']}")
+            # The flags that tell whether a variable is set do not follow a reference.
+            if not (build.language.passes_references and "may not have" in local["unavailable"]):
+                verdict.faults.append(f"{place} is set, but {local['unavailable']}")
         elif right is not None and not variable.is_global:
             last = part_of(local.get("last_known"), component.path)
             verdict.counts["shown"] += shown is not None

@@ -1,4 +1,4 @@
-"""The generator writes GLSL. These turn its lines into the same lines of Slang."""
+"""The generator writes GLSL. These turn its lines into the same lines of Slang or HLSL."""
 
 import re
 from dataclasses import dataclass
@@ -18,8 +18,7 @@ GLSL_PREAMBLE = [
     "struct Nest { Pair p; uint n[2]; bool ok; };",
     "uint g0 = 7u;",
 ]
-SLANG_PREAMBLE = [
-    '#include "shaderbreak.slang"',
+HLSL_PREAMBLE = [
     "[[vk::binding(0)]] RWStructuredBuffer<uint> data;",
     *MACROS,
     "typedef int Ints[3];",
@@ -33,7 +32,7 @@ SLANG_PREAMBLE = [
     "static uint g0 = 7u;",
     "static uint3 gid;",
 ]
-SLANG_WORDS = {
+HLSL_WORDS = {
     r"\bint\[3\]\(": "make_ints(",
     r"\buint\[2\]\(": "make_uints(",
     r"\bint\[3\]": "Ints",
@@ -59,8 +58,14 @@ class Language:
         return self.suffix == "comp"
 
     @property
+    def passes_references(self) -> bool:
+        """DXC makes no copy of a local variable that is an `out` or `inout` argument."""
+        return self.suffix == "hlsl"
+
+    @property
     def preamble(self) -> list[str]:
-        return GLSL_PREAMBLE if self.is_glsl else SLANG_PREAMBLE
+        header = f'#include "shaderbreak.{self.suffix}"'
+        return GLSL_PREAMBLE if self.is_glsl else [header, *HLSL_PREAMBLE]
 
     @property
     def own_variables(self) -> list[str]:
@@ -68,10 +73,10 @@ class Language:
         return [] if self.is_glsl else ["id", "gid"]
 
     def spell(self, text: str) -> str:
-        for pattern, replacement in {} if self.is_glsl else SLANG_WORDS.items():
+        for pattern, replacement in {} if self.is_glsl else HLSL_WORDS.items():
             text = re.sub(pattern, replacement, text)
         return text
 
 
-GLSL, SLANG = Language("comp"), Language("slang")
-LANGUAGES = {"glsl": GLSL, "slang": SLANG}
+GLSL, SLANG, HLSL = Language("comp"), Language("slang"), Language("hlsl")
+LANGUAGES = {"glsl": GLSL, "slang": SLANG, "hlsl": HLSL}

@@ -122,25 +122,3 @@ LAYER_TEST(the_header_can_be_compiled_out)
         assert_length(logged("shader"), 0);
     }
 }
-
-static void assert_header_works(const char *const *command)
-{
-    if (run_program(NAMES("sh", "-c", "command -v \"$0\" >/dev/null", command[0]), NULL))
-        SKIP("%s is not on the path", command[0]);
-    assert_int_equal(run_program(command, NULL), 0);
-    START(.gpu.api_version = VK_API_VERSION_1_3);
-    struct blob code = read_file("other.spv");
-    gpu.data[9] = BAD;
-    run(compute_from(code), 1, 0, 0);
-    free(code.data);
-    assert_contains(only_message("hit")->text, place_of("header.hlsl", "DebugAssert"));
-    assert_int_equal(gpu.data[0], 1);
-}
-
-LAYER_TEST(the_hlsl_header_if_dxc_is_on_the_path)
-{
-    assert_header_works(NAMES("dxc", "-spirv", "-T", "cs_6_0", "-fspv-debug=vulkan-with-source",
-                              "-I", text("%s/shaders", SOURCE_FOLDER),
-                              text("%s/tests/shaders/header.hlsl", SOURCE_FOLDER), "-Fo",
-                              "other.spv"));
-}

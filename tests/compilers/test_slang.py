@@ -1,69 +1,21 @@
-"""Shaders from the real Slang and naga, run under `shaderbreak run` as a user would."""
+"""Shaders from the real slangc."""
 
-import json
-import os
-import subprocess
-import tempfile
+import shutil
 import unittest
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-BUILD = Path(os.environ["BUILD"])
-CLI = BUILD / "bin/shaderbreak"
-PYTHON = Path(os.environ["COMPILERS"]) / "bin/python"
-
-
-def line_of(file: str, marker: str) -> int:
-    lines = (HERE / file).read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"// {marker}"))
-
-
-def values_of(frame: dict, key: str = "value") -> dict:
-    return {local["name"]: local.get(key) for local in frame["locals"]}
-
-
-class Case(unittest.TestCase):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def call(self, *command: object) -> str:
-        # The driver needs the SDK's C++ runtime, and the layer is tried on the SDK's loader.
-        libraries = f"{BUILD}/tests/layers/runtime:{BUILD}/tools/loader"
-        environment = os.environ | {
-            "VK_DRIVER_FILES": os.environ["MAIN_DRIVER"],
-            "LD_LIBRARY_PATH": libraries,
-            "HOME": str(self.folder),
-        }
-        words = [str(word) for word in command]
-        done = subprocess.run(
-            words, cwd=self.folder, env=environment, capture_output=True, text=True
-        )
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout
-
-    def watch(self, options: list[str], *command: object) -> dict[int, dict]:
-        """The hits by line. What the program printed is in `self.out`."""
-        log = self.folder / "log.jsonl"
-        log.unlink(missing_ok=True)
-        self.out = self.call(
-            CLI, "run", "--fail-on=error", f"--set=log={log}", *options, "--", *command
-        )
-        events = [json.loads(line) for line in log.read_text().splitlines()]
-        self.hits = [event for event in events if event["event"] == "hit"]
-        return {hit["line"]: hit for hit in self.hits}
+from harness import CLI, HERE, SHADERS, SUBJECT, Case, calls_of, line_of, stack_of, values_of
 
 
 class Slang(Case):
     FIRING = ["in a method", "in a generic", "after the calls", "constant", "plain"]
 
     def compile(self, file: str, flags: str) -> None:
-        options = ["-I", HERE.parents[1] / "shaders", "-target", "spirv", *flags.split()]
+        options = ["-I", SHADERS, "-target", "spirv", *flags.split()]
         self.call("slangc", HERE / file, *options, "-fvk-use-entrypoint-name", "-o", "a.spv")
 
-    def run_compiled(self, *options: str) -> dict[int, dict]:
-        return self.watch(list(options), BUILD / "bin/oracle-runner", "a.spv")
+    def run_compiled(self, *options: str, entry: str = "main") -> dict[int, dict]:
+        return self.watch(list(options), SUBJECT, "a.spv", entry)
 
     def test_each_assert_is_a_site_at_its_own_line_at_every_level(self) -> None:
         lines = sorted(line_of("features.slang", marker) for marker in self.FIRING)
@@ -132,25 +84,37 @@ class Slang(Case):
             (values_of(frame)["total"], values_of(frame, "last_known")["total"]), (None, 13)
         )
 
+    def test_each_entry_point_of_a_module_has_its_own_sites(self) -> None:
+        self.compile("features.slang", "-g2")
+        line = line_of("features.slang", "in the other entry point")
+        hits = self.run_compiled(entry="other")
+        self.assertEqual([calls_of(hit) for hit in hits.values()], [[("other", line)]])
 
-class Applications(Case):
-    def test_wgpu_stops_in_wgsl(self) -> None:
-        line = line_of("blur.wgsl", "in scaled")
-        command = [PYTHON, "-B", HERE / "run_wgpu.py", HERE / "blur.wgsl"]
-        hits = self.watch([f"--break=blur.wgsl:{line} if global_invocation_id.x == 2"], *command)
-        self.assertEqual((self.out, hits[line]["count"]), ("[46, 50, 54, 58]\n", 1))
-        inner, outer = hits[line]["samples"][0]["stack"]
-        self.assertEqual((inner["function"], outer["function"]), ("scaled", "main"))
-        self.assertEqual(values_of(inner), {"value": 12, "factor": 3, "total": 15, "i": 3})
-        self.assertEqual(values_of(outer), {"sum": 12})
+    def test_reports_leave_out_the_build_folder(self) -> None:
+        line = line_of("features.slang", "plain")
+        self.compile("features.slang", "-g2")
+        self.assertEqual(self.run_compiled()[line]["file"], str(HERE / "features.slang"))
+        self.assertIn(f"\n{HERE}/features.slang:{line}: DebugBreak", self.said)
+        self.assertIn(f"#0 main at features.slang:{line}\n", self.said)
+        for name in "features.slang", "shapes.slang":
+            shutil.copy(HERE / name, self.folder)
+        self.compile(str(self.folder / "features.slang"), "-g2")
+        self.run_compiled()
+        self.assertIn(f"\nfeatures.slang:{line}: DebugBreak", self.said)
+        self.assertNotIn(f"{self.folder}/features", self.said)
 
-    def test_slangpy_stops_in_a_kernel(self) -> None:
-        line = line_of("blend.slang", "in blend")
-        command = [PYTHON, "-B", HERE / "run_slangpy.py", HERE]
-        hits = self.watch([f"--break=blend.slang:{line} if a == 1"], *command)
-        self.assertEqual((self.out, hits[line]["count"]), ("[1.0, 3.0, 3.0, 4.0]\n", 1))
-        values = values_of(hits[line]["samples"][0]["stack"][0])
-        self.assertEqual((values["a"], values["difference"]), (1, 8))
+    def test_a_line_directive_may_name_another_file(self) -> None:
+        self.compile("calls.slang", "-g2 -O0")
+        hit = self.run_compiled()[101]
+        self.assertEqual((Path(hit["file"]).name, hit["source"]), ("generated.slang", None))
+
+    def test_the_caller_has_its_scope_back_after_an_inlined_call(self) -> None:
+        line = line_of("calls.slang", "after an inlined call")
+        for level in "-O0", "-O3":
+            self.compile("calls.slang", f"-g2 {level}")
+            hit = self.run_compiled()[line]
+            self.assertEqual(calls_of(hit), [("main", line)])
+            self.assertEqual(values_of(stack_of(hit)[0])["six"], 6)
 
 
 if __name__ == "__main__":
