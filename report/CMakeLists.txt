@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(sb_report STATIC ${sources})
-target_link_libraries(sb_report PUBLIC sb_spirv sb_os ${JSON_C_LIBRARY})
+target_link_libraries(sb_report PUBLIC sb_spirv ${JSON_C_LIBRARY})

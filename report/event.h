@@ -58,7 +58,8 @@ struct sb_hit {
     const struct sb_stage *stage;
     struct sb_position position;
     uint32_t word;
-    const char *source; /* the line's text, or NULL */
+    const char *source;         /* the line's text, or NULL */
+    const char *working_folder; /* or NULL */
     bool source_from_disk;
     bool needs_symbols; /* the module has no source positions, and `symbols` is not set */
     bool may_be_hidden; /* a fragment's depth is tested after the shader */

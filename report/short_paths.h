@@ -4,9 +4,11 @@
 
 #include "report/event.h"
 
-/* From the working directory if it lies in there, and else as it is. Takes NULL. */
-const char *sb_short_path(struct sb_arena *arena, const char *path);
-/* A copy with such paths. Frames also leave out a folder that the heading still has in full. */
+bool sb_is_whole_path(const char *path);
+/* From the folder if it lies in there, and else as it is. Either may be NULL. */
+const char *sb_short_path(struct sb_arena *arena, const char *folder, const char *path);
+/* A copy with paths from its working folder. Frames also leave out a folder that the heading still
+ * has in full. */
 struct sb_hit sb_with_short_paths(struct sb_arena *arena, struct sb_hit hit);
 
 #endif

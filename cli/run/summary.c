@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "cli/common/json_read.h"
 #include "cli/common/log_reader.h"
+#include "os/os.h"
 #include "report/event.h"
 #include "report/short_paths.h"
 #include "report/strings.h"
@@ -156,9 +157,11 @@ static void print_rows(struct sb_arena *arena, const char *label, const struct s
     for (size_t i = 0; i < tallies->list.count && i < MAX_LISTED; i++) {
         const struct sb_summary_row *item = tallies->list.items[i];
         print_row(arena, label,
-                  are_hits ? sb_format(arena, "%s, %s", sb_short_path(arena, item->text),
-                                       counted(arena, item->count, "time"))
-                           : item->text);
+                  are_hits
+                      ? sb_format(arena, "%s, %s",
+                                  sb_short_path(arena, sb_os_real_path(arena, "."), item->text),
+                                  counted(arena, item->count, "time"))
+                      : item->text);
     }
     print_rest(arena, label, tallies->list.count);
 }

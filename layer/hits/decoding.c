@@ -2,6 +2,7 @@
 
 #include "os/os.h"
 #include "report/printf.h"
+#include "report/short_paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,8 @@ static void decode(void *context)
         hit->source = sb_copy_string(job->arena, source->line);
         hit->source_from_disk = source->from_disk;
     }
+    if (sb_is_whole_path(hit->position.file))
+        hit->working_folder = sb_os_real_path(job->arena, ".");
     struct sb_sample *samples = sb_alloc(job->arena, hit->samples.count, sizeof *samples);
     for (size_t i = 0; i < hit->samples.count; i++) {
         samples[i] = sb_decode(job->arena, &watch->plan, site, pending->payloads[i]);

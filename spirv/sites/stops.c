@@ -36,6 +36,28 @@ static bool is_copy_for_join(const struct sb_flow *flow, const struct sb_inst *i
     return inst->op == SpvOpBranch;
 }
 
+/* spirv-opt may compute a branch's value before the branch, where it runs for the other side too.
+ * It then stands between the test and the branch, with its own, later line. */
+static bool is_hoisted(const struct sb_flow *flow, const struct sb_inst *inst)
+{
+    const struct sb_inst *branch = sb_block_of(flow->dominators, inst)->terminator;
+    if (!branch || branch->op != SpvOpBranchConditional || branch[-1].op != SpvOpSelectionMerge ||
+        branch - inst > MAX_COPIES)
+        return false;
+    const struct sb_inst *test = sb_definition(flow->module, branch->words[1]);
+    uint32_t line = sb_line_at(flow, branch);
+    if (!line || !test || test >= inst || sb_copy_at(flow, test) != sb_copy_at(flow, inst))
+        return false;
+    for (; inst < branch - 1; inst++) {
+        uint32_t op = sb_debug_op(flow->module, inst);
+        bool is_code = op == SB_NOT_DEBUG && inst->op != SpvOpLine && inst->op != SpvOpNoLine;
+        if (op == SB_DEBUG(Value) || (is_code && (!inst->id || inst->op == SpvOpFunctionCall ||
+                                                  sb_line_at(flow, inst) <= line)))
+            return false;
+    }
+    return true;
+}
+
 static enum rank rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
 {
     const struct sb_cursor *cursor = sb_cursor_at(flow, inst);
@@ -62,6 +84,8 @@ static enum rank rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
     case SpvOpSwitch:
         return TEST;
     default:
+        if (is_hoisted(flow, inst))
+            return NOT_CODE;
         return is_copy_for_join(flow, inst) ? BRANCH : cursor->scope ? SCOPED : UNSCOPED;
     }
 }
@@ -87,8 +111,11 @@ static bool describes_line(const struct search *search, const struct sb_inst *in
         sb_debug_definition(module, sb_debug_operand(inst, 0), SB_DEBUG(LocalVariable));
     bool is_passed = local && sb_debug_operand(local, SB_ARG_NUMBER) &&
                      sb_debug_number(module, local, 3) == search->line;
-    return line_of(search, inst) == search->line && !is_passed &&
-           !sb_definition_as(module, sb_debug_operand(inst, 1), SpvOpPhi);
+    /* Slang's own assignment has its store next. */
+    bool is_join = sb_definition_as(module, sb_debug_operand(inst, 1), SpvOpPhi) &&
+                   !(search->flow->language == SpvSourceLanguageSlang && inst[1].op == SpvOpStore &&
+                     inst[1].words[2] == sb_debug_operand(inst, 1));
+    return line_of(search, inst) == search->line && !is_passed && !is_join;
 }
 
 /* Nothing may come between a merge and its branch. And what the debug info says of the line's own
@@ -189,7 +216,9 @@ static const struct sb_block *header_before(const struct sb_flow *flow,
                                             const struct sb_block *block)
 {
     while (!sb_loop_merge(flow, block) && block->immediate && block->immediate->terminator &&
-           block->immediate->terminator->op == SpvOpBranch &&
+           (block->immediate->terminator->op == SpvOpBranch ||
+            (block->immediate->terminator->op == SpvOpSwitch &&
+             block->immediate->terminator->length == 3)) &&
            !block->predecessors->next_predecessor)
         block = block->immediate;
     return block;
@@ -249,8 +278,14 @@ static const struct sb_inst *start_of_line(const struct search *search, const st
     struct sb_flow *flow = search->flow;
     const struct sb_inst *start = code;
     uint32_t copy = sb_copy_at(flow, code);
-    if (!sb_cursor_at(flow, code)->scope)
-        return code;
+    if (!sb_cursor_at(flow, code)->scope) {
+        /* Slang loses the scope after an inlined call. */
+        for (const struct sb_inst *inst = code - 1;
+             flow->language == SpvSourceLanguageSlang && line_of(search, inst) == search->line;
+             inst--)
+            start = rank_of(flow, inst) == UNSCOPED ? inst : start;
+        return start;
+    }
     for (const struct sb_inst *inst = code; (inst = step_back(flow, inst));) {
         uint32_t op = sb_debug_op(flow->module, inst);
         bool is_value = op == SB_DEBUG(Value);

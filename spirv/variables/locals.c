@@ -11,6 +11,35 @@ static struct sb_inst_list *variables_of(struct sb_viewer *viewer, uint32_t scop
     return SB_MEMO(viewer->scratch, &viewer->scope_variables, struct sb_inst_list, scope);
 }
 
+/* After an inlined call, Slang may have no scope, and gives the next variables the callee's. */
+static void find_misplaced(struct sb_viewer *viewer, const struct sb_function *function)
+{
+    const struct sb_module *module = viewer->module;
+    for (const struct sb_inst *inst = function->inst; inst < function->end; inst++) {
+        const struct sb_inst *local =
+            sb_debug_op(module, inst) == SB_DEBUG(Declare)
+                ? sb_debug_definition(module, sb_debug_operand(inst, 0), SB_DEBUG(LocalVariable))
+                : NULL;
+        const struct sb_inst *parent =
+            local ? sb_debug_function_of(module, sb_debug_operand(local, 5)) : NULL;
+        if (!parent || sb_cursor_at(viewer->flow, inst)->scope ||
+            sb_debug_operand(parent, 2) != sb_debug_operand(function->described, 2))
+            continue;
+        uint32_t line = sb_debug_number(module, local, 3);
+        uint32_t own = sb_debug_number(module, function->described, 3);
+        uint32_t other = sb_debug_number(module, parent, 3);
+        if (own < line && (other < own || other > line))
+            *SB_MEMO(viewer->scratch, &viewer->true_scopes, uint32_t, local->id) =
+                function->described->id;
+    }
+}
+
+uint32_t sb_scope_of_local(struct sb_viewer *viewer, const struct sb_inst *local)
+{
+    uint32_t scope = *SB_MEMO(viewer->scratch, &viewer->true_scopes, uint32_t, local->id);
+    return scope ? scope : sb_debug_operand(local, 5);
+}
+
 struct declaration {
     uint32_t line, column;
     const struct sb_inst *inst;
@@ -38,13 +67,16 @@ void sb_index_locals(struct sb_viewer *viewer)
                     (struct declaration){sb_debug_number(module, inst, 3),
                                          sb_debug_number(module, inst, 4), inst});
     }
+    SB_EACH (function, viewer->flow->sorted)
+        if (viewer->flow->language == SpvSourceLanguageSlang && (*function)->described)
+            find_misplaced(viewer, *function);
     /* DXC lists them backwards. */
     if (all.count && viewer->flow->language == SpvSourceLanguageHLSL)
         qsort(all.items, all.count, sizeof *all.items, in_source_order);
     SB_EACH (declaration, all) {
         const struct sb_inst *inst = declaration->inst;
         /* Statics, and globals that an optimizer made local, are filed under 0. */
-        uint32_t scope = sb_debug_operand(inst, 5);
+        uint32_t scope = sb_scope_of_local(viewer, inst);
         struct sb_inst_list *list =
             variables_of(viewer, sb_debug_function_of(module, scope) ? scope : 0);
         SB_PUSH(viewer->scratch, *list, inst);

@@ -42,7 +42,7 @@ static uint32_t copy_of(struct sb_viewer *viewer, const struct sb_function *func
                         const struct sb_inst *event, const struct sb_inst *local)
 {
     const struct sb_module *module = viewer->module;
-    const struct sb_inst *owner = sb_debug_function_of(module, sb_debug_operand(local, 5));
+    const struct sb_inst *owner = sb_debug_function_of(module, sb_scope_of_local(viewer, local));
     if (!owner)
         return 0;
     const struct sb_inst *link = sb_cursor_at(viewer->flow, event)->scope;

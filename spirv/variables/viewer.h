@@ -17,7 +17,7 @@ struct sb_viewer {
     struct sb_source_scan *scan; /* NULL until it is needed */
 
     /* Indexes of the debug info, each private to the file that fills it. */
-    struct sb_memo scope_variables, tracks, copies, globals, global_uses, holders;
+    struct sb_memo scope_variables, true_scopes, tracks, copies, globals, global_uses, holders;
     struct sb_evidence *evidence;
     bool has_local_variables, has_lexical_blocks;
 
@@ -117,6 +117,7 @@ enum sb_currency sb_currency_of(struct sb_viewer *viewer, struct sb_track *track
 
 /* locals.c and globals.c add to a frame what has no namesake in it yet. */
 void sb_index_locals(struct sb_viewer *viewer);
+uint32_t sb_scope_of_local(struct sb_viewer *viewer, const struct sb_inst *local);
 void sb_add_locals(struct sb_viewer *viewer, struct sb_frame *frame,
                    struct sb_activation activation);
 void sb_add_named_locals(struct sb_viewer *viewer, struct sb_frame *frame);
