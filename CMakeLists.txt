@@ -47,7 +47,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
 function(generate variable file script input)
   set(output ${PROJECT_BINARY_DIR}/generated/${file})
   add_custom_command(OUTPUT ${output}
-    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/${script} ${input} ${output}
+    COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/${script} ${input} ${output}
     DEPENDS ${PROJECT_SOURCE_DIR}/scripts/${script} ${input} VERBATIM)
   set(${variable} ${output} PARENT_SCOPE)
 endfunction()

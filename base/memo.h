@@ -11,7 +11,7 @@ struct sb_memo {
 };
 
 struct sb_memo_key {
-    uint32_t parts[3];
+    uint32_t parts[4];
 };
 
 /* The same `size` bytes for the same key, zeroed the first time. */

@@ -10,12 +10,13 @@
 #include <stdio.h>
 
 #define MAX_REPLY_BYTES ((size_t)1 << 20)
-#define VERBS "status, enable, disable or continue"
+#define VERBS "status, enable, disable, continue, break or unbreak"
 
 struct call {
     struct sb_arena arena;
     uint32_t pid;
     const char *verb;
+    const char *text; /* of a breakpoint, or NULL */
     bool json;
     struct json_object *reply;
     enum sb_status status;
@@ -69,6 +70,31 @@ static void print_state(struct call *call)
         print_row(arena, "paused", "nothing");
 }
 
+static bool sets_breakpoint(const char *verb)
+{
+    return strcmp(verb, "break") == 0;
+}
+
+static void print_breakpoint(struct call *call)
+{
+    struct sb_arena *arena = &call->arena;
+    struct json_object *reply = call->reply;
+    const char *state = "set, for pipelines yet to be made: none so far has that file";
+    if (!sets_breakpoint(call->verb))
+        state = "removed";
+    else if (sb_member_bool(reply, "placed"))
+        state = sb_format(arena, "set at line %" PRIu64, sb_member_uint(reply, "line"));
+    else if (sb_member_bool(reply, "rebuilds"))
+        state = "set; its pipelines are being built again";
+    else if (sb_member_bool(reply, "needs_restart"))
+        state = "set, for pipelines yet to be made";
+    print_row(arena, "breakpoint", sb_format(arena, "%s: %s", call->text, state));
+    if (sb_member_string(reply, "reason"))
+        print_row(arena, "warning",
+                  sb_format(arena, "a pipeline with that file cannot be built again: %s",
+                            sb_member_string(reply, "reason")));
+}
+
 static enum sb_status show(struct call *call, const char *line)
 {
     if (!sb_typed_member(call->reply, "ok", json_type_boolean))
@@ -81,7 +107,9 @@ static enum sb_status show(struct call *call, const char *line)
                     error ? error : "it gives no reason");
         return SB_STATUS_FAILED;
     }
-    if (call->json)
+    if (call->text && !call->json)
+        print_breakpoint(call);
+    if (call->json || call->text)
         return SB_STATUS_OK;
     if (sb_member_uint(call->reply, "protocol") != SB_CONTROL_PROTOCOL)
         return sb_complain("process %u has another version of the layer; --json prints its answer",
@@ -95,8 +123,12 @@ static void ask(void *context)
     struct call *call = context;
     char *line = sb_alloc(&call->arena, MAX_REPLY_BYTES, 1);
     char fault[512];
-    if (!sb_ask_program(call->pid, sb_format(&call->arena, "%s\n", call->verb), line,
-                        MAX_REPLY_BYTES, fault)) {
+    /* The protocol's own `break` is the debugger's, and ends with its connection. */
+    const char *request = call->text
+                              ? sb_format(&call->arena, "%s %s\n",
+                                          sets_breakpoint(call->verb) ? "set" : "unset", call->text)
+                              : sb_format(&call->arena, "%s\n", call->verb);
+    if (!sb_ask_program(call->pid, request, line, MAX_REPLY_BYTES, fault)) {
         call->status = sb_complain("%s", fault);
         return;
     }
@@ -106,7 +138,8 @@ static void ask(void *context)
 
 static const char *read_verb(const char *text)
 {
-    static const char *const verbs[] = {"status", "enable", "disable", "continue"};
+    static const char *const verbs[] = {"status",   "enable", "disable",
+                                        "continue", "break",  "unbreak"};
     for (size_t i = 0; i < SB_COUNT(verbs); i++)
         if (sb_equal_in_any_case(text, verbs[i]))
             return verbs[i];
@@ -119,7 +152,14 @@ static enum sb_status run(int argc, char **argv)
     struct call call = {0};
     while (sb_next_option(&sb_ctl_subcommand, argc, argv, options) != -1)
         call.json = true;
-    if (argc - optind != 2)
+    const char *verb = argc - optind >= 2 ? read_verb(argv[optind + 1]) : NULL;
+    bool takes_text = verb && strstr(verb, "break");
+    call.text = takes_text && argc - optind == 3 ? argv[optind + 2] : NULL;
+    if (takes_text && (!call.text || strpbrk(call.text, "\r\n")))
+        return sb_bad_usage(&sb_ctl_subcommand,
+                            "%s takes 'FILE:LINE[ if CONDITION]', as one argument on one line",
+                            verb);
+    if (argc - optind != 2 + takes_text)
         return sb_bad_usage(&sb_ctl_subcommand, "name one process id, and then " VERBS);
     call.pid = sb_read_pid(argv[optind]);
     call.verb = read_verb(argv[optind + 1]);
@@ -138,12 +178,14 @@ static enum sb_status run(int argc, char **argv)
 
 const struct sb_subcommand sb_ctl_subcommand = {
     .name = "ctl",
-    .arguments = "[--json] PID status|enable|disable|continue",
+    .arguments = "[--json] PID status|enable|disable|continue|break TEXT|unbreak TEXT",
     .summary = "Control a running program that has debugging=live or on_hit=pause.",
     .details = "  status    Show the program's state, and what is paused.\n"
                "  enable    Make IsDebuggingEnabled() true. It needs debugging=live.\n"
                "  disable   Make it false.\n"
-               "  continue  Release every paused invocation.\n\n"
+               "  continue  Release every paused invocation.\n"
+               "  break     Set the breakpoint FILE:LINE[ if CONDITION], until it is removed.\n"
+               "  unbreak   Remove the breakpoint with this very text.\n\n"
                "  --json    Print the reply as one line of JSON.\n\n"
                "Exit status: 0; 1 if the program refuses; 2 on no answer or bad usage.\n",
     .run = run,

@@ -1,7 +1,8 @@
 generate(tables vulkan_tables.h generate_vulkan_tables.py ${VULKAN_REGISTRY})
+generate(copies deep_copies.h generate_deep_copies.py ${VULKAN_REGISTRY})
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/entry(_android)?\\.c$")
-add_library(sb_layer STATIC ${sources} ${tables})
+add_library(sb_layer STATIC ${sources} ${tables} ${copies})
 target_link_libraries(sb_layer PUBLIC sb_report sb_os)
 set_source_files_properties(device/tools.c PROPERTIES COMPILE_DEFINITIONS
   "SB_VERSION=\"${PROJECT_VERSION}\";SB_DESCRIPTION=\"${PROJECT_DESCRIPTION}\"")

@@ -12,6 +12,7 @@
 #include "layer/pipelines/deferral.h"
 #include "layer/pipelines/depth_state.h"
 #include "layer/pipelines/pipeline_binaries.h"
+#include "layer/pipelines/rebuilds.h"
 #include "layer/pipelines/shader_objects.h"
 #include "layer/pipelines/state.h"
 #include "layer/queue/completion.h"
@@ -43,6 +44,7 @@ struct creation {
     VkPhysicalDevice physical_handle;
     struct sb_physical_device physical;
     VkDeviceCreateInfo info;
+    bool has_allocator;
 };
 
 static void plan(void *context)
@@ -107,6 +109,7 @@ static void start(struct sb_device *self, const struct creation *creation)
     if (!sb_start_pausing(self, &creation->physical))
         self->abilities.obstacle = "there is no host-visible memory for its control block";
     sb_start_pushing(self, &creation->physical, info);
+    sb_start_variants(self, info, creation->has_allocator);
 
     sb_lock(&instance->lock);
     LL_PREPEND2(instance->devices, self, sibling);
@@ -124,7 +127,8 @@ static void start(struct sb_device *self, const struct creation *creation)
                                     properties->apiVersion,
                                     {break_at->list.items, break_at->list.count},
                                     {shaders->list.items, shaders->list.count},
-                                    instance->settings.breakpoints};
+                                    instance->settings.breakpoints,
+                                    sb_can_report(self) && self->abilities.import_alignment};
     sb_log(&instance->outlets, self->number, &(struct sb_event){SB_EVENT_DEVICE, .device = event});
 }
 
@@ -148,8 +152,10 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
                                .queues = &whole->queues,
                                .pause = &whole->pause};
     whole->deliveries.lock.rank = SB_RANK_DELIVERIES;
-    struct creation creation = {
-        .device = self, .physical_handle = physicalDevice, .info = *pCreateInfo};
+    struct creation creation = {.device = self,
+                                .physical_handle = physicalDevice,
+                                .info = *pCreateInfo,
+                                .has_allocator = pAllocator};
     if (self->instance->active && !sb_arena_run(&creation.arena, plan, &creation))
         self->abilities.obstacle = creation.arena.failure;
 
@@ -171,9 +177,11 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
 VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
                                             const VkAllocationCallbacks *pAllocator)
 {
-    struct sb_device *self = device ? sb_unregister(&sb_devices, SB_PARENT_KEY(device)) : NULL;
+    struct sb_device *self = device ? sb_device_of(device) : NULL;
     if (!self)
         return;
+    sb_stop_variants(self);
+    sb_unregister(&sb_devices, SB_PARENT_KEY(device));
     struct sb_instance *instance = self->instance;
     sb_lock(&instance->lock);
     LL_DELETE2(instance->devices, self, sibling);
@@ -209,5 +217,6 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     sb_memory_free(self);
 
     self->next.DestroyDevice(device, pAllocator);
+    free(self->variants);
     free(self);
 }

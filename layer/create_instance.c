@@ -141,6 +141,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateInstance(const VkInstanceCreateInfo *pCr
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     struct sb_instance *self = &whole->instance;
     self->breakpoints = &whole->breakpoints;
+    self->has_allocator = pAllocator;
     configure(self, pCreateInfo);
     VkResult result = create_below(self, pCreateInfo, pAllocator, pInstance);
     if (result != VK_SUCCESS) {

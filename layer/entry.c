@@ -5,6 +5,7 @@
 #include "layer/contexts/pushing.h"
 #include "layer/device/device.h"
 #include "layer/dispatch.h"
+#include "layer/variants/held_objects.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -56,6 +57,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetDeviceProcAddr(VkDevice device, c
     if (!next || sb_hides_command(self, pName))
         return NULL;
     PFN_vkVoidFunction hook = find_device_hook(pName, self->instance->active, sb_can_report(self));
+    if (self->variants && sb_find_holding_hook(pName))
+        return sb_find_holding_hook(pName);
     if (self->pushing && sb_find_push_hook(pName))
         return sb_find_push_hook(pName);
     if (!hook && sounds_like_an_action(pName))
@@ -80,6 +83,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetInstanceProcAddr(VkInstance insta
     PFN_vkVoidFunction next = self->next.GetInstanceProcAddr(instance, name);
     if (self->active)
         hook = find(instance_hooks, name);
+    if (!hook && self->active && sb_wants_variants(&self->settings))
+        hook = sb_find_holding_hook(name);
     if (!hook && self->active && sb_wants_pushing(self))
         hook = sb_find_push_hook(name);
     /* The loader asks here for the device commands of VK_EXT_debug_utils. */

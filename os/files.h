@@ -43,6 +43,7 @@ int sb_os_try_program(const char *path);
 int sb_os_enter_folder(const char *path);
 /* Replaces the path's last six letters, XXXXXX, to make a new file. */
 int sb_os_make_temporary(char *path);
+int sb_os_make_temporary_folder(char *path);
 /* Keeps the file or folder from passing its id on when it is deleted. A descriptor to close, or -1
  * and errno. */
 int sb_os_hold(const char *path);

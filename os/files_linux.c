@@ -90,6 +90,11 @@ int sb_os_enter_folder(const char *path)
     return chdir(path) ? errno : 0;
 }
 
+int sb_os_make_temporary_folder(char *path)
+{
+    return mkdtemp(path) ? 0 : errno;
+}
+
 int sb_os_make_temporary(char *path)
 {
     int file = mkstemp(path);

@@ -11,7 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -232,6 +235,56 @@ bool sb_os_is_readable(const void *address)
         if (ends[i] >= 0)
             close(ends[i]);
     return readable;
+}
+
+int sb_os_copy_safely(void *to, const void *from, size_t size)
+{
+    const struct iovec local = {to, size};
+    const struct iovec remote = {(void *)from, size};
+    ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+    return copied < 0 ? errno : (size_t)copied < size ? EFAULT : 0;
+}
+
+/* -1 and errno on failure. Past the limit on a file's size, the process would get a signal. */
+static int open_new_file(const char *path, size_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+        return errno = EFBIG, -1;
+    return sb_above_standard_streams(open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+}
+
+void *sb_os_map_new_file(const char *path, size_t size)
+{
+    int file = open_new_file(path, size);
+    if (file < 0)
+        return NULL;
+    /* A full disk must show now, and not as a fault at some store. */
+    void *mapped = posix_fallocate(file, 0, (off_t)size)
+                       ? MAP_FAILED
+                       : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    if (mapped == MAP_FAILED)
+        unlink(path);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+void sb_os_unmap(void *mapped, size_t size)
+{
+    munmap(mapped, size);
+}
+
+int sb_os_write_new_file(const char *path, const void *bytes, size_t size)
+{
+    int file = open_new_file(path, size);
+    if (file < 0)
+        return errno;
+    ssize_t written = write(file, bytes, size);
+    int error = written < 0 ? errno : (size_t)written < size ? ENOSPC : 0;
+    close(file);
+    if (error)
+        unlink(path);
+    return error;
 }
 
 const char *sb_os_time(struct sb_arena *arena)

@@ -48,6 +48,13 @@ int sb_above_standard_streams(int descriptor);
  * as closed ones do, and are closed in the programs that it runs. */
 void sb_os_reserve_standard_streams(void);
 
+/* These two make a file that only the user can read, and fail on Windows. The first maps it,
+ * zeroed, with its room on the disk taken; NULL on failure. The second returns 0 or an errno value.
+ */
+void *sb_os_map_new_file(const char *path, size_t size);
+int sb_os_write_new_file(const char *path, const void *bytes, size_t size);
+void sb_os_unmap(void *mapped, size_t size);
+
 /* -1 and errno on failure. */
 int sb_os_open_for_append(const char *path);
 /* One write, so that lines of several processes do not mix. It raises no signal, and returns 0 or
@@ -62,6 +69,8 @@ uint32_t sb_os_pid(void);
 uint64_t sb_os_nanoseconds(void);
 /* False if a load from there would fault, or if that cannot be found out. */
 bool sb_os_is_readable(const void *address);
+/* A copy that cannot fault. 0, EFAULT if not all of it can be read, or another errno value. */
+int sb_os_copy_safely(void *to, const void *from, size_t size);
 /* UTC, as in 2026-01-31T23:59:59.123Z. */
 const char *sb_os_time(struct sb_arena *arena);
 /* Ignores letter case; `*` also matches slashes. */

@@ -48,6 +48,8 @@ bool sb_os_is_interrupted(void);
  * reaped, so its id stays its own. */
 int sb_os_start_detached(char *const *command, const struct sb_program_listener *listener,
                          uint32_t *pid, int *output, int *errors);
+/* Of any process. */
+bool sb_os_is_running(uint32_t pid);
 /* Of a child, without waiting. */
 bool sb_os_has_ended(uint32_t pid, struct sb_ending *ending);
 

@@ -75,6 +75,11 @@ static void note_end(struct sb_ending *ending, const siginfo_t *info)
     *(info->si_code == CLD_EXITED ? &ending->status : &ending->signal) = info->si_status;
 }
 
+bool sb_os_is_running(uint32_t pid)
+{
+    return (pid_t)pid > 0 && kill((pid_t)pid, 0) == 0;
+}
+
 bool sb_os_has_ended(uint32_t pid, struct sb_ending *ending)
 {
     siginfo_t info = {0};

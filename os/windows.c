@@ -399,6 +399,29 @@ bool sb_os_is_readable(const void *address)
            region.Protect && !(region.Protect & (PAGE_NOACCESS | PAGE_EXECUTE | PAGE_GUARD));
 }
 
+int sb_os_copy_safely(void *to, const void *from, size_t size)
+{
+    return ReadProcessMemory(GetCurrentProcess(), from, to, size, NULL) ? 0 : EFAULT;
+}
+
+/* Only `shaderbreak run` reads such files, and Windows has none. */
+void *sb_os_map_new_file(const char *path, size_t size)
+{
+    (void)path, (void)size;
+    return NULL;
+}
+
+void sb_os_unmap(void *mapped, size_t size)
+{
+    (void)mapped, (void)size;
+}
+
+int sb_os_write_new_file(const char *path, const void *bytes, size_t size)
+{
+    (void)path, (void)bytes, (void)size;
+    return ENOSYS;
+}
+
 const char *sb_os_time(struct sb_arena *arena)
 {
     SYSTEMTIME now;

@@ -64,7 +64,8 @@ struct sb_hit {
     bool needs_symbols; /* the module has no source positions, and `symbols` is not set */
     bool may_be_hidden; /* a fragment's depth is tested after the shader */
     bool best_effort;
-    bool unfinished; /* why it is best effort, unless the device was lost */
+    bool unfinished;    /* why it is best effort, unless the device was lost */
+    bool is_posthumous; /* it was read after its process had died */
     uint64_t count;
     bool is_minimum;        /* the counter was lost, so `count` is that of the records */
     uint64_t held_back;     /* how many of `count` were read earlier and not yet announced */
@@ -87,6 +88,7 @@ struct sb_device_event {
     uint32_t vendor_id, device_id, api_version;
     struct sb_texts break_at, shaders; /* the settings, as they were written */
     struct sb_breakpoints breakpoints; /* those of `break_at` that were taken */
+    bool survives_crash;               /* its hits are kept in `crash_folder` */
 };
 
 struct sb_module_event {

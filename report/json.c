@@ -190,6 +190,7 @@ static void put_device(struct sb_json to, const struct sb_device_event *device)
     sb_json_string(to, "api_version",
                    sb_format(to.arena, "%u.%u.%u", version >> 22 & 0x7f, version >> 12 & 0x3ff,
                              version & 0xfff));
+    sb_json_bool(to, "survives_crash", device->survives_crash);
     put_break_at(to, device);
     put_texts(to, "shaders", device->shaders);
 }

@@ -160,7 +160,9 @@ static void say_details(struct sb_string *text, const struct sb_hit *hit)
                         "folder of its debug module in the setting symbols");
     if (hit->source_from_disk)
         say(note(text), "the source is from the file on disk, which may have changed since");
-    if (hit->best_effort)
+    if (hit->is_posthumous)
+        say(note(text), "the process ended before it could report this");
+    else if (hit->best_effort)
         say(note(text), "%s, so this report may be incomplete or wrong",
             hit->unfinished ? "the work was not seen to finish" : "the device was lost");
 }

@@ -8,7 +8,9 @@ from pathlib import Path
 
 # A folder may include those before it. docs/architecture.md says what each is for.
 SPIRV = "ir debuginfo check analysis variables expr abi sites emit passes"
-LAYER = "common settings output device shaders contexts commands hits queue pipelines debugger"
+LAYER = (
+    "common settings output device shaders contexts variants commands hits queue pipelines debugger"
+)
 CLI = "common run report doctor dap"
 FOLDERS = [
     "base",

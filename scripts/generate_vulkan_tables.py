@@ -25,7 +25,12 @@ EDITED_CHAINS = {
 }
 
 # What the layer may turn on in the application's place, of the things that bring device commands.
-ADDED = {"VK_VERSION_1_2", "VK_KHR_buffer_device_address", "VK_KHR_device_group"}
+ADDED = {
+    "VK_VERSION_1_2",
+    "VK_KHR_buffer_device_address",
+    "VK_KHR_device_group",
+    "VK_EXT_external_memory_host",
+}
 
 
 def for_vulkan(element: Element, attribute: str = "api") -> bool:

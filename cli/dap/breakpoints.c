@@ -105,11 +105,17 @@ static void give(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_bre
         place(breakpoint, sb_member_uint(reply, "line"));
     if (sb_member_bool(reply, "needs_restart") && !breakpoint->has_failed)
         fail(dap, breakpoint,
-             dap->mode == SB_DAP_LAUNCH
-                 ? "A pipeline was made from this file before the breakpoint was set. Restart the "
-                   "program, or have it make the pipeline again."
-                 : "A pipeline was made from this file before the breakpoint was set. Have the "
-                   "program make it again, or restart the program from the editor.");
+             sb_format(
+                 &dap->wire.turn,
+                 "A pipeline was made from this file before the breakpoint was set, and cannot be "
+                 "built again: %s. Have the program make it again, or restart the program%s.",
+                 sb_member_or(reply, "reason", "its layer is too old"),
+                 dap->mode == SB_DAP_LAUNCH ? "" : " from the editor"));
+    else if (sb_member_bool(reply, "rebuilds") && !breakpoint->is_verified &&
+             !breakpoint->has_failed)
+        set_message(
+            dap, breakpoint,
+            "Its pipelines are being built again, for the next frame that the program records.");
 }
 
 void sb_dap_give_breakpoints(struct sb_dap *dap, struct sb_dap_peer *peer)

@@ -2,6 +2,7 @@
 #include "cli/doctor/doctor.h"
 
 #include "cli/common/cli.h"
+#include "cli/run/crashes.h"
 #include "os/process.h"
 #include "report/strings.h"
 
@@ -98,12 +99,13 @@ static void unset_prefix(struct sb_arena *arena, const char *prefix)
 static void prepare_environment(struct sb_doctor *doctor)
 {
     static const char *const settings[][2] = {
-        {"SHADERS", "*"},    {"LOCALS", "true"},
-        {"BREAK_AT", ","},   {"CONSTANT_ID", "2039"},
-        {"HANG_MS", "0"},    {"CHECK", "warning"},
-        {"PRINTF", "true"},  {"PRINTF_LINES", "1"},
-        {"SYMBOLS", ","},    {"DRIVER_DEBUG_INFO", "auto"},
-        {"STDERR", "never"}, {"IGNORE_TOOLS", ","},
+        {"SHADERS", "*"},        {"LOCALS", "true"},
+        {"BREAK_AT", ","},       {"CONSTANT_ID", "2039"},
+        {"HANG_MS", "0"},        {"CHECK", "warning"},
+        {"PRINTF", "true"},      {"PRINTF_LINES", "1"},
+        {"SYMBOLS", ","},        {"DRIVER_DEBUG_INFO", "auto"},
+        {"STDERR", "never"},     {"IGNORE_TOOLS", ","},
+        {"ADDRESSING", "baked"},
     };
     struct sb_arena *arena = &doctor->arena;
     unset_prefix(arena, "VK_SHADERBREAK_");
@@ -139,8 +141,11 @@ static void run_trial(struct sb_doctor *doctor, enum trial trial, uint32_t index
     sb_set_variable(arena, "VK_SHADERBREAK_PAUSE_TIMEOUT", device->is_cpu ? "20" : "0.1");
 
     unsigned errors = doctor->errors;
+    const char *crash_folder = trial == BY_PIPELINE ? sb_open_crash_folder(arena) : NULL;
+    sb_set_variable(arena, "VK_SHADERBREAK_CRASH_FOLDER", crash_folder);
     const char *ending =
         sb_doctor_ask(doctor, sb_format(arena, "%s%u", controls ? SB_CONTROL_JOB : "", index));
+    sb_close_crash_folder(crash_folder);
     if (ending)
         sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the trial %s", titles[trial], ending);
     else if (*doctor->answer.trouble)

@@ -24,7 +24,7 @@ struct tally {
 
 struct trial {
     struct sb_arena *arena;
-    bool by_command, began, ended;
+    bool by_command, began, ended, survives_crash;
     struct tally stages[STAGE_COUNT];
     SB_ARRAY(const char *) remarks; /* the layer's */
 };
@@ -141,6 +141,8 @@ static void take_event(const struct sb_log_event *event, void *context)
 {
     struct trial *trial = context;
     trial->began |= strcmp(event->name, "device") == 0;
+    trial->survives_crash |=
+        strcmp(event->name, "device") == 0 && sb_log_bool(event, "survives_crash");
     trial->ended |= strcmp(event->name, "end") == 0;
     const char *message = sb_log_string(event, "message");
     if (message)
@@ -212,6 +214,11 @@ void sb_doctor_judge_trial(struct sb_doctor *doctor, bool by_command, bool draws
     else
         for (enum stage stage = 0; stage < (draws ? STAGE_COUNT : VERTEX); stage++)
             judge_stage(doctor, &trial, stage, mode);
+    if (trial.began && !by_command && !trial.survives_crash)
+        sb_doctor_say(
+            doctor, SB_MARK_DETAIL,
+            "Hits are lost if the process dies before it has read them. To keep them takes "
+            "a CPU driver with VK_EXT_external_memory_host.");
     if (doctor->errors > errors)
         SB_EACH (remark, trial.remarks)
             sb_doctor_say(doctor, SB_MARK_DETAIL, "%s", *remark);

@@ -1,6 +1,7 @@
 /* shaderbreak run */
 #include "cli/common/cli.h"
 #include "cli/common/locate.h"
+#include "cli/run/crashes.h"
 #include "cli/run/log.h"
 #include "os/process.h"
 
@@ -28,6 +29,7 @@ struct job {
     const char *break_at; /* the last --set of it, or NULL */
     const char *breaks;   /* each --break, with a comma before it; or NULL */
     struct sb_run_log log;
+    const char *crash_folder; /* or NULL */
     struct sb_ending ending;
     int status;
 };
@@ -44,6 +46,8 @@ static enum sb_status set(struct job *job, const char *assignment)
         sb_setting_variable(&job->arena, sb_format(&job->arena, "%.*s", (int)length, assignment));
     if (strcmp(name, PREFIX "RUN_ID") == 0)
         return sb_bad_usage(&sb_run_subcommand, "run chooses run_id itself");
+    if (strcmp(name, PREFIX "CRASH_FOLDER") == 0)
+        return sb_bad_usage(&sb_run_subcommand, "run chooses crash_folder itself");
     if (strcmp(name, PREFIX "BREAK_AT") == 0)
         job->break_at = assignment + length + 1;
     sb_set_variable(&job->arena, name, assignment + length + 1);
@@ -123,6 +127,8 @@ static bool turn_layer_on(struct job *job)
         return false;
     sb_set_variable(&job->arena, PREFIX "LOG", job->log.path);
     sb_set_variable(&job->arena, PREFIX "RUN_ID", job->log.run_id);
+    job->crash_folder = sb_open_crash_folder(&job->arena);
+    sb_set_variable(&job->arena, PREFIX "CRASH_FOLDER", job->crash_folder);
     return true;
 }
 
@@ -172,6 +178,7 @@ static void run_job(void *context)
         return;
     }
 
+    sb_report_last_hits(job->crash_folder, job->log.path, job->log.run_id);
     struct sb_run_summary summary = {.arena = &job->arena, .run_id = job->log.run_id};
     summary.misses.arena = &job->arena;
     sb_sum_up_run(&job->log, &summary);
@@ -195,6 +202,7 @@ static enum sb_status run(int argc, char **argv)
         .argc = argc, .argv = argv, .fail_on = FAIL_ON_HIT, .status = SB_STATUS_TROUBLE};
     if (!sb_arena_run(&job.arena, run_job, &job))
         sb_complain("%s", job.arena.failure);
+    sb_close_crash_folder(job.crash_folder);
     sb_end_run_log(&job.log);
     sb_arena_free(&job.arena);
     sb_os_share_interruption(job.ending);

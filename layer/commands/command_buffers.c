@@ -59,6 +59,7 @@ void sb_reset_recording(struct sb_command_buffer *buffer)
 {
     sb_release_recording(buffer->state.recording);
     sb_release_labels(&buffer->state.labels);
+    sb_release_forms(buffer->device, &buffer->state.forms);
     buffer->state = (struct sb_recording_state){0};
 }
 

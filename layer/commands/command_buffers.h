@@ -4,9 +4,10 @@
 #define SB_LAYER_COMMANDS_COMMAND_BUFFERS_H
 
 #include "layer/commands/recording.h"
+#include "layer/variants/binding.h"
 
 /* Vertex, two of tessellation, geometry, fragment, a gap for compute, task and mesh. */
-#define SB_OBJECT_STAGES 8
+#define SB_OBJECT_STAGES SB_SPLIT_STAGES
 
 #define SB_RECENT_BIND_BITS 4
 #define SB_BUFFER_SEAT_BITS 12
@@ -21,7 +22,9 @@ struct sb_recent_bind {
 struct sb_push_binding {
     const struct sb_push_layout *layout; /* NULL if what is bound takes no address */
     VkShaderStageFlags stages;           /* that a push of the address must name */
-    uint32_t words;                      /* of a command's context */
+    uint32_t words;                      /* of a command's context, without a header */
+    bool is_split;
+    VkDeviceAddress table; /* to push in place of a context, or 0 */
 };
 
 /* A word that the application pushed where the address goes. */
@@ -35,6 +38,8 @@ struct sb_shadow {
 /* Zeroed unless the device pushes contexts; see push_hooks.h. */
 struct sb_push_state {
     struct sb_push_binding bound[SB_BIND_POINTS];
+    struct sb_push_binding objects[SB_OBJECT_STAGES]; /* what the graphics binding is the sum of */
+    uint32_t pushed_objects;                          /* a bit for each of those that is in force */
     struct {
         VkPipelineLayout handle;
         unsigned version; /* of the map that gave `layout` */
@@ -57,6 +62,7 @@ struct sb_recording_state {
     /* By the handle's hash, the newer first. With two, pipelines that alternate never clash. */
     struct sb_recent_bind recent_binds[1 << SB_RECENT_BIND_BITS][2];
     struct sb_push_state pushes;
+    struct sb_bound_forms forms; /* on a device with variants */
 };
 
 struct sb_command_buffer {
@@ -129,6 +135,13 @@ static inline bool sb_note_action_quickly(struct sb_recording_state *state,
     state->commands++;
     return true;
 }
+
+/* What the hooks of the same names do. The first returns the form that it bound. The second writes
+ * those to `bound`, which has room for them all. */
+VkPipeline sb_bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline);
+void sb_bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits *stages,
+                     const VkShaderEXT *shaders, VkShaderEXT *bound);
+#define SB_MAX_BOUND_SHADERS 32 /* no stage may come twice */
 
 void sb_reset_recording(struct sb_command_buffer *buffer);
 void sb_free_command_pools(struct sb_device *device);

@@ -1,6 +1,7 @@
 /* Keeps the names that the application gives to objects that a hit can name. */
 #include "layer/commands/command_buffers.h"
 #include "layer/commands/queues.h"
+#include "layer/variants/names.h"
 
 static void *find_record(struct sb_device *device, VkObjectType type, uint64_t handle)
 {
@@ -28,5 +29,7 @@ sb_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoE
         sb_rename(named, pNameInfo->pObjectName);
         sb_unlock(&self->lock);
     }
+    sb_rename_variants(self, pNameInfo->objectType, pNameInfo->objectHandle,
+                       pNameInfo->pObjectName);
     return self->next.SetDebugUtilsObjectNameEXT(device, pNameInfo);
 }

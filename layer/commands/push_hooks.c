@@ -1,6 +1,8 @@
 #include "layer/commands/push_hooks.h"
 
 #include "layer/commands/command_buffers.h"
+#include "layer/commands/command_contexts.h"
+#include "layer/contexts/generated_ranges.h"
 #include "layer/contexts/push_layouts.h"
 
 #include <string.h>
@@ -12,60 +14,40 @@ static inline struct sb_command_buffer *pushing_buffer(VkCommandBuffer handle)
     return buffer && buffer->device->pushing ? buffer : NULL;
 }
 
-/* `use` is the one that the usual hook has chosen. With none, the pipeline may still be watched. */
-static struct sb_push_binding binding_of(struct sb_device *device, VkPipeline handle,
-                                         const struct sb_use *use)
-{
-    const struct sb_pipeline *pipeline =
-        use ? use->pipeline : sb_map_get(&device->watches->pipelines, SB_KEY(handle));
-    struct sb_push_binding binding = {.layout =
-                                          pipeline ? NULL : sb_find_stray(device->pushing, handle)};
-    for (const struct sb_watch *watch = pipeline ? pipeline->watches : NULL; watch;
-         watch = watch->next)
-        if (watch->pushed.layout) /* the last has the most words */
-            binding = (struct sb_push_binding){watch->pushed.layout, .words = watch->pushed.words};
-    if (binding.layout)
-        binding.stages = sb_stages_at(binding.layout, device->pushing->offset);
-    return binding;
-}
-
 static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindPipeline(VkCommandBuffer handle,
                                                              VkPipelineBindPoint point,
                                                              VkPipeline pipeline)
 {
-    sb_CmdBindPipeline(handle, point, pipeline);
+    pipeline = sb_bind_pipeline(handle, point, pipeline);
     struct sb_command_buffer *buffer = pushing_buffer(handle);
-    enum sb_bind_point ours = sb_bind_point_of(point);
     if (buffer)
-        buffer->state.pushes.bound[ours] = binding_of(
-            buffer->device, pipeline, sb_use_before(&buffer->state, buffer->state.use_after[ours]));
+        sb_note_pushed_pipeline(buffer, sb_bind_point_of(point), pipeline);
 }
 
-/* 0, which stands for the pipeline's own context, if the command can have none. */
-static VkDeviceAddress new_context(struct sb_command_buffer *buffer, enum sb_bind_point point)
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdBindShadersEXT(VkCommandBuffer handle,
+                                                               uint32_t count,
+                                                               const VkShaderStageFlagBits *stages,
+                                                               const VkShaderEXT *shaders)
 {
-    const struct sb_recording_state *state = &buffer->state;
-    uint32_t words = buffer->state.pushes.bound[point].words;
-    VkDeviceAddress address = state->use_after[point]
-                                  ? sb_add_command_context(buffer->device, state->recording,
-                                                           (uint32_t)state->use_after[point] - 1,
-                                                           state->commands - 1, words)
-                                  : 0;
-    if (!address)
-        sb_report_fallback(buffer->device, "there is no memory for a command's counters");
-    return address;
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
+    if (!buffer || count > SB_MAX_BOUND_SHADERS) {
+        sb_CmdBindShadersEXT(handle, count, stages, shaders);
+        return;
+    }
+    VkShaderEXT bound[SB_MAX_BOUND_SHADERS];
+    sb_bind_shaders(handle, count, stages, shaders, bound);
+    for (uint32_t i = 0; i < count; i++)
+        sb_note_pushed_object(buffer, stages[i], bound[i]);
 }
 
-static void prepare_action(VkCommandBuffer handle, struct sb_command_buffer *buffer,
-                           enum sb_bind_point point)
+/* What is bound gets the address, or else the application's own values back. */
+static SB_ALWAYS_INLINE void push_address(VkCommandBuffer handle, struct sb_command_buffer *buffer,
+                                          const struct sb_push_binding *bound,
+                                          VkDeviceAddress address)
 {
-    if (!sb_note_action_quickly(&buffer->state, point))
-        sb_note_action(buffer, point);
     struct sb_push_state *state = &buffer->state.pushes;
-    const struct sb_push_binding *bound = &state->bound[point];
     PFN_vkCmdPushConstants push = buffer->device->next.CmdPushConstants;
     if (bound->layout) {
-        VkDeviceAddress address = new_context(buffer, point);
         const uint32_t halves[] = {(uint32_t)address, (uint32_t)(address >> 32)};
         push(handle, bound->layout->handle, bound->stages, buffer->device->pushing->offset,
              sizeof halves, halves);
@@ -77,6 +59,58 @@ static void prepare_action(VkCommandBuffer handle, struct sb_command_buffer *buf
     }
     state->has_overwritten = bound->layout != NULL;
 }
+
+static void prepare_action(VkCommandBuffer handle, struct sb_command_buffer *buffer,
+                           enum sb_bind_point point)
+{
+    if (!sb_note_action_quickly(&buffer->state, point))
+        sb_note_action(buffer, point);
+    const struct sb_push_binding *bound = &buffer->state.pushes.bound[point];
+    push_address(handle, buffer, bound,
+                 bound->layout && !bound->table ? sb_new_context(buffer, point) : bound->table);
+}
+
+/* Commands that the device generates are counted in their pipeline's own context. */
+static void prepare_generated(VkCommandBuffer handle, const VkGeneratedCommandsInfoEXT *info)
+{
+    const VkShaderStageFlags graphics =
+        VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+    struct sb_command_buffer *buffer = pushing_buffer(handle);
+    if (!buffer)
+        return;
+    enum sb_bind_point point = info->shaderStages & VK_SHADER_STAGE_COMPUTE_BIT ? SB_BIND_COMPUTE
+                               : info->shaderStages & graphics                  ? SB_BIND_GRAPHICS
+                                                                                : SB_BIND_OTHER;
+    const struct sb_push_binding *bound = &buffer->state.pushes.bound[point];
+    push_address(handle, buffer, bound, bound->table);
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdExecuteGeneratedCommandsEXT(
+    VkCommandBuffer handle, VkBool32 is_preprocessed, const VkGeneratedCommandsInfoEXT *info)
+{
+    prepare_generated(handle, info);
+    sb_CmdExecuteGeneratedCommandsEXT(handle, is_preprocessed, info);
+}
+
+static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdPreprocessGeneratedCommandsEXT(
+    VkCommandBuffer handle, const VkGeneratedCommandsInfoEXT *info, VkCommandBuffer state)
+{
+    prepare_generated(state, info);
+    sb_device_of(handle)->next.CmdPreprocessGeneratedCommandsEXT(handle, info, state);
+}
+
+/* These end the life of push constants, and putting ours back would end theirs. */
+#define DEFINE_HEAP_COMMAND(name, Info)                                                            \
+    static VKAPI_ATTR void VKAPI_CALL sb_pushing_##name(VkCommandBuffer handle, const Info *info)  \
+    {                                                                                              \
+        struct sb_command_buffer *buffer = pushing_buffer(handle);                                 \
+        if (buffer)                                                                                \
+            buffer->state.pushes.shadow_count = 0;                                                 \
+        (buffer ? buffer->device : sb_device_of(handle))->next.name(handle, info);                 \
+    }
+DEFINE_HEAP_COMMAND(CmdBindResourceHeapEXT, VkBindHeapInfoEXT)
+DEFINE_HEAP_COMMAND(CmdBindSamplerHeapEXT, VkBindHeapInfoEXT)
+DEFINE_HEAP_COMMAND(CmdPushDataEXT, VkPushDataInfoEXT)
 
 #define DEFINE_ACTION(name, point, parameters, arguments)                                          \
     static VKAPI_ATTR void VKAPI_CALL sb_pushing_##name parameters                                 \
@@ -172,6 +206,13 @@ static VKAPI_ATTR void VKAPI_CALL sb_pushing_CmdPushConstants2KHR(VkCommandBuffe
 }
 
 #define OTHER_HOOKS(X)                                                                             \
+    X(CmdBindResourceHeapEXT)                                                                      \
+    X(CmdBindSamplerHeapEXT)                                                                       \
+    X(CmdBindShadersEXT)                                                                           \
+    X(CmdExecuteGeneratedCommandsEXT)                                                              \
+    X(CmdPreprocessGeneratedCommandsEXT)                                                           \
+    X(CmdPushDataEXT)                                                                              \
+    X(CreateIndirectCommandsLayoutEXT)                                                             \
     X(CmdBindPipeline)                                                                             \
     X(CmdPushConstants)                                                                            \
     X(CmdPushConstants2)                                                                           \

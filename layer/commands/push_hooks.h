@@ -1,4 +1,4 @@
-/* The hooks that attribution=command adds, or hands out in place of the usual ones, so that the
+/* The hooks that pushing addresses adds, or hands out in place of the usual ones, so that the
  * default mode's draws and binds pay nothing for it. */
 #ifndef SB_LAYER_COMMANDS_PUSH_HOOKS_H
 #define SB_LAYER_COMMANDS_PUSH_HOOKS_H

@@ -2,6 +2,8 @@
  */
 #include "layer/commands/command_buffers.h"
 
+#include <string.h>
+
 struct target {
     struct sb_command_buffer *buffer; /* NULL if the layer has lost track of it */
     const struct sb_device_commands *next;
@@ -70,6 +72,10 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_BeginCommandBuffer(VkCommandBuffer commandBuff
     struct target target = target_of(commandBuffer);
     if (target.buffer)
         sb_reset_recording(target.buffer);
+    if (target.buffer && target.buffer->device->variants) {
+        sb_tend_variants(target.buffer->device);
+        target.buffer->state.forms.generation = target.buffer->device->variants->generation;
+    }
     return target.next->BeginCommandBuffer(commandBuffer, pBeginInfo);
 }
 
@@ -145,7 +151,6 @@ static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFl
     struct sb_pipeline *object =
         sb_map_get(&buffer->device->watches->shader_objects, SB_KEY(shader));
     bool is_compute = stage == VK_SHADER_STAGE_COMPUTE_BIT;
-    state->pushes.bound[is_compute ? SB_BIND_COMPUTE : SB_BIND_GRAPHICS].layout = NULL;
     if (is_compute) {
         start_use(buffer, &state->use_after[SB_BIND_COMPUTE], object);
     } else if (stage && stage < 1U << SB_OBJECT_STAGES) {
@@ -155,26 +160,66 @@ static void bind_shader_object(struct sb_command_buffer *buffer, VkShaderStageFl
     }
 }
 
+static uint64_t form_of(struct sb_command_buffer *buffer, VkObjectType type, uint64_t handle)
+{
+    struct sb_device *device = buffer->device;
+    return sb_form_to_bind(device, &buffer->state.forms, sb_members_of(device->variants, type),
+                           handle);
+}
+
+static SB_ALWAYS_INLINE VkPipeline bind_form(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                             VkPipeline pipeline)
+{
+    struct target target = target_of(handle);
+    if (target.buffer && target.buffer->device->variants) {
+        uint64_t form = form_of(target.buffer, VK_OBJECT_TYPE_PIPELINE, SB_KEY(pipeline));
+        memcpy(&pipeline, &form, sizeof form);
+    }
+    if (target.buffer)
+        bind_pipeline(target.buffer, sb_bind_point_of(point), pipeline);
+    target.next->CmdBindPipeline(handle, point, pipeline);
+    return pipeline;
+}
+
+VkPipeline sb_bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
+{
+    return bind_form(handle, point, pipeline);
+}
+
 VKAPI_ATTR void VKAPI_CALL sb_CmdBindPipeline(VkCommandBuffer commandBuffer,
                                               VkPipelineBindPoint pipelineBindPoint,
                                               VkPipeline pipeline)
 {
-    struct target target = target_of(commandBuffer);
-    if (target.buffer)
-        bind_pipeline(target.buffer, sb_bind_point_of(pipelineBindPoint), pipeline);
-    target.next->CmdBindPipeline(commandBuffer, pipelineBindPoint, pipeline);
+    bind_form(commandBuffer, pipelineBindPoint, pipeline);
+}
+
+void sb_bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits *stages,
+                     const VkShaderEXT *shaders, VkShaderEXT *bound)
+{
+    struct target target = target_of(handle);
+    struct sb_command_buffer *buffer = target.buffer;
+    for (uint32_t i = 0; i < count; i++) {
+        bound[i] = shaders ? shaders[i] : VK_NULL_HANDLE;
+        if (buffer && buffer->device->variants)
+            memcpy(&bound[i],
+                   &(uint64_t){form_of(buffer, VK_OBJECT_TYPE_SHADER_EXT, SB_KEY(bound[i]))},
+                   sizeof(uint64_t));
+        if (buffer && buffer->device->watches->count)
+            bind_shader_object(buffer, stages[i], bound[i]);
+    }
+    target.next->CmdBindShadersEXT(handle, count, stages, shaders ? bound : NULL);
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_CmdBindShadersEXT(VkCommandBuffer commandBuffer, uint32_t stageCount,
                                                 const VkShaderStageFlagBits *pStages,
                                                 const VkShaderEXT *pShaders)
 {
-    struct target target = target_of(commandBuffer);
-    struct sb_command_buffer *buffer = target.buffer;
-    bool matters = buffer && (buffer->device->watches->count || buffer->device->pushing);
-    for (uint32_t i = 0; matters && i < stageCount; i++)
-        bind_shader_object(buffer, pStages[i], pShaders ? pShaders[i] : VK_NULL_HANDLE);
-    target.next->CmdBindShadersEXT(commandBuffer, stageCount, pStages, pShaders);
+    VkShaderEXT bound[SB_MAX_BOUND_SHADERS];
+    if (stageCount <= SB_MAX_BOUND_SHADERS)
+        sb_bind_shaders(commandBuffer, stageCount, pStages, pShaders, bound);
+    else
+        target_of(commandBuffer)
+            .next->CmdBindShadersEXT(commandBuffer, stageCount, pStages, pShaders);
 }
 
 static const struct sb_device_commands *note_rendering(VkCommandBuffer handle,
@@ -246,6 +291,7 @@ static void take_in_secondary(struct sb_command_buffer *primary,
     struct sb_recording_state *state = &primary->state;
     if (secondary->recording)
         take_in_uses(primary, secondary->recording);
+    sb_take_in_forms(&state->forms, &secondary->forms);
     /* Push constants are undefined now. So are the bindings, but to keep those costs nothing, and
      * covers an application that relies on its driver to keep them too. */
     state->pushes.shadow_count = 0;

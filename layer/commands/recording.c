@@ -85,8 +85,8 @@ static struct sb_context_block *block_with_room(struct sb_command_contexts *cont
     return block;
 }
 
-static inline VkDeviceAddress cut_context(struct sb_command_contexts *contexts, uint32_t use,
-                                          uint32_t index, uint32_t words)
+static inline struct sb_command_context *cut_context(struct sb_command_contexts *contexts,
+                                                     uint32_t use, uint32_t index, uint32_t words)
 {
     struct sb_context_block *block = contexts->blocks;
     VkDeviceAddress address = block->memory->address + block->used * sizeof(uint32_t);
@@ -94,25 +94,27 @@ static inline VkDeviceAddress cut_context(struct sb_command_contexts *contexts, 
         (struct sb_command_context){use, index, address, block->memory->words + block->used,
                                     block->counted + block->used / SB_COMMAND_WORDS};
     block->used += words;
-    return address;
+    return &contexts->commands.items[contexts->commands.count - 1];
 }
 
 /* Out of line, so that the commands which find room save no registers. */
-static SB_NOINLINE VkDeviceAddress grow_and_cut(struct sb_device *device,
-                                                struct sb_recording *recording, uint32_t use,
-                                                uint32_t index, uint32_t words)
+static SB_NOINLINE struct sb_command_context *grow_and_cut(struct sb_device *device,
+                                                           struct sb_recording *recording,
+                                                           uint32_t use, uint32_t index,
+                                                           uint32_t words)
 {
     struct sb_command_contexts *contexts = contexts_of(device, recording);
     struct sb_command_context *items =
         contexts && !contexts->is_out_of_memory ? WITH_ROOM(contexts->commands) : NULL;
     if (!items)
-        return 0;
+        return NULL;
     contexts->commands.items = items;
-    return block_with_room(contexts, words) ? cut_context(contexts, use, index, words) : 0;
+    return block_with_room(contexts, words) ? cut_context(contexts, use, index, words) : NULL;
 }
 
-VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recording *recording,
-                                       uint32_t use, uint32_t index, uint32_t words)
+struct sb_command_context *sb_add_command_context(struct sb_device *device,
+                                                  struct sb_recording *recording, uint32_t use,
+                                                  uint32_t index, uint32_t words)
 {
     struct sb_command_contexts *contexts = recording->contexts;
     const struct sb_context_block *block = contexts ? contexts->blocks : NULL;
@@ -120,6 +122,21 @@ VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recor
                     contexts->commands.count < contexts->commands.capacity;
     return has_room ? cut_context(contexts, use, index, words)
                     : grow_and_cut(device, recording, use, index, words);
+}
+
+struct sb_command_context *sb_share_command_context(struct sb_recording *recording, uint32_t use,
+                                                    uint32_t word)
+{
+    struct sb_command_contexts *contexts = recording->contexts;
+    struct sb_command_context *items = WITH_ROOM(contexts->commands);
+    if (!items)
+        return NULL;
+    contexts->commands.items = items;
+    struct sb_command_context *added = &items[contexts->commands.count++];
+    *added =
+        (struct sb_command_context){use, added[-1].index, added[-1].address, added[-1].words + word,
+                                    added[-1].counted + word / SB_COMMAND_WORDS};
+    return added;
 }
 
 static bool add_execution(struct sb_command_contexts *contexts, struct sb_recording *recording,

@@ -33,7 +33,7 @@ struct sb_command_context {
     uint32_t use;   /* the place of the recording's use that counts the command */
     uint32_t index; /* of the command in its buffer */
     VkDeviceAddress address;
-    volatile uint32_t *words;
+    volatile uint32_t *words; /* where the counters of that use's pipeline start */
     uint64_t *counted; /* the hits that were taken, for each counter; under the device's lock */
 };
 
@@ -68,10 +68,14 @@ struct sb_recording *sb_start_recording(struct sb_recording **recording);
 /* Creates the recording if `*recording` is NULL, and takes its own references. False when out of
  * memory. */
 bool sb_add_use(struct sb_recording **recording, const struct sb_use *use);
-/* `use` and `index` are as in struct sb_command_context. The address of a zeroed context of that
- * many words, or 0 if there is no memory for one. */
-VkDeviceAddress sb_add_command_context(struct sb_device *device, struct sb_recording *recording,
-                                       uint32_t use, uint32_t index, uint32_t words);
+/* `use` and `index` are as in struct sb_command_context. A zeroed context of that many words, which
+ * moves when another is added; or NULL if there is no memory for one. */
+struct sb_command_context *sb_add_command_context(struct sb_device *device,
+                                                  struct sb_recording *recording, uint32_t use,
+                                                  uint32_t index, uint32_t words);
+/* Gives the rest of the last context, from that word of it on, to another use. NULL likewise. */
+struct sb_command_context *sb_share_command_context(struct sb_recording *recording, uint32_t use,
+                                                    uint32_t word);
 /* Once all of the secondary's uses have been added to the primary. False when out of memory. */
 bool sb_add_execution(struct sb_recording *primary, uint32_t first_use,
                       struct sb_recording *secondary);

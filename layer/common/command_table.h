@@ -94,6 +94,23 @@
     X(GetEventStatus)                                                                              \
     X(GetQueryPoolResults)
 
+/* These have hooks only on a device with variants. */
+#define SB_HELD_OBJECT_CALLS(X)                                                                    \
+    X(CreateDescriptorSetLayout)                                                                   \
+    X(CreatePipelineLayout)                                                                        \
+    X(CreateRenderPass)                                                                            \
+    X(CreateRenderPass2)                                                                           \
+    X(CreateRenderPass2KHR)                                                                        \
+    X(CreateSampler)                                                                               \
+    X(CreateSamplerYcbcrConversion)                                                                \
+    X(CreateSamplerYcbcrConversionKHR)                                                             \
+    X(DestroyDescriptorSetLayout)                                                                  \
+    X(DestroyPipelineLayout)                                                                       \
+    X(DestroyRenderPass)                                                                           \
+    X(DestroySampler)                                                                              \
+    X(DestroySamplerYcbcrConversion)                                                               \
+    X(DestroySamplerYcbcrConversionKHR)
+
 #define SB_DEVICE_CALLS(X)                                                                         \
     X(AllocateMemory)                                                                              \
     X(BindBufferMemory)                                                                            \
@@ -101,8 +118,13 @@
     X(CmdPushConstants)                                                                            \
     X(CmdPushConstants2)                                                                           \
     X(CmdPushConstants2KHR)                                                                        \
-    X(CreatePipelineLayout)                                                                        \
-    X(DestroyPipelineLayout)                                                                       \
+    SB_HELD_OBJECT_CALLS(X)                                                                        \
+    X(CmdBindResourceHeapEXT)                                                                      \
+    X(CmdBindSamplerHeapEXT)                                                                       \
+    X(CmdPreprocessGeneratedCommandsEXT)                                                           \
+    X(CmdPushDataEXT)                                                                              \
+    X(CreateIndirectCommandsLayoutEXT)                                                             \
+    X(GetMemoryHostPointerPropertiesEXT)                                                           \
     X(CreateBuffer)                                                                                \
     X(CreateFence)                                                                                 \
     X(DestroyBuffer)                                                                               \

@@ -14,6 +14,7 @@ enum sb_rank {
     /* A submit, a wait or the heartbeat needs these. */
     SB_RANK_DEBUGGER,    /* what the process has been asked through the control socket */
     SB_RANK_INSTANCE,    /* its list of devices */
+    SB_RANK_VARIANTS,    /* the recipes, and what is being built */
     SB_RANK_QUEUE,       /* the order of its submissions */
     SB_RANK_DEVICE,      /* all that a readback looks at */
     SB_RANK_DELIVERIES,  /* of a device's readbacks */

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-struct sb_address_route sb_address_route(struct sb_device *device, VkPipelineLayout layout)
+struct sb_address_route sb_address_route(struct sb_device *device, VkPipelineLayout layout,
+                                         bool is_split)
 {
-    struct sb_address_route route = {.can_push = layout && !device->pushing_obstacle};
+    struct sb_address_route route = {.can_push = layout && !device->pushing_obstacle, is_split};
     if (route.can_push && device->pushing) {
         route.layout = sb_map_get(&device->pushing->layouts, SB_KEY(layout));
         route.can_push = route.layout;
@@ -12,36 +13,81 @@ struct sb_address_route sb_address_route(struct sb_device *device, VkPipelineLay
     return route;
 }
 
+/* The application must then have left heaps behind by the time that it runs. */
+static bool needs_its_layout(const struct sb_plan *plan)
+{
+    const struct sb_flow *flow = plan->stacks->flow;
+    SB_EACH (id, flow->globals) {
+        uint32_t storage = sb_definition(flow->module, *id)->words[3];
+        if (storage == SpvStorageClassPushConstant || storage == SpvStorageClassUniform ||
+            storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassUniformConstant)
+            return true;
+    }
+    return false;
+}
+
+static const char *plan_table(struct sb_device *device, struct sb_address_route *route,
+                              struct sb_plan *plan)
+{
+    if (route->is_split)
+        return "graphics stages are in libraries or shader objects";
+    if (!route->table)
+        route->table =
+            sb_allocate(device, sizeof(uint32_t) * route->stages * SB_HEADER_WORDS_OF_CONTEXT);
+    return route->table ? sb_read_header_from_table(plan, device->pushing->offset, ++route->rows)
+                        : "there is no memory for a table of addresses";
+}
+
 /* NULL once the plan is changed, or else why it cannot be. */
-static const char *plan_push(const struct sb_device *device, const struct sb_address_route *route,
-                             struct sb_plan *plan)
+static const char *plan_push(struct sb_device *device, struct sb_address_route *route,
+                             struct sb_plan *plan, VkShaderStageFlagBits stage)
 {
     if (!device->pushing)
         return device->pushing_obstacle;
-    if (!route->can_push)
-        return "shaders are in pipeline libraries, shader objects or VK_NV_ray_tracing "
-               "pipelines, or linked with libraries";
+    if (!route->can_push || (route->is_split && stage >= 1U << SB_SPLIT_STAGES))
+        return "a shader is for execution sets, descriptor heaps or saved binaries, in a ray "
+               "tracing pipeline with libraries, or in one of VK_NV_ray_tracing";
     if (device->has_unknown_actions)
         return "some commands may go by unseen";
     if (route->layout->owns_top)
         return "the application's layout has the top 8 bytes of push constants";
-    return sb_count_by_command(plan, device->pushing->offset, route->words);
+    if (device->pushing->has_heaps && !needs_its_layout(plan))
+        return "a shader uses nothing of its layout, and so may run while descriptor heaps are "
+               "bound";
+    if (!sb_wants_commands(device->instance))
+        return plan_table(device, route, plan);
+    const char *obstacle = sb_count_by_command(
+        plan, device->pushing->offset,
+        route->is_split ? (uint32_t)SB_LOWEST_BIT(stage) : route->words, route->is_split);
+    route->words += obstacle ? 0 : (uint32_t)plan->sites.count * SB_COMMAND_WORDS;
+    return obstacle;
 }
 
 struct sb_pushed_stage sb_choose_address(struct sb_device *device, struct sb_address_route *route,
-                                         struct sb_plan *plan)
+                                         struct sb_plan *plan, VkShaderStageFlagBits stage)
 {
-    struct sb_pushed_stage stage = {.has_route = route->can_push};
+    struct sb_pushed_stage pushed = {.has_route = route->can_push};
     if (!plan->sites.count || !sb_wants_pushing(device->instance))
-        return stage;
-    const char *obstacle = plan_push(device, route, plan);
+        return pushed;
+    const char *obstacle = plan_push(device, route, plan, stage);
     if (obstacle) {
         sb_report_fallback(device, obstacle);
     } else {
-        stage.layout = route->layout;
-        stage.words = route->words += (uint32_t)plan->sites.count * SB_COMMAND_WORDS;
+        pushed.layout = route->layout;
+        pushed.table = plan->pushed.row ? route->table->address : 0;
     }
-    return stage;
+    return pushed;
+}
+
+void sb_end_route(struct sb_device *device, const struct sb_address_route *route,
+                  struct sb_watch *watches)
+{
+    while (watches && !watches->pushed.table)
+        watches = watches->next;
+    if (watches)
+        watches->table = route->table;
+    else
+        sb_release_allocation(device, route->table);
 }
 
 static const VkSpecializationInfo *with_address(struct sb_arena *arena,
@@ -70,10 +116,18 @@ static const VkSpecializationInfo *with_address(struct sb_arena *arena,
 
 const VkSpecializationInfo *sb_bake_addresses(struct sb_arena *arena,
                                               const struct sb_device *device,
+                                              const struct sb_address_route *route,
                                               const struct sb_watch *watch,
                                               const VkSpecializationInfo *given)
 {
     const struct sb_plan *plan = &watch->plan;
+    if (plan->pushed.row) {
+        sb_write_header(route->table->words +
+                            (size_t)(plan->pushed.row - 1) * SB_HEADER_WORDS_OF_CONTEXT,
+                        (const uint64_t[]){[SB_PART_COUNTERS] = watch->context->address,
+                                           [SB_PART_RINGS] = watch->rings->address});
+        return given;
+    }
     given = with_address(arena, given, plan->address_spec_ids, watch->context->address);
     return plan->control.is_on ? with_address(arena, given, plan->control.address_spec_ids,
                                               device->control_block->address)

@@ -1,7 +1,8 @@
 /* Where a stage gets its context's address: the layer's side of spirv/emit/address.h.
  *
- * Its watch's address is always baked in, as specialization constants. A command's is pushed too,
- * but only where no push can be missed, since the shader would then write to a wild place. */
+ * By default its watch's address is baked in, as specialization constants. A command's is pushed
+ * beside that, or the address of the pipeline's table of headers in its place; but only where no
+ * push can be missed, since the shader would then write to a wild place. */
 #ifndef SB_LAYER_CONTEXTS_ADDRESS_H
 #define SB_LAYER_CONTEXTS_ADDRESS_H
 
@@ -10,22 +11,30 @@
 /* Shared by the stages of one pipeline, whose counters lie in a row in a command's context. Zeroed,
  * it takes no push. */
 struct sb_address_route {
-    bool can_push;                       /* whatever the settings say */
+    bool can_push; /* whatever the settings say */
+    bool is_split; /* its stages run with others that were made apart from them */
     const struct sb_push_layout *layout; /* NULL unless they ask for it */
-    uint32_t words;                      /* taken so far */
+    uint32_t stages;                     /* all that it has; the caller sets it */
+    uint32_t words, rows;                /* taken so far */
+    struct sb_allocation *table;
 };
 
 /* Takes what sb_pushable_layout gives. */
-struct sb_address_route sb_address_route(struct sb_device *device, VkPipelineLayout layout);
+struct sb_address_route sb_address_route(struct sb_device *device, VkPipelineLayout layout,
+                                         bool is_split);
 /* Before the rewrite: makes the plan take a pushed address if the settings ask for that, or else
  * says why not. The result is for the stage's watch. */
 struct sb_pushed_stage sb_choose_address(struct sb_device *device, struct sb_address_route *route,
-                                         struct sb_plan *plan);
+                                         struct sb_plan *plan, VkShaderStageFlagBits stage);
 /* After it: a copy of `given`, which may be NULL, with the addresses of the watch and of the
- * control block. A job of the arena. */
+ * control block; or the watch's go into the table. A job of the arena. */
 const VkSpecializationInfo *sb_bake_addresses(struct sb_arena *arena,
                                               const struct sb_device *device,
+                                              const struct sb_address_route *route,
                                               const struct sb_watch *watch,
                                               const VkSpecializationInfo *given);
+/* Gives the table to the pipeline's watches, or frees it if none needs it. */
+void sb_end_route(struct sb_device *device, const struct sb_address_route *route,
+                  struct sb_watch *watches);
 
 #endif

@@ -104,13 +104,20 @@ VKAPI_ATTR void VKAPI_CALL sb_pushing_DestroyPipelineLayout(VkDevice device,
     self->next.DestroyPipelineLayout(device, pipelineLayout, pAllocator);
 }
 
-void sb_extend_shader_ranges(struct sb_arena *arena, const struct sb_pushing *pushing,
-                             VkShaderCreateInfoEXT *info)
+void sb_extend_ranges(struct sb_arena *arena, const struct sb_pushing *pushing,
+                      const VkPushConstantRange **items, uint32_t *count)
 {
     struct sb_push_ranges *ranges = sb_alloc(arena, 1, sizeof *ranges);
-    if (info->pushConstantRangeCount <= SB_MAX_PUSH_RANGES &&
-        extend(pushing, info->pPushConstantRanges, info->pushConstantRangeCount, ranges)) {
-        info->pushConstantRangeCount = ranges->count;
-        info->pPushConstantRanges = ranges->items;
+    if (*count <= SB_MAX_PUSH_RANGES && extend(pushing, *items, *count, ranges)) {
+        *count = ranges->count;
+        *items = ranges->items;
     }
+}
+
+const struct sb_push_layout *sb_layout_of_ranges(struct sb_device *device,
+                                                 const VkPushConstantRange *items, uint32_t count)
+{
+    const VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                             .pushConstantRangeCount = count, items};
+    return count <= SB_MAX_PUSH_RANGES ? layout_for(device, &info) : NULL;
 }

@@ -17,9 +17,12 @@ static inline VkShaderStageFlags sb_stages_at(const struct sb_push_layout *layou
     return stages;
 }
 
-/* Edits `info`, a copy, as a job of the arena. */
-void sb_extend_shader_ranges(struct sb_arena *arena, const struct sb_pushing *pushing,
-                             VkShaderCreateInfoEXT *info);
+/* Replaces ranges that are in no layout by an extended copy, as a job of the arena. */
+void sb_extend_ranges(struct sb_arena *arena, const struct sb_pushing *pushing,
+                      const VkPushConstantRange **items, uint32_t *count);
+/* Takes the application's own ranges. NULL if there is no memory. */
+const struct sb_push_layout *sb_layout_of_ranges(struct sb_device *device,
+                                                 const VkPushConstantRange *items, uint32_t count);
 
 /* Hooks; see push_hooks.h. */
 SB_TYPEOF(vkCreatePipelineLayout) sb_pushing_CreatePipelineLayout;

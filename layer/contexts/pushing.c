@@ -16,13 +16,10 @@ static const char *find_obstacle(const struct sb_physical_device *physical,
     static const struct {
         const char *name, *obstacle;
     } unsafe[] = {
-        ENABLES("VK_EXT_device_generated_commands", "whose commands go by unseen"),
         ENABLES("VK_NV_device_generated_commands", "whose commands go by unseen"),
         ENABLES("VK_AMDX_shader_enqueue", "whose commands go by unseen"),
         ENABLES("VK_HUAWEI_subpass_shading", "whose commands go by unseen"),
         ENABLES("VK_ARM_data_graph", "whose pipelines are not told from others"),
-        ENABLES("VK_EXT_descriptor_heap", "whose state a push constant would undo"),
-        ENABLES("VK_KHR_pipeline_binary", "whose saved code needs its layouts unchanged"),
         ENABLES("VK_NV_command_buffer_inheritance", "which shares push constants among buffers"),
         ENABLES("VK_NV_per_stage_descriptor_set", "whose layouts need no handle"),
         ENABLES("VK_NV_push_constant_bank", "which has other kinds of push constants"),
@@ -66,9 +63,17 @@ static VkShaderStageFlags stages_of(const VkDeviceCreateInfo *info)
     return stages;
 }
 
-bool sb_wants_pushing(const struct sb_instance *instance)
+bool sb_wants_commands(const struct sb_instance *instance)
 {
     return sb_setting(&instance->settings, SB_SETTING_ATTRIBUTION) == SB_BY_COMMAND;
+}
+
+/* Under debugger control a shader holds the control block's address in any case. */
+bool sb_wants_pushing(const struct sb_instance *instance)
+{
+    return sb_wants_commands(instance) ||
+           (sb_setting(&instance->settings, SB_SETTING_ADDRESSING) == SB_PUSHED &&
+            !sb_is_controlled(&instance->settings));
 }
 
 void sb_start_pushing(struct sb_device *device, const struct sb_physical_device *physical,
@@ -86,6 +91,9 @@ void sb_start_pushing(struct sb_device *device, const struct sb_physical_device 
     }
     uint32_t limit = physical->properties.limits.maxPushConstantsSize & ~3U;
     *device->pushing = (struct sb_pushing){limit - (uint32_t)sizeof(VkDeviceAddress),
+                                           sb_lists_name(info->ppEnabledExtensionNames,
+                                                         info->enabledExtensionCount,
+                                                         VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME),
                                            stages_of(info), .lock.rank = SB_RANK_PUSHING};
 }
 
@@ -107,7 +115,10 @@ void sb_stop_pushing(struct sb_device *device)
 void sb_report_fallback(struct sb_device *device, const char *reason)
 {
     char message[256];
-    (void)snprintf(message, sizeof message, "attribution=command falls back to pipeline where %s",
+    (void)snprintf(message, sizeof message, "%s where %s",
+                   sb_wants_commands(device->instance)
+                       ? "attribution=command falls back to pipeline"
+                       : "addressing=pushed falls back to baked",
                    reason);
     sb_report_setting_once(device, message);
 }
@@ -121,27 +132,27 @@ void sb_add_stray(struct sb_pushing *pushing, uint64_t pipeline, struct sb_pushe
     sb_unlock(&pushing->lock);
 }
 
-static const struct sb_push_layout *visit_stray(struct sb_pushing *pushing, VkPipeline pipeline,
-                                                bool forget)
+static const struct sb_pushed_stage *visit_stray(struct sb_pushing *pushing, uint64_t pipeline,
+                                                 bool forget)
 {
     if (!pushing->strays || !pipeline)
         return NULL;
     sb_lock(&pushing->lock);
     struct sb_pushed_stage *stage = pushing->strays;
-    while (stage && stage->stray != SB_KEY(pipeline))
+    while (stage && stage->stray != pipeline)
         stage = stage->next;
     if (stage && forget)
         stage->stray = 0;
     sb_unlock(&pushing->lock);
-    return stage ? stage->layout : NULL;
+    return stage;
 }
 
-const struct sb_push_layout *sb_find_stray(struct sb_pushing *pushing, VkPipeline pipeline)
+const struct sb_pushed_stage *sb_find_stray(struct sb_pushing *pushing, uint64_t pipeline)
 {
     return visit_stray(pushing, pipeline, false);
 }
 
-void sb_forget_stray(struct sb_pushing *pushing, VkPipeline pipeline)
+void sb_forget_stray(struct sb_pushing *pushing, uint64_t pipeline)
 {
     visit_stray(pushing, pipeline, true);
 }

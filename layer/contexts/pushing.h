@@ -1,4 +1,5 @@
-/* attribution=command: whether a device can push context addresses, and its state if it does. */
+/* attribution=command and addressing=pushed: whether a device can push context addresses, and its
+ * state if it does. */
 #ifndef SB_LAYER_CONTEXTS_PUSHING_H
 #define SB_LAYER_CONTEXTS_PUSHING_H
 
@@ -26,6 +27,7 @@ struct sb_push_layout {
 /* The device's; it lasts as long as the device. */
 struct sb_pushing {
     uint32_t offset;           /* of the address, in bytes */
+    bool has_heaps;            /* a push would undo their state */
     VkShaderStageFlags stages; /* all that the device has */
     struct sb_map layouts;     /* struct sb_push_layout, by the application's VkPipelineLayout */
     atomic_size_t context_bytes;
@@ -35,20 +37,21 @@ struct sb_pushing {
     struct sb_pushed_stage *_Atomic strays;
 };
 
+bool sb_wants_commands(const struct sb_instance *instance);
 bool sb_wants_pushing(const struct sb_instance *instance);
 /* Sets the device's `pushing_obstacle`, or else its `pushing` if the settings ask for it. */
 void sb_start_pushing(struct sb_device *device, const struct sb_physical_device *physical,
                       const VkDeviceCreateInfo *info);
 /* Every recording has been released. */
 void sb_stop_pushing(struct sb_device *device);
-/* Says once for each reason, a static text, that hits are counted by pipeline. Hold no lock. */
+/* Says once for each reason, a static text, that an address is not pushed. Hold no lock. */
 void sb_report_fallback(struct sb_device *device, const char *reason);
 
 /* Part of a watch. */
 struct sb_pushed_stage {
     const struct sb_push_layout *layout; /* NULL if the stage takes no address */
-    uint32_t words; /* that a command's context needs, up to the end of this stage's counters */
-    bool has_route; /* it could take one, whatever the settings say */
+    VkDeviceAddress table;               /* what to push; 0 for a command's context */
+    bool has_route;                      /* it could take one, whatever the settings say */
     /* For sb_add_stray. */
     uint64_t stray;
     struct sb_pushed_stage *next;
@@ -57,8 +60,8 @@ struct sb_pushed_stage {
 /* A pipeline that the layer had no memory to track still needs its push. This takes no memory; the
  * stage must last as long as the device. */
 void sb_add_stray(struct sb_pushing *pushing, uint64_t pipeline, struct sb_pushed_stage *stage);
-/* The layout to push with if the pipeline is such a stray, else NULL. */
-const struct sb_push_layout *sb_find_stray(struct sb_pushing *pushing, VkPipeline pipeline);
-void sb_forget_stray(struct sb_pushing *pushing, VkPipeline pipeline);
+/* These take a shader object too. NULL if it is no such stray. */
+const struct sb_pushed_stage *sb_find_stray(struct sb_pushing *pushing, uint64_t pipeline);
+void sb_forget_stray(struct sb_pushing *pushing, uint64_t pipeline);
 
 #endif

@@ -1,5 +1,9 @@
 #include "layer/contexts/watch.h"
 
+#include "layer/device/lasting_memory.h"
+#include "report/crash_notes.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <utlist.h>
 
@@ -73,6 +77,10 @@ void sb_free_watches(struct sb_device *device, struct sb_watch *watches)
     struct sb_watch *watch;
     struct sb_watch *later;
     LL_FOREACH_SAFE (watches, watch, later) {
+        char path[SB_MAX_PATH_BYTES];
+        if (watch->crash_note && sb_crash_file(device, watch->crash_note, SB_CRASH_NOTE, path))
+            (void)remove(path);
+        sb_release_allocation(device, watch->table);
         sb_release_allocation(device, watch->context);
         sb_release_allocation(device, watch->rings);
         sb_release_watch(watch);

@@ -34,6 +34,9 @@ struct sb_watch {
     struct sb_allocation *context; /* its counters, whose address the shader is given */
     struct sb_allocation *rings;
     struct sb_pushed_stage pushed;
+    struct sb_allocation
+        *table;           /* of its pipeline, if this is the first stage in that; see address.h */
+    uint32_t crash_note;  /* the number of its file, or 0 */
     bool has_lost_counts; /* its counters were overwritten, so only records count from now on */
     struct sb_site_reader paused_reader; /* of the plan's channel for pauses */
     struct sb_watched_site sites[];      /* as many as the plan has */
@@ -69,6 +72,12 @@ struct sb_pipeline {
     bool is_destroyed;
     bool is_listed; /* only while a list of libraries is made */
 };
+
+/* The pipeline itself for 0, and then each of its libraries. */
+static inline struct sb_pipeline *sb_part_of(struct sb_pipeline *pipeline, size_t n)
+{
+    return n ? pipeline->libraries.items[n - 1] : pipeline;
+}
 
 struct sb_pipeline_handles {
     const VkPipeline *items;

@@ -112,7 +112,7 @@ static const char *objection(struct exchange *exchange)
     const struct sb_request *request = &exchange->request;
     if (request->verb == SB_VERB_ATTACH && control.debugger)
         return "a debugger is attached already";
-    if (request->verb > SB_VERB_ATTACH && exchange->client != control.debugger)
+    if (request->verb > SB_VERB_UNSET && exchange->client != control.debugger)
         return sb_format(&exchange->arena, "only the debugger may send '%s'; send 'attach' first",
                          request->name);
     return NULL;

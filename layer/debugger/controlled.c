@@ -1,5 +1,6 @@
 #include "layer/debugger/controlled.h"
 
+#include "layer/pipelines/rebuilds.h"
 #include "layer/queue/completion.h"
 #include "layer/shaders/breakpoint_states.h"
 
@@ -38,6 +39,7 @@ void sb_apply_to_device(struct sb_device *device, void *control)
     sb_lock(&device->lock);
     sb_set_switches(device, sb_switches_of(control, instance));
     sb_unlock(&device->lock);
+    sb_review_variants(device, sb_switches_of(control, instance).pausing);
 }
 
 void sb_apply_debugger_control(const struct sb_debugger_control *control)

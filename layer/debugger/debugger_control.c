@@ -119,9 +119,11 @@ static void inherit_breakpoints(struct sb_instance *instance, struct sb_instance
 {
     struct sb_breakpoints breakpoints = sb_breakpoints_of(&from->settings);
     size_t number = 0;
-    for (size_t i = from->settings.breakpoints.count; i < breakpoints.count; i++)
-        if (!sb_breakpoint_state(from, i).muted)
-            sb_set_breakpoint(instance, breakpoints.items[i].text, &number);
+    for (size_t i = from->settings.breakpoints.count; i < breakpoints.count; i++) {
+        unsigned owners = sb_breakpoint_state(from, i).owners;
+        if (owners)
+            sb_set_breakpoint(instance, breakpoints.items[i].text, owners, &number);
+    }
 }
 
 void sb_join_debugger_control(struct sb_instance *instance)

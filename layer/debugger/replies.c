@@ -87,6 +87,11 @@ static bool any_is_live(const struct sb_debugger_control *control)
     return false;
 }
 
+static bool sets_breakpoint(enum sb_verb verb)
+{
+    return verb == SB_VERB_BREAK || verb == SB_VERB_SET;
+}
+
 static void change_breakpoint(struct reply *reply)
 {
     const char *text = reply->request->argument;
@@ -94,13 +99,17 @@ static void change_breakpoint(struct reply *reply)
     for (struct sb_instance *each = reply->control->instances; each && !reply->error;
          each = each->next_controlled) {
         size_t number = 0;
-        bool sets = reply->request->verb == SB_VERB_BREAK;
-        reply->error =
-            sets ? sb_set_breakpoint(each, text, &number) : sb_unset_breakpoint(each, text);
+        bool sets = sets_breakpoint(reply->request->verb);
+        enum sb_breakpoint_owner owner =
+            reply->request->verb <= SB_VERB_UNSET ? SB_OF_CTL : SB_OF_DEBUGGER;
+        reply->error = sets ? sb_set_breakpoint(each, text, owner, &number)
+                            : sb_unset_breakpoint(each, text, owner);
         if (reply->error || !sets)
             continue;
         struct sb_breakpoint_state state = sb_breakpoint_state(each, number);
-        reply->breakpoint.needs_restart |= state.needs_restart;
+        reply->breakpoint.rebuilds |= state.rebuilds;
+        if (state.needs_restart)
+            reply->breakpoint.needs_restart = state.needs_restart;
         reply->breakpoint.line = state.line ? state.line : reply->breakpoint.line;
     }
 }
@@ -163,7 +172,7 @@ static void carry_out(struct reply *reply)
         control->enabled_before_debugger = control->enabled;
         control->enabled = control->has_debugger = true;
         run_on_devices(reply, repeat_pause);
-    } else if (verb == SB_VERB_BREAK || verb == SB_VERB_UNBREAK) {
+    } else if (verb >= SB_VERB_SET && verb <= SB_VERB_UNBREAK) {
         change_breakpoint(reply);
     } else if (verb == SB_VERB_SOURCE) {
         find_source(reply);
@@ -214,7 +223,9 @@ static void put_reply(struct sb_json to, const void *context)
         put_state(to, reply);
         if (verb == SB_VERB_CONTINUE)
             sb_json_uint(to, "released", reply->released);
-    } else if (verb == SB_VERB_BREAK) {
+    } else if (sets_breakpoint(verb)) {
+        sb_json_bool(to, "rebuilds", reply->breakpoint.rebuilds);
+        sb_json_string(to, "reason", reply->breakpoint.needs_restart);
         sb_json_bool(to, "placed", reply->breakpoint.line);
         sb_json_nonzero(to, "line", reply->breakpoint.line);
         sb_json_bool(to, "needs_restart", reply->breakpoint.needs_restart);

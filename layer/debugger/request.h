@@ -12,7 +12,9 @@ enum sb_verb {
     SB_VERB_DISABLE,
     SB_VERB_CONTINUE,
     SB_VERB_ATTACH,
-    /* Only the client that has attached may send the rest. */
+    /* Any client may send these, and only the debugger those after them. */
+    SB_VERB_SET,
+    SB_VERB_UNSET,
     SB_VERB_BREAK,
     SB_VERB_UNBREAK,
     SB_VERB_SOURCE,
@@ -23,7 +25,7 @@ enum sb_verb {
 struct sb_request {
     enum sb_verb verb;
     const char *name;     /* static: the verb, as replies spell it */
-    const char *argument; /* trimmed and not empty for break, unbreak and source; else NULL */
+    const char *argument; /* trimmed and not empty for set to source; else NULL */
 };
 
 /* Reads any bytes, without their newline, into the arena. NULL, or what is wrong with them;

@@ -29,8 +29,9 @@ struct sb_device {
     struct sb_device_shaders *shaders;  /* shaders/code.h */
     struct sb_creation_state *creation; /* pipelines/state.h */
     struct sb_deliveries *deliveries;   /* hits/pending_events.h */
-    struct sb_pushing *pushing;         /* NULL unless attribution=command is set, and safe here */
-    const char *pushing_obstacle;       /* static: why it is not safe, set or not */
+    struct sb_pushing *pushing;   /* NULL unless the settings ask for it, and it is safe here */
+    struct sb_variants *variants; /* variants/state.h; NULL unless the settings may call for any */
+    const char *pushing_obstacle; /* static: why it is not safe, set or not */
 
     /* A readback must see all of these at one moment, so they share a lock. It guards names too. */
     struct sb_mutex lock;

@@ -71,6 +71,8 @@ struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *phy
     const VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR *relaxed = sb_find_struct(
         info->pNext,
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR);
+    bool is_lavapipe = physical->properties.vendorID == VK_VENDOR_ID_MESA &&
+                       physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     return (struct sb_driver_traits){
         .non_semantic = physical->usable_version >= VK_API_VERSION_1_3 ||
                         sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
@@ -78,11 +80,10 @@ struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *phy
         .forward_references = relaxed && relaxed->shaderRelaxedExtendedInstruction,
         /* SwiftShader crashes on any version of the debug info but 100. */
         .newest_debug_info = is_swiftshader(physical) ? 100 : UINT32_MAX,
-        .drops_idle_loops = is_swiftshader(physical),
-        .limits_loops = physical->properties.vendorID == VK_VENDOR_ID_MESA &&
-                        physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
-                        VK_API_VERSION_MAJOR(physical->properties.driverVersion) <
-                            FIRST_LAVAPIPE_WITH_LONG_LOOPS,
+        .ignores_volatile = is_swiftshader(physical) || is_lavapipe,
+        .scatters_stores = is_lavapipe,
+        .limits_loops = is_lavapipe && VK_API_VERSION_MAJOR(physical->properties.driverVersion) <
+                                           FIRST_LAVAPIPE_WITH_LONG_LOOPS,
     };
 }
 
@@ -94,6 +95,7 @@ struct request {
     VkPhysicalDeviceBufferDeviceAddressFeatures offered_addresses;
     VkPhysicalDeviceVulkanMemoryModelFeatures offered_model;
     VkPhysicalDeviceCoherentMemoryFeaturesAMD offered_coherence;
+    VkPhysicalDeviceShaderAtomicInt64Features offered_atomics;
 };
 
 /* The field of a struct in the chain, or NULL. */
@@ -194,6 +196,27 @@ static bool enable_coherent_memory(struct request *request)
            enable_extension(request, VK_AMD_DEVICE_COHERENT_MEMORY_EXTENSION_NAME);
 }
 
+/* They spare each site the code that carries into the high word of its count. */
+static bool enable_long_atomics(struct request *request, const struct sb_instance *instance)
+{
+    if (!request->offered_atomics.shaderBufferInt64Atomics ||
+        !enable_core_feature(request, offsetof(VkPhysicalDeviceFeatures, shaderInt64)))
+        return false;
+    if (request->physical->usable_version < VK_API_VERSION_1_2 || instance->raised_from_1_1)
+        enable_extension(request, VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME);
+    const void *chain = request->info->pNext;
+    if (sb_find_struct(chain, FEATURES(VULKAN_1_2)))
+        return turn_on(request, FEATURES(VULKAN_1_2),
+                       offsetof(VkPhysicalDeviceVulkan12Features, shaderBufferInt64Atomics));
+    if (!sb_find_struct(chain, FEATURES(SHADER_ATOMIC_INT64))) {
+        VkPhysicalDeviceShaderAtomicInt64Features added = {FEATURES(SHADER_ATOMIC_INT64),
+                                                           .pNext = (void *)chain};
+        request->info->pNext = sb_copy(request->arena, &added, 1, sizeof added);
+    }
+    return turn_on(request, FEATURES(SHADER_ATOMIC_INT64),
+                   offsetof(VkPhysicalDeviceShaderAtomicInt64Features, shaderBufferInt64Atomics));
+}
+
 static void query_features(struct request *request, const struct sb_instance *instance)
 {
     const struct sb_physical_device *physical = request->physical;
@@ -205,6 +228,11 @@ static void query_features(struct request *request, const struct sb_instance *in
         request->offered.pNext = &request->offered_addresses;
     if (core || offers(physical, VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME))
         request->offered_addresses.pNext = &request->offered_model;
+    if (offers(physical, VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME)) {
+        request->offered_atomics.sType = FEATURES(SHADER_ATOMIC_INT64);
+        request->offered_atomics.pNext = request->offered.pNext;
+        request->offered.pNext = &request->offered_atomics;
+    }
     if (offers(physical, VK_AMD_DEVICE_COHERENT_MEMORY_EXTENSION_NAME)) {
         request->offered_coherence.sType = COHERENT_MEMORY_FEATURES;
         request->offered_coherence.pNext = request->offered.pNext;
@@ -245,6 +273,24 @@ static const char *enable_transport(struct request *request, const struct sb_ins
     return NULL;
 }
 
+/* A GPU's driver would not take a file's pages, or would make every hit cross the bus. 0 if the
+ * device cannot, or need not. */
+static VkDeviceSize enable_imports(struct request *request, const struct sb_instance *instance)
+{
+    const struct sb_physical_device *physical = request->physical;
+    if (!instance->settings.values[SB_SETTING_CRASH_FOLDER].text ||
+        physical->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ||
+        physical->usable_version < VK_API_VERSION_1_1 ||
+        !enable_extension(request, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
+        return 0;
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT imports = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &imports};
+    instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
+    return imports.minImportedHostPointerAlignment;
+}
+
 static VkShaderStageFlags find_ballot_stages(const struct sb_instance *instance,
                                              const struct sb_physical_device *physical)
 {
@@ -282,6 +328,8 @@ struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_
     abilities.forbid_device_scope = !allow_device_scope(&request);
     abilities.coherent_memory =
         sb_reads_running_shaders(&instance->settings) && enable_coherent_memory(&request);
+    abilities.long_atomics = enable_long_atomics(&request, instance);
+    abilities.import_alignment = enable_imports(&request, instance);
     abilities.ballot_stages = find_ballot_stages(instance, physical);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         if (info->pQueueCreateInfos[i].flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT)

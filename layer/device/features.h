@@ -9,10 +9,11 @@
 struct sb_abilities {
     const char *obstacle; /* why no shader can be watched, or NULL; lasts as long as the device */
     bool core_addresses;  /* else those of VK_KHR_buffer_device_address */
-    bool vertex_stores, fragment_stores;
+    bool vertex_stores, fragment_stores, long_atomics;
     bool forbid_device_scope;
     bool has_protected_queues;
     bool coherent_memory; /* types with DEVICE_COHERENT_AMD may be allocated, and are wanted */
+    VkDeviceSize import_alignment;    /* 0 unless contexts are to be in files of `crash_folder` */
     VkShaderStageFlags ballot_stages; /* those that may use subgroup ballots */
 };
 

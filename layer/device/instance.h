@@ -14,6 +14,7 @@ struct sb_instance {
     bool active;          /* false under VK_SHADERBREAK_DISABLE */
     uint32_t api_version; /* as it went down */
     bool raised_from_1_1;
+    bool has_allocator;    /* of the application's */
     bool extended_for_1_0; /* it has the extensions that device addresses need under Vulkan 1.0 */
     const char *capture_layer; /* static: a capture tool that is known to be below, or NULL */
     char application[256];

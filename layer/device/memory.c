@@ -1,6 +1,6 @@
 #include "layer/device/memory.h"
 
-#include "layer/device/device.h"
+#include "layer/device/lasting_memory.h"
 #include "os/os.h"
 
 #include <stdlib.h>
@@ -17,6 +17,7 @@ struct sb_memory_block {
     void *mapped;
     VkDeviceAddress address;
     size_t used;
+    struct sb_lasting_memory lasting;
 };
 
 struct wish {
@@ -92,7 +93,19 @@ static void free_block(struct sb_device *device, struct sb_memory_block *block)
 {
     device->next.DestroyBuffer(device->handle, block->buffer, NULL);
     device->next.FreeMemory(device->handle, block->memory, NULL);
+    sb_free_lasting_memory(device, &block->lasting);
     free(block);
+}
+
+static bool import_memory(struct sb_device *device, VkMemoryRequirements requirements,
+                          struct sb_memory_block *block)
+{
+    const VkPhysicalDeviceMemoryProperties *properties = &device->memory->properties;
+    for (uint32_t i = 0; i < properties->memoryTypeCount; i++)
+        if (!(properties->memoryTypes[i].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
+            requirements.memoryTypeBits &= ~(1U << i);
+    return sb_import_lasting_memory(device, &requirements, ++device->memory->files, &block->lasting,
+                                    &block->memory);
 }
 
 /* A heap may be full, or have no room left to map, so each type gets its turn. */
@@ -101,6 +114,10 @@ static bool map_memory(struct sb_device *device, size_t first_wish, struct sb_me
     const struct sb_device_commands *next = &device->next;
     VkMemoryRequirements requirements;
     next->GetBufferMemoryRequirements(device->handle, block->buffer, &requirements);
+    if (device->abilities.import_alignment && import_memory(device, requirements, block)) {
+        block->mapped = block->lasting.mapped;
+        return true;
+    }
     VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     for (uint32_t untried = requirements.memoryTypeBits;;) {
@@ -127,8 +144,12 @@ static struct sb_memory_block *new_block(struct sb_device *device,
 {
     const struct sb_memory *memory = device->memory;
     const struct sb_device_commands *next = &device->next;
+    const VkExternalMemoryBufferCreateInfo imported = {
+        VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
+        VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT};
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .pNext = device->abilities.import_alignment ? &imported : NULL,
         .size = bytes,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
         .sharingMode =
@@ -178,6 +199,8 @@ static struct sb_allocation *cut(struct sb_device *device, struct sb_memory_pool
     }
     allocation->words = (uint32_t *)block->mapped + block->used / sizeof(uint32_t);
     allocation->address = block->address + block->used;
+    allocation->file = block->lasting.file;
+    allocation->file_word = (uint32_t)(block->used / sizeof(uint32_t));
     allocation->pool = pool;
     allocation->size_class = size_class;
     block->used += bytes;

@@ -4,6 +4,7 @@
 
 #include "layer/common/locks.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <vulkan/vulkan_core.h>
 
@@ -15,6 +16,7 @@ struct sb_device;
 struct sb_allocation {
     volatile uint32_t *words;
     VkDeviceAddress address;
+    uint32_t file, file_word; /* where it is in `crash_folder`; the file is 0 if it is not */
     /* The rest is private. */
     struct sb_allocation *next;
     struct sb_memory_block *own_block;
@@ -34,6 +36,7 @@ struct sb_memory {
     uint32_t family_count;
     bool prefers_coherent; /* types with DEVICE_COHERENT_AMD, which are otherwise ruled out */
     bool has_bus; /* the device has mappable memory apart from the host's; else `local` is idle */
+    atomic_uint files; /* numbers those of `crash_folder` */
     struct sb_memory_pool cached, local;
     struct sb_memory_block *own_blocks; /* those of one allocation */
 };

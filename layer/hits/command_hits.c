@@ -83,7 +83,7 @@ static struct sb_share *share_of(struct search *search, const struct sb_watch *w
                                  VkDeviceAddress address)
 {
     return SB_MEMO(search->arena, &search->shares, struct sb_share, HALVES(address),
-                   watch->plan.by_command.first_word + site * SB_COMMAND_WORDS);
+                   watch->plan.by_command.first_word, site);
 }
 
 static void note_news(struct search *search, const struct counter *counter)
@@ -166,30 +166,40 @@ static void list_share(struct search *search, const struct counter *counter)
 
 typedef void counter_visitor(struct search *search, const struct counter *counter);
 
-/* With no command, the counters in the pipeline's own contexts. */
+/* With no command, the counters in the watch's own context. */
+static void visit_watch(struct search *search, struct counter counter,
+                        const struct sb_command_context *command, uint32_t first_word,
+                        counter_visitor *visit)
+{
+    struct sb_watch *watch = counter.watch;
+    for (; counter.site < watch->plan.sites.count; counter.site++) {
+        uint32_t word = counter.site * SB_COMMAND_WORDS;
+        if (command) {
+            word += first_word;
+            counter.address = command->address;
+            counter.words = command->words + word;
+            counter.counted = command->counted + word / SB_COMMAND_WORDS;
+        } else {
+            counter.address = watch->context->address;
+            counter.words = watch->rings->words + watch->plan.by_command.own_word + word;
+            counter.counted = &watch->sites[counter.site].reader.counted;
+        }
+        visit(search, &counter);
+    }
+}
+
 static void visit_counters(struct search *search, struct sb_pipeline *pipeline,
                            const struct sb_command_context *command, counter_visitor *visit)
 {
-    if (pipeline->readback != search->device->watches->readbacks)
-        return;
-    for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
-        if (!sb_counts_by_command(&watch->plan))
-            continue;
-        const struct sb_command_counting *plan = &watch->plan.by_command;
-        for (uint32_t site = 0; site < watch->plan.sites.count; site++) {
-            uint32_t word = site * SB_COMMAND_WORDS;
-            struct counter counter = {pipeline, watch, .site = site};
-            if (command) {
-                word += plan->first_word;
-                counter.address = command->address;
-                counter.words = command->words + word;
-                counter.counted = command->counted + word / SB_COMMAND_WORDS;
-            } else {
-                counter.address = watch->context->address;
-                counter.words = watch->rings->words + plan->own_word + word;
-                counter.counted = &watch->sites[site].reader.counted;
-            }
-            visit(search, &counter);
+    uint32_t split_word = 0;
+    for (size_t n = 0; n <= pipeline->libraries.count; n++) {
+        struct sb_pipeline *part = sb_part_of(pipeline, n);
+        for (struct sb_watch *watch = part->watches; watch; watch = watch->next) {
+            const struct sb_command_counting *plan = &watch->plan.by_command;
+            if (plan->is_on && part->readback == search->device->watches->readbacks)
+                visit_watch(search, (struct counter){part, .watch = watch}, command,
+                            plan->is_split ? split_word : plan->first_word, visit);
+            split_word += plan->is_split ? (uint32_t)watch->plan.sites.count * SB_COMMAND_WORDS : 0;
         }
     }
 }
@@ -208,6 +218,10 @@ static void visit_commands(struct search *search, const struct sb_place *place,
             sb_merge_use(search->arena, &news->tally, place, use);
             news->tally.command.index = command->index;
             news->tally.command.candidates = 1;
+            if (use->pipeline->libraries.count)
+                news->tally.linked =
+                    (struct sb_object){use->pipeline->named.handle,
+                                       sb_copy_string(search->arena, use->pipeline->named.name)};
         }
         visit_counters(search, use->pipeline, command, visit);
     }

@@ -2,6 +2,7 @@
  *
  * A set can change after the commands that use it were recorded, and only the device knows which
  * members it picks. So any work that selects counts as running all that were ever put in a set. */
+#include "layer/contexts/generated_ranges.h"
 #include "layer/contexts/watch.h"
 
 static void mark_selectable(struct sb_map *map, uint64_t handle)
@@ -26,8 +27,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateIndirectExecutionSetEXT(
         for (uint32_t i = 0; i < info->pShaderInfo->shaderCount; i++)
             mark_selectable(&self->watches->shader_objects,
                             SB_KEY(info->pShaderInfo->pInitialShaders[i]));
-    return self->next.CreateIndirectExecutionSetEXT(device, pCreateInfo, pAllocator,
-                                                    pIndirectExecutionSet);
+    return sb_create_execution_set(self, pCreateInfo, pAllocator, pIndirectExecutionSet);
 }
 
 VKAPI_ATTR void VKAPI_CALL sb_UpdateIndirectExecutionSetPipelineEXT(

@@ -209,7 +209,7 @@ struct sb_paused sb_find_paused(struct sb_arena *arena, struct sb_device *device
         return paused;
     }
     struct sb_channel channel = paused.watch->plan.control.paused;
-    channel.record_words = paused.watch->plan.sites.items[paused.site].channel.record_words;
+    channel.payload_words = paused.watch->plan.sites.items[paused.site].channel.payload_words;
     paused.harvest = sb_context_peek(arena, &channel, paused.watch->context->words,
                                      paused.watch->rings->words, paused.watch->paused_reader, 1);
     return paused;

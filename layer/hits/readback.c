@@ -2,6 +2,7 @@
 
 #include "layer/commands/queues.h"
 #include "layer/hits/command_hits.h"
+#include "layer/variants/state.h"
 #include "os/os.h"
 
 #define ALWAYS_ANNOUNCED_READS 10
@@ -32,6 +33,14 @@ static bool flushes(const struct sb_readback *readback, const struct sb_pipeline
            (readback->ending && sb_runs_watches_of(readback->ending, pipeline));
 }
 
+static bool has_running_work(const struct sb_device *device)
+{
+    for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
+        if (queue->batches && queue->batches->prev->progress == SB_RUNNING)
+            return !device->lost;
+    return false;
+}
+
 /* Counters may lie across a bus, so those of sites that have never fired are left alone. Only work
  * that has not finished can have counted a hit with no record made. */
 static void count_hits(struct sb_readback *readback, struct news *news)
@@ -45,6 +54,9 @@ static void count_hits(struct sb_readback *readback, struct news *news)
          sb_context_is_untouched(channel, watch->rings->words, reader)))
         return;
     uint64_t hits = sb_context_new_hits(channel, watch->context->words, reader);
+    if (hits && !readback->unfinished && !readback->read_all && !readback->ending &&
+        has_running_work(device))
+        hits = sb_context_settled_hits(channel, watch->rings->words, reader, hits);
     if (!hits && !readback->read_all && !readback->ending && !device->lost)
         return;
     news->by_records = !sb_counts_stand(device, watch, hits);
@@ -186,6 +198,8 @@ static struct draft draft_pending(struct job *job, const struct news *news)
         harvest.payloads.items = news->share->payloads.items;
         harvest.payloads.count = news->share->payloads.count;
         hit->command = news->share->tally->command;
+        if (news->share->tally->linked.handle)
+            hit->pipeline = news->share->tally->linked;
         hit->command.kind = hit->stage->command;
     } else if (news->by_records) {
         harvest = sb_context_salvage(arena, &site->channel, watch->rings->words, state->reader);
@@ -194,7 +208,7 @@ static struct draft draft_pending(struct job *job, const struct news *news)
         harvest = sb_context_peek(arena, &site->channel, watch->context->words, watch->rings->words,
                                   state->reader, news->hits - news->has_paused);
     }
-    hit->command.by_command = sb_wants_pushing(readback->device->instance);
+    hit->command.by_command = sb_wants_commands(readback->device->instance);
     hit->command.could_be_exact = !hit->command.by_command && watch->pushed.has_route;
     size_t paused = news->has_paused ? job->paused.harvest.payloads.count : 0;
     if (site->kind->prints) {
@@ -305,7 +319,7 @@ static void read_hits(void *context)
         readback->read_all = readback->flush_all = true;
     find_news(job);
     struct sb_command_hits by_command = {0};
-    if (readback->device->pushing)
+    if (readback->device->pushing && sb_wants_commands(readback->device->instance))
         by_command = sb_find_command_hits(&readback->arena, readback->device, &job->paused,
                                           readback->read_all || readback->ending);
     if (job->news.count || by_command.watches.count)
@@ -334,7 +348,14 @@ bool sb_read_hits(struct sb_readback *readback)
     readback->device->watches->has_lost_counts = false;
     readback->resume = sb_resume_if_due(readback->device);
     readback->ran_out_of_memory = !finished;
-    SB_EACH (pending, readback->pending_events)
-        pending->watch->references++;
+    SB_EACH (pending, readback->pending_events) {
+        struct sb_watch *watch = pending->watch;
+        watch->references++;
+        if (watch->plan.is_lazy && pending->event.kind == SB_EVENT_HIT &&
+            !atomic_exchange(&watch->code->has_fired, true)) {
+            readback->device->variants->has_fired = true;
+            readback->device->variants->has_chores = true;
+        }
+    }
     return finished;
 }

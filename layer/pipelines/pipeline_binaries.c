@@ -91,8 +91,9 @@ void sb_free_binary_records(struct sb_device *device)
 
 static bool may_have_sites(struct sb_device *device, const VkPipelineShaderStageCreateInfo *stage)
 {
+    const struct sb_code *known = sb_map_get(&device->shaders->modules, SB_KEY(stage->module));
     if (stage->module)
-        return sb_map_get(&device->shaders->modules, SB_KEY(stage->module));
+        return known && sb_concerns_pipelines(&device->instance->settings, known->shader);
     if (sb_identifier_of(stage))
         return !sb_is_known_without_sites(device, stage);
     const VkShaderModuleCreateInfo *info =
@@ -137,7 +138,8 @@ static uint64_t hash_settings(const struct sb_settings *settings)
     static const enum sb_setting shaping[] = {
         SB_SETTING_DEBUGGING,   SB_SETTING_BREAKS,   SB_SETTING_SHADERS,
         SB_SETTING_CONSTANT_ID, SB_SETTING_BREAK_AT, SB_SETTING_PRINTF,
-        SB_SETTING_ATTRIBUTION, SB_SETTING_SYMBOLS,  SB_SETTING_DRIVER_DEBUG_INFO};
+        SB_SETTING_ATTRIBUTION, SB_SETTING_SYMBOLS,  SB_SETTING_DRIVER_DEBUG_INFO,
+        SB_SETTING_ADDRESSING,  SB_SETTING_LOCALS};
     uint64_t seed = (uint64_t)sb_constant_rule(settings).any_name << 1 | sb_is_controlled(settings);
     uint64_t hash = XXH3_64bits_withSeed(mark, sizeof mark, seed);
     for (size_t i = 0; i < SB_COUNT(shaping); i++) {

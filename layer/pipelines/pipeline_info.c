@@ -49,11 +49,25 @@ sb_shader_groups(const struct sb_pipeline_info *info)
                           VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV);
 }
 
+bool sb_is_split(const struct sb_pipeline_info *info)
+{
+    return sb_pipeline_libraries(info).count ||
+           sb_pipeline_flags(info) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR;
+}
+
 VkPipelineLayout sb_pushable_layout(const struct sb_pipeline_info *info)
 {
-    if (sb_pipeline_libraries(info).count ||
-        sb_pipeline_flags(info) & VK_PIPELINE_CREATE_2_LIBRARY_BIT_KHR)
-        return VK_NULL_HANDLE;
+    const VkPipelineCreateFlags2 unsafe = VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT |
+                                          VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT |
+                                          VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR;
+    bool is_graphics = info->sType == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
+    return sb_pipeline_flags(info) & unsafe || (sb_is_split(info) && !is_graphics)
+               ? VK_NULL_HANDLE
+               : sb_pipeline_layout(info);
+}
+
+VkPipelineLayout sb_pipeline_layout(const struct sb_pipeline_info *info)
+{
     switch (info->sType) {
     case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
         return ((const VkComputePipelineCreateInfo *)info)->layout;
@@ -94,17 +108,23 @@ const char *sb_pipeline_obstacle(const struct sb_pipeline_info *info, bool has_p
     return NULL;
 }
 
-bool sb_allow_compiling(struct sb_arena *arena, struct sb_pipeline_info *info)
+bool sb_clear_pipeline_flags(struct sb_arena *arena, struct sb_pipeline_info *info,
+                             VkPipelineCreateFlags flags)
 {
-    const VkPipelineCreateFlags fail = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
-    if (!(sb_pipeline_flags(info) & fail))
+    if (!(sb_pipeline_flags(info) & flags))
         return false;
-    info->flags &= ~fail;
+    info->flags &= ~flags;
     VkPipelineCreateFlags2CreateInfo *wide =
         sb_edit_struct(arena, &info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
     if (wide)
-        wide->flags &= ~(VkPipelineCreateFlags2)fail;
+        wide->flags &= ~(VkPipelineCreateFlags2)flags;
     return true;
+}
+
+bool sb_allow_compiling(struct sb_arena *arena, struct sb_pipeline_info *info)
+{
+    return sb_clear_pipeline_flags(arena, info,
+                                   VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
 }
 
 /* Where a graphics pipeline has no shader state of its own, pStages may hold anything. */

@@ -25,13 +25,20 @@ const VkPipelineBinaryInfoKHR *sb_pipeline_binaries(const struct sb_pipeline_inf
 const VkGraphicsPipelineShaderGroupsCreateInfoNV *
 sb_shader_groups(const struct sb_pipeline_info *info);
 
-/* VK_NULL_HANDLE unless the pipeline is complete in itself and runs only by vkCmdBindPipeline. */
+/* True if it is a library, or links one. */
+bool sb_is_split(const struct sb_pipeline_info *info);
+/* VK_NULL_HANDLE for VK_NV_ray_tracing. */
+VkPipelineLayout sb_pipeline_layout(const struct sb_pipeline_info *info);
+/* The same, but only if the pipeline's shaders can count on a push before every command. */
 VkPipelineLayout sb_pushable_layout(const struct sb_pipeline_info *info);
 bool sb_has_replayable_handles(const struct sb_pipeline_info *info);
 /* Why the pipeline cannot be watched (a static text), or NULL. */
 const char *sb_pipeline_obstacle(const struct sb_pipeline_info *info, bool has_protected_queues);
 
-/* Clears the flag that forbids compiling from a copy of a create info. True if it had it. */
+/* These clear flags from a copy of a create info, the second the one that forbids compiling. True
+ * if it had any. */
+bool sb_clear_pipeline_flags(struct sb_arena *arena, struct sb_pipeline_info *info,
+                             VkPipelineCreateFlags flags);
 bool sb_allow_compiling(struct sb_arena *arena, struct sb_pipeline_info *info);
 /* Gives a copy of a create info stages of its own, to edit. Those of its shader groups follow; the
  * info does not point to these copies, so edits to them have no effect. */

@@ -2,6 +2,7 @@
 #include "layer/contexts/watch.h"
 #include "layer/pipelines/deferral.h"
 #include "layer/pipelines/pipeline_binaries.h"
+#include "layer/pipelines/rebuilds.h"
 #include "layer/queue/completion.h"
 
 /* From the arguments that all these hooks have. */
@@ -9,12 +10,19 @@
     (&(struct sb_creation){type, sb_device_of(device), pipelineCache, createInfoCount,             \
                            pCreateInfos, pAllocator, .pipelines = pPipelines})
 
+static VkResult create_and_keep(struct sb_creation *creation)
+{
+    VkResult result = sb_create(creation);
+    sb_add_recipes(creation->device, creation->kept);
+    return result;
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL
 sb_CreateComputePipelines(VkDevice device, VkPipelineCache pipelineCache, uint32_t createInfoCount,
                           const VkComputePipelineCreateInfo *pCreateInfos,
                           const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
-    return sb_create(CREATION(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO));
+    return create_and_keep(CREATION(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO));
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -22,7 +30,7 @@ sb_CreateGraphicsPipelines(VkDevice device, VkPipelineCache pipelineCache, uint3
                            const VkGraphicsPipelineCreateInfo *pCreateInfos,
                            const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
-    return sb_create(CREATION(VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO));
+    return create_and_keep(CREATION(VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO));
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_CreateRayTracingPipelinesKHR(
@@ -46,13 +54,14 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyPipeline(VkDevice device, VkPipeline pipeli
                                               const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
+    sb_forget_recipe(self, VK_OBJECT_TYPE_PIPELINE, SB_KEY(pipeline));
     struct sb_pipeline *watched = sb_map_take(&self->watches->pipelines, SB_KEY(pipeline));
     if (watched) {
         sb_collect_last(self, watched);
         sb_end_pipeline(self, watched);
     }
     if (self->pushing)
-        sb_forget_stray(self->pushing, pipeline);
+        sb_forget_stray(self->pushing, SB_KEY(pipeline));
     sb_forget_binary_source(self, pipeline);
     self->next.DestroyPipeline(device, pipeline, pAllocator);
 }

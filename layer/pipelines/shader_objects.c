@@ -4,6 +4,7 @@
 #include "layer/contexts/push_layouts.h"
 #include "layer/contexts/watch.h"
 #include "layer/pipelines/create.h"
+#include "layer/pipelines/rebuilds.h"
 #include "layer/pipelines/shader_binaries.h"
 #include "layer/pipelines/state.h"
 #include "layer/queue/completion.h"
@@ -18,6 +19,7 @@ struct plain_infos {
     struct sb_device *device;
     uint32_t count; /* of those that go down */
     const VkShaderCreateInfoEXT *items;
+    const struct sb_push_layout **push_layouts;
     const char *refusal; /* why the binary at `count` cannot be used */
 };
 
@@ -29,9 +31,14 @@ static void make_plain(void *context)
     VkShaderCreateInfoEXT *infos =
         sb_copy(&plain->arena, plain->items, plain->count, sizeof *infos);
     plain->items = infos;
+    plain->push_layouts = sb_alloc(&plain->arena, plain->count, sizeof(struct sb_push_layout *));
     for (uint32_t i = 0; i < plain->count; i++) {
-        if (device->pushing)
-            sb_extend_shader_ranges(&plain->arena, device->pushing, &infos[i]);
+        if (device->pushing && !(infos[i].flags & VK_SHADER_CREATE_DESCRIPTOR_HEAP_BIT_EXT)) {
+            plain->push_layouts[i] = sb_layout_of_ranges(device, infos[i].pPushConstantRanges,
+                                                         infos[i].pushConstantRangeCount);
+            sb_extend_ranges(&plain->arena, device->pushing, &infos[i].pPushConstantRanges,
+                             &infos[i].pushConstantRangeCount);
+        }
         /* On a device that reports nothing, a driver's binary has no site to lose. */
         if (infos[i].codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT &&
             (sb_can_report(device) || sb_is_packed_shader(&infos[i])))
@@ -79,8 +86,10 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateShadersEXT(VkDevice device, uint32_t cre
                                    plain.count,
                                    plain.items,
                                    pAllocator,
-                                   .shaders = pShaders};
+                                   .shaders = pShaders,
+                                   .push_layouts = plain.push_layouts};
     VkResult result = plain.count ? sb_create(&creation) : VK_SUCCESS;
+    sb_add_recipes(self, creation.kept);
     if (creation.is_edited || sb_watches_anything(&self->instance->settings))
         for (uint32_t i = 0; i < plain.count; i++)
             keep_binary(self, &plain.items[i], pShaders[i]);
@@ -95,6 +104,9 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyShaderEXT(VkDevice device, VkShaderEXT shad
                                                const VkAllocationCallbacks *pAllocator)
 {
     struct sb_device *self = sb_device_of(device);
+    sb_forget_recipe(self, VK_OBJECT_TYPE_SHADER_EXT, SB_KEY(shader));
+    if (self->pushing)
+        sb_forget_stray(self->pushing, SB_KEY(shader));
     free(sb_map_take(&self->creation->shader_binaries, SB_KEY(shader)));
     struct sb_pipeline *watched = sb_map_take(&self->watches->shader_objects, SB_KEY(shader));
     if (watched) {

@@ -1,8 +1,10 @@
 #include "layer/pipelines/stage.h"
 
 #include "layer/common/chain.h"
+#include "layer/contexts/crash_files.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/breakpoint_states.h"
+#include "layer/variants/state.h"
 #include "spirv/sites/planner.h"
 
 #include <stdio.h>
@@ -83,8 +85,16 @@ static void decide(void *context)
     const struct sb_abilities *abilities = &stage->device->abilities;
     options.obstacle = abilities->obstacle ? abilities->obstacle : stage->rules->obstacle;
     options.write_obstacle = find_write_obstacle(abilities, entry->model);
+    options.has_long_atomics = abilities->long_atomics;
+    if (!stage->rules->unrebuildable) {
+        options.is_lazy =
+            sb_setting(settings, SB_SETTING_LOCALS) == SB_LOCALS_LAZY && !stage->code->has_fired;
+        options.may_put_off_pausing = !stage->device->variants->wants_pausing;
+    }
+    options.left_out = stage->rules->left_out;
     options.has_ballots = abilities->ballot_stages & stage->info->stage;
     options.specialization = given_values(stage->arena, stage->info->pSpecializationInfo);
+    stage->options = options;
     sb_make_plan(stage->arena, shader, entry, &options, &stage->plan);
     if (!sb_has_work(&stage->plan) && !options.breaks) {
         /* The log lists the sites all the same. */
@@ -129,15 +139,16 @@ static void instrument(void *context)
     options.static_use = &stage->static_use;
     options.forbid_device_scope = stage->device->abilities.forbid_device_scope;
     struct sb_pushed_stage pushed =
-        sb_choose_address(stage->device, &stage->rules->route, &stage->plan);
+        sb_choose_address(stage->device, &stage->rules->route, &stage->plan, stage->info->stage);
     struct sb_words words = sb_rewrite(stage->arena, stage->code->shader, &options);
 
     stage->watch = sb_new_watch(stage->device, stage->code, &stage->plan);
     if (!stage->watch)
         sb_arena_fail(stage->arena, "there is no host-visible memory for its records");
     stage->watch->pushed = pushed;
-    const VkSpecializationInfo *specialization = sb_bake_addresses(
-        stage->arena, stage->device, stage->watch, stage->info->pSpecializationInfo);
+    const VkSpecializationInfo *specialization =
+        sb_bake_addresses(stage->arena, stage->device, &stage->rules->route, stage->watch,
+                          stage->info->pSpecializationInfo);
     replace_code(stage, words);
     stage->info->pSpecializationInfo = specialization;
 }
@@ -166,7 +177,9 @@ static void patch(void *context)
             return;
     }
     struct sb_words words = sb_rewrite(stage->arena, shader, wanted);
-    if (!words.count && stage->info->module && stage->rules->keeps_code)
+    /* A variant's stage names no code. */
+    if (!words.count &&
+        (stage->info->module ? stage->rules->keeps_code : stage->rules->left_out != NULL))
         words = original_words(stage->arena, shader);
     if (words.count && stage->rules->is_fixed)
         sb_arena_fail(stage->arena, "it cannot be patched in this kind of pipeline");
@@ -197,7 +210,8 @@ static bool run_step(struct sb_stage_build *stage, void (*step)(void *))
 bool sb_plan_stage(struct sb_stage_build *stage)
 {
     const VkPipelineShaderStageCreateInfo *info = stage->info;
-    stage->code = find_code(stage->device, info);
+    if (!stage->code)
+        stage->code = find_code(stage->device, info);
     if (!stage->code) {
         if (!info->module && sb_can_report(stage->device) &&
             !sb_find_struct(info->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO))
@@ -206,7 +220,7 @@ bool sb_plan_stage(struct sb_stage_build *stage)
         return false;
     }
     stage->event = (struct sb_shader_event){.shader = stage->code->shader, .entry = info->pName};
-    sb_note_source_files(stage->device, stage->code->shader);
+    sb_note_source_files(stage->device, stage->code->shader, stage->rules->unrebuildable);
     return run_step(stage, decide);
 }
 
@@ -260,9 +274,13 @@ static void report_foreign_constants(struct sb_device *device, const struct sb_s
     }
 }
 
-struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, bool created)
+struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, uint64_t handle)
 {
     struct sb_device *device = stage->device;
+    bool created = handle;
+    if (created && stage->watch && !stage->is_abandoned)
+        sb_leave_crash_note(device, stage->watch, &stage->options, handle,
+                            stage->rules->needs_no_module);
     if (created && (stage->event.reason || stage->plan.sites.count))
         sb_report_shader(device, &stage->event);
     if (created && stage->event.plan)

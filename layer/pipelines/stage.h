@@ -13,9 +13,12 @@ struct sb_stage_rules {
     bool may_test_early;  /* see depth_state.h */
     bool needs_no_module; /* the driver takes the words themselves */
     struct sb_address_route route;
+    const char *unrebuildable; /* why it can have no variants (static), or NULL */
+    const bool *left_out;      /* in a variant, for each breakpoint; else NULL */
 };
 
-/* The caller sets the first four, and zeroes the rest. */
+/* The caller sets the first four, and for a variant the code, which it retains. It zeroes the rest.
+ */
 struct sb_stage_build {
     struct sb_arena *arena; /* it outlives the driver's call */
     struct sb_device *device;
@@ -24,6 +27,7 @@ struct sb_stage_build {
 
     struct sb_code *code;
     struct sb_policy policy;
+    struct sb_plan_options options;
     struct sb_plan plan;
     struct sb_shader_event event; /* what is to be said of the stage */
     struct sb_words words;        /* empty if the application's code stands */
@@ -42,8 +46,8 @@ bool sb_instrument_stage(struct sb_stage_build *stage);
 void sb_patch_stage(struct sb_stage_build *stage);
 /* For a stage that went down unchanged after all. */
 void sb_abandon_stage(struct sb_stage_build *stage, const char *reason);
-/* Reports the stage if its pipeline was created, and frees what it holds. The caller owns the watch
- * that it returns, if any. */
-struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, bool created);
+/* Reports the stage if its pipeline was created, and so has a handle to show, and frees what it
+ * holds. The caller owns the watch that it returns, if any. */
+struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, uint64_t handle);
 
 #endif

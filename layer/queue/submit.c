@@ -23,15 +23,29 @@ static uint32_t buffer_count(const struct call *call, uint32_t batch)
                          : call->infos[batch].commandBufferCount;
 }
 
+static struct sb_command_buffer *buffer_at(const struct call *call, uint32_t batch, uint32_t index)
+{
+    VkCommandBuffer handle = call->submit2
+                                 ? call->infos2[batch].pCommandBufferInfos[index].commandBuffer
+                                 : call->infos[batch].pCommandBuffers[index];
+    return sb_find_command_buffer(SB_DISPATCHABLE_KEY(handle));
+}
+
 static const struct sb_recording_state *state_at(const struct call *call, uint32_t batch,
                                                  uint32_t index)
 {
     static const struct sb_recording_state unknown;
-    VkCommandBuffer handle = call->submit2
-                                 ? call->infos2[batch].pCommandBufferInfos[index].commandBuffer
-                                 : call->infos[batch].pCommandBuffers[index];
-    const struct sb_command_buffer *buffer = sb_find_command_buffer(SB_DISPATCHABLE_KEY(handle));
+    const struct sb_command_buffer *buffer = buffer_at(call, batch, index);
     return buffer ? &buffer->state : &unknown;
+}
+
+static void note_forms(struct sb_device *device, const struct call *call)
+{
+    sb_tend_variants(device);
+    for (uint32_t i = 0; i < call->count; i++)
+        for (uint32_t n = 0; n < buffer_count(call, i); n++)
+            if (buffer_at(call, i, n))
+                sb_note_submitted_forms(device, &buffer_at(call, i, n)->state.forms);
 }
 
 static uint32_t signal_count(const struct call *call, uint32_t batch)
@@ -145,6 +159,8 @@ static VkResult submit(struct sb_device *device, struct call call)
 {
     /* Reading what has finished reopens its slots for this submission. */
     sb_collect(device, SB_POLL);
+    if (device->variants)
+        note_forms(device, &call);
     struct sb_queue *queue = sb_queue_of(device, SB_DISPATCHABLE_KEY(call.queue));
     bool out_of_memory = true;
     VkResult result;

@@ -147,20 +147,22 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         .constant_rule = sb_constant_rule(settings),
         .remove_breaks = !reports || !traits.non_semantic || shader->findings.invalid_breaks,
         .remove_debug_info = sb_removes_debug_info(settings, traits, shader),
+        .fix_positions = traits.has_variants,
         .inject_debug_module = sb_injects_debug_module(settings, shader),
     };
     struct sb_plan_options plan = chosen ? asked_sites(settings) : (struct sb_plan_options){0};
     plan.breaks = reports;
-    plan.locals = sb_setting(settings, SB_SETTING_LOCALS);
+    plan.locals = sb_setting(settings, SB_SETTING_LOCALS) != SB_LOCALS_FALSE;
     plan.samples = sb_setting(settings, SB_SETTING_SAMPLES);
     plan.printf_lines = sb_setting(settings, SB_SETTING_PRINTF_LINES);
     plan.constant_rule = rewrite.constant_rule;
+    plan.scatters_stores = traits.scatters_stores;
     plan.avoids_loops = traits.limits_loops;
     if (chosen) {
         plan.breakpoints = sb_breakpoints_of(settings);
-        plan.control.is_on = sb_is_controlled(settings);
+        plan.control.is_on = plan.control.can_pause = sb_is_controlled(settings);
         plan.control.is_live = sb_is_live(settings);
-        plan.control.anchors_reads = traits.drops_idle_loops;
+        plan.control.anchors_reads = traits.ignores_volatile;
         plan.control.gates_breaks =
             sb_is_live(settings) && sb_setting(settings, SB_SETTING_BREAKS) == SB_AUTO;
     }

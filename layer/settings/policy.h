@@ -13,10 +13,12 @@ struct sb_constant_rule sb_constant_rule(const struct sb_settings *settings);
 
 /* What a device takes, as the application created it, and what its compiler does with it. */
 struct sb_driver_traits {
+    bool has_variants; /* not the driver's doing, but it shapes every shader as these do */
     bool non_semantic;
     bool forward_references;
     uint32_t newest_debug_info;
-    bool drops_idle_loops; /* those that only read, even if the read is volatile */
+    bool ignores_volatile; /* in loops that only read: it drops them, or hoists the read */
+    bool scatters_stores;  /* lane by lane, as lavapipe does */
     bool limits_loops; /* to 65,535 rounds for all of a shader's together, as lavapipe 22 does */
 };
 

@@ -17,12 +17,13 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_CONSTANT_ID] = {"constant_id", SB_NUMBER, .initial = SB_DEFAULT_CONSTANT_ID,
                                 .most = UINT32_MAX, .is_optional = true},
     [SB_SETTING_SAMPLES] = {"samples", SB_NUMBER, .initial = 4, .most = SB_MAX_SAMPLES},
-    [SB_SETTING_LOCALS] = {"locals", SB_SWITCH, .initial = true},
+    [SB_SETTING_LOCALS] = {"locals", SB_KEYWORD, .choices = {"true", "false", "lazy"}},
     [SB_SETTING_BREAK_AT] = {"break_at", .type = SB_LIST},
     [SB_SETTING_PRINTF] = {"printf", SB_SWITCH, .initial = true},
     [SB_SETTING_PRINTF_LINES] = {"printf_lines", SB_NUMBER, .initial = 1024,
                                  .most = SB_MAX_PRINTF_LINES},
     [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline", "command"}},
+    [SB_SETTING_ADDRESSING] = {"addressing", SB_KEYWORD, .choices = {"baked", "pushed"}},
     [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort", "pause"}},
     [SB_SETTING_PAUSE_TIMEOUT] = {"pause_timeout", SB_SECONDS, .most = 86400000},
     [SB_SETTING_DEBUGGER] = {"debugger", .type = SB_TEXT},
@@ -34,6 +35,7 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_IGNORE_TOOLS] = {"ignore_tools", .type = SB_LIST},
     [SB_SETTING_LOG] = {"log", .type = SB_TEXT},
     [SB_SETTING_RUN_ID] = {"run_id", .type = SB_TEXT},
+    [SB_SETTING_CRASH_FOLDER] = {"crash_folder", .type = SB_TEXT},
     [SB_SETTING_STDERR] = {"stderr", SB_KEYWORD, .choices = {"auto", "always", "never"}},
 };
 
@@ -94,7 +96,7 @@ static bool parse_keyword(const struct sb_setting_definition *definition, const 
                           uint32_t *index)
 {
     for (uint32_t i = 0; definition->choices[i]; i++) {
-        if (sb_equal_in_any_case(as_switch(text), definition->choices[i])) {
+        if (sb_equal_in_any_case(as_switch(text), as_switch(definition->choices[i]))) {
             *index = i;
             return true;
         }

@@ -20,6 +20,7 @@ enum sb_setting {
     SB_SETTING_PRINTF,
     SB_SETTING_PRINTF_LINES,
     SB_SETTING_ATTRIBUTION,
+    SB_SETTING_ADDRESSING,
     SB_SETTING_ON_HIT,
     SB_SETTING_PAUSE_TIMEOUT,
     SB_SETTING_DEBUGGER,
@@ -30,6 +31,7 @@ enum sb_setting {
     SB_SETTING_IGNORE_TOOLS,
     SB_SETTING_LOG,
     SB_SETTING_RUN_ID,
+    SB_SETTING_CRASH_FOLDER,
     SB_SETTING_STDERR,
     SB_SETTING_COUNT,
 };
@@ -45,6 +47,15 @@ enum {
     SB_AUTO,
     SB_ALWAYS,
     SB_NEVER
+};
+enum {
+    SB_LOCALS_TRUE,
+    SB_LOCALS_FALSE,
+    SB_LOCALS_LAZY
+};
+enum {
+    SB_BAKED,
+    SB_PUSHED
 };
 enum {
     SB_BY_PIPELINE,
@@ -137,6 +148,12 @@ static inline bool sb_is_live(const struct sb_settings *settings)
 static inline bool sb_is_controlled(const struct sb_settings *settings)
 {
     return sb_is_live(settings) || sb_setting(settings, SB_SETTING_ON_HIT) == SB_ON_HIT_PAUSE;
+}
+
+/* True if pipelines may have to be built again. */
+static inline bool sb_wants_variants(const struct sb_settings *settings)
+{
+    return sb_is_controlled(settings) || sb_setting(settings, SB_SETTING_LOCALS) == SB_LOCALS_LAZY;
 }
 
 static inline struct sb_breakpoints sb_breakpoints_of(const struct sb_settings *settings)

@@ -9,18 +9,20 @@
 
 struct noting {
     struct sb_breakpoint_states *states;
-    const char *file;
+    struct sb_seen_file file;
 };
 
 static void add_file(void *context)
 {
     const struct noting *noting = context;
     struct sb_breakpoint_states *states = noting->states;
-    const char *copy = sb_copy_string(&states->arena, noting->file);
+    struct sb_seen_file copy = {sb_copy_string(&states->arena, noting->file.name),
+                                noting->file.unrebuildable};
     SB_PUSH(&states->arena, states->files, copy);
 }
 
-void sb_note_source_files(struct sb_device *device, const struct sb_shader *shader)
+void sb_note_source_files(struct sb_device *device, const struct sb_shader *shader,
+                          const char *unrebuildable)
 {
     struct sb_breakpoint_states *states = device->instance->breakpoints;
     if (!device->control_block)
@@ -28,8 +30,10 @@ void sb_note_source_files(struct sb_device *device, const struct sb_shader *shad
     sb_lock(&states->lock);
     SB_EACH (source, shader->sources.list)
         if (sb_map_first_time(&device->said,
-                              XXH3_64bits_withSeed(source->file, strlen(source->file), FILE_SEED)))
-            sb_arena_run(&states->arena, add_file, &(struct noting){states, source->file});
+                              XXH3_64bits_withSeed(source->file, strlen(source->file),
+                                                   FILE_SEED + !unrebuildable)))
+            sb_arena_run(&states->arena, add_file,
+                         &(struct noting){states, {source->file, unrebuildable}});
     sb_unlock(&states->lock);
 }
 
@@ -70,12 +74,29 @@ static void add(void *context)
     struct sb_breakpoint_states *states = adding->instance->breakpoints;
     struct sb_breakpoint *added = &settings->breakpoints.items[adding->number];
     sb_parse_breakpoint(&states->arena, adding->text, added);
-    SB_EACH (file, states->files)
-        states->items[adding->number].needs_restart |= sb_paths_match(added->file, *file);
+    struct sb_breakpoint_state *state = &states->items[adding->number];
+    SB_EACH (file, states->files) {
+        if (!sb_paths_match(added->file, file->name))
+            continue;
+        state->rebuilds |= !file->unrebuildable;
+        state->needs_restart = file->unrebuildable ? file->unrebuildable : state->needs_restart;
+    }
     settings->added_breakpoints++;
 }
 
-const char *sb_set_breakpoint(struct sb_instance *instance, const char *text, size_t *number)
+/* With the lock held. One of `break_at` is wanted until somebody says otherwise. */
+static void change_owners(struct sb_instance *instance, size_t number, unsigned added,
+                          unsigned removed)
+{
+    struct sb_breakpoint_state *state = &instance->breakpoints->items[number];
+    if (!state->owners && !state->muted && number < instance->settings.breakpoints.count)
+        state->owners = SB_OF_SETTING;
+    state->owners = (state->owners & ~removed) | added;
+    state->muted = !state->owners;
+}
+
+const char *sb_set_breakpoint(struct sb_instance *instance, const char *text,
+                              enum sb_breakpoint_owner owner, size_t *number)
 {
     struct sb_breakpoint_states *states = instance->breakpoints;
     struct sb_breakpoints breakpoints = sb_breakpoints_of(&instance->settings);
@@ -86,19 +107,22 @@ const char *sb_set_breakpoint(struct sb_instance *instance, const char *text, si
     bool is_set = *number < breakpoints.count ||
                   (*number < breakpoints.capacity &&
                    sb_arena_run(&states->arena, add, &(struct adding){instance, text, *number}));
-    states->items[*number].muted = false;
+    if (is_set)
+        change_owners(instance, *number, owner, 0);
     sb_unlock(&states->lock);
     return is_set ? NULL : "there is no memory for another breakpoint";
 }
 
-const char *sb_unset_breakpoint(struct sb_instance *instance, const char *text)
+const char *sb_unset_breakpoint(struct sb_instance *instance, const char *text,
+                                enum sb_breakpoint_owner owner)
 {
     struct sb_breakpoints breakpoints = sb_breakpoints_of(&instance->settings);
     size_t number = find(breakpoints, text);
     if (number == breakpoints.count)
         return "there is no breakpoint with that text";
     sb_lock(&instance->breakpoints->lock);
-    instance->breakpoints->items[number].muted = true;
+    instance->breakpoints->items[number].is_dropped |= owner == SB_OF_CTL;
+    change_owners(instance, number, 0, owner | SB_OF_SETTING);
     sb_unlock(&instance->breakpoints->lock);
     return NULL;
 }
@@ -106,7 +130,10 @@ const char *sb_unset_breakpoint(struct sb_instance *instance, const char *text)
 void sb_reset_breakpoints(struct sb_instance *instance)
 {
     sb_lock(&instance->breakpoints->lock);
-    for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++)
-        instance->breakpoints->items[i].muted = i >= instance->settings.breakpoints.count;
+    for (size_t i = 0; i < sb_breakpoints_of(&instance->settings).count; i++) {
+        bool is_set =
+            i < instance->settings.breakpoints.count && !instance->breakpoints->items[i].is_dropped;
+        change_owners(instance, i, is_set ? SB_OF_SETTING : 0, SB_OF_DEBUGGER);
+    }
     sb_unlock(&instance->breakpoints->lock);
 }

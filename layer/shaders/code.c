@@ -84,9 +84,9 @@ static void report_shielding(struct sb_device *device, const struct sb_shader *s
 static bool may_change(const struct sb_device *device, const struct sb_shader *shader)
 {
     const struct sb_settings *settings = &device->instance->settings;
-    return shader->readable &&
-           (sb_concerns_pipelines(settings, shader) || sb_injects_debug_module(settings, shader) ||
-            sb_removes_debug_info(settings, device->traits, shader));
+    return shader->readable && (device->variants || sb_concerns_pipelines(settings, shader) ||
+                                sb_injects_debug_module(settings, shader) ||
+                                sb_removes_debug_info(settings, device->traits, shader));
 }
 
 struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t bytes)
@@ -111,7 +111,7 @@ struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t
     bool needs_symbols = shader->sites.count &&
                          !device->instance->settings.values[SB_SETTING_SYMBOLS].list.count &&
                          sb_detail_of(&shader->module) < SB_DETAIL_LINES;
-    *code = (struct sb_code){1, shader, needs_symbols};
+    *code = (struct sb_code){1, shader, .needs_symbols = needs_symbols};
     return code;
 }
 
@@ -173,7 +173,8 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateShaderModule(VkDevice device,
     VkResult result = self->next.CreateShaderModule(device, words.count ? &info : pCreateInfo,
                                                     pAllocator, pShaderModule);
     sb_arena_free(&arena);
-    if (result == VK_SUCCESS && sb_concerns_pipelines(&self->instance->settings, code->shader)) {
+    if (result == VK_SUCCESS &&
+        (self->variants || sb_concerns_pipelines(&self->instance->settings, code->shader))) {
         if (sb_map_put(&self->shaders->modules, SB_KEY(*pShaderModule), code))
             return result;
         sb_report_lost_track(self);

@@ -18,6 +18,7 @@ struct sb_code {
     atomic_uint references;
     struct sb_shader *shader;
     bool needs_symbols; /* it has breaks and no source lines, and the setting `symbols` is empty */
+    atomic_bool has_fired; /* under locals=lazy, so that its sites now record everything */
 };
 
 /* Parses the code and reports its findings. The shader is the code's debug module, where the symbol

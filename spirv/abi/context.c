@@ -5,29 +5,38 @@
 /* Keeps the host's words and the device's out of each other's cache lines. */
 #define CACHE_LINE_WORDS 32
 
-#define HEADER_WORDS (SB_PART_COUNT * SB_ADDRESS_WORDS)
-
 struct sb_context_layout sb_start_layout(size_t sites)
 {
-    uint64_t counters =
-        ((size_t)HEADER_WORDS + sites + CACHE_LINE_WORDS - 1) / CACHE_LINE_WORDS * CACHE_LINE_WORDS;
+    uint64_t counters = (SB_HEADER_WORDS_OF_CONTEXT + sites + CACHE_LINE_WORDS - 1) /
+                        CACHE_LINE_WORDS * CACHE_LINE_WORDS;
     return (struct sb_context_layout){.counters = (uint32_t)counters,
                                       .counter_words =
                                           counters + (uint64_t)sites * SB_COUNTER_WORDS};
 }
 
 struct sb_channel sb_add_channel(struct sb_context_layout *layout, uint32_t slots,
-                                 uint32_t payload_words)
+                                 uint32_t payload_words, enum sb_counter_word tickets)
 {
+    uint32_t vectors = (payload_words + SB_VECTOR_PAYLOAD - 1) / SB_VECTOR_PAYLOAD;
     struct sb_channel channel = {.site = layout->sites,
-                                 .window = HEADER_WORDS + layout->sites,
+                                 .window = (uint32_t)SB_HEADER_WORDS_OF_CONTEXT + layout->sites,
                                  .counter = layout->counters + layout->sites * SB_COUNTER_WORDS,
                                  .records = (uint32_t)layout->ring_words,
-                                 .record_words = SB_RECORD_PAYLOAD + payload_words,
+                                 .payload_words = payload_words,
+                                 .record_words = vectors * SB_VECTOR_WORDS,
                                  .slots = slots};
+    channel.tickets = channel.counter + tickets;
     layout->sites++;
     layout->ring_words += (uint64_t)slots * channel.record_words;
     return channel;
+}
+
+bool sb_channel_fits(const struct sb_channel *channel, size_t counter_words, size_t ring_words)
+{
+    uint64_t payload = (uint64_t)channel->record_words / SB_VECTOR_WORDS * SB_VECTOR_PAYLOAD;
+    return channel->window < counter_words && channel->tickets < counter_words &&
+           channel->payload_words && channel->payload_words <= payload &&
+           channel->records + (uint64_t)channel->slots * channel->record_words <= ring_words;
 }
 
 void sb_write_header(volatile uint32_t *counters, const uint64_t addresses[SB_PART_COUNT])
@@ -39,7 +48,7 @@ void sb_write_header(volatile uint32_t *counters, const uint64_t addresses[SB_PA
 
 bool sb_header_stands(const volatile uint32_t *counters, const uint64_t addresses[SB_PART_COUNT])
 {
-    uint32_t written[HEADER_WORDS];
+    uint32_t written[SB_HEADER_WORDS_OF_CONTEXT];
     sb_write_header(written, addresses);
     for (size_t i = 0; i < SB_COUNT(written); i++)
         if (counters[i] != written[i])
@@ -50,7 +59,8 @@ bool sb_header_stands(const volatile uint32_t *counters, const uint64_t addresse
 bool sb_context_is_untouched(const struct sb_channel *channel, const volatile uint32_t *rings,
                              const struct sb_site_reader *reader)
 {
-    return channel->slots && !reader->counted && !rings[channel->records + SB_RECORD_CHECKSUM];
+    return channel->slots && !reader->counted &&
+           !rings[channel->records + channel->record_words - 1];
 }
 
 uint64_t sb_context_new_hits(const struct sb_channel *channel, const volatile uint32_t *counters,
@@ -64,33 +74,54 @@ uint64_t sb_context_new_hits(const struct sb_channel *channel, const volatile ui
     return total > reader->counted ? total - reader->counted : 0;
 }
 
-static uint32_t mix(uint32_t checksum, uint32_t word)
-{
-    return (checksum ^ checksum >> SB_CHECKSUM_SHIFT ^ word) * SB_CHECKSUM_FACTOR;
-}
-
 uint32_t sb_invocation_key(const uint32_t *ids, size_t count)
 {
-    uint32_t key = SB_CHECKSUM_SEED;
+    uint32_t key = SB_KEY_SEED;
     for (size_t i = 0; i < count; i++)
-        key = mix(key, ids[i]);
-    return key | SB_CHECKSUM_MARK;
+        key = (key ^ key >> SB_KEY_SHIFT ^ ids[i]) * SB_KEY_FACTOR;
+    return key | SB_KEY_MARK;
 }
 
-/* NULL unless the slot holds the whole record of that ticket. */
+static const volatile uint32_t *slot_of(const struct sb_channel *channel,
+                                        const volatile uint32_t *rings, uint32_t ticket)
+{
+    return &rings[channel->records + ticket % channel->slots * channel->record_words];
+}
+
+static bool holds_record(const struct sb_channel *channel, const volatile uint32_t *rings,
+                         uint32_t ticket)
+{
+    const volatile uint32_t *record = slot_of(channel, rings, ticket);
+    for (uint32_t word = 0; word < channel->payload_words; word += SB_VECTOR_PAYLOAD)
+        if (record[word / SB_VECTOR_PAYLOAD * SB_VECTOR_WORDS + SB_VECTOR_PAYLOAD] !=
+            (ticket ^ SB_TAG_MASK))
+            return false;
+    atomic_thread_fence(memory_order_acquire);
+    return true;
+}
+
+/* NULL unless the slot holds the whole record of that ticket. It stays until the window moves. */
 static const uint32_t *copy_payload(struct sb_arena *arena, const struct sb_channel *channel,
                                     const volatile uint32_t *rings, uint32_t ticket)
 {
-    const volatile uint32_t *record =
-        &rings[channel->records + ticket % channel->slots * channel->record_words];
-    uint32_t *copy = sb_alloc(arena, channel->record_words, sizeof *copy);
-    uint32_t checksum = ticket ^ SB_CHECKSUM_SEED;
-    for (uint32_t i = SB_RECORD_PAYLOAD; i < channel->record_words; i++) {
-        copy[i] = record[i];
-        checksum = mix(checksum, copy[i]);
-    }
-    return record[SB_RECORD_CHECKSUM] == (checksum | SB_CHECKSUM_MARK) ? copy + SB_RECORD_PAYLOAD
-                                                                       : NULL;
+    if (!holds_record(channel, rings, ticket))
+        return NULL;
+    const volatile uint32_t *record = slot_of(channel, rings, ticket);
+    uint32_t *copy = sb_alloc(arena, channel->payload_words, sizeof *copy);
+    for (uint32_t i = 0; i < channel->payload_words; i++)
+        copy[i] = record[i / SB_VECTOR_PAYLOAD * SB_VECTOR_WORDS + i % SB_VECTOR_PAYLOAD];
+    return copy;
+}
+
+uint64_t sb_context_settled_hits(const struct sb_channel *channel, const volatile uint32_t *rings,
+                                 const struct sb_site_reader *reader, uint64_t hits)
+{
+    if (!sb_count_is_ticket(channel) || hits > channel->slots)
+        return hits;
+    uint32_t settled = 0;
+    while (settled < hits && holds_record(channel, rings, reader->window + settled))
+        settled++;
+    return settled;
 }
 
 struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channel *channel,
@@ -99,7 +130,8 @@ struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channe
 {
     atomic_thread_fence(memory_order_acquire);
     struct sb_harvest harvest = {.reader.counted = reader.counted + hits};
-    uint32_t issued = counters[channel->counter + SB_COUNTER_TICKETS] - reader.window;
+    uint64_t issued =
+        sb_count_is_ticket(channel) ? hits : counters[channel->tickets] - reader.window;
     for (uint32_t i = 0; i < issued && i < channel->slots && harvest.payloads.count < hits; i++) {
         const uint32_t *payload = copy_payload(arena, channel, rings, reader.window + i);
         if (payload) {
@@ -108,8 +140,8 @@ struct sb_harvest sb_context_peek(struct sb_arena *arena, const struct sb_channe
         }
     }
     /* Otherwise the tickets that remain are hits under way, whose records the next read finds. */
-    if (issued >= channel->slots || !harvest.payloads.count)
-        harvest.reader.window = reader.window + issued;
+    if (issued >= channel->slots || !harvest.payloads.count || sb_count_is_ticket(channel))
+        harvest.reader.window = reader.window + (uint32_t)issued;
     return harvest;
 }
 

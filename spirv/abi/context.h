@@ -16,10 +16,17 @@
 
 #define SB_MAX_SAMPLES 1024
 #define SB_MAX_CONTEXT_BYTES ((uint64_t)64 << 20)
-#define SB_CHECKSUM_SEED 0x811c9dc5U
-#define SB_CHECKSUM_MARK 1U /* set in every checksum, so that zeroed memory is no record */
-#define SB_CHECKSUM_FACTOR 0x9e3779b1U
-#define SB_CHECKSUM_SHIFT 15 /* brings high bits down, which a product alone never does */
+#define SB_KEY_SEED 0x811c9dc5U
+#define SB_KEY_MARK 1U /* set in every key */
+#define SB_KEY_FACTOR 0x9e3779b1U
+#define SB_KEY_SHIFT 15 /* brings high bits down, which a product alone never does */
+
+/* A record is a row of 16-byte vectors, each stored at once: three words of payload, then a tag. So
+ * each part says by itself whether it is there, in whatever order the host comes to see them. */
+#define SB_VECTOR_WORDS 4
+#define SB_VECTOR_PAYLOAD 3
+/* The tag is the ticket xor this, so zeroed memory is no record. */
+#define SB_TAG_MASK 0x5bd1e995U
 
 enum sb_context_part {
     SB_PART_COUNTERS,
@@ -30,16 +37,11 @@ enum sb_context_part {
 enum sb_counter_word {
     SB_COUNTER_LOW,
     SB_COUNTER_HIGH,
-    /* Tickets are apart from the count: they stop while the slots are full, so a window that the
-     * host opens in the middle of a flood has not been overrun by the time the device sees it. */
+    /* Where a record must be there before its count, or must not be lost to a window that a flood
+     * has overrun, tickets are apart from the count. They stop while the slots are full. */
     SB_COUNTER_TICKETS,
     SB_COUNTER_SEQUENCE, /* site 0's numbers the printed lines of all sites */
     SB_COUNTER_WORDS,
-};
-
-enum sb_record_word {
-    SB_RECORD_CHECKSUM, /* of the ticket and the payload */
-    SB_RECORD_PAYLOAD,
 };
 
 /* With attribution=command, hits are counted in a command's context instead: these words for each
@@ -54,14 +56,23 @@ enum sb_command_word {
     SB_COMMAND_WORDS,
 };
 #define SB_ADDRESS_WORDS 2
+#define SB_HEADER_WORDS_OF_CONTEXT ((size_t)SB_PART_COUNT * SB_ADDRESS_WORDS)
+/* Where graphics stages were made apart, a command's context starts with a word for each stage:
+ * where its counters are. */
+#define SB_SPLIT_STAGES 8
 
 /* Where one site's words are. */
 struct sb_channel {
     uint32_t site;
-    uint32_t window, counter; /* among the counters */
-    uint32_t records;         /* among the rings */
-    uint32_t record_words, slots;
+    uint32_t window, counter, tickets; /* among the counters; tickets may be the count's low word */
+    uint32_t records;                  /* among the rings */
+    uint32_t payload_words, record_words, slots;
 };
+
+static inline bool sb_count_is_ticket(const struct sb_channel *channel)
+{
+    return channel->tickets == channel->counter + SB_COUNTER_LOW;
+}
 
 /* Lays out one site after another. */
 struct sb_context_layout {
@@ -71,7 +82,10 @@ struct sb_context_layout {
 };
 struct sb_context_layout sb_start_layout(size_t sites);
 struct sb_channel sb_add_channel(struct sb_context_layout *layout, uint32_t slots,
-                                 uint32_t payload_words);
+                                 uint32_t payload_words, enum sb_counter_word tickets);
+
+/* For a channel that was read from a file: whether it lies within parts of that many words. */
+bool sb_channel_fits(const struct sb_channel *channel, size_t counter_words, size_t ring_words);
 
 void sb_write_header(volatile uint32_t *counters, const uint64_t addresses[SB_PART_COUNT]);
 /* False once something has overwritten the counters, as a device's reset may. */
@@ -90,6 +104,10 @@ bool sb_context_is_untouched(const struct sb_channel *channel, const volatile ui
 /* These hits have not been taken yet. */
 uint64_t sb_context_new_hits(const struct sb_channel *channel, const volatile uint32_t *counters,
                              const struct sb_site_reader *reader);
+
+/* For while shaders run: `hits`, or fewer if the record of one of them is yet to be written. */
+uint64_t sb_context_settled_hits(const struct sb_channel *channel, const volatile uint32_t *rings,
+                                 const struct sb_site_reader *reader, uint64_t hits);
 
 struct sb_harvest {
     SB_ARRAY(const uint32_t *) payloads; /* copies of whole records, oldest first */

@@ -7,39 +7,41 @@ static uint32_t pair_type(struct sb_builder *b)
     return SB_TYPE(b, SpvOpTypeVector, sb_uint_type(b), SB_ADDRESS_WORDS);
 }
 
-static uint32_t declare_header(struct sb_builder *b)
-{
-    uint32_t pair = pair_type(b);
-    uint32_t block = sb_new_id(b);
-    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeStruct, block, pair, pair);
-    SB_DECORATE(b, block, SpvDecorationBlock);
-    for (uint32_t part = 0; part < SB_PART_COUNT; part++)
-        SB_DECLARE(b, SB_SECTION_ANNOTATIONS, SpvOpMemberDecorate, block, part, SpvDecorationOffset,
-                   part * (uint32_t)sizeof(uint64_t));
-    return SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, block);
-}
-
 struct sb_context_address sb_declare_context_address(struct sb_entry_inputs *inputs,
                                                      const struct sb_plan *plan)
 {
-    struct sb_context_address address = {inputs->b, plan, .header_type = declare_header(inputs->b)};
+    struct sb_context_address address = {
+        inputs->b, plan,
+        .header_type =
+            sb_declare_elements(inputs->b, pair_type(inputs->b), sizeof(uint64_t), false)};
     address.words_type = sb_declare_words(inputs->b, false);
-    sb_declare_address(inputs->b, plan->address_spec_ids, address.baked);
-    if (sb_counts_by_command(plan))
-        address.pushed =
-            sb_extend_push_block(inputs, plan->by_command.push_block, plan->by_command.push_offset);
+    if (!plan->pushed.row)
+        sb_declare_address(inputs->b, plan->address_spec_ids, address.baked);
+    if (plan->pushed.offset)
+        address.pushed = sb_extend_push_block(inputs, plan->pushed.block, plan->pushed.offset);
     return address;
 }
 
-/* The counters' address is read too, though the constants hold it. A compiler that knows it works
- * out every site's addresses ahead of loops, and keeps them live where no site fires. */
+static void load_pushed(const struct sb_context_address *address, uint32_t halves[SB_ADDRESS_WORDS])
+{
+    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
+        halves[half] = sb_load_pushed_word(address->b, &address->pushed, half);
+}
+
 static uint32_t load_address(const struct sb_context_address *address, enum sb_context_part part)
 {
     struct sb_builder *b = address->b;
-    uint32_t header = sb_words_at(b, address->header_type, address->baked);
+    uint32_t row = address->plan->pushed.row;
+    uint32_t halves[] = {address->baked[0], address->baked[1]};
+    if (row)
+        load_pushed(address, halves);
+    else if (part == SB_PART_COUNTERS)
+        return sb_value(b, SpvOpCompositeConstruct, pair_type(b), address->baked, SB_ADDRESS_WORDS);
+    uint32_t header = sb_words_at(b, address->header_type, halves);
     uint32_t type =
         SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, pair_type(b));
-    uint32_t pointer = SB_VALUE(b, SpvOpAccessChain, type, header, sb_uint(b, part));
+    uint32_t pointer = SB_VALUE(b, SpvOpAccessChain, type, header, sb_uint(b, 0),
+                                sb_uint(b, (row ? row - 1 : 0) * SB_PART_COUNT + part));
     return SB_VALUE(b, SpvOpLoad, pair_type(b), pointer, SpvMemoryAccessAlignedMask,
                     sizeof(uint64_t));
 }
@@ -63,8 +65,7 @@ uint32_t sb_emit_pushed_address(const struct sb_context_address *address,
 {
     if (!sb_counts_by_command(address->plan))
         return 0;
-    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
-        halves[half] = sb_load_pushed_word(address->b, &address->pushed, half);
+    load_pushed(address, halves);
     return SB_ADDRESS_WORDS;
 }
 
@@ -90,8 +91,15 @@ uint32_t sb_emit_counters(const struct sb_context_address *address, uint32_t *co
     for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
         halves[half] = SB_VALUE(b, SpvOpSelect, type, is_own, own[half], halves[half]);
     const struct sb_command_counting *counting = &address->plan->by_command;
-    uint32_t first = SB_VALUE(b, SpvOpSelect, type, is_own, sb_uint(b, counting->own_word),
-                              sb_uint(b, counting->first_word));
+    uint32_t words = sb_words_at(b, address->words_type, halves);
+    uint32_t first = sb_uint(b, counting->first_word);
+    if (counting->is_split) {
+        /* The rings need not be as long as a command's header. */
+        uint32_t index = SB_VALUE(b, SpvOpSelect, type, is_own, sb_uint(b, 0), first);
+        first = SB_VALUE(b, SpvOpAtomicLoad, type, sb_word_pointer(b, words, index), address->scope,
+                         sb_uint(b, SpvMemorySemanticsMaskNone));
+    }
+    first = SB_VALUE(b, SpvOpSelect, type, is_own, sb_uint(b, counting->own_word), first);
     *counter = SB_VALUE(b, SpvOpIAdd, type, *counter, first);
-    return sb_words_at(b, address->words_type, halves);
+    return words;
 }

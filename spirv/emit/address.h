@@ -11,6 +11,7 @@
 struct sb_context_address {
     struct sb_builder *b;
     const struct sb_plan *plan;
+    uint32_t scope;                   /* of atomics; its owner sets it */
     struct sb_push_block pushed;      /* for sb_switch_push_block */
     uint32_t baked[SB_ADDRESS_WORDS]; /* these are ids */
     uint32_t header_type, words_type;

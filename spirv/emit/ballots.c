@@ -1,6 +1,8 @@
 #include "spirv/emit/ballots.h"
 
 #define SPIRV_1_3 0x10300U
+/* Past this, the time to compile the ballots matters more than that of a flood. */
+#define MAX_SITES 16
 
 /* Drivers may keep such an invocation running as a helper that the built-in does not show. */
 static bool kills_invocations(const struct sb_module *module)
@@ -13,7 +15,7 @@ static bool kills_invocations(const struct sb_module *module)
 
 bool sb_counts_by_subgroup(const struct sb_plan *plan, const struct sb_module *module)
 {
-    if (!plan->has_ballots || module->version < SPIRV_1_3)
+    if (!plan->has_ballots || module->version < SPIRV_1_3 || plan->sites.count > MAX_SITES)
         return false;
     switch (plan->entry->model) {
     case SpvExecutionModelGLCompute:

@@ -19,7 +19,9 @@ sb_declare_control_block(struct sb_builder *b, const struct sb_control_plan *pla
 /* These emit at the builder's cursor. `word` is an enum sb_control_word. */
 uint32_t sb_switch_pointer(struct sb_builder *b, const struct sb_control_block *control_block,
                            uint32_t word);
-/* Volatile, so that no compiler hoists or merges it. */
+/* Goes before the reads of a loop that may write nothing. */
+void sb_anchor_reads(struct sb_builder *b, const struct sb_control_block *control_block);
+/* Volatile, so that no compiler may hoist or merge it. */
 uint32_t sb_read_control_word(struct sb_builder *b, const struct sb_control_block *control_block,
                               uint32_t word);
 

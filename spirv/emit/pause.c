@@ -40,14 +40,14 @@ static uint32_t epoch_of(const struct sb_pause_code *pause_code, uint32_t site)
 static uint32_t emit_key(struct sb_entry_inputs *inputs, const struct sb_stage *stage)
 {
     struct sb_builder *b = inputs->b;
-    uint32_t key = sb_uint(b, SB_CHECKSUM_SEED);
+    uint32_t key = sb_uint(b, SB_KEY_SEED);
     SB_EACH (id, stage->ids) {
         uint32_t values[SB_MAX_ID_COMPONENTS];
         sb_load_id(inputs, id, values);
         for (uint32_t i = 0; i < id->components; i++)
             key = sb_emit_mix(b, key, values[i]);
     }
-    return SB_VALUE(b, SpvOpBitwiseOr, sb_uint_type(b), key, sb_uint(b, SB_CHECKSUM_MARK));
+    return SB_VALUE(b, SpvOpBitwiseOr, sb_uint_type(b), key, sb_uint(b, SB_KEY_MARK));
 }
 
 /* uint claim(site) */
@@ -97,6 +97,7 @@ static void emit_spin(const struct sb_pause_code *pause_code, uint32_t pause)
     uint32_t heartbeat =
         SB_VALUE(b, SpvOpPhi, uint_type, zero, loop.entry, next_heartbeat, loop.body);
     uint32_t rounds = SB_VALUE(b, SpvOpPhi, uint_type, zero, loop.entry, next_rounds, loop.body);
+    sb_anchor_reads(b, pause_code->control_block);
     uint32_t now = read_switch(pause_code, SB_CONTROL_HEARTBEAT);
     SB_EMIT(b, SpvOpCopyObject, uint_type, next_heartbeat, now);
     uint32_t stands = sb_test(b, SpvOpIEqual, next_heartbeat, heartbeat);

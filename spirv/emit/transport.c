@@ -3,8 +3,8 @@
 #include "spirv/emit/ballots.h"
 #include "spirv/ir/addresses.h"
 
-/* With more words than these to read back, a loop is the smaller code. */
-#define MAX_UNROLLED_WORDS 8
+#define MAX_LOOP_ROUNDS 64 /* each chooses among all the words of its loop */
+#define VECTOR_BYTES (SB_VECTOR_WORDS * (uint32_t)sizeof(uint32_t))
 
 static uint32_t compute(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
 {
@@ -28,8 +28,7 @@ static uint32_t word_at(struct sb_builder *b, uint32_t words, uint32_t base, uin
                            base ? with_literal(b, SpvOpIAdd, base, offset) : sb_uint(b, offset));
 }
 
-/* Past the header, every access is atomic. That makes it coherent under either memory model, and no
- * data race when a slot is taken again while the shader runs. */
+/* Atomics are coherent under either memory model. */
 uint32_t sb_emit_load(const struct sb_transport *transport, uint32_t pointer)
 {
     struct sb_builder *b = transport->b;
@@ -50,47 +49,73 @@ static uint32_t increment(const struct sb_transport *transport, uint32_t pointer
     return add(transport, pointer, sb_uint(transport->b, 1));
 }
 
-static void store(const struct sb_transport *transport, uint32_t pointer, uint32_t value)
+/* Adds to a count of 64 bits, and gives its low word from before. */
+static uint32_t add_hits(const struct sb_transport *transport, uint32_t counter, uint32_t hits)
 {
-    SB_EMIT(transport->b, SpvOpAtomicStore, pointer, transport->scope,
-            sb_uint(transport->b, SpvMemorySemanticsMaskNone), value);
+    struct sb_builder *b = transport->b;
+    uint32_t words = sb_emit_counters(&transport->address, &counter);
+    if (transport->plan->has_long_atomics) {
+        sb_require_capability(b, SpvCapabilityInt64);
+        sb_require_capability(b, SpvCapabilityInt64Atomics);
+        uint32_t type = SB_TYPE(b, SpvOpTypeInt, 64, 0);
+        uint32_t longs =
+            SB_VALUE(b, SpvOpBitcast, sb_declare_elements(b, type, sizeof(uint64_t), false), words);
+        uint32_t pointer =
+            SB_VALUE(b, SpvOpAccessChain,
+                     SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, type),
+                     longs, sb_uint(b, 0), with_literal(b, SpvOpShiftRightLogical, counter, 1));
+        uint32_t before = SB_VALUE(b, SpvOpAtomicIAdd, type, pointer, transport->scope,
+                                   sb_uint(b, SpvMemorySemanticsMaskNone),
+                                   SB_VALUE(b, SpvOpUConvert, type, hits));
+        return SB_VALUE(b, SpvOpUConvert, sb_uint_type(b), before);
+    }
+    uint32_t before = add(transport, word_at(b, words, counter, SB_COUNTER_LOW), hits);
+    uint32_t after = compute(b, SpvOpIAdd, before, hits);
+    uint32_t carries = sb_if_rarely(b, sb_test(b, SpvOpULessThan, after, hits));
+    increment(transport, word_at(b, words, counter, SB_COUNTER_HIGH));
+    sb_end_if(b, carries);
+    return before;
 }
 
-/* Opens an `if` that the first of the subgroup's invocations here enters, and gives their number.
- * Both come from one ballot, so the sum is exact however the driver groups invocations. */
-static uint32_t if_first_in_subgroup(struct sb_builder *b, uint32_t *invocations)
+/* The first of the subgroup's invocations here adds for them all. Their number and places come from
+ * one ballot, so the sum is exact however the driver groups invocations. */
+static uint32_t add_hits_of_subgroup(const struct sb_transport *transport, uint32_t counter)
 {
+    struct sb_builder *b = transport->b;
     sb_require_capability(b, SpvCapabilityGroupNonUniform);
     sb_require_capability(b, SpvCapabilityGroupNonUniformBallot);
     uint32_t uint_type = sb_uint_type(b);
     uint32_t subgroup = sb_uint(b, SpvScopeSubgroup);
     uint32_t ballot = SB_VALUE(b, SpvOpGroupNonUniformBallot,
                                SB_TYPE(b, SpvOpTypeVector, uint_type, 4), subgroup, sb_true(b));
-    *invocations = SB_VALUE(b, SpvOpGroupNonUniformBallotBitCount, uint_type, subgroup,
-                            SpvGroupOperationReduce, ballot);
+    uint32_t hits = SB_VALUE(b, SpvOpGroupNonUniformBallotBitCount, uint_type, subgroup,
+                             SpvGroupOperationReduce, ballot);
     uint32_t earlier = SB_VALUE(b, SpvOpGroupNonUniformBallotBitCount, uint_type, subgroup,
                                 SpvGroupOperationExclusiveScan, ballot);
-    return sb_if(b, sb_test(b, SpvOpIEqual, earlier, sb_uint(b, 0)));
+    uint32_t entry = b->block;
+    uint32_t first = sb_if(b, sb_test(b, SpvOpIEqual, earlier, sb_uint(b, 0)));
+    uint32_t before = add_hits(transport, counter, hits);
+    uint32_t added = b->block;
+    sb_end_if(b, first);
+    before = SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, 0), entry, before, added);
+    before = SB_VALUE(b, SpvOpGroupNonUniformBroadcastFirst, uint_type, subgroup, before);
+    return compute(b, SpvOpIAdd, before, earlier);
 }
 
-/* void count(counter) */
+/* uint count(counter) */
 static void emit_count(struct sb_transport *transport)
 {
     struct sb_builder *b = transport->b;
     uint32_t counter = sb_uint_type(b);
-    transport->count = sb_begin_function(b, sb_void_type(b), &counter, 1);
-    uint32_t hits = sb_uint(b, 1);
-    uint32_t first =
-        sb_counts_by_subgroup(transport->plan, b->module) ? if_first_in_subgroup(b, &hits) : 0;
-    uint32_t words = sb_emit_counters(&transport->address, &counter);
-    uint32_t before = add(transport, word_at(b, words, counter, SB_COUNTER_LOW), hits);
-    uint32_t after = compute(b, SpvOpIAdd, before, hits);
-    uint32_t carries = sb_if_rarely(b, sb_test(b, SpvOpULessThan, after, hits));
-    increment(transport, word_at(b, words, counter, SB_COUNTER_HIGH));
-    sb_end_if(b, carries);
-    if (first)
-        sb_end_if(b, first);
-    sb_end_function(b, 0);
+    transport->count = sb_begin_function(b, sb_uint_type(b), &counter, 1);
+    sb_end_function(b, sb_counts_by_subgroup(transport->plan, b->module)
+                           ? add_hits_of_subgroup(transport, counter)
+                           : add_hits(transport, counter, sb_uint(b, 1)));
+}
+
+static uint32_t vector_type(struct sb_builder *b)
+{
+    return SB_TYPE(b, SpvOpTypeVector, sb_uint_type(b), SB_VECTOR_WORDS);
 }
 
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
@@ -98,14 +123,17 @@ void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *i
 {
     *transport = (struct sb_transport){inputs->b, inputs, plan,
                                        sb_declare_context_address(inputs, plan), .scope = scope};
+    transport->address.scope = scope;
+    transport->vectors_type =
+        sb_declare_elements(inputs->b, vector_type(inputs->b), VECTOR_BYTES, true);
     emit_count(transport);
 }
 
-void sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site)
+uint32_t sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site)
 {
     struct sb_builder *b = transport->b;
-    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->count,
-             sb_counter_of(&transport->address, site));
+    return SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->count,
+                    sb_counter_of(&transport->address, site));
 }
 
 /* Ids: the pointers to two words, and how many tickets the window holds. */
@@ -158,46 +186,63 @@ static uint32_t unless_paused(struct sb_builder *b, uint32_t is_paused, uint32_t
     return is_paused ? choose(b, is_paused, sb_uint(b, paused), usual) : usual;
 }
 
-static void advance(struct sb_builder *b, uint32_t address[SB_ADDRESS_WORDS], uint32_t words)
+static uint32_t vector_at(struct sb_builder *b, uint32_t vectors, uint32_t index)
 {
-    uint32_t bytes = with_literal(b, SpvOpIMul, words, sizeof(uint32_t));
-    address[0] = compute(b, SpvOpIAdd, address[0], bytes);
-    uint32_t carries = sb_test(b, SpvOpULessThan, address[0], bytes);
-    address[1] = choose(b, carries, with_literal(b, SpvOpIAdd, address[1], 1), address[1]);
+    uint32_t type =
+        SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, vector_type(b));
+    return SB_VALUE(b, SpvOpAccessChain, type, vectors, sb_uint(b, 0), index);
 }
 
-/* A pointer of its own puts the record's words at constant offsets, which take no registers. The
- * first step is the same for all invocations, so a GPU takes it in its scalar unit. */
-static uint32_t point_to_record(const struct sb_transport *transport, uint32_t ring, uint32_t start)
+/* A pointer of its own puts the record's vectors at constant offsets, which take no registers. It
+ * is made from words, since SwiftShader crashes on a cast of one pointer to another. */
+static uint32_t point_to_record(const struct sb_transport *transport, uint32_t first_vector)
 {
+    struct sb_builder *b = transport->b;
     uint32_t address[SB_ADDRESS_WORDS];
     sb_emit_part_address(&transport->address, SB_PART_RINGS, address);
-    advance(transport->b, address, ring);
-    advance(transport->b, address, start);
-    return sb_words_at(transport->b, transport->address.words_type, address);
+    uint32_t bytes = with_literal(b, SpvOpIMul, first_vector, VECTOR_BYTES);
+    address[0] = compute(b, SpvOpIAdd, address[0], bytes);
+    uint32_t carries = sb_test(b, SpvOpULessThan, address[0], bytes);
+    address[1] =
+        compute(b, SpvOpIAdd, address[1], choose(b, carries, sb_uint(b, 1), sb_uint(b, 0)));
+    return sb_words_at(b, transport->vectors_type, address);
 }
 
-uint32_t sb_emit_mix(struct sb_builder *b, uint32_t checksum, uint32_t word)
+uint32_t sb_emit_mix(struct sb_builder *b, uint32_t key, uint32_t word)
 {
-    uint32_t high_bits = with_literal(b, SpvOpShiftRightLogical, checksum, SB_CHECKSUM_SHIFT);
-    uint32_t folded = compute(b, SpvOpBitwiseXor, checksum, high_bits);
-    return with_literal(b, SpvOpIMul, compute(b, SpvOpBitwiseXor, folded, word),
-                        SB_CHECKSUM_FACTOR);
+    uint32_t high_bits = with_literal(b, SpvOpShiftRightLogical, key, SB_KEY_SHIFT);
+    uint32_t folded = compute(b, SpvOpBitwiseXor, key, high_bits);
+    return with_literal(b, SpvOpIMul, compute(b, SpvOpBitwiseXor, folded, word), SB_KEY_FACTOR);
 }
 
-void sb_store_word(const struct sb_transport *transport, const struct sb_open_record *record,
-                   uint32_t word, uint32_t value)
+static void count_for_ticket(const struct sb_transport *transport,
+                             const struct sb_planned_site *site, struct sb_open_record *record)
 {
-    store(transport, word_at(transport->b, record->words, 0, record->first_word + word), value);
+    struct sb_builder *b = transport->b;
+    record->ticket = sb_emit_count(transport, site);
+    uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
+    uint32_t window = sb_emit_load(transport, word_at(b, counters, 0, site->channel.window));
+    uint32_t fits = sb_test(b, SpvOpULessThan, compute(b, SpvOpISub, record->ticket, window),
+                            sb_uint(b, site->channel.slots));
+    SB_PUSH(b->arena, record->merges, sb_if_rarely(b, fits));
 }
 
-/* For a word that comes before the callee's, and is sure to be defined. */
-static void store_own_word(const struct sb_transport *transport, struct sb_open_record *record,
-                           uint32_t value)
+static void queue_for_ticket(const struct sb_transport *transport,
+                             const struct sb_planned_site *site, uint32_t is_paused,
+                             struct sb_open_record *record)
 {
-    sb_store_word(transport, record, 0, value);
-    record->checksum = sb_emit_mix(transport->b, record->checksum, value);
-    record->first_word++;
+    struct sb_builder *b = transport->b;
+    const struct sb_channel *channel = &site->channel;
+    const struct sb_channel *paused = &transport->plan->control.paused;
+    take_share_of_command(transport, site, is_paused, record);
+    uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
+    uint32_t window = unless_paused(b, is_paused, sb_uint(b, channel->window), paused->window);
+    uint32_t tickets = unless_paused(b, is_paused, sb_uint(b, channel->tickets), paused->tickets);
+    struct queue queue = {
+        .room = unless_paused(b, is_paused, sb_uint(b, channel->slots), paused->slots)};
+    queue.window = sb_word_pointer(b, counters, window);
+    queue.tickets = sb_word_pointer(b, counters, tickets);
+    record->ticket = take_ticket(transport, queue, record);
 }
 
 struct sb_open_record sb_begin_record(const struct sb_transport *transport,
@@ -206,92 +251,94 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
     struct sb_builder *b = transport->b;
     const struct sb_plan *plan = transport->plan;
     const struct sb_channel *channel = &site->channel;
-    const struct sb_channel *paused = &plan->control.paused;
     uint32_t is_paused = pause ? sb_test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
-    struct sb_open_record record = {.first_word = SB_RECORD_PAYLOAD};
-    take_share_of_command(transport, site, is_paused, &record);
+    struct sb_open_record record = {
+        .payload = sb_alloc(b->arena, channel->record_words, sizeof(uint32_t))};
+    if (sb_count_is_ticket(channel))
+        count_for_ticket(transport, site, &record);
+    else
+        queue_for_ticket(transport, site, is_paused, &record);
 
-    uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
-    uint32_t window = unless_paused(b, is_paused, sb_uint(b, channel->window), paused->window);
-    uint32_t tickets =
-        unless_paused(b, is_paused, sb_uint(b, channel->counter + SB_COUNTER_TICKETS),
-                      paused->counter + SB_COUNTER_TICKETS);
-    struct queue queue = {
-        .room = unless_paused(b, is_paused, sb_uint(b, channel->slots), paused->slots)};
-    queue.window = sb_word_pointer(b, counters, window);
-    queue.tickets = sb_word_pointer(b, counters, tickets);
-    uint32_t ticket = take_ticket(transport, queue, &record);
-
-    uint32_t slot = with_literal(b, SpvOpUMod, ticket, channel->slots);
-    uint32_t start = with_literal(b, SpvOpIMul, slot, channel->record_words);
-    uint32_t ring = unless_paused(b, is_paused, sb_uint(b, channel->records), paused->records);
-    record.words = point_to_record(transport, ring, unless_paused(b, is_paused, start, 0));
-    record.checksum = with_literal(b, SpvOpBitwiseXor, ticket, SB_CHECKSUM_SEED);
+    uint32_t slot = with_literal(b, SpvOpUMod, record.ticket, channel->slots);
+    uint32_t start = with_literal(
+        b, SpvOpIAdd, with_literal(b, SpvOpIMul, slot, channel->record_words / SB_VECTOR_WORDS),
+        channel->records / SB_VECTOR_WORDS);
+    record.vectors =
+        point_to_record(transport, unless_paused(b, is_paused, start,
+                                                 plan->control.paused.records / SB_VECTOR_WORDS));
+    record.of_callee = record.payload;
     SB_EACH (id, plan->stage->ids) {
-        uint32_t values[SB_MAX_ID_COMPONENTS];
-        sb_load_id(transport->inputs, id, values);
-        for (uint32_t i = 0; i < id->components; i++)
-            store_own_word(transport, &record, values[i]);
+        sb_load_id(transport->inputs, id, record.of_callee);
+        record.of_callee += id->components;
     }
     if (site->kind->prints) {
-        uint32_t sequence = word_at(b, counters, 0, plan->layout.counters + SB_COUNTER_SEQUENCE);
-        store_own_word(transport, &record, increment(transport, sequence));
+        uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
+        *record.of_callee++ = increment(
+            transport, word_at(b, counters, 0, plan->layout.counters + SB_COUNTER_SEQUENCE));
     }
     return record;
 }
 
-static uint32_t mix_in_loop(const struct sb_transport *transport,
-                            const struct sb_open_record *record, uint32_t end)
+/* Volatile, so that no compiler splits it from its tag, or puts it off past a crash. */
+static void store_vector(const struct sb_transport *transport, uint32_t pointer, uint32_t vector)
+{
+    const uint32_t access = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask;
+    const uint32_t coherent =
+        SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessNonPrivatePointerMask;
+    if (sb_has_vulkan_model(transport->b->module))
+        SB_EMIT(transport->b, SpvOpStore, pointer, vector, access | coherent, VECTOR_BYTES,
+                transport->scope);
+    else
+        SB_EMIT(transport->b, SpvOpStore, pointer, vector, access, VECTOR_BYTES);
+}
+
+/* One word in each round, and so the tags after their payload. */
+static void store_in_loop(const struct sb_transport *transport, uint32_t vectors,
+                          const uint32_t *words, uint32_t first, uint32_t end)
 {
     struct sb_builder *b = transport->b;
     uint32_t uint_type = sb_uint_type(b);
+    uint32_t record = SB_VALUE(b, SpvOpBitcast, transport->address.words_type, vectors);
     struct sb_loop loop = sb_do(b);
-    uint32_t next_word = sb_new_id(b);
-    uint32_t next_sum = sb_new_id(b);
-    uint32_t word = SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, record->first_word), loop.entry,
-                             next_word, loop.body);
-    uint32_t sum =
-        SB_VALUE(b, SpvOpPhi, uint_type, record->checksum, loop.entry, next_sum, loop.body);
-    sum = sb_emit_mix(b, sum, sb_emit_load(transport, sb_word_pointer(b, record->words, word)));
-    SB_EMIT(b, SpvOpCopyObject, uint_type, next_sum, sum);
-    SB_EMIT(b, SpvOpIAdd, uint_type, next_word, word, sb_uint(b, 1));
-    uint32_t more = sb_test(b, SpvOpULessThan, next_word, sb_uint(b, end));
-    sb_while(b, loop, more);
-    return next_sum;
-}
-
-/* Sums up the callee's words as they are in memory. The values themselves would not do: an unset
- * variable may be something else each time that it is used. */
-static uint32_t mix_from_memory(const struct sb_transport *transport,
-                                const struct sb_open_record *record, uint32_t words)
-{
-    struct sb_builder *b = transport->b;
-    uint32_t end = record->first_word + words;
-    if (words > MAX_UNROLLED_WORDS && !transport->plan->avoids_loops)
-        return mix_in_loop(transport, record, end);
-    uint32_t checksum = record->checksum;
-    for (uint32_t word = record->first_word; word < end; word++)
-        checksum =
-            sb_emit_mix(b, checksum, sb_emit_load(transport, word_at(b, record->words, 0, word)));
-    return checksum;
+    uint32_t next = sb_new_id(b);
+    uint32_t index =
+        SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, first), loop.entry, next, loop.body);
+    uint32_t tag = words[SB_VECTOR_PAYLOAD];
+    uint32_t value = tag;
+    for (uint32_t i = first; i < end; i++)
+        if (words[i] != tag)
+            value = choose(b, sb_test(b, SpvOpIEqual, index, sb_uint(b, i)), words[i], value);
+    SB_VALUE(b, SpvOpAtomicExchange, uint_type, sb_word_pointer(b, record, index), transport->scope,
+             sb_uint(b, SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask),
+             value);
+    SB_EMIT(b, SpvOpIAdd, uint_type, next, index, sb_uint(b, 1));
+    sb_while(b, loop, sb_test(b, SpvOpULessThan, next, sb_uint(b, end)));
 }
 
 void sb_end_record(const struct sb_transport *transport, const struct sb_planned_site *site,
                    const struct sb_open_record *record)
 {
     struct sb_builder *b = transport->b;
-    uint32_t address[SB_ADDRESS_WORDS];
-    uint32_t halves = sb_emit_pushed_address(&transport->address, address);
-    for (uint32_t half = 0; half < halves; half++)
-        sb_store_word(transport, record, site->callee.words + half, address[half]);
-    /* It releases the payload. It acquires too, or a compiler would skip the reading back. */
-    SB_EMIT(b, SpvOpMemoryBarrier, transport->scope,
-            sb_uint(b, SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask));
-    uint32_t checksum = mix_from_memory(transport, record, site->callee.words);
-    for (uint32_t half = 0; half < halves; half++)
-        checksum = sb_emit_mix(b, checksum, address[half]);
-    checksum = with_literal(b, SpvOpBitwiseOr, checksum, SB_CHECKSUM_MARK);
-    store(transport, word_at(b, record->words, 0, SB_RECORD_CHECKSUM), checksum);
+    sb_emit_pushed_address(&transport->address, record->of_callee + site->callee.words);
+    uint32_t tag = with_literal(b, SpvOpBitwiseXor, record->ticket, SB_TAG_MASK);
+    uint32_t count = site->channel.record_words;
+    uint32_t *words = sb_alloc(b->arena, count, sizeof *words);
+    for (uint32_t i = 0, taken = 0; i < count; i++) {
+        uint32_t word = i % SB_VECTOR_WORDS == SB_VECTOR_PAYLOAD ? 0 : record->payload[taken++];
+        words[i] = word ? word : tag;
+    }
+    bool loops = transport->plan->records_in_loops;
+    for (uint32_t i = 0; loops && i < count; i += MAX_LOOP_ROUNDS)
+        store_in_loop(transport, record->vectors, words, i,
+                      count - i < MAX_LOOP_ROUNDS ? count : i + MAX_LOOP_ROUNDS);
+    for (uint32_t i = 0; !loops && i < count; i += SB_VECTOR_WORDS)
+        store_vector(
+            transport, vector_at(b, record->vectors, sb_uint(b, i / SB_VECTOR_WORDS)),
+            sb_value(b, SpvOpCompositeConstruct, vector_type(b), words + i, SB_VECTOR_WORDS));
+    /* A host that sees the count then finds the record. */
+    if (!sb_count_is_ticket(&site->channel))
+        SB_EMIT(b, SpvOpMemoryBarrier, transport->scope,
+                sb_uint(b, SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask));
     for (size_t i = record->merges.count; i > 0; i--)
         sb_end_if(b, record->merges.items[i - 1]);
 }

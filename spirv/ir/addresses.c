@@ -49,12 +49,16 @@ static void decorate_member(struct sb_builder *b, uint32_t block, SpvDecoration 
 
 uint32_t sb_declare_words(struct sb_builder *b, bool is_volatile)
 {
-    uint32_t uint_type = sb_uint_type(b);
+    return sb_declare_elements(b, sb_uint_type(b), sizeof(uint32_t), is_volatile);
+}
+
+uint32_t sb_declare_elements(struct sb_builder *b, uint32_t type, uint32_t bytes, bool is_volatile)
+{
     uint32_t array = sb_new_id(b);
     uint32_t block = sb_new_id(b);
-    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeRuntimeArray, array, uint_type);
+    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeRuntimeArray, array, type);
     SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpTypeStruct, block, array);
-    SB_DECORATE(b, array, SpvDecorationArrayStride, sizeof(uint32_t));
+    SB_DECORATE(b, array, SpvDecorationArrayStride, bytes);
     SB_DECORATE(b, block, SpvDecorationBlock);
     SB_DECLARE(b, SB_SECTION_ANNOTATIONS, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, 0);
     /* The Vulkan model bans these, and has operands of each access instead. */

@@ -12,6 +12,8 @@ bool sb_has_vulkan_model(const struct sb_module *module);
 void sb_declare_address(struct sb_builder *b, const uint32_t spec_ids[2], uint32_t halves[2]);
 /* The type of a pointer to a block of words. */
 uint32_t sb_declare_words(struct sb_builder *b, bool is_volatile);
+/* The same for elements of another type, `bytes` long. */
+uint32_t sb_declare_elements(struct sb_builder *b, uint32_t type, uint32_t bytes, bool is_volatile);
 
 /* These emit at the builder's cursor, and take and return ids. */
 uint32_t sb_words_at(struct sb_builder *b, uint32_t type, const uint32_t halves[2]);

@@ -12,7 +12,8 @@ struct pass {
     struct sb_entry_inputs *inputs;
     struct sb_transport transport;
     struct sb_slot_passing passing;
-    struct sb_pause_code pause_code; /* zeroed without debugger control */
+    const struct sb_control_block *control_block;
+    struct sb_pause_code pause_code; /* zeroed unless its sites can pause */
 };
 
 static void record_slot(struct pass *pass, const struct sb_open_record *record,
@@ -22,18 +23,15 @@ static void record_slot(struct pass *pass, const struct sb_open_record *record,
     if (holder->is_flags)
         id = SB_VALUE(pass->b, SpvOpLoad, sb_uint_type(pass->b), id);
     if (slot->numbers_call || holder->is_flags) {
-        sb_store_word(&pass->transport, record, slot->word, id);
+        record->of_callee[slot->word] = id;
         return;
     }
     for (uint32_t scalar = 0; scalar < holder->value_type->scalars; scalar++) {
         struct sb_scalar_place place = sb_find_scalar(holder->value_type, scalar);
         if (!place.value_type->words || (holder->readable && !holder->readable[scalar]))
             continue;
-        uint32_t words[2] = {0};
         sb_emit_words(pass->b, place.value_type, sb_load_scalar(pass->b, holder, id, &place),
-                      words);
-        for (uint32_t i = 0; i < place.value_type->words; i++)
-            sb_store_word(&pass->transport, record, slot->word + place.word + i, words[i]);
+                      record->of_callee + slot->word + place.word);
     }
 }
 
@@ -41,9 +39,9 @@ static void record_slot(struct pass *pass, const struct sb_open_record *record,
 static uint32_t if_switched_on(struct pass *pass, const struct sb_planned_site *site)
 {
     struct sb_builder *b = pass->b;
-    if (!pass->pause_code.control_block || site->gate == SB_UNGATED)
+    if (!pass->plan->control.is_on || site->gate == SB_UNGATED)
         return 0;
-    uint32_t word = sb_read_control_word(b, pass->pause_code.control_block, site->gate_word);
+    uint32_t word = sb_read_control_word(b, pass->control_block, site->gate_word);
     SpvOp op = site->gate == SB_WHILE_SET ? SpvOpINotEqual : SpvOpIEqual;
     return sb_if(b, sb_test(b, op, word, sb_uint(b, 0)));
 }
@@ -51,7 +49,7 @@ static uint32_t if_switched_on(struct pass *pass, const struct sb_planned_site *
 static void emit_hit(struct pass *pass, const struct sb_planned_site *site, const uint32_t *ids)
 {
     struct sb_builder *b = pass->b;
-    uint32_t pause = pass->pause_code.control_block && !site->kind->prints
+    uint32_t pause = pass->plan->control.can_pause && !site->kind->prints
                          ? sb_emit_claim(&pass->pause_code, site)
                          : 0;
     if (site->channel.slots) {
@@ -61,7 +59,8 @@ static void emit_hit(struct pass *pass, const struct sb_planned_site *site, cons
         sb_end_record(&pass->transport, site, &record);
     }
     if (!pause) {
-        sb_emit_count(&pass->transport, site);
+        if (!site->channel.slots || !sb_count_is_ticket(&site->channel))
+            sb_emit_count(&pass->transport, site);
         return;
     }
     /* Lanes that run in step with the one that waits are counted before it holds them up. */
@@ -150,9 +149,10 @@ static void remove_set(struct sb_builder *b, const struct sb_site_kind *kind)
 void sb_pass_instrument(struct sb_rewriting *r)
 {
     const struct sb_plan *plan = r->plan;
-    struct pass pass = {r->b, plan, &r->inputs, .passing = {r->b, .stacks = plan->stacks}};
+    struct pass pass = {r->b, plan, &r->inputs, .passing = {r->b, .stacks = plan->stacks},
+                        .control_block = &r->control_block};
     sb_transport_init(&pass.transport, pass.inputs, plan, r->scope);
-    if (plan->control.is_on)
+    if (plan->control.can_pause)
         pass.pause_code = sb_declare_pause_code(&pass.transport, pass.inputs, &r->control_block);
     sb_pass_slots_down(&pass.passing);
     SB_EACH (kind, plan->kinds)

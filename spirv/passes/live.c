@@ -13,7 +13,8 @@ struct pass {
     struct sb_live_constants live;
     const struct sb_constants *when_off;
     const struct sb_inst **block_ends; /* by label: its merge instruction, or else its last */
-    uint32_t use;                      /* counts the reads */
+    bool is_near_site; /* the read's loop, or else its function, has one, and so writes memory */
+    uint32_t use;      /* counts the reads */
     struct recomputed {
         uint32_t use, id;
     } * recomputed; /* by constant */
@@ -22,6 +23,8 @@ struct pass {
 static uint32_t emit_read(struct pass *pass, uint32_t type)
 {
     struct sb_builder *b = pass->b;
+    if (!pass->is_near_site)
+        sb_anchor_reads(b, pass->control_block);
     uint32_t word = sb_read_control_word(b, pass->control_block, SB_CONTROL_ENABLED);
     if (sb_definition_as(b->module, type, SpvOpTypeBool))
         return SB_VALUE(b, SpvOpINotEqual, type, word, sb_uint(b, 0));
@@ -174,6 +177,46 @@ static void find_block_ends(struct pass *pass, struct sb_insts functions)
     }
 }
 
+struct region {
+    struct region *outer;
+    uint32_t merge; /* 0 for a function */
+    bool has_site;
+};
+
+static void note_site(struct region *region)
+{
+    region->has_site = true;
+    for (region = region->outer; region && !region->has_site; region = region->outer)
+        region->has_site = true;
+}
+
+/* For each instruction, its innermost loop or else its function. Sites call functions that the
+ * module did not have, whose ids start at `added`. */
+static struct region **find_regions(struct sb_arena *arena, struct sb_insts functions,
+                                    uint32_t added)
+{
+    struct region **regions = sb_alloc(arena, functions.count, sizeof(struct region *));
+    struct region *region = sb_alloc(arena, 1, sizeof *region);
+    const struct sb_inst *label = functions.items;
+    SB_EACH (inst, functions) {
+        if (inst->op == SpvOpFunction)
+            region = sb_alloc(arena, 1, sizeof *region);
+        label = inst->op == SpvOpLabel ? inst : label;
+        if (inst->op == SpvOpLabel && region->outer && inst->id == region->merge)
+            region = region->outer;
+        if (inst->op == SpvOpLoopMerge) {
+            region = sb_copy(arena, &(struct region){region, .merge = inst->words[1]}, 1,
+                             sizeof *region);
+            for (const struct sb_inst *header = label; header < inst; header++)
+                regions[header - functions.items] = region;
+        }
+        if (inst->op == SpvOpFunctionCall && inst->words[3] >= added)
+            note_site(region);
+        regions[inst - functions.items] = region;
+    }
+    return regions;
+}
+
 /* The ids of IsDebuggingEnabled, frozen as false. */
 static struct sb_words find_roots(const struct sb_rewriting *r)
 {
@@ -205,8 +248,11 @@ void sb_pass_live(struct sb_rewriting *r)
     };
     struct sb_insts functions = sb_section(module, SB_SECTION_FUNCTIONS);
     find_block_ends(&pass, functions);
-    SB_EACH (inst, functions)
+    struct region **regions = find_regions(b->arena, functions, r->b->module->id_count);
+    SB_EACH (inst, functions) {
+        pass.is_near_site = regions[inst - functions.items]->has_site;
         rewrite_uses(&pass, inst);
+    }
     allow_late_stores(b);
     if (r->options->static_use)
         *r->options->static_use = pass.live.static_use;

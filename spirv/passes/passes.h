@@ -19,6 +19,7 @@ struct sb_rewrite_options {
     struct sb_constant_rule constant_rule;
     bool remove_breaks;
     bool remove_debug_info;
+    bool fix_positions;       /* make them invariant */
     bool inject_debug_module; /* it keeps its debug info, unless that is to be removed */
     /* Instrument this entry point's sites, and drop the other entry points and their breaks. */
     const struct sb_plan *plan;
@@ -41,6 +42,7 @@ struct sb_rewriting {
 
 /* Turns IsDebuggingEnabled into a plain constant, which no specialization can override. */
 void sb_pass_freeze_constant(struct sb_rewriting *r);
+void sb_pass_fix_positions(struct sb_rewriting *r);
 /* Before the sites, so that a site sees the flags cleared. */
 void sb_pass_set_flags(struct sb_rewriting *r);
 /* Puts a call at each of the plan's sites. */

@@ -55,6 +55,7 @@ static const struct {
 } passes[] = {
     {sb_pass_freeze_constant, NOTHING},
     {remove_unwanted, NOTHING},
+    {sb_pass_fix_positions, NOTHING},
     {declare_addresses, A_PLAN},
     {sb_pass_set_flags, SITES},
     {sb_pass_instrument, SITES},

@@ -97,8 +97,10 @@ static void add_breakpoint(struct sb_planner *planner, struct trial *trial,
 static void find(struct sb_planner *planner)
 {
     struct trial trial = {0};
-    SB_EACH (breakpoint, planner->options->breakpoints)
-        add_breakpoint(planner, &trial, breakpoint);
+    const struct sb_plan_options *options = planner->options;
+    SB_EACH (breakpoint, options->breakpoints)
+        if (!options->left_out || !options->left_out[breakpoint - options->breakpoints.items])
+            add_breakpoint(planner, &trial, breakpoint);
 }
 
 const struct sb_site_kind sb_breakpoint_sites = {

@@ -2,18 +2,18 @@
 
 struct sb_context_layout sb_start_plan_layout(const struct sb_plan *plan)
 {
-    return sb_start_layout(plan->sites.count + plan->control.is_on);
+    return sb_start_layout(plan->sites.count + plan->control.can_pause);
 }
 
 void sb_finish_plan_layout(struct sb_plan *plan)
 {
-    if (!plan->control.is_on)
+    if (!plan->control.can_pause)
         return;
     uint32_t longest = sb_invocation_words(plan->stage);
     SB_EACH (site, plan->sites)
-        if (site->channel.record_words - SB_RECORD_PAYLOAD > longest)
-            longest = site->channel.record_words - SB_RECORD_PAYLOAD;
-    plan->control.paused = sb_add_channel(&plan->layout, 1, longest);
+        if (site->channel.payload_words > longest)
+            longest = site->channel.payload_words;
+    plan->control.paused = sb_add_channel(&plan->layout, 1, longest, SB_COUNTER_TICKETS);
     plan->control.epochs = (uint32_t)plan->layout.counter_words;
     plan->layout.counter_words += plan->sites.count;
 }

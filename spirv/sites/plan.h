@@ -62,9 +62,10 @@ struct sb_breakpoint_note {
 /* Zeroed unless the shader obeys the control block. The options set only the flags. */
 struct sb_control_plan {
     bool is_on;
+    bool can_pause;     /* its sites have the code that waits */
     bool is_live;       /* IsDebuggingEnabled is read from it; such a plan may have no sites */
     bool gates_breaks;  /* a DebugBreak counts only while that is true */
-    bool anchors_reads; /* a barrier with each, for a compiler that drops loops with no effect */
+    bool anchors_reads; /* with a barrier, in loops that may write nothing */
     uint32_t address_spec_ids[2];
     struct sb_channel paused; /* one slot, of the longest record; see emit/pause.h */
     uint32_t epochs;          /* where each site has a word for the last epoch in which it paused */
@@ -74,23 +75,37 @@ struct sb_plan_options {
     const char *obstacle;       /* if there is one, the sites are only listed */
     const char *write_obstacle; /* the same, but only to a plan that has sites */
     bool breaks, prints, locals;
-    bool may_test_early; /* see early_depth.h */
-    bool has_ballots;    /* the device has subgroup ballots in this stage */
+    bool is_lazy;             /* of the locals, only those that a site's line reads */
+    bool may_put_off_pausing; /* nobody asks for pauses now, and the stage can be built again */
+    bool has_long_atomics;    /* on 64-bit integers in buffers */
+    bool may_test_early;      /* see early_depth.h */
+    bool has_ballots;         /* the device has subgroup ballots in this stage */
+    bool
+        scatters_stores; /* its compiler makes a branch for each lane of each word that is stored */
     bool avoids_loops;   /* ours would take rounds from the application's, even with no hit */
     uint32_t samples, printf_lines;
     struct sb_breakpoints breakpoints;
+    const bool *left_out; /* for each of those; may be NULL */
     struct sb_specialization specialization;
     struct sb_constant_rule constant_rule;
     struct sb_control_plan control;
 };
 
+/* Zeroed unless the stage is pushed an address. */
+struct sb_pushed_address {
+    uint32_t offset; /* in bytes */
+    uint32_t block;  /* the application's variable, or 0 */
+    uint32_t row; /* from 1, if the address is of a table of headers; 0 if of a command's context */
+};
+
 /* Zeroed unless hits are counted by command. Offsets into contexts are in words. */
 struct sb_command_counting {
-    uint32_t push_offset; /* in bytes: where the address of the command's context is */
-    uint32_t push_block;  /* the application's variable, or 0 */
-    uint32_t first_word;  /* of this stage's counters in a command's context */
-    uint32_t own_word;    /* likewise in the plan's own rings */
-    uint32_t samples;     /* the slots of a break that one command may take */
+    bool is_on;
+    bool is_split; /* the stage was made apart from those that it runs with */
+    uint32_t
+        first_word;    /* of its counters in a command's context; if split, of the word with that */
+    uint32_t own_word; /* of its counters in the plan's own rings */
+    uint32_t samples;  /* the slots of a break that one command may take */
 };
 
 struct sb_plan {
@@ -101,9 +116,10 @@ struct sb_plan {
     SB_ARRAY(struct sb_breakpoint_note) notes;
     const char *obstacle;                        /* why it cannot be instrumented, or NULL */
     SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
-    bool has_ballots, avoids_loops;
+    bool has_ballots, has_long_atomics, avoids_loops, is_lazy, records_in_loops;
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;
+    struct sb_pushed_address pushed;
     struct sb_command_counting by_command;
     struct sb_control_plan control;
     uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
@@ -124,11 +140,15 @@ void sb_finish_plan_layout(struct sb_plan *plan);
 /* Changes a plan that has sites and no obstacle, so that hits are counted in the context whose
  * address is pushed at `push_offset`. Otherwise it changes nothing, and returns why (a static
  * text). The scratch arena must still last. */
-const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint32_t first_word);
+const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint32_t first_word,
+                                bool is_split);
+/* The same, so that the plan's own header is that row of a table whose address is pushed. Its code
+ * then holds no address. */
+const char *sb_read_header_from_table(struct sb_plan *plan, uint32_t push_offset, uint32_t row);
 
 static inline bool sb_counts_by_command(const struct sb_plan *plan)
 {
-    return plan->by_command.push_offset;
+    return plan->by_command.is_on;
 }
 
 static inline uint32_t sb_payload_words(const struct sb_plan *plan,

@@ -1,4 +1,5 @@
-/* Turns a plan into one that counts hits for each command; see enum sb_command_word. */
+/* Turns a plan into one that is pushed an address, mostly to count hits for each command; see enum
+ * sb_command_word. */
 #include "spirv/abi/push_block.h"
 #include "spirv/sites/plan.h"
 
@@ -23,14 +24,16 @@ static uint32_t slots_for(const struct sb_planned_site *site)
 static struct sb_channel add_channel(struct sb_context_layout *layout, const struct sb_plan *plan,
                                      const struct sb_planned_site *site)
 {
-    return sb_add_channel(layout, slots_for(site), sb_payload_words(plan, site) + SB_ADDRESS_WORDS);
+    return sb_add_channel(layout, slots_for(site), sb_payload_words(plan, site) + SB_ADDRESS_WORDS,
+                          SB_COUNTER_TICKETS);
 }
 
-const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint32_t first_word)
+const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint32_t first_word,
+                                bool is_split)
 {
-    struct sb_command_counting counting = {push_offset, .first_word = first_word};
-    const char *obstacle =
-        sb_find_push_block(plan->stacks->flow, push_offset, &counting.push_block);
+    struct sb_command_counting counting = {true, is_split, .first_word = first_word};
+    struct sb_pushed_address pushed = {.offset = push_offset};
+    const char *obstacle = sb_find_push_block(plan->stacks->flow, push_offset, &pushed.block);
     if (obstacle)
         return obstacle;
     uint64_t counter_words = plan->sites.count * SB_COMMAND_WORDS;
@@ -50,5 +53,15 @@ const char *sb_count_by_command(struct sb_plan *plan, uint32_t push_offset, uint
     counting.own_word = (uint32_t)plan->layout.ring_words;
     plan->layout.ring_words += counter_words;
     plan->by_command = counting;
+    plan->pushed = pushed;
     return NULL;
+}
+
+const char *sb_read_header_from_table(struct sb_plan *plan, uint32_t push_offset, uint32_t row)
+{
+    struct sb_pushed_address pushed = {push_offset, .row = row};
+    const char *obstacle = sb_find_push_block(plan->stacks->flow, push_offset, &pushed.block);
+    if (!obstacle)
+        plan->pushed = pushed;
+    return obstacle;
 }

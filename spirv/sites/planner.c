@@ -3,6 +3,12 @@
 /* Far from the ids that applications count up from 0, and within what any tool can store. */
 #define FIRST_ADDRESS_SPEC_ID 0x5b00U
 
+/* The code that waits is several times the rest of a site. */
+#define MAX_SITES_READY_TO_PAUSE 16
+
+/* Of all sites together, for a driver whose stores take long to compile. */
+#define MAX_WORDS_WITHOUT_LOOPS 48
+
 static const struct sb_value_type_limits shown_limits = {SB_MAX_SHOWN_ELEMENTS,
                                                          SB_MAX_SHOWN_SCALARS};
 
@@ -59,9 +65,10 @@ static void plan_records(struct sb_planner *planner)
     const struct sb_plan_options *options = planner->options;
     struct sb_stacks *stacks = plan->stacks = sb_alloc(planner->scratch, 1, sizeof *stacks);
     *stacks = (struct sb_stacks){planner->flow, .lasting = &plan->arena};
-    struct sb_viewer *viewer =
-        sb_new_viewer(planner->flow, plan->flags, &plan->arena, shown_limits,
-                      options->locals && options->samples ? SB_SEE_VARIABLES : SB_SEE_FRAMES);
+    struct sb_viewer *viewer = sb_new_viewer(planner->flow, plan->flags, &plan->arena, shown_limits,
+                                             !options->locals || !options->samples ? SB_SEE_FRAMES
+                                             : options->is_lazy                    ? SB_SEE_LINE
+                                                                : SB_SEE_VARIABLES);
     SB_EACH (site, plan->sites)
         if (!site->kind->prints && options->samples)
             sb_need_callers(stacks, sb_function_at(planner->flow, site->inst));
@@ -76,9 +83,13 @@ static void plan_records(struct sb_planner *planner)
 static bool lay_out(struct sb_plan *plan, uint32_t samples, uint32_t printf_lines)
 {
     plan->layout = sb_start_plan_layout(plan);
-    SB_EACH (site, plan->sites)
+    SB_EACH (site, plan->sites) {
+        /* No printed line may be lost unseen, and the hit that pauses is not counted. */
+        bool needs_tickets = site->kind->prints || plan->control.can_pause;
         site->channel = sb_add_channel(&plan->layout, site->kind->prints ? printf_lines : samples,
-                                       sb_payload_words(plan, site));
+                                       sb_payload_words(plan, site),
+                                       needs_tickets ? SB_COUNTER_TICKETS : SB_COUNTER_LOW);
+    }
     sb_finish_plan_layout(plan);
     return plan->layout.ring_words * sizeof(uint32_t) <= SB_MAX_CONTEXT_BYTES;
 }
@@ -107,8 +118,16 @@ static void plan_sites(struct sb_planner *planner)
     choose_spec_ids(planner->scratch, &shader->module, plan);
     if (!plan->sites.count)
         return;
+    if (options->may_put_off_pausing && plan->sites.count > MAX_SITES_READY_TO_PAUSE)
+        plan->control.can_pause = false;
+    plan->is_lazy = options->is_lazy && options->samples;
     plan->depth_test = sb_choose_depth_test(planner->flow, plan->entry, options->may_test_early);
     plan_records(planner);
+    uint64_t words = 0;
+    SB_EACH (site, plan->sites)
+        words += sb_payload_words(plan, site);
+    plan->records_in_loops =
+        options->scatters_stores && !options->avoids_loops && words > MAX_WORDS_WITHOUT_LOOPS;
     /* Fewer lines lose nothing unseen, since the dropped ones are counted. */
     for (uint32_t lines = options->printf_lines; !lay_out(plan, options->samples, lines);
          lines /= 2) {
@@ -127,6 +146,7 @@ void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
     plan->entry = entry;
     plan->stage = sb_stage(entry->model);
     plan->has_ballots = options->has_ballots;
+    plan->has_long_atomics = options->has_long_atomics;
     plan->avoids_loops = options->avoids_loops;
     plan->control = options->control;
     plan->control.is_live &= sb_has_debug_constant(shader, options->constant_rule);

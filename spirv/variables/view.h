@@ -56,6 +56,7 @@ struct sb_view {
 
 enum sb_sight {
     SB_SEE_FRAMES,    /* no variables */
+    SB_SEE_LINE,      /* at a site, the values that its line reads; nothing at a call */
     SB_SEE_VARIABLES, /* and of the globals, those that each frame's function uses */
     SB_SEE_OPERANDS,  /* the innermost frame, with all globals that the entry point uses */
 };

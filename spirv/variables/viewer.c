@@ -54,7 +54,8 @@ static void add_frame(struct sb_viewer *viewer, struct sb_position position,
 {
     SB_PUSH(viewer->lasting, viewer->view.frames, (struct sb_frame){.position = position});
     struct sb_frame *frame = &viewer->view.frames.items[viewer->view.frames.count - 1];
-    if (viewer->sight == SB_SEE_FRAMES)
+    if (viewer->sight == SB_SEE_FRAMES ||
+        (viewer->sight == SB_SEE_LINE && (!viewer->is_site || viewer->view.frames.count > 1)))
         return;
     if (activation.scope && viewer->has_local_variables)
         sb_add_locals(viewer, frame, activation);
@@ -93,12 +94,13 @@ struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
     const struct sb_module *module = viewer->module;
     const struct sb_cursor *cursor = sb_cursor_at(viewer->flow, at);
     start_view(viewer, before);
+    viewer->is_site = position;
     struct sb_activation activation = {0};
     if (cursor->scope)
         activation = activation_of(module, sb_debug_operand(cursor->scope, 0),
                                    sb_debug_operand(cursor->scope, 1));
     /* An assert has its caller's position, and so its caller's frame. */
-    if (position && !sb_is_our_header(position->file) && activation.copy &&
+    if (position && !sb_is_our_header(position->file) && activation.copy && activation.scope &&
         sb_is_in_our_header(module, activation.scope->id))
         activation = caller_of(module, activation);
     if (!activation.scope)
@@ -114,6 +116,8 @@ struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
             break;
         add_frame(viewer, call, activation);
     }
+    if (viewer->sight == SB_SEE_LINE && position)
+        sb_keep_line_reads(viewer);
     return viewer->view;
 }
 

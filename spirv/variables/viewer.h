@@ -26,6 +26,7 @@ struct sb_viewer {
     uint32_t serial;
     const struct sb_function *function;
     const struct sb_inst *before;
+    bool is_site;
 };
 
 /* One frame's place in the debug info. */
@@ -125,6 +126,9 @@ void sb_index_globals(struct sb_viewer *viewer);
 bool sb_uses_global(struct sb_viewer *viewer, struct sb_activation activation, const char *name);
 void sb_add_globals(struct sb_viewer *viewer, struct sb_frame *frame,
                     struct sb_activation activation);
+
+/* lazy.c: leaves in the view only what the line of its first frame reads. */
+void sb_keep_line_reads(struct sb_viewer *viewer);
 
 /* viewer.c. False if the name is empty or taken, or the frame is full, which it then counts. */
 bool sb_has_room_for(struct sb_frame *frame, const char *name);

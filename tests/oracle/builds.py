@@ -42,7 +42,7 @@ BUILDS = [
     Build("-Od", HLSL, "-Od"),
     Build("-O3", HLSL, "-O3"),
 ]
-# The manual's commands, with -Vd for macros that lengthen a line. The name of the output follows each.
+# The manual's commands, with -Vd for macros that lengthen a line. The output's name follows each.
 COMMANDS = {
     GLSL: "tools/bin/glslang -V -gVS -o",
     SLANG: "slangc -target spirv -g2 -entry main -stage compute -o",

@@ -88,7 +88,7 @@ UNIT_TEST(properties_are_settings_and_those_of_others_are_not)
     assert_int_equal(sb_setting(&settings, SB_SETTING_SAMPLES), 9);
     assert_int_equal(sb_setting(&settings, SB_SETTING_HANG_MS), 5);
     assert_int_equal(sb_setting(&settings, SB_SETTING_PRINTF_LINES), 1024);
-    assert_int_equal(sb_setting(&settings, SB_SETTING_LOCALS), 1);
+    assert_int_equal(sb_setting(&settings, SB_SETTING_LOCALS), SB_LOCALS_TRUE);
     assert_int_equal(settings.warnings.count, 0);
     sb_arena_free(&settings.arena);
 }

@@ -3,6 +3,7 @@
 #include "tests/support/unit.h"
 
 #define SLOTS 2
+#define VECTORS 2
 
 struct bench {
     struct sb_channel channel;
@@ -10,28 +11,34 @@ struct bench {
     uint32_t words[64], rings[16];
 };
 
-static void open_bench(struct bench *bench)
+static void open_bench_with(struct bench *bench, enum sb_counter_word tickets)
 {
     struct sb_context_layout layout = sb_start_layout(1);
-    *bench = (struct bench){.channel = sb_add_channel(&layout, SLOTS, 1)};
+    *bench = (struct bench){
+        .channel = sb_add_channel(&layout, SLOTS, VECTORS * SB_VECTOR_PAYLOAD, tickets)};
     REQUIRE(layout.counter_words <= COUNT(bench->words) &&
             layout.ring_words <= COUNT(bench->rings));
+}
+
+static void open_bench(struct bench *bench)
+{
+    open_bench_with(bench, SB_COUNTER_TICKETS);
 }
 
 /* Returns the record, or NULL if the slots are full. */
 static uint32_t *hit(struct bench *bench, uint32_t value)
 {
-    uint32_t *counter = &bench->words[bench->channel.counter];
+    const struct sb_channel *channel = &bench->channel;
+    uint32_t *counter = &bench->words[channel->counter];
+    uint32_t ticket = bench->words[channel->tickets];
     counter[SB_COUNTER_HIGH] += ++counter[SB_COUNTER_LOW] == 0;
-    if (counter[SB_COUNTER_TICKETS] - bench->words[bench->channel.window] >= SLOTS)
+    if (ticket - bench->words[channel->window] >= SLOTS)
         return NULL;
-    uint32_t ticket = counter[SB_COUNTER_TICKETS]++;
-    uint32_t *record =
-        &bench->rings[bench->channel.records + ticket % SLOTS * bench->channel.record_words];
-    record[SB_RECORD_PAYLOAD] = value;
-    uint32_t sum = ticket ^ SB_CHECKSUM_SEED;
-    sum = (sum ^ sum >> SB_CHECKSUM_SHIFT ^ value) * SB_CHECKSUM_FACTOR;
-    record[SB_RECORD_CHECKSUM] = sum | SB_CHECKSUM_MARK;
+    bench->words[channel->tickets] = ticket + 1;
+    uint32_t *record = &bench->rings[channel->records + ticket % SLOTS * channel->record_words];
+    record[0] = value;
+    for (size_t i = 0; i < VECTORS; i++)
+        record[i * SB_VECTOR_WORDS + SB_VECTOR_PAYLOAD] = ticket ^ SB_TAG_MASK;
     return record;
 }
 
@@ -50,15 +57,30 @@ static const char *take(struct bench *bench)
 
 UNIT_TEST(each_read_reopens_the_slots)
 {
+    const enum sb_counter_word tickets[] = {SB_COUNTER_TICKETS, SB_COUNTER_LOW};
+    for (size_t i = 0; i < COUNT(tickets); i++) {
+        struct bench bench;
+        open_bench_with(&bench, tickets[i]);
+        assert_string_equal(take(&bench), "0:");
+        for (uint32_t value = 1; value <= 5; value++)
+            hit(&bench, value);
+        assert_string_equal(take(&bench), "5: 1 2");
+        hit(&bench, 6);
+        assert_string_equal(take(&bench), "1: 6");
+        assert_string_equal(take(&bench), "0:");
+    }
+}
+
+UNIT_TEST(a_hit_is_settled_once_its_record_is_whole)
+{
     struct bench bench;
-    open_bench(&bench);
-    assert_string_equal(take(&bench), "0:");
-    for (uint32_t value = 1; value <= 5; value++)
-        hit(&bench, value);
-    assert_string_equal(take(&bench), "5: 1 2");
-    hit(&bench, 6);
-    assert_string_equal(take(&bench), "1: 6");
-    assert_string_equal(take(&bench), "0:");
+    open_bench_with(&bench, SB_COUNTER_LOW);
+    hit(&bench, 1);
+    uint32_t *record = hit(&bench, 2);
+    REQUIRE(record);
+    assert_int_equal(sb_context_settled_hits(&bench.channel, bench.rings, &bench.reader, 2), 2);
+    record[SB_VECTOR_PAYLOAD] = 0;
+    assert_int_equal(sb_context_settled_hits(&bench.channel, bench.rings, &bench.reader, 2), 1);
 }
 
 UNIT_TEST(counts_and_tickets_go_past_32_bits)
@@ -75,12 +97,12 @@ UNIT_TEST(counts_and_tickets_go_past_32_bits)
 
 UNIT_TEST(a_torn_record_is_counted_but_not_shown)
 {
-    for (int word = 0; word <= SB_RECORD_PAYLOAD; word++) {
+    for (size_t vector = 0; vector < VECTORS; vector++) {
         struct bench bench;
         open_bench(&bench);
         uint32_t *record = hit(&bench, 1);
         REQUIRE(record);
-        record[word] ^= 1U << 31;
+        record[vector * SB_VECTOR_WORDS + SB_VECTOR_PAYLOAD] = 0;
         hit(&bench, 2);
         assert_string_equal(take(&bench), "2: 2");
     }

@@ -5,19 +5,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+
+static char *root;
+
+/* Before any change of folder. /proc/self/exe may be a dynamic linker that was asked to run us. */
+__attribute__((constructor)) static void find_root(void)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    char *program = realpath((const char *)getauxval(AT_EXECFN), NULL);
+    if (!program)
+        die("cannot find this program");
+    root = dirname(dirname(program));
+}
 
 const char *tree_path(const char *relative)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static char *root;
     static char *paths[256];
     pthread_mutex_lock(&lock);
-    if (!root) {
-        char *program = realpath("/proc/self/exe", NULL);
-        if (!program)
-            die("cannot find this program: is /proc mounted?");
-        root = dirname(dirname(program));
-    }
     size_t i = 0;
     while (paths[i] && strcmp(paths[i] + strlen(root) + 1, relative) != 0)
         i++;

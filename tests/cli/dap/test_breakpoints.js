@@ -48,7 +48,7 @@ check('breakpoints are placed, moved or refused', async bench => {
         ({breakpoint}) => breakpoint.id === elsewhere.id && breakpoint.verified));
 });
 
-check('one goes off and on again, and a late one waits for a new pipeline', async bench => {
+check('one goes off and on again, and a late one waits for new commands', async bench => {
     const editor = await bench.editor();
     const early = {line: lineOf('store'), condition: 'id == 0'};
     const late = {line: lineOf('call'), condition: 'id == 0'};
@@ -64,10 +64,13 @@ check('one goes off and on again, and a late one waits for a new pipeline', asyn
     const [again, added] = await editor.setBreakpoints(WORK, early, late);
     assert.deepEqual(again, {id: first.id, verified: true, line: early.line});
     assert.equal(added.verified, false);
-    assert.match(added.message, /Restart the program/);
+    assert.match(added.message, /being built again/);
     bench.write('on');
-    for (const {id} of [first, added, first]) {
-        stop = await editor.stopped();
+    stop = await editor.stopped();
+    // The rebuilt pipeline may be ready for this very frame.
+    const expected = stop.hitBreakpointIds[0] === added.id ? [added] : [];
+    for (const [i, {id}] of [...expected, first, added, first].entries()) {
+        stop = i ? await editor.stopped() : stop;
         assert.deepEqual(stop.hitBreakpointIds, [id]);
         await editor.go(stop);
     }

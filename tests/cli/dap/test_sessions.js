@@ -90,7 +90,7 @@ check('attaching stops at a break, and the session ends with the process', async
     assert.deepEqual(results(program.output), [EXPECTED]);
 });
 
-check('a breakpoint set on attaching waits for the next pipeline', async bench => {
+check('a breakpoint set on attaching stops in a later frame', async bench => {
     const program = bench.program(
         ['open', 'pipeline=dap-work', 'await=go', 'submit', 'finish', ...once('dap-work').slice(1)], LIVE);
     await program.hear(/await/);
@@ -98,11 +98,14 @@ check('a breakpoint set on attaching waits for the next pipeline', async bench =
     const [{id}] = await editor.setBreakpoints(WORK, {line: lineOf('store'), condition: 'id == 1'});
     await editor.attachRequest({pid: program.pid});
     await editor.configurationDoneRequest();
-    assert.match((await editor.take('breakpoint')).breakpoint.message, /before the breakpoint was set/);
+    assert.match((await editor.take('breakpoint')).breakpoint.message, /being built again/);
     bench.write('go');
-    assert.deepEqual((await editor.stopped()).hitBreakpointIds, [id]);
-    await program.hear(/results/);
-    assert.deepEqual(results(program.output), [EXPECTED]);
+    const stop = await editor.stopped();
+    assert.deepEqual(stop.hitBreakpointIds, [id]);
+    keepGoing(editor);
+    await editor.go(stop);
+    await program.hear(/results.*\n/);
+    assert.equal(results(program.output)[0], EXPECTED);
 });
 
 check('attaching finds a pause in progress, and ctl may end it', async bench => {

@@ -1,16 +1,18 @@
 # The distribution's Python is the one that has its packages.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-add_executable(run-subject subject.c)
+add_shader(crash crash.comp FLAGS -gVS --target-env vulkan1.2)
+add_shader(crash-spin crash.comp FLAGS -gVS --target-env vulkan1.2 -DSPIN)
+add_executable(run-subject subject.c ${SHADERS})
 target_link_libraries(run-subject PRIVATE sb_test_environment sb_test_gpu VkLayer_spy)
 add_dependencies(run-subject VkLayer_shaderbreak shaderbreak test_shaders)
 
 set(environment BUILD=${PROJECT_BINARY_DIR} MAIN_DRIVER=${MAIN_DRIVER} CMAKE=${CMAKE_COMMAND}
     NEW_LOADER=${SDK_VULKAN_LOADER} OLD_LOADER=${SYSTEM_VULKAN_LOADER})
-set(suites command log rescue)
+set(suites command crashes log rescue)
 if(SHADERBREAK_SANITIZE)
   # The light tests that reach the most code that handles memory.
-  set(only -k Summary -k each_process -k stump -k newline -k deleted)
+  set(only -k Summary -k each_process -k stump -k newline -k deleted -k damaged)
 else()
   list(APPEND suites loaders misses processes)
 endif()

@@ -2,6 +2,8 @@
  * In each round, the first BAD of 64 values are the one that assert.comp objects to. The ways:
  *   lose      It ends with a lost device, for which the spy must be found.
  *   kill      It ends by SIGKILL.
+ *   abandon   Likewise, but as soon as the shader has set word 64, with no wait for its end.
+ *   addresses Its device has buffer addresses.
  *   wait      It reads a byte, or the end of its input, before each round but the first.
  *   redirect  Once it has a device, a file of that name becomes its stderr.
  *   private   Likewise, but close-on-exec, as a library's own file is. */
@@ -28,6 +30,13 @@ int main(int argc, char **argv)
     const char *const layers[] = {loses ? "VK_LAYER_NSDI_spy" : NULL, NULL};
     const char *const extensions[] = {VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, NULL};
     struct gpu_options options = {.layers = layers, .device_extensions = extensions};
+    bool abandons = strcmp(ending, "abandon") == 0;
+    VkPhysicalDeviceVulkan12Features addresses = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .bufferDeviceAddress = VK_TRUE};
+    if (abandons || strcmp(ending, "addresses") == 0) {
+        options.api_version = VK_API_VERSION_1_2;
+        options.device_next = &addresses;
+    }
     gpu_load_vulkan(argv[1]);
     if (!gpu_open_instance(&gpu, &options))
         die("There is no Vulkan device.");
@@ -50,6 +59,12 @@ int main(int argc, char **argv)
             (void)getchar();
         for (uint32_t i = 0; i < 64; i++)
             gpu.data[i] = i < bad ? 0xbad : i;
+        if (abandons) {
+            gpu_submit(&gpu, commands, gpu.fence);
+            while (!((volatile uint32_t *)gpu.data)[64])
+                usleep(100);
+            (void)raise(SIGKILL);
+        }
         gpu_run(&gpu, commands);
     }
     if (strcmp(ending, "kill") == 0)

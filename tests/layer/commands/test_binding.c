@@ -377,7 +377,7 @@ LAYER_TEST(a_pass_that_a_secondary_suspends_leaves_its_primary_without_a_barrier
     stop_modern();
 }
 
-LAYER_TEST(attribution_by_command_is_not_suggested_on_a_device_that_rules_it_out)
+LAYER_TEST(attribution_by_command_is_suggested_on_a_device_with_heaps_too)
 {
     for (int has_heaps = 0; has_heaps < 2; has_heaps++) {
         START_MODERN(.extensions = {has_heaps ? VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME : NULL});
@@ -388,8 +388,7 @@ LAYER_TEST(attribution_by_command_is_not_suggested_on_a_device_that_rules_it_out
         gpu_end(commands);
         gpu_run(&gpu, commands);
         assert_contains(only_message("hit")->text, "one of 2 dispatches");
-        assert_int_equal(count_occurrences(inbox.messages->text, "attribution=command"),
-                         !has_heaps);
+        assert_int_equal(count_occurrences(inbox.messages->text, "attribution=command"), 1);
     }
     stop_modern();
 }

@@ -407,7 +407,7 @@ LAYER_TEST(without_memory_commands_share_the_pipelines_context)
     assert_string_equal(counts_of("hit"), "null:1 1000:1");
 }
 
-LAYER_TEST(a_device_with_generated_commands_falls_back)
+LAYER_TEST(a_device_that_only_enables_generated_commands_still_counts_by_command)
 {
     const char *const *extensions =
         NAMES("VK_EXT_device_generated_commands", "VK_KHR_maintenance5");
@@ -415,8 +415,8 @@ LAYER_TEST(a_device_with_generated_commands_falls_back)
     START_BY_COMMAND(.gpu = {VK_API_VERSION_1_3, .device_extensions = extensions});
     dispatch_twice(compute("loop"));
     dispatch_twice(compute("loop"));
-    assert_string_equal(counts_of("hit"), "null:1280 null:1280");
-    assert_falls_back_once("enables VK_EXT_device_generated_commands");
+    assert_string_equal(counts_of("hit"), "0:640 1:640 0:640 1:640");
+    assert_length(logged("setting"), 0);
 }
 
 LAYER_TEST(shader_objects_stay_compatible_with_layouts)

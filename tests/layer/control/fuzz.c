@@ -39,7 +39,7 @@ static const char *meaning_of(struct sb_arena *arena, const char *line, size_t l
     }
     const char *argument = request.argument;
     PROMISE(request.verb < SB_VERB_COUNT && request.name);
-    PROMISE(!argument == (request.verb < SB_VERB_BREAK || request.verb > SB_VERB_SOURCE));
+    PROMISE(!argument == (request.verb < SB_VERB_SET || request.verb > SB_VERB_SOURCE));
     if (!argument)
         return request.name;
     PROMISE(*argument && !strchr(" \t\r", *argument) &&

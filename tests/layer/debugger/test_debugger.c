@@ -97,8 +97,8 @@ LAYER_TEST(a_breakpoint_is_set_for_later_pipelines_and_switched)
     run(stations, 1, 0, 0);
     assert_int_equal(logged_hits(), 0);
     assert_json(ask("break stations.comp:23 if id == 9"), "/line", "24");
-    assert_json(ask("break stations.comp:19"), "/needs_restart", "true");
-    assert_json(ask("break other.comp:19"), "/needs_restart", "false");
+    assert_json(ask("break stations.comp:19 if false"), "/rebuilds", "true");
+    assert_json(ask("break other.comp:19"), "/rebuilds", "false");
     launch(record(stations, 1, 0, 1));
     assert_json(await_event("pause"), "/samples/0/invocation/global_id", "[9,0,0]");
     detach();

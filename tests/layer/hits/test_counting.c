@@ -136,9 +136,10 @@ LAYER_TEST(a_count_carries_past_32_bits)
         VkPipeline pipeline = compute(round / 2 ? "flood-1.3" : "flood");
         run(pipeline, 16, HITS, 0);
         REQUIRE(first_mapping);
-        uint32_t *low = first_mapping;
-        while (low < first_mapping + SEARCHED_WORDS && *low != HITS)
-            low++;
+        /* From the end, since the window comes first and has the same value. */
+        uint32_t *low = first_mapping + SEARCHED_WORDS;
+        while (low > first_mapping && *low != HITS)
+            low--;
         REQUIRE(*low == HITS);
         *low = starts[round % 2];
         run(pipeline, 16, HITS, 0);

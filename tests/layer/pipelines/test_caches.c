@@ -185,7 +185,7 @@ LAYER_TEST(keys_last_between_runs_with_the_same_settings_except_those_of_pipelin
     assert_int_not_equal(key_of(NULL), global);
 }
 
-LAYER_TEST(where_a_debugger_may_come_every_shader_with_lines_is_asked_for)
+LAYER_TEST(where_a_debugger_may_come_every_shader_is_asked_for)
 {
     start_mock(BY_INSTANCE_LAYERS);
     uint64_t global = key_of(NULL);
@@ -195,7 +195,7 @@ LAYER_TEST(where_a_debugger_may_come_every_shader_with_lines_is_asked_for)
     assert_int_not_equal(key_of(NULL), global);
     assert_int_not_equal(key_of("plain"), plain);
     VkShaderModuleIdentifierEXT with_lines = identify("plain");
-    assert_int_equal(create_from(with_lines, identify("plain-stripped")), 2);
+    assert_int_equal(create_from(with_lines, identify("plain-stripped")), 0);
     assert_int_equal(inbox.count, 0);
 }
 

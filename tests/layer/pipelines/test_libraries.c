@@ -1,6 +1,8 @@
 /* Graphics pipeline libraries, shader groups, and one module for several stages. */
 #include "tests/support/layer/clients.h"
 
+#include <unistd.h>
+
 #define INPUT VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT
 #define VERTEX VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT
 #define FRAGMENT VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT
@@ -110,7 +112,56 @@ LAYER_TEST(a_library_that_ran_in_two_pipelines_is_counted_once_and_names_neither
     assert_int_equal(announced_hits(), 3 * TRIANGLE_PIXELS);
     draw(LIST(second, second), false, ONE_PIXEL);
     assert_contains(only_message("hit")->text, "of pipeline \"second\", one of 2 draws");
-    assert_lacks(inbox.messages->text, "attribution=command");
+    assert_contains(inbox.messages->text, "attribution=command");
+}
+
+LAYER_TEST(by_command_each_draw_has_the_hits_of_its_libraries)
+{
+    set("ATTRIBUTION", "command");
+    start_libraries();
+    const VkPipeline *libraries = LIST(keep(make("vertex", LIBRARY, INPUT | VERTEX, NULL)),
+                                       keep(make("fragment", LIBRARY, FRAGMENT | OUTPUT, NULL)));
+    VkPipeline fast = keep(make("fast", 0, 0, libraries));
+    VkPipeline optimized = keep(make("optimized", OPTIMIZED, 0, libraries));
+    draw(LIST(fast, optimized, fast), false, 0);
+    assert_int_equal(inbox.count, 0);
+    draw(LIST(fast, optimized, fast), true, EVERY_PIXEL);
+    json_object *hits = logged("hit");
+    assert_length(hits, 6);
+    unsigned seen = 0;
+    for (size_t i = 0; i < 6; i++) {
+        json_object *hit = json_object_array_get_idx(hits, i);
+        uint64_t index = number_at(hit, "/command/index");
+        bool is_fragment = strcmp(at(hit, "/stage"), "fragment") == 0;
+        assert_json(hit, "/pipeline", index == 1 ? "optimized" : "fast");
+        assert_repeatable(number_at(hit, "/count"), is_fragment ? TRIANGLE_PIXELS : 1);
+        seen |= 1U << (2 * index + is_fragment);
+    }
+    assert_int_equal(seen, 077);
+    assert_length(logged("setting"), 0);
+}
+
+LAYER_TEST(a_late_breakpoint_reaches_pipelines_that_link_nested_libraries)
+{
+    set("DEBUGGING", "live");
+    start_libraries();
+    VkPipeline inner = keep(make("inner", LIBRARY, FRAGMENT, NULL));
+    const VkPipeline *libraries = LIST(keep(make("vertex", LIBRARY, INPUT | VERTEX, NULL)),
+                                       keep(make("outer", LIBRARY, OUTPUT, LIST(inner))));
+    const VkPipeline linked[] = {keep(make("fast", 0, 0, libraries)),
+                                 keep(make("optimized", OPTIMIZED, 0, libraries))};
+    draw(LIST(linked[0], linked[1]), false, 0);
+    assert_int_equal(inbox.count, 0);
+    ctl_on("break", place_of("triangle.frag", "color = "));
+    for (int i = 0; i < 2; i++) {
+        inbox.count = 0;
+        for (int polls = 0; polls < 3000 && !inbox.count; polls++) {
+            usleep(10000);
+            draw(LIST(linked[i]), false, 0);
+        }
+        assert_contains(only_message("hit")->text, i ? "\"optimized\"" : "\"fast\"");
+        assert_int_equal(announced_hits(), TRIANGLE_PIXELS);
+    }
 }
 
 LAYER_TEST(linked_stages_follow_the_live_switch_and_pause)

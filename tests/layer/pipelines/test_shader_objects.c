@@ -2,6 +2,8 @@
 #include "tests/support/layer/clients.h"
 #include "tests/support/layer/objects.h"
 
+#include <unistd.h>
+
 #define COMPUTE VK_SHADER_STAGE_COMPUTE_BIT
 #define VERTEX VK_SHADER_STAGE_VERTEX_BIT
 #define FRAGMENT VK_SHADER_STAGE_FRAGMENT_BIT
@@ -123,6 +125,57 @@ LAYER_TEST(a_debuggers_breakpoint_pauses_one_that_had_no_site)
     stop_modern();
 }
 
+LAYER_TEST(a_late_breakpoint_replaces_linked_stages_together)
+{
+    set("DEBUGGING", "live");
+    START_MODERN(0);
+    VkShaderCreateInfoEXT infos[] = {object_info(VERTEX, "triangle-vert"),
+                                     object_info(FRAGMENT, "triangle-frag")};
+    infos[0].flags = infos[1].flags = VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
+    VkShaderEXT shaders[2];
+    VK_OK(VK(CreateShadersEXT)(gpu.device, 2, infos, NULL, shaders));
+    keep_object(shaders[0]);
+    keep_object(shaders[1]);
+    draw_with(shaders, 0, 0);
+    assert_int_equal(inbox.count, 0);
+    ctl_on("break", place_of("triangle.frag", "color = "));
+    /* The validation layer objects to one of a linked pair without the other. */
+    for (int polls = 0; polls < 3000 && !inbox.count; polls++) {
+        usleep(10000);
+        draw_with(shaders, 0, 0);
+    }
+    assert_int_equal(only_message("hit")->objects->handle, (uint64_t)shaders[1]);
+    assert_int_equal(announced_hits(), TRIANGLE_PIXELS);
+    stop_modern();
+}
+
+LAYER_TEST(by_command_each_draw_has_the_hits_of_the_objects_that_it_used)
+{
+    set("ATTRIBUTION", "command");
+    START_MODERN(0);
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    begin_rendering(commands, 0);
+    set_draw_state(commands);
+    bind_object(commands, VERTEX, object(VERTEX, "triangle-vert", "vertex"));
+    bind_object(commands, FRAGMENT, object(FRAGMENT, "triangle-frag", "first"));
+    draw(commands, 0, 0);
+    draw(commands, 0, EVERY_PIXEL);
+    draw(commands, VERTEX_2, 0);
+    bind_object(commands, FRAGMENT, object(FRAGMENT, "triangle-frag", "second"));
+    draw(commands, 0, 0);
+    draw(commands, 0, ONE_PIXEL);
+    finish_rendering(commands);
+    gpu_run(&gpu, commands);
+    assert_length(logged("hit"), 3);
+    assert_json(hit_of("first"), "/command/index", "1");
+    assert_int_equal(number_at(hit_of("first"), "/count"), TRIANGLE_PIXELS);
+    assert_json(hit_of("vertex"), "/command/index", "2");
+    assert_json(hit_of("second"), "/command/index", "4");
+    assert_json(hit_of("second"), "/count", "1");
+    assert_length(logged("setting"), 0);
+    stop_modern();
+}
+
 LAYER_TEST(linked_and_unlinked_stages_hit_and_draw_the_same_image)
 {
     uint32_t image[CANVAS_SIZE * CANVAS_SIZE];
@@ -186,7 +239,7 @@ LAYER_TEST(each_stage_counts_only_the_draws_for_which_it_was_bound)
 
     assert_length(logged("hit"), 4);
     assert_command("vertex", "3", "null");
-    assert_lacks(hit_at(place_of("triangle.vert", "DebugAssert")), "attribution=command");
+    assert_contains(hit_at(place_of("triangle.vert", "DebugAssert")), "attribution=command");
     assert_command("first", "1", "0");
     assert_command("second", "1", "1");
     assert_command("third", "1", "3");

@@ -31,8 +31,9 @@ UNIT_TEST(a_device_that_may_have_unknown_commands_does_not_push)
                     "an extension that is newer");
     assert_contains(obstacle_with(VK_MAKE_API_VERSION(0, 1, 99, 0), "VK_KHR_swapchain"),
                     "a version of Vulkan that is newer");
-    assert_contains(obstacle_with(VK_API_VERSION_1_4, "VK_EXT_descriptor_heap"),
-                    "enables VK_EXT_descriptor_heap");
+    assert_contains(obstacle_with(VK_API_VERSION_1_4, "VK_NV_device_generated_commands"),
+                    "enables VK_NV_device_generated_commands");
+    assert_string_equal(obstacle_with(VK_API_VERSION_1_4, "VK_EXT_descriptor_heap"), "none");
 }
 
 UNIT_TEST(an_untracked_pipeline_keeps_its_push_until_it_is_destroyed)
@@ -48,9 +49,9 @@ UNIT_TEST(an_untracked_pipeline_keeps_its_push_until_it_is_destroyed)
     by_command.pushed.layout = &layout;
     sb_keep_pushing_for(&device, SB_KEY(stray), &by_pipeline);
 
-    assert_ptr_equal(sb_find_stray(device.pushing, stray), &layout);
-    assert_null(sb_find_stray(device.pushing, other));
-    sb_forget_stray(device.pushing, stray);
-    assert_null(sb_find_stray(device.pushing, stray));
+    assert_ptr_equal(sb_find_stray(device.pushing, SB_KEY(stray))->layout, &layout);
+    assert_null(sb_find_stray(device.pushing, SB_KEY(other)));
+    sb_forget_stray(device.pushing, SB_KEY(stray));
+    assert_null(sb_find_stray(device.pushing, SB_KEY(stray)));
     sb_stop_pushing(&device);
 }

@@ -19,23 +19,33 @@ static json_object *keep_latest(json_object *line)
     return latest = line;
 }
 
-int run_ctl(const char *verb, json_object **reply)
+static int run_ctl_on(const char *verb, const char *breakpoint, json_object **reply)
 {
     char pid[16];
     (void)snprintf(pid, sizeof pid, "%d", getpid());
     struct blob output;
-    int status = run_program(NAMES(SHADERBREAK, "ctl", "--json", pid, verb), &output);
+    int status = run_program(NAMES(SHADERBREAK, "ctl", "--json", pid, verb, breakpoint), &output);
     if (reply)
         *reply = keep_latest(json_tokener_parse(output.data));
     free(output.data);
     return status;
 }
 
-json_object *ctl(const char *verb)
+int run_ctl(const char *verb, json_object **reply)
+{
+    return run_ctl_on(verb, NULL, reply);
+}
+
+json_object *ctl_on(const char *verb, const char *breakpoint)
 {
     json_object *reply = NULL;
-    assert_int_equal(run_ctl(verb, &reply), 0);
+    assert_int_equal(run_ctl_on(verb, breakpoint, &reply), 0);
     return reply;
+}
+
+json_object *ctl(const char *verb)
+{
+    return ctl_on(verb, NULL);
 }
 
 json_object *await_pause(void)

@@ -8,6 +8,7 @@
 int run_ctl(const char *verb, json_object **reply);
 /* The same, and it must succeed. Replies and events last until the next one. */
 json_object *ctl(const char *verb);
+json_object *ctl_on(const char *verb, const char *breakpoint);
 /* Asks until an invocation is paused, and returns that status. */
 json_object *await_pause(void);
 

@@ -6,6 +6,7 @@ enum {
     ANDROID_LOG_WARN = 5
 };
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): Android's name */
 int __android_log_write(int priority, const char *tag, const char *text);
 
 #endif

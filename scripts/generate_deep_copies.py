@@ -1,0 +1,115 @@
+"""Write the functions that copy a create info with all that it points to, from vk.xml."""
+
+import argparse
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from generate_vulkan_tables import core_header_names, for_vulkan
+
+ROOTS = ["VkComputePipelineCreateInfo", "VkGraphicsPipelineCreateInfo", "VkShaderCreateInfoEXT"]
+# The layer sees to it that the objects which these name can still be had.
+WITH_HANDLES = {*ROOTS, "VkPipelineShaderStageCreateInfo", "VkPipelineLibraryCreateInfoKHR"}
+
+
+class Writer:
+    def __init__(self, registry: Element) -> None:
+        types = [each for each in registry.findall("types/type") if for_vulkan(each)]
+        self.types = {each.get("name", each.findtext("name", "")): each for each in types}
+        self.declared = core_header_names(registry)
+        self.bodies: dict[str, list[str] | None] = {}  # None for one that cannot be copied
+
+    def resolve(self, name: str) -> str:
+        alias = self.types[name].get("alias") if name in self.types else None
+        return self.resolve(alias) if alias else name
+
+    def category(self, name: str) -> str:
+        return self.types[name].get("category", "") if name in self.types else ""
+
+    def members(self, name: str) -> list[Element]:
+        return [member for member in self.types[name].findall("member") if for_vulkan(member)]
+
+    def structure_type(self, name: str) -> str | None:
+        return self.members(name)[0].get("values") if self.category(name) == "struct" else None
+
+    def length(self, owner: str, member: Element) -> str:
+        names = "|".join(each.findtext("name", "") for each in self.members(owner))
+        text = member.get("altlen") or member.get("len") or "1"
+        return re.sub(rf"\b({names})\b", r"(size_t)s->\1", text)
+
+    def copy_member(self, owner: str, member: Element) -> list[str] | None:
+        name, type = member.findtext("name", ""), self.resolve(member.findtext("type", ""))
+        text = "".join(part.tail or "" for part in member)
+        category, at = self.category(type), f"s->{name}"
+        if name == "pNext":
+            return [f"{at} = take_chain(c, {at});"]
+        if category == "funcpointer" or (category == "handle" and owner not in WITH_HANDLES):
+            return None
+        inner = self.visit(type) if category in ("struct", "union") else []
+        if inner is None or (inner and (category == "union" or "[" in text)):
+            return None
+        if "*" not in text:
+            return [f"copy_{type}(c, &{at});"] if inner else []
+        if text.count("*") > 1 or "const" not in (member.text or ""):
+            return None
+        if member.get("len") == "null-terminated":
+            return [f"{at} = sb_copy_string(c->arena, {at});"]
+        count, size = self.length(owner, member), "1" if type == "void" else f"sizeof({type})"
+        lines = [
+            f"{at} = take(c, {at}, {count}, {size}, {self.structure_type(type) or 'NO_TYPE'});"
+        ]
+        if inner:
+            lines += [f"for (size_t i = 0; {at} && i < {count}; i++)"]
+            lines += [f"    copy_{type}(c, ({type} *)&{at}[i]);"]
+        return lines
+
+    def visit(self, name: str) -> list[str] | None:
+        if name not in self.bodies:
+            self.bodies[name] = None
+            parts = [self.copy_member(name, member) for member in self.members(name)]
+            if None not in parts:
+                # Each function then follows those that it calls.
+                del self.bodies[name]
+                self.bodies[name] = [line for part in parts for line in part or []]
+        return self.bodies[name]
+
+    def write(self) -> str:
+        for root in ROOTS:
+            self.visit(root)
+        chained: list[str] = []
+        while more := [
+            name
+            for name, each in self.types.items()
+            if name in self.declared
+            and name not in chained
+            and self.bodies.keys() & each.get("structextends", "").split(",")
+        ]:
+            chained += more
+            for name in more:
+                self.visit(name)
+        known = [name for name in ROOTS + chained if self.bodies[name]]
+        functions = [
+            f"static inline void copy_{name}(struct copier *c, {name} *s)\n{{\n"
+            + "".join(f"    {line}\n" for line in body)
+            + "}\n"
+            for name, body in self.bodies.items()
+            if body
+        ]
+        rows = [f"X({self.structure_type(name)}, {name})" for name in known]
+        return "".join(functions) + " \\\n    ".join(["#define SB_COPIED_STRUCTS(X)", *rows]) + "\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("registry", type=Path)
+    parser.add_argument("output", type=Path)
+    arguments = parser.parse_args()
+    text = Writer(ElementTree.parse(arguments.registry).getroot()).write()
+    arguments.output.write_text(
+        f"/* Generated by {Path(__file__).name}. */\n{text}", encoding="utf-8"
+    )
+
+
+if __name__ == "__main__":
+    main()
