@@ -64,7 +64,7 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL receive(VkDebugUtilsMessageSeverityFlagBit
         contender->messages++;
         contender->hits_reported += strtoull(count + strlen(before_count), NULL, 10);
         contender->showed_variables |= shows_x(data->pMessage);
-    } else if (strstr(id, "SHADERBREAK-")) {
+    } else if (strstr(id, contender->allows_remarks ? "SHADERBREAK-unwatched" : "SHADERBREAK-")) {
         /* A setting that was refused, or a shader that is not watched, would flatter us. */
         die("%s said: %s", contender_name(contender), data->pMessage);
     } else if (strstr(id, "DEBUG-PRINTF")) {
@@ -108,6 +108,8 @@ void open_contender(struct contender *contender)
     check_layers(contender);
     VK_OK(vkCreateDebugUtilsMessengerEXT(contender->gpu.instance, &info, NULL,
                                          &contender->messenger));
+    if (contender->shape_device)
+        contender->shape_device(&contender->gpu, &options);
     gpu_open_device(&contender->gpu, &options);
     contender->commands = gpu_begin(&contender->gpu);
     gpu_end(contender->commands);

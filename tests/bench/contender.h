@@ -18,8 +18,10 @@ enum layer {
 
 struct contender {
     enum layer layer;
+    bool is_muted;           /* the setting stops all reports */
+    bool allows_remarks;     /* any message of ours but that a shader is not watched */
     const char *key, *value; /* a setting of ours, as VK_SHADERBREAK_<key>; or NULL */
-    bool is_muted;           /* that setting stops all reports */
+    void (*shape_device)(const struct gpu *gpu, struct gpu_options *options); /* or NULL */
 
     struct gpu gpu;
     VkDebugUtilsMessengerEXT messenger;
@@ -27,8 +29,8 @@ struct contender {
     bool showed_variables;
 
     /* The work keeps these up, and close_contender compares them with the reports. */
-    uint64_t hits_made;
     bool hits_are_inexact; /* Vulkan leaves the number of fragment invocations open */
+    uint64_t hits_made;
 
     /* The work fills these in as it needs, and close_contender destroys them. */
     struct canvas canvas;

@@ -15,11 +15,11 @@ const struct row rows[] = {
     {"hot", TIME, &loop_work, {"hot", .size = 2048}, 4, 31,
      {{"Hot loop, site never hit", .target = "1.5x"}, MUTED("live", ""), MUTED("off", "1.02x")}},
     {"hot-16", TIME, &loop_work, {"short-16", .size = 2048, .fixed_rounds = 16}, 0, 15,
-     {{"... of 16 rounds, a constant", .target = "1.5x"}}},
+     {{"... of 16 rounds, a constant", .target = "1.25x"}}},
     {"hot-32", TIME, &loop_work, {"short-32", .size = 2048, .fixed_rounds = 32}, 4, 15,
-     {{"... of 32 rounds, a constant", .target = "1.5x"}}},
+     {{"... of 32 rounds, a constant", .target = "1.25x"}}},
     {"hot-unroll", TIME, &loop_work, {"short-unroll", .size = 2048, .fixed_rounds = 32}, 0, 15,
-     {{"... of 32, marked `[[unroll]]`", .target = "1.5x"}}},
+     {{"... of 32, marked `[[unroll]]`", .target = "1.25x"}}},
     {"flood", TIME, &flood_work, {"hot", .size = 15625}, 10, 31,
      {{"A million hits, counted exactly", .target = "5x"}}},
 
@@ -44,7 +44,7 @@ const struct row rows[] = {
     {"create-1", TIME, &creation_work, {.size = 1}, 0, 31,
      {{"Create and first run, 1 site", .target = "the peer"}, MUTED("live", "")}},
     {"create-100", TIME, &creation_work, {.size = 100}, 0, 7,
-     {{"Create and first run, 100 sites", .target = "the peer"}, MUTED("live", "")}},
+     {{"Create and first run, 100 sites", .target = "half the peer"}, MUTED("live", "")}},
     {"create-1000", LONG_TIME, &creation_work, {.size = 1000}, 1, 3,
      {{"Create and first run, 1,000 sites", .target = "the peer"}}},
 

@@ -2,7 +2,10 @@
 // It fires for every x when the limit is 0, and for none when the limit is 2^31.
 #if defined(PRINTF)
 #extension GL_EXT_debug_printf : require
-#define CHECK(x) if (x >> 1 >= push.limit) debugPrintfEXT("%u", x)
+#ifndef PRINTED
+#define PRINTED(x) "%u", x
+#endif
+#define CHECK(x) if (x >> 1 >= push.limit) debugPrintfEXT(PRINTED(x))
 #elif defined(NO_SITES)
 #define CHECK(x)
 #else
