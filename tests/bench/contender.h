@@ -28,15 +28,15 @@ struct contender {
     uint64_t messages, hits_reported;
     bool showed_variables;
 
-    /* The work keeps these up, and close_contender compares them with the reports. */
+    /* The work keeps these up, and close_contender compares the hits with the reports. */
     bool hits_are_inexact; /* Vulkan leaves the number of fragment invocations open */
+    uint32_t modules_salted;
     uint64_t hits_made;
 
     /* The work fills these in as it needs, and close_contender destroys them. */
     struct canvas canvas;
     VkCommandBuffer commands;
     VkPipeline pipelines[MOST_PIPELINES];
-    uint32_t modules_salted;
 };
 
 /* Chooses the driver, turns its caches off, and loads Vulkan. */
