@@ -31,9 +31,8 @@ struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const 
 void sb_os_share_interruption(struct sb_ending ending);
 
 /* Makes a private folder, replacing the XXXXXX that ends its path. One at a time. It goes when it
- * is closed or a signal ends this process, with the `files`, which the caller names later and
- * keeps. */
-int sb_os_open_scratch(char *folder, const char *const *files, size_t count);
+ * is closed or a signal ends this process, with the files in it. The caller keeps the path. */
+int sb_os_open_scratch(char *folder);
 void sb_os_close_scratch(void);
 /* Runs this program again, with all that it prints going to the file. ETIMEDOUT in `error` if it
  * had to be killed. It needs an open scratch folder, and ends as that does. */

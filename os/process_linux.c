@@ -270,8 +270,7 @@ void sb_os_share_interruption(struct sb_ending ending)
 
 /* What a signal handler has to clear away. */
 static struct {
-    const char *folder, *const *files;
-    size_t count;
+    const char *folder;
     volatile sig_atomic_t worker;
 } scratch;
 
@@ -280,8 +279,16 @@ void sb_os_close_scratch(void)
 {
     if (!scratch.folder)
         return;
-    for (size_t i = 0; i < scratch.count && scratch.files[i]; i++)
-        unlink(scratch.files[i]);
+    /* Not readdir, which allocates. */
+    struct dirent64 entries[16];
+    int folder = open(scratch.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;)
+        for (ssize_t at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)((const char *)entries + at);
+            unlinkat(folder, entry->d_name, 0);
+            at += entry->d_reclen;
+        }
+    close(folder);
     rmdir(scratch.folder);
     scratch.folder = NULL;
 }
@@ -296,12 +303,10 @@ static void end_by_signal(int number)
 }
 /* NOLINTEND(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp) */
 
-int sb_os_open_scratch(char *folder, const char *const *files, size_t count)
+int sb_os_open_scratch(char *folder)
 {
     if (!mkdtemp(folder))
         return errno;
-    scratch.files = files;
-    scratch.count = count;
     scratch.folder = folder;
     static const int endings[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
     for (size_t i = 0; i < SB_COUNT(endings); i++)

@@ -2,7 +2,6 @@
 #include "cli/doctor/doctor.h"
 
 #include "cli/common/cli.h"
-#include "cli/run/crashes.h"
 #include "os/process.h"
 #include "report/strings.h"
 
@@ -141,11 +140,10 @@ static void run_trial(struct sb_doctor *doctor, enum trial trial, uint32_t index
     sb_set_variable(arena, "VK_SHADERBREAK_PAUSE_TIMEOUT", device->is_cpu ? "20" : "0.1");
 
     unsigned errors = doctor->errors;
-    const char *crash_folder = trial == BY_PIPELINE ? sb_open_crash_folder(arena) : NULL;
-    sb_set_variable(arena, "VK_SHADERBREAK_CRASH_FOLDER", crash_folder);
+    sb_set_variable(arena, "VK_SHADERBREAK_CRASH_FOLDER",
+                    trial == BY_PIPELINE ? doctor->folder : NULL);
     const char *ending =
         sb_doctor_ask(doctor, sb_format(arena, "%s%u", controls ? SB_CONTROL_JOB : "", index));
-    sb_close_crash_folder(crash_folder);
     if (ending)
         sb_doctor_say(doctor, SB_MARK_ERROR, "%s: the trial %s", titles[trial], ending);
     else if (*doctor->answer.trouble)
@@ -241,7 +239,8 @@ static int open_scratch(struct sb_doctor *doctor)
     const char *parent = sb_variable_or("TMPDIR", "/tmp");
     char *folder = sb_format(&doctor->arena, "%s/shaderbreak-doctor-XXXXXX",
                              strstr(parent, "%p") ? "/tmp" : parent);
-    int error = sb_os_open_scratch(folder, doctor->scratch, SB_SCRATCH_COUNT);
+    int error = sb_os_open_scratch(folder);
+    doctor->folder = folder;
     for (size_t i = 0; i < SB_SCRATCH_COUNT; i++)
         doctor->scratch[i] = sb_format(&doctor->arena, "%s/%s", folder, names[i]);
     return error;

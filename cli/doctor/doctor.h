@@ -16,7 +16,7 @@ enum {
 
 struct sb_doctor {
     struct sb_arena arena;
-    const char *scratch[SB_SCRATCH_COUNT]; /* files in a private folder */
+    const char *folder, *scratch[SB_SCRATCH_COUNT]; /* a private one, and files in it */
     struct sb_layer_files own;
     uint32_t loader_version;
     unsigned timeout; /* of a worker, in seconds */

@@ -145,6 +145,8 @@ static void take_event(const struct sb_log_event *event, void *context)
         strcmp(event->name, "device") == 0 && sb_log_bool(event, "survives_crash");
     trial->ended |= strcmp(event->name, "end") == 0;
     const char *message = sb_log_string(event, "message");
+    if (message && strstr(message, "crash_folder"))
+        trial->survives_crash = false;
     if (message)
         SB_PUSH(trial->arena, trial->remarks, sb_copy_string(trial->arena, message));
 

@@ -222,6 +222,7 @@ faults() {
     driver=$scratch/faulty.json
     doctor 0 FAULT=none
     all_right 1
+    lacks "Hits are lost"
 
     doctor 1 FAULT=fewer
     has "error    compute, by pipeline: wrong count: 160 hits, expected 214"
@@ -246,6 +247,7 @@ faults() {
     has "warning  pause: the paused shader saw no sign of life"
     controlled 0
     doctor 0 FAULT=deaf
+    has "Hits are lost if the process dies"
     has "pause: the shader waited"
     has "warning  live: a running shader did not see debugging enabled"
     doctor 1 FAULT=lost

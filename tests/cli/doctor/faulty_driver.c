@@ -95,6 +95,13 @@ static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo *info,
     return ((PFN_vkAllocateMemory)real_allocate)(device, info, allocator, memory);
 }
 
+static VkResult refuse_import(VkDevice device, VkExternalMemoryHandleTypeFlagBits type,
+                              const void *pointer, VkMemoryHostPointerPropertiesEXT *properties)
+{
+    (void)device, (void)type, (void)pointer, (void)properties;
+    return VK_ERROR_INVALID_EXTERNAL_HANDLE;
+}
+
 static VkResult map(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
                     VkMemoryMapFlags flags, void **data)
 {
@@ -173,6 +180,7 @@ static PFN_vkVoidFunction wrapped(const char *name, PFN_vkVoidFunction real)
         {"vkGetPhysicalDeviceQueueFamilyProperties", fault_is("no-graphics"),
          (PFN_vkVoidFunction)get_families, &real_families},
         {"vkAllocateMemory", caches, (PFN_vkVoidFunction)allocate, &real_allocate},
+        {"vkGetMemoryHostPointerPropertiesEXT", caches, (PFN_vkVoidFunction)refuse_import, NULL},
         {"vkMapMemory", caches, (PFN_vkVoidFunction)map, &real_map},
         {"vkQueueSubmit", caches, (PFN_vkVoidFunction)submit_cached, &real_submit},
         {"vkQueueWaitIdle", caches, real, &real_idle},
