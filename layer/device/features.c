@@ -273,6 +273,14 @@ static const char *enable_transport(struct request *request, const struct sb_ins
     return NULL;
 }
 
+static void query_properties(const struct sb_instance *instance,
+                             const struct sb_physical_device *physical, void *chain)
+{
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = chain};
+    instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
+}
+
 /* A GPU's driver would not take a file's pages, or would make every hit cross the bus. 0 if the
  * device cannot, or need not. */
 static VkDeviceSize enable_imports(struct request *request, const struct sb_instance *instance)
@@ -285,9 +293,7 @@ static VkDeviceSize enable_imports(struct request *request, const struct sb_inst
         return 0;
     VkPhysicalDeviceExternalMemoryHostPropertiesEXT imports = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
-    VkPhysicalDeviceProperties2 properties = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &imports};
-    instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
+    query_properties(instance, physical, &imports);
     return imports.minImportedHostPointerAlignment;
 }
 
@@ -298,9 +304,7 @@ static VkShaderStageFlags find_ballot_stages(const struct sb_instance *instance,
         return 0;
     VkPhysicalDeviceSubgroupProperties subgroups = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    VkPhysicalDeviceProperties2 properties = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroups};
-    instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
+    query_properties(instance, physical, &subgroups);
     /* There a fragment that failed the depth test votes, though it is no helper and cannot store.
      */
     if (is_swiftshader(physical))

@@ -72,17 +72,11 @@ static unsigned count_entries(const char *folder)
     return entries;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 static void print_row(const char *self, size_t contender, double *without_layer)
 {
-    char folder[] = "/tmp/shaderbreak-cache-XXXXXX";
-    if (!mkdtemp(folder))
-        die("There is no folder for a cache.");
+    char *folder = strdup(scratch_path(text("cache-%zu", contender)));
+    if (!folder)
+        die("There is no memory.");
     setenv("MESA_SHADER_CACHE_DIR", folder, 1);
     setenv("MESA_DISK_CACHE_MULTI_FILE", "1", 1);
     double cold = run(self, contender, "100", "1");
@@ -99,7 +93,7 @@ static void print_row(const char *self, size_t contender, double *without_layer)
     }
     (void)printf("| %s | %.0f | %.0f | %.1fx | %u | %u |\n", contender_name(&contenders[contender]),
                  cold, warm, warm / *without_layer, files[1] - files[0], files[2] - files[1]);
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(folder);
 }
 
 int main(int argc, char **argv)

@@ -20,6 +20,16 @@ static void draw(VkCommandBuffer commands, uint32_t vertex_fault, uint32_t fragm
     vkCmdDraw(commands, 3, 1, 0, 0);
 }
 
+static void create_pair(VkShaderCreateFlagsEXT flags, VkShaderEXT shaders[2])
+{
+    VkShaderCreateInfoEXT infos[] = {object_info(VERTEX, "triangle-vert"),
+                                     object_info(FRAGMENT, "triangle-frag")};
+    infos[0].flags = infos[1].flags = flags;
+    VK_OK(VK(CreateShadersEXT)(gpu.device, 2, infos, NULL, shaders));
+    keep_object(shaders[0]);
+    keep_object(shaders[1]);
+}
+
 static void draw_with(const VkShaderEXT shaders[2], uint32_t vertex_fault, uint32_t fragment_fault)
 {
     VkCommandBuffer commands = gpu_begin(&gpu);
@@ -129,13 +139,8 @@ LAYER_TEST(a_late_breakpoint_replaces_linked_stages_together)
 {
     set("DEBUGGING", "live");
     START_MODERN(0);
-    VkShaderCreateInfoEXT infos[] = {object_info(VERTEX, "triangle-vert"),
-                                     object_info(FRAGMENT, "triangle-frag")};
-    infos[0].flags = infos[1].flags = VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
     VkShaderEXT shaders[2];
-    VK_OK(VK(CreateShadersEXT)(gpu.device, 2, infos, NULL, shaders));
-    keep_object(shaders[0]);
-    keep_object(shaders[1]);
+    create_pair(VK_SHADER_CREATE_LINK_STAGE_BIT_EXT, shaders);
     draw_with(shaders, 0, 0);
     assert_int_equal(inbox.count, 0);
     ctl_on("break", place_of("triangle.frag", "color = "));
@@ -181,13 +186,8 @@ LAYER_TEST(linked_and_unlinked_stages_hit_and_draw_the_same_image)
     uint32_t image[CANVAS_SIZE * CANVAS_SIZE];
     for (int round = 0; round < 3; round++) {
         START_MODERN(.activation = round ? BY_INSTANCE_LAYERS : NOT_AT_ALL);
-        VkShaderCreateInfoEXT infos[] = {object_info(VERTEX, "triangle-vert"),
-                                         object_info(FRAGMENT, "triangle-frag")};
-        infos[0].flags = infos[1].flags = round == 2 ? VK_SHADER_CREATE_LINK_STAGE_BIT_EXT : 0;
         VkShaderEXT shaders[2];
-        VK_OK(VK(CreateShadersEXT)(gpu.device, 2, infos, NULL, shaders));
-        keep_object(shaders[0]);
-        keep_object(shaders[1]);
+        create_pair(round == 2 ? VK_SHADER_CREATE_LINK_STAGE_BIT_EXT : 0, shaders);
         draw_with(shaders, 0, 0);
         assert_int_equal(inbox.count, 0);
         draw_with(shaders, VERTEX_2, EVERY_PIXEL);
