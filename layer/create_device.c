@@ -1,12 +1,15 @@
 /* Makes and destroys a device, with all its parts. */
+#include "layer/commands/buffers.h"
 #include "layer/commands/command_buffers.h"
 #include "layer/commands/queues.h"
 #include "layer/common/chain.h"
+#include "layer/contexts/descriptor_counts.h"
 #include "layer/contexts/pushing.h"
 #include "layer/contexts/watch.h"
 #include "layer/debugger/debugger_control.h"
 #include "layer/device/memory.h"
 #include "layer/dispatch.h"
+#include "layer/hits/locations.h"
 #include "layer/hits/pause.h"
 #include "layer/hits/pending_events.h"
 #include "layer/pipelines/deferral.h"
@@ -36,6 +39,7 @@ struct whole_device {
     struct sb_creation_state creation;
     struct sb_deliveries deliveries;
     struct sb_pause pause;
+    struct sb_counted_layouts layouts;
 };
 
 struct creation {
@@ -108,6 +112,7 @@ static void start(struct sb_device *self, const struct creation *creation)
     sb_memory_init(self, creation->physical_handle, info);
     if (!sb_start_pausing(self, &creation->physical))
         self->abilities.obstacle = "there is no host-visible memory for its control block";
+    sb_start_buffers(self);
     sb_start_pushing(self, &creation->physical, info);
     sb_start_variants(self, info, creation->has_allocator);
 
@@ -129,7 +134,7 @@ static void start(struct sb_device *self, const struct creation *creation)
                                     {shaders->list.items, shaders->list.count},
                                     instance->settings.breakpoints,
                                     sb_can_report(self) && self->abilities.import_alignment};
-    sb_log(&instance->outlets, self->number, &(struct sb_event){SB_EVENT_DEVICE, .device = event});
+    sb_log(&instance->outlets, sb_now(self), &(struct sb_event){SB_EVENT_DEVICE, .device = event});
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
@@ -147,6 +152,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_CreateDevice(VkPhysicalDevice physicalDevice,
                                .shaders = &whole->shaders,
                                .creation = &whole->creation,
                                .deliveries = &whole->deliveries,
+                               .layouts = &whole->layouts,
                                .lock.rank = SB_RANK_DEVICE,
                                .watches = &whole->watches,
                                .queues = &whole->queues,
@@ -195,7 +201,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
         sb_report_unmatched_globs(instance);
     }
     if (!self->lost)
-        sb_log(&instance->outlets, self->number, &(struct sb_event){.kind = SB_EVENT_END});
+        sb_log(&instance->outlets, sb_now(self), &(struct sb_event){.kind = SB_EVENT_END});
 
     /* The application may have leaked any of these. */
     sb_free_queues(self);
@@ -211,6 +217,9 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     while (sb_map_take_any(&self->said))
         ;
     sb_free_parked(self->deliveries->parked);
+    sb_free_locations(self);
+    sb_free_counted_layouts(self);
+    sb_stop_buffers(self);
     sb_stop_pausing(self);
     sb_stop_pushing(self);
     sb_free_watches(self, self->watches->orphans);

@@ -218,7 +218,7 @@ static void report_devices(struct sb_instance *instance)
         return;
     for (struct sb_device *device = instance->devices; device; device = device->sibling)
         if (device->watches->count && !report_hits(device))
-            sb_report(&instance->outlets, device->number,
+            sb_report(&instance->outlets, sb_now(device),
                       &(struct sb_event){SB_EVENT_SHADER,
                                          .shader.reason = "the process is exiting, and its last "
                                                           "hits, if any, can no longer be read"});

@@ -21,6 +21,7 @@ static const struct hook instance_hooks[] = {SB_INSTANCE_HOOKS(HOOK){0}};
 static const struct hook tool_hooks[] = {SB_TOOL_HOOKS(HOOK){0}};
 static const struct hook device_life_hooks[] = {SB_DEVICE_LIFE_HOOKS(HOOK){0}};
 static const struct hook shader_hooks[] = {SB_SHADER_HOOKS(HOOK){0}};
+static const struct hook catch_hooks[] = {SB_CATCH_HOOKS(HOOK){0}};
 static const struct hook tracking_hooks[] = {SB_TRACKING_HOOKS(HOOK) SB_ACTION_COMMANDS(HOOK){0}};
 
 static PFN_vkVoidFunction find(const struct hook *hooks, const char *name)
@@ -59,6 +60,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetDeviceProcAddr(VkDevice device, c
     PFN_vkVoidFunction hook = find_device_hook(pName, self->instance->active, sb_can_report(self));
     if (self->variants && sb_find_holding_hook(pName))
         return sb_find_holding_hook(pName);
+    if (self->instance->settings.checks && sb_can_report(self) && find(catch_hooks, pName))
+        return find(catch_hooks, pName);
     if (self->pushing && sb_find_push_hook(pName))
         return sb_find_push_hook(pName);
     if (!hook && sounds_like_an_action(pName))
@@ -85,6 +88,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL sb_GetInstanceProcAddr(VkInstance insta
         hook = find(instance_hooks, name);
     if (!hook && self->active && sb_wants_variants(&self->settings))
         hook = sb_find_holding_hook(name);
+    if (!hook && self->active && self->settings.checks)
+        hook = find(catch_hooks, name);
     if (!hook && self->active && sb_wants_pushing(self))
         hook = sb_find_push_hook(name);
     /* The loader asks here for the device commands of VK_EXT_debug_utils. */

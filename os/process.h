@@ -3,6 +3,7 @@
 #ifndef SB_OS_PROCESS_H
 #define SB_OS_PROCESS_H
 
+#include "base/strings.h"
 #include "os/client.h"
 
 #define SB_THIS_PROGRAM "/proc/self/exe"
@@ -29,6 +30,9 @@ struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const 
 /* Ends this process by SIGINT if that ended the command, since only then does a shell stop its
  * script. */
 void sb_os_share_interruption(struct sb_ending ending);
+
+/* Finds the command on the PATH, and adds all that it prints to the string. A job of its arena. */
+struct sb_ending sb_os_capture(char *const *command, struct sb_string *output);
 
 /* Makes a private folder, replacing the XXXXXX that ends its path. One at a time. It goes when it
  * is closed or a signal ends this process, with the files in it. The caller keeps the path. */

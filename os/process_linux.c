@@ -327,6 +327,28 @@ static bool ends_within(pid_t child, unsigned seconds, struct sb_ending *ending)
     return false;
 }
 
+struct sb_ending sb_os_capture(char *const *command, struct sb_string *output)
+{
+    int ends[2];
+    sb_append(output, "");
+    if (pipe2(ends, O_CLOEXEC))
+        return (struct sb_ending){.error = errno};
+    pid_t child = 0;
+    struct launch launch = {*command, command, .output = ends[1], ends[1], .searches = true};
+    struct sb_ending ending = {.error = start(launch, &child)};
+    close(ends[1]);
+    char piece[BUFSIZ];
+    for (ssize_t size; (size = read(ends[0], piece, sizeof piece - 1)) > 0;) {
+        piece[size] = 0;
+        sb_append(output, piece);
+    }
+    close(ends[0]);
+    siginfo_t info = {0};
+    if (!ending.error && waitid(P_PID, (id_t)child, &info, WEXITED) == 0)
+        note_end(&ending, &info);
+    return ending;
+}
+
 struct sb_ending sb_os_run_worker(char *const *arguments, const char *output, unsigned seconds)
 {
     int file = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);

@@ -80,8 +80,13 @@ static void pass_breakpoints(struct walk *walk, struct sb_plan_options *options)
 /* Those that decide the sites, and what their records mean. */
 static void pass_options(struct walk *walk, struct sb_plan_options *options)
 {
-    bool *flags[] = {&options->breaks,  &options->prints,         &options->locals,
-                     &options->is_lazy, &options->may_test_early, &options->constant_rule.any_name};
+    bool *flags[] = {&options->breaks,
+                     &options->prints,
+                     &options->locals,
+                     &options->is_lazy,
+                     &options->may_test_early,
+                     &options->constant_rule.any_name,
+                     &options->catching.suspects_all};
     for (size_t i = 0; i < SB_COUNT(flags); i++)
         pass_flag(walk, flags[i]);
     PASS(walk, options->samples);
@@ -90,6 +95,10 @@ static void pass_options(struct walk *walk, struct sb_plan_options *options)
     struct sb_specialization *values = &options->specialization;
     values->items = pass_array(walk, values->items, &values->count, sizeof *values->items);
     pass_breakpoints(walk, options);
+    PASS(walk, options->catching.checks);
+    PASS(walk, options->catching.robustness);
+    struct sb_descriptor_counts *counts = &options->catching.descriptors;
+    counts->items = pass_array(walk, counts->items, &counts->count, sizeof *counts->items);
 }
 
 static void pass_note(struct walk *walk, struct sb_crash_note *note)

@@ -5,6 +5,7 @@
 #define SB_REPORT_EVENT_H
 
 #include "report/json_tree.h"
+#include "spirv/catch/faults.h"
 #include "spirv/sites/plan.h"
 
 #define SB_LOG_FORMAT 1
@@ -47,18 +48,23 @@ struct sb_command {
     bool could_be_exact; /* it is not, and nothing is known that would make it fall back */
     struct sb_object buffer, queue;
     struct sb_labels labels, queue_labels;
+    bool was_submitted; /* the next three are known: those of the first candidate, and the last */
+    uint64_t frame, submit, last_frame;
+    bool is_unwanted; /* the settings `frames` and `labels` leave them all out */
 };
 
 /* Also one printed line, which has one sample, or the count of a printf's dropped lines. */
 struct sb_hit {
     const struct sb_site_kind *kind;
     const char *breakpoint; /* as the user wrote it; NULL for any other site */
-    const char *text;       /* of a printed line */
+    const char *text;       /* of a printed line, or of a fault that was read back from a log */
+    struct sb_fault *fault; /* of an automatic check; else NULL */
     const char *shader, *entry;
     const struct sb_stage *stage;
     struct sb_position position;
     uint32_t word;
     const char *source;         /* the line's text, or NULL */
+    struct sb_texts listing;    /* if it has no line: the instruction among its neighbours */
     const char *working_folder; /* or NULL */
     bool source_from_disk;
     bool needs_symbols; /* the module has no source positions, and `symbols` is not set */
@@ -103,6 +109,7 @@ struct sb_shader_event {
     const char *stage, *entry;
     const char *reason; /* why it is not watched; NULL if it is */
     bool by_choice;     /* the settings say so, which needs no warning */
+    const char *dump;   /* the path, if the event only says that the module was saved */
 };
 
 struct sb_finding_event {
@@ -114,7 +121,8 @@ struct sb_finding_event {
 struct sb_breakpoint_event {
     const char *breakpoint, *message;
     const char *shader; /* or NULL */
-    uint32_t line;      /* where it was placed; 0 if it was not */
+    uint32_t line;      /* where it was placed, if that has one */
+    bool is_placed;
 };
 
 enum sb_resume_reason {
@@ -138,6 +146,8 @@ enum sb_event_kind {
     SB_EVENT_SHADER,
     SB_EVENT_FINDING,
     SB_EVENT_HIT,
+    SB_EVENT_CATCH,
+    SB_EVENT_IGNORED, /* a hit or a fault, which only the log takes */
     SB_EVENT_PRINTF,
     SB_EVENT_DROPPED,
     SB_EVENT_PAUSE,
@@ -168,7 +178,8 @@ struct sb_event {
 /* True if the event's data is `hit`. */
 static inline bool sb_is_from_site(const struct sb_event *event)
 {
-    return event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_PRINTF ||
+    return event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_CATCH ||
+           event->kind == SB_EVENT_IGNORED || event->kind == SB_EVENT_PRINTF ||
            event->kind == SB_EVENT_DROPPED || event->kind == SB_EVENT_PAUSE;
 }
 
@@ -180,10 +191,17 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event);
 const char *sb_logged_hit_text(struct sb_arena *arena, const struct sb_hit *hit, const char *stage,
                                const char *place);
 
+/* Zeroed for an event of no device. */
+struct sb_moment {
+    uint32_t device; /* counted from 1 within the process */
+    bool is_timed;
+    uint64_t frame, submit; /* how many of each came before */
+};
+
 struct sb_origin {
     const char *time;
     uint32_t pid;
-    uint32_t device;    /* counted from 1 within the process; 0 for none */
+    struct sb_moment moment;
     const char *run_id; /* or NULL */
     bool for_debugger;  /* adds `report`, and to a pause `ids` and `variables` */
 };

@@ -1,8 +1,10 @@
 /* Events as lines of the log. The keys are a contract: docs/log-format.md. */
 #include "report/event.h"
+#include "report/faults.h"
 #include "report/json_tree.h"
 #include "report/values.h"
 #include "spirv/debuginfo/build_id.h"
+#include "spirv/sites/planner.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,6 +27,16 @@ void sb_put_position(struct sb_json to, const struct sb_position *position)
 {
     sb_json_string(to, "function", position->function);
     put_line(to, position->file, position->line);
+}
+
+/* An empty list is left out. */
+static void put_texts(struct sb_json to, const char *key, struct sb_texts texts)
+{
+    if (!texts.count)
+        return;
+    struct sb_json list = sb_json_array(to, key);
+    SB_EACH (text, texts)
+        sb_json_string(list, NULL, *text);
 }
 
 static void put_labels(struct sb_json to, const char *key, struct sb_labels labels)
@@ -53,6 +65,17 @@ static void put_invocation(struct sb_json to, const struct sb_sample *sample)
     struct sb_json invocation = sb_json_object(to, "invocation");
     SB_EACH (id, sample->invocation)
         sb_put_datum(invocation, id->name, id);
+}
+
+static void put_operands(struct sb_json to, const struct sb_sample *sample)
+{
+    if (sample->lacks_operands) {
+        sb_json_null(to, "operands");
+        return;
+    }
+    struct sb_json operands = sb_json_array(to, "operands");
+    SB_EACH (operand, sample->operands)
+        sb_put_datum(operands, NULL, operand);
 }
 
 static void put_sample(struct sb_json to, const struct sb_sample *sample, bool describes)
@@ -117,18 +140,22 @@ static void put_breakpoint(struct sb_json to, const struct sb_breakpoint_event *
 {
     sb_json_string(to, "breakpoint", event->breakpoint);
     sb_json_string(to, "shader", event->shader);
-    sb_json_bool(to, "watched", event->line);
+    sb_json_bool(to, "watched", event->is_placed);
     sb_json_nonzero(to, "line", event->line);
     sb_json_string(to, "message", event->message);
 }
 
 static void put_hit(struct sb_json to, const struct sb_hit *hit, bool for_debugger)
 {
-    sb_json_string(to, "kind", hit->kind->name);
+    if (hit->fault)
+        sb_put_fault(to, hit);
+    else
+        sb_json_string(to, "kind", hit->kind->name);
     if (hit->breakpoint)
         sb_json_string(to, "breakpoint", hit->breakpoint);
     put_site(to, hit);
     sb_json_string(to, "source", hit->source);
+    put_texts(to, "listing", hit->listing);
     if (hit->stage->model == SpvExecutionModelFragment)
         sb_json_bool(to, "may_be_hidden", hit->may_be_hidden);
     sb_json_bool(to, "source_from_disk", hit->source_from_disk);
@@ -140,8 +167,19 @@ static void put_hit(struct sb_json to, const struct sb_hit *hit, bool for_debugg
     }
     put_command(sb_json_object(to, "command"), &hit->command);
     struct sb_json samples = sb_json_array(to, "samples");
-    SB_EACH (sample, hit->samples)
-        put_sample(sb_json_object(samples, NULL), sample, for_debugger && hit->pause.number);
+    SB_EACH (sample, hit->samples) {
+        struct sb_json entry = sb_json_object(samples, NULL);
+        put_sample(entry, sample, for_debugger && hit->pause.number);
+        if (hit->fault)
+            put_operands(entry, sample);
+    }
+}
+
+static void put_ignored(struct sb_json to, const struct sb_hit *hit)
+{
+    sb_json_string(to, hit->fault ? "check" : "kind", hit->kind->name);
+    put_site(to, hit);
+    sb_json_uint(to, "count", hit->count);
 }
 
 static void put_resume(struct sb_json to, const struct sb_event *event)
@@ -154,16 +192,6 @@ static void put_resume(struct sb_json to, const struct sb_event *event)
     sb_json_uint(to, "pause", event->resume.pause);
     sb_json_string(to, "reason", reasons[event->resume.reason]);
     sb_json_string(to, "message", sb_event_text(to.arena, event));
-}
-
-/* An empty list is left out. */
-static void put_texts(struct sb_json to, const char *key, struct sb_texts texts)
-{
-    if (!texts.count)
-        return;
-    struct sb_json list = sb_json_array(to, key);
-    SB_EACH (text, texts)
-        sb_json_string(list, NULL, *text);
 }
 
 static void put_break_at(struct sb_json to, const struct sb_device_event *device)
@@ -252,7 +280,8 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
     sb_json_string(to, "stage", event->stage);
     sb_json_string(to, "entry", event->entry);
     struct sb_json sites = sb_json_array(to, "sites");
-    for (size_t i = 0; event->shader && event->plan && i < event->plan->sites.count; i++) {
+    for (size_t i = 0; event->shader && event->plan && i < sb_placed_sites(event->plan).count;
+         i++) {
         const struct sb_planned_site *site = &event->plan->sites.items[i];
         struct sb_json entry = sb_json_object(sites, NULL);
         sb_json_string(entry, "kind", site->kind->name);
@@ -261,6 +290,24 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
         sb_put_position(entry, &site->position);
         sb_json_uint(entry, "word", sb_own_offset(event->shader, site->inst));
     }
+    if (event->shader) {
+        put_files(sb_json_array(to, "files"), &event->shader->sources);
+        sb_json_bool(to, "has_lines",
+                     event->shader->readable &&
+                         sb_detail_of(&event->shader->module) >= SB_DETAIL_LINES);
+    }
+    if (event->plan && event->plan->checks.options.checks) {
+        struct sb_json names = sb_json_array(to, "catch");
+        for (enum sb_catch check = 0; check < SB_CATCH_COUNT; check++)
+            if (sb_catches(&event->plan->checks.options, check))
+                sb_json_string(names, NULL, sb_fault_kinds[check].name);
+        sb_json_uint(to, "checks", sb_count_suspects(&event->plan->checks));
+        sb_json_uint(to, "unchecked", event->plan->checks.unchecked);
+    }
+    if (event->dump)
+        sb_json_string(to, "dump", event->dump);
+    if (event->shader && *sb_shipped(event->shader)->replaced)
+        sb_json_string(to, "replaces", sb_shipped(event->shader)->replaced);
     if (event->shader && event->shader->debug_module_path)
         sb_json_string(to, "twin", event->shader->debug_module_path);
     if (event->plan && (event->plan->control.is_live || event->plan->control.gates_breaks))
@@ -289,6 +336,23 @@ struct line {
     const struct sb_origin *origin;
 };
 
+/* A site's event has the time of its work, and any other that of its making. */
+static void put_moment(struct sb_json to, const struct sb_event *event, struct sb_moment moment)
+{
+    const struct sb_command *command =
+        sb_is_from_site(event) && event->hit.command.was_submitted ? &event->hit.command : NULL;
+    sb_json_nonzero(to, "device", moment.device);
+    if (moment.is_timed) {
+        sb_json_uint(to, "frame", command ? command->frame : moment.frame);
+        sb_json_uint(to, "submit", command ? command->submit : moment.submit);
+    } else if (moment.device) {
+        sb_json_null(to, "frame");
+        sb_json_null(to, "submit");
+    }
+    if (command && command->last_frame != command->frame)
+        sb_json_uint(to, "last_frame", command->last_frame);
+}
+
 static void put_event(struct sb_json to, const void *context)
 {
     static const char *const names[] = {
@@ -296,6 +360,8 @@ static void put_event(struct sb_json to, const void *context)
         [SB_EVENT_SHADER] = "shader",
         [SB_EVENT_FINDING] = "finding",
         [SB_EVENT_HIT] = "hit",
+        [SB_EVENT_CATCH] = "catch",
+        [SB_EVENT_IGNORED] = "ignored",
         [SB_EVENT_SETTING] = "setting",
         [SB_EVENT_DEVICE_LOST] = "device_lost",
         [SB_EVENT_END] = "end",
@@ -314,7 +380,7 @@ static void put_event(struct sb_json to, const void *context)
     sb_json_string(to, "event", names[event->kind]);
     sb_json_string(to, "time", line->origin->time);
     sb_json_uint(to, "pid", line->origin->pid);
-    sb_json_nonzero(to, "device", line->origin->device);
+    put_moment(to, event, line->origin->moment);
     if (line->origin->run_id)
         sb_json_string(to, "run_id", line->origin->run_id);
     if (line->origin->for_debugger)
@@ -328,8 +394,11 @@ static void put_event(struct sb_json to, const void *context)
         put_shader(to, &event->shader);
     else if (event->kind == SB_EVENT_FINDING)
         put_finding(to, &event->finding);
-    else if (event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_PAUSE)
+    else if (event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_CATCH ||
+             event->kind == SB_EVENT_PAUSE)
         put_hit(to, &event->hit, line->origin->for_debugger);
+    else if (event->kind == SB_EVENT_IGNORED)
+        put_ignored(to, &event->hit);
     else if (event->kind == SB_EVENT_RESUME)
         put_resume(to, event);
     else if (event->kind == SB_EVENT_PRINTF)

@@ -1,5 +1,6 @@
 /* Events as people read them. A hit looks like a compiler's diagnostic, so editors link it. */
 #include "report/event.h"
+#include "report/faults.h"
 #include "report/short_paths.h"
 #include "report/strings.h"
 #include "report/values.h"
@@ -88,6 +89,9 @@ static void say_sample(struct sb_string *text, const struct sb_stage *stage,
                        const struct sb_sample *sample)
 {
     say_invocation(text, stage, sample);
+    SB_EACH (operand, sample->operands)
+        say(text, "%s%s", operand == sample->operands.items ? ", operands " : ", ",
+            sb_datum_text(text->arena, operand));
     if (sample->is_paused)
         say(text, ", paused");
     for (size_t i = 0; i < sample->stack.count; i++)
@@ -123,6 +127,13 @@ static void say_printed(struct sb_string *text, const struct sb_hit *hit)
 
 static void say_dropped(struct sb_string *text, const struct sb_hit *hit)
 {
+    if (!hit->kind->prints) {
+        say(text,
+            "shader %s: %" PRIu64
+            " more faults are only counted, since it has too many different ones",
+            hit->shader, hit->count);
+        return;
+    }
     say_place(text, hit);
     say(text, "%" PRIu64 " more line%s of this printf had no room; see the setting printf_lines",
         hit->count, hit->count == 1 ? "" : "s");
@@ -134,12 +145,8 @@ static struct sb_string *note(struct sb_string *text)
     return text;
 }
 
-static void say_details(struct sb_string *text, const struct sb_hit *hit)
+static void say_notes(struct sb_string *text, const struct sb_hit *hit)
 {
-    SB_EACH (sample, hit->samples) {
-        next_line(text);
-        say_sample(text, hit->stage, sample);
-    }
 
     if (hit->command.candidates > 1 && hit->command.could_be_exact)
         say(note(text), "the setting attribution=command tells which %s", hit->command.kind);
@@ -167,10 +174,36 @@ static void say_details(struct sb_string *text, const struct sb_hit *hit)
             hit->unfinished ? "the work was not seen to finish" : "the device was lost");
 }
 
+static void say_details(struct sb_string *text, const struct sb_hit *hit)
+{
+    SB_EACH (sample, hit->samples) {
+        next_line(text);
+        say_sample(text, hit->stage, sample);
+    }
+    say_notes(text, hit);
+}
+
+static void say_code(struct sb_string *text, const struct sb_hit *hit)
+{
+    if (hit->source) {
+        next_line(text);
+        say(text, "%3" PRIu32 " | %s", hit->position.line, hit->source);
+    }
+    SB_EACH (line, hit->listing) {
+        next_line(text);
+        say(text, "%s", *line);
+    }
+}
+
 const char *sb_logged_hit_text(struct sb_arena *arena, const struct sb_hit *hit, const char *stage,
                                const char *place)
 {
     struct sb_string text = {.arena = arena};
+    if (hit->text) {
+        say(&text, "%s", hit->text);
+        say_code(&text, hit);
+        sb_append(&text, "\n");
+    }
     say(&text, "%s shader %s", stage, hit->shader);
     if (hit->pipeline.name)
         say(&text, " of \"%s\"", hit->pipeline.name);
@@ -180,29 +213,87 @@ const char *sb_logged_hit_text(struct sb_arena *arena, const struct sb_hit *hit,
     return text.bytes.items;
 }
 
-static void say_hit(struct sb_string *text, const struct sb_hit *hit)
+static void say_pipeline(struct sb_string *text, const struct sb_hit *hit)
 {
-    say_place(text, hit);
-    say(text, "%s in %s(), hit %" PRIu64 " time%s", hit->kind->title, hit->position.function,
-        hit->count, hit->count == 1 ? "" : "s");
-    if (hit->source) {
-        next_line(text);
-        say(text, "%3" PRIu32 " | %s", hit->position.line, hit->source);
-    }
-
+    const struct sb_command *command = &hit->command;
     next_line(text);
+    if (command->last_frame != command->frame)
+        say(text, "frames %" PRIu64 " to %" PRIu64 ", ", command->frame, command->last_frame);
+    else if (command->frame || (hit->fault && command->was_submitted))
+        say(text, "frame %" PRIu64 ", ", command->frame);
     if (hit->in_shader_object)
         say(text, "%s shader object ", hit->stage->name);
     else if (hit->stage->model == SpvExecutionModelGLCompute)
         say(text, "compute pipeline ");
+    else if (hit->stage->model == SpvExecutionModelFragment && hit->fault)
+        say(text, "graphics pipeline ");
     else
         say(text, "%s shader of pipeline ", hit->stage->name);
     if (hit->pipeline.name || hit->pipeline.handle)
         say_object(text, "", hit->pipeline);
     else
         say(text, "(one of those that share a library)");
+}
+
+static void say_hit(struct sb_string *text, const struct sb_hit *hit)
+{
+    say_place(text, hit);
+    say(text, "%s in %s(), hit %" PRIu64 " time%s", hit->kind->title, hit->position.function,
+        hit->count, hit->count == 1 ? "" : "s");
+    say_code(text, hit);
+    say_pipeline(text, hit);
     say_command(text, &hit->command);
     say_details(text, hit);
+}
+
+static uint32_t pixel_of(const struct sb_datum *coordinate)
+{
+    double place = sb_as_double(coordinate->number);
+    return place >= 0 && place < UINT32_MAX ? (uint32_t)place : 0;
+}
+
+static void say_pixel_or_invocation(struct sb_string *text, const struct sb_stage *stage,
+                                    const struct sb_sample *sample)
+{
+    const struct sb_datum *parts = sample->invocation.items->parts.items;
+    if (stage->model == SpvExecutionModelFragment)
+        say(text, "pixel (%" PRIu32 ", %" PRIu32 ")", pixel_of(parts), pixel_of(parts + 1));
+    else
+        say_invocation(text, stage, sample);
+}
+
+/* Its samples differ only in their operands. */
+static void say_fault(struct sb_string *text, const struct sb_hit *hit)
+{
+    if (hit->position.file)
+        say_place(text, hit);
+    else
+        say(text, "shader %s, word %" PRIu32 " in %s(): ", hit->shader, hit->word,
+            hit->position.function);
+    say(text, "%s, %" PRIu64 " time%s", sb_fault_text(text->arena, hit), hit->count,
+        hit->count == 1 ? "" : "s");
+    say_code(text, hit);
+    say_pipeline(text, hit);
+    const struct sb_sample *first = hit->samples.count ? hit->samples.items : NULL;
+    if (first) {
+        say(text, ", ");
+        say_pixel_or_invocation(text, hit->stage, first);
+    }
+    say_command(text, &hit->command);
+    for (size_t i = 0; first && first->stack.count > 1 && i < first->stack.count; i++)
+        say_frame(text, i, &first->stack.items[i]);
+    for (size_t i = 1; i < hit->samples.count; i++) {
+        const char *operands = sb_operands_text(text->arena, hit->fault, &hit->samples.items[i]);
+        next_line(text);
+        say(text, "also ");
+        say_pixel_or_invocation(text, hit->stage, &hit->samples.items[i]);
+        if (operands)
+            say(text, ": %s", operands);
+    }
+    struct sb_texts notes = sb_fault_notes(text->arena, hit);
+    SB_EACH (remark, notes)
+        say(note(text), "%s", *remark);
+    say_notes(text, hit);
 }
 
 static void say_pause(struct sb_string *text, const struct sb_hit *hit)
@@ -272,6 +363,7 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
     struct sb_string text = {.arena = arena};
     void (*say_site)(struct sb_string *, const struct sb_hit *) =
         event->kind == SB_EVENT_HIT       ? say_hit
+        : event->kind == SB_EVENT_CATCH   ? say_fault
         : event->kind == SB_EVENT_PRINTF  ? say_printed
         : event->kind == SB_EVENT_DROPPED ? say_dropped
         : event->kind == SB_EVENT_PAUSE   ? say_pause

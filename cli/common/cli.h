@@ -47,6 +47,7 @@ extern const struct sb_subcommand sb_report_subcommand;
 extern const struct sb_subcommand sb_dap_subcommand;
 extern const struct sb_subcommand sb_strip_subcommand;
 extern const struct sb_subcommand sb_run_subcommand;
+extern const struct sb_subcommand sb_shaders_subcommand, sb_show_subcommand;
 
 /* Prints a line to stderr, safely whatever the arguments hold. Returns SB_STATUS_TROUBLE. */
 enum sb_status sb_complain(const char *format, ...) SB_PRINTF(1, 2);

@@ -2,6 +2,7 @@
 
 #include "report/event.h"
 #include "report/log_lines.h"
+#include "spirv/sites/planner.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -100,6 +101,17 @@ bool sb_log_bool(const struct sb_log_event *event, const char *key)
     return member && *member->value == 't';
 }
 
+bool sb_is_hit_event(const struct sb_log_event *event)
+{
+    return strcmp(event->name, "hit") == 0 || strcmp(event->name, "catch") == 0;
+}
+
+const struct sb_site_kind *sb_kind_of_event(const struct sb_log_event *event)
+{
+    return strcmp(event->name, "catch") == 0 ? sb_fault_kind_named(sb_log_string(event, "check"))
+                                             : sb_site_kind_named(sb_log_string(event, "kind"));
+}
+
 static void drop_trees(struct sb_log_reader *reader)
 {
     while (reader->trees.count)
@@ -159,7 +171,7 @@ static void deliver(struct sb_log_reader *reader)
                                format, SB_LOG_FORMAT));
     } else if (!format || !event.name) {
         skip_bad_line(reader, "not an event: it needs a number \"format\" and a string \"event\"");
-    } else if (strcmp(event.name, "hit") == 0 && !read_uint(find(reader, "count"), &format)) {
+    } else if (sb_is_hit_event(&event) && !read_uint(find(reader, "count"), &format)) {
         skip_bad_line(reader, "the \"count\" of this hit is not a whole number");
     } else {
         reader->reading->on_event(&event, reader->reading->context);

@@ -27,6 +27,10 @@ struct json_object *sb_log_tree(const struct sb_log_event *event, const char *ke
 /* Any value as it is spelled, with no zero byte after it. NULL, and size 0, if it is missing. */
 const char *sb_log_spelling(const struct sb_log_event *event, const char *key, size_t *size);
 
+/* True of `hit` and `catch`, which both have a site and a count. */
+bool sb_is_hit_event(const struct sb_log_event *event);
+const struct sb_site_kind *sb_kind_of_event(const struct sb_log_event *event);
+
 struct sb_log_reading {
     void (*on_event)(const struct sb_log_event *event, void *context);
     void (*before_complaint)(void *context); /* or NULL */

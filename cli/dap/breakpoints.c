@@ -158,7 +158,8 @@ static const char *fault_of(struct sb_arena *arena, const struct sb_dap_breakpoi
         return fault;
     struct sb_breakpoint parsed;
     if (strlen(text) > MAX_TEXT_BYTES || strcmp(sb_printable(arena, text), text) != 0 ||
-        sb_parse_breakpoint(arena, text, &parsed) || strcmp(parsed.file, breakpoint->path) != 0)
+        sb_parse_breakpoint(arena, text, &parsed) ||
+        strcmp(parsed.place.file, breakpoint->path) != 0)
         return "its file's name is too long, or would not be read back as it is";
     return NULL;
 }

@@ -104,7 +104,9 @@ static void prepare_environment(struct sb_doctor *doctor)
         {"PRINTF", "true"},      {"PRINTF_LINES", "1"},
         {"SYMBOLS", ","},        {"DRIVER_DEBUG_INFO", "auto"},
         {"STDERR", "never"},     {"IGNORE_TOOLS", ","},
-        {"ADDRESSING", "baked"},
+        {"ADDRESSING", "baked"}, {"CATCH", ","},
+        {"IGNORE", ","},         {"FRAMES", ","},
+        {"LABELS", ","},
     };
     struct sb_arena *arena = &doctor->arena;
     unset_prefix(arena, "VK_SHADERBREAK_");

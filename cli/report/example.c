@@ -91,6 +91,8 @@ static struct sb_sample read_sample(const struct sb_report *report, struct sb_ar
     struct json_object *ids = sb_typed_member(from, "invocation", json_type_object);
     struct sb_sample sample = {read_datum(arena, NULL, ids).parts,
                                .stack_is_cut = sb_member_bool(from, "stack_cut")};
+    sample.operands =
+        read_datum(arena, NULL, sb_typed_member(from, "operands", json_type_array)).parts;
     struct json_object *stack = json_object_object_get(from, "stack");
     for (size_t i = 0; i < sb_array_length(stack); i++) {
         struct json_object *entry = sb_array_item(stack, i);
@@ -128,6 +130,14 @@ static struct sb_command read_command(struct sb_arena *arena, struct json_object
     return command;
 }
 
+static struct sb_texts read_texts(struct sb_arena *arena, struct json_object *list)
+{
+    const char **texts = sb_alloc(arena, sb_array_length(list), sizeof *texts);
+    for (size_t i = 0; i < sb_array_length(list); i++)
+        texts[i] = or_unknown(json_object_get_string(sb_array_item(list, i)));
+    return (struct sb_texts){texts, sb_array_length(list)};
+}
+
 static void take_example(struct sb_report *report, struct sb_report_example *example,
                          const struct sb_log_event *event, const char *log)
 {
@@ -135,6 +145,8 @@ static void take_example(struct sb_report *report, struct sb_report_example *exa
     struct sb_sample samples[MAX_SAMPLES] = {0};
     struct sb_hit hit = {
         .shader = or_unknown(sb_log_string(event, "shader")),
+        .text = sb_log_string(event, "message"),
+        .listing = read_texts(&scratch, sb_log_tree(event, "listing")),
         .source_from_disk = sb_log_bool(event, "source_from_disk"),
         .may_be_hidden = sb_log_bool(event, "may_be_hidden"),
         .best_effort = sb_log_bool(event, "best_effort"),
@@ -148,6 +160,9 @@ static void take_example(struct sb_report *report, struct sb_report_example *exa
         samples[hit.samples.count++] = read_sample(report, &scratch, sb_array_item(list, i));
     const char *text = sb_logged_hit_text(&scratch, &hit, or_unknown(sb_log_string(event, "stage")),
                                           sb_format(&scratch, "%s:%" PRIu64, log, event->line));
+    struct sb_texts notes = read_texts(&scratch, sb_log_tree(event, "notes"));
+    SB_EACH (note, notes)
+        text = sb_format(&scratch, "%s\n  note: %s", text, sb_printable(&scratch, *note));
     example->text = fit_for_xml(sb_format(report->arena, "%s\n", text));
     report->example_bytes += strlen(example->text);
 

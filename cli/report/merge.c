@@ -23,6 +23,13 @@ struct sighting {
     bool fired, unwatched, live;
 };
 
+/* A shader that one run has checked. */
+struct checking {
+    const struct run *run;
+    struct sb_checked_shader *shader;
+    uint32_t checks;
+};
+
 struct merging {
     struct sb_report *report;
     const char *path;
@@ -34,6 +41,7 @@ struct merging {
     struct sb_table *index;
     SB_ARRAY(struct run *) runs;
     SB_ARRAY(struct sighting *) sightings;
+    SB_ARRAY(struct checking) checkings;
     SB_ARRAY(char) key;
     SB_ARRAY(char) path_buffer;
     bool has_findings; /* those of `check --json` need no device */
@@ -160,14 +168,15 @@ static struct run *find_run(struct merging *merging, const struct sb_log_event *
 }
 
 struct position {
-    const char *kind, *file, *function, *shader;
+    const struct sb_site_kind *kind;
+    const char *file, *function, *shader;
     uint64_t line, word;
 };
 
 static struct sb_report_site *find_site(struct merging *merging, struct position at)
 {
     struct sb_report *report = merging->report;
-    const struct sb_site_kind *kind = sb_site_kind_named(at.kind);
+    const struct sb_site_kind *kind = at.kind;
     const char *file = at.line ? source_path(merging, at.file) : NULL;
     start_key(merging, file ? 'p' : 'w', (uintptr_t)kind, file ? at.line : at.word);
     add_string(merging, file ? file : at.shader);
@@ -209,6 +218,19 @@ static struct sighting *sight(struct merging *merging, const struct run *run,
     return *seen;
 }
 
+static struct sb_checked_shader *checked_shader(struct merging *merging, const char *hash)
+{
+    struct sb_report *report = merging->report;
+    start_key(merging, 'k', 0, 0);
+    add_string(merging, hash);
+    void **known = report_slot(merging);
+    if (!*known) {
+        *known = sb_alloc(report->arena, 1, sizeof(struct sb_checked_shader));
+        SB_PUSH(report->arena, report->checked_shaders, *known);
+    }
+    return *known;
+}
+
 static void add_up(uint64_t *sum, uint64_t more)
 {
     *sum = more > UINT64_MAX - *sum ? UINT64_MAX : *sum + more;
@@ -217,7 +239,7 @@ static void add_up(uint64_t *sum, uint64_t more)
 static void on_hit(struct merging *merging, const struct sb_log_event *event)
 {
     struct sb_report *report = merging->report;
-    struct position at = {sb_log_string(event, "kind"),     sb_log_string(event, "file"),
+    struct position at = {sb_kind_of_event(event),          sb_log_string(event, "file"),
                           sb_log_string(event, "function"), sb_log_string(event, "shader"),
                           sb_log_uint(event, "line"),       sb_log_uint(event, "word")};
     uint64_t count = sb_log_uint(event, "count");
@@ -230,6 +252,12 @@ static void on_hit(struct merging *merging, const struct sb_log_event *event)
     add_up(&site->hits, count);
     if (!site->source && sb_log_string(event, "source"))
         site->source = sb_report_string(report, sb_log_string(event, "source"));
+    start_key(merging, 'f', (uintptr_t)site, 0);
+    add_string(merging, at.shader);
+    if (strcmp(event->name, "catch") == 0 && !*report_slot(merging)) {
+        *report_slot(merging) = site;
+        SB_PUSH(report->arena, checked_shader(merging, at.shader)->sites, site);
+    }
     if (report->counts_only)
         return;
     start_key(merging, 'b', (uintptr_t)site, 0);
@@ -243,6 +271,35 @@ static void on_hit(struct merging *merging, const struct sb_log_event *event)
     sb_keep_example(report, sighting->cell, event, merging->path);
 }
 
+static void note_checks(struct merging *merging, const struct run *run,
+                        const struct sb_log_event *event)
+{
+    struct checking checking = {run, checked_shader(merging, sb_log_string(event, "shader")), 0};
+    struct json_object *names = sb_log_tree(event, "catch");
+    for (size_t i = 0; i < sb_array_length(names); i++)
+        checking.checks |=
+            sb_checks_named(or_else(json_object_get_string(sb_array_item(names, i)), ""));
+    SB_PUSH(&merging->arena, merging->checkings, checking);
+}
+
+static void close_checking(struct merging *merging, const struct checking *checking)
+{
+    start_key(merging, 'q', (uintptr_t)checking->shader, (uintptr_t)checking->run->device);
+    void **known = report_slot(merging);
+    if (!*known) {
+        *known = sb_copy(merging->report->arena,
+                         &(struct sb_checking_device){.device = checking->run->device}, 1,
+                         sizeof(struct sb_checking_device));
+        SB_PUSH(merging->report->arena, checking->shader->devices, *known);
+    }
+    struct sb_checking_device *device = *known;
+    for (int check = 0; check < SB_CATCH_COUNT; check++) {
+        device->runs[check] += checking->checks >> check & 1;
+        device->clean_runs[check] +=
+            checking->checks >> check & 1 && checking->run->ended && !checking->run->lost;
+    }
+}
+
 static void on_shader(struct merging *merging, const struct sb_log_event *event)
 {
     const struct run *run = find_run(merging, event, false);
@@ -253,10 +310,13 @@ static void on_shader(struct merging *merging, const struct sb_log_event *event)
     struct json_object *sites = sb_log_tree(event, "sites");
     for (size_t i = 0; i < sb_array_length(sites); i++) {
         struct json_object *site = sb_array_item(sites, i);
-        struct position at = {sb_member_string(site, "kind"),     sb_member_string(site, "file"),
-                              sb_member_string(site, "function"), shader,
-                              sb_member_uint(site, "line"),       sb_member_uint(site, "word")};
-        if (at.kind && strcmp(at.kind, "printf") == 0)
+        struct position at = {sb_site_kind_named(sb_member_string(site, "kind")),
+                              sb_member_string(site, "file"),
+                              sb_member_string(site, "function"),
+                              shader,
+                              sb_member_uint(site, "line"),
+                              sb_member_uint(site, "word")};
+        if (at.kind->prints)
             continue;
         struct sighting *sighting = sight(merging, run, find_site(merging, at));
         sighting->unwatched |= !watched;
@@ -264,6 +324,8 @@ static void on_shader(struct merging *merging, const struct sb_log_event *event)
         if (!watched && !sighting->cell->reason)
             sighting->cell->reason = sb_report_string(merging->report, reason);
     }
+    if (watched && sb_log_tree(event, "catch"))
+        note_checks(merging, run, event);
     if (!watched)
         add_note(merging, (struct sb_report_note){.rule = "unwatched", .level = "warning"},
                  "shader %s was not watched on %s (%s): %s", or_else(shader, "?"),
@@ -292,10 +354,19 @@ static void on_event(const struct sb_log_event *event, void *context)
     struct sb_report_note warning = {.rule = event->name, .level = "warning"};
     if (++merging->report->events % EVENTS_PER_TICK == 0)
         merging->tick(merging->context, merging->report->events, false);
-    if (strcmp(event->name, "hit") == 0)
+    if (sb_is_hit_event(event))
         on_hit(merging, event);
     else if (strcmp(event->name, "printf") == 0)
         add_up(&merging->report->printed_lines, 1);
+    else if (strcmp(event->name, "ignored") == 0)
+        add_note(
+            merging, (struct sb_report_note){.rule = "ignored", .level = "note"},
+            "the setting ignore silenced hits in %s",
+            or_else(sb_log_string(event, "file"), or_else(sb_log_string(event, "shader"), "?")));
+    else if (strcmp(event->name, "dropped") == 0 &&
+             strcmp(or_else(sb_log_string(event, "what"), ""), sb_tally_sites.name) == 0)
+        add_note(merging, warning, "shader %s had more different faults than can be told apart",
+                 or_else(sb_log_string(event, "shader"), "?"));
     else if (strcmp(event->name, "dropped") == 0)
         add_note(merging, warning, "lines of a printf in %s had no room",
                  or_else(sb_log_string(event, "file"), "a shader"));
@@ -380,6 +451,8 @@ enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
     report->logs++;
     SB_EACH (run, merging.runs)
         close_run(&merging, *run);
+    SB_EACH (checking, merging.checkings)
+        close_checking(&merging, checking);
     SB_EACH (sighting, merging.sightings)
         close_sighting(*sighting);
 

@@ -148,9 +148,33 @@ static void compare_with(struct sb_report *report, const struct sb_report *basel
     report->has_baseline = true;
 }
 
+static void add_checking(struct sb_report *report, struct sb_report_site *site,
+                         const struct sb_checking_device *checking)
+{
+    size_t check = (size_t)(site->kind - sb_fault_kinds);
+    if (site->kind == &sb_tally_sites || !checking->runs[check])
+        return;
+    struct sb_report_cell *cell = NULL;
+    SB_EACH (known, site->cells)
+        cell = (*known)->device == checking->device ? *known : cell;
+    if (!cell) {
+        cell = sb_copy(report->arena,
+                       &(struct sb_report_cell){site, checking->device, .outcome = SB_INCONCLUSIVE},
+                       1, sizeof *cell);
+        SB_PUSH(report->arena, site->cells, cell);
+    }
+    cell->runs = checking->runs[check] > cell->runs ? checking->runs[check] : cell->runs;
+    if (cell->outcome == SB_INCONCLUSIVE && checking->clean_runs[check])
+        cell->outcome = SB_QUIET;
+}
+
 void sb_report_finish(struct sb_report *report, const struct sb_report *baseline)
 {
     label_devices(report);
+    SB_EACH (shader, report->checked_shaders)
+        SB_EACH (site, (*shader)->sites)
+            SB_EACH (checking, (*shader)->devices)
+                add_checking(report, *site, *checking);
     SB_EACH (site, report->sites) {
         SORT((*site)->cells, by_cell_device);
         SB_EACH (cell, (*site)->cells)
@@ -174,7 +198,7 @@ const char *sb_report_headline(const struct sb_report *report)
                      report->runs, sb_plural(report->runs), report->devices.count,
                      sb_plural(report->devices.count), report->logs, sb_plural(report->logs),
                      report->broken_runs.count, sb_plural(report->broken_runs.count),
-                     report->runs && !report->sites.count
+                     report->runs && !report->sites.count && !report->checked_shaders.count
                          ? "; no shader had a break or a breakpoint to watch"
                          : "");
 }

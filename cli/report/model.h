@@ -76,6 +76,17 @@ struct sb_report_site {
     size_t examples, point_reads;
 };
 
+/* A fault has no site until it fires, so it is quiet wherever its shader had that check. */
+struct sb_checking_device {
+    const struct sb_report_device *device;
+    uint64_t runs[SB_CATCH_COUNT], clean_runs[SB_CATCH_COUNT];
+};
+
+struct sb_checked_shader {
+    SB_ARRAY(struct sb_report_site *) sites; /* its faults */
+    SB_ARRAY(struct sb_checking_device *) devices;
+};
+
 /* Whatever else a reader must know, each text once. */
 struct sb_report_note {
     const char *rule;  /* "unwatched", "setting", "log", "check-line-order" and so on */
@@ -93,6 +104,7 @@ struct sb_report {
     SB_ARRAY(struct sb_report_site *) sites; /* new ones, then others that fired, then the rest */
     SB_ARRAY(struct sb_broken_run) broken_runs;
     SB_ARRAY(struct sb_report_note *) notes;
+    SB_ARRAY(struct sb_checked_shader *) checked_shaders;
     uint64_t logs, runs, events, printed_lines, omitted_notes;
     size_t fired_sites, new_sites;
     bool has_baseline;

@@ -148,8 +148,10 @@ static void put_tool(struct sb_json tool, const void *unused)
     sb_json_string(driver, "version", SB_VERSION);
     struct sb_json list = sb_json_array(driver, "rules");
     for (size_t i = 0; sb_site_kinds[i]; i++)
-        if (!sb_site_kinds[i]->prints)
+        if (!sb_site_kinds[i]->prints && sb_site_kinds[i]->meaning)
             put_rule(list, sb_site_kinds[i]->name, sb_site_kinds[i]->meaning);
+    for (size_t i = 0; i < SB_CATCH_COUNT; i++)
+        put_rule(list, sb_fault_kinds[i].name, sb_fault_kinds[i].meaning);
     for (size_t i = 0; i < SB_COUNT(rules); i++)
         put_rule(list, rules[i][0], rules[i][1]);
 }

@@ -7,7 +7,7 @@
 #include "os/os.h"
 #include "os/process.h"
 #include "report/crash_notes.h"
-#include "report/event.h"
+#include "report/faults.h"
 #include "report/log_lines.h"
 #include "report/printf.h"
 #include "spirv/ir/builder.h"
@@ -58,7 +58,9 @@ static void put_out(struct reading *reading, enum sb_event_kind kind, const stru
 {
     struct sb_arena *arena = &reading->arena;
     const struct sb_event event = {kind, .hit = *hit};
-    const struct sb_origin origin = {sb_os_time(arena), reading->note.pid, reading->note.device,
+    const struct sb_origin origin = {sb_os_time(arena),
+                                     reading->note.pid,
+                                     {.device = reading->note.device},
                                      .run_id = reading->run_id};
     (void)fprintf(stderr, "%s\n", sb_event_text(arena, &event));
     const char *line = sb_event_json(arena, &event, &origin);
@@ -98,6 +100,30 @@ static struct sb_hit describe(struct reading *reading, const struct sb_planned_s
     };
 }
 
+static const struct sb_location *locate(const struct sb_explainer *explainer,
+                                        const struct sb_inst *inst)
+{
+    struct sb_location location = sb_locate(explainer->arena, explainer->shader, inst);
+    return sb_copy(explainer->arena, &location, 1, sizeof location);
+}
+
+/* Each record has its tally's key, unless it is the last tally. */
+static void report_faults(struct reading *reading, struct sb_hit hit, bool is_last,
+                          const struct sb_harvest *harvest)
+{
+    static const uint32_t no_key[SB_KEY_WORDS];
+    const struct sb_plan *plan = &reading->plan;
+    const struct sb_explainer explainer = {&reading->arena, reading->shader, &plan->checks,
+                                           .locate = locate};
+    hit.samples.count = harvest->payloads.count;
+    const uint32_t *key = hit.samples.count && !is_last
+                              ? *harvest->payloads.items + sb_invocation_words(plan->stage)
+                              : no_key;
+    struct sb_events events = sb_fault_events(&explainer, plan, &hit, key, harvest->payloads.items);
+    SB_EACH (event, events)
+        put_out(reading, event->kind, &event->hit);
+}
+
 /* The window stands where the layer stopped reading. */
 static void report_site(struct reading *reading, size_t index)
 {
@@ -121,6 +147,10 @@ static void report_site(struct reading *reading, size_t index)
     hit.word = reading->note.sites.items[index].word;
     hit.count = site->kind->prints ? 1 : hits;
     hit.is_minimum = !is_exact && !site->kind->prints;
+    if (site->kind == &sb_tally_sites) {
+        report_faults(reading, hit, index + 1 == reading->plan.sites.count, &harvest);
+        return;
+    }
     hit.samples.items = sb_alloc(arena, harvest.payloads.count, sizeof *hit.samples.items);
     SB_EACH (payload, harvest.payloads) {
         hit.samples.count = site->kind->prints ? 0 : hit.samples.count;

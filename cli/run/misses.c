@@ -147,15 +147,19 @@ static const char *why_unmatched(struct sb_run_misses *misses, const char *text)
     const char *fault = sb_parse_breakpoint(arena, text, &breakpoint);
     if (fault)
         return fault;
-    rate_modules(misses, breakpoint.file);
-    const char *why = sb_format(arena, "none has lines of a file %s", breakpoint.file);
+    if (breakpoint.place.function)
+        return sb_format(arena, "no pipeline had code of a function %s", breakpoint.place.function);
+    if (sb_is_like_hash(&breakpoint.place))
+        return "no pipeline had a shader with that hash, or the setting shaders leaves it out";
+    rate_modules(misses, breakpoint.place.file);
+    const char *why = sb_format(arena, "none has lines of a file %s", breakpoint.place.file);
     SB_EACH (module, misses->modules) {
         SB_EACH (file, (*module)->files) {
-            if (!(*module)->has_lines || !sb_paths_match(breakpoint.file, *file))
+            if (!(*module)->has_lines || !sb_paths_match(breakpoint.place.file, *file))
                 continue;
             if ((*module)->is_chosen)
-                return sb_format(arena, "no pipeline had code for line %u of %s", breakpoint.line,
-                                 *file);
+                return sb_format(arena, "no pipeline had code for line %u of %s",
+                                 breakpoint.place.line, *file);
             why = sb_format(arena, "the setting shaders leaves out those with %s", *file);
         }
     }

@@ -4,6 +4,7 @@
 #include "cli/run/crashes.h"
 #include "cli/run/log.h"
 #include "os/process.h"
+#include "spirv/sites/planner.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -20,14 +21,26 @@ enum fail_on {
     FAIL_NEVER,
 };
 
+/* A setting that is a list, and has an option that adds to it. */
+struct shorthand {
+    const char *variable, *usage;
+    const char *set;   /* the last --set of it, or NULL */
+    const char *added; /* each option, with a comma before it; or NULL */
+};
+
+enum {
+    BREAK,
+    CATCH,
+    SHORTHANDS
+};
+
 struct job {
     struct sb_arena arena;
     int argc;
     char **argv;
     enum fail_on fail_on;
     bool no_wait;
-    const char *break_at; /* the last --set of it, or NULL */
-    const char *breaks;   /* each --break, with a comma before it; or NULL */
+    struct shorthand shorthands[SHORTHANDS];
     struct sb_run_log log;
     const char *crash_folder; /* or NULL */
     struct sb_ending ending;
@@ -48,18 +61,32 @@ static enum sb_status set(struct job *job, const char *assignment)
         return sb_bad_usage(&sb_run_subcommand, "run chooses run_id itself");
     if (strcmp(name, PREFIX "CRASH_FOLDER") == 0)
         return sb_bad_usage(&sb_run_subcommand, "run chooses crash_folder itself");
-    if (strcmp(name, PREFIX "BREAK_AT") == 0)
-        job->break_at = assignment + length + 1;
+    for (size_t i = 0; i < SHORTHANDS; i++)
+        if (strcmp(name, job->shorthands[i].variable) == 0)
+            job->shorthands[i].set = assignment + length + 1;
     sb_set_variable(&job->arena, name, assignment + length + 1);
     return SB_STATUS_OK;
 }
 
-static enum sb_status add_break(struct job *job, const char *text)
+static enum sb_status add_to(struct job *job, struct shorthand *list, const char *text)
 {
     if (!text[strspn(text, " \t\r\n,")])
-        return sb_bad_usage(&sb_run_subcommand, "--break takes FILE:LINE[ if CONDITION]");
-    job->breaks = sb_format(&job->arena, "%s,%s", job->breaks ? job->breaks : "", text);
+        return sb_bad_usage(&sb_run_subcommand, "%s", list->usage);
+    list->added = sb_format(&job->arena, "%s,%s", list->added ? list->added : "", text);
     return SB_STATUS_OK;
+}
+
+/* A misspelled check would let a run pass that has checked nothing. */
+static enum sb_status add_checks(struct job *job, const char *text)
+{
+    const char *spaces = ", \t\r\n";
+    for (const char *at = text; *(at += strspn(at, spaces)); at += strcspn(at, spaces)) {
+        const char *name = sb_format(&job->arena, "%.*s", (int)strcspn(at, spaces), at);
+        if (!sb_checks_named(name))
+            return sb_bad_usage(&sb_run_subcommand, "there is no check '%s'; %s", name,
+                                job->shorthands[CATCH].usage);
+    }
+    return add_to(job, &job->shorthands[CATCH], text);
 }
 
 static enum sb_status choose_failure(struct job *job, const char *word)
@@ -81,6 +108,7 @@ static enum sb_status read_options(struct job *job)
         SB_HELP_OPTION,
         {"set", required_argument, NULL, 's'},
         {"break", required_argument, NULL, 'b'},
+        {"catch", required_argument, NULL, 'c'},
         {"log", required_argument, NULL, 'l'},
         {"fail-on", required_argument, NULL, 'f'},
         {"no-wait", no_argument, NULL, 'n'},
@@ -92,7 +120,9 @@ static enum sb_status read_options(struct job *job)
         if (option == 's')
             status = set(job, optarg);
         else if (option == 'b')
-            status = add_break(job, optarg);
+            status = add_to(job, &job->shorthands[BREAK], optarg);
+        else if (option == 'c')
+            status = add_checks(job, optarg);
         else if (option == 'f')
             status = choose_failure(job, optarg);
         else if (option == 'n')
@@ -102,10 +132,12 @@ static enum sb_status read_options(struct job *job)
         else
             status = sb_bad_usage(&sb_run_subcommand, "--log needs a file's name");
     }
-    if (job->breaks)
-        sb_set_variable(&job->arena, PREFIX "BREAK_AT",
-                        job->break_at ? sb_format(&job->arena, "%s%s", job->break_at, job->breaks)
-                                      : job->breaks + 1);
+    for (const struct shorthand *list = job->shorthands; list < job->shorthands + SHORTHANDS;
+         list++)
+        if (list->added)
+            sb_set_variable(&job->arena, list->variable,
+                            list->set ? sb_format(&job->arena, "%s%s", list->set, list->added)
+                                      : list->added + 1);
     if (!status && optind == job->argc)
         status = sb_bad_usage(&sb_run_subcommand, "the command to run is missing");
     return status;
@@ -199,7 +231,13 @@ static void run_job(void *context)
 static enum sb_status run(int argc, char **argv)
 {
     struct job job = {
-        .argc = argc, .argv = argv, .fail_on = FAIL_ON_HIT, .status = SB_STATUS_TROUBLE};
+        .argc = argc,
+        .argv = argv,
+        .fail_on = FAIL_ON_HIT,
+        .shorthands = {[BREAK] = {PREFIX "BREAK_AT",
+                                  .usage = "--break takes FILE:LINE[ if CONDITION]"},
+                       [CATCH] = {PREFIX "CATCH", .usage = "--catch takes " SB_CHECK_NAMES}},
+        .status = SB_STATUS_TROUBLE};
     if (!sb_arena_run(&job.arena, run_job, &job))
         sb_complain("%s", job.arena.failure);
     sb_close_crash_folder(job.crash_folder);
@@ -216,16 +254,19 @@ const struct sb_subcommand sb_run_subcommand = {
     .name = "run",
     .arguments = "[OPTION]... -- COMMAND [ARGUMENT]...",
     .summary = "Run a program under the layer, and sum up its hits.",
-    .details = "  --set KEY=VALUE  Change a setting of the layer. May be repeated.\n"
-               "  --break TEXT     Add a breakpoint: FILE:LINE[ if CONDITION]. May be repeated.\n"
-               "  --log FILE       Append the events to FILE; %p stands for the process id.\n"
-               "  --fail-on WHAT   error: an error in debug info, or a lost device.\n"
-               "                   hit (the default): those, or a hit.\n"
-               "                   unwatched: those, or a shader or breakpoint that could not\n"
-               "                   be watched or matched nothing. never: nothing.\n"
-               "  --no-wait        Do not wait for processes that outlive the command.\n\n"
-               "Exit status: the command's if that is not 0; else 2 if the layer never loaded\n"
-               "or the usage is wrong; else 1 as --fail-on says; else 0.\n",
+    .details =
+        "  --set KEY=VALUE  Change a setting of the layer. May be repeated.\n"
+        "  --break TEXT     Add a breakpoint: FILE:LINE[ if CONDITION]. May be repeated.\n"
+        "  --catch LIST     Check every shader for nan, inf, any-nan, bounds, address, div,\n"
+        "                   undefined, or all. May be repeated.\n"
+        "  --log FILE       Append the events to FILE; %p stands for the process id.\n"
+        "  --fail-on WHAT   error: an error in debug info, or a lost device.\n"
+        "                   hit (the default): those, or a hit or a caught fault.\n"
+        "                   unwatched: those, or a shader or breakpoint that could not\n"
+        "                   be watched or matched nothing. never: nothing.\n"
+        "  --no-wait        Do not wait for processes that outlive the command.\n\n"
+        "Exit status: the command's if that is not 0; else 2 if the layer never loaded\n"
+        "or the usage is wrong; else 1 as --fail-on says; else 0.\n",
     .short_options = "+:h", /* what follows the command's name is the command's */
     .run = run,
 };

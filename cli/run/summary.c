@@ -45,7 +45,13 @@ static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *e
 {
     uint64_t count = sb_log_uint(event, "count");
     const char *file = sb_log_string(event, "file");
-    const char *kind = sb_site_kind_named(sb_log_string(event, "kind"))->title;
+    const char *kind = sb_kind_of_event(event)->title;
+    const char *operation = sb_log_string(event, "operation");
+    char fault[256];
+    if (operation) {
+        (void)snprintf(fault, sizeof fault, "%s (%s)", kind, operation);
+        kind = fault;
+    }
     summary->hits += count;
     summary->may_repeat |= sb_log_bool(event, "may_repeat");
     summary->is_minimum |= sb_log_bool(event, "at_least");
@@ -64,7 +70,12 @@ static void add_shader(struct sb_run_summary *summary, const struct sb_log_event
     const char *hash = sb_log_string(event, "shader");
     const char *stage = text_of(event, "stage");
     const char *entry = text_of(event, "entry");
+    if (sb_log_string(event, "dump"))
+        return;
     if (sb_log_bool(event, "watched")) {
+        if (sb_log_uint(event, "unchecked"))
+            tally(summary->arena, &summary->unchecked, 1, "%" PRIu64 " %s %s %s",
+                  sb_log_uint(event, "unchecked"), text_of(event, "shader"), stage, entry);
         summary->is_live |= sb_log_bool(event, "live");
         tally(summary->arena, &summary->watched, 1, "%s %s %s", text_of(event, "shader"), stage,
               entry);
@@ -103,8 +114,10 @@ static void add_event(const struct sb_log_event *event, void *context)
     if (strcmp(text_of(event, "run_id"), summary->run_id) != 0)
         return;
     sb_note_for_misses(&summary->misses, event);
-    if (strcmp(name, "hit") == 0) {
+    if (sb_is_hit_event(event)) {
         add_hit(summary, event);
+    } else if (strcmp(name, "ignored") == 0) {
+        summary->silenced += sb_log_uint(event, "count");
     } else if (strcmp(name, "shader") == 0) {
         add_shader(summary, event);
     } else if (strcmp(name, "finding") == 0) {
@@ -119,6 +132,11 @@ static void add_event(const struct sb_log_event *event, void *context)
     } else if (strcmp(name, "breakpoint") == 0 && sb_log_string(event, "shader")) {
         tally(summary->arena, &summary->remarks, 1, "the breakpoint \"%s\" %s",
               text_of(event, "breakpoint"), text_of(event, "message"));
+    } else if (strcmp(name, "dropped") == 0 &&
+               strcmp(text_of(event, "what"), sb_tally_sites.name) == 0) {
+        summary->hits += sb_log_uint(event, "count");
+        tally(summary->arena, &summary->sites, sb_log_uint(event, "count"),
+              "shader %s: other faults, too many to tell apart", text_of(event, "shader"));
     } else if (strcmp(name, "dropped") == 0) {
         summary->dropped += sb_log_uint(event, "count");
     }
@@ -221,13 +239,27 @@ static void print_advice(const struct sb_run_summary *summary)
     if (lists_modules)
         print_sentences(arena, "seen", verdict->modules);
     if (had_nothing_to_watch(summary) && !summary->misses.wishes.count)
-        print_row(
-            arena, "try",
-            "--break FILE:LINE, or a DebugAssert or a printf in a shader that a pipeline uses");
+        print_row(arena, "try",
+                  "--catch all, --break FILE:LINE, or a DebugAssert or a printf in a shader that a "
+                  "pipeline uses");
     if (summary->lacks_lines || (lists_modules && verdict->without_lines))
         print_row(arena, "try",
                   "for source lines, compile with debug info (glslang -gVS), or give the folder "
                   "of the debug modules in --set symbols=DIR");
+}
+
+/* Each row starts with its number, so that a shader that several processes use counts once. */
+static void print_unchecked(const struct sb_run_summary *summary)
+{
+    struct sb_arena *arena = summary->arena;
+    uint64_t accesses = 0;
+    SB_EACH (row, summary->unchecked.list)
+        accesses += strtoull((*row)->text, NULL, 10);
+    if (accesses)
+        print_row(arena, "unchecked",
+                  sb_format(arena, "%" PRIu64 " access%s in %s could not be checked", accesses,
+                            accesses == 1 ? "" : "es",
+                            counted(arena, summary->unchecked.list.count, "shader")));
 }
 
 void sb_print_run_summary(const struct sb_run_summary *summary)
@@ -237,6 +269,11 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
         print_headline(summary);
     print_rows(arena, "device", &summary->device_names, false);
     print_rows(arena, "hit", &summary->sites, true);
+    if (summary->silenced)
+        print_row(arena, "ignored",
+                  sb_format(arena, "%s silenced by the setting ignore",
+                            counted(arena, summary->silenced, "hit")));
+    print_unchecked(summary);
     if (summary->may_repeat)
         print_row(arena, "note", SB_MAY_REPEAT_NOTE);
     if (summary->is_minimum)

@@ -20,8 +20,9 @@ struct sb_run_summary {
     struct sb_arena *arena;
     const char *run_id; /* events with another are not this run's */
 
-    uint64_t devices, ended, lost, hits, printed, dropped, warnings;
+    uint64_t devices, ended, lost, hits, printed, dropped, warnings, silenced;
     struct sb_tallies device_names, sites, watched, unwatched, errors, remarks;
+    struct sb_tallies unchecked; /* accesses, by shader */
     bool may_repeat, is_minimum; /* of some hits */
     struct sb_run_misses misses;
     struct sb_miss_verdict verdict; /* the caller's to fill in, after the last event */

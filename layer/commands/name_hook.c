@@ -1,4 +1,5 @@
 /* Keeps the names that the application gives to objects that a hit can name. */
+#include "layer/commands/buffers.h"
 #include "layer/commands/command_buffers.h"
 #include "layer/commands/queues.h"
 #include "layer/variants/names.h"
@@ -12,6 +13,8 @@ static void *find_record(struct sb_device *device, VkObjectType type, uint64_t h
         return sb_map_get(&device->watches->shader_objects, handle);
     case VK_OBJECT_TYPE_COMMAND_BUFFER:
         return sb_find_command_buffer(handle);
+    case VK_OBJECT_TYPE_BUFFER:
+        return sb_find_buffer(device, handle);
     case VK_OBJECT_TYPE_QUEUE:
         return sb_queue_of(device, handle);
     default:

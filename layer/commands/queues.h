@@ -35,6 +35,7 @@ struct sb_batch {
     bool submitted; /* until then the submitting thread still uses it */
     bool ends_call;
     bool may_have_paused;
+    uint64_t frame, submit; /* how many of each came before it */
     uint64_t submitted_at;
     uint64_t hung_reads, hung_at; /* how often it has been read as hung, and when last */
     struct sb_fence *fence;       /* NULL if none could be had */

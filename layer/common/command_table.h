@@ -94,18 +94,32 @@
     X(GetEventStatus)                                                                              \
     X(GetQueryPoolResults)
 
+/* Offered only where the settings ask for automatic checks. */
+#define SB_CATCH_HOOKS(X)                                                                          \
+    X(CreateBuffer)                                                                                \
+    X(DestroyBuffer)                                                                               \
+    X(GetBufferDeviceAddress)                                                                      \
+    X(GetBufferDeviceAddressKHR)                                                                   \
+    X(SignalSemaphore)                                                                             \
+    X(SignalSemaphoreKHR)                                                                          \
+    X(SetEvent)                                                                                    \
+    SB_LAYOUT_HOOKS(X)
+
+/* A device with variants has other hooks in front of these. */
+#define SB_LAYOUT_HOOKS(X)                                                                         \
+    X(CreateDescriptorSetLayout)                                                                   \
+    X(DestroyDescriptorSetLayout)                                                                  \
+    X(CreatePipelineLayout)                                                                        \
+    X(DestroyPipelineLayout)
+
 /* These have hooks only on a device with variants. */
 #define SB_HELD_OBJECT_CALLS(X)                                                                    \
-    X(CreateDescriptorSetLayout)                                                                   \
-    X(CreatePipelineLayout)                                                                        \
     X(CreateRenderPass)                                                                            \
     X(CreateRenderPass2)                                                                           \
     X(CreateRenderPass2KHR)                                                                        \
     X(CreateSampler)                                                                               \
     X(CreateSamplerYcbcrConversion)                                                                \
     X(CreateSamplerYcbcrConversionKHR)                                                             \
-    X(DestroyDescriptorSetLayout)                                                                  \
-    X(DestroyPipelineLayout)                                                                       \
     X(DestroyRenderPass)                                                                           \
     X(DestroySampler)                                                                              \
     X(DestroySamplerYcbcrConversion)                                                               \
@@ -125,13 +139,9 @@
     X(CmdPushDataEXT)                                                                              \
     X(CreateIndirectCommandsLayoutEXT)                                                             \
     X(GetMemoryHostPointerPropertiesEXT)                                                           \
-    X(CreateBuffer)                                                                                \
     X(CreateFence)                                                                                 \
-    X(DestroyBuffer)                                                                               \
     X(DestroyFence)                                                                                \
     X(FreeMemory)                                                                                  \
-    X(GetBufferDeviceAddress)                                                                      \
-    X(GetBufferDeviceAddressKHR)                                                                   \
     X(GetBufferMemoryRequirements)                                                                 \
     X(MapMemory)                                                                                   \
     X(ResetFences)
@@ -144,7 +154,8 @@
 
 #define SB_EVERY_INSTANCE_HOOK(X) SB_INSTANCE_LIFE_HOOKS(X) SB_INSTANCE_HOOKS(X) SB_TOOL_HOOKS(X)
 #define SB_EVERY_DEVICE_HOOK(X)                                                                    \
-    SB_DEVICE_LIFE_HOOKS(X) SB_SHADER_HOOKS(X) SB_TRACKING_HOOKS(X) SB_ACTION_COMMANDS(X)
+    SB_DEVICE_LIFE_HOOKS(X)                                                                        \
+    SB_SHADER_HOOKS(X) SB_TRACKING_HOOKS(X) SB_CATCH_HOOKS(X) SB_ACTION_COMMANDS(X)
 
 #define SB_DECLARE_HOOK(...) SB_TYPEOF(SB_NAMED(vk, __VA_ARGS__)) SB_NAMED(sb_, __VA_ARGS__);
 SB_DECLARE_HOOK(CreateInstance)

@@ -36,7 +36,21 @@ static bool allocate_context(struct sb_device *device, const struct sb_plan *pla
         return false;
     }
     sb_write_header(watch->context->words, ADDRESSES_OF(watch));
+    for (size_t half = 0; plan->checks.reads_addresses && half < SB_ADDRESS_WORDS; half++)
+        watch->context->words[plan->checks.ranges + half] =
+            (uint32_t)(device->range_directory->address >> 32 * half);
     return true;
+}
+
+uint32_t sb_sites_in_use(const struct sb_watch *watch)
+{
+    const struct sb_plan *plan = &watch->plan;
+    size_t count = sb_placed_sites(plan).count;
+    while (count < plan->sites.count &&
+           !sb_context_is_untouched(&plan->sites.items[count].channel, watch->rings->words,
+                                    &watch->sites[count].reader))
+        count++;
+    return (uint32_t)count;
 }
 
 bool sb_counts_stand(struct sb_device *device, struct sb_watch *watch, uint64_t hits)

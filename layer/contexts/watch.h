@@ -48,6 +48,9 @@ struct sb_watch *sb_new_watch(struct sb_device *device, struct sb_code *code, st
 void sb_release_watch(struct sb_watch *watch);
 /* Frees a list, which may be empty. */
 void sb_free_watches(struct sb_device *device, struct sb_watch *watches);
+/* All of its plan's, but for the tallies that no fault has claimed. */
+uint32_t sb_sites_in_use(const struct sb_watch *watch);
+
 /* Whether the counters can be believed, given the new hits that one of them has just shown. The
  * memory of a lost device is undefined, even before a call has told of the loss. The caller holds
  * the device's lock. */

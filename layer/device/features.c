@@ -313,6 +313,61 @@ static VkShaderStageFlags find_ballot_stages(const struct sb_instance *instance,
     return has_ballots && subgroups.subgroupSize > 1 ? subgroups.supportedStages : 0;
 }
 
+static bool is_on(const struct request *request, VkStructureType type, size_t offset)
+{
+    return find_feature(request, type, offset) && *find_feature(request, type, offset);
+}
+
+static uint32_t find_robustness(const struct request *request)
+{
+    const VkPhysicalDeviceFeatures *core = request->info->pEnabledFeatures;
+    const VkPhysicalDeviceRobustness2FeaturesEXT *second = sb_find_struct(
+        request->info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT);
+    bool buffers = (core && core->robustBufferAccess) ||
+                   is_on(request, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                         offsetof(VkPhysicalDeviceFeatures2, features.robustBufferAccess));
+    bool images = (second && second->robustImageAccess2) ||
+                  is_on(request, FEATURES(VULKAN_1_3),
+                        offsetof(VkPhysicalDeviceVulkan13Features, robustImageAccess)) ||
+                  is_on(request, FEATURES(IMAGE_ROBUSTNESS),
+                        offsetof(VkPhysicalDeviceImageRobustnessFeatures, robustImageAccess));
+    return (buffers ? SB_ROBUST_UNIFORM | SB_ROBUST_STORAGE : 0) | (images ? SB_ROBUST_IMAGES : 0) |
+           (second && second->nullDescriptor ? SB_ROBUST_NULL : 0);
+}
+
+uint32_t sb_robustness_with(uint32_t robustness, const void *chain)
+{
+    const VkPipelineRobustnessCreateInfo *own =
+        sb_find_struct(chain, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO);
+    if (!own)
+        return robustness;
+    /* In the order of the bits. Images number their behaviours as buffers do. */
+    const uint32_t asked[] = {own->uniformBuffers, own->storageBuffers, own->images};
+    for (uint32_t i = 0; i < SB_COUNT(asked); i++) {
+        if (asked[i] == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED)
+            robustness &= ~(1U << i);
+        else if (asked[i] != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT)
+            robustness |= 1U << i;
+    }
+    return robustness;
+}
+
+static uint32_t enable_float_controls(struct request *request, const struct sb_instance *instance)
+{
+    const struct sb_physical_device *physical = request->physical;
+    bool is_core = physical->usable_version >= VK_API_VERSION_1_2 && !instance->raised_from_1_1;
+    if (!(instance->settings.checks & (1U << SB_CATCH_NAN | 1U << SB_CATCH_INF)) ||
+        physical->usable_version < VK_API_VERSION_1_1 ||
+        (!is_core && !enable_extension(request, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME)))
+        return 0;
+    VkPhysicalDeviceFloatControlsProperties controls = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+    query_properties(instance, physical, &controls);
+    return (controls.shaderSignedZeroInfNanPreserveFloat16 ? 16 : 0) |
+           (controls.shaderSignedZeroInfNanPreserveFloat32 ? 32 : 0) |
+           (controls.shaderSignedZeroInfNanPreserveFloat64 ? 64 : 0);
+}
+
 struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_instance *instance,
                                         const struct sb_physical_device *physical,
                                         VkDeviceCreateInfo *info)
@@ -334,6 +389,8 @@ struct sb_abilities sb_request_features(struct sb_arena *arena, const struct sb_
         sb_reads_running_shaders(&instance->settings) && enable_coherent_memory(&request);
     abilities.long_atomics = enable_long_atomics(&request, instance);
     abilities.import_alignment = enable_imports(&request, instance);
+    abilities.robustness = find_robustness(&request);
+    abilities.preserved_widths = enable_float_controls(&request, instance);
     abilities.ballot_stages = find_ballot_stages(instance, physical);
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         if (info->pQueueCreateInfos[i].flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT)

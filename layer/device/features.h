@@ -15,6 +15,7 @@ struct sb_abilities {
     bool coherent_memory; /* types with DEVICE_COHERENT_AMD may be allocated, and are wanted */
     VkDeviceSize import_alignment;    /* 0 unless contexts are to be in files of `crash_folder` */
     VkShaderStageFlags ballot_stages; /* those that may use subgroup ballots */
+    uint32_t robustness, preserved_widths; /* as in struct sb_catch_options */
 };
 
 struct sb_physical_device {
@@ -30,6 +31,9 @@ struct sb_physical_device {
 
 struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *physical,
                                             const VkDeviceCreateInfo *info);
+
+/* The chain is that of a pipeline or a stage, and may override what `robustness` says. */
+uint32_t sb_robustness_with(uint32_t robustness, const void *chain);
 
 /* These run as jobs of the arena, which owns what they fill in. */
 void sb_inspect_physical_device(struct sb_arena *arena, const struct sb_instance *instance,

@@ -1,5 +1,6 @@
 #include "layer/hits/attribution.h"
 
+#include "layer/settings/filters.h"
 #include <string.h>
 
 /* Each of these takes the first candidate's value, and then keeps what the others share with it. */
@@ -32,8 +33,20 @@ static void merge_labels(struct sb_arena *arena, bool first, struct sb_labels *s
     shared->count = same;
 }
 
-void sb_merge_use(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
-                  const struct sb_use *use)
+static bool is_wanted(const struct sb_settings *settings, const struct sb_place *place,
+                      const struct sb_use *use)
+{
+    struct sb_label list[2 * SB_MAX_LABEL_DEPTH];
+    return sb_wants_frame(settings, place->batch->frame) &&
+           (sb_wants_labels(settings, list, 0) ||
+            sb_wants_labels(settings, list,
+                            sb_list_labels(&place->work->labels, &use->labels, list)) ||
+            sb_wants_labels(settings, list,
+                            sb_list_labels(&place->batch->queue_labels, NULL, list)));
+}
+
+void sb_merge_use(struct sb_arena *arena, const struct sb_device *device, struct sb_tally *tally,
+                  const struct sb_place *place, const struct sb_use *use)
 {
     struct sb_command *command = &tally->command;
     bool first = !tally->started;
@@ -43,6 +56,13 @@ void sb_merge_use(struct sb_arena *arena, struct sb_tally *tally, const struct s
     merge_labels(arena, first, &command->labels, &place->work->labels, &use->labels);
     merge_labels(arena, first, &command->queue_labels, &place->batch->queue_labels, NULL);
     command->index = use->first_index;
+    const struct sb_batch *batch = place->batch;
+    command->was_submitted = true;
+    command->frame = first || batch->frame < command->frame ? batch->frame : command->frame;
+    command->submit = first || batch->submit < command->submit ? batch->submit : command->submit;
+    command->last_frame = batch->frame > command->last_frame ? batch->frame : command->last_frame;
+    command->is_unwanted =
+        (first || command->is_unwanted) && !is_wanted(&device->instance->settings, place, use);
 }
 
 bool sb_has_selecting_work(const struct sb_device *device, enum sb_progress least)
@@ -74,7 +94,7 @@ static void tally_work(struct sb_arena *arena, const struct sb_device *device,
             tally->uncertain |= uncertain;
             if (n)
                 merge_object(arena, !tally->started, &tally->linked, &use->pipeline->named);
-            sb_merge_use(arena, tally, place, use);
+            sb_merge_use(arena, device, tally, place, use);
             command->candidates += counted ? 0 : use->count;
             if (tally->uncertain)
                 command->candidates = command->labels.count = 0;

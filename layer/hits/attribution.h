@@ -33,8 +33,8 @@ struct sb_place {
 bool sb_has_selecting_work(const struct sb_device *device, enum sb_progress least);
 
 /* Makes the use a candidate of the tally, which keeps what all its candidates share. */
-void sb_merge_use(struct sb_arena *arena, struct sb_tally *tally, const struct sb_place *place,
-                  const struct sb_use *use);
+void sb_merge_use(struct sb_arena *arena, const struct sb_device *device, struct sb_tally *tally,
+                  const struct sb_place *place, const struct sb_use *use);
 
 /* Goes through all work in flight, and fills the tally of each pipeline that has one in the
  * device's current readback. */

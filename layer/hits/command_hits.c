@@ -172,7 +172,7 @@ static void visit_watch(struct search *search, struct counter counter,
                         counter_visitor *visit)
 {
     struct sb_watch *watch = counter.watch;
-    for (; counter.site < watch->plan.sites.count; counter.site++) {
+    for (uint32_t sites = sb_sites_in_use(watch); counter.site < sites; counter.site++) {
         uint32_t word = counter.site * SB_COMMAND_WORDS;
         if (command) {
             word += first_word;
@@ -215,7 +215,7 @@ static void visit_commands(struct search *search, const struct sb_place *place,
             struct command_news *news = news_of(search, command->address);
             if (!news->has_any)
                 continue;
-            sb_merge_use(search->arena, &news->tally, place, use);
+            sb_merge_use(search->arena, search->device, &news->tally, place, use);
             news->tally.command.index = command->index;
             news->tally.command.candidates = 1;
             if (use->pipeline->libraries.count)

@@ -262,7 +262,7 @@ static void make_line(void *context)
 {
     struct remembering *job = context;
     job->line = sb_debugger_line(&job->scratch, &job->device->instance->outlets,
-                                 job->device->number, job->event);
+                                 sb_now(job->device), job->event);
 }
 
 static void keep_line(void *context)

@@ -36,18 +36,19 @@ static void log_pending(struct sb_readback *readback)
         if (pending->event.kind == SB_EVENT_PAUSE)
             sb_keep_pause_line(readback->device, &pending->event);
         if (pending->event.hit.count && !pending->is_summary)
-            sb_log(outlets, readback->device->number, &pending->event);
+            sb_log(outlets, sb_now(readback->device), &pending->event);
         if (pending->event.kind == SB_EVENT_PAUSE)
             deliveries->unlogged_pauses &= ~bit_for(pending->event.hit.pause.number);
         readback->has_new_hits |=
-            pending->event.kind == SB_EVENT_HIT && pending->event.hit.count > 0;
+            (pending->event.kind == SB_EVENT_HIT || pending->event.kind == SB_EVENT_CATCH) &&
+            pending->event.hit.count > 0;
         pending->event.hit.held_back = pending->held_back;
         pending->event.hit.count += pending->held_back;
     }
     struct sb_event resume = resume_event(readback);
     if (resume.resume.reason) {
         await_logged_pause(deliveries, resume.resume.pause);
-        sb_log(outlets, readback->device->number, &resume);
+        sb_log(outlets, sb_now(readback->device), &resume);
     }
 }
 
@@ -163,7 +164,7 @@ static void deliver(struct sb_readback *readback)
 {
     struct sb_device *device = readback->device;
     if (readback->found_device_lost)
-        sb_log(&device->instance->outlets, device->number,
+        sb_log(&device->instance->outlets, sb_now(device),
                &(struct sb_event){.kind = SB_EVENT_DEVICE_LOST});
     sb_decode_events(readback);
     /* The log goes first, and whole: a messenger may end the process. */

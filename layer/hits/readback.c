@@ -77,7 +77,7 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
     pipeline->readback = readback->device->watches->readbacks;
     pipeline->tally = NULL;
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
-        for (uint32_t site = 0; site < watch->plan.sites.count; site++) {
+        for (uint32_t site = 0, sites = sb_sites_in_use(watch); site < sites; site++) {
             const struct sb_watched_site *state = &watch->sites[site];
             struct news news = {pipeline, watch, .site = site};
             if (read)
@@ -211,7 +211,15 @@ static struct draft draft_pending(struct job *job, const struct news *news)
     hit->command.by_command = sb_wants_commands(readback->device->instance);
     hit->command.could_be_exact = !hit->command.by_command && watch->pushed.has_route;
     size_t paused = news->has_paused ? job->paused.harvest.payloads.count : 0;
-    if (site->kind->prints) {
+    if (news->site >= sb_placed_sites(&watch->plan).count) {
+        size_t tally = news->site - sb_placed_sites(&watch->plan).count;
+        for (size_t i = 0; i < SB_KEY_WORDS; i++)
+            pending.key[i] =
+                watch->context->words[watch->plan.checks.keys + tally * SB_KEY_WORDS + i];
+    }
+    if (hit->command.is_unwanted && !news->has_paused) {
+        hit->count = 0;
+    } else if (site->kind->prints) {
         struct sb_pending_event line = pending;
         line.event.kind = SB_EVENT_PRINTF;
         line.event.hit.samples.count = line.event.hit.count = 1;

@@ -20,6 +20,7 @@ struct sb_pending_event {
     uint32_t site;
     const uint32_t **payloads; /* as many as the event counts samples */
     bool first_is_paused;
+    uint32_t key[SB_KEY_WORDS]; /* of a tally */
 };
 
 /* Reads the pipelines of batches that are no longer SB_RUNNING, and those that the fields add. */

@@ -19,7 +19,7 @@ struct delivery {
     struct sb_arena arena;
     struct sb_outlets *outlets;
     const struct sb_event *event;
-    uint32_t device;
+    struct sb_moment moment;
     bool to_log, to_debugger;
 };
 
@@ -141,17 +141,17 @@ void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT ha
 }
 
 static const char *line_of(struct sb_arena *arena, const struct sb_outlets *outlets,
-                           uint32_t device, const struct sb_event *event, bool for_debugger)
+                           struct sb_moment moment, const struct sb_event *event, bool for_debugger)
 {
-    struct sb_origin origin = {sb_os_time(arena), sb_os_pid(), device,
+    struct sb_origin origin = {sb_os_time(arena), sb_os_pid(), moment,
                                outlets->settings->values[SB_SETTING_RUN_ID].text, for_debugger};
     return sb_event_json(arena, event, &origin);
 }
 
 const char *sb_debugger_line(struct sb_arena *arena, const struct sb_outlets *outlets,
-                             uint32_t device, const struct sb_event *event)
+                             struct sb_moment moment, const struct sb_event *event)
 {
-    return line_of(arena, outlets, device, event, true);
+    return line_of(arena, outlets, moment, event, true);
 }
 
 static void write_line(void *context)
@@ -164,10 +164,10 @@ static void write_line(void *context)
     /* Warnings of the log's own trouble are settings, and must get in to explain the gap. */
     if (delivery->to_log)
         outcome =
-            sb_append_line(&outlets->log, line_of(arena, outlets, delivery->device, event, false),
+            sb_append_line(&outlets->log, line_of(arena, outlets, delivery->moment, event, false),
                            event->kind == SB_EVENT_SETTING);
     if (delivery->to_debugger)
-        outlets->tell_debugger(sb_debugger_line(arena, outlets, delivery->device, event),
+        outlets->tell_debugger(sb_debugger_line(arena, outlets, delivery->moment, event),
                                sb_is_from_site(event) && event->kind != SB_EVENT_PAUSE);
     warn_of_log(delivery, outcome);
 }
@@ -177,28 +177,30 @@ static bool has_debugger(const struct sb_outlets *outlets)
     return outlets->has_debugger && outlets->has_debugger();
 }
 
-static void send_line(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event,
-                      bool to_log)
+static void send_line(struct sb_outlets *outlets, struct sb_moment moment,
+                      const struct sb_event *event, bool to_log)
 {
     bool to_debugger = has_debugger(outlets);
     if (to_log || to_debugger)
-        deliver(write_line, (struct delivery){{0}, outlets, event, device, to_log, to_debugger});
+        deliver(write_line, (struct delivery){{0}, outlets, event, moment, to_log, to_debugger});
 }
 
-void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
+void sb_log(struct sb_outlets *outlets, struct sb_moment moment, const struct sb_event *event)
 {
-    send_line(outlets, device, event, outlets->log.os.file >= 0);
+    send_line(outlets, moment, event, outlets->log.os.file >= 0);
 }
 
-void sb_log_to_file(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
+void sb_log_to_file(struct sb_outlets *outlets, struct sb_moment moment,
+                    const struct sb_event *event)
 {
     if (outlets->log.os.file >= 0)
-        deliver(write_line, (struct delivery){{0}, outlets, event, device, .to_log = true});
+        deliver(write_line, (struct delivery){{0}, outlets, event, moment, .to_log = true});
 }
 
-void sb_log_for_debugger(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
+void sb_log_for_debugger(struct sb_outlets *outlets, struct sb_moment moment,
+                         const struct sb_event *event)
 {
-    send_line(outlets, device, event, false);
+    send_line(outlets, moment, event, false);
 }
 
 static const struct sb_messenger *messenger_after(struct sb_outlets *outlets,
@@ -284,14 +286,14 @@ void sb_announce(struct sb_outlets *outlets, const struct sb_event *event)
     deliver(announce, (struct delivery){.outlets = outlets, .event = event});
 }
 
-void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event)
+void sb_report(struct sb_outlets *outlets, struct sb_moment moment, const struct sb_event *event)
 {
     /* The log goes first: a messenger may end the process. */
-    sb_log(outlets, device, event);
+    sb_log(outlets, moment, event);
     sb_announce(outlets, event);
 }
 
 void sb_report_setting(struct sb_outlets *outlets, const char *message)
 {
-    sb_report(outlets, 0, &(struct sb_event){SB_EVENT_SETTING, .setting = message});
+    sb_report(outlets, SB_NO_DEVICE, &(struct sb_event){SB_EVENT_SETTING, .setting = message});
 }

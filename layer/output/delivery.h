@@ -34,17 +34,21 @@ void sb_add_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handl
                       const VkDebugUtilsMessengerCreateInfoEXT *info);
 void sb_remove_messenger(struct sb_outlets *outlets, VkDebugUtilsMessengerEXT handle);
 
-/* To the log and the debugger. `device` is the device's number in the log, or 0. */
-void sb_log(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
-void sb_log_to_file(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
-void sb_log_for_debugger(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
+#define SB_NO_DEVICE ((struct sb_moment){0})
+
+/* To the log and the debugger. */
+void sb_log(struct sb_outlets *outlets, struct sb_moment moment, const struct sb_event *event);
+void sb_log_to_file(struct sb_outlets *outlets, struct sb_moment moment,
+                    const struct sb_event *event);
+void sb_log_for_debugger(struct sb_outlets *outlets, struct sb_moment moment,
+                         const struct sb_event *event);
 /* The line that the debugger gets. A job of the arena. */
 const char *sb_debugger_line(struct sb_arena *arena, const struct sb_outlets *outlets,
-                             uint32_t device, const struct sb_event *event);
+                             struct sb_moment moment, const struct sb_event *event);
 /* To messengers and stderr, if the event has a text form. */
 void sb_announce(struct sb_outlets *outlets, const struct sb_event *event);
 /* sb_log, then sb_announce. */
-void sb_report(struct sb_outlets *outlets, uint32_t device, const struct sb_event *event);
+void sb_report(struct sb_outlets *outlets, struct sb_moment moment, const struct sb_event *event);
 void sb_report_setting(struct sb_outlets *outlets, const char *message);
 
 /* For a thread that must report under a lock: from the first call on, its messengers are not called

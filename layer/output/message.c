@@ -66,6 +66,8 @@ bool sb_make_message(struct sb_arena *arena, const struct sb_event *event,
         describe_hit(arena, &event->hit, &message->data);
     if (event->kind == SB_EVENT_HIT) {
         id = "SHADERBREAK-hit";
+    } else if (event->kind == SB_EVENT_CATCH) {
+        id = "SHADERBREAK-catch";
     } else if (event->kind == SB_EVENT_PRINTF) {
         id = "SHADERBREAK-printf";
         message->severity = severities[SB_NOTE];
@@ -76,7 +78,7 @@ bool sb_make_message(struct sb_arena *arena, const struct sb_event *event,
     } else if (event->kind == SB_EVENT_PAUSE || event->kind == SB_EVENT_RESUME) {
         id = "SHADERBREAK-pause";
     } else if (event->kind == SB_EVENT_SHADER ||
-               (event->kind == SB_EVENT_BREAKPOINT && !event->breakpoint.line)) {
+               (event->kind == SB_EVENT_BREAKPOINT && !event->breakpoint.is_placed)) {
         id = "SHADERBREAK-unwatched";
     } else if (event->kind == SB_EVENT_FINDING) {
         enum sb_rule rule = event->finding.finding->rule;

@@ -2,6 +2,7 @@
  * (again with the originals if it refuses the copies), and record what it has made. */
 #include "layer/pipelines/create.h"
 
+#include "layer/contexts/descriptor_counts.h"
 #include "layer/pipelines/depth_state.h"
 #include "layer/pipelines/keeping.h"
 #include "layer/pipelines/pipeline_binaries.h"
@@ -84,6 +85,8 @@ static void edit_pipeline(struct sb_creation *creation, struct sb_build *build,
     if (sb_pipeline_binaries(info))
         return;
     add_pipeline_rules(&build->rules, device, info);
+    build->rules.robustness = sb_robustness_with(device->abilities.robustness, info->pNext);
+    build->rules.descriptors = sb_counts_of_layout(arena, device, sb_pipeline_layout(info));
     struct sb_stages stages = sb_own_stages(arena, info);
     build->rules.route.stages = stages.count;
     build->stages.items = sb_alloc(arena, stages.count, sizeof *build->stages.items);
@@ -119,6 +122,9 @@ static void edit_shader_object(struct sb_creation *creation, struct sb_build *bu
     if (info->codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT)
         return;
     build->rules.needs_no_module = true;
+    build->rules.robustness = creation->device->abilities.robustness;
+    build->rules.descriptors = sb_counts_of_sets(&creation->arena, creation->device,
+                                                 info->pSetLayouts, info->setLayoutCount);
     const VkShaderCreateFlagsEXT unsafe =
         VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT | VK_SHADER_CREATE_DESCRIPTOR_HEAP_BIT_EXT;
     const struct sb_push_layout *layout =

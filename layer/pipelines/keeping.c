@@ -187,13 +187,13 @@ size_t sb_count_fired(const struct sb_recipe *recipe)
     return count;
 }
 
-bool sb_recipe_has_file(const struct sb_recipe *recipe, struct sb_breakpoint *breakpoint)
+bool sb_recipe_has_place(const struct sb_recipe *recipe, struct sb_breakpoint *breakpoint)
 {
     SB_EACH (code, recipe->codes)
-        if (sb_has_file_of((*code)->shader, (struct sb_breakpoints){breakpoint, .count = 1}))
+        if (sb_has_place_of((*code)->shader, (struct sb_breakpoints){breakpoint, .count = 1}))
             return true;
     SB_EACH (library, recipe->libraries)
-        if (sb_recipe_has_file(*library, breakpoint))
+        if (sb_recipe_has_place(*library, breakpoint))
             return true;
     return false;
 }

@@ -139,7 +139,8 @@ static uint64_t hash_settings(const struct sb_settings *settings)
         SB_SETTING_DEBUGGING,   SB_SETTING_BREAKS,   SB_SETTING_SHADERS,
         SB_SETTING_CONSTANT_ID, SB_SETTING_BREAK_AT, SB_SETTING_PRINTF,
         SB_SETTING_ATTRIBUTION, SB_SETTING_SYMBOLS,  SB_SETTING_DRIVER_DEBUG_INFO,
-        SB_SETTING_ADDRESSING,  SB_SETTING_LOCALS};
+        SB_SETTING_ADDRESSING,  SB_SETTING_LOCALS,   SB_SETTING_CATCH,
+        SB_SETTING_REPLACE};
     uint64_t seed = (uint64_t)sb_constant_rule(settings).any_name << 1 | sb_is_controlled(settings);
     uint64_t hash = XXH3_64bits_withSeed(mark, sizeof mark, seed);
     for (size_t i = 0; i < SB_COUNT(shaping); i++) {

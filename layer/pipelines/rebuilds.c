@@ -23,7 +23,7 @@ static bool needs_variant(struct sb_device *device, const struct sb_recipe *reci
     struct sb_breakpoints breakpoints = sb_breakpoints_of(&device->instance->settings);
     for (size_t i = 0; i < breakpoints.count; i++)
         if (form->lacks[i] && !sb_breakpoint_state(device->instance, i).muted &&
-            sb_recipe_has_file(recipe, &breakpoints.items[i]))
+            sb_recipe_has_place(recipe, &breakpoints.items[i]))
             return true;
     return (form->lacks_pausing && device->variants->wants_pausing) ||
            sb_count_fired(recipe) > form->fired;

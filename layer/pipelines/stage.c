@@ -91,6 +91,9 @@ static void decide(void *context)
             sb_setting(settings, SB_SETTING_LOCALS) == SB_LOCALS_LAZY && !stage->code->has_fired;
         options.may_put_off_pausing = !stage->device->variants->wants_pausing;
     }
+    options.catching.robustness = sb_robustness_with(stage->rules->robustness, stage->info->pNext);
+    options.catching.preserved_widths = abilities->preserved_widths;
+    options.catching.descriptors = stage->rules->descriptors;
     options.left_out = stage->rules->left_out;
     options.has_ballots = abilities->ballot_stages & stage->info->stage;
     options.specialization = given_values(stage->arena, stage->info->pSpecializationInfo);
@@ -153,14 +156,6 @@ static void instrument(void *context)
     stage->info->pSpecializationInfo = specialization;
 }
 
-static struct sb_words original_words(struct sb_arena *arena, const struct sb_shader *shader)
-{
-    const struct sb_module *own = shader->stripped ? &shader->stripped->module : &shader->module;
-    return (struct sb_words){.items =
-                                 sb_copy(arena, own->words, own->word_count, sizeof *own->words),
-                             .count = own->word_count};
-}
-
 /* The application's module was patched for its entry points together, and inline code not at all.
  */
 static void patch(void *context)
@@ -180,7 +175,7 @@ static void patch(void *context)
     /* A variant's stage names no code. */
     if (!words.count &&
         (stage->info->module ? stage->rules->keeps_code : stage->rules->left_out != NULL))
-        words = original_words(stage->arena, shader);
+        words = sb_shipped_words(stage->arena, shader);
     if (words.count && stage->rules->is_fixed)
         sb_arena_fail(stage->arena, "it cannot be patched in this kind of pipeline");
     if (words.count)
@@ -281,7 +276,8 @@ struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, uint64_t handle)
     if (created && stage->watch && !stage->is_abandoned)
         sb_leave_crash_note(device, stage->watch, &stage->options, handle,
                             stage->rules->needs_no_module);
-    if (created && (stage->event.reason || stage->plan.sites.count))
+    if (created &&
+        (stage->event.reason || stage->plan.sites.count || stage->options.catching.checks))
         sb_report_shader(device, &stage->event);
     if (created && stage->event.plan)
         sb_report_breakpoints(device, stage->code->shader, &stage->plan, !stage->event.reason);

@@ -12,6 +12,8 @@ struct sb_stage_rules {
     bool keeps_code;      /* it has an obstacle, and must compile just as without the layer */
     bool may_test_early;  /* see depth_state.h */
     bool needs_no_module; /* the driver takes the words themselves */
+    uint32_t robustness;  /* these two are as in struct sb_catch_options */
+    struct sb_descriptor_counts descriptors;
     struct sb_address_route route;
     const char *unrebuildable; /* why it can have no variants (static), or NULL */
     const bool *left_out;      /* in a variant, for each breakpoint; else NULL */

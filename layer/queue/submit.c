@@ -1,4 +1,5 @@
 /* Queue submission: notes the watched work, and puts a fence of the layer's own behind it. */
+#include "layer/commands/buffers.h"
 #include "layer/commands/command_buffers.h"
 #include "layer/commands/queues.h"
 #include "layer/common/chain.h"
@@ -71,16 +72,27 @@ static struct sb_signal signal_at(const struct call *call, uint32_t batch, uint3
                               has_value ? timeline->pSignalSemaphoreValues[index] : 0, true};
 }
 
+static bool ends_frame(const struct call *call, uint32_t batch)
+{
+    const VkFrameBoundaryEXT *boundary =
+        sb_find_struct(call->submit2 ? call->infos2[batch].pNext : call->infos[batch].pNext,
+                       VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT);
+    return boundary && boundary->flags & VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT;
+}
+
 struct tracked {
     struct sb_batch *first, *last;
     bool out_of_memory;
 };
 
 /* Tracks the batches from the first with watched work on: the later ones' signals prove it done. */
-static struct tracked track(const struct call *call, struct sb_queue *queue)
+static struct tracked track(struct sb_device *device, const struct call *call,
+                            struct sb_queue *queue)
 {
     struct tracked tracked = {0};
+    uint64_t submit = device->submits++;
     for (uint32_t i = 0; i < call->count; i++) {
+        uint64_t frame = ends_frame(call, i) ? device->frames++ : device->frames;
         size_t works = 0;
         for (uint32_t n = 0; n < buffer_count(call, i); n++)
             works += state_at(call, i, n)->recording != NULL;
@@ -99,6 +111,8 @@ static struct tracked track(const struct call *call, struct sb_queue *queue)
         }
         if (!batch)
             continue;
+        batch->frame = frame;
+        batch->submit = submit;
         for (uint32_t n = 0; n < signal_count(call, i); n++)
             batch->signals.items[batch->signals.count++] = signal_at(call, i, n);
         tracked.first = tracked.first ? tracked.first : batch;
@@ -125,7 +139,7 @@ static VkResult submit_tracked(struct sb_device *device, struct sb_queue *queue,
     /* Nothing finishes on a lost device, so its batches would pile up. */
     struct tracked tracked = {0};
     if (!device->lost)
-        tracked = track(call, queue);
+        tracked = track(device, call, queue);
     struct sb_fence *fence = tracked.last ? sb_take_fence(device) : NULL;
     sb_unlock(&device->lock);
     *out_of_memory = tracked.out_of_memory;
@@ -159,6 +173,7 @@ static VkResult submit(struct sb_device *device, struct call call)
 {
     /* Reading what has finished reopens its slots for this submission. */
     sb_collect(device, SB_POLL);
+    sb_publish_buffers(device);
     if (device->variants)
         note_forms(device, &call);
     struct sb_queue *queue = sb_queue_of(device, SB_DISPATCHABLE_KEY(call.queue));

@@ -126,6 +126,7 @@ VKAPI_ATTR VkResult VKAPI_CALL sb_QueuePresentKHR(VkQueue queue,
                                                   const VkPresentInfoKHR *pPresentInfo)
 {
     struct sb_device *self = sb_device_of(queue);
+    self->frames++;
     return after_glimpse(self, self->next.QueuePresentKHR(queue, pPresentInfo));
 }
 

@@ -17,7 +17,7 @@ static bool reports_breaks(const struct sb_settings *settings)
 bool sb_watches_anything(const struct sb_settings *settings)
 {
     return reports_breaks(settings) || sb_setting(settings, SB_SETTING_PRINTF) ||
-           settings->breakpoints.count || sb_is_controlled(settings);
+           settings->breakpoints.count || settings->checks || sb_is_controlled(settings);
 }
 
 bool sb_reads_running_shaders(const struct sb_settings *settings)
@@ -54,7 +54,9 @@ bool sb_glob_matches_shader(struct sb_arena *arena, const char *glob,
     SB_EACH (each, shader->module.entry_points)
         if ((!entry || each == entry) && sb_os_glob_matches(glob, each->name))
             return true;
-    return sb_os_glob_matches(glob, shader->hash) || matches_a_file(arena, glob, shader);
+    const char *replaced = sb_shipped(shader)->replaced;
+    return sb_os_glob_matches(glob, shader->hash) ||
+           (*replaced && sb_os_glob_matches(glob, replaced)) || matches_a_file(arena, glob, shader);
 }
 
 static bool is_entry_chosen(struct sb_arena *arena, const struct sb_setting_value *globs,
@@ -115,9 +117,12 @@ bool sb_removes_debug_info(const struct sb_settings *settings, struct sb_driver_
 /* Breaks count even where they are not reported, since they are then removed. */
 static struct sb_plan_options asked_sites(const struct sb_settings *settings)
 {
-    return (struct sb_plan_options){.breaks = true,
-                                    .prints = sb_setting(settings, SB_SETTING_PRINTF),
-                                    .breakpoints = settings->breakpoints};
+    return (struct sb_plan_options){
+        .breaks = true,
+        .prints = sb_setting(settings, SB_SETTING_PRINTF),
+        .breakpoints = settings->breakpoints,
+        .catching = {settings->checks,
+                     .suspects_all = sb_setting(settings, SB_SETTING_ORIGINS) == SB_ORIGINS_ALL}};
 }
 
 bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_shader *shader)
@@ -126,7 +131,7 @@ bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_s
     return sb_may_have_sites(shader, &asked) ||
            sb_has_debug_constant(shader, sb_constant_rule(settings)) ||
            /* A debugger may yet set a breakpoint in it. */
-           (sb_is_controlled(settings) && shader->sources.list.count);
+           sb_is_controlled(settings) || *sb_shipped(shader)->replaced;
 }
 
 struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,

@@ -1,6 +1,7 @@
 #include "layer/settings/settings.h"
 
 #include "base/strings.h"
+#include "layer/settings/filters.h"
 #include "spirv/sites/plan.h"
 
 #include <stdlib.h>
@@ -19,12 +20,20 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_SAMPLES] = {"samples", SB_NUMBER, .initial = 4, .most = SB_MAX_SAMPLES},
     [SB_SETTING_LOCALS] = {"locals", SB_KEYWORD, .choices = {"true", "false", "lazy"}},
     [SB_SETTING_BREAK_AT] = {"break_at", .type = SB_LIST},
+    [SB_SETTING_CATCH] = {"catch", .type = SB_LIST},
+    [SB_SETTING_ORIGINS] = {"origins", SB_KEYWORD, .choices = {"auto", "all"}},
+    [SB_SETTING_IGNORE] = {"ignore", .type = SB_LIST},
+    [SB_SETTING_FRAMES] = {"frames", .type = SB_LIST},
+    [SB_SETTING_LABELS] = {"labels", .type = SB_LIST},
+    [SB_SETTING_DUMP] = {"dump", .type = SB_TEXT},
+    [SB_SETTING_REPLACE] = {"replace", .type = SB_TEXT},
     [SB_SETTING_PRINTF] = {"printf", SB_SWITCH, .initial = true},
     [SB_SETTING_PRINTF_LINES] = {"printf_lines", SB_NUMBER, .initial = 1024,
                                  .most = SB_MAX_PRINTF_LINES},
     [SB_SETTING_ATTRIBUTION] = {"attribution", SB_KEYWORD, .choices = {"pipeline", "command"}},
     [SB_SETTING_ADDRESSING] = {"addressing", SB_KEYWORD, .choices = {"baked", "pushed"}},
-    [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD, .choices = {"report", "trap", "abort", "pause"}},
+    [SB_SETTING_ON_HIT] = {"on_hit", SB_KEYWORD,
+                           .choices = {"report", "trap", "abort", "pause", "once"}},
     [SB_SETTING_PAUSE_TIMEOUT] = {"pause_timeout", SB_SECONDS, .most = 86400000},
     [SB_SETTING_DEBUGGER] = {"debugger", .type = SB_TEXT},
     [SB_SETTING_CHECK] = {"check", SB_KEYWORD, .choices = {"warning", "error", "note", "off"}},
@@ -286,6 +295,7 @@ void sb_offer_values(struct sb_settings *settings, const char *key, const char *
         slot->text = text;
     if (setting == SB_SETTING_BREAK_AT)
         parse_breakpoints(settings, origin);
+    sb_parse_filter(settings, setting, origin);
     if (!slot->given)
         sb_warn_of_setting(settings, "%s: \"%.80s\" is not a value of the setting %s; %s", origin,
                            text, definition->key, expectation(arena, definition));
@@ -296,6 +306,9 @@ void sb_finish_settings(struct sb_settings *settings)
     settings->settled_globs =
         sb_alloc(&settings->arena, settings->values[SB_SETTING_SHADERS].list.count,
                  sizeof *settings->settled_globs);
+    /* Counts by pipeline mix the frames in flight, and a pipeline's passes. */
+    if (settings->frames.count || settings->values[SB_SETTING_LABELS].list.count)
+        settings->values[SB_SETTING_ATTRIBUTION].number = SB_BY_COMMAND;
     /* Room for a debugger's breakpoints, so that the array never moves. */
     if (sb_is_controlled(settings))
         SB_RESERVE(&settings->arena, settings->breakpoints,

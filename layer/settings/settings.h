@@ -17,6 +17,13 @@ enum sb_setting {
     SB_SETTING_SAMPLES,
     SB_SETTING_LOCALS,
     SB_SETTING_BREAK_AT,
+    SB_SETTING_CATCH,
+    SB_SETTING_ORIGINS,
+    SB_SETTING_IGNORE,
+    SB_SETTING_FRAMES,
+    SB_SETTING_LABELS,
+    SB_SETTING_DUMP,
+    SB_SETTING_REPLACE,
     SB_SETTING_PRINTF,
     SB_SETTING_PRINTF_LINES,
     SB_SETTING_ATTRIBUTION,
@@ -65,7 +72,12 @@ enum {
     SB_ON_HIT_REPORT,
     SB_ON_HIT_TRAP,
     SB_ON_HIT_ABORT,
-    SB_ON_HIT_PAUSE
+    SB_ON_HIT_PAUSE,
+    SB_ON_HIT_ONCE
+};
+enum {
+    SB_ORIGINS_AUTO,
+    SB_ORIGINS_ALL
 };
 enum {
     SB_CHECK_WARNING,
@@ -94,7 +106,7 @@ struct sb_setting_definition {
     const char *key;
     enum sb_setting_type type;
     bool is_optional;       /* a number that means more when it is given, so its default is empty */
-    const char *choices[5]; /* of a keyword: the default first, ended by NULL */
+    const char *choices[6]; /* of a keyword: the default first, ended by NULL */
     uint32_t initial, most; /* of a number or a switch */
 };
 
@@ -108,6 +120,15 @@ struct sb_setting_value {
     SB_ARRAY(const char *) list;
 };
 
+struct sb_ignored {
+    uint32_t checks; /* as in the settings; 0 for any site */
+    struct sb_named_place place;
+};
+
+struct sb_frame_range {
+    uint64_t first, last;
+};
+
 /* Zeroed, then sb_settings_init. Functions that take settings run as jobs of their arena. */
 struct sb_settings {
     struct sb_arena arena;
@@ -115,6 +136,9 @@ struct sb_settings {
     struct sb_breakpoints breakpoints; /* those of `break_at` that were understood */
     atomic_size_t added_breakpoints;   /* a debugger's, which follow those in the same array */
     atomic_bool *settled_globs; /* of `shaders`: each has matched, or was said not to. Or NULL. */
+    uint32_t checks;            /* of `catch`: a bit for each enum sb_catch */
+    SB_ARRAY(struct sb_ignored) ignored;
+    SB_ARRAY(struct sb_frame_range) frames;
     SB_ARRAY(const char *) warnings;
 };
 

@@ -76,7 +76,7 @@ static void add(void *context)
     sb_parse_breakpoint(&states->arena, adding->text, added);
     struct sb_breakpoint_state *state = &states->items[adding->number];
     SB_EACH (file, states->files) {
-        if (!sb_paths_match(added->file, file->name))
+        if (added->place.function || !sb_paths_match(added->place.file, file->name))
             continue;
         state->rebuilds |= !file->unrebuildable;
         state->needs_restart = file->unrebuildable ? file->unrebuildable : state->needs_restart;

@@ -1,6 +1,7 @@
 #include "layer/shaders/code.h"
 
 #include "layer/settings/policy.h"
+#include "layer/shaders/folders.h"
 #include "layer/shaders/module_reports.h"
 #include "layer/shaders/symbols.h"
 #include "spirv/check/check.h"
@@ -26,7 +27,7 @@ static void report_findings(struct sb_device *device, const struct sb_shader *sh
     SB_EACH (finding, shader->findings.list) {
         if (!is_wanted(&device->instance->settings, finding))
             continue;
-        sb_report(&device->instance->outlets, device->number,
+        sb_report(&device->instance->outlets, sb_now(device),
                   &(struct sb_event){SB_EVENT_FINDING, .finding = {shader->hash, finding, NULL}});
         any_reported = true;
     }
@@ -54,7 +55,7 @@ static void say_shielded(void *context)
         "driver_debug_info=keep sends it down. This is said once for each kind of "
         "instruction",
         shader->hash, sb_shielding_cause(&job->arena, &shader->module, &shader->findings));
-    sb_report(&job->device->instance->outlets, job->device->number,
+    sb_report(&job->device->instance->outlets, sb_now(job->device),
               &(struct sb_event){SB_EVENT_SETTING_NOTE, .setting = message});
 }
 
@@ -94,10 +95,13 @@ struct sb_code *sb_read_code(struct sb_device *device, const void *words, size_t
     device->shaders->has_seen_any = true;
     struct sb_shader *shader = sb_shader_read(words, bytes);
     struct sb_code *code = shader ? malloc(sizeof *code) : NULL;
-    if (code)
+    if (code) {
+        sb_dump(device, shader, words, bytes);
+        shader = sb_with_replacement(device, shader);
         report_findings(device, shader);
-    else
+    } else {
         sb_report_lost_track(device);
+    }
     if (code && shader->readable) {
         report_shielding(device, shader);
         shader = sb_with_symbols(device, shader);

@@ -32,7 +32,7 @@ static void report(void *context)
         return;
     struct sb_module_event event = {
         shader, {matched.items, matched.count}, sb_is_chosen(&job->arena, settings, shader, NULL)};
-    sb_log_to_file(&instance->outlets, job->device->number,
+    sb_log_to_file(&instance->outlets, sb_now(job->device),
                    &(struct sb_event){SB_EVENT_MODULE, .module = event});
 }
 
@@ -59,6 +59,6 @@ void sb_report_unmatched_globs(struct sb_instance *instance)
         return;
     for (size_t i = 0; i < globs->list.count; i++)
         if (!atomic_exchange(&settings->settled_globs[i], true))
-            sb_report(&instance->outlets, 0,
+            sb_report(&instance->outlets, SB_NO_DEVICE,
                       &(struct sb_event){SB_EVENT_UNMATCHED_GLOB, .glob = globs->list.items[i]});
 }

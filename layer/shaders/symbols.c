@@ -241,7 +241,7 @@ static void warn(struct search *search, const char *problem)
 {
     const char *message =
         sb_format(&search->arena, "symbols: shader %s %s", search->shader->hash, problem);
-    sb_report(search->symbols->outlets, search->device->number,
+    sb_report(search->symbols->outlets, sb_now(search->device),
               &(struct sb_event){SB_EVENT_SETTING, .setting = message});
 }
 
@@ -285,7 +285,7 @@ static void report_debug_module(struct search *search)
     SB_EACH (finding, debug_module->findings.list)
         if (sb_is_reported(settings, sb_rule_severity(finding->rule)) &&
             finding->rule != SB_RULE_PRINTF_FORMAT)
-            sb_report(search->symbols->outlets, device->number,
+            sb_report(search->symbols->outlets, sb_now(device),
                       &(struct sb_event){SB_EVENT_FINDING,
                                          .finding = {debug_module->hash, finding, search->path}});
     if (sb_injects_debug_module(settings, debug_module) &&

@@ -1,7 +1,6 @@
 #include "layer/variants/held_objects.h"
 
 #include "layer/common/chain.h"
-#include "layer/contexts/push_layouts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,9 +39,9 @@ static void destroy(struct sb_device *device, enum sb_held_kind kind, union hand
     else if (kind == SB_HELD_SAMPLER)
         next->DestroySampler(device->handle, handle.sampler, allocator);
     else if (kind == SB_HELD_SET_LAYOUT)
-        next->DestroyDescriptorSetLayout(device->handle, handle.set_layout, allocator);
+        sb_DestroyDescriptorSetLayout(device->handle, handle.set_layout, allocator);
     else if (kind == SB_HELD_LAYOUT)
-        sb_pushing_DestroyPipelineLayout(device->handle, handle.layout, allocator);
+        sb_DestroyPipelineLayout(device->handle, handle.layout, allocator);
     else
         next->DestroyRenderPass(device->handle, handle.pass, allocator);
 }
@@ -152,8 +151,8 @@ hold_CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSetLayoutCreat
                                const VkAllocationCallbacks *allocator, VkDescriptorSetLayout *made)
 {
     struct sb_device *device = sb_device_of(handle);
-    VkResult result = device->next.CreateDescriptorSetLayout(
-        handle, info, allocator_for(device, allocator), made);
+    VkResult result =
+        sb_CreateDescriptorSetLayout(handle, info, allocator_for(device, allocator), made);
     size_t samplers = 0;
     for (uint32_t i = 0; i < info->bindingCount; i++)
         samplers += immutable_samplers(&info->pBindings[i]);
@@ -170,8 +169,7 @@ hold_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *inf
                           const VkAllocationCallbacks *allocator, VkPipelineLayout *made)
 {
     struct sb_device *device = sb_device_of(handle);
-    VkResult result =
-        sb_pushing_CreatePipelineLayout(handle, info, allocator_for(device, allocator), made);
+    VkResult result = sb_CreatePipelineLayout(handle, info, allocator_for(device, allocator), made);
     struct sb_held *held = new_record(device, result, SB_HELD_LAYOUT, info->setLayoutCount);
     for (uint32_t i = 0; i < info->setLayoutCount; i++)
         add_named(device, held, SB_HELD_SET_LAYOUT, SB_KEY(info->pSetLayouts[i]));
@@ -209,7 +207,7 @@ PFN_vkVoidFunction sb_find_holding_hook(const char *name)
     static const struct {
         const char *name;
         PFN_vkVoidFunction function;
-    } hooks[] = {SB_HELD_OBJECT_CALLS(HOOK)};
+    } hooks[] = {SB_HELD_OBJECT_CALLS(HOOK) SB_LAYOUT_HOOKS(HOOK)};
     for (size_t i = 0; i < SB_COUNT(hooks); i++)
         if (strcmp(hooks[i].name, name) == 0)
             return hooks[i].function;

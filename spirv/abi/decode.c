@@ -18,6 +18,30 @@ static const uint32_t *slot_words(const struct decoder *decoder, uint32_t slot)
     return slot == SB_NO_SLOT ? NULL : decoder->slots[slot];
 }
 
+static struct sb_number number_in(const struct sb_value_type *stored, const uint32_t *words)
+{
+    if (stored->only_stored && stored->kind == SB_HALF)
+        return (struct sb_number){SB_FLOAT, 32, words[0]};
+    return (struct sb_number){stored->kind, stored->width,
+                              stored->words == 2 ? (uint64_t)words[1] << 32 | words[0] : words[0]};
+}
+
+struct sb_datum sb_decode_value(struct sb_arena *arena, const struct sb_value_type *stored,
+                                const uint32_t *words)
+{
+    struct sb_datum datum = {.form = stored->form,
+                             sb_copy_string(arena, stored->name),
+                             .parts = new_data(arena, stored->shown)};
+    if (stored->form == SB_FORM_SCALAR)
+        datum.number = number_in(stored, words);
+    for (uint32_t i = 0; i < stored->shown; i++) {
+        struct sb_part part = sb_part(stored, i);
+        datum.parts.items[i] = sb_decode_value(arena, part.value_type, words + part.first_word);
+        datum.parts.items[i].name = sb_copy_string(arena, part.name);
+    }
+    return datum;
+}
+
 static void decode_scalar(const struct decoder *decoder, const struct sb_value_type *value_type,
                           const struct sb_scalar_source *scalar, struct sb_datum *datum)
 {
@@ -41,11 +65,9 @@ static void decode_scalar(const struct decoder *decoder, const struct sb_value_t
     const struct sb_value_type *stored = place.value_type;
     words += place.word;
     datum->may_be_stale = scalar->currency != SB_PROVED_CURRENT;
-    datum->number = (struct sb_number){
-        sb_is_float(stored->kind) ? stored->kind : value_type->kind, stored->width,
-        stored->words == 2 ? (uint64_t)words[1] << 32 | words[0] : words[0]};
-    if (stored->only_stored && stored->kind == SB_HALF)
-        datum->number = (struct sb_number){SB_FLOAT, 32, words[0]};
+    datum->number = number_in(stored, words);
+    if (!sb_is_float(stored->kind))
+        datum->number.kind = value_type->kind;
     SB_EACH (enumerator, value_type->enumerators)
         if (!datum->enumerator &&
             sb_as_unsigned((struct sb_number){SB_UNSIGNED, stored->width, enumerator->value}) ==
@@ -134,19 +156,19 @@ static bool step_out(struct decoder *decoder, struct sb_sample *sample)
     return !sample->stack_is_cut;
 }
 
-/* HLSL compilers put a function of their own around the entry point. */
-static bool ends_in_wrapper(const struct sb_sample *sample)
+void sb_drop_wrapper(struct sb_sample *sample)
 {
     if (sample->stack.count < 2 || sample->stack_is_cut)
-        return false;
+        return;
     const struct sb_position *outer = &sample->stack.items[sample->stack.count - 1].position;
     const struct sb_position *inner = &sample->stack.items[sample->stack.count - 2].position;
-    return strcmp(outer->function, inner->function) == 0 ||
-           strcmp(outer->function, "wrapper") == 0 || strcmp(outer->function, "__dxc_setup") == 0;
+    sample->stack.count -= strcmp(outer->function, inner->function) == 0 ||
+                           strcmp(outer->function, "wrapper") == 0 ||
+                           strcmp(outer->function, "__dxc_setup") == 0;
 }
 
-static struct sb_data decode_invocation(struct sb_arena *arena, const struct sb_stage *stage,
-                                        const uint32_t *words)
+struct sb_data sb_decode_invocation(struct sb_arena *arena, const struct sb_stage *stage,
+                                    const uint32_t *words)
 {
     struct sb_data ids = new_data(arena, stage->ids.count);
     for (size_t i = 0; i < ids.count; i++) {
@@ -165,7 +187,7 @@ struct sb_sample sb_decode_payload(struct sb_arena *arena, const struct sb_stage
                                    bool has_sequence, const struct sb_callee *callee,
                                    const uint32_t *payload)
 {
-    struct sb_sample sample = {.invocation = decode_invocation(arena, stage, payload)};
+    struct sb_sample sample = {.invocation = sb_decode_invocation(arena, stage, payload)};
     payload += sb_invocation_words(stage);
     if (has_sequence)
         sample.sequence = *payload++;
@@ -177,7 +199,6 @@ struct sb_sample sb_decode_payload(struct sb_arena *arena, const struct sb_stage
     do
         decode_frames(&decoder, &sample);
     while (step_out(&decoder, &sample));
-    if (ends_in_wrapper(&sample))
-        sample.stack.count--;
+    sb_drop_wrapper(&sample);
     return sample;
 }

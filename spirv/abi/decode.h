@@ -32,13 +32,23 @@ struct sb_sample {
     struct sb_data invocation;               /* in the order of the stage's ids */
     SB_ARRAY(struct sb_decoded_frame) stack; /* innermost first */
     bool stack_is_cut;                       /* the outer callers are not known */
-    bool is_paused;    /* it waits on the GPU; sb_decode leaves this to its caller */
-    uint32_t sequence; /* of a printed line, within its context */
+    bool is_paused;          /* it waits on the GPU; sb_decode leaves this to its caller */
+    uint32_t sequence;       /* of a printed line, within its context */
+    struct sb_data operands; /* of a fault */
+    bool lacks_operands;     /* it has some, but they were not kept */
 };
 
 /* A payload is the invocation's ids, perhaps a sequence number, and the callee's words. */
 struct sb_sample sb_decode_payload(struct sb_arena *arena, const struct sb_stage *stage,
                                    bool has_sequence, const struct sb_callee *callee,
                                    const uint32_t *payload);
+
+/* Parts of that, for records that have no callee. */
+struct sb_data sb_decode_invocation(struct sb_arena *arena, const struct sb_stage *stage,
+                                    const uint32_t *words);
+struct sb_datum sb_decode_value(struct sb_arena *arena, const struct sb_value_type *stored,
+                                const uint32_t *words);
+/* HLSL compilers put a function of their own around the entry point. */
+void sb_drop_wrapper(struct sb_sample *sample);
 
 #endif

@@ -17,6 +17,7 @@ struct sb_spec_constant {
 struct sb_shader {
     struct sb_arena arena; /* owns all of the rest */
     char hash[17];         /* of the original bytes, in hexadecimal */
+    char replaced[17];     /* that of the module whose place it takes, or empty */
     struct sb_findings findings;
     bool readable; /* if not, the fields below are empty */
     struct sb_module module;
@@ -35,6 +36,12 @@ void sb_hash_code(char hash[17], const void *code, size_t size);
 /* Parses and checks any bytes, and keeps no pointer to them. NULL only when out of memory. */
 struct sb_shader *sb_shader_read(const void *code, size_t size);
 void sb_shader_free(struct sb_shader *shader);
+
+/* Itself, unless it is a debug module. */
+static inline const struct sb_shader *sb_shipped(const struct sb_shader *shader)
+{
+    return shader->stripped ? shader->stripped : shader;
+}
 
 /* Where an instruction of a function is in the application's own words, also for a debug module. */
 static inline uint32_t sb_own_offset(const struct sb_shader *shader, const struct sb_inst *inst)

@@ -15,7 +15,8 @@ static bool kills_invocations(const struct sb_module *module)
 
 bool sb_counts_by_subgroup(const struct sb_plan *plan, const struct sb_module *module)
 {
-    if (!plan->has_ballots || module->version < SPIRV_1_3 || plan->sites.count > MAX_SITES)
+    if (!plan->has_ballots || module->version < SPIRV_1_3 || !sb_placed_sites(plan).count ||
+        sb_placed_sites(plan).count > MAX_SITES)
         return false;
     switch (plan->entry->model) {
     case SpvExecutionModelGLCompute:

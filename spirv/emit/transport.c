@@ -6,26 +6,27 @@
 #define MAX_LOOP_ROUNDS 64 /* each chooses among all the words of its loop */
 #define VECTOR_BYTES (SB_VECTOR_WORDS * (uint32_t)sizeof(uint32_t))
 
-static uint32_t compute(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
-{
-    return SB_VALUE(b, op, sb_uint_type(b), left, right);
-}
-
-static uint32_t with_literal(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t literal)
-{
-    return compute(b, op, left, sb_uint(b, literal));
-}
-
-static uint32_t choose(struct sb_builder *b, uint32_t condition, uint32_t yes, uint32_t no)
-{
-    return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), condition, yes, no);
-}
-
 /* A pointer to word `base + offset`, where the offset is a number, and the base an id or 0. */
 static uint32_t word_at(struct sb_builder *b, uint32_t words, uint32_t base, uint32_t offset)
 {
     return sb_word_pointer(b, words,
-                           base ? with_literal(b, SpvOpIAdd, base, offset) : sb_uint(b, offset));
+                           base ? sb_with_literal(b, SpvOpIAdd, base, offset) : sb_uint(b, offset));
+}
+
+/* Of the site that is meant, where each has `stride` more than the one before. */
+static uint32_t of_site(const struct sb_transport *transport, uint32_t first, uint32_t stride)
+{
+    struct sb_builder *b = transport->b;
+    if (!transport->later_site)
+        return first;
+    return sb_compute(b, SpvOpIAdd, first,
+                      sb_with_literal(b, SpvOpIMul, transport->later_site, stride));
+}
+
+static uint32_t counter_of(const struct sb_transport *transport, const struct sb_planned_site *site)
+{
+    return of_site(transport, sb_counter_of(&transport->address, site),
+                   sb_counts_by_command(transport->plan) ? SB_COMMAND_WORDS : SB_COUNTER_WORDS);
 }
 
 /* Atomics are coherent under either memory model. */
@@ -63,14 +64,14 @@ static uint32_t add_hits(const struct sb_transport *transport, uint32_t counter,
         uint32_t pointer =
             SB_VALUE(b, SpvOpAccessChain,
                      SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, type),
-                     longs, sb_uint(b, 0), with_literal(b, SpvOpShiftRightLogical, counter, 1));
+                     longs, sb_uint(b, 0), sb_with_literal(b, SpvOpShiftRightLogical, counter, 1));
         uint32_t before = SB_VALUE(b, SpvOpAtomicIAdd, type, pointer, transport->scope,
                                    sb_uint(b, SpvMemorySemanticsMaskNone),
                                    SB_VALUE(b, SpvOpUConvert, type, hits));
         return SB_VALUE(b, SpvOpUConvert, sb_uint_type(b), before);
     }
     uint32_t before = add(transport, word_at(b, words, counter, SB_COUNTER_LOW), hits);
-    uint32_t after = compute(b, SpvOpIAdd, before, hits);
+    uint32_t after = sb_compute(b, SpvOpIAdd, before, hits);
     uint32_t carries = sb_if_rarely(b, sb_test(b, SpvOpULessThan, after, hits));
     increment(transport, word_at(b, words, counter, SB_COUNTER_HIGH));
     sb_end_if(b, carries);
@@ -99,7 +100,7 @@ static uint32_t add_hits_of_subgroup(const struct sb_transport *transport, uint3
     sb_end_if(b, first);
     before = SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, 0), entry, before, added);
     before = SB_VALUE(b, SpvOpGroupNonUniformBroadcastFirst, uint_type, subgroup, before);
-    return compute(b, SpvOpIAdd, before, earlier);
+    return sb_compute(b, SpvOpIAdd, before, earlier);
 }
 
 /* uint count(counter) */
@@ -121,8 +122,9 @@ static uint32_t vector_type(struct sb_builder *b)
 void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *inputs,
                        const struct sb_plan *plan, uint32_t scope)
 {
-    *transport = (struct sb_transport){inputs->b, inputs, plan,
-                                       sb_declare_context_address(inputs, plan), .scope = scope};
+    *transport = (struct sb_transport){inputs->b,      inputs,
+                                       plan,           sb_declare_context_address(inputs, plan),
+                                       .scope = scope, .records_in_loops = plan->records_in_loops};
     transport->address.scope = scope;
     transport->vectors_type =
         sb_declare_elements(inputs->b, vector_type(inputs->b), VECTOR_BYTES, true);
@@ -132,8 +134,11 @@ void sb_transport_init(struct sb_transport *transport, struct sb_entry_inputs *i
 uint32_t sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site)
 {
     struct sb_builder *b = transport->b;
-    return SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->count,
-                    sb_counter_of(&transport->address, site));
+    uint32_t counter = counter_of(transport, site);
+    /* The invocations of a subgroup may mean different sites. */
+    return transport->later_site
+               ? add_hits(transport, counter, sb_uint(b, 1))
+               : SB_VALUE(b, SpvOpFunctionCall, sb_uint_type(b), transport->count, counter);
 }
 
 /* Ids: the pointers to two words, and how many tickets the window holds. */
@@ -154,7 +159,7 @@ static uint32_t take_ticket(const struct sb_transport *transport, struct queue q
         ticket =
             takes ? increment(transport, queue.tickets) : sb_emit_load(transport, queue.tickets);
         uint32_t fits =
-            sb_test(b, SpvOpULessThan, compute(b, SpvOpISub, ticket, window), queue.room);
+            sb_test(b, SpvOpULessThan, sb_compute(b, SpvOpISub, ticket, window), queue.room);
         if (queue.is_exempt)
             fits = sb_test(b, SpvOpLogicalOr, fits, queue.is_exempt);
         SB_PUSH(b->arena, record->merges, takes ? sb_if(b, fits) : sb_if_rarely(b, fits));
@@ -171,7 +176,7 @@ static void take_share_of_command(const struct sb_transport *transport,
     uint32_t share = transport->plan->by_command.samples;
     if (!share || site->kind->prints)
         return;
-    uint32_t counter = sb_counter_of(&transport->address, site);
+    uint32_t counter = counter_of(transport, site);
     uint32_t words = sb_emit_counters(&transport->address, &counter);
     struct queue queue = {.room = sb_uint(b, share), is_paused};
     queue.window = word_at(b, words, counter, SB_COMMAND_WINDOW);
@@ -183,7 +188,7 @@ static void take_share_of_command(const struct sb_transport *transport,
 static uint32_t unless_paused(struct sb_builder *b, uint32_t is_paused, uint32_t usual,
                               uint32_t paused)
 {
-    return is_paused ? choose(b, is_paused, sb_uint(b, paused), usual) : usual;
+    return is_paused ? sb_choose(b, is_paused, sb_uint(b, paused), usual) : usual;
 }
 
 static uint32_t vector_at(struct sb_builder *b, uint32_t vectors, uint32_t index)
@@ -200,19 +205,20 @@ static uint32_t point_to_record(const struct sb_transport *transport, uint32_t f
     struct sb_builder *b = transport->b;
     uint32_t address[SB_ADDRESS_WORDS];
     sb_emit_part_address(&transport->address, SB_PART_RINGS, address);
-    uint32_t bytes = with_literal(b, SpvOpIMul, first_vector, VECTOR_BYTES);
-    address[0] = compute(b, SpvOpIAdd, address[0], bytes);
+    uint32_t bytes = sb_with_literal(b, SpvOpIMul, first_vector, VECTOR_BYTES);
+    address[0] = sb_compute(b, SpvOpIAdd, address[0], bytes);
     uint32_t carries = sb_test(b, SpvOpULessThan, address[0], bytes);
     address[1] =
-        compute(b, SpvOpIAdd, address[1], choose(b, carries, sb_uint(b, 1), sb_uint(b, 0)));
+        sb_compute(b, SpvOpIAdd, address[1], sb_choose(b, carries, sb_uint(b, 1), sb_uint(b, 0)));
     return sb_words_at(b, transport->vectors_type, address);
 }
 
 uint32_t sb_emit_mix(struct sb_builder *b, uint32_t key, uint32_t word)
 {
-    uint32_t high_bits = with_literal(b, SpvOpShiftRightLogical, key, SB_KEY_SHIFT);
-    uint32_t folded = compute(b, SpvOpBitwiseXor, key, high_bits);
-    return with_literal(b, SpvOpIMul, compute(b, SpvOpBitwiseXor, folded, word), SB_KEY_FACTOR);
+    uint32_t high_bits = sb_with_literal(b, SpvOpShiftRightLogical, key, SB_KEY_SHIFT);
+    uint32_t folded = sb_compute(b, SpvOpBitwiseXor, key, high_bits);
+    return sb_with_literal(b, SpvOpIMul, sb_compute(b, SpvOpBitwiseXor, folded, word),
+                           SB_KEY_FACTOR);
 }
 
 static void count_for_ticket(const struct sb_transport *transport,
@@ -221,8 +227,10 @@ static void count_for_ticket(const struct sb_transport *transport,
     struct sb_builder *b = transport->b;
     record->ticket = sb_emit_count(transport, site);
     uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
-    uint32_t window = sb_emit_load(transport, word_at(b, counters, 0, site->channel.window));
-    uint32_t fits = sb_test(b, SpvOpULessThan, compute(b, SpvOpISub, record->ticket, window),
+    uint32_t window = sb_emit_load(
+        transport,
+        sb_word_pointer(b, counters, of_site(transport, sb_uint(b, site->channel.window), 1)));
+    uint32_t fits = sb_test(b, SpvOpULessThan, sb_compute(b, SpvOpISub, record->ticket, window),
                             sb_uint(b, site->channel.slots));
     SB_PUSH(b->arena, record->merges, sb_if_rarely(b, fits));
 }
@@ -236,8 +244,11 @@ static void queue_for_ticket(const struct sb_transport *transport,
     const struct sb_channel *paused = &transport->plan->control.paused;
     take_share_of_command(transport, site, is_paused, record);
     uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
-    uint32_t window = unless_paused(b, is_paused, sb_uint(b, channel->window), paused->window);
-    uint32_t tickets = unless_paused(b, is_paused, sb_uint(b, channel->tickets), paused->tickets);
+    uint32_t window = unless_paused(
+        b, is_paused, of_site(transport, sb_uint(b, channel->window), 1), paused->window);
+    uint32_t tickets = unless_paused(
+        b, is_paused, of_site(transport, sb_uint(b, channel->tickets), SB_COUNTER_WORDS),
+        paused->tickets);
     struct queue queue = {
         .room = unless_paused(b, is_paused, sb_uint(b, channel->slots), paused->slots)};
     queue.window = sb_word_pointer(b, counters, window);
@@ -259,10 +270,11 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
     else
         queue_for_ticket(transport, site, is_paused, &record);
 
-    uint32_t slot = with_literal(b, SpvOpUMod, record.ticket, channel->slots);
-    uint32_t start = with_literal(
-        b, SpvOpIAdd, with_literal(b, SpvOpIMul, slot, channel->record_words / SB_VECTOR_WORDS),
+    uint32_t slot = sb_with_literal(b, SpvOpUMod, record.ticket, channel->slots);
+    uint32_t start = sb_with_literal(
+        b, SpvOpIAdd, sb_with_literal(b, SpvOpIMul, slot, channel->record_words / SB_VECTOR_WORDS),
         channel->records / SB_VECTOR_WORDS);
+    start = of_site(transport, start, channel->slots * channel->record_words / SB_VECTOR_WORDS);
     record.vectors =
         point_to_record(transport, unless_paused(b, is_paused, start,
                                                  plan->control.paused.records / SB_VECTOR_WORDS));
@@ -307,7 +319,7 @@ static void store_in_loop(const struct sb_transport *transport, uint32_t vectors
     uint32_t value = tag;
     for (uint32_t i = first; i < end; i++)
         if (words[i] != tag)
-            value = choose(b, sb_test(b, SpvOpIEqual, index, sb_uint(b, i)), words[i], value);
+            value = sb_choose(b, sb_test(b, SpvOpIEqual, index, sb_uint(b, i)), words[i], value);
     SB_VALUE(b, SpvOpAtomicExchange, uint_type, sb_word_pointer(b, record, index), transport->scope,
              sb_uint(b, SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask),
              value);
@@ -320,14 +332,14 @@ void sb_end_record(const struct sb_transport *transport, const struct sb_planned
 {
     struct sb_builder *b = transport->b;
     sb_emit_pushed_address(&transport->address, record->of_callee + site->callee.words);
-    uint32_t tag = with_literal(b, SpvOpBitwiseXor, record->ticket, SB_TAG_MASK);
+    uint32_t tag = sb_with_literal(b, SpvOpBitwiseXor, record->ticket, SB_TAG_MASK);
     uint32_t count = site->channel.record_words;
     uint32_t *words = sb_alloc(b->arena, count, sizeof *words);
     for (uint32_t i = 0, taken = 0; i < count; i++) {
         uint32_t word = i % SB_VECTOR_WORDS == SB_VECTOR_PAYLOAD ? 0 : record->payload[taken++];
         words[i] = word ? word : tag;
     }
-    bool loops = transport->plan->records_in_loops;
+    bool loops = transport->records_in_loops;
     for (uint32_t i = 0; loops && i < count; i += MAX_LOOP_ROUNDS)
         store_in_loop(transport, record->vectors, words, i,
                       count - i < MAX_LOOP_ROUNDS ? count : i + MAX_LOOP_ROUNDS);

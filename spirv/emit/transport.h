@@ -17,6 +17,10 @@ struct sb_transport {
     uint32_t scope;
     uint32_t count;        /* a function that all sites share */
     uint32_t vectors_type; /* a pointer to a record */
+    /* If not 0, the site that is meant lies this many after the one that is given, and is like it.
+     */
+    uint32_t later_site;
+    bool records_in_loops; /* no id */
 };
 
 /* After sb_use_addresses, which gives the scope. */

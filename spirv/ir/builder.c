@@ -194,6 +194,21 @@ uint32_t sb_test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
     return SB_VALUE(b, op, sb_bool_type(b), left, right);
 }
 
+uint32_t sb_compute(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
+{
+    return SB_VALUE(b, op, sb_uint_type(b), left, right);
+}
+
+uint32_t sb_with_literal(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t literal)
+{
+    return sb_compute(b, op, left, sb_uint(b, literal));
+}
+
+uint32_t sb_choose(struct sb_builder *b, uint32_t condition, uint32_t yes, uint32_t no)
+{
+    return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), condition, yes, no);
+}
+
 void sb_declare(struct sb_builder *b, enum sb_section section, SpvOp op, const uint32_t *operands,
                 size_t count)
 {
@@ -203,7 +218,8 @@ void sb_declare(struct sb_builder *b, enum sb_section section, SpvOp op, const u
 
 void sb_require_capability(struct sb_builder *b, SpvCapability capability)
 {
-    if (!sb_has_capability(b->module, capability))
+    struct sb_interned *entry = intern(b, SpvOpCapability, SB_OPERANDS(capability));
+    if (!entry->id++ && !sb_has_capability(b->module, capability))
         SB_DECLARE(b, SB_SECTION_CAPABILITIES, SpvOpCapability, capability);
 }
 
@@ -273,6 +289,11 @@ uint32_t sb_true(struct sb_builder *b)
 {
     uint32_t type = sb_bool_type(b);
     return global_value(b, SpvOpConstantTrue, &type, 1);
+}
+
+uint32_t sb_null(struct sb_builder *b, uint32_t type)
+{
+    return global_value(b, SpvOpConstantNull, &type, 1);
 }
 
 uint32_t sb_undefined(struct sb_builder *b, uint32_t type)

@@ -52,6 +52,10 @@ uint32_t sb_value(struct sb_builder *b, SpvOp op, uint32_t type, const uint32_t 
 
 /* A comparison, or logic on two bools. */
 uint32_t sb_test(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right);
+/* These three give 32-bit unsigned integers. */
+uint32_t sb_compute(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right);
+uint32_t sb_with_literal(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t literal);
+uint32_t sb_choose(struct sb_builder *b, uint32_t condition, uint32_t yes, uint32_t no);
 
 /* The rest leave the cursor where it is. */
 void sb_declare(struct sb_builder *b, enum sb_section section, SpvOp op, const uint32_t *operands,
@@ -71,6 +75,7 @@ uint32_t sb_uint(struct sb_builder *b, uint32_t value);
 uint32_t sb_true(struct sb_builder *b);
 /* Of a numeric type of 32 or 64 bits. */
 uint32_t sb_constant(struct sb_builder *b, uint32_t type, uint32_t width, uint64_t bits);
+uint32_t sb_null(struct sb_builder *b, uint32_t type);
 uint32_t sb_undefined(struct sb_builder *b, uint32_t type);
 
 /* Moves the cursor into the first block of a new function at the end of the module. `parameters`

@@ -110,13 +110,21 @@ void sb_finish_entry_point(struct sb_entry_inputs *inputs)
         if (entry != kept)
             sb_remove(b, entry->inst);
     struct sb_insts modes = sb_section(b->module, SB_SECTION_EXECUTION_MODES);
-    SB_EACH (inst, modes)
-        if (sb_word(inst, 1) != kept->function)
+    SB_EACH (inst, modes) {
+        if (sb_word(inst, 1) != kept->function) {
             sb_remove(b, inst);
+        } else if (inputs->wrapper) {
+            uint32_t *words = sb_copy(b->arena, inst->words, inst->length, sizeof *words);
+            words[1] = inputs->wrapper;
+            sb_replace(b, inst);
+            sb_emit(b, inst->op, words + 1, inst->length - 1U);
+        }
+    }
 
     struct sb_words operands = {0};
     for (uint32_t word = 1; word < kept->inst->length; word++)
-        SB_PUSH(b->arena, operands, kept->inst->words[word]);
+        SB_PUSH(b->arena, operands,
+                word == 2 ? sb_entry_function(inputs) : kept->inst->words[word]);
     SB_EACH (variable, inputs->added)
         SB_PUSH(b->arena, operands, *variable);
     sb_replace(b, kept->inst);

@@ -11,7 +11,13 @@ struct sb_entry_inputs {
     const struct sb_entry_point *entry;
     struct sb_memo found;
     struct sb_words added; /* variables that the entry point's interface gains */
+    uint32_t wrapper;      /* a function that calls the entry point's, and takes its place; or 0 */
 };
+
+static inline uint32_t sb_entry_function(const struct sb_entry_inputs *inputs)
+{
+    return inputs->wrapper ? inputs->wrapper : inputs->entry->function;
+}
 
 /* These emit at the builder's cursor. */
 uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs);

@@ -23,4 +23,7 @@ struct sb_opcode {
 /* NULL for an opcode that is newer than the headers. */
 const struct sb_opcode *sb_opcode(uint32_t op);
 
+/* By their numbers in GLSL.std.450. */
+extern const char *const sb_standard_names[];
+
 #endif

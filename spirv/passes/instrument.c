@@ -158,7 +158,7 @@ void sb_pass_instrument(struct sb_rewriting *r)
     SB_EACH (kind, plan->kinds)
         if ((*kind)->replaces)
             remove_set(r->b, *kind);
-    SB_EACH (site, plan->sites)
+    SB_EACH (site, sb_placed_sites(plan))
         instrument_site(&pass, site);
-    r->pushed = pass.transport.address.pushed;
+    r->transport = pass.transport;
 }

@@ -2,8 +2,8 @@
 #ifndef SB_SPIRV_PASSES_PASSES_H
 #define SB_SPIRV_PASSES_PASSES_H
 
-#include "spirv/abi/push_block.h"
 #include "spirv/emit/control_reads.h"
+#include "spirv/emit/transport.h"
 #include "spirv/ir/builder.h"
 #include "spirv/ir/entry_inputs.h"
 #include "spirv/sites/plan.h"
@@ -36,8 +36,8 @@ struct sb_rewriting {
     struct sb_entry_inputs inputs;
     uint32_t scope; /* of atomics */
     struct sb_control_block control_block;
-    struct sb_push_block pushed;
-    struct sb_words words; /* once they are written; empty if nothing has changed */
+    struct sb_transport transport; /* from the sites on */
+    struct sb_words words;         /* once they are written; empty if nothing has changed */
 };
 
 /* Turns IsDebuggingEnabled into a plain constant, which no specialization can override. */
@@ -47,6 +47,7 @@ void sb_pass_fix_positions(struct sb_rewriting *r);
 void sb_pass_set_flags(struct sb_rewriting *r);
 /* Puts a call at each of the plan's sites. */
 void sb_pass_instrument(struct sb_rewriting *r);
+void sb_pass_sanitize(struct sb_rewriting *r);
 void sb_pass_weigh_branches(struct sb_rewriting *r);
 void sb_pass_keep_unrolling(struct sb_rewriting *r);
 /* Runs on the written words, so that the other passes' uses of the constant are live too. */

@@ -22,8 +22,8 @@ static void finish_entry_point(struct sb_rewriting *r)
 {
     sb_finish_entry_point(&r->inputs);
     if (r->plan->depth_test == SB_DEPTH_MADE_EARLY)
-        SB_DECLARE(r->b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode, r->plan->entry->function,
-                   SpvExecutionModeEarlyFragmentTests);
+        SB_DECLARE(r->b, SB_SECTION_EXECUTION_MODES, SpvOpExecutionMode,
+                   sb_entry_function(&r->inputs), SpvExecutionModeEarlyFragmentTests);
 }
 
 static void tidy(struct sb_rewriting *r)
@@ -40,7 +40,7 @@ static void write_words(struct sb_rewriting *r)
 {
     if (r->b->changed)
         r->words = sb_builder_write(r->b);
-    sb_switch_push_block(&r->pushed, &r->shader->module, r->words);
+    sb_switch_push_block(&r->transport.address.pushed, &r->shader->module, r->words);
 }
 
 enum need {
@@ -59,6 +59,7 @@ static const struct {
     {declare_addresses, A_PLAN},
     {sb_pass_set_flags, SITES},
     {sb_pass_instrument, SITES},
+    {sb_pass_sanitize, SITES},
     {sb_pass_weigh_branches, SITES},
     {sb_pass_keep_unrolling, SITES},
     {finish_entry_point, SITES},
@@ -126,6 +127,15 @@ static struct sb_words rewrite_debug_module(struct sb_arena *arena,
 struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shader,
                            const struct sb_rewrite_options *options)
 {
-    return shader->stripped ? rewrite_debug_module(arena, shader, options)
-                            : run_passes(arena, shader, options);
+    struct sb_words words = shader->stripped ? rewrite_debug_module(arena, shader, options)
+                                             : run_passes(arena, shader, options);
+    return !words.count && *sb_shipped(shader)->replaced ? sb_shipped_words(arena, shader) : words;
+}
+
+struct sb_words sb_shipped_words(struct sb_arena *arena, const struct sb_shader *shader)
+{
+    const struct sb_module *own = &sb_shipped(shader)->module;
+    return (struct sb_words){.items =
+                                 sb_copy(arena, own->words, own->word_count, sizeof *own->words),
+                             .count = own->word_count};
 }

@@ -9,4 +9,7 @@
 struct sb_words sb_rewrite(struct sb_arena *arena, const struct sb_shader *shader,
                            const struct sb_rewrite_options *options);
 
+/* A copy of those of sb_shipped. */
+struct sb_words sb_shipped_words(struct sb_arena *arena, const struct sb_shader *shader);
+
 #endif

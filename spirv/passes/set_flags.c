@@ -9,16 +9,6 @@ struct stored {
     uint32_t first, is_in_range; /* ids, or 0 */
 };
 
-static uint32_t compute(struct sb_builder *b, SpvOp op, uint32_t left, uint32_t right)
-{
-    return SB_VALUE(b, op, sb_uint_type(b), left, right);
-}
-
-static uint32_t choose(struct sb_builder *b, uint32_t condition, uint32_t yes, uint32_t no)
-{
-    return SB_VALUE(b, SpvOpSelect, sb_uint_type(b), condition, yes, no);
-}
-
 static void add_index(struct sb_builder *b, struct stored *stored,
                       const struct sb_value_type *value_type, uint32_t index)
 {
@@ -27,10 +17,10 @@ static void add_index(struct sb_builder *b, struct stored *stored,
         index = SB_VALUE(b, type->words[2] == 32 ? SpvOpBitcast : SpvOpUConvert, sb_uint_type(b),
                          index);
     uint32_t fits = sb_test(b, SpvOpULessThan, index, sb_uint(b, value_type->shown));
-    uint32_t scalars = compute(b, SpvOpIMul, index, sb_uint(b, value_type->element->scalars));
+    uint32_t scalars = sb_compute(b, SpvOpIMul, index, sb_uint(b, value_type->element->scalars));
     stored->is_in_range =
         stored->first ? sb_test(b, SpvOpLogicalAnd, stored->is_in_range, fits) : fits;
-    stored->first = stored->first ? compute(b, SpvOpIAdd, stored->first, scalars) : scalars;
+    stored->first = stored->first ? sb_compute(b, SpvOpIAdd, stored->first, scalars) : scalars;
 }
 
 /* No scalars if it writes none that has a flag. */
@@ -68,13 +58,13 @@ static uint32_t bits_below(uint32_t end, uint32_t base)
 static uint32_t emit_bits_below(struct sb_builder *b, uint32_t first, uint32_t offset,
                                 uint32_t base)
 {
-    uint32_t count = compute(b, SpvOpIAdd, first, sb_uint(b, offset - base));
-    uint32_t shift = compute(b, SpvOpBitwiseAnd, count, sb_uint(b, SB_FLAGS_PER_WORD - 1));
-    uint32_t some = compute(b, SpvOpISub, compute(b, SpvOpShiftLeftLogical, sb_uint(b, 1), shift),
-                            sb_uint(b, 1));
+    uint32_t count = sb_compute(b, SpvOpIAdd, first, sb_uint(b, offset - base));
+    uint32_t shift = sb_compute(b, SpvOpBitwiseAnd, count, sb_uint(b, SB_FLAGS_PER_WORD - 1));
+    uint32_t some = sb_compute(
+        b, SpvOpISub, sb_compute(b, SpvOpShiftLeftLogical, sb_uint(b, 1), shift), sb_uint(b, 1));
     uint32_t is_before = sb_test(b, SpvOpSLessThan, count, sb_uint(b, 0));
-    return choose(b, sb_test(b, SpvOpIEqual, count, shift), some,
-                  choose(b, is_before, sb_uint(b, 0), sb_uint(b, UINT32_MAX)));
+    return sb_choose(b, sb_test(b, SpvOpIEqual, count, shift), some,
+                     sb_choose(b, is_before, sb_uint(b, 0), sb_uint(b, UINT32_MAX)));
 }
 
 /* 0 if none can be set. */
@@ -87,8 +77,8 @@ static uint32_t emit_bits(struct sb_builder *b, struct stored stored, uint32_t b
     }
     uint32_t below_end = emit_bits_below(b, stored.first, end, base);
     uint32_t below_first = emit_bits_below(b, stored.first, stored.offset, base);
-    return choose(b, stored.is_in_range, compute(b, SpvOpBitwiseXor, below_end, below_first),
-                  sb_uint(b, 0));
+    return sb_choose(b, stored.is_in_range, sb_compute(b, SpvOpBitwiseXor, below_end, below_first),
+                     sb_uint(b, 0));
 }
 
 static void set(struct sb_builder *b, const struct sb_flagged_variable *variable,
@@ -100,7 +90,7 @@ static void set(struct sb_builder *b, const struct sb_flagged_variable *variable
             continue;
         uint32_t id = variable->first_id + word;
         uint32_t before = SB_VALUE(b, SpvOpLoad, sb_uint_type(b), id);
-        uint32_t after = compute(b, SpvOpBitwiseOr, before, bits);
+        uint32_t after = sb_compute(b, SpvOpBitwiseOr, before, bits);
         SB_EMIT(b, SpvOpStore, id, after);
     }
 }

@@ -90,7 +90,7 @@ void sb_pass_keep_unrolling(struct sb_rewriting *r)
     struct pass pass = {plan->stacks->flow,
                         sb_alloc(b->arena, module->insts.count, sizeof *pass.sites),
                         sb_alloc(b->arena, module->id_count, sizeof *pass.functions)};
-    SB_EACH (site, plan->sites)
+    SB_EACH (site, sb_placed_sites(plan))
         pass.sites[site->inst - module->insts.items]++;
     uint32_t copies = 0;
     for (size_t i = pass.flow->sorted.count; i > 0; i--) {

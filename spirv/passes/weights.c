@@ -8,7 +8,7 @@ static const bool *find_cold_blocks(struct sb_builder *b, const struct sb_plan *
 {
     const struct sb_module *module = b->module;
     bool *is_break = sb_alloc(b->arena, module->id_count, sizeof *is_break);
-    SB_EACH (site, plan->sites)
+    SB_EACH (site, sb_placed_sites(plan))
         if (site->kind->is_fault && !site->asserted)
             is_break[site->inst->id] = true;
     bool *is_cold = sb_alloc(b->arena, module->id_count, sizeof *is_cold);

@@ -1,4 +1,4 @@
-/* A line that the setting `break_at` names. */
+/* A place that the setting `break_at` names. */
 #include "spirv/expr/condition.h"
 #include "spirv/sites/planner.h"
 #include "spirv/sites/stops.h"
@@ -14,7 +14,7 @@ struct trial {
 
 static bool may_occur(const struct sb_shader *shader, const struct sb_plan_options *options)
 {
-    return sb_has_file_of(shader, options->breakpoints);
+    return sb_has_place_of(shader, options->breakpoints);
 }
 
 static struct sb_emitted_condition bind_condition(struct sb_planner *planner, struct trial *trial,
@@ -37,24 +37,31 @@ static struct sb_emitted_condition bind_condition(struct sb_planner *planner, st
     return sb_emit_condition(&trial->inputs, site->condition, site->operands);
 }
 
-static void add_note(struct sb_plan *plan, const struct sb_breakpoint *breakpoint, uint32_t line,
-                     const char *message)
+/* `at` is NULL if it was not placed. */
+static void add_note(struct sb_plan *plan, const struct sb_breakpoint *breakpoint,
+                     const struct sb_position *at, const char *message)
 {
     SB_PUSH(&plan->arena, plan->notes,
-            (struct sb_breakpoint_note){breakpoint, line, sb_copy_string(&plan->arena, message)});
+            (struct sb_breakpoint_note){breakpoint, at ? at->line : 0, at,
+                                        sb_copy_string(&plan->arena, message)});
 }
 
 static void add_breakpoint(struct sb_planner *planner, struct trial *trial,
                            const struct sb_breakpoint *breakpoint)
 {
     struct sb_plan *plan = planner->plan;
-    struct sb_stops stops = sb_find_stops(planner->flow, breakpoint);
-    if (stops.is_past_code)
-        add_note(plan, breakpoint, 0,
+    struct sb_stops stops = sb_find_stops(planner->flow, planner->shader, breakpoint);
+    bool is_word = sb_is_word_of(planner->shader, &breakpoint->place);
+    if (stops.is_past_code && is_word)
+        add_note(plan, breakpoint, NULL,
+                 "cannot be set: no instruction of a function starts at that word; `shaderbreak "
+                 "show` lists them");
+    else if (stops.is_past_code)
+        add_note(plan, breakpoint, NULL,
                  sb_format(planner->scratch,
                            "cannot be set: line %u has no code, and the next line that has some is "
                            "in another function",
-                           breakpoint->line));
+                           breakpoint->place.line));
     SB_EACH (stop, stops) {
         struct sb_planned_site site = {&sb_breakpoint_sites,
                                        stop->before,
@@ -70,23 +77,25 @@ static void add_breakpoint(struct sb_planner *planner, struct trial *trial,
         if (breakpoint->condition && !plan->obstacle)
             condition = bind_condition(planner, trial, &site);
         if (condition.fault) {
-            add_note(plan, breakpoint, 0,
-                     sb_format(planner->scratch, "cannot be set at %s:%u in %s(): %s", at->file,
-                               at->line, at->function, condition.fault));
+            add_note(plan, breakpoint, NULL,
+                     sb_format(planner->scratch, "cannot be set at %s:%u in %s(): %s",
+                               at->file ? at->file : planner->shader->hash,
+                               at->file ? at->line : sb_own_offset(planner->shader, stop->code),
+                               at->function, condition.fault));
             continue;
         }
-        add_note(plan, breakpoint, at->line,
-                 at->line == breakpoint->line
+        add_note(plan, breakpoint, at,
+                 at->line == breakpoint->place.line || is_word || breakpoint->place.function
                      ? NULL
                      : sb_format(planner->scratch,
                                  "moves to %s:%u in %s(), since line %u has no code", at->file,
-                                 at->line, at->function, breakpoint->line));
+                                 at->line, at->function, breakpoint->place.line));
         if (stops.doubt)
-            add_note(plan, breakpoint, at->line,
+            add_note(plan, breakpoint, at,
                      sb_format(planner->scratch, "%s, so its count may differ from the source's",
                                stops.doubt));
         if (condition.unproved)
-            add_note(plan, breakpoint, at->line,
+            add_note(plan, breakpoint, at,
                      sb_format(planner->scratch,
                                "tests the last known value of %s, since " SB_STALE,
                                condition.unproved));

@@ -7,10 +7,16 @@ struct sb_context_layout sb_start_plan_layout(const struct sb_plan *plan)
 
 void sb_finish_plan_layout(struct sb_plan *plan)
 {
+    if (plan->checks.tallies) {
+        plan->checks.ranges = (uint32_t)plan->layout.counter_words;
+        plan->checks.keys = plan->checks.ranges + SB_ADDRESS_WORDS;
+        plan->layout.counter_words =
+            plan->checks.keys + (uint64_t)plan->checks.tallies * SB_KEY_WORDS;
+    }
     if (!plan->control.can_pause)
         return;
     uint32_t longest = sb_invocation_words(plan->stage);
-    SB_EACH (site, plan->sites)
+    SB_EACH (site, sb_placed_sites(plan))
         if (site->channel.payload_words > longest)
             longest = site->channel.payload_words;
     plan->control.paused = sb_add_channel(&plan->layout, 1, longest, SB_COUNTER_TICKETS);

@@ -5,6 +5,7 @@
 #include "spirv/abi/context.h"
 #include "spirv/abi/decode.h"
 #include "spirv/analysis/early_depth.h"
+#include "spirv/catch/checks.h"
 #include "spirv/ir/stages.h"
 #include "spirv/sites/breakpoints.h"
 
@@ -55,7 +56,8 @@ struct sb_planned_site {
 /* What became of a breakpoint whose file the shader has. */
 struct sb_breakpoint_note {
     const struct sb_breakpoint *breakpoint;
-    uint32_t line;       /* where it was placed; 0 if it was not */
+    uint32_t line; /* where it was placed, if that has one */
+    bool is_placed;
     const char *message; /* NULL if there is nothing to say */
 };
 
@@ -89,6 +91,7 @@ struct sb_plan_options {
     struct sb_specialization specialization;
     struct sb_constant_rule constant_rule;
     struct sb_control_plan control;
+    struct sb_catch_options catching;
 };
 
 /* Zeroed unless the stage is pushed an address. */
@@ -116,7 +119,8 @@ struct sb_plan {
     SB_ARRAY(struct sb_breakpoint_note) notes;
     const char *obstacle;                        /* why it cannot be instrumented, or NULL */
     SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
-    bool has_ballots, has_long_atomics, avoids_loops, is_lazy, records_in_loops;
+    bool has_ballots, has_long_atomics, avoids_loops, is_lazy, scatters_stores, records_in_loops;
+    struct sb_checks checks;
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;
     struct sb_pushed_address pushed;
@@ -127,6 +131,17 @@ struct sb_plan {
     struct sb_stacks *stacks;
     struct sb_set_flags *flags;
 };
+
+struct sb_planned_sites {
+    struct sb_planned_site *items;
+    size_t count;
+};
+
+/* Those that stand at an instruction: all but the tallies. */
+static inline struct sb_planned_sites sb_placed_sites(const struct sb_plan *plan)
+{
+    return (struct sb_planned_sites){plan->sites.items, plan->sites.count - plan->checks.tallies};
+}
 
 static inline bool sb_has_work(const struct sb_plan *plan)
 {

@@ -65,15 +65,17 @@ static void plan_records(struct sb_planner *planner)
     const struct sb_plan_options *options = planner->options;
     struct sb_stacks *stacks = plan->stacks = sb_alloc(planner->scratch, 1, sizeof *stacks);
     *stacks = (struct sb_stacks){planner->flow, .lasting = &plan->arena};
+    if (!sb_placed_sites(plan).count)
+        return;
     struct sb_viewer *viewer = sb_new_viewer(planner->flow, plan->flags, &plan->arena, shown_limits,
                                              !options->locals || !options->samples ? SB_SEE_FRAMES
                                              : options->is_lazy                    ? SB_SEE_LINE
                                                                 : SB_SEE_VARIABLES);
-    SB_EACH (site, plan->sites)
+    SB_EACH (site, sb_placed_sites(plan))
         if (!site->kind->prints && options->samples)
             sb_need_callers(stacks, sb_function_at(planner->flow, site->inst));
     sb_plan_calls(stacks, viewer);
-    SB_EACH (site, plan->sites) {
+    SB_EACH (site, sb_placed_sites(plan)) {
         struct sb_view view = site->kind->view(viewer, site);
         site->callee =
             sb_plan_site(stacks, site->inst, view, !site->kind->prints && options->samples);
@@ -86,8 +88,11 @@ static bool lay_out(struct sb_plan *plan, uint32_t samples, uint32_t printf_line
     SB_EACH (site, plan->sites) {
         /* No printed line may be lost unseen, and the hit that pauses is not counted. */
         bool needs_tickets = site->kind->prints || plan->control.can_pause;
-        site->channel = sb_add_channel(&plan->layout, site->kind->prints ? printf_lines : samples,
-                                       sb_payload_words(plan, site),
+        /* The host goes by a tally's ring to know that it is in use. */
+        uint32_t slots = site->kind->prints                         ? printf_lines
+                         : samples || site->kind != &sb_tally_sites ? samples
+                                                                    : 1;
+        site->channel = sb_add_channel(&plan->layout, slots, sb_payload_words(plan, site),
                                        needs_tickets ? SB_COUNTER_TICKETS : SB_COUNTER_LOW);
     }
     sb_finish_plan_layout(plan);
@@ -118,13 +123,13 @@ static void plan_sites(struct sb_planner *planner)
     choose_spec_ids(planner->scratch, &shader->module, plan);
     if (!plan->sites.count)
         return;
-    if (options->may_put_off_pausing && plan->sites.count > MAX_SITES_READY_TO_PAUSE)
+    if (options->may_put_off_pausing && sb_placed_sites(plan).count > MAX_SITES_READY_TO_PAUSE)
         plan->control.can_pause = false;
     plan->is_lazy = options->is_lazy && options->samples;
     plan->depth_test = sb_choose_depth_test(planner->flow, plan->entry, options->may_test_early);
     plan_records(planner);
     uint64_t words = 0;
-    SB_EACH (site, plan->sites)
+    SB_EACH (site, sb_placed_sites(plan))
         words += sb_payload_words(plan, site);
     plan->records_in_loops =
         options->scatters_stores && !options->avoids_loops && words > MAX_WORDS_WITHOUT_LOOPS;
@@ -147,6 +152,7 @@ void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
     plan->stage = sb_stage(entry->model);
     plan->has_ballots = options->has_ballots;
     plan->has_long_atomics = options->has_long_atomics;
+    plan->scatters_stores = options->scatters_stores;
     plan->avoids_loops = options->avoids_loops;
     plan->control = options->control;
     plan->control.is_live &= sb_has_debug_constant(shader, options->constant_rule);

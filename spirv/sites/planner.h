@@ -8,7 +8,8 @@
 #define SB_SITE_KINDS(ROW)                                                                         \
     ROW(sb_break_sites)                                                                            \
     ROW(sb_printf_sites)                                                                           \
-    ROW(sb_breakpoint_sites)
+    ROW(sb_breakpoint_sites)                                                                       \
+    ROW(sb_tally_sites)
 
 #define SB_DECLARE_SITE_KIND(name) extern const struct sb_site_kind name;
 SB_SITE_KINDS(SB_DECLARE_SITE_KIND)
@@ -17,6 +18,15 @@ SB_SITE_KINDS(SB_DECLARE_SITE_KIND)
 extern const struct sb_site_kind *const sb_site_kinds[];
 /* By its name in a log. One that is NULL or unknown is taken for a break. */
 const struct sb_site_kind *sb_site_kind_named(const char *name);
+/* What a tally's faults are reported as. They have only their texts. */
+extern const struct sb_site_kind sb_fault_kinds[SB_CATCH_COUNT];
+/* By a check's name in a log. One that is NULL or unknown gives the kind of tallies. */
+const struct sb_site_kind *sb_fault_kind_named(const char *name);
+
+#define SB_CHECK_NAMES "nan, inf, any-nan, bounds, address, div, undefined, all"
+/* A bit for each enum sb_catch that one of those names stands for; else 0. */
+uint32_t sb_checks_named(const char *name);
+
 /* False if no entry point's plan could have a site. */
 bool sb_may_have_sites(const struct sb_shader *shader, const struct sb_plan_options *options);
 

@@ -101,7 +101,10 @@ struct search {
 static uint32_t line_of(const struct search *search, const struct sb_inst *inst)
 {
     struct sb_position at = sb_cursor_line(search->flow->module, sb_cursor_at(search->flow, inst));
-    return at.file && sb_paths_match(search->breakpoint->file, at.file) ? at.line : 0;
+    return at.file && *search->breakpoint->place.file &&
+                   sb_paths_match(search->breakpoint->place.file, at.file)
+               ? at.line
+               : 0;
 }
 
 static bool describes_line(const struct search *search, const struct sb_inst *inst)
@@ -432,20 +435,76 @@ static bool function_starts_between(const struct search *search)
         else if (inst->op == SpvOpFunction && inst[-1].op == SpvOpLine)
             start = (struct sb_position){sb_string(module, inst[-1].words[1]),
                                          .line = inst[-1].words[2]};
-        if (start.file && start.line > search->breakpoint->line && start.line <= search->line &&
-            sb_paths_match(search->breakpoint->file, start.file))
+        if (start.file && start.line > search->breakpoint->place.line &&
+            start.line <= search->line &&
+            sb_paths_match(search->breakpoint->place.file, start.file))
             return true;
     }
     return false;
 }
 
-struct sb_stops sb_find_stops(struct sb_flow *flow, const struct sb_breakpoint *breakpoint)
+static void stop_at(struct search *search, const struct sb_inst *code)
+{
+    search->line = sb_line_at(search->flow, code);
+    SB_PUSH(search->flow->arena, search->stops, (struct sb_stop){code, place_before(search, code)});
+}
+
+/* The first instruction from there on that code may stand before. */
+static const struct sb_inst *first_code(const struct sb_flow *flow, const struct sb_inst *inst)
+{
+    const struct sb_inst *end = sb_function_at(flow, inst)->end;
+    while (inst <= end && rank_of(flow, inst) == NOT_CODE && inst->op != SpvOpUnreachable)
+        inst++;
+    return inst <= end ? inst : NULL;
+}
+
+static void find_word(struct search *search, const struct sb_shader *shader)
+{
+    struct sb_insts code = sb_section(search->flow->module, SB_SECTION_FUNCTIONS);
+    SB_EACH (inst, code)
+        if (sb_own_offset(shader, inst) == search->breakpoint->place.line &&
+            sb_function_at(search->flow, inst) && first_code(search->flow, inst) &&
+            !search->stops.count)
+            stop_at(search, first_code(search->flow, inst));
+    search->stops.is_past_code = !search->stops.count;
+}
+
+/* Where the function begins, and each copy of it that was inlined. */
+static void find_entries(struct search *search, const struct sb_function *function)
+{
+    struct sb_flow *flow = search->flow;
+    struct sb_memo seen = {0};
+    const struct sb_inst *start = first_code(flow, function->inst);
+    for (const struct sb_inst *inst = start; inst && inst <= function->end; inst++) {
+        uint32_t copy = sb_copy_at(flow, inst);
+        if (inst != start &&
+            (!copy || rank_of(flow, inst) <= BRANCH || *SB_MEMO(flow->arena, &seen, bool, copy)))
+            continue;
+        *SB_MEMO(flow->arena, &seen, bool, copy) = true;
+        bool is_named = strcmp(sb_position_at(flow, flow->arena, inst).function,
+                               search->breakpoint->place.function) == 0;
+        if (inst == start && copy)
+            is_named |= strcmp(sb_position_at(flow, flow->arena, function->inst).function,
+                               search->breakpoint->place.function) == 0;
+        if (is_named)
+            stop_at(search, inst);
+    }
+}
+
+struct sb_stops sb_find_stops(struct sb_flow *flow, const struct sb_shader *shader,
+                              const struct sb_breakpoint *breakpoint)
 {
     struct search search = {flow, breakpoint, .line = UINT32_MAX};
+    for (size_t i = 0; breakpoint->place.function && i < flow->sorted.count; i++)
+        find_entries(&search, flow->sorted.items[i]);
+    if (sb_is_word_of(shader, &breakpoint->place))
+        find_word(&search, shader);
+    if (breakpoint->place.function || sb_is_word_of(shader, &breakpoint->place))
+        return search.stops;
     struct sb_insts code = sb_section(flow->module, SB_SECTION_FUNCTIONS);
     SB_EACH (inst, code) {
         uint32_t line = rank_of(flow, inst) ? line_of(&search, inst) : 0;
-        if (line >= breakpoint->line && line < search.line)
+        if (line >= breakpoint->place.line && line < search.line)
             search.line = line;
     }
     if (search.line == UINT32_MAX)

@@ -1,4 +1,4 @@
-/* Where in a module's code a breakpoint's line is reached. */
+/* Where in a module's code a breakpoint's place is reached. */
 #ifndef SB_SPIRV_SITES_STOPS_H
 #define SB_SPIRV_SITES_STOPS_H
 
@@ -12,12 +12,14 @@ struct sb_stop {
 struct sb_stops {
     struct sb_stop *items;
     size_t count, capacity;
-    bool is_past_code; /* the next line with code is in another function, so there are none */
+    bool is_past_code; /* the next line with code is in another function, or the word is no
+                          instruction */
     const char *doubt; /* why they may not be passed as often as the source's line, or NULL */
 };
 
 /* One for each way into the line, or into the next line with code. They live in the flow's arena.
  */
-struct sb_stops sb_find_stops(struct sb_flow *flow, const struct sb_breakpoint *breakpoint);
+struct sb_stops sb_find_stops(struct sb_flow *flow, const struct sb_shader *shader,
+                              const struct sb_breakpoint *breakpoint);
 
 #endif
