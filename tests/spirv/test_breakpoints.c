@@ -7,7 +7,7 @@ static const char *parsed(const char *typed)
     struct sb_breakpoint breakpoint;
     const char *fault = sb_parse_breakpoint(&arena, typed, &breakpoint);
     return fault ? fault
-                 : text("%s|%u|%s", breakpoint.file, breakpoint.line,
+                 : text("%s|%u|%s", breakpoint.place.file, breakpoint.place.line,
                         breakpoint.condition ? "if" : "");
 }
 
