@@ -12,6 +12,7 @@ struct search {
     struct sb_finder *finder;
     struct sb_checked_access access;
     bool is_unchecked;
+    bool has_strange_pointer; /* which a function of ours could not be given */
     uint8_t *roles;
     struct sb_memo loads, bases, extents;
     uint32_t base_count;
@@ -222,9 +223,10 @@ static struct walk follow(struct search *search, const struct sb_inst *link, int
     if (type && type->op == SpvOpTypePointer)
         walk.type = sb_definition(module, type->words[3]);
     /* Pointer arithmetic, and untyped pointers, leave the arrays behind. */
-    search->is_unchecked |= walk.storage != SpvStorageClassPhysicalStorageBuffer &&
-                            !sb_is_variable(link) && link->op != SpvOpFunctionParameter &&
-                            sb_catches(search->finder->options, SB_CATCH_BOUNDS);
+    bool is_strange = walk.storage != SpvStorageClassPhysicalStorageBuffer &&
+                      !sb_is_variable(link) && link->op != SpvOpFunctionParameter;
+    search->has_strange_pointer |= is_strange;
+    search->is_unchecked |= is_strange && sb_catches(search->finder->options, SB_CATCH_BOUNDS);
     return walk;
 }
 
@@ -279,7 +281,7 @@ static void check_pointer(struct search *search, const struct sb_inst *pointer)
     uint32_t *base = SB_MEMO(finder->scratch, &search->bases, uint32_t, source);
     *base = *base ? *base : ++search->base_count;
     struct sb_limit limit = {SB_LIMIT_ADDRESS, .index = pointer->id, bytes_of(search, accessed, 0),
-                             .base = *base % SB_REMEMBERED_RANGES};
+                             .base = walk.base->id, .range = *base % SB_REMEMBERED_RANGES};
     struct sb_capture *capture = add_limit(search, limit, SB_FOLLOWS_ADDRESS, pointer->id);
     sb_capture_value(finder, capture, pointer->id);
     sb_add_operand(finder, capture,
@@ -394,9 +396,10 @@ static void add_access(struct search *search, struct sb_checked_accesses *all,
         sb_derives_reference(finder->module, inst) || sb_is_variable(inst))
         return;
     search->access = (struct sb_checked_access){.inst = inst};
-    search->is_unchecked = false;
+    search->is_unchecked = search->has_strange_pointer = false;
     check_operands(search, inst);
-    bool is_checked = search->access.limits.count && can_be_skipped(search, inst);
+    bool is_checked =
+        search->access.limits.count && !search->has_strange_pointer && can_be_skipped(search, inst);
     finder->checks->unchecked +=
         search->is_unchecked || (search->access.limits.count && !is_checked);
     if (!is_checked)

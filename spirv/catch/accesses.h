@@ -13,8 +13,7 @@ enum sb_limit_kind {
     SB_LIMIT_ID,      /* `length` is a specialization constant */
     SB_LIMIT_RUNTIME, /* `length` is a member of the block that `base` and `descriptor` name */
     SB_LIMIT_TEXEL,   /* `base` is an image or a pointer to one, and the index a coordinate */
-    SB_LIMIT_ADDRESS, /* `length` is the bytes at the pointer `index`, and `base` a remembered range
-                       */
+    SB_LIMIT_ADDRESS, /* `length` is the bytes at the pointer `index`, which derives from `base` */
 };
 
 struct sb_limit {
@@ -22,6 +21,7 @@ struct sb_limit {
     const struct sb_inst *link; /* the instruction that has the index, at `word` */
     uint32_t word, index, length;
     uint32_t base, descriptor;
+    uint32_t range; /* of those that are remembered */
     bool is_of_descriptor;
     struct sb_suspect *suspect; /* NULL if an earlier load has reported the same */
 };

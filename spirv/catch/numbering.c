@@ -8,7 +8,7 @@
  * since they are short of registers. */
 #define ROOMY_WORDS 36
 #define VALUE_WORDS 14
-#define ACCESS_WORDS 9
+#define ACCESS_WORDS 12
 
 /* One bit of each of several fields. Several codes in one word can then still be told from one, and
  * where one field is enough, from each other. */
@@ -46,7 +46,8 @@ static void number_accesses(struct sb_finder *finder)
 }
 
 struct slot {
-    uint32_t first, words, users;
+    uint32_t first, words;
+    uint32_t last_user;
 };
 
 struct captures {
@@ -90,12 +91,13 @@ static void share_slots(struct sb_finder *finder, struct captures captures, uint
             SB_PUSH(finder->scratch, slots, (struct slot){*taken, .words = words});
             *taken += 1 + words;
         }
+        /* Neighbours are the likeliest to fail together. */
         struct slot *best = NULL;
         SB_EACH (slot, slots)
-            if (slot->words >= words && (!best || slot->users <= best->users))
+            if (slot->words >= words && (!best || slot->last_user <= best->last_user))
                 best = slot;
         if (best) {
-            best->users++;
+            best->last_user = (*capture)->number;
             (*capture)->slot = best->first;
         }
     }

@@ -4,6 +4,15 @@
 #define MAX_AXES 3
 #define CUBE_FACES 6
 
+/* An access, as far as its limits have been tested. */
+struct guard {
+    struct sb_sanitizer *s;
+    uint32_t holds; /* 0 before the first */
+    /* Indexes that are safe in any case. A driver may run a read that a branch was to skip, as
+     * lavapipe does where all lanes have the same address. */
+    struct sb_substitutes indexes;
+};
+
 /* The result of one limit's test. */
 struct verdict {
     uint32_t holds;
@@ -15,19 +24,23 @@ static uint32_t vector_of(struct sb_builder *b, uint32_t scalar, uint32_t count)
     return count == 1 ? scalar : SB_TYPE(b, SpvOpTypeVector, scalar, count);
 }
 
-static uint32_t runtime_length(struct sb_sanitizer *s, const struct sb_limit *limit,
-                               uint32_t condition)
+static uint32_t runtime_length(const struct guard *guard, const struct sb_limit *limit)
 {
+    struct sb_sanitizer *s = guard->s;
     struct sb_builder *b = s->b;
-    struct sb_outlining outlining = {s, .condition = limit->descriptor ? condition : 0};
+    struct sb_outlining outlining = {s, limit->descriptor ? guard->holds : 0,
+                                     .substitutes = guard->indexes};
     sb_begin_outline(&outlining, sb_uint_type(b), SB_OPERANDS(limit->base, limit->descriptor));
     uint32_t block = sb_outlined(&outlining, limit->base);
     if (limit->descriptor) {
         const struct sb_inst *pointer = sb_type_of(b->module, limit->base);
         const struct sb_inst *array = sb_definition(b->module, pointer->words[3]);
+        /* A descriptor's index is the first to be tested, if it is at all. */
+        const struct sb_substitute *safe = guard->indexes.items;
+        bool is_tested = safe && safe->inst->words[safe->word] == limit->descriptor;
         block = SB_VALUE(b, SpvOpAccessChain,
                          SB_TYPE(b, SpvOpTypePointer, pointer->words[2], array->words[2]), block,
-                         sb_outlined(&outlining, limit->descriptor));
+                         is_tested ? safe->inner : sb_outlined(&outlining, limit->descriptor));
         if (sb_has_capability(b->module, SpvCapabilityShaderNonUniform))
             SB_DECORATE(b, block, SpvDecorationNonUniform);
     }
@@ -44,20 +57,29 @@ static uint32_t or_null(struct sb_sanitizer *s, uint32_t holds, uint32_t size)
     return sb_test(b, SpvOpLogicalOr, holds, sb_test(b, SpvOpIEqual, size, sb_uint(b, 0)));
 }
 
-static struct verdict test_index(struct sb_sanitizer *s, const struct sb_limit *limit,
-                                 uint32_t condition)
+static struct verdict test_index(struct guard *guard, const struct sb_limit *limit)
 {
-    uint32_t length = limit->kind == SB_LIMIT_KNOWN ? sb_uint(s->b, limit->length)
+    struct sb_sanitizer *s = guard->s;
+    struct sb_builder *b = s->b;
+    uint32_t length = limit->kind == SB_LIMIT_KNOWN ? sb_uint(b, limit->length)
                       : limit->kind == SB_LIMIT_ID  ? sb_word_of(s, limit->length, 0)
-                                                    : runtime_length(s, limit, condition);
-    uint32_t holds = sb_test(s->b, SpvOpULessThan, sb_word_of(s, limit->index, 0), length);
-    return (struct verdict){limit->kind == SB_LIMIT_RUNTIME ? or_null(s, holds, length) : holds,
-                            {length}};
+                                                    : runtime_length(guard, limit);
+    uint32_t index = sb_word_of(s, limit->index, 0);
+    uint32_t holds = sb_test(b, SpvOpULessThan, index, length);
+    holds = limit->kind == SB_LIMIT_RUNTIME ? or_null(s, holds, length) : holds;
+    /* Not by the branch's own condition, which a compiler knows to be true in there. */
+    uint32_t last = sb_uint(b, limit->length - (limit->length > 0));
+    uint32_t safe = limit->is_of_descriptor && limit->kind == SB_LIMIT_KNOWN
+                        ? sb_choose(b, sb_test(b, SpvOpULessThan, index, last), index, last)
+                        : sb_choose(b, holds, index, sb_uint(b, 0));
+    SB_PUSH(b->arena, guard->indexes,
+            (struct sb_substitute){limit->link, limit->word, safe, .type = sb_uint_type(b)});
+    return (struct verdict){holds, {length}};
 }
 
-static struct verdict test_texel(struct sb_sanitizer *s, const struct sb_limit *limit,
-                                 uint32_t condition)
+static struct verdict test_texel(struct guard *guard, const struct sb_limit *limit)
 {
+    struct sb_sanitizer *s = guard->s;
     struct sb_builder *b = s->b;
     const struct sb_inst *image_type = sb_image_type_of(b->module, limit->base);
     uint32_t axes = sb_coordinates_of(image_type);
@@ -66,7 +88,7 @@ static struct verdict test_texel(struct sb_sanitizer *s, const struct sb_limit *
     uint32_t type = vector_of(b, sb_uint_type(b), sizes);
     sb_require_capability(b, SpvCapabilityImageQuery);
 
-    struct sb_outlining outlining = {s, .condition = condition};
+    struct sb_outlining outlining = {s, guard->holds, .substitutes = guard->indexes};
     sb_begin_outline(&outlining, type, &limit->base, 1);
     uint32_t image = sb_outlined(&outlining, limit->base);
     if (sb_type_of(b->module, limit->base) != image_type) {
@@ -93,63 +115,77 @@ static struct verdict test_texel(struct sb_sanitizer *s, const struct sb_limit *
     return verdict;
 }
 
-/* Returns whether this limit and those before it hold. */
-static uint32_t test_limit(struct sb_sanitizer *s, const struct sb_limit *limit, uint32_t so_far)
+static void test_limit(struct guard *guard, const struct sb_limit *limit)
 {
+    struct sb_sanitizer *s = guard->s;
     struct sb_builder *b = s->b;
     struct verdict verdict = {0};
     if (limit->kind == SB_LIMIT_ADDRESS)
-        verdict.holds = sb_emit_is_live(s, limit->index, limit->length, limit->base);
+        verdict.holds = sb_emit_is_live(s, limit->index, limit->length, limit->range);
     else
-        verdict = (limit->kind == SB_LIMIT_TEXEL ? test_texel : test_index)(s, limit, so_far);
+        verdict = (limit->kind == SB_LIMIT_TEXEL ? test_texel : test_index)(guard, limit);
     const struct sb_suspect *suspect = limit->suspect;
     if (suspect) {
         uint32_t fires = SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), verdict.holds);
-        fires = so_far ? sb_test(b, SpvOpLogicalAnd, so_far, fires) : fires;
+        fires = guard->holds ? sb_test(b, SpvOpLogicalAnd, guard->holds, fires) : fires;
         uint32_t code = sb_uint(b, suspect->code);
         sb_add_to_word(b, s->notes[suspect->note].shadow, sb_choose(b, fires, code, sb_uint(b, 0)));
         sb_emit_capture(s, suspect->capture, fires, verdict.words);
     }
-    return so_far ? sb_test(b, SpvOpLogicalAnd, so_far, verdict.holds) : verdict.holds;
+    guard->holds =
+        guard->holds ? sb_test(b, SpvOpLogicalAnd, guard->holds, verdict.holds) : verdict.holds;
 }
 
-/* Reading the first element instead does no harm, and takes no branch. A descriptor or an address
- * has no such safe stand-in. */
-static bool can_read_elsewhere(struct sb_sanitizer *s, const struct sb_checked_access *access)
+/* Reading the first element, or our own memory, does no harm and takes no branch. */
+static bool can_read_elsewhere(const struct sb_sanitizer *s, const struct sb_checked_access *access)
 {
-    const struct sb_inst *inst = access->inst;
-    const struct sb_value_type *result = sb_shadowed_type_of(s->finder, inst->id);
+    SpvOp op = access->inst->op;
+    /* A word for each of its bytes allows for the gaps in a matrix. */
     SB_EACH (limit, access->limits)
-        if (limit->is_of_descriptor || limit->kind == SB_LIMIT_ADDRESS)
+        if (limit->is_of_descriptor || (limit->kind == SB_LIMIT_ADDRESS &&
+                                        limit->length > s->transport->plan->layout.ring_words))
             return false;
-    return result && result->form <= SB_FORM_VECTOR && result->kind != SB_ADDRESS &&
-           (inst->op == SpvOpLoad || inst->op == SpvOpVectorExtractDynamic ||
-            inst->op == SpvOpVectorInsertDynamic);
+    return op == SpvOpLoad || op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic;
 }
 
-static void read_elsewhere(struct sb_sanitizer *s, const struct sb_checked_access *access,
-                           uint32_t holds)
+static uint32_t copy_read(const struct guard *guard, const struct sb_checked_access *access)
 {
+    const struct sb_limit *last = &access->limits.items[access->limits.count - 1];
+    struct sb_outlining copying = {.s = guard->s};
+    if (last->kind == SB_LIMIT_ADDRESS)
+        sb_redirect(&copying, last->base,
+                    sb_emit_safe_base(guard->s, guard->holds, last->base, last->index));
+    else
+        copying.substitutes = guard->indexes;
+    sb_begin_outline(&copying, 0, NULL, 0);
+    return sb_copy_instruction(&copying, access->inst);
+}
+
+static void read_elsewhere(const struct guard *guard, const struct sb_checked_access *access)
+{
+    struct sb_sanitizer *s = guard->s;
     struct sb_builder *b = s->b;
     const struct sb_inst *inst = access->inst;
-    uint32_t *indexes = sb_alloc(b->arena, access->limits.count, sizeof *indexes);
-    for (size_t i = 0; i < access->limits.count; i++) {
-        uint32_t index = access->limits.items[i].index;
-        uint32_t type = sb_type_of(b->module, index)->id;
-        indexes[i] = SB_VALUE(b, SpvOpSelect, type, holds, index, sb_null(b, type));
-    }
-    uint32_t value =
-        sb_copy_instruction(&(struct sb_outlining){s, 0, access, .indexes = indexes}, inst);
-
+    uint32_t value = copy_read(guard, access);
     uint32_t own = inst->words[1];
+    const struct sb_value_type *result = sb_shadowed_type(s->finder, own);
+    if (!result || result->form > SB_FORM_VECTOR || result->kind == SB_ADDRESS) {
+        /* Before SPIR-V 1.4, only a branch can choose between those. */
+        struct sb_substitute passed = {inst, 2, value, .type = own};
+        struct sb_outlining choosing = {s, guard->holds, .substitutes = {&passed, .count = 1}};
+        sb_begin_outline(&choosing, own, NULL, 0);
+        sb_end_outline(&choosing, passed.inner, inst->id);
+        return;
+    }
+
+    uint32_t *conditions = sb_alloc(b->arena, result->scalars, sizeof *conditions);
+    for (uint32_t i = 0; i < result->scalars; i++)
+        conditions[i] = guard->holds;
+    uint32_t holds = result->scalars == 1 ? guard->holds
+                                          : sb_value(b, SpvOpCompositeConstruct,
+                                                     vector_of(b, sb_bool_type(b), result->scalars),
+                                                     conditions, result->scalars);
     uint32_t wide = sb_wide_type(s, own);
-    uint32_t count = sb_shadowed_type(s->finder, own)->scalars;
-    uint32_t *conditions = sb_alloc(b->arena, count, sizeof *conditions);
-    for (uint32_t i = 0; i < count; i++)
-        conditions[i] = holds;
-    if (count > 1)
-        holds = sb_value(b, SpvOpCompositeConstruct, vector_of(b, sb_bool_type(b), count),
-                         conditions, count);
     if (wide) {
         value = SB_VALUE(b, sb_widening(s, own), wide, value);
         value = SB_VALUE(b, SpvOpSelect, wide, holds, value, sb_null(b, wide));
@@ -164,14 +200,14 @@ void sb_emit_guards(struct sb_sanitizer *s)
 {
     SB_EACH (access, *s->checks->accesses) {
         sb_replace(s->b, access->inst);
-        uint32_t holds = 0;
+        struct guard guard = {.s = s};
         SB_EACH (limit, access->limits)
-            holds = test_limit(s, limit, holds);
+            test_limit(&guard, limit);
         if (can_read_elsewhere(s, access)) {
-            read_elsewhere(s, access, holds);
+            read_elsewhere(&guard, access);
             continue;
         }
-        struct sb_outlining outlining = {s, .condition = holds};
+        struct sb_outlining outlining = {s, guard.holds, .substitutes = guard.indexes};
         sb_begin_outline_of(&outlining, access->inst);
         sb_end_outline(&outlining, sb_copy_instruction(&outlining, access->inst), access->inst->id);
     }

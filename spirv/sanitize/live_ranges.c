@@ -30,6 +30,16 @@ static uint32_t is_at_most(struct sb_builder *b, struct address left, struct add
                     sb_test(b, SpvOpULessThan, left.halves[1], right.halves[1]));
 }
 
+static struct address subtract(struct sb_builder *b, struct address left, struct address right)
+{
+    uint32_t borrows = sb_test(b, SpvOpULessThan, left.halves[0], right.halves[0]);
+    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
+        left.halves[half] = sb_compute(b, SpvOpISub, left.halves[half], right.halves[half]);
+    left.halves[1] =
+        sb_choose(b, borrows, sb_with_literal(b, SpvOpISub, left.halves[1], 1), left.halves[1]);
+    return left;
+}
+
 static uint32_t lies_in(struct sb_builder *b, struct address start, uint32_t bytes, uint32_t range)
 {
     struct address end = {{sb_compute(b, SpvOpIAdd, start.halves[0], bytes)}};
@@ -147,4 +157,17 @@ uint32_t sb_emit_is_live(struct sb_sanitizer *s, uint32_t pointer, uint32_t byte
     uint32_t address = SB_VALUE(b, SpvOpBitcast, vector_type(b, 2), pointer);
     return SB_VALUE(b, SpvOpFunctionCall, sb_bool_type(b), s->range_tests[range], address,
                     sb_uint(b, bytes));
+}
+
+uint32_t sb_emit_safe_base(struct sb_sanitizer *s, uint32_t holds, uint32_t base, uint32_t pointer)
+{
+    struct sb_builder *b = s->b;
+    struct address start = address_in(b, SB_VALUE(b, SpvOpBitcast, vector_type(b, 2), base), 0);
+    struct address end = address_in(b, SB_VALUE(b, SpvOpBitcast, vector_type(b, 2), pointer), 0);
+    struct address safe;
+    sb_emit_part_address(&s->transport->address, SB_PART_RINGS, safe.halves);
+    safe = subtract(b, safe, subtract(b, end, start));
+    for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)
+        safe.halves[half] = sb_choose(b, holds, start.halves[half], safe.halves[half]);
+    return sb_words_at(b, sb_type_of(b->module, base)->id, safe.halves);
 }

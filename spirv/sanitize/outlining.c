@@ -84,17 +84,31 @@ void sb_begin_outline(struct sb_outlining *o, uint32_t type, const uint32_t *ids
     struct sb_sanitizer *s = o->s;
     struct sb_builder *b = s->b;
     o->type = type;
+    SB_EACH (substitute, o->substitutes)
+        substitute->inner = substitute->id;
     if (!o->condition)
         return;
     for (size_t i = 0; i < count; i++)
         find_arguments(o, ids[i], 0);
-    uint32_t *parameters = sb_alloc(b->arena, o->arguments.count + 1, sizeof *parameters);
+    uint32_t *parameters =
+        sb_alloc(b->arena, o->arguments.count + 1 + o->substitutes.count, sizeof *parameters);
     for (size_t i = 0; i < o->arguments.count; i++)
         parameters[i] = passed_type(s, sb_type_of(b->module, o->arguments.items[i])->id);
     parameters[o->arguments.count] = sb_bool_type(b);
+    uint32_t *others = parameters + o->arguments.count + 1;
+    for (size_t i = 0; i < o->substitutes.count; i++)
+        others[i] = o->substitutes.items[i].type;
     o->cursor = b->cursor;
     o->function = sb_begin_function(b, type ? passed_type(s, type) : sb_void_type(b), parameters,
-                                    o->arguments.count + 1);
+                                    o->arguments.count + 1 + o->substitutes.count);
+    for (size_t i = 0; i < o->substitutes.count; i++) {
+        struct sb_substitute *substitute = &o->substitutes.items[i];
+        substitute->inner = others[i];
+        copy_decorations(o, substitute->inst->words[substitute->word], others[i]);
+        const struct sb_inst *own = sb_definition(b->module, substitute->type);
+        if (own)
+            declare_aliasing(b, others[i], own);
+    }
     for (size_t i = 0; i < o->arguments.count; i++) {
         uint32_t id = o->arguments.items[i];
         const struct sb_inst *own = sb_type_of(b->module, id);
@@ -120,11 +134,16 @@ void sb_begin_outline_of(struct sb_outlining *o, const struct sb_inst *inst)
     sb_begin_outline(o, inst->id ? inst->words[1] : 0, ids.items, ids.count);
 }
 
+void sb_redirect(struct sb_outlining *o, uint32_t id, uint32_t other)
+{
+    *inner_of(o, id) = other;
+}
+
 uint32_t sb_outlined(struct sb_outlining *o, uint32_t id)
 {
     const struct sb_module *module = o->s->b->module;
     const struct sb_inst *inst = local_definition(module, id);
-    if (!inst || (!o->condition && !o->access))
+    if (!inst)
         return id;
     uint32_t *inner = inner_of(o, id);
     if (!*inner)
@@ -140,9 +159,9 @@ uint32_t sb_copy_instruction(struct sb_outlining *o, const struct sb_inst *inst)
     for (uint32_t word = 1; word < inst->length; word++)
         if (roles[word] == SB_ROLE_ID)
             words[word] = sb_outlined(o, words[word]);
-    for (size_t i = 0; o->access && i < o->access->limits.count; i++)
-        if (o->access->limits.items[i].link == inst)
-            words[o->access->limits.items[i].word] = o->indexes[i];
+    SB_EACH (substitute, o->substitutes)
+        if (substitute->inst == inst)
+            words[substitute->word] = substitute->inner;
     if (inst->id) {
         words[2] = sb_new_id(b);
         copy_decorations(o, inst->id, words[2]);
@@ -179,6 +198,8 @@ uint32_t sb_end_outline(struct sb_outlining *o, uint32_t value, uint32_t result)
         SB_PUSH(b->arena, call, passed);
     }
     SB_PUSH(b->arena, call, o->condition);
+    SB_EACH (substitute, o->substitutes)
+        SB_PUSH(b->arena, call, substitute->id);
     sb_emit(b, SpvOpFunctionCall, call.items, call.count);
     if (wide)
         SB_EMIT(b, sb_widening(s, o->type), o->type, result, call.items[1]);

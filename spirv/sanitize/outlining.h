@@ -5,13 +5,22 @@
 
 #include "spirv/sanitize/sanitizer.h"
 
-/* The first two fields are set, and the rest zeroed. */
+/* A word of an instruction that every copy of it has in place of its own. */
+struct sb_substitute {
+    const struct sb_inst *inst;
+    uint32_t word;
+    uint32_t id, type; /* where the outlining begins */
+    uint32_t inner;    /* private */
+};
+
+/* The first three fields are set, and the rest zeroed. */
 struct sb_outlining {
     struct sb_sanitizer *s;
     uint32_t condition; /* 0 leaves the code where the cursor is */
-    /* If set, every copy has these ids in the places of the access's limits. */
-    const struct sb_checked_access *access;
-    const uint32_t *indexes;
+    struct sb_substitutes {
+        struct sb_substitute *items;
+        size_t count, capacity;
+    } substitutes;
 
     /* Private. */
     struct sb_memo inner;
@@ -25,6 +34,9 @@ void sb_begin_outline(struct sb_outlining *outlining, uint32_t type, const uint3
                       size_t count);
 /* The same for an instruction's operands. */
 void sb_begin_outline_of(struct sb_outlining *outlining, const struct sb_inst *inst);
+
+/* With no condition: copies use `other` for that id. */
+void sb_redirect(struct sb_outlining *outlining, uint32_t id, uint32_t other);
 
 /* Its name in there. */
 uint32_t sb_outlined(struct sb_outlining *outlining, uint32_t id);

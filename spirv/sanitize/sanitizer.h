@@ -73,5 +73,8 @@ uint32_t sb_emit_outside_domain(struct sb_sanitizer *s, const struct sb_inst *in
 
 /* live_ranges.c: whether `bytes`, a number, at the pointer lie in one buffer. */
 uint32_t sb_emit_is_live(struct sb_sanitizer *s, uint32_t pointer, uint32_t bytes, uint32_t range);
+/* `base`; or, unless `holds`, one from which the same steps as led to `pointer` lead to the rings.
+ */
+uint32_t sb_emit_safe_base(struct sb_sanitizer *s, uint32_t holds, uint32_t base, uint32_t pointer);
 
 #endif

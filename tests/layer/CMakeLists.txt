@@ -2,7 +2,7 @@ add_subdirectory(control)
 add_subdirectory(unit)
 
 # Every other suite runs on the main driver.
-set(patterns commands debugger device hits output pipelines queue shaders)
+set(patterns catch commands debugger device hits output pipelines queue shaders)
 list(TRANSFORM patterns APPEND /test_*.c)
 add_suites(layer ${patterns} test_failures.c test_growth.c LIBRARIES sb_layer_suite
            DEPENDS VkLayer_shaderbreak describe-device shaderbreak test_shaders)
@@ -17,7 +17,7 @@ endforeach()
 if(NOT SHADERBREAK_SANITIZE)
   # The core suites also run on the distribution's lavapipe and loader, and on SwiftShader.
   foreach(suite activation tools hits graphics completion attribution command features variables
-                counting symbols live pause dispatch)
+                counting symbols live pause dispatch planted)
     add_test(NAME system.${suite} COMMAND layer_${suite} --old-loader --driver ${SYSTEM_LAVAPIPE})
     add_test(NAME swiftshader.${suite} COMMAND layer_${suite} --driver ${SWIFTSHADER})
   endforeach()
@@ -28,6 +28,6 @@ endif()
 set_folder_tests(TIMEOUT 300)
 # A fresh build has no times to go by. The longest start first, so that none runs alone at the end.
 get_property(tests DIRECTORY PROPERTY TESTS)
-list(FILTER tests INCLUDE REGEX "\\.(failures|growth|rays|symbols)$")
+list(FILTER tests INCLUDE REGEX "\\.(failures|growth|planted|rays|symbols)$")
 set_tests_properties(${tests} PROPERTIES COST 10)
 allow_skips()

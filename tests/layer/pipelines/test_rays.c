@@ -504,3 +504,22 @@ LAYER_TEST(attribution_by_command_tells_traces_apart_unless_libraries_are_linked
     }
     end_rays();
 }
+
+LAYER_TEST(a_fault_is_caught_in_every_ray_tracing_stage)
+{
+    static const char *const stages[STAGES] = {"ray_generation", "miss",    "callable",
+                                               "intersection",   "any_hit", "closest_hit"};
+    set("CATCH", "all");
+    set("BREAKS", "never");
+    start_rays(true);
+    VkPipeline pipeline = keep(create(info_of(0, SCENE_GROUPS)));
+    gpu_run(&gpu, record_trace(pipeline, 0));
+    assert_int_equal(inbox.count, 0);
+    for (int i = 0; i < STAGES; i++) {
+        gpu_run(&gpu, record_trace(pipeline, 1U << (8 + i)));
+        assert_length(logged("catch"), i + 1);
+        assert_json(logged("catch"), text("/%d/stage", i), stages[i]);
+        assert_json(logged("catch"), text("/%d/samples/0/operands", i), "[7,0]");
+    }
+    end_rays();
+}

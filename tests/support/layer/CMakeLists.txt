@@ -75,5 +75,5 @@ target_link_libraries(sb_fixture PUBLIC sb_test_environment sb_test_checks sb_te
                       ${JSON_C_LIBRARY} Threads::Threads)
 
 # All that a suite of the layer may use. The linker takes what it does use.
-add_library(sb_layer_suite STATIC clients.c objects.c scene.c ../mocks/cache_mock.c)
+add_library(sb_layer_suite STATIC clients.c objects.c resources.c scene.c ../mocks/cache_mock.c)
 target_link_libraries(sb_layer_suite PUBLIC sb_fixture sb_test_tools PRIVATE sb_layer)
