@@ -1,4 +1,4 @@
-/* Measures the same work with no layer, with shaderbreak and with the validation layer's printf,
+/* Measures the same work with no layer, with shaderbreak and with the validation layer,
  * taking turns, and prints a table. docs/performance.md has the method. */
 #include "tests/bench/footprint.h"
 #include "tests/bench/rows.h"
@@ -64,6 +64,8 @@ static void line_up(struct race *race, const struct row *row)
         race->contenders[race->count++] = (struct contender){
             .layer = OURS, .key = line->key, .value = line->value, .is_muted = line->is_muted};
     race->contenders[race->count++].layer = PEER;
+    for (int i = 0; i < race->count; i++)
+        race->contenders[i].is_catching = row->work == &catch_work;
 }
 
 static void enter(struct race *race, struct contender *contender)
@@ -255,11 +257,12 @@ static void print_heading(void)
     open_contender(&contender);
     (void)printf("%s\n", device_description(&contender));
     close_contender(&contender);
-    (void)printf("%s, against no layer in the same round: the median, and the quartiles.\n"
-                 "The peer is the validation layer's printf-only preset. "
-                 "A row with * ran short of time.\n%s\n",
-                 options.clock == CLOCK_MONOTONIC ? "Wall time" : "CPU time of all threads",
-                 options.tiny ? "The work is tiny, so these figures mean nothing.\n" : "");
+    (void)printf(
+        "%s, against no layer in the same round: the median, and the quartiles.\n"
+        "The peer is the validation layer: its printf, or in catch-* its GPU-assisted checks.\n"
+        "A row with * ran short of time.\n%s\n",
+        options.clock == CLOCK_MONOTONIC ? "Wall time" : "CPU time of all threads",
+        options.tiny ? "The work is tiny, so these figures mean nothing.\n" : "");
     (void)printf(TABLE_LINE, "Row", "Work", "No layer", "shaderbreak", "Peer", "Target");
     (void)puts("|---|---|--:|---|---|---|");
     (void)fflush(stdout);

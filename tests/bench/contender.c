@@ -17,7 +17,11 @@ void prepare_process(void)
     const char *driver = getenv("SHADERBREAK_TEST_DRIVER");
     setenv("VK_DRIVER_FILES", driver && *driver ? driver : MAIN_DRIVER, 1);
     setenv("XDG_DATA_DIRS", text("%s/new/share:%s/below/share", LAYERS_FOLDER, LAYERS_FOLDER), 1);
-    setenv("VK_LAYER_PRINTF_ONLY_PRESET", "1", 1);
+    /* The peer's checks on the CPU would flatter us. */
+    setenv("VK_LAYER_VALIDATE_CORE", "0", 1);
+    setenv("VK_LAYER_THREAD_SAFETY", "0", 1);
+    setenv("VK_LAYER_OBJECT_LIFETIME", "0", 1);
+    setenv("VK_LAYER_STATELESS_PARAM", "0", 1);
     /* Salted modules miss any cache. These spare the two known ones the cost of storing them. */
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
     setenv("__GL_SHADER_DISK_CACHE", "0", 1);
@@ -64,6 +68,9 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL receive(VkDebugUtilsMessageSeverityFlagBit
         contender->messages++;
         contender->hits_reported += strtoull(count + strlen(before_count), NULL, 10);
         contender->showed_variables |= shows_x(data->pMessage);
+    } else if (contender->is_catching &&
+               (strcmp(id, "SHADERBREAK-catch") == 0 || strstr(id, "VUID-"))) {
+        contender->messages++;
     } else if (strstr(id, contender->allows_remarks ? "SHADERBREAK-unwatched" : "SHADERBREAK-")) {
         /* A setting that was refused, or a shader that is not watched, would flatter us. */
         die("%s said: %s", contender_name(contender), data->pMessage);
@@ -98,6 +105,8 @@ void open_contender(struct contender *contender)
     struct gpu_options options = {VK_API_VERSION_1_3,
                                   .layers = (const char *[]){layer_names[contender->layer], NULL},
                                   .instance_next = &info};
+    setenv("VK_LAYER_PRINTF_ONLY_PRESET", contender->is_catching ? "0" : "1", 1);
+    setenv("VK_LAYER_GPUAV_ENABLE", contender->is_catching ? "1" : "0", 1);
     if (contender->key)
         setenv(text("VK_SHADERBREAK_%s", contender->key), contender->value, 1);
     if (!gpu_open_instance(&contender->gpu, &options) ||
@@ -119,7 +128,7 @@ static bool reported_rightly(const struct contender *contender)
 {
     if (contender->layer == NO_LAYER || contender->is_muted || !contender->hits_made)
         return !contender->messages;
-    if (contender->layer == PEER)
+    if (contender->layer == PEER || contender->is_catching)
         return contender->messages;
     return contender->showed_variables &&
            (contender->hits_are_inexact ? contender->hits_reported >= contender->hits_made

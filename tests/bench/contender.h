@@ -1,4 +1,4 @@
-/* A device with no layer, with shaderbreak or with the validation layer's printf, and the checks
+/* A device with no layer, with shaderbreak or with the validation layer, and the checks
  * that it is what it claims to be. What fails ends the process. */
 #ifndef SB_BENCH_CONTENDER_H
 #define SB_BENCH_CONTENDER_H
@@ -18,8 +18,9 @@ enum layer {
 
 struct contender {
     enum layer layer;
-    bool is_muted;           /* the setting stops all reports */
-    bool allows_remarks;     /* any message of ours but that a shader is not watched */
+    bool is_catching;    /* it is to find faults: the peer has GPU-assisted checks, not printf */
+    bool is_muted;       /* the setting stops all reports */
+    bool allows_remarks; /* any message of ours but that a shader is not watched */
     const char *key, *value; /* a setting of ours, as VK_SHADERBREAK_<key>; or NULL */
     void (*shape_device)(const struct gpu *gpu, struct gpu_options *options); /* or NULL */
 

@@ -2,5 +2,9 @@
 
 void main()
 {
-    gl_Position = vec4(gl_VertexIndex & 1, gl_VertexIndex >> 1, 0, 1);
+    vec2 corner = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);
+#ifdef WHOLE_SCREEN
+    corner = corner * 4 - 1;
+#endif
+    gl_Position = vec4(corner, 0, 1);
 }

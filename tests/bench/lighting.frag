@@ -33,7 +33,7 @@ vec3 shade(Light light, vec3 place, vec3 n, vec3 v, vec3 base, float roughness, 
 
 void main()
 {
-    vec3 place = gl_FragCoord.xyz * plane.xyz + float(SALT);
+    vec3 place = gl_FragCoord.xyz * plane.xyz + float(push.limit == SALT);
     vec3 n = normalize(cross(dFdx(place), dFdy(place)));
     vec3 v = normalize(eye.xyz - place);
     vec3 base = albedo.rgb * fract(place);

@@ -9,6 +9,13 @@
     {                                                                                              \
         "... with `debugging=" value "`", target, "DEBUGGING", value, true                         \
     }
+#define CATCHING(title, target, bounds_target)                                                     \
+    {                                                                                              \
+        {title ", `catch=all`", target, "CATCH", "all", false},                                    \
+        {                                                                                          \
+            "... with `catch=bounds`", bounds_target, "CATCH", "bounds", false                     \
+        }                                                                                          \
+    }
 
 /* clang-format off */
 const struct row rows[] = {
@@ -47,6 +54,15 @@ const struct row rows[] = {
      {{"Create and first run, 100 sites", .target = "half the peer"}, MUTED("live", "")}},
     {"create-1000", LONG_TIME, &creation_work, {.size = 1000}, 1, 3,
      {{"Create and first run, 1,000 sites", .target = "the peer"}}},
+
+    {"catch-light", TIME, &catch_work, {"shipped-lighting", .size = 200, .phases = RUN}, 1, 31,
+     CATCHING("Run 32 lights", "2x, the peer", "1.3x")},
+    {"catch-gemm", TIME, &catch_work, {"shipped-gemm", .size = 30, .phases = RUN}, 1, 31,
+     CATCHING("Run a matrix product", "2x, the peer", "1.3x")},
+    {"catch-light-c", TIME, &catch_work, {"shipped-lighting", .phases = CREATE}, 0, 15,
+     CATCHING("Create the first", "4x, the peer", "")},
+    {"catch-gemm-c", TIME, &catch_work, {"shipped-gemm", .phases = CREATE}, 0, 15,
+     CATCHING("Create the second", "4x, the peer", "")},
 
     {"submit-1", TIME, &submit_work, {.size = 1}, 0, 51,
      {{"Empty submit, 1 pipeline", .target = "the peer"}}},

@@ -21,7 +21,7 @@ enum change {
 struct job {
     const char *shader;
     uint32_t size;         /* of what the work counts: groups, sites, draws or pipelines */
-    unsigned phases;       /* for draws: those that are timed */
+    unsigned phases;       /* for draws and checks: those that are timed */
     uint32_t fixed_rounds; /* for a loop that does not take their number from a push constant */
     bool has_no_sites;
     enum change change;
@@ -38,6 +38,7 @@ struct work {
 
 extern const struct work loop_work, flood_work, creation_work, submit_work; /* compute.c */
 extern const struct work draw_work;                                         /* draws.c */
+extern const struct work catch_work;                                        /* catch.c */
 
 /* By the clock that the command line chose. */
 double seconds(void);

@@ -230,6 +230,14 @@ compare() {
     [[ -z $new ]] || fail "New validation messages:" "$new" "$(grep -A3 -F "$new" said.txt)"
 }
 
+# Each must be one that faults.txt explains.
+check_faults() {
+    local found
+    found=$(sed -n 's/.*"event":"catch".*"check":"\([a-z]*\)","operation":"\?\([A-Za-z0-9]*\).*/\1 \2/p' log.jsonl |
+        sort -u | sed "s/^/$program /" | grep -vxFf "$here/faults.txt") || return 0
+    fail "Faults that are not explained:" "$found" "$(grep '"event":"catch"' log.jsonl | head -c 4000)"
+}
+
 start_x_server
 for program in "${@:2}"; do
     declare -F "program_$program" >/dev/null || fail "There is no program called $program."
@@ -247,4 +255,7 @@ for program in "${@:2}"; do
         compare $ours:$validation "$mode"
         compare $validation:$ours "$mode"
     done
+    compare $ours:$validation catch=all
+    has log.jsonl '"checks":'
+    check_faults
 done

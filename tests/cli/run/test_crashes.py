@@ -29,6 +29,12 @@ class Crashes(Case):
     def test_the_process_is_killed_while_the_shader_runs(self) -> None:
         self.assert_reported(self.crash(signal.SIGKILL, "crash-spin", 1, "abandon"))
 
+    def test_catch_skips_the_store_that_would_have_crashed(self) -> None:
+        said = self.run_cli(
+            1, "--catch", "address", "--", *subject("crash", bad=0, ending="addresses")
+        )
+        self.assertRegex(said, r"crash.comp:18: .* 4 bytes at 0x10")
+
     def test_a_crash_with_no_hit_shows_none(self) -> None:
         self.assertNotIn("DebugBreak", self.crash(signal.SIGSEGV, "crash", 0, "addresses"))
 

@@ -97,7 +97,7 @@ def closed(schema: dict) -> dict:
     """The schema, but a key that it does not describe is an error."""
     schema = copy.deepcopy(schema)
     parts = schema["$defs"]
-    for name in ("command", "invocation", "sample", "frame", "local"):
+    for name in ("command", "invocation", "sample", "frame", "local", "location", "resource"):
         parts[name]["additionalProperties"] = False
     for branch in schema["allOf"]:
         part = parts[branch["if"]["properties"]["event"]["const"]]
@@ -127,6 +127,10 @@ class Schema(LogCase):
         self.write(
             ["env", "VK_SHADERBREAK_SHADERS=!main,a", "VK_SHADERBREAK_BREAK_AT=a", *subject()]
         )
+        self.env |= {"VK_SHADERBREAK_CATCH": "all", "VK_SHADERBREAK_DUMP": "saved"}
+        self.write(subject("faulty"))
+        self.write(["env", "VK_SHADERBREAK_IGNORE=ratio()", *subject("faulty")])
+        self.write(subject("faulty-bare"))
         self.write([CLI, "check", "--json", self.faulty_shader()], 1)
         real = events(self.log) + [json.loads(line) for line in self.out.splitlines()]
         described = {branch["if"]["properties"]["event"]["const"] for branch in SCHEMA["allOf"]}

@@ -106,7 +106,9 @@ class Shaders(MissCase):
     def test_nothing_to_watch_is_no_all_clear(self) -> None:
         said = self.run_cli(0, STRICT, "--log", self.log, *subject("plain"))
         self.assertIn("nothing was checked: no shader had anything to watch\n", said)
-        self.assertRegex(said, r"seen +plain.comp, shader .*\n  try +--break FILE:LINE")
+        self.assertRegex(
+            said, r"seen +plain.comp, shader .*\n  try +--catch all, --break FILE:LINE"
+        )
         self.assertNotIn("no hits", said)
         self.finish(self.start([CLI, "report", self.log]), 0)
         self.assertIn("no shader had a break or a breakpoint to watch", self.out)

@@ -337,3 +337,25 @@ LAYER_TEST(the_stages_of_every_shader_group_are_named_as_unwatched)
         vkDestroyShaderModule(gpu.device, stages[i].module, NULL);
     }
 }
+
+LAYER_TEST(a_library_has_the_automatic_checks)
+{
+    set("CATCH", "all");
+    start_libraries();
+    VkGraphicsPipelineLibraryCreateInfoEXT parts = {
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, .flags = FRAGMENT};
+    VkGraphicsPipelineCreateInfo info = canvas_pipeline_info(&gpu, canvas());
+    info.pNext = &parts;
+    info.flags = LIBRARY;
+    VkPipelineShaderStageCreateInfo stage =
+        gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(&gpu, "catch-shade"));
+    VkPipeline fragment = keep(gpu_create_graphics(&gpu, info, &stage, 1));
+    VkPipeline rest = keep(make(NULL, LIBRARY, INPUT | VERTEX | OUTPUT, NULL));
+    VkPipeline linked = keep(make("linked", OPTIMIZED, 0, LIST(fragment, rest)));
+    draw(LIST(linked), false, 1);
+    assert_int_equal(inbox.count, 0);
+    draw(LIST(linked), false, 0);
+    assert_contains(only_message("catch")->text, "pipeline \"linked\"");
+    assert_repeatable(number_at(logged("catch"), "/0/count"), TRIANGLE_PIXELS);
+    assert_json(logged("catch"), "/0/may_be_hidden", "true");
+}

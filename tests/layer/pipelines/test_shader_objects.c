@@ -374,3 +374,15 @@ LAYER_TEST(destroying_a_shader_object_announces_what_was_held_back)
     assert_int_equal(announced_hits(), 11 * 640);
     stop_modern();
 }
+
+LAYER_TEST(a_shader_object_has_the_automatic_checks)
+{
+    set("CATCH", "all");
+    START_MODERN(0);
+    VkShaderEXT shader = object(COMPUTE, "catch-one", "divider");
+    run_object(shader, 1, 2, 3);
+    assert_int_equal(inbox.count, 0);
+    run_object(shader, 1, 0, 3);
+    assert_contains(only_message("catch")->text, "compute shader object \"divider\"");
+    stop_modern();
+}

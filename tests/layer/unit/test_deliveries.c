@@ -48,7 +48,9 @@ static struct sb_readback take_pause(uint32_t number)
     struct sb_watch *watch = sb_alloc(&arena, 1, sizeof *watch + sizeof *watch->sites);
     watch->references = 2;
     watch->plan.sites.items = &site;
+    watch->sites->source = sb_alloc(&arena, 1, sizeof(uint64_t)); /* sought, and not found */
     struct sb_hit hit = {.kind = site.kind,
+                         .position.file = "a.comp",
                          .shader = "0",
                          .entry = "main",
                          .stage = sb_stage(SpvExecutionModelGLCompute),

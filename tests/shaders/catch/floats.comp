@@ -51,7 +51,7 @@ void main()
         break;
     }
     case 9: // two in one invocation
-        data.f[0] = log(zero); //! inf Log [0]
+        data.f[0] = -2.0 / zero; //! inf FDiv [-2,0]
         data.f[2] = sqrt(zero - 1.0); //! nan Sqrt [-1]
         break;
     case 10: {

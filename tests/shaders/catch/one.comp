@@ -10,7 +10,7 @@ float ratio(float below)
 
 void main()
 {
-    float discarded = 0.0 / float(push.divisor); // discarded
+    float discarded = data.f[0] / float(push.divisor); // discarded
     data.f[1] = ratio(float(push.divisor));
     data.f[2] = push.divisor == 0 ? 0.0 : discarded;
     data.f[push.index] = 1.0; // store

@@ -1,0 +1,90 @@
+/* Clean shaders as they are shipped, optimized and with no sites, for the automatic checks. */
+#include "tests/bench/work.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LIGHTS 32
+#define INNER_SIZE 64 /* of the matrices, and also their number of tiles */
+#define FLOATS_OF_A_LIGHT 16
+#define PAST_THE_BUFFER 1024
+
+static bool draws(const struct job *job)
+{
+    return strcmp(job->shader, "shipped-lighting") == 0;
+}
+
+/* Numbers from 0.1 to 0.9, which rise along each light, so that its cone is the right way round. */
+static void fill(const struct contender *contender)
+{
+    for (uint32_t i = 0; i < GPU_DATA_WORDS; i++) {
+        float value = 0.1F + 0.05F * (float)(i % FLOATS_OF_A_LIGHT) + 0.001F * (float)(i % 37);
+        memcpy(&contender->gpu.data[i], &value, sizeof value);
+    }
+}
+
+static double time_run(const struct contender *contender, const struct job *job, uint32_t rounds,
+                       uint32_t times)
+{
+    VkCommandBuffer commands = contender->commands;
+    fill(contender);
+    begin_commands(contender, rounds, 0);
+    if (draws(job)) {
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, contender->gpu.layout, 0,
+                                1, &contender->gpu.set, 0, NULL);
+        canvas_begin(&contender->canvas, commands);
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, contender->pipelines[0]);
+        vkCmdDraw(commands, 3, times, 0, 0);
+        canvas_end(&contender->gpu, &contender->canvas, commands);
+    }
+    for (uint32_t i = 0; !draws(job) && i < times; i++)
+        gpu_dispatch(commands, contender->pipelines[0], INNER_SIZE);
+    gpu_end(commands);
+    double start = seconds();
+    gpu_run(&contender->gpu, commands);
+    return seconds() - start;
+}
+
+/* With the first run, since some drivers compile only then. */
+static double time_creation(struct contender *contender, const struct job *job)
+{
+    const struct gpu *gpu = &contender->gpu;
+    vkDestroyPipeline(gpu->device, contender->pipelines[0], NULL);
+    struct blob code = load_salted(contender, job->shader, false);
+    double start = seconds();
+    VkShaderModule module = gpu_module_from(gpu, code);
+    if (draws(job)) {
+        const VkPipelineShaderStageCreateInfo stages[] = {
+            gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(gpu, "bench-screen")),
+            gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, module)};
+        contender->pipelines[0] =
+            gpu_create_graphics(gpu, canvas_pipeline_info(gpu, &contender->canvas), stages, 2);
+    } else {
+        contender->pipelines[0] = gpu_compute_with(gpu, module, NULL);
+    }
+    double elapsed = seconds() - start;
+    free(code.data);
+    return elapsed + time_run(contender, job, draws(job) ? LIGHTS : INNER_SIZE, 1);
+}
+
+static void prepare(struct contender *contender, struct job *job)
+{
+    canvas_open(&contender->gpu, &contender->canvas);
+    time_creation(contender, job);
+}
+
+static double measure(struct contender *contender, const struct job *job)
+{
+    return job->phases == CREATE
+               ? time_creation(contender, job)
+               : time_run(contender, job, draws(job) ? LIGHTS : INNER_SIZE, job->size);
+}
+
+static void fire(struct contender *contender, const struct job *job)
+{
+    if (contender->layer != NO_LAYER)
+        time_run(contender, job, PAST_THE_BUFFER, 1);
+    contender->hits_made++;
+}
+
+const struct work catch_work = {prepare, measure, fire};
