@@ -73,6 +73,8 @@ struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *phy
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_RELAXED_EXTENDED_INSTRUCTION_FEATURES_KHR);
     bool is_lavapipe = physical->properties.vendorID == VK_VENDOR_ID_MESA &&
                        physical->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    bool is_old_lavapipe = is_lavapipe && VK_API_VERSION_MAJOR(physical->properties.driverVersion) <
+                                              FIRST_LAVAPIPE_WITH_LONG_LOOPS;
     return (struct sb_driver_traits){
         .non_semantic = physical->usable_version >= VK_API_VERSION_1_3 ||
                         sb_lists_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
@@ -82,8 +84,8 @@ struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *phy
         .newest_debug_info = is_swiftshader(physical) ? 100 : UINT32_MAX,
         .ignores_volatile = is_swiftshader(physical) || is_lavapipe,
         .scatters_stores = is_lavapipe,
-        .limits_loops = is_lavapipe && VK_API_VERSION_MAJOR(physical->properties.driverVersion) <
-                                           FIRST_LAVAPIPE_WITH_LONG_LOOPS,
+        .limits_loops = is_old_lavapipe,
+        .waits_at_barriers = is_old_lavapipe,
     };
 }
 

@@ -163,11 +163,12 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
     plan.constant_rule = rewrite.constant_rule;
     plan.scatters_stores = traits.scatters_stores;
     plan.avoids_loops = traits.limits_loops;
+    plan.avoids_barriers = traits.waits_at_barriers;
     if (chosen) {
         plan.breakpoints = sb_breakpoints_of(settings);
         plan.control.is_on = plan.control.can_pause = sb_is_controlled(settings);
         plan.control.is_live = sb_is_live(settings);
-        plan.control.anchors_reads = traits.ignores_volatile;
+        plan.control.anchors_reads = traits.ignores_volatile && !traits.waits_at_barriers;
         plan.control.gates_breaks =
             sb_is_live(settings) && sb_setting(settings, SB_SETTING_BREAKS) == SB_AUTO;
     }

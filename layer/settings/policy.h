@@ -17,8 +17,9 @@ struct sb_driver_traits {
     bool non_semantic;
     bool forward_references;
     uint32_t newest_debug_info;
-    bool ignores_volatile; /* in loops that only read: it drops them, or hoists the read */
-    bool scatters_stores;  /* lane by lane, as lavapipe does */
+    bool ignores_volatile;  /* in loops that only read: it drops them, or hoists the read */
+    bool waits_at_barriers; /* it takes a memory barrier for a control barrier */
+    bool scatters_stores;   /* lane by lane, as lavapipe does */
     bool limits_loops; /* to 65,535 rounds for all of a shader's together, as lavapipe 22 does */
 };
 

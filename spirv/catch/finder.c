@@ -73,6 +73,7 @@ void sb_find_checks(struct sb_flow *flow, const struct sb_entry_point *entry,
         lasting,
         checks,
         sb_index_decorations(flow->arena, module),
+        sb_workgroup_of(module, entry, flow->constants),
         {flow->arena, lasting, module, flow->constants,
          .limits = {SB_MAX_SHADOWED_SCALARS, SB_MAX_SHADOWED_SCALARS}},
         .by_type = sb_alloc(flow->arena, module->id_count, sizeof(struct sb_value_type *))};

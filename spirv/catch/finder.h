@@ -4,6 +4,7 @@
 
 #include "spirv/analysis/flow.h"
 #include "spirv/catch/checks.h"
+#include "spirv/catch/workgroup.h"
 #include "spirv/ir/decorations.h"
 
 /* Of a value or a variable that has a shadow. */
@@ -18,6 +19,7 @@ struct sb_finder {
     struct sb_arena *scratch, *lasting;
     struct sb_checks *checks;
     struct sb_decorations decorations;
+    struct sb_workgroup workgroup;
     struct sb_value_types value_types;
     const struct sb_value_type **by_type;
 };

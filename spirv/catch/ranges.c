@@ -44,6 +44,36 @@ static const struct sb_inst *only_store(const struct sb_flow *flow, const struct
     return store && sb_precedes(flow->dominators, store, load) ? store : NULL;
 }
 
+/* Of what is loaded through the pointer, if that is a local id; for a vector, of its `axis`. */
+static uint64_t bound_of_local_id(struct sb_finder *finder, uint32_t pointer, uint32_t axis)
+{
+    const struct sb_inst *chain = sb_definition_as(finder->module, pointer, SpvOpAccessChain);
+    const uint32_t *sizes = finder->workgroup.sizes;
+    uint32_t built_in = 0;
+    if ((chain && !sb_constant_value(finder->flow->constants, sb_word(chain, 4), &axis)) ||
+        !sb_find_decoration(finder->decorations, chain ? chain->words[3] : pointer, SB_NO_MEMBER,
+                            SpvDecorationBuiltIn, &built_in))
+        return UNBOUNDED;
+    /* An unknown size is 0, which wraps to no bound. */
+    if (built_in == SpvBuiltInLocalInvocationIndex)
+        return (uint64_t)sizes[0] * sizes[1] * sizes[2] - 1;
+    bool is_axis = built_in == SpvBuiltInLocalInvocationId && axis < SB_WORKGROUP_AXES;
+    return is_axis ? (uint64_t)sizes[axis] - 1 : UNBOUNDED;
+}
+
+static uint64_t bound_of_component(struct sb_finder *finder, const struct sb_inst *extract)
+{
+    const struct sb_inst *vector = sb_definition(finder->module, extract->words[3]);
+    uint32_t axis = sb_word(extract, 4);
+    if (vector && vector->op == SpvOpVectorShuffle && axis < SB_WORKGROUP_AXES &&
+        5 + axis < vector->length) {
+        axis = vector->words[5 + axis];
+        vector = sb_definition(finder->module, vector->words[3]);
+    }
+    return vector && vector->op == SpvOpLoad ? bound_of_local_id(finder, vector->words[3], axis)
+                                             : UNBOUNDED;
+}
+
 static uint64_t bound_of(struct sb_finder *finder, uint32_t id, const struct sb_inst *at, int depth)
 {
     const struct sb_flow *flow = finder->flow;
@@ -94,10 +124,13 @@ static uint64_t bound_of(struct sb_finder *finder, uint32_t id, const struct sb_
     }
     case SpvOpPhi:
         return bound_of_counter(flow, inst, at);
+    case SpvOpCompositeExtract:
+        return bound_of_component(finder, inst);
     case SpvOpLoad: {
         const struct sb_inst *variable = sb_definition_as(finder->module, words[3], SpvOpVariable);
-        if (!variable || variable->words[3] != SpvStorageClassFunction ||
-            sb_accesses_of(flow, variable->id).count > MAX_ACCESSES)
+        if (!variable || variable->words[3] != SpvStorageClassFunction)
+            return bound_of_local_id(finder, words[3], SB_WORKGROUP_AXES);
+        if (sb_accesses_of(flow, variable->id).count > MAX_ACCESSES)
             return UNBOUNDED;
         const struct sb_inst *store = only_store(flow, inst, sb_accesses_of(flow, variable->id));
         return store ? bound_of(finder, store->words[2], store, depth)

@@ -139,7 +139,7 @@ static void emit_wait(struct sb_pause_code *pause_code)
     write_switch(pause_code, SB_CONTROL_CONTEXT_HIGH, pause_code->transport->address.baked[1]);
     write_switch(pause_code, SB_CONTROL_SITE, in[SITE]);
     store(pause_code, sb_switch_pointer(b, pause_code->control_block, SB_CONTROL_WAITING),
-          SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask, in[PAUSE]);
+          sb_release_of(pause_code->transport), in[PAUSE]);
 
     if (!pause_code->transport->plan->avoids_loops)
         emit_spin(pause_code, in[PAUSE]);

@@ -304,6 +304,13 @@ static void store_vector(const struct sb_transport *transport, uint32_t pointer,
         SB_EMIT(transport->b, SpvOpStore, pointer, vector, access, VECTOR_BYTES);
 }
 
+uint32_t sb_release_of(const struct sb_transport *transport)
+{
+    return transport->plan->avoids_barriers
+               ? SpvMemorySemanticsMaskNone
+               : SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask;
+}
+
 /* One word in each round, and so the tags after their payload. */
 static void store_in_loop(const struct sb_transport *transport, uint32_t vectors,
                           const uint32_t *words, uint32_t first, uint32_t end)
@@ -321,8 +328,7 @@ static void store_in_loop(const struct sb_transport *transport, uint32_t vectors
         if (words[i] != tag)
             value = sb_choose(b, sb_test(b, SpvOpIEqual, index, sb_uint(b, i)), words[i], value);
     SB_VALUE(b, SpvOpAtomicExchange, uint_type, sb_word_pointer(b, record, index), transport->scope,
-             sb_uint(b, SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask),
-             value);
+             sb_uint(b, sb_release_of(transport)), value);
     SB_EMIT(b, SpvOpIAdd, uint_type, next, index, sb_uint(b, 1));
     sb_while(b, loop, sb_test(b, SpvOpULessThan, next, sb_uint(b, end)));
 }
@@ -348,9 +354,8 @@ void sb_end_record(const struct sb_transport *transport, const struct sb_planned
             transport, vector_at(b, record->vectors, sb_uint(b, i / SB_VECTOR_WORDS)),
             sb_value(b, SpvOpCompositeConstruct, vector_type(b), words + i, SB_VECTOR_WORDS));
     /* A host that sees the count then finds the record. */
-    if (!sb_count_is_ticket(&site->channel))
-        SB_EMIT(b, SpvOpMemoryBarrier, transport->scope,
-                sb_uint(b, SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask));
+    if (!sb_count_is_ticket(&site->channel) && sb_release_of(transport))
+        SB_EMIT(b, SpvOpMemoryBarrier, transport->scope, sb_uint(b, sb_release_of(transport)));
     for (size_t i = record->merges.count; i > 0; i--)
         sb_end_if(b, record->merges.items[i - 1]);
 }

@@ -46,6 +46,8 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
                                       const struct sb_planned_site *site, uint32_t pause);
 void sb_end_record(const struct sb_transport *transport, const struct sb_planned_site *site,
                    const struct sb_open_record *record);
+/* The memory semantics that put earlier writes first. Not an id. */
+uint32_t sb_release_of(const struct sb_transport *transport);
 /* Gives the low word of the count before this hit. No helper invocation may run it. */
 uint32_t sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site);
 

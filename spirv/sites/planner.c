@@ -154,6 +154,7 @@ void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
     plan->has_long_atomics = options->has_long_atomics;
     plan->scatters_stores = options->scatters_stores;
     plan->avoids_loops = options->avoids_loops;
+    plan->avoids_barriers = options->avoids_barriers;
     plan->control = options->control;
     plan->control.is_live &= sb_has_debug_constant(shader, options->constant_rule);
     plan->arena.serves = scratch;

@@ -29,6 +29,9 @@ static struct {
     unsigned patience; /* seconds */
 } options = {CLOCK_MONOTONIC, .patience = 60, .alone = -1};
 
+/* Its checks of descriptors crash lavapipe 26, also in the simplest program. */
+static bool peer_cannot_catch;
+
 /* A row as it is measured. No layer comes first, then each of its lines, then the peer. */
 struct race {
     const struct row *row;
@@ -63,7 +66,8 @@ static void line_up(struct race *race, const struct row *row)
     for (const struct line *line = row->lines; line->title; line++)
         race->contenders[race->count++] = (struct contender){
             .layer = OURS, .key = line->key, .value = line->value, .is_muted = line->is_muted};
-    race->contenders[race->count++].layer = PEER;
+    if (row->work != &catch_work || !peer_cannot_catch)
+        race->contenders[race->count++].layer = PEER;
     for (int i = 0; i < race->count; i++)
         race->contenders[i].is_catching = row->work == &catch_work;
 }
@@ -244,7 +248,9 @@ static void print_race(const struct race *race)
 {
     const struct line *lines = race->row->lines;
     (void)printf(TABLE_LINE, text("%s%s", race->row->name, race->ran_out_of_time ? "*" : ""),
-                 lines->title, cell(race, 0), cell(race, 1), cell(race, race->count - 1),
+                 lines->title, cell(race, 0), cell(race, 1),
+                 race->contenders[race->count - 1].layer == PEER ? cell(race, race->count - 1)
+                                                                 : "left out",
                  lines->target);
     for (int i = 1; lines[i].title; i++)
         (void)printf(TABLE_LINE, "", lines[i].title, "", cell(race, i + 1), "", lines[i].target);

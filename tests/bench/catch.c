@@ -7,7 +7,7 @@
 #define LIGHTS 32
 #define INNER_SIZE 64 /* of the matrices, and also their number of tiles */
 #define FLOATS_OF_A_LIGHT 16
-#define PAST_THE_BUFFER 1024
+#define SHORT_RANGE 256
 
 static bool draws(const struct job *job)
 {
@@ -23,22 +23,23 @@ static void fill(const struct contender *contender)
     }
 }
 
-static double time_run(const struct contender *contender, const struct job *job, uint32_t rounds,
-                       uint32_t times)
+static double time_run(const struct contender *contender, const struct job *job, uint32_t times)
 {
     VkCommandBuffer commands = contender->commands;
     fill(contender);
-    begin_commands(contender, rounds, 0);
+    begin_commands(contender, draws(job) ? LIGHTS : INNER_SIZE, 0);
+    VkPipelineBindPoint point =
+        draws(job) ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
+    vkCmdBindPipeline(commands, point, contender->pipelines[0]);
+    vkCmdBindDescriptorSets(commands, point, contender->gpu.layout, 0, 1, &contender->gpu.set, 0,
+                            NULL);
     if (draws(job)) {
-        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, contender->gpu.layout, 0,
-                                1, &contender->gpu.set, 0, NULL);
         canvas_begin(&contender->canvas, commands);
-        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, contender->pipelines[0]);
         vkCmdDraw(commands, 3, times, 0, 0);
         canvas_end(&contender->gpu, &contender->canvas, commands);
     }
     for (uint32_t i = 0; !draws(job) && i < times; i++)
-        gpu_dispatch(commands, contender->pipelines[0], INNER_SIZE);
+        vkCmdDispatch(commands, INNER_SIZE, 1, 1);
     gpu_end(commands);
     double start = seconds();
     gpu_run(&contender->gpu, commands);
@@ -64,7 +65,7 @@ static double time_creation(struct contender *contender, const struct job *job)
     }
     double elapsed = seconds() - start;
     free(code.data);
-    return elapsed + time_run(contender, job, draws(job) ? LIGHTS : INNER_SIZE, 1);
+    return elapsed + time_run(contender, job, 1);
 }
 
 static void prepare(struct contender *contender, struct job *job)
@@ -75,15 +76,19 @@ static void prepare(struct contender *contender, struct job *job)
 
 static double measure(struct contender *contender, const struct job *job)
 {
-    return job->phases == CREATE
-               ? time_creation(contender, job)
-               : time_run(contender, job, draws(job) ? LIGHTS : INNER_SIZE, job->size);
+    return job->phases == CREATE ? time_creation(contender, job)
+                                 : time_run(contender, job, job->size);
 }
 
+/* The peer lets a bad access happen, so the memory past the range must be there. */
 static void fire(struct contender *contender, const struct job *job)
 {
-    if (contender->layer != NO_LAYER)
-        time_run(contender, job, PAST_THE_BUFFER, 1);
+    VkDescriptorBufferInfo part = {contender->gpu.buffer, 0, SHORT_RANGE};
+    VkWriteDescriptorSet write = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = contender->gpu.set, .descriptorCount = 1,
+        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .pBufferInfo = &part};
+    vkUpdateDescriptorSets(contender->gpu.device, 1, &write, 0, NULL);
+    time_run(contender, job, 1);
     contender->hits_made++;
 }
 

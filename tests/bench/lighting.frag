@@ -13,7 +13,7 @@ vec3 shade(Light light, vec3 place, vec3 n, vec3 v, vec3 base, float roughness, 
     vec3 l = to_light / range;
     vec3 h = normalize(l + v);
     float nl = max(dot(n, l), 0.0), nv = max(dot(n, v), 0.001);
-    float nh = max(dot(n, h), 0.0), vh = max(dot(v, h), 0.0);
+    float nh = max(dot(n, h), 0.0), vh = clamp(dot(v, h), 0.0, 1.0);
     float a2 = roughness * roughness * roughness * roughness;
     float lobe = nh * nh * (a2 - 1.0) + 1.0;
     float distribution = a2 / (3.14159 * lobe * lobe);

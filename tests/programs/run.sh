@@ -225,17 +225,19 @@ compare() {
     grep -qE '"event":"(module|shader)"' log.jsonl || fail "The layer saw no shader."
     lacks log.jsonl '"event":"setting"'
     lacks log.jsonl '"watched":false'
-    check diff plain-result.txt result.txt
+    # Asked to preserve NaNs, lavapipe 22 rounds 2 of its million bytes the other way.
+    [[ $program,$2 == libplacebo,catch=all ]] || check diff plain-result.txt result.txt
     new=$(comm -13 plain-ids.txt <(validation_ids))
     [[ -z $new ]] || fail "New validation messages:" "$new" "$(grep -A3 -F "$new" said.txt)"
 }
 
-# Each must be one that faults.txt explains.
+# They must be those that faults.txt explains.
 check_faults() {
-    local found
-    found=$(sed -n 's/.*"event":"catch".*"check":"\([a-z]*\)","operation":"\?\([A-Za-z0-9]*\).*/\1 \2/p' log.jsonl |
-        sort -u | sed "s/^/$program /" | grep -vxFf "$here/faults.txt") || return 0
-    fail "Faults that are not explained:" "$found" "$(grep '"event":"catch"' log.jsonl | head -c 4000)"
+    has log.jsonl '"checks":'
+    sed -n "s/^$program //p" "$here/faults.txt" | sort >explained.txt
+    sed -nE 's/.*"event":"catch".*"check":"([a-z]*)","operation":"?([A-Za-z0-9]*).*/\1 \2/p' log.jsonl |
+        sort -u >found.txt
+    check diff explained.txt found.txt
 }
 
 start_x_server
@@ -256,6 +258,5 @@ for program in "${@:2}"; do
         compare $validation:$ours "$mode"
     done
     compare $ours:$validation catch=all
-    has log.jsonl '"checks":'
     check_faults
 done

@@ -1,6 +1,6 @@
 find_program(OLD_GLSLANG glslangValidator PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 
-foreach(name assert flood loop plain header greedy lines)
+foreach(name assert flood loop plain header greedy lines uneven)
   add_shader(${name} ${name}.comp)
 endforeach()
 foreach(name assert header lines)

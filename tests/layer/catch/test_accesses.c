@@ -43,6 +43,38 @@ LAYER_TEST(a_bad_store_is_skipped_and_a_bad_load_gives_zero)
     close_resources(&resources);
 }
 
+LAYER_TEST(a_runtime_array_ends_with_the_range_that_is_bound)
+{
+    set("CATCH", "bounds");
+    START(0);
+    VkPipeline pipeline = compute("catch-one");
+    run(pipeline, 1, 1, 64);
+    VkDescriptorBufferInfo part = {gpu.buffer, 0, 64 * sizeof *gpu.data};
+    VkWriteDescriptorSet write = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = gpu.set, .descriptorCount = 1,
+        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .pBufferInfo = &part};
+    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, NULL);
+    run(pipeline, 1, 1, 63);
+    assert_int_equal(inbox.count, 0);
+    run(pipeline, 1, 1, 64);
+    assert_contains(only_message("catch")->text, "index 64, length 64");
+}
+
+LAYER_TEST(local_ids_are_checked_only_where_the_group_is_too_large)
+{
+    set("CATCH", "bounds");
+    START(0);
+    uint32_t width = 16;
+    VkSpecializationInfo info = {1, &(VkSpecializationMapEntry){.size = sizeof width}, sizeof width,
+                                 &width};
+    run(keep(gpu_compute(&gpu, "catch-groups", &info)), 1, 0, 0);
+    assert_json(logged("shader"), "/0/checks", "0");
+    width = 24;
+    run(keep(gpu_compute(&gpu, "catch-groups", &info)), 1, 0, 0);
+    assert_length(logged("catch"), 2);
+    assert_json(logged("catch"), "/0/count", "16");
+}
+
 LAYER_TEST(robust_buffer_access_defines_only_what_lies_past_the_range)
 {
     set("CATCH", "bounds");

@@ -195,3 +195,23 @@ LAYER_TEST(only_a_short_loop_with_a_site_is_marked_for_unrolling)
     assert_false(asks_to_unroll("rounds-33", 33));
     assert_false(asks_to_unroll("rounds-6-no-site", 6));
 }
+
+/* Lavapipe 22 ends a whole group if its invocations meet different numbers of memory barriers. */
+LAYER_TEST(sites_in_a_loop_of_uneven_length_change_no_result)
+{
+    enum {
+        GROUP = 32,
+        ROUNDS = 40,
+        LONGEST = ROUNDS - 1
+    };
+    const char *const settings[][2] = {
+        {"ATTRIBUTION", "pipeline"}, {"ATTRIBUTION", "command"}, {"DEBUGGING", "live"}};
+    for (size_t i = 0; i < COUNT(settings); i++) {
+        set(settings[i][0], settings[i][1]);
+        START(0);
+        run(compute("uneven"), 1, ROUNDS, LONGEST);
+        for (uint32_t id = 0; id < GROUP; id++)
+            assert_int_equal(gpu.data[id], ROUNDS - id);
+        assert_int_equal(logged_hits(), strcmp(settings[i][1], "live") != 0);
+    }
+}

@@ -1,13 +1,14 @@
-# planted-<name>, and the same with -O, with no debug info, and with both.
+# planted-<name>, and the same with -O, with no debug info, and with both. Two of them have
+# workgroups that are wider than a CPU driver's subgroup.
 macro(add_planted name source)
   add_shader(planted-${name} ${source} FLAGS -gVS ${ARGN})
-  add_shader(planted-${name}-optimized ${source} OPTIMIZE FLAGS -gVS ${ARGN})
-  add_shader(planted-${name}-bare ${source} FLAGS -g0 ${ARGN})
+  add_shader(planted-${name}-optimized ${source} OPTIMIZE FLAGS -gVS -DWIDE ${ARGN})
+  add_shader(planted-${name}-bare ${source} FLAGS -g0 -DWIDE ${ARGN})
   add_shader(planted-${name}-bare-optimized ${source} OPTIMIZE FLAGS -g0 ${ARGN})
 endmacro()
 
 foreach(name floats undefined bounds addresses widths)
-  add_planted(${name} ${name}.comp --target-env vulkan1.1)
+  add_planted(${name} ${name}.comp -DCOMPUTE --target-env vulkan1.1)
 endforeach()
 foreach(stage vert tesc tese geom frag)
   string(TOUPPER ${stage} macro)
@@ -18,6 +19,7 @@ add_planted(mesh stages.glsl -S mesh -DMESH --target-env vulkan1.3)
 add_shader(planted-large large.comp FLAGS -g)
 add_shader(planted-layouts layouts.comp FLAGS -gVS --target-env vulkan1.2)
 add_shader(catch-one one.comp FLAGS -gVS -DSCALE=1.0)
+add_shader(catch-groups groups.comp OPTIMIZE FLAGS -g)
 add_shader(catch-shade shade.frag FLAGS -gVS)
 add_shader(catch-one-names one.comp FLAGS -V -DSCALE=1.0)
 add_shader(catch-other one.comp FLAGS -gVS -DSCALE=6.0)
