@@ -93,9 +93,11 @@ static void show(void *context)
     struct showing *showing = context;
     const char *path =
         *showing->path == '-' ? sb_format(&showing->arena, "./%s", showing->path) : showing->path;
+    /* For an older version of GLSL it leaves out locations, which Vulkan needs. */
     char *text = showing->glsl
                      ? output_of(showing, "SPIRV-Cross",
-                                 (const char *[]){"spirv-cross", "--vulkan-semantics", path, NULL})
+                                 (const char *[]){"spirv-cross", "--vulkan-semantics", "--version",
+                                                  "460", "--no-es", path, NULL})
                      : output_of(showing, "SPIRV-Tools",
                                  (const char *[]){"spirv-dis", "--offsets", "--no-header",
                                                   "--no-indent", "--no-color", path, NULL});

@@ -153,6 +153,10 @@ void sb_add_escapes(struct sb_graph *graph)
         if (inst->op != SpvOpLoad && inst->length > 6)
             add_write(graph, words[3], words[6 + compares]);
         add_indexes(graph, words[3]);
+    } else if (inst->op == SpvOpCopyMemory) {
+        add_write(graph, words[1], 0); /* it has no value to test, and counts as unchecked */
+        add_indexes(graph, words[1]);
+        add_indexes(graph, words[2]);
     } else if (inst->op == SpvOpImageWrite) {
         add_image_write(graph, inst);
     } else if (inst->op == SpvOpBranchConditional || inst->op == SpvOpSwitch) {

@@ -39,3 +39,15 @@ add_dependencies(shaderbreak-bench VkLayer_shaderbreak)
 add_custom_target(bench COMMAND shaderbreak-bench USES_TERMINAL)
 add_test(NAME bench.tiny COMMAND shaderbreak-bench --tiny ${tiny_rows})
 set_tests_properties(bench.tiny PROPERTIES TIMEOUT 300)
+
+# Only this target compiles these large shaders.
+unset(SHADERS)
+foreach(count 250 1000 4000)
+  string(REPEAT "    STEP\n" ${count} steps)
+  configure_file(steps.comp.in steps-${count}.comp @ONLY)
+  add_shader(bench-steps-${count} ${CMAKE_CURRENT_BINARY_DIR}/steps-${count}.comp FLAGS -g0)
+endforeach()
+add_executable(shaderbreak-bench-instrument instrument.c)
+target_link_libraries(shaderbreak-bench-instrument PRIVATE sb_spirv sb_test_files)
+add_custom_target(bench-instrument COMMAND shaderbreak-bench-instrument ${SHADERS} DEPENDS ${SHADERS}
+                  USES_TERMINAL)

@@ -262,6 +262,10 @@ static void print_heading(void)
     static struct contender contender;
     open_contender(&contender);
     (void)printf("%s\n", device_description(&contender));
+    const VkPhysicalDeviceProperties *device = &contender.gpu.properties;
+    peer_cannot_catch = device->vendorID == VK_VENDOR_ID_MESA &&
+                        device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+                        VK_API_VERSION_MAJOR(device->driverVersion) == 26;
     close_contender(&contender);
     (void)printf(
         "%s, against no layer in the same round: the median, and the quartiles.\n"
