@@ -1,4 +1,4 @@
-"""Caught faults in `run` and in reports, and the way from a shader with no source to a fixed one."""
+"""Caught faults in `run` and in reports, and the way to fix a shader with no source."""
 
 import json
 import re

@@ -50,7 +50,8 @@ static const char *meaning_of(struct sb_arena *arena, const char *line, size_t l
         if (error)
             check_error(arena, error);
         else
-            PROMISE((breakpoint.place.function ? *breakpoint.place.function : breakpoint.place.line && *breakpoint.place.file));
+            PROMISE((breakpoint.place.function ? *breakpoint.place.function
+                                               : breakpoint.place.line && *breakpoint.place.file));
     }
     return sb_format(arena, "%s %s", request.name, argument);
 }

@@ -1,4 +1,5 @@
 /* Reading settings as people write them, and keeping their three descriptions in step. */
+#include "layer/settings/filters.h"
 #include "layer/settings/policy.h"
 #include "layer/settings/sources.h"
 #include "tests/support/unit.h"
@@ -40,6 +41,48 @@ static void assert_one_warning(const char *part)
 {
     assert_int_equal(settings.warnings.count, 1);
     assert_contains(settings.warnings.items[0], part);
+}
+
+UNIT_TEST(lists_of_checks_places_and_frames_read_as_they_are_typed)
+{
+    load_file("nsdi_shaderbreak.catch =  NaN ,, Div\r\n"
+              "nsdi_shaderbreak.frames = 7 , 10 - 12,20- \r\n"
+              "nsdi_shaderbreak.ignore = Inf @ me@work/a.frag:3, me@work/a.frag:4\r\n");
+    assert_int_equal(settings.warnings.count, 0);
+    assert_int_equal(settings.checks, 1U << SB_CATCH_NAN | 1U << SB_CATCH_DIV);
+    for (uint64_t frame = 0; frame < 30; frame++)
+        assert_int_equal(sb_wants_frame(&settings, frame),
+                         frame == 7 || (frame >= 10 && frame <= 12) || frame >= 20);
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(settings.ignored.items[i].checks, i ? 0 : 1U << SB_CATCH_INF);
+        assert_string_equal(settings.ignored.items[i].place.file, "me@work/a.frag");
+    }
+}
+
+UNIT_TEST(each_random_item_of_those_lists_is_taken_or_named)
+{
+    const char *const pieces[] = {
+        "nan", "all", "@",      ":",        "-", "0",    "12", "99999999999999999999",
+        "()",  "f",   "a.frag", "deadbeef", " ", "\xff", "%s", "+"};
+    uint64_t seed = 1;
+    size_t refused = 0;
+    enum {
+        ROUNDS = 1000
+    };
+    for (int round = 0; round < ROUNDS; round++) {
+        const char *item = pieces[next_random(&seed) % 12];
+        for (uint32_t count = next_random(&seed) % 5; count; count--)
+            item = text("%s%s", item, pieces[next_random(&seed) % COUNT(pieces)]);
+        setenv("VK_SHADERBREAK_CATCH", item, 1);
+        setenv("VK_SHADERBREAK_IGNORE", item, 1);
+        setenv("VK_SHADERBREAK_FRAMES", item, 1);
+        load();
+        assert_int_equal(settings.warnings.count + !!settings.checks + settings.ignored.count +
+                             settings.frames.count,
+                         3);
+        refused += settings.warnings.count;
+    }
+    assert_in_range(refused, ROUNDS, 3 * ROUNDS - 1);
 }
 
 UNIT_TEST(a_file_reads_the_same_however_it_was_saved)

@@ -61,7 +61,9 @@ static void try_condition(void *context)
     struct job *job = context;
     struct sb_breakpoint breakpoint;
     const char *fault = sb_parse_breakpoint(&job->arena, as_text(job), &breakpoint);
-    PROMISE(fault ? *fault : (breakpoint.place.function ? *breakpoint.place.function : breakpoint.place.line && *breakpoint.place.file));
+    PROMISE(fault ? *fault
+                  : (breakpoint.place.function ? *breakpoint.place.function
+                                               : breakpoint.place.line && *breakpoint.place.file));
 
     struct sb_words words = module_with_condition(&job->arena, as_text(job));
     struct sb_module module = {0};
