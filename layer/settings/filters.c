@@ -48,20 +48,23 @@ static const char *parse_frames(struct sb_settings *settings, const char *text)
     return NULL;
 }
 
-void sb_parse_filter(struct sb_settings *settings, enum sb_setting setting, const char *origin)
+static void parse_list(struct sb_settings *settings, enum sb_setting setting,
+                       const char *(*parse)(struct sb_settings *, const char *))
 {
-    const char *(*parse)(struct sb_settings *, const char *) =
-        setting == SB_SETTING_CATCH    ? parse_check
-        : setting == SB_SETTING_IGNORE ? parse_ignored
-        : setting == SB_SETTING_FRAMES ? parse_frames
-                                       : NULL;
-    for (size_t i = 0; parse && i < settings->values[setting].list.count; i++) {
-        const char *text = settings->values[setting].list.items[i];
-        const char *fault = parse(settings, text);
+    const struct sb_setting_value *value = &settings->values[setting];
+    SB_EACH (text, value->list) {
+        const char *fault = parse(settings, *text);
         if (fault)
-            sb_warn_of_setting(settings, "%s: \"%.200s\" of the setting %s is left out: %s", origin,
-                               text, sb_setting_table[setting].key, fault);
+            sb_warn_of_setting(settings, "%s: \"%.200s\" of the setting %s is left out: %s",
+                               value->origin, *text, sb_setting_table[setting].key, fault);
     }
+}
+
+void sb_parse_filters(struct sb_settings *settings)
+{
+    parse_list(settings, SB_SETTING_CATCH, parse_check);
+    parse_list(settings, SB_SETTING_IGNORE, parse_ignored);
+    parse_list(settings, SB_SETTING_FRAMES, parse_frames);
 }
 
 bool sb_wants_frame(const struct sb_settings *settings, uint64_t frame)

@@ -6,8 +6,8 @@
 #include "layer/settings/settings.h"
 #include "report/event.h"
 
-/* Reads the list that has just been offered, if it is one of those. */
-void sb_parse_filter(struct sb_settings *settings, enum sb_setting setting, const char *origin);
+/* After the last offer. */
+void sb_parse_filters(struct sb_settings *settings);
 
 bool sb_wants_frame(const struct sb_settings *settings, uint64_t frame);
 /* False for no labels, if the setting has any. */

@@ -1,7 +1,6 @@
 #include "layer/settings/settings.h"
 
 #include "base/strings.h"
-#include "layer/settings/filters.h"
 #include "spirv/sites/plan.h"
 
 #include <stdlib.h>
@@ -280,6 +279,7 @@ void sb_offer_values(struct sb_settings *settings, const char *key, const char *
         return;
 
     slot->offered = slot->given = true;
+    slot->origin = sb_copy_string(arena, origin);
     if (definition->type == SB_KEYWORD)
         slot->given = parse_keyword(definition, text, &slot->number);
     else if (definition->type == SB_SWITCH)
@@ -295,7 +295,6 @@ void sb_offer_values(struct sb_settings *settings, const char *key, const char *
         slot->text = text;
     if (setting == SB_SETTING_BREAK_AT)
         parse_breakpoints(settings, origin);
-    sb_parse_filter(settings, setting, origin);
     if (!slot->given)
         sb_warn_of_setting(settings, "%s: \"%.80s\" is not a value of the setting %s; %s", origin,
                            text, definition->key, expectation(arena, definition));

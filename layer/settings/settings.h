@@ -118,6 +118,7 @@ struct sb_setting_value {
     uint32_t number; /* a number, or the index of a keyword */
     const char *text;
     SB_ARRAY(const char *) list;
+    const char *origin; /* for warnings */
 };
 
 struct sb_ignored {

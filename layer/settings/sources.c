@@ -1,6 +1,7 @@
 #include "layer/settings/sources.h"
 
 #include "base/strings.h"
+#include "layer/settings/filters.h"
 #include "os/os.h"
 
 #include <errno.h>
@@ -201,6 +202,7 @@ static void load(void *context)
     for (const VkBaseInStructure *link = loading->info->pNext; link; link = link->pNext)
         if (link->sType == VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT)
             read_extension(loading->settings, (const VkLayerSettingsCreateInfoEXT *)link);
+    sb_parse_filters(loading->settings);
     sb_finish_settings(loading->settings);
 }
 
