@@ -1,4 +1,4 @@
-/* Works out an entry point's checks. */
+/* What the steps of the search for checks share, with the code that follows their plan. */
 #ifndef SB_SPIRV_CATCH_FINDER_H
 #define SB_SPIRV_CATCH_FINDER_H
 
@@ -23,13 +23,6 @@ struct sb_finder {
     struct sb_value_types value_types;
     const struct sb_value_type **by_type;
 };
-
-/* Fills zeroed checks, but for their tallies. */
-void sb_find_checks(struct sb_flow *flow, const struct sb_entry_point *entry,
-                    const struct sb_catch_options *options, struct sb_arena *lasting,
-                    struct sb_checks *checks);
-
-/* The rest is for this folder and the code that follows its plan. */
 
 /* These answer NULL for a type that is too large to have a shadow, or that holds no numbers. */
 const struct sb_value_type *sb_shadowed_type(struct sb_finder *finder, uint32_t type);

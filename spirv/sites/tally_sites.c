@@ -1,7 +1,7 @@
 /* The sites that count the faults of automatic checks; see catch/checks.h. They stand at no
  * instruction. */
 #include "base/strings.h"
-#include "spirv/catch/finder.h"
+#include "spirv/catch/search.h"
 #include "spirv/sites/planner.h"
 
 /* Each takes memory, in every command's context too. */
