@@ -47,6 +47,8 @@ class Oracle:
         faults = []
         if results != [word for run in trial.program.run(set()) for word in run.results]:
             faults.append("the shader's results are not the model's")
+        # With the setting catch. No program does what is undefined.
+        faults += [event["message"] for event in events if event["event"] == "catch"]
         for stop in trial.stops:
             verdict = judge_stop(build, trial.program, stop, events)
             faults += [f"{stop.text or stop.line}: {fault}" for fault in verdict.faults[:1]]
