@@ -116,6 +116,7 @@ static uint32_t write_table(struct sb_device *device)
     struct sb_allocation *memory = sb_allocate_local(device, count * sizeof(struct sb_live_range));
     if (!memory)
         return OPEN_TABLE;
+    // cppcheck-suppress nullPointer ; it misreads the macro
     DL_SORT(buffers->living, by_address);
     volatile struct sb_live_range *range = (volatile void *)memory->words;
     uint64_t end = 0;

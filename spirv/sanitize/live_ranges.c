@@ -164,7 +164,7 @@ uint32_t sb_emit_safe_base(struct sb_sanitizer *s, uint32_t holds, uint32_t base
     struct sb_builder *b = s->b;
     struct address start = address_in(b, SB_VALUE(b, SpvOpBitcast, vector_type(b, 2), base), 0);
     struct address end = address_in(b, SB_VALUE(b, SpvOpBitcast, vector_type(b, 2), pointer), 0);
-    struct address safe;
+    struct address safe = {0};
     sb_emit_part_address(&s->transport->address, SB_PART_RINGS, safe.halves);
     safe = subtract(b, safe, subtract(b, end, start));
     for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++)

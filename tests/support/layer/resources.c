@@ -66,9 +66,8 @@ struct resources open_resources(void)
     gpu.data[0] = FLOAT_NAN;
     gpu_run(&gpu, commands);
     gpu.data[0] = 0;
-    VK_OK(vkCreateSampler(gpu.device,
-                          &(VkSamplerCreateInfo){.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO},
-                          NULL, &made.sampler));
+    const VkSamplerCreateInfo sampler = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
+    VK_OK(vkCreateSampler(gpu.device, &sampler, NULL, &made.sampler));
 
     const VkDescriptorSetLayoutBinding bindings[] = {
         {0, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1, VK_SHADER_STAGE_ALL, NULL},
