@@ -255,8 +255,9 @@ static uint32_t pixel_of(const struct sb_datum *coordinate)
 static void say_pixel_or_invocation(struct sb_string *text, const struct sb_stage *stage,
                                     const struct sb_sample *sample)
 {
-    const struct sb_datum *parts = sample->invocation.items->parts.items;
-    if (stage->model == SpvExecutionModelFragment)
+    const struct sb_datum *parts =
+        sample->invocation.items ? sample->invocation.items->parts.items : NULL;
+    if (parts && stage->model == SpvExecutionModelFragment)
         say(text, "pixel (%" PRIu32 ", %" PRIu32 ")", pixel_of(parts), pixel_of(parts + 1));
     else
         say_invocation(text, stage, sample);

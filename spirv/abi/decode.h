@@ -33,9 +33,9 @@ struct sb_sample {
     SB_ARRAY(struct sb_decoded_frame) stack; /* innermost first */
     bool stack_is_cut;                       /* the outer callers are not known */
     bool is_paused;          /* it waits on the GPU; sb_decode leaves this to its caller */
+    bool lacks_operands;     /* it has some, but they were not kept */
     uint32_t sequence;       /* of a printed line, within its context */
     struct sb_data operands; /* of a fault */
-    bool lacks_operands;     /* it has some, but they were not kept */
 };
 
 /* A payload is the invocation's ids, perhaps a sequence number, and the callee's words. */

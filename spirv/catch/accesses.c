@@ -377,7 +377,8 @@ static bool repeats_a_load(struct search *search, const struct sb_limit *limit)
     const struct sb_inst *inst = search->access.inst;
     if (inst->op != SpvOpLoad || limit->kind > SB_LIMIT_RUNTIME || limit->descriptor)
         return false;
-    uint32_t before = XXH32(limit->link->words + 4, (limit->word - 4) * sizeof(uint32_t), 0);
+    uint32_t before =
+        (uint32_t)XXH3_64bits(limit->link->words + 4, (limit->word - 4) * sizeof(uint32_t));
     const struct sb_inst **first =
         SB_MEMO(finder->scratch, &search->loads, const struct sb_inst *, limit->index,
                 limit->link->words[3], limit->word, before);

@@ -116,11 +116,10 @@ struct sb_location sb_locate(struct sb_arena *arena, const struct sb_shader *sha
         at->file ? sb_embedded_text(arena, module, &shader->sources, at->file) : NULL;
     location.source = text ? sb_source_line(arena, text, at->file, at->line) : NULL;
     struct sb_insts code = sb_section(module, SB_SECTION_FUNCTIONS);
-    for (ptrdiff_t i = inst - code.items - NEIGHBOURS;
-         !at->file && i <= inst - code.items + NEIGHBOURS; i++)
+    ptrdiff_t own = inst - code.items;
+    for (ptrdiff_t i = own - NEIGHBOURS; !at->file && i <= own + NEIGHBOURS; i++)
         if (i >= 0 && (size_t)i < code.count)
-            SB_PUSH(arena, location.listing,
-                    sketch(arena, shader, code.items + i, code.items + i == inst));
+            SB_PUSH(arena, location.listing, sketch(arena, shader, code.items + i, i == own));
     return location;
 }
 

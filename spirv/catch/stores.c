@@ -30,11 +30,11 @@ static bool follow(const struct sb_graph *graph, const struct sb_path *path, str
 struct sb_spot sb_spot_of(struct sb_graph *graph, uint32_t pointer)
 {
     struct sb_path path = sb_path_of(graph->finder->module, pointer);
-    struct sb_spot spot = {.store = path.root ? graph->stores[path.root->id] : NULL};
-    if (spot.store) {
-        spot.value_type = spot.store->value_type;
-        spot.pointer = follow(graph, &path, &spot) ? 0 : pointer;
-    }
+    struct sb_store *store = path.root ? graph->stores[path.root->id] : NULL;
+    if (!store)
+        return (struct sb_spot){0};
+    struct sb_spot spot = {store, .value_type = store->value_type};
+    spot.pointer = follow(graph, &path, &spot) ? 0 : pointer;
     return spot;
 }
 

@@ -19,7 +19,8 @@ static uint32_t fixed_shadow(const struct sb_node *node, enum sb_family family)
     const struct sb_suspect *suspect = node->suspects[family];
     if (suspect)
         return suspect->code | (family == SB_NONFINITE ? SB_SHADOW_NAN | SB_SHADOW_PRESENT : 0);
-    return family == SB_NONFINITE ? SB_SHADOW_CONSTANT : SB_SHADOW_UNSET;
+    _Static_assert(SB_SHADOW_CONSTANT == SB_SHADOW_UNSET, "one bit serves both families");
+    return SB_SHADOW_CONSTANT;
 }
 
 static uint32_t input_shadow(const struct shading *h, const struct sb_node *node, uint32_t place,
@@ -342,7 +343,7 @@ void sb_emit_shadows(struct sb_sanitizer *s)
     }
     SB_EACH (node, graph->nodes)
         for (int family = 0; node->kind == SB_NODE_PHI && family < SB_SHADOWED_FAMILIES; family++)
-            if (sb_is_shadowed(node, family))
+            if (node->inst && sb_is_shadowed(node, family))
                 finish_phi(&h, node, family);
     SB_EACH (leak, graph->leaks)
         emit_leak(&h, leak);

@@ -36,8 +36,8 @@ static uint32_t find_tally(const struct tallying *t, const uint32_t key[SB_KEY_W
     uint32_t first = sb_with_literal(b, SpvOpIMul, place, SB_KEY_WORDS);
     uint32_t is_ours = 0;
     for (uint32_t i = 0; i < SB_KEY_WORDS; i++) {
-        uint32_t word = sb_with_literal(b, SpvOpIAdd, first, t->s->checks->keys + i);
-        is_ours = claim(t, sb_word_pointer(b, counters, word), key[i], is_ours);
+        uint32_t index = sb_with_literal(b, SpvOpIAdd, first, t->s->checks->keys + i);
+        is_ours = claim(t, sb_word_pointer(b, counters, index), key[i], is_ours);
     }
     SB_EMIT(b, SpvOpIAdd, sb_uint_type(b), next, place, sb_uint(b, 1));
     uint32_t found = sb_choose(b, is_ours, place, last);

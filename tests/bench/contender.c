@@ -68,14 +68,12 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL receive(VkDebugUtilsMessageSeverityFlagBit
         contender->messages++;
         contender->hits_reported += strtoull(count + strlen(before_count), NULL, 10);
         contender->showed_variables |= shows_x(data->pMessage);
-    } else if (contender->is_catching &&
-               (strcmp(id, "SHADERBREAK-catch") == 0 || strstr(id, "VUID-"))) {
+    } else if (contender->is_catching ? strcmp(id, "SHADERBREAK-catch") == 0 || strstr(id, "VUID-")
+                                      : strstr(id, "DEBUG-PRINTF") != NULL) {
         contender->messages++;
     } else if (strstr(id, contender->allows_remarks ? "SHADERBREAK-unwatched" : "SHADERBREAK-")) {
         /* A setting that was refused, or a shader that is not watched, would flatter us. */
         die("%s said: %s", contender_name(contender), data->pMessage);
-    } else if (strstr(id, "DEBUG-PRINTF")) {
-        contender->messages++;
     }
     return VK_FALSE;
 }
