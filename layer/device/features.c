@@ -83,6 +83,7 @@ struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *phy
         /* SwiftShader crashes on any version of the debug info but 100. */
         .newest_debug_info = is_swiftshader(physical) ? 100 : UINT32_MAX,
         .ignores_volatile = is_swiftshader(physical) || is_lavapipe,
+        .runs_spirv_opt = is_swiftshader(physical),
         .scatters_stores = is_lavapipe,
         .limits_loops = is_old_lavapipe,
         .waits_at_barriers = is_old_lavapipe,

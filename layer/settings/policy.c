@@ -163,6 +163,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
     plan.constant_rule = rewrite.constant_rule;
     plan.scatters_stores = traits.scatters_stores;
     plan.avoids_loops = traits.limits_loops;
+    plan.driver_runs_spirv_opt = traits.runs_spirv_opt;
     plan.avoids_barriers = traits.waits_at_barriers;
     if (chosen) {
         plan.breakpoints = sb_breakpoints_of(settings);

@@ -19,8 +19,9 @@ struct sb_driver_traits {
     uint32_t newest_debug_info;
     bool ignores_volatile;  /* in loops that only read: it drops them, or hoists the read */
     bool waits_at_barriers; /* it takes a memory barrier for a control barrier */
-    bool scatters_stores;   /* lane by lane, as lavapipe does */
-    bool limits_loops; /* to 65,535 rounds for all of a shader's together, as lavapipe 22 does */
+    bool runs_spirv_opt;
+    bool scatters_stores; /* lane by lane, as lavapipe does */
+    bool limits_loops;    /* to 65,535 rounds for all of a shader's together, as lavapipe 22 does */
 };
 
 /* With no entry point, these two ask about any. The first ignores a `!` in front of the glob. */

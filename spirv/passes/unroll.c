@@ -15,6 +15,7 @@ struct size {
 };
 
 struct pass {
+    const struct sb_plan *plan;
     const struct sb_flow *flow;
     uint32_t *sites;        /* by instruction */
     struct size *functions; /* by id */
@@ -57,6 +58,23 @@ static uint32_t rounds_of(const struct sb_flow *flow, const struct sb_inst *loop
                : 0;
 }
 
+/* SPIRV-Tools' unroller can crash on a loop of several blocks whose merge block comes before its
+ * end, as Slang's does. A call of ours adds blocks. */
+static bool is_unsafe_to_unroll(const struct sb_plan *plan, const struct sb_module *module,
+                                const struct sb_inst *loop)
+{
+    return plan->driver_runs_spirv_opt &&
+           sb_definition(module, loop->words[1]) < sb_definition(module, loop->words[2]);
+}
+
+static void unmark_loop(struct sb_builder *b, const struct sb_inst *loop)
+{
+    uint32_t *operands = sb_copy(b->arena, loop->words + 1, loop->length - 1, sizeof *operands);
+    operands[2] &= ~(uint32_t)SpvLoopControlUnrollMask;
+    sb_replace(b, loop);
+    sb_emit(b, SpvOpLoopMerge, operands, loop->length - 1);
+}
+
 static void mark_loops(struct sb_builder *b, const struct pass *pass,
                        const struct sb_function *function, uint32_t *copies)
 {
@@ -65,8 +83,10 @@ static void mark_loops(struct sb_builder *b, const struct pass *pass,
     for (const struct sb_inst *inst = function->inst; inst < function->end; inst++) {
         add(pass, &body, inst);
         if (inst->op == SpvOpLoopMerge) {
-            loop = inst;
+            loop = is_unsafe_to_unroll(pass->plan, b->module, inst) ? NULL : inst;
             body = (struct size){0};
+            if (!loop && inst->words[3] & SpvLoopControlUnrollMask)
+                unmark_loop(b, inst);
         }
         if (!loop || inst->op != SpvOpLabel || inst->id != loop->words[1])
             continue;
@@ -87,7 +107,7 @@ void sb_pass_keep_unrolling(struct sb_rewriting *r)
     struct sb_builder *b = r->b;
     const struct sb_plan *plan = r->plan;
     const struct sb_module *module = b->module;
-    struct pass pass = {plan->stacks->flow,
+    struct pass pass = {plan, plan->stacks->flow,
                         sb_alloc(b->arena, module->insts.count, sizeof *pass.sites),
                         sb_alloc(b->arena, module->id_count, sizeof *pass.functions)};
     SB_EACH (site, sb_placed_sites(plan))

@@ -85,6 +85,7 @@ struct sb_plan_options {
     bool
         scatters_stores; /* its compiler makes a branch for each lane of each word that is stored */
     bool avoids_loops;   /* ours would take rounds from the application's, even with no hit */
+    bool driver_runs_spirv_opt;
     bool avoids_barriers; /* ours could end the workgroup; every atomic is ordered anyway */
     uint32_t samples, printf_lines;
     struct sb_breakpoints breakpoints;
@@ -120,8 +121,8 @@ struct sb_plan {
     SB_ARRAY(struct sb_breakpoint_note) notes;
     const char *obstacle;                        /* why it cannot be instrumented, or NULL */
     SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
-    bool has_ballots, has_long_atomics, avoids_loops, avoids_barriers, is_lazy, scatters_stores,
-        records_in_loops;
+    bool has_ballots, has_long_atomics, avoids_loops, avoids_barriers, driver_runs_spirv_opt,
+        is_lazy, scatters_stores, records_in_loops;
     struct sb_checks checks;
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;

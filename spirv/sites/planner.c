@@ -155,6 +155,7 @@ void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
     plan->scatters_stores = options->scatters_stores;
     plan->avoids_loops = options->avoids_loops;
     plan->avoids_barriers = options->avoids_barriers;
+    plan->driver_runs_spirv_opt = options->driver_runs_spirv_opt;
     plan->control = options->control;
     plan->control.is_live &= sb_has_debug_constant(shader, options->constant_rule);
     plan->arena.serves = scratch;

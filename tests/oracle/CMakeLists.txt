@@ -14,7 +14,9 @@ else()
   add_test(NAME oracle.random COMMAND ${oracle} ${MAIN_DRIVER} 1-30,${once_wrong} --validate)
   add_test(NAME oracle.swiftshader COMMAND ${oracle} ${SWIFTSHADER} 41-60)
   add_test(NAME oracle.catch COMMAND ${oracle} ${SWIFTSHADER} 61-66)
-  set_tests_properties(oracle.catch PROPERTIES ENVIRONMENT_MODIFICATION VK_SHADERBREAK_CATCH=set:all)
+  add_test(NAME oracle.catch-slang COMMAND ${oracle} ${SWIFTSHADER} 3-4 --language slang)
+  set_tests_properties(oracle.catch oracle.catch-slang PROPERTIES ENVIRONMENT_MODIFICATION
+                       "VK_SHADERBREAK_CATCH=set:all;PATH=path_list_prepend:${SHADERBREAK_COMPILERS}/bin")
   add_test(NAME oracle.slang COMMAND ${oracle} ${MAIN_DRIVER} 1-6,${once_wrong_in_slang} --language slang --validate)
   set_tests_properties(oracle.slang PROPERTIES
                        ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${SHADERBREAK_COMPILERS}/bin)
