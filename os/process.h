@@ -43,20 +43,19 @@ struct sb_ending sb_os_run_worker(char *const *arguments, const char *output, un
 int sb_os_catch_signals(void);
 bool sb_os_is_interrupted(void);
 /* Starts the file `command[0]` in a session of its own, with no input, and its stdout and stderr in
- * pipes. If it outlives us, its output is discarded and the listener is cleared away. It is never
- * reaped, so its id stays its own. */
+ * pipes. If it outlives us, its output is discarded and the listener is cleared away. Processes
+ * that it leaves behind become our children. One at a time. */
 int sb_os_start_detached(char *const *command, const struct sb_program_listener *listener,
                          uint32_t *pid, int *output, int *errors);
+/* Collects every child that has ended, without waiting. True if `pid` was one of them. */
+bool sb_os_reap(uint32_t pid, struct sb_ending *ending);
 /* Of any process. */
 bool sb_os_is_running(uint32_t pid);
-/* Of a child, without waiting. */
-bool sb_os_has_ended(uint32_t pid, struct sb_ending *ending);
+void sb_os_ask_to_end(uint32_t pid);
 
-enum sb_end {
-    SB_ASK_PROCESS,
-    SB_ASK_GROUP,
-    SB_KILL_GROUP
-};
-void sb_os_end(uint32_t pid, enum sb_end how);
+enum sb_end { SB_ONLY_LOOK, SB_ASK_TO_END, SB_KILL };
+/* Reaches the detached program and all that it started, in whatever group or session. False if
+ * none of them is left. */
+bool sb_os_end_detached(enum sb_end how);
 
 #endif

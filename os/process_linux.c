@@ -18,6 +18,7 @@
 
 /* For processes left behind, after an interruption. */
 #define GRACE_NANOSECONDS UINT64_C(5000000000)
+#define MAX_GENERATIONS 256
 #define MAX_TOLD 1024
 #define POLLS_PER_SECOND 200
 
@@ -80,7 +81,7 @@ bool sb_os_is_running(uint32_t pid)
     return (pid_t)pid > 0 && kill((pid_t)pid, 0) == 0;
 }
 
-bool sb_os_has_ended(uint32_t pid, struct sb_ending *ending)
+static bool has_ended(uint32_t pid, struct sb_ending *ending)
 {
     siginfo_t info = {0};
     if (waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || !info.si_pid)
@@ -89,10 +90,20 @@ bool sb_os_has_ended(uint32_t pid, struct sb_ending *ending)
     return true;
 }
 
-void sb_os_end(uint32_t pid, enum sb_end how)
+bool sb_os_reap(uint32_t pid, struct sb_ending *ending)
 {
-    kill(how == SB_ASK_PROCESS ? (pid_t)pid : -(pid_t)pid,
-         how == SB_KILL_GROUP ? SIGKILL : SIGTERM);
+    bool is_among = false;
+    for (siginfo_t info = {0}; !waitid(P_ALL, 0, &info, WEXITED | WNOHANG) && info.si_pid; info.si_pid = 0)
+        if (info.si_pid == (pid_t)pid) {
+            note_end(ending, &info);
+            is_among = true;
+        }
+    return is_among;
+}
+
+void sb_os_ask_to_end(uint32_t pid)
+{
+    kill((pid_t)pid, SIGTERM);
 }
 
 bool sb_os_set_variable(const char *name, const char *value)
@@ -320,7 +331,7 @@ int sb_os_open_scratch(char *folder)
 static bool ends_within(pid_t child, unsigned seconds, struct sb_ending *ending)
 {
     for (uint64_t polls = 0; polls < (uint64_t)seconds * POLLS_PER_SECOND; polls++) {
-        if (sb_os_has_ended((uint32_t)child, ending))
+        if (has_ended((uint32_t)child, ending))
             return true;
         poll(NULL, 0, 1000 / POLLS_PER_SECOND);
     }
@@ -400,13 +411,15 @@ _Noreturn static void keep_pipes(int parent, struct pollfd pipes[2],
     _exit(0);
 }
 
+static pid_t keeper;
+
 static int start_keeper(const int out[2], const int err[2],
                         const struct sb_program_listener *listener)
 {
     int life[2];
     if (pipe2(life, O_CLOEXEC))
         return errno;
-    pid_t keeper = fork();
+    keeper = fork();
     int error = keeper < 0 ? errno : 0;
     if (keeper == 0) {
         setsid();
@@ -425,6 +438,8 @@ int sb_os_start_detached(char *const *command, const struct sb_program_listener 
     int out[2] = {-1, -1};
     int err[2] = {-1, -1};
     pid_t child = 0;
+    /* Where this fails, only orphans are out of reach. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     int error =
         pipe2(out, O_CLOEXEC) || pipe2(err, O_CLOEXEC) ? errno : start_keeper(out, err, listener);
     if (!error)
@@ -436,4 +451,32 @@ int sb_os_start_detached(char *const *command, const struct sb_program_listener 
     *output = out[0];
     *errors = err[0];
     return error;
+}
+
+static bool descends_from_us(pid_t pid)
+{
+    for (int i = 0; i < MAX_GENERATIONS && pid > 1; i++) {
+        pid = parent_of(pid);
+        if (pid == getpid())
+            return true;
+    }
+    return false;
+}
+
+bool sb_os_end_detached(enum sb_end how)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return false;
+    bool any = false;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid == keeper || !descends_from_us(pid))
+            continue;
+        any = true;
+        if (how != SB_ONLY_LOOK)
+            kill(pid, how == SB_KILL ? SIGKILL : SIGTERM);
+    }
+    closedir(processes);
+    return any;
 }

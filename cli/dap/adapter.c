@@ -81,6 +81,7 @@ static void clean_up(struct sb_dap *dap)
 {
     sb_dap_close_peers(dap);
     sb_dap_free_stops(dap);
+    sb_dap_free_records(dap);
     sb_stop_listening(&dap->listener);
     sb_dap_end_turn(&dap->wire);
     free(dap->wire.input.bytes);
@@ -116,7 +117,8 @@ const struct sb_subcommand sb_dap_subcommand = {
     .arguments = "",
     .summary = "Debug shaders from an editor, by the Debug Adapter Protocol.",
     .details = "An editor starts this command, and talks to it on standard input and output.\n"
-               "  launch  takes program, args, cwd, env, settings, sourceRoot and noDebug.\n"
+               "  launch  takes program, args, cwd, env, settings, catch, trace, sourceRoot and\n"
+               "          noDebug; or log and sourceRoot, to open a log's hits and traces.\n"
                "  attach  takes pid and sourceRoot. The program must run with debugging=live\n"
                "          or on_hit=pause.\n\n"
                "The manual's editors.md sets up VS Code and Neovim.\n",

@@ -15,6 +15,8 @@
 static const char pending[] = "No pipeline has been made from this file yet. The shader needs "
                               "lines in its debug info, and a path that ends like this one.";
 
+#define COMPILE_WITH_LINES "glslang -gVS, dxc -fspv-debug=vulkan-with-source or slangc -g2"
+
 const char *sb_dap_under_root(struct sb_dap *dap, const char *path)
 {
     if (!dap->root)
@@ -71,11 +73,30 @@ static void set_message(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint
         breakpoint->message = sb_copy_string(&dap->lasting, text);
 }
 
+/* Editors send the breakpoints of every file, and those of the host's code are no news. */
+static bool is_in_shader(const struct sb_dap_breakpoint *breakpoint)
+{
+    static const char *const endings[] = {
+        ".glsl", ".vert", ".tesc", ".tese", ".geom", ".frag", ".comp", ".task", ".mesh", ".rgen", ".rint",
+        ".rahit", ".rchit", ".rmiss", ".rcall", ".vs", ".vsh", ".fsh", ".hlsl", ".hlsli", ".fx", ".slang", ".wgsl",
+    };
+    const char *ending = strrchr(breakpoint->path, '.');
+    for (size_t i = 0; ending && i < SB_COUNT(endings); i++)
+        if (sb_equal_in_any_case(ending, endings[i]))
+            return true;
+    return breakpoint->reference || breakpoint->is_matched;
+}
+
 /* One pipeline that has it outweighs those that do not. */
 static void fail(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, const char *why)
 {
+    bool was_failed = breakpoint->has_failed;
     breakpoint->has_failed = !breakpoint->is_verified;
     set_message(dap, breakpoint, why);
+    /* An editor shows the message only under the pointer, and only while the session lasts. */
+    if (breakpoint->has_failed && !was_failed && !dap->no_debug && is_in_shader(breakpoint))
+        sb_dap_say(&dap->wire, "important", "%s:%" PRIu32 ": %s", sb_file_name(breakpoint->path),
+                   breakpoint->line, why);
 }
 
 static void place(struct sb_dap_breakpoint *breakpoint, uint64_t line)
@@ -86,6 +107,56 @@ static void place(struct sb_dap_breakpoint *breakpoint, uint64_t line)
     }
     breakpoint->is_verified = true;
     breakpoint->has_failed = false;
+}
+
+/* Run to Cursor is a new breakpoint too, and looks no different from here. */
+static void tell_of_rebuild(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
+{
+    set_message(dap, breakpoint, "Its pipelines are being built again, for the next frame that the program records.");
+    if (sb_dap_is_paused(dap))
+        sb_dap_say(&dap->wire, "important", "%s:%" PRIu32 ": The paused invocation cannot stop there, since its pipeline was "
+                   "made without that breakpoint. It stops there from the next frame on. To follow one invocation, set `trace`.",
+                   sb_file_name(breakpoint->path), breakpoint->line);
+}
+
+static bool is_unplaced(const struct sb_dap_breakpoint *breakpoint)
+{
+    return breakpoint->is_wanted && !breakpoint->is_verified && !breakpoint->has_failed && is_in_shader(breakpoint);
+}
+
+static void suspect_debug_info(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
+{
+    if (!dap->has_seen_no_lines || breakpoint->message || !is_unplaced(breakpoint))
+        return;
+    set_message(dap, breakpoint, "No shader so far has lines of this file, and some have no debug info. If it is one of "
+                "those, compile it with " COMPILE_WITH_LINES ", or set `symbols`.");
+    sb_dap_say(&dap->wire, "console", "%s:%" PRIu32 ": %s", sb_file_name(breakpoint->path), breakpoint->line, breakpoint->message);
+}
+
+void sb_dap_take_module(struct sb_dap *dap, struct json_object *event)
+{
+    dap->has_seen_no_lines |= sb_member_is_false(event, "has_lines");
+    SB_EACH (breakpoint, dap->breakpoints) {
+        struct sb_dap_breakpoint before = *breakpoint;
+        suspect_debug_info(dap, breakpoint);
+        tell_if_changed(dap, &before, breakpoint);
+    }
+}
+
+void sb_dap_tell_unplaced(struct sb_dap *dap)
+{
+    struct sb_string places = {.arena = &dap->wire.turn};
+    bool is_any_placed = false;
+    SB_EACH (breakpoint, dap->breakpoints) {
+        is_any_placed |= breakpoint->is_verified;
+        if (is_unplaced(breakpoint) && !breakpoint->is_matched)
+            sb_append(&places, sb_format(places.arena, "%s%s:%" PRIu32, places.bytes.items ? ", " : "",
+                                         sb_file_name(breakpoint->path), breakpoint->line));
+    }
+    if (places.bytes.items)
+        sb_dap_say(&dap->wire, is_any_placed ? "console" : "important", "No shader had code at %s. %s", places.bytes.items,
+                   dap->has_seen_no_lines ? "Some had no debug info: compile with " COMPILE_WITH_LINES "."
+                   : "A shader needs debug info, and a path that ends like the file's below `sourceRoot`.");
 }
 
 static void give(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_breakpoint *breakpoint)
@@ -103,6 +174,7 @@ static void give(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_bre
         fail(dap, breakpoint, sb_dap_refusal(reply));
     if (sb_member_bool(reply, "placed"))
         place(breakpoint, sb_member_uint(reply, "line"));
+    breakpoint->is_matched |= sb_member_bool(reply, "rebuilds") || sb_member_bool(reply, "needs_restart");
     if (sb_member_bool(reply, "needs_restart") && !breakpoint->has_failed)
         fail(dap, breakpoint,
              sb_format(
@@ -113,9 +185,9 @@ static void give(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_bre
                  dap->mode == SB_DAP_LAUNCH ? "" : " from the editor"));
     else if (sb_member_bool(reply, "rebuilds") && !breakpoint->is_verified &&
              !breakpoint->has_failed)
-        set_message(
-            dap, breakpoint,
-            "Its pipelines are being built again, for the next frame that the program records.");
+        tell_of_rebuild(dap, breakpoint);
+    else
+        suspect_debug_info(dap, breakpoint);
 }
 
 void sb_dap_give_breakpoints(struct sb_dap *dap, struct sb_dap_peer *peer)
@@ -137,12 +209,25 @@ void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event)
             strcmp(breakpoint->text, sb_member_or(event, "breakpoint", "")) != 0)
             continue;
         struct sb_dap_breakpoint before = *breakpoint;
+        breakpoint->is_matched |= sb_member_string(event, "shader") != NULL;
         if (sb_member_bool(event, "watched"))
             place(breakpoint, sb_member_uint(event, "line"));
         if (message)
             fail(dap, breakpoint, sb_format(&dap->wire.turn, "The breakpoint %s.", message));
         tell_if_changed(dap, &before, breakpoint);
     }
+}
+
+void sb_dap_confirm(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, uint64_t line, const char *caution)
+{
+    struct sb_dap_breakpoint before = *breakpoint;
+    /* What was heard before may have been of another file with the same name. */
+    breakpoint->is_verified &= breakpoint->placed_line == line || breakpoint->is_confirmed;
+    breakpoint->is_confirmed = true;
+    place(breakpoint, line);
+    if (caution)
+        set_message(dap, breakpoint, caution);
+    tell_if_changed(dap, &before, breakpoint);
 }
 
 static const char *fault_of(struct sb_arena *arena, const struct sb_dap_breakpoint *breakpoint)
@@ -164,9 +249,9 @@ static const char *fault_of(struct sb_arena *arena, const struct sb_dap_breakpoi
 }
 
 /* On one line, with no space around it. */
-static const char *condition_of(struct sb_arena *arena, struct json_object *request)
+static const char *line_of_text(struct sb_arena *arena, struct json_object *request, const char *key)
 {
-    char *text = sb_format(arena, "%s", sb_member_or(request, "condition", ""));
+    char *text = sb_format(arena, "%s", sb_member_or(request, key, ""));
     for (char *at = text; (at = strpbrk(at, "\t\r\n"));)
         *at = ' ';
     for (size_t end = strlen(text); end && text[end - 1] == ' ';)
@@ -181,9 +266,11 @@ static bool is_of_source(const struct sb_dap_breakpoint *breakpoint,
            strcmp(breakpoint->path, source->path) == 0;
 }
 
-static bool asks_for_more(struct json_object *request)
+static bool asks_the_same(const struct sb_dap_breakpoint *left, const struct sb_dap_breakpoint *right)
 {
-    return *sb_member_or(request, "hitCondition", "") || *sb_member_or(request, "logMessage", "");
+    return is_of_source(left, right) && left->line == right->line && strcmp(left->condition, right->condition) == 0 &&
+           strcmp(left->hit_condition, right->hit_condition) == 0 && strcmp(left->log_message, right->log_message) == 0 &&
+           left->is_malformed == right->is_malformed;
 }
 
 /* Returns its index. One that comes again keeps its id, and what is known of it. */
@@ -195,21 +282,22 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
         json_object_is_type(request, json_type_int) ? request : sb_member(request, "line");
     int64_t line = json_object_is_type(number, json_type_int) ? json_object_get_int64(number) : -1;
     wanted.line = line >= 0 && line < MAX_LINE ? (uint32_t)line + dap->lines_start_at_0 : 0;
-    wanted.condition = condition_of(turn, request);
-    const char *fault = asks_for_more(request) ? "hit counts and log messages are not supported"
-                        : dap->no_debug        ? "the program runs without debugging"
-                                               : fault_of(turn, &wanted);
+    wanted.condition = line_of_text(turn, request, "condition");
+    wanted.hit_condition = line_of_text(turn, request, "hitCondition");
+    wanted.log_message = line_of_text(turn, request, "logMessage");
+    const char *fault = dap->no_debug ? "the program runs without debugging" : fault_of(turn, &wanted);
+    fault = fault ? fault : sb_dap_prepare_actions(turn, &wanted);
+    wanted.is_malformed = fault != NULL;
     struct sb_dap_breakpoint *found = NULL;
     SB_EACH (known, dap->breakpoints)
-        if (!found && !known->is_wanted && is_of_source(known, &wanted) &&
-            known->line == wanted.line && strcmp(known->condition, wanted.condition) == 0 &&
-            known->is_malformed == (fault != NULL))
+        if (!found && !known->is_wanted && asks_the_same(known, &wanted))
             found = known;
     if (!found) {
         wanted.id = (unsigned)dap->breakpoints.count + 1;
         wanted.path = sb_copy_string(&dap->lasting, wanted.path);
         wanted.condition = sb_copy_string(&dap->lasting, wanted.condition);
-        wanted.is_malformed = fault != NULL;
+        wanted.hit_condition = sb_copy_string(&dap->lasting, wanted.hit_condition);
+        wanted.log_message = sb_copy_string(&dap->lasting, wanted.log_message);
         SB_PUSH(&dap->lasting, dap->breakpoints, wanted);
         found = &dap->breakpoints.items[wanted.id - 1];
     }

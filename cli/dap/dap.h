@@ -25,10 +25,22 @@ struct sb_dap_breakpoint {
     const char *path;   /* on this machine, or else the shader's name for an embedded source */
     unsigned reference; /* of that source, or 0 */
     uint32_t line, placed_line;
-    const char *condition; /* or "" */
+    const char *condition, *hit_condition, *log_message; /* or "" */
+    const char *count_test;                              /* the hit condition's operator, or NULL */
+    uint64_t count, hits;
     const char *text;      /* by which the layer knows it; NULL until then */
     const char *message;   /* or NULL */
     bool is_wanted, is_on, is_malformed, is_verified, has_failed;
+    bool is_matched;   /* a shader has a file of its name */
+    bool is_confirmed; /* it was reached in its own file */
+};
+
+/* An event that waits its turn to be shown as a snapshot or a recording. */
+struct sb_dap_record {
+    struct sb_dap_record *prev, *next;
+    unsigned peer; /* 0 for a log */
+    size_t size;
+    char text[];
 };
 
 struct sb_dap {
@@ -42,9 +54,10 @@ struct sb_dap {
     enum {
         SB_DAP_UNDECIDED,
         SB_DAP_LAUNCH,
-        SB_DAP_ATTACH
+        SB_DAP_ATTACH,
+        SB_DAP_LOG
     } mode;
-    bool no_debug, was_asked_to_end, has_told_exit, has_told_of_rest;
+    bool no_debug, was_asked_to_end, has_told_exit, has_told_of_rest, has_seen_no_lines;
     const char *root; /* of the user's shaders: absolute, or NULL */
     struct sb_dap_program program;
     struct sb_program_listener listener;
@@ -57,7 +70,13 @@ struct sb_dap {
     SB_ARRAY(struct sb_dap_breakpoint) breakpoints; /* with those that were removed */
     SB_ARRAY(struct sb_dap_embedded) embedded;
     struct sb_table *full_reports; /* by site: an unsigned */
+    struct sb_table *namesakes;    /* by shader and breakpoint path: see sb_dap_is_namesake */
     struct sb_dap_stop *stops;     /* oldest first */
+    struct sb_dap_record *records;
+    struct sb_table *recorded_places;
+    uint64_t passed_over; /* records for which there was no room */
+    const char *log_summary;
+    uint64_t thread_to_show; /* after the response; any other number gives the first; 0 for none */
     unsigned last_thread, last_handle, snapshots;
 };
 
@@ -68,8 +87,9 @@ typedef const char *sb_dap_handler(struct sb_dap *dap, struct json_object *argum
 /* requests.c */
 void sb_dap_serve(struct sb_dap *dap, struct json_object *request);
 
-/* launch.c. Both return NULL, or a sentence; then nothing has changed that matters. */
+/* launch.c. These return NULL, or a sentence; then nothing has changed that matters. */
 const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *arguments);
+const char *sb_dap_prepare_log(struct sb_dap *dap, struct json_object *arguments);
 /* An absolute, lasting path. If the key is missing, `*folder` stays, or NULL becomes our own. */
 const char *sb_dap_read_folder(struct sb_dap *dap, struct json_object *arguments, const char *key,
                                const char **folder);
@@ -100,12 +120,26 @@ void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer);
 void sb_dap_close_peers(struct sb_dap *dap);
 
 /* events.c */
-void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event);
+void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, const char *line, size_t size);
+
+/* records.c. The first returns NULL, or a sentence. */
+const char *sb_dap_open_log(struct sb_dap *dap, const char *path);
+/* Queues a live program's trace, or the first fault that was caught at a place. */
+void sb_dap_take_record(struct sb_dap *dap, const struct sb_dap_peer *peer, struct json_object *event,
+                        const char *line, size_t size);
+/* Makes stops of the first in the queue, as far as there is room on view. */
+void sb_dap_show_records(struct sb_dap *dap);
+void sb_dap_free_records(struct sb_dap *dap);
 
 /* breakpoints.c */
 sb_dap_handler sb_dap_set_breakpoints;
 void sb_dap_give_breakpoints(struct sb_dap *dap, struct sb_dap_peer *peer);
 void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event);
+void sb_dap_take_module(struct sb_dap *dap, struct json_object *event);
+/* It was reached at that line. `caution` may be NULL. */
+void sb_dap_confirm(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, uint64_t line, const char *caution);
+/* For the end of a program. */
+void sb_dap_tell_unplaced(struct sb_dap *dap);
 /* The end of a path that must agree with a shader's. */
 const char *sb_dap_under_root(struct sb_dap *dap, const char *path);
 

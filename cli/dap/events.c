@@ -22,11 +22,22 @@ static bool is_worth_detail(struct sb_dap *dap, struct json_object *hit)
     return true;
 }
 
-void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event)
+void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, const char *line, size_t size)
 {
+    struct json_object *event = sb_dap_parse(&dap->wire, line, size);
+    if (!event)
+        sb_dap_say(&dap->wire, "important", "Process %u sent a line that is not JSON.", peer->pid);
     const char *name = sb_member_or(event, "event", "");
     const char *report = sb_member_string(event, "report"); /* printable, but for its newlines */
-    if (strcmp(name, "pause") == 0) {
+    bool is_hit = strcmp(name, "hit") == 0;
+    bool is_catch = strcmp(name, "catch") == 0;
+    if (is_catch || strcmp(name, "trace") == 0)
+        sb_dap_take_record(dap, peer, event, line, size);
+    if (is_hit && !sb_dap_act_on_hit(dap, peer, event))
+        return;
+    if (strcmp(name, "module") == 0) {
+        sb_dap_take_module(dap, event);
+    } else if (strcmp(name, "pause") == 0) {
         sb_dap_take_pause(dap, peer, event);
     } else if (strcmp(name, "resume") == 0) {
         sb_dap_take_resume(dap, peer, event);
@@ -38,7 +49,7 @@ void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, struct json
         sb_dap_say(&dap->wire, "important", "Device %" PRIu64 " of process %u was lost.",
                    sb_member_uint(event, "device"), peer->pid);
     } else if (report) {
-        bool is_whole = strcmp(name, "hit") != 0 || is_worth_detail(dap, event);
+        bool is_whole = (!is_hit && !is_catch) || is_worth_detail(dap, event);
         sb_dap_output(&dap->wire, strcmp(name, "printf") == 0 ? "stdout" : "console",
                       sb_format(&dap->wire.turn, "%.*s\n",
                                 (int)strcspn(report, is_whole ? "" : "\n"), report));

@@ -74,6 +74,19 @@ static const char *read_changes(struct sb_arena *arena, struct json_object *argu
     return NULL;
 }
 
+static const char *read_shorthand(struct sb_arena *arena, struct json_object *arguments, const char *key, changes *list)
+{
+    struct json_object *value = sb_member(arguments, key);
+    if (!value || sb_member_is_false(arguments, key))
+        return NULL;
+    bool is_true = sb_member_bool(arguments, key);
+    const char *text = !is_true ? setting_value(arena, value) : strcmp(key, "catch") == 0 ? "all" : NULL;
+    if (!text)
+        return sb_format(arena, "`%s` must be a string or a list of strings.", key);
+    SB_PUSH(arena, *list, (struct change){sb_setting_variable(arena, key), text});
+    return NULL;
+}
+
 /* In `cwd`, or else on the PATH that the program will have. NULL, with errno set, if nowhere. */
 static char *find_program(struct sb_arena *arena, const char *cwd, const char *name, changes list)
 {
@@ -99,7 +112,7 @@ static const char *read_command(struct sb_dap *dap, struct json_object *argument
 {
     const char *name = word_of(sb_member(arguments, "program"));
     if (!name || !*name)
-        return "`launch` needs `program`, the path of the program to run.";
+        return "`launch` needs `program`, the path of the program to run, or `log`.";
     struct json_object *words = sb_member(arguments, "args");
     /* nvim-dap may write an empty table as an object. */
     if (words && !json_object_is_type(words, json_type_array) &&
@@ -141,6 +154,23 @@ const char *sb_dap_read_folder(struct sb_dap *dap, struct json_object *arguments
     return NULL;
 }
 
+const char *sb_dap_prepare_log(struct sb_dap *dap, struct json_object *arguments)
+{
+    const char *path = word_of(sb_typed_member(arguments, "log", json_type_string));
+    if (!path || !*path)
+        return "`log` must be the path of a log.";
+    if (sb_member(arguments, "program"))
+        return "Give `program` to run one, or `log` to open one, but not both. To write a log, put `log` in `settings`.";
+    const char *cwd = NULL;
+    const char *fault = sb_dap_read_folder(dap, arguments, "cwd", &cwd);
+    const char *root = cwd;
+    fault = fault ? fault : sb_dap_read_folder(dap, arguments, "sourceRoot", &root);
+    fault = fault ? fault : sb_dap_open_log(dap, *path == '/' ? path : sb_format(&dap->wire.turn, "%s/%s", cwd, path));
+    if (!fault)
+        dap->root = root;
+    return fault;
+}
+
 static void turn_layer_on(struct sb_dap *dap, const struct sb_layer_files *files)
 {
     sb_turn_layer_on(&dap->wire.turn, files);
@@ -161,6 +191,8 @@ const char *sb_dap_prepare_launch(struct sb_dap *dap, struct json_object *argume
     fault = fault ? fault : read_changes(turn, arguments, "env", &list);
     size_t first_setting = list.count;
     fault = fault ? fault : read_changes(turn, arguments, "settings", &list);
+    fault = fault ? fault : read_shorthand(turn, arguments, "catch", &list);
+    fault = fault ? fault : read_shorthand(turn, arguments, "trace", &list);
     fault = fault ? fault : read_command(dap, arguments, cwd, list);
     if (fault)
         return fault;

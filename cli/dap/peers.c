@@ -160,14 +160,10 @@ void sb_dap_hear_peers(struct sb_dap *dap)
         if (size) {
             const char *line = peer->input.bytes + peer->input.start;
             peer->input.start += size;
-            struct json_object *event = sb_dap_parse(&dap->wire, line, size - 1);
             if (is_reply(line, size))
                 take_late_reply(dap, peer);
-            else if (event)
-                sb_dap_take_event(dap, peer, event);
             else
-                sb_dap_say(&dap->wire, "important", "Process %u sent a line that is not JSON.",
-                           peer->pid);
+                sb_dap_take_event(dap, peer, line, size - 1);
         } else if (peer->socket < 0) {
             sb_dap_forget_peer(dap, peer);
             free(peer->input.bytes);

@@ -1,8 +1,10 @@
 #include "cli/dap/program.h"
 
+#include "os/os.h"
+
 #include <string.h>
 
-#define GRACE_MS 2000
+#define GRACE_NANOSECONDS UINT64_C(2000000000)
 #define STEP_MS 10
 
 /* How many bytes at the end are the start of a character. */
@@ -48,18 +50,30 @@ bool sb_dap_relay_output(struct sb_dap_program *program, struct sb_dap_wire *wir
     return relay(&program->streams[1], wire, "stderr") || had_output;
 }
 
-void sb_dap_end_program(struct sb_dap_program *program, struct sb_dap_wire *wire)
+bool sb_dap_has_exited(struct sb_dap_program *program)
 {
-    if (!program->pid)
-        return;
-    sb_os_end(program->pid, SB_ASK_GROUP);
-    for (int waited = 0; waited < GRACE_MS; waited += STEP_MS) {
+    program->has_exited |= sb_os_reap(program->has_exited ? 0 : program->pid, &program->ending);
+    return program->has_exited;
+}
+
+static bool all_end_in_time(struct sb_dap_program *program, struct sb_dap_wire *wire, enum sb_end how)
+{
+    uint64_t deadline = sb_os_nanoseconds() + GRACE_NANOSECONDS;
+    while (sb_os_nanoseconds() < deadline) {
         sb_dap_relay_output(program, wire);
-        /* A wrapper may end before the program does, but that holds the pipes. */
-        if (sb_os_has_ended(program->pid, &program->ending) && program->streams[0].pipe < 0 &&
-            program->streams[1].pipe < 0)
-            break;
+        bool is_any_left = sb_os_end_detached(how);
+        if (sb_dap_has_exited(program) && !is_any_left)
+            return true;
         sb_os_wait(NULL, 0, STEP_MS);
     }
-    sb_os_end(program->pid, SB_KILL_GROUP);
+    return false;
+}
+
+void sb_dap_await_end(struct sb_dap_program *program, struct sb_dap_wire *wire)
+{
+    if (all_end_in_time(program, wire, SB_ONLY_LOOK))
+        return;
+    sb_dap_say(wire, "console", "The program did not end within 2 seconds of SIGTERM, so it is killed.");
+    if (!all_end_in_time(program, wire, SB_KILL))
+        sb_dap_say(wire, "important", "A process of the program could not be killed. It may be another user's, or stuck in a driver.");
 }

@@ -10,7 +10,7 @@ static const char *initialize(struct sb_dap *dap, struct json_object *arguments,
         "supportsConfigurationDoneRequest", "supportsConditionalBreakpoints",
         "supportsEvaluateForHovers",        "supportsDelayedStackTraceLoading",
         "supportsTerminateRequest",         "supportTerminateDebuggee",
-        "supportsClipboardContext",
+        "supportsClipboardContext", "supportsLogPoints", "supportsHitConditionalBreakpoints",
     };
     if (dap->is_initialized)
         return "`initialize` may come only once.";
@@ -109,4 +109,7 @@ void sb_dap_serve(struct sb_dap *dap, struct json_object *request)
     /* Some editors take the thread to be running as soon as they ask for a step. */
     if (command->refusal == no_steps)
         sb_dap_repeat_stop(dap, sb_member_uint(arguments, "threadId"));
+    if (dap->thread_to_show)
+        sb_dap_repeat_stop(dap, dap->thread_to_show);
+    dap->thread_to_show = 0;
 }

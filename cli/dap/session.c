@@ -12,9 +12,12 @@ static const char only_one[] = "A session has one `launch` or `attach`.";
 const char *sb_dap_launch(struct sb_dap *dap, struct json_object *arguments, struct sb_json body)
 {
     (void)body;
-    const char *fault = dap->mode ? only_one : sb_dap_prepare_launch(dap, arguments);
+    if (dap->mode)
+        return only_one;
+    bool is_log = sb_member(arguments, "log");
+    const char *fault = (is_log ? sb_dap_prepare_log : sb_dap_prepare_launch)(dap, arguments);
     if (!fault)
-        dap->mode = SB_DAP_LAUNCH;
+        dap->mode = is_log ? SB_DAP_LOG : SB_DAP_LAUNCH;
     return fault;
 }
 
@@ -85,7 +88,10 @@ static void start(struct sb_dap *dap)
 {
     struct sb_dap_program *program = &dap->program;
     dap->has_started = true;
-    if (dap->mode == SB_DAP_LAUNCH) {
+    if (dap->mode == SB_DAP_LOG) {
+        dap->has_told_exit = true;
+        sb_dap_say(&dap->wire, "console", "%s", dap->log_summary);
+    } else if (dap->mode == SB_DAP_LAUNCH) {
         int error = sb_os_start_detached(program->command, &dap->listener, &program->pid,
                                          &program->streams[0].pipe, &program->streams[1].pipe);
         if (error) {
@@ -126,6 +132,8 @@ static void tell_exit(struct sb_dap *dap)
     if (ending->signal)
         sb_dap_say(&dap->wire, "console", "The program was ended by signal %d (%s).",
                    ending->signal, sb_os_signal_name(ending->signal));
+    else
+        sb_dap_say(&dap->wire, "console", "The program exited with status %d.", ending->status);
     struct sb_json body = sb_dap_body(&dap->wire);
     sb_json_uint(body, "exitCode",
                  (uint64_t)(ending->signal ? 128 + ending->signal : ending->status));
@@ -136,7 +144,7 @@ static void tell_exit(struct sb_dap *dap)
 static bool has_finished(struct sb_dap *dap)
 {
     struct sb_dap_program *program = &dap->program;
-    if (!sb_os_has_ended(program->pid, &program->ending))
+    if (!program->has_exited)
         return false;
     for (int i = 0; i < MAX_LAST_READS && sb_dap_relay_output(program, &dap->wire); i++)
         continue;
@@ -152,6 +160,10 @@ void sb_dap_advance(struct sb_dap *dap)
 {
     if (dap->mode && dap->is_configured && !dap->has_started && !dap->has_ended)
         start(dap);
+    if (dap->has_started && !dap->was_asked_to_end)
+        sb_dap_show_records(dap);
+    if (dap->program.pid)
+        sb_dap_has_exited(&dap->program);
     if (dap->has_ended || dap->peer_count || (!dap->has_started && !dap->was_asked_to_end))
         return;
     if (!dap->has_told_exit) {
@@ -162,8 +174,10 @@ void sb_dap_advance(struct sb_dap *dap)
         else if (!dap->was_asked_to_end)
             sb_dap_say(&dap->wire, "console",
                        "The process has ended, or destroyed its last Vulkan instance.");
+        if (dap->peers_seen)
+            sb_dap_tell_unplaced(dap);
         if (dap->stops)
-            sb_dap_say(&dap->wire, "console", "The snapshot stays on view until you continue.");
+            sb_dap_say(&dap->wire, "console", "What was recorded stays on view until you continue.");
         dap->has_told_exit = true;
     }
     if (!dap->stops)
@@ -174,7 +188,16 @@ void sb_dap_advance(struct sb_dap *dap)
 static void signal_attached(const struct sb_dap *dap)
 {
     if (dap->mode == SB_DAP_ATTACH && dap->peer_count && dap->peers->socket >= 0)
-        sb_os_end(dap->peers->pid, SB_ASK_PROCESS);
+        sb_os_ask_to_end(dap->peers->pid);
+}
+
+static void end_program(struct sb_dap *dap)
+{
+    sb_os_end_detached(SB_ASK_TO_END);
+    /* A program that ends in good order waits for its GPU. */
+    sb_dap_close_peers(dap);
+    sb_stop_listening(&dap->listener);
+    sb_dap_await_end(&dap->program, &dap->wire);
 }
 
 const char *sb_dap_terminate(struct sb_dap *dap, struct json_object *arguments, struct sb_json body)
@@ -182,10 +205,9 @@ const char *sb_dap_terminate(struct sb_dap *dap, struct json_object *arguments, 
     (void)arguments;
     (void)body;
     dap->was_asked_to_end = true;
-    if (dap->program.pid)
-        sb_os_end(dap->program.pid, SB_ASK_GROUP);
+    if (dap->program.pid && !dap->has_told_exit)
+        end_program(dap);
     signal_attached(dap);
-    /* A program that ends in good order waits for its GPU. */
     sb_dap_release(dap, false);
     return NULL;
 }
@@ -196,10 +218,10 @@ const char *sb_dap_disconnect(struct sb_dap *dap, struct json_object *arguments,
     (void)body;
     if (sb_member_bool(arguments, "terminateDebuggee"))
         signal_attached(dap);
+    if (!sb_member_is_false(arguments, "terminateDebuggee") && dap->program.pid && !dap->has_told_exit)
+        end_program(dap);
     sb_dap_close_peers(dap);
     sb_stop_listening(&dap->listener);
-    if (!sb_member_is_false(arguments, "terminateDebuggee") && !dap->has_told_exit)
-        sb_dap_end_program(&dap->program, &dap->wire);
     dap->is_over = true;
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* Pauses, as stopped threads with stacks. */
+/* Pauses, snapshots and recordings, as stopped threads with stacks. */
 #include "cli/dap/stops.h"
 
 #include "report/strings.h"
@@ -10,6 +10,7 @@
 
 /* Editors want a thread while nothing has stopped. */
 #define IDLE_THREAD 1
+#define PAUSES (1U << SB_DAP_PAUSED | 1U << SB_DAP_TIMED_OUT)
 
 struct reading {
     struct sb_dap *dap;
@@ -29,8 +30,19 @@ static struct sb_dap_source source_of(struct reading *reading, const char *file)
     struct sb_dap_source source =
         sb_dap_find_source(reading->dap, &reading->stop->arena, reading->peer,
                            sb_member_or(reading->event, "shader", ""), file);
+    if (strcmp(file, sb_member_or(reading->event, "file", "")) == 0 && !sb_member_bool(reading->event, "source_from_disk"))
+        sb_dap_use_excerpt(reading->dap, &source, sb_member_uint(reading->event, "line"), sb_member_string(reading->event, "source"));
     SB_PUSH(&reading->dap->wire.turn, reading->sources, source);
     return source;
+}
+
+/* The layer describes each part of a value only where it knows that a debugger will show it. */
+static struct sb_dap_value read_scope(struct reading *reading, struct json_object *from, const char *described, const char *logged)
+{
+    struct sb_arena *arena = &reading->stop->arena;
+    uint64_t omitted = sb_member_uint(from, "omitted");
+    return sb_member(from, described) ? sb_dap_read_variables(arena, sb_member(from, described), omitted)
+        : sb_dap_read_logged(reading->dap, arena, sb_member(from, logged), omitted);
 }
 
 static void read_frame(struct reading *reading, struct sb_dap_thread *thread,
@@ -42,33 +54,54 @@ static void read_frame(struct reading *reading, struct sb_dap_thread *thread,
         sb_copy_string(arena, sb_printable(arena, sb_member_or(from, "function", "?"))),
         source_of(reading, sb_member_string(from, "file")),
         sb_member_uint(from, "line"),
-        sb_dap_read_variables(arena, sb_member(from, "variables"), sb_member_uint(from, "omitted")),
+        read_scope(reading, from, "variables", "locals"),
     };
     SB_PUSH(arena, thread->frames, frame);
+}
+
+struct sb_dap_thread *sb_dap_add_thread(struct sb_dap *dap, struct sb_dap_stop *stop,
+                                        struct sb_dap_value ids, struct json_object *event)
+{
+    struct sb_arena *arena = &stop->arena;
+    struct sb_dap_thread thread = {
+        .id = IDLE_THREAD + ++dap->last_thread,
+        .name = "an invocation that was not recorded",
+        .ids = ids,
+        .invocation = sb_dap_read_invocation(arena, &ids, event),
+    };
+    SB_EACH (id, ids.parts)
+        thread.name = id == ids.parts.items
+                          ? sb_format(arena, "%s %s", id->name, id->text)
+                          : sb_format(arena, "%s, %s %s", thread.name, id->name, id->text);
+    SB_PUSH(arena, stop->threads, thread);
+    return &stop->threads.items[stop->threads.count - 1];
 }
 
 /* With no sample, the thread has only the site's position. */
 static void read_thread(struct reading *reading, struct json_object *sample)
 {
-    struct sb_arena *arena = &reading->stop->arena;
-    struct sb_dap_thread thread = {
-        .id = IDLE_THREAD + ++reading->dap->last_thread,
-        .name = "an invocation that was not recorded",
-        .waits = !sample || sb_member_bool(sample, "paused"),
-        .stack_is_cut = !sample || sb_member_bool(sample, "stack_cut"),
-        .ids = sb_dap_read_variables(arena, sb_member(sample, "ids"), 0),
-    };
-    thread.invocation = sb_dap_read_invocation(arena, &thread.ids, reading->event);
-    SB_EACH (id, thread.ids.parts)
-        thread.name = id == thread.ids.parts.items
-                          ? sb_format(arena, "%s %s", id->name, id->text)
-                          : sb_format(arena, "%s, %s %s", thread.name, id->name, id->text);
+    struct sb_dap_thread *thread = sb_dap_add_thread(reading->dap, reading->stop, read_scope(reading, sample, "ids", "invocation"), reading->event);
+    thread->waits = !sample || sb_member_bool(sample, "paused");
+    thread->stack_is_cut = !sample || sb_member_bool(sample, "stack_cut");
     struct json_object *stack = sb_member(sample, "stack");
     for (size_t i = 0; i < sb_array_length(stack); i++)
-        read_frame(reading, &thread, json_object_array_get_idx(stack, i));
-    if (!thread.frames.count)
-        read_frame(reading, &thread, reading->event);
-    SB_PUSH(arena, reading->stop->threads, thread);
+        read_frame(reading, thread, json_object_array_get_idx(stack, i));
+    if (!thread->frames.count)
+        read_frame(reading, thread, reading->event);
+    if (sb_member(sample, "operands"))
+        thread->frames.items->locals = sb_dap_read_logged(reading->dap, &reading->stop->arena, sb_member(sample, "operands"), 0);
+}
+
+void sb_dap_read_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_stop *stop,
+                         struct json_object *event)
+{
+    struct reading reading = {dap, peer, event, .stop = stop};
+    struct json_object *samples = sb_member(event, "samples");
+    size_t count = sb_array_length(samples);
+    if (!count || (stop->kind == SB_DAP_PAUSED && !sb_member_bool(sb_array_item(samples, 0), "paused")))
+        read_thread(&reading, NULL);
+    for (size_t i = 0; i < count; i++)
+        read_thread(&reading, sb_array_item(samples, i));
 }
 
 static void tell_thread(struct sb_dap *dap, unsigned id, const char *reason)
@@ -79,25 +112,76 @@ static void tell_thread(struct sb_dap *dap, unsigned id, const char *reason)
     sb_dap_send_event(&dap->wire, "thread", body);
 }
 
+static bool is_pause(const struct sb_dap_stop *stop)
+{
+    return stop->kind == SB_DAP_PAUSED || stop->kind == SB_DAP_TIMED_OUT;
+}
+
+/* `kinds` has a bit for each. */
+static size_t count_stops(const struct sb_dap *dap, unsigned kinds)
+{
+    size_t count = 0;
+    const struct sb_dap_stop *stop;
+    LL_FOREACH (dap->stops, stop)
+        count += kinds >> stop->kind & 1;
+    return count;
+}
+
+bool sb_dap_is_paused(const struct sb_dap *dap)
+{
+    return count_stops(dap, PAUSES);
+}
+
+/* An editor calls every thread paused that has no description of its own. */
+static bool all_are_paused(const struct sb_dap *dap)
+{
+    return !count_stops(dap, ~(1U << SB_DAP_PAUSED));
+}
+
+static const char *description_of(struct sb_arena *arena, const struct sb_dap_stop *stop)
+{
+    if (stop->kind == SB_DAP_PAUSED)
+        return stop->breakpoint ? "Paused on breakpoint" : "Paused on DebugBreak";
+    if (stop->kind == SB_DAP_RECORDING)
+        return sb_format(arena, "Recording: %s", stop->place_note);
+    return stop->peer ? "Snapshot: the GPU has moved on" : "Snapshot: from a log";
+}
+
 static void tell_stopped(struct sb_dap *dap, const struct sb_dap_stop *stop, unsigned thread,
                          bool keeps_focus)
 {
     struct sb_json body = sb_dap_body(&dap->wire);
-    sb_json_string(body, "reason", "breakpoint");
-    sb_json_string(body, "description",
-                   stop->is_snapshot  ? "Snapshot: the GPU has moved on"
-                   : stop->breakpoint ? "Paused on breakpoint"
-                                      : "Paused on DebugBreak");
+    sb_json_string(body, "reason", stop->reason);
+    sb_json_string(body, "description", description_of(body.arena, stop));
+    if (stop->fault)
+        sb_json_string(body, "text", stop->fault);
     sb_json_uint(body, "threadId", thread);
-    sb_json_bool(body, "allThreadsStopped", true);
+    sb_json_bool(body, "allThreadsStopped", all_are_paused(dap));
     sb_json_bool(body, "preserveFocusHint", keeps_focus);
-    if (stop->breakpoint) {
+    if (stop->breakpoint || stop->reached.count) {
         struct sb_json ids = sb_json_array(body, "hitBreakpointIds");
-        SB_EACH (breakpoint, dap->breakpoints)
-            if (breakpoint->is_on && strcmp(breakpoint->text, stop->breakpoint) == 0)
-                sb_json_uint(ids, NULL, breakpoint->id);
+        SB_EACH (id, stop->reached)
+            sb_json_uint(ids, NULL, *id);
     }
     sb_dap_send_event(&dap->wire, "stopped", body);
+}
+
+static void tell_all_stopped(struct sb_dap *dap, const struct sb_dap_stop *stop, bool keeps_focus)
+{
+    size_t count = all_are_paused(dap) ? 1 : stop->threads.count;
+    for (size_t i = 0; i < count; i++)
+        tell_stopped(dap, stop, stop->threads.items[i].id, keeps_focus || i);
+}
+
+void sb_dap_announce(struct sb_dap *dap, struct sb_dap_stop *stop)
+{
+    SB_EACH (thread, stop->threads)
+        tell_thread(dap, thread->id, "started");
+    if (dap->stops == stop)
+        tell_thread(dap, IDLE_THREAD, "exited");
+    /* A pause may soon run out, so it comes before snapshots. */
+    bool is_urgent = is_pause(stop) && count_stops(dap, PAUSES | 1U << SB_DAP_RECORDING) == 1;
+    tell_all_stopped(dap, stop, dap->stops != stop && !is_urgent);
 }
 
 static struct sb_dap_stop *stop_of(const struct sb_dap *dap, const struct sb_dap_peer *peer,
@@ -105,50 +189,62 @@ static struct sb_dap_stop *stop_of(const struct sb_dap *dap, const struct sb_dap
 {
     struct sb_dap_stop *stop;
     LL_FOREACH (dap->stops, stop)
-        if (stop->peer == peer->number && stop->device == sb_member_uint(event, "device") &&
+        if (is_pause(stop) && stop->peer == peer->number && stop->device == sb_member_uint(event, "device") &&
             stop->pause == sb_member_uint(event, "pause"))
             break;
     return stop;
+}
+
+struct sb_dap_stop *sb_dap_new_stop(struct sb_dap *dap, const struct sb_dap_peer *peer,
+                                    struct json_object *event, enum sb_dap_stop_kind kind)
+{
+    struct sb_dap_stop *stop = malloc(sizeof *stop);
+    if (!stop)
+        sb_arena_fail(&dap->lasting, "out of memory");
+    *stop = (struct sb_dap_stop){
+        .arena.serves = &dap->lasting,
+        .peer = peer ? peer->number : 0,
+        .pid = peer ? peer->pid : (uint32_t)sb_member_uint(event, "pid"),
+        .device = sb_member_uint(event, "device"),
+        .pause = sb_member_uint(event, "pause"),
+        .kind = kind,
+        .reason = "breakpoint",
+    };
+    LL_APPEND(dap->stops, stop);
+    stop->breakpoint = sb_copy_string(&stop->arena, sb_member_string(event, "breakpoint"));
+    return stop;
+}
+
+void sb_dap_free_stop(struct sb_dap *dap, struct sb_dap_stop *stop)
+{
+    LL_DELETE(dap->stops, stop);
+    sb_arena_free(&stop->arena);
+    free(stop);
+}
+
+static bool has_pause(const struct sb_dap *dap, const struct sb_dap_peer *peer, bool only_waiting)
+{
+    const struct sb_dap_stop *stop;
+    LL_FOREACH (dap->stops, stop)
+        if (stop->peer == peer->number && (only_waiting ? stop->kind == SB_DAP_PAUSED : is_pause(stop)))
+            return true;
+    return false;
 }
 
 void sb_dap_take_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event)
 {
     if (stop_of(dap, peer, event))
         return;
-    struct sb_dap_stop *stop = malloc(sizeof *stop);
-    if (!stop)
-        sb_arena_fail(&dap->lasting, "out of memory");
-    *stop = (struct sb_dap_stop){
-        .arena.serves = &dap->lasting,
-        .peer = peer->number,
-        .pid = peer->pid,
-        .device = sb_member_uint(event, "device"),
-        .pause = sb_member_uint(event, "pause"),
-    };
-    bool is_first = !dap->stops;
-    LL_APPEND(dap->stops, stop);
-    stop->breakpoint = sb_copy_string(&stop->arena, sb_member_string(event, "breakpoint"));
-
-    struct reading reading = {dap, peer, event, .stop = stop};
-    struct json_object *samples = sb_member(event, "samples");
-    size_t count = sb_array_length(samples);
-    if (!count || !sb_member_bool(json_object_array_get_idx(samples, 0), "paused"))
-        read_thread(&reading, NULL);
-    for (size_t i = 0; i < count; i++)
-        read_thread(&reading, json_object_array_get_idx(samples, i));
-
-    SB_EACH (thread, stop->threads)
-        tell_thread(dap, thread->id, "started");
-    if (is_first)
-        tell_thread(dap, IDLE_THREAD, "exited");
-    tell_stopped(dap, stop, stop->threads.items->id, !is_first);
-}
-
-static void free_stop(struct sb_dap *dap, struct sb_dap_stop *stop)
-{
-    LL_DELETE(dap->stops, stop);
-    sb_arena_free(&stop->arena);
-    free(stop);
+    struct sb_dap_stop *stop = sb_dap_new_stop(dap, peer, event, SB_DAP_PAUSED);
+    if (sb_dap_judge_pause(dap, peer, event, stop)) {
+        sb_dap_read_samples(dap, peer, stop, event);
+        sb_dap_announce(dap, stop);
+        return;
+    }
+    sb_dap_free_stop(dap, stop);
+    /* The request releases every device, so it may have to wait for the user's own. */
+    if (!has_pause(dap, peer, true))
+        sb_dap_ask(dap, peer, "continue");
 }
 
 static void tell_continued(struct sb_dap *dap, const struct sb_dap_stop *stop, bool all)
@@ -169,9 +265,15 @@ static void drop_stop(struct sb_dap *dap, struct sb_dap_stop *stop, bool was_ask
         tell_thread(dap, IDLE_THREAD, "started");
     SB_EACH (thread, stop->threads)
         tell_thread(dap, thread->id, "exited");
-    free_stop(dap, stop);
+    sb_dap_free_stop(dap, stop);
     if (!was_asked && !is_last)
         sb_dap_repeat_stop(dap, 0);
+}
+
+void sb_dap_dismiss(struct sb_dap *dap, struct sb_dap_stop *stop)
+{
+    dap->thread_to_show = stop->next ? stop->next->threads.items->id : IDLE_THREAD;
+    drop_stop(dap, stop, true);
 }
 
 void sb_dap_take_resume(struct sb_dap *dap, const struct sb_dap_peer *peer,
@@ -185,12 +287,13 @@ void sb_dap_take_resume(struct sb_dap *dap, const struct sb_dap_peer *peer,
         drop_stop(dap, stop, false);
         return;
     }
-    stop->is_snapshot = true;
+    stop->kind = SB_DAP_TIMED_OUT;
     sb_dap_say(&dap->wire, "console", "%s", sb_member_or(event, "message", reason));
     /* Editors make a notification of it, and on hardware nearly every pause runs out. */
     sb_dap_say(&dap->wire, dap->snapshots++ ? "console" : "important",
                "The GPU has moved on. What is shown is a snapshot, and nothing pauses again until "
                "you continue.");
+    tell_all_stopped(dap, stop, true);
     if (dap->takes_invalidated) {
         struct sb_json body = sb_dap_body(&dap->wire);
         sb_json_string(sb_json_array(body, "areas"), NULL, "threads");
@@ -203,17 +306,17 @@ void sb_dap_forget_peer(struct sb_dap *dap, const struct sb_dap_peer *peer)
     struct sb_dap_stop *stop;
     struct sb_dap_stop *later;
     LL_FOREACH_SAFE (dap->stops, stop, later)
-        if (stop->peer == peer->number && !stop->is_snapshot)
+        if (stop->peer == peer->number && stop->kind == SB_DAP_PAUSED)
             drop_stop(dap, stop, false);
 }
 
 void sb_dap_free_stops(struct sb_dap *dap)
 {
     while (dap->stops)
-        free_stop(dap, dap->stops);
+        sb_dap_free_stop(dap, dap->stops);
 }
 
-static struct sb_dap_place find_thread(const struct sb_dap *dap, uint64_t id)
+struct sb_dap_place sb_dap_find_thread(const struct sb_dap *dap, uint64_t id)
 {
     struct sb_dap_stop *stop;
     LL_FOREACH (dap->stops, stop)
@@ -236,7 +339,7 @@ struct sb_dap_place sb_dap_find_frame(const struct sb_dap *dap, uint64_t id)
 
 void sb_dap_repeat_stop(struct sb_dap *dap, uint64_t thread)
 {
-    struct sb_dap_place place = find_thread(dap, thread);
+    struct sb_dap_place place = sb_dap_find_thread(dap, thread);
     if (place.stop)
         tell_stopped(dap, place.stop, place.thread->id, false);
     else if (dap->stops)
@@ -258,14 +361,14 @@ const char *sb_dap_threads(struct sb_dap *dap, struct json_object *arguments, st
         put_thread(list, IDLE_THREAD, "GPU");
     struct sb_dap_stop *stop;
     LL_FOREACH (dap->stops, stop) {
-        const char *where = dap->stops->next || dap->peer_count > 1 || stop->device > 1
+        const char *where = (is_pause(stop) && count_stops(dap, PAUSES) > 1) || dap->peer_count > 1 || stop->device > 1
                                 ? sb_format(body.arena, " on device %" PRIu64 " of process %u",
                                             stop->device, stop->pid)
                                 : "";
         SB_EACH (thread, stop->threads)
             put_thread(list, thread->id,
-                       sb_format(body.arena, "%s%s [%s]", thread->name, where,
-                                 stop->is_snapshot ? "snapshot"
+                       sb_format(body.arena, "%s%s%s%s [%s]", stop->title ? stop->title : "", stop->title ? ": " : "", thread->name, where,
+                                 stop->kind == SB_DAP_RECORDING ? "recording" : stop->kind != SB_DAP_PAUSED ? "snapshot"
                                  : thread->waits   ? "waiting"
                                                    : "sampled"));
     }
@@ -290,7 +393,7 @@ const char *sb_dap_stack_trace(struct sb_dap *dap, struct json_object *arguments
                                struct sb_json body)
 {
     uint64_t id = sb_member_uint(arguments, "threadId");
-    const struct sb_dap_thread *thread = find_thread(dap, id).thread;
+    const struct sb_dap_thread *thread = sb_dap_find_thread(dap, id).thread;
     if (!thread && id != IDLE_THREAD)
         return "There is no such thread. An invocation is one only until you continue.";
     size_t total = thread ? thread->frames.count + thread->stack_is_cut : 0;
@@ -307,22 +410,27 @@ const char *sb_dap_stack_trace(struct sb_dap *dap, struct json_object *arguments
 void sb_dap_release(struct sb_dap *dap, bool was_asked)
 {
     /* Only where the user has seen a stop, or one on its way here would be lost. */
-    for (size_t i = 0; i < dap->peer_count; i++) {
-        struct sb_dap_stop *stop;
-        LL_SEARCH_SCALAR(dap->stops, stop, peer, dap->peers[i].number);
-        if (stop)
+    for (size_t i = 0; i < dap->peer_count; i++)
+        if (has_pause(dap, &dap->peers[i], false))
             sb_dap_ask(dap, &dap->peers[i], "continue");
-    }
     if (dap->stops && !was_asked)
         tell_continued(dap, dap->stops, true);
-    while (dap->stops)
-        drop_stop(dap, dap->stops, true);
+    struct sb_dap_stop *stop;
+    struct sb_dap_stop *later;
+    LL_FOREACH_SAFE (dap->stops, stop, later)
+        if (is_pause(stop) || !was_asked)
+            drop_stop(dap, stop, true);
 }
 
 const char *sb_dap_continue(struct sb_dap *dap, struct json_object *arguments, struct sb_json body)
 {
-    (void)arguments;
-    sb_dap_release(dap, true);
-    sb_json_bool(body, "allThreadsContinued", true);
+    struct sb_dap_stop *stop = sb_dap_find_thread(dap, sb_member_uint(arguments, "threadId")).stop;
+    if (stop && !is_pause(stop)) {
+        sb_dap_dismiss(dap, stop);
+    } else {
+        sb_dap_release(dap, true);
+        dap->thread_to_show = IDLE_THREAD;
+    }
+    sb_json_bool(body, "allThreadsContinued", !dap->stops);
     return NULL;
 }

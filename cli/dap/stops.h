@@ -1,4 +1,4 @@
-/* What the editor sees of a pause: threads, frames, variables and sources. */
+/* What the editor sees of a pause, a snapshot or a recording: threads, frames, variables and sources. */
 #ifndef SB_CLI_DAP_STOPS_H
 #define SB_CLI_DAP_STOPS_H
 
@@ -26,6 +26,10 @@ struct sb_dap_embedded {
     const char *shader, *file;
     const char *text, *folder; /* or NULL */
     bool lines_may_differ;
+    bool is_excerpt; /* one line, with blank ones before it */
+    bool is_edited;    /* the file of that name has another text now */
+    bool was_sought;   /* everywhere below the root */
+    const char *found; /* there, or NULL */
 };
 
 struct sb_dap_source {
@@ -50,6 +54,13 @@ struct sb_dap_thread {
     SB_ARRAY(struct sb_dap_frame) frames;
 };
 
+enum sb_dap_stop_kind {
+    SB_DAP_PAUSED,
+    SB_DAP_TIMED_OUT, /* a pause that has become a snapshot */
+    SB_DAP_SNAPSHOT,  /* of a hit or a caught fault, where nothing waits */
+    SB_DAP_RECORDING,
+};
+
 struct sb_dap_stop {
     struct sb_dap_stop *next;
     struct sb_arena arena; /* owns the rest */
@@ -57,21 +68,43 @@ struct sb_dap_stop {
     uint32_t pid;
     uint64_t device, pause;
     const char *breakpoint; /* its text; NULL at a DebugBreak */
-    bool is_snapshot;       /* the GPU has moved on */
+    enum sb_dap_stop_kind kind;
+    const char *title;      /* tells a snapshot or a recording from the others; else NULL */
+    const char *fault;      /* what was caught, or NULL */
+    const char *place_note; /* of a recording: why it has stopped at this step, or NULL */
+    const char *reason;     /* the protocol's word for that */
+    size_t bytes;           /* of the event that a snapshot or a recording was made from */
+    SB_ARRAY(unsigned) reached; /* the ids of the editor's breakpoints that stopped it */
     SB_ARRAY(struct sb_dap_thread) threads;
     SB_ARRAY(struct sb_dap_value *) shown; /* those with a handle */
 };
 
 /* stops.c */
 sb_dap_handler sb_dap_threads, sb_dap_stack_trace, sb_dap_continue;
+/* Adds a stop with no threads, of which the editor knows nothing yet. `peer` is NULL for a log. */
+struct sb_dap_stop *sb_dap_new_stop(struct sb_dap *dap, const struct sb_dap_peer *peer,
+                                    struct json_object *event, enum sb_dap_stop_kind kind);
+/* Gives it a thread for each sample. */
+void sb_dap_read_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_stop *stop,
+                         struct json_object *event);
+/* With no frames yet. `ids` is a scope, which lives in the stop's arena. */
+struct sb_dap_thread *sb_dap_add_thread(struct sb_dap *dap, struct sb_dap_stop *stop,
+                                        struct sb_dap_value ids, struct json_object *event);
+void sb_dap_announce(struct sb_dap *dap, struct sb_dap_stop *stop);
+/* Only for one that was not announced. */
+void sb_dap_free_stop(struct sb_dap *dap, struct sb_dap_stop *stop);
+/* Ends a snapshot or a recording, at the editor's request. */
+void sb_dap_dismiss(struct sb_dap *dap, struct sb_dap_stop *stop);
 void sb_dap_take_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event);
 void sb_dap_take_resume(struct sb_dap *dap, const struct sb_dap_peer *peer,
                         struct json_object *event);
-/* Ends every stop. Unless the editor asked to continue, it is told. */
+/* Whether an invocation waits on the GPU, or did until its time ran out. */
+bool sb_dap_is_paused(const struct sb_dap *dap);
+/* Ends every pause if the editor asked to continue. Else it ends every stop, and says so. */
 void sb_dap_release(struct sb_dap *dap, bool was_asked);
 /* Drops the stops of a peer that has ended, but not its snapshots. */
 void sb_dap_forget_peer(struct sb_dap *dap, const struct sb_dap_peer *peer);
-/* Tells the editor again that the thread has stopped, if anything has. */
+/* Tells the editor again that the thread has stopped, or else the first that has. */
 void sb_dap_repeat_stop(struct sb_dap *dap, uint64_t thread);
 void sb_dap_free_stops(struct sb_dap *dap);
 
@@ -82,27 +115,50 @@ struct sb_dap_place {
 };
 /* All NULL if there is none. */
 struct sb_dap_place sb_dap_find_frame(const struct sb_dap *dap, uint64_t id);
+struct sb_dap_place sb_dap_find_thread(const struct sb_dap *dap, uint64_t id);
 
 /* values.c */
 sb_dap_handler sb_dap_scopes, sb_dap_variables;
 /* A value whose parts are a list of the layer's variables. */
 struct sb_dap_value sb_dap_read_variables(struct sb_arena *arena, struct json_object *list,
                                           uint64_t omitted);
+/* The same, from a list or an object as a log has it. */
+struct sb_dap_value sb_dap_read_logged(struct sb_dap *dap, struct sb_arena *arena,
+                                       struct json_object *logged, uint64_t omitted);
 struct sb_dap_value sb_dap_read_invocation(struct sb_arena *arena, const struct sb_dap_value *ids,
                                            struct json_object *event);
 /* Adds the keys that a variable and the result of `evaluate` share. */
 void sb_dap_put_value(struct sb_dap *dap, struct sb_dap_stop *stop, struct sb_json to,
                       struct sb_dap_value *value);
 
+/* actions.c: what a breakpoint does when it is reached. */
+/* Reads `hit_condition` and checks `log_message`. NULL, or what is wrong with them. */
+const char *sb_dap_prepare_actions(struct sb_arena *arena, struct sb_dap_breakpoint *breakpoint);
+bool sb_dap_meets_count(const struct sb_dap_breakpoint *breakpoint, uint64_t hits);
+/* Prints a logpoint's message, with the values of that frame. */
+void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
+                struct sb_dap_place at);
+/* Counts the pause, and fills the stop's `reached`. False if no breakpoint wants to stop. */
+bool sb_dap_judge_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event,
+                        struct sb_dap_stop *stop);
+/* Prints the messages of logpoints. False if nobody wants the hit's own report. */
+bool sb_dap_act_on_hit(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event);
+
 /* evaluate.c */
 sb_dap_handler sb_dap_evaluate;
 
 /* sources.c */
 sb_dap_handler sb_dap_source;
-/* The result lives in the arena. */
+/* The result lives in the arena. `peer` is NULL for a log. */
 struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *arena,
                                         struct sb_dap_peer *peer, const char *shader,
                                         const char *file);
+/* For a file with no embedded text, where an event has the text of one line. */
+void sb_dap_use_excerpt(struct sb_dap *dap, struct sb_dap_source *source, uint64_t line,
+                        const char *text);
+/* Whether the shader's file only has the same name as the breakpoint's. That is said once. */
+bool sb_dap_is_namesake(struct sb_dap *dap, struct sb_dap_peer *peer, const char *shader,
+                        const char *file, const struct sb_dap_breakpoint *breakpoint);
 void sb_dap_put_source(struct sb_dap *dap, struct sb_json to, struct sb_dap_source source);
 /* What the editor means by a path, for the turn. NULL for a URI that is not a file's. */
 const char *sb_dap_local_path(struct sb_dap *dap, const char *path);

@@ -220,7 +220,11 @@ void sb_dap_respond(struct sb_dap_wire *wire, struct json_object *request, struc
         body = sb_dap_body(wire);
         struct sb_json message = sb_json_object(body, "error");
         sb_json_uint(message, "id", 1);
-        sb_json_string(message, "format", error);
+        /* In a format, braces enclose a variable's name. The underscore says that it may be shown. */
+        bool has_braces = strchr(error, '{');
+        sb_json_string(message, "format", has_braces ? "{_text}" : error);
+        if (has_braces)
+            sb_json_string(sb_json_object(message, "variables"), "_text", error);
         sb_json_bool(message, "showUser", is_loud);
     }
     send_envelope(wire, (struct envelope){.request = request, .body = body.node, .error = error});

@@ -1,6 +1,7 @@
 #include "layer/shaders/module_reports.h"
 
 #include "layer/settings/policy.h"
+#include "spirv/debuginfo/build_id.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -32,15 +33,18 @@ static void report(void *context)
         return;
     struct sb_module_event event = {
         shader, {matched.items, matched.count}, sb_is_chosen(&job->arena, settings, shader, NULL)};
-    sb_log_to_file(&instance->outlets, job->device->number,
-                   &(struct sb_event){SB_EVENT_MODULE, .module = event});
+    struct sb_event whole = {SB_EVENT_MODULE, .module = event};
+    sb_log_to_file(&instance->outlets, job->device->number, &whole);
+    /* It explains a breakpoint that is never placed. */
+    if (sb_detail_of(&shader->module) < SB_DETAIL_LINES)
+        sb_log_for_debugger(&instance->outlets, job->device->number, &whole);
 }
 
 void sb_report_module(struct sb_device *device, const struct sb_shader *shader)
 {
     const struct sb_settings *settings = &device->instance->settings;
     device->instance->has_seen_modules = true;
-    if (!settings->values[SB_SETTING_SHADERS].list.count && !settings->values[SB_SETTING_LOG].text)
+    if (!settings->values[SB_SETTING_SHADERS].list.count && !settings->values[SB_SETTING_LOG].text && !device->control_block)
         return;
     if (!sb_map_first_time(&device->said,
                            XXH3_64bits_withSeed(shader->hash, strlen(shader->hash), MODULE_SEED)))
