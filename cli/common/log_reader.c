@@ -24,6 +24,8 @@ struct sb_log_reader {
     char *buffer;
     char *strings; /* as large as the buffer: a string's text lies where its spelling does there */
     size_t capacity;
+    const char *event;
+    size_t event_size;
     sb_json_members members;
     SB_ARRAY(struct json_object *) trees;
     uint64_t line, skipped_lines, bad_lines;
@@ -44,6 +46,12 @@ const char *sb_log_spelling(const struct sb_log_event *event, const char *key, s
     const struct sb_json_member *member = find(event->reader, key);
     *size = member ? member->value_size : 0;
     return member ? member->value : NULL;
+}
+
+const char *sb_log_line(const struct sb_log_event *event, size_t *size)
+{
+    *size = event->reader->event_size;
+    return event->reader->event;
 }
 
 struct json_object *sb_log_tree(const struct sb_log_event *event, const char *key)
@@ -189,6 +197,8 @@ static void read_line(struct sb_log_reader *reader, char *start, char *end, bool
     while (start < end && !reader->stopped) {
         struct sb_log_piece piece =
             sb_first_log_piece(&reader->arena, start, end, &reader->members);
+        reader->event = start;
+        reader->event_size = (size_t)(piece.end - start);
         bool is_followed = piece.end < end;
         /* A brace on a line of its own starts JSON that was laid out for people. */
         bool is_torn = piece.is_torn && (piece.end > start + 1 || is_followed);

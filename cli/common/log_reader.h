@@ -26,6 +26,8 @@ bool sb_log_bool(const struct sb_log_event *event, const char *key);
 struct json_object *sb_log_tree(const struct sb_log_event *event, const char *key);
 /* Any value as it is spelled, with no zero byte after it. NULL, and size 0, if it is missing. */
 const char *sb_log_spelling(const struct sb_log_event *event, const char *key, size_t *size);
+/* The whole event in the same way. */
+const char *sb_log_line(const struct sb_log_event *event, size_t *size);
 
 struct sb_log_reading {
     void (*on_event)(const struct sb_log_event *event, void *context);
