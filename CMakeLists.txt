@@ -83,6 +83,14 @@ install(FILES shaders/shaderbreak.glsl shaders/shaderbreak.hlsl shaders/shaderbr
 install(FILES README.md LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs editors DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
+file(GLOB extension CONFIGURE_DEPENDS editors/vscode/*)
+set(vsix ${PROJECT_BINARY_DIR}/shaderbreak.vsix)
+add_custom_command(OUTPUT ${vsix} DEPENDS ${extension} LICENSE scripts/pack_vsix.py
+  COMMAND Python3::Interpreter scripts/pack_vsix.py editors/vscode LICENSE ${vsix}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_custom_target(vsix ALL DEPENDS ${vsix})
+install(FILES ${vsix} DESTINATION ${CMAKE_INSTALL_DATADIR}/shaderbreak)
+
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_FILE_NAME

@@ -88,6 +88,26 @@ static void gather(const struct sb_datum *datum, struct remarks *remarks)
         gather(part, remarks);
 }
 
+/* A number's spelling does not say whether it is a float. */
+static void put_member_types(struct sb_json to, struct sb_json *types, const char *path,
+                             const struct sb_datum *datum)
+{
+    SB_EACH (part, datum->parts) {
+        if (!part->name && !part->parts.count)
+            continue;
+        const char *name = sb_valid_utf8(to.arena, part->name);
+        const char *key = !name ? path : path ? sb_format(to.arena, "%s.%s", path, name) : name;
+        if (name && !types->node)
+            *types = sb_json_object(to, "members");
+        if (name)
+            sb_json_string(*types, key, part->type);
+        put_member_types(to, types, key, part);
+        /* The other elements are like this one. */
+        if (!name)
+            break;
+    }
+}
+
 void sb_put_variable(struct sb_json to, const struct sb_datum *variable)
 {
     struct remarks remarks = {0};
@@ -95,6 +115,7 @@ void sb_put_variable(struct sb_json to, const struct sb_datum *variable)
     sb_json_string(to, "name", variable->name);
     sb_json_string(to, "type", variable->type);
     sb_put_datum(to, "value", variable);
+    put_member_types(to, &(struct sb_json){0}, NULL, variable);
     if (remarks.unavailable)
         sb_json_string(to, "unavailable", remarks.unavailable);
     if (remarks.has_stale)

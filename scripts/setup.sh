@@ -129,6 +129,19 @@ need_apps() {
     need_environment "$root/.env-apps" "$root/environment-apps.yml" "ffmpeg with llama.cpp"
 }
 
+# Also puts the Node.js of that environment first on PATH, since the linter needs a new one.
+need_editor() {
+    need_test_tools
+    need_environment "$root/.env-editor" "$root/environment-editor.yml" "VS Code (code-server)"
+    PATH=$root/.env-editor/bin:$PATH
+    local folder=$root/build/editor lock=$root/tests/editor/package-lock.json
+    cmp -s "$lock" "$folder/.made-from" && return
+    mkdir -p "$folder"
+    cp "$root/tests/editor/package.json" "$lock" "$folder"
+    (cd "$folder" && npm ci --include=dev --prefer-offline --ignore-scripts --no-audit --no-fund >&2)
+    cp "$lock" "$folder/.made-from"
+}
+
 need_cross_tools() {
     need_test_tools
     need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32

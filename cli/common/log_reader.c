@@ -153,9 +153,9 @@ static void skip_bad_line(struct sb_log_reader *reader, const char *why)
         complain_of_line(reader, why);
 }
 
-static void deliver(struct sb_log_reader *reader, const char *start, const char *end)
+static void deliver(struct sb_log_reader *reader)
 {
-    struct sb_log_event event = {.line = reader->line, .text = start, .size = (size_t)(end - start), .reader = reader};
+    struct sb_log_event event = {.line = reader->line, .reader = reader};
     uint64_t format = sb_log_uint(&event, "format");
     event.name = sb_log_string(&event, "event");
     event.pid = sb_log_uint(&event, "pid");
@@ -203,7 +203,7 @@ static void read_line(struct sb_log_reader *reader, char *start, char *end, bool
         /* A brace on a line of its own starts JSON that was laid out for people. */
         bool is_torn = piece.is_torn && (piece.end > start + 1 || is_followed);
         if (piece.scan == SB_JSON_WHOLE)
-            deliver(reader, start, piece.end);
+            deliver(reader);
         else if (is_torn || (piece.scan == SB_JSON_CUT && is_last))
             skip_torn_line(reader, is_last && !is_followed);
         else

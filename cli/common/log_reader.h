@@ -15,8 +15,6 @@ struct sb_log_event {
     const char *name;     /* "hit" and so on; callers ignore those that they do not know */
     uint64_t pid, device; /* 0 where the line has none */
     uint64_t line;
-    const char *text; /* all of it as it is spelled, with no zero byte after it */
-    size_t size;
     struct sb_log_reader *reader;
 };
 

@@ -1,5 +1,6 @@
 /* The values of a trace that was read from a log, and its variables at any step. */
 #include "cli/common/json_walk.h"
+#include "cli/common/logged_values.h"
 #include "cli/common/trace_reader.h"
 
 #include <stdlib.h>
@@ -76,28 +77,6 @@ static struct scalar *scalars_of(struct sb_arena *arena, const struct sb_logged_
     return scalars;
 }
 
-static struct sb_number number_at(const char *json, enum sb_scalar_kind kind)
-{
-    const char *text = json + (*json == '"');
-    struct sb_number number = {kind, 64, 0};
-    if (kind == SB_FLOAT) {
-        float value = strtof(text, NULL);
-        uint32_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        return (struct sb_number){kind, 32, bits};
-    }
-    if (kind == SB_DOUBLE) {
-        double value = strtod(text, NULL);
-        memcpy(&number.bits, &value, sizeof value);
-    } else if (kind == SB_SIGNED) {
-        number.bits = (uint64_t)strtoll(text, NULL, 10);
-    } else {
-        number.bits =
-            kind == SB_BOOL ? *text == 't' : strtoull(text, NULL, kind == SB_ADDRESS ? 16 : 10);
-    }
-    return number;
-}
-
 static struct sb_datum fill(struct filling *f, uint32_t number, const char *name)
 {
     const struct sb_logged_shape *shape = &f->trace->shapes.items[number];
@@ -109,7 +88,7 @@ static struct sb_datum fill(struct filling *f, uint32_t number, const char *name
                 shape->form == SB_FORM_OPAQUE ? "its type is opaque" : scalar->unavailable;
             return datum;
         }
-        datum.number = number_at(scalar->json, shape->kind);
+        datum.number = sb_logged_number(scalar->json + (*scalar->json == '"'), shape->kind);
         datum.number.width = shape->width;
         datum.may_be_stale = f->may_be_stale;
         datum.text = f->may_be_stale ? NULL : scalar->text;

@@ -1,4 +1,5 @@
 /* What a breakpoint does when it is reached: count, print a message, or stop. */
+#include "base/paths.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
 #include "spirv/expr/expression.h"
@@ -69,7 +70,8 @@ const char *sb_dap_prepare_actions(struct sb_arena *arena, struct sb_dap_breakpo
         if (!next_piece(arena, &message, &piece))
             return "its message has a { with no }";
         const struct sb_expression *tree = NULL;
-        const char *fault = piece.expression ? sb_parse_condition(arena, piece.expression, &tree) : NULL;
+        const char *fault =
+            piece.expression ? sb_parse_condition(arena, piece.expression, &tree) : NULL;
         if (fault)
             return sb_format(arena, "in {%s}, %s", piece.expression, fault);
     }
@@ -86,12 +88,21 @@ static const char *text_of(struct sb_dap *dap, struct sb_dap_place at, const cha
     return fault ? sb_format(body.arena, "<%s>", fault) : sb_member_or(body.node, "result", "?");
 }
 
+const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
+                        bool *holds)
+{
+    const char *text = text_of(dap, at, condition);
+    *holds = strcmp(text, "true") == 0;
+    return *text == '<' ? text : NULL;
+}
+
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
                 struct sb_dap_place at)
 {
     struct sb_string line = {.arena = &dap->wire.turn};
     struct piece piece;
-    for (const char *message = breakpoint->log_message; *message && next_piece(line.arena, &message, &piece);) {
+    for (const char *message = breakpoint->log_message;
+         *message && next_piece(line.arena, &message, &piece);) {
         sb_append(&line, piece.text);
         if (piece.expression)
             sb_append(&line, text_of(dap, at, piece.expression));
@@ -101,7 +112,8 @@ void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
 
 static bool is_behind(const struct sb_dap_breakpoint *breakpoint, struct json_object *event)
 {
-    return breakpoint->is_on && strcmp(breakpoint->text, sb_member_or(event, "breakpoint", "")) == 0;
+    return breakpoint->is_on &&
+           strcmp(breakpoint->text, sb_member_or(event, "breakpoint", "")) == 0;
 }
 
 /* The layer compares only names. */
@@ -118,7 +130,9 @@ static bool is_in_own_file(struct sb_dap *dap, struct sb_dap_peer *peer, struct 
     bool is_edited = !breakpoint->reference && !source.path && source.reference &&
                      dap->embedded.items[source.reference - 1].is_edited;
     sb_dap_confirm(dap, breakpoint, sb_member_uint(event, "line"),
-                   is_edited ? "The file has changed since it was compiled, so this may be another line than you mean." : NULL);
+                   is_edited ? "The file has changed since it was compiled, so this may be another "
+                               "line than you mean."
+                             : NULL);
     return true;
 }
 
@@ -150,7 +164,9 @@ static void log_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct jso
     sb_dap_free_stop(dap, stop);
     uint64_t count = sb_member_uint(event, "count");
     if (count > samples && !breakpoint->count_test)
-        sb_dap_say(&dap->wire, "console", "%s:%" PRIu32 ": %" PRIu64 " more hits have no message; the setting `samples` limits them.",
+        sb_dap_say(&dap->wire, "console",
+                   "%s:%" PRIu32 ": %" PRIu64
+                   " more hits have no message; the setting `samples` limits them.",
                    sb_file_name(breakpoint->path), breakpoint->line, count - samples);
 }
 

@@ -77,8 +77,9 @@ static void set_message(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint
 static bool is_in_shader(const struct sb_dap_breakpoint *breakpoint)
 {
     static const char *const endings[] = {
-        ".glsl", ".vert", ".tesc", ".tese", ".geom", ".frag", ".comp", ".task", ".mesh", ".rgen", ".rint",
-        ".rahit", ".rchit", ".rmiss", ".rcall", ".vs", ".vsh", ".fsh", ".hlsl", ".hlsli", ".fx", ".slang", ".wgsl",
+        ".glsl", ".vert", ".tesc", ".tese",  ".geom",  ".frag",  ".comp",  ".task",
+        ".mesh", ".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall", ".vs",
+        ".vsh",  ".fsh",  ".hlsl", ".hlsli", ".fx",    ".slang", ".wgsl",
     };
     const char *ending = strrchr(breakpoint->path, '.');
     for (size_t i = 0; ending && i < SB_COUNT(endings); i++)
@@ -112,25 +113,34 @@ static void place(struct sb_dap_breakpoint *breakpoint, uint64_t line)
 /* Run to Cursor is a new breakpoint too, and looks no different from here. */
 static void tell_of_rebuild(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
 {
-    set_message(dap, breakpoint, "Its pipelines are being built again, for the next frame that the program records.");
+    set_message(
+        dap, breakpoint,
+        "Its pipelines are being built again, for the next frame that the program records.");
     if (sb_dap_is_paused(dap))
-        sb_dap_say(&dap->wire, "important", "%s:%" PRIu32 ": The paused invocation cannot stop there, since its pipeline was "
-                   "made without that breakpoint. It stops there from the next frame on. To follow one invocation, set `trace`.",
+        sb_dap_say(&dap->wire, "important",
+                   "%s:%" PRIu32
+                   ": The paused invocation cannot stop there, since its pipeline was "
+                   "made without that breakpoint. It stops there from the next frame on. To follow "
+                   "one invocation, set `trace`.",
                    sb_file_name(breakpoint->path), breakpoint->line);
 }
 
 static bool is_unplaced(const struct sb_dap_breakpoint *breakpoint)
 {
-    return breakpoint->is_wanted && !breakpoint->is_verified && !breakpoint->has_failed && is_in_shader(breakpoint);
+    return breakpoint->is_wanted && !breakpoint->is_verified && !breakpoint->has_failed &&
+           is_in_shader(breakpoint);
 }
 
 static void suspect_debug_info(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
 {
     if (!dap->has_seen_no_lines || breakpoint->message || !is_unplaced(breakpoint))
         return;
-    set_message(dap, breakpoint, "No shader so far has lines of this file, and some have no debug info. If it is one of "
-                "those, compile it with " COMPILE_WITH_LINES ", or set `symbols`.");
-    sb_dap_say(&dap->wire, "console", "%s:%" PRIu32 ": %s", sb_file_name(breakpoint->path), breakpoint->line, breakpoint->message);
+    set_message(
+        dap, breakpoint,
+        "No shader so far has lines of this file, and some have no debug info. If it is one of "
+        "those, compile it with " COMPILE_WITH_LINES ", or set `symbols`.");
+    sb_dap_say(&dap->wire, "console", "%s:%" PRIu32 ": %s", sb_file_name(breakpoint->path),
+               breakpoint->line, breakpoint->message);
 }
 
 void sb_dap_take_module(struct sb_dap *dap, struct json_object *event)
@@ -150,13 +160,17 @@ void sb_dap_tell_unplaced(struct sb_dap *dap)
     SB_EACH (breakpoint, dap->breakpoints) {
         is_any_placed |= breakpoint->is_verified;
         if (is_unplaced(breakpoint) && !breakpoint->is_matched)
-            sb_append(&places, sb_format(places.arena, "%s%s:%" PRIu32, places.bytes.items ? ", " : "",
-                                         sb_file_name(breakpoint->path), breakpoint->line));
+            sb_append(&places,
+                      sb_format(places.arena, "%s%s:%" PRIu32, places.bytes.items ? ", " : "",
+                                sb_file_name(breakpoint->path), breakpoint->line));
     }
     if (places.bytes.items)
-        sb_dap_say(&dap->wire, is_any_placed ? "console" : "important", "No shader had code at %s. %s", places.bytes.items,
-                   dap->has_seen_no_lines ? "Some had no debug info: compile with " COMPILE_WITH_LINES "."
-                   : "A shader needs debug info, and a path that ends like the file's below `sourceRoot`.");
+        sb_dap_say(&dap->wire, is_any_placed ? "console" : "important",
+                   "No shader had code at %s. %s", places.bytes.items,
+                   dap->has_seen_no_lines
+                       ? "Some had no debug info: compile with " COMPILE_WITH_LINES "."
+                       : "A shader needs debug info, and a path that ends like the file's below "
+                         "`sourceRoot`.");
 }
 
 static void give(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_breakpoint *breakpoint)
@@ -174,7 +188,8 @@ static void give(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_bre
         fail(dap, breakpoint, sb_dap_refusal(reply));
     if (sb_member_bool(reply, "placed"))
         place(breakpoint, sb_member_uint(reply, "line"));
-    breakpoint->is_matched |= sb_member_bool(reply, "rebuilds") || sb_member_bool(reply, "needs_restart");
+    breakpoint->is_matched |=
+        sb_member_bool(reply, "rebuilds") || sb_member_bool(reply, "needs_restart");
     if (sb_member_bool(reply, "needs_restart") && !breakpoint->has_failed)
         fail(dap, breakpoint,
              sb_format(
@@ -218,7 +233,8 @@ void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event)
     }
 }
 
-void sb_dap_confirm(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, uint64_t line, const char *caution)
+void sb_dap_confirm(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, uint64_t line,
+                    const char *caution)
 {
     struct sb_dap_breakpoint before = *breakpoint;
     /* What was heard before may have been of another file with the same name. */
@@ -228,6 +244,31 @@ void sb_dap_confirm(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, ui
     if (caution)
         set_message(dap, breakpoint, caution);
     tell_if_changed(dap, &before, breakpoint);
+}
+
+/* While a program runs, the layer has the last word on a line that no recording has reached. */
+static void look_in_recordings(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
+{
+    if (!breakpoint->is_wanted || breakpoint->is_malformed || breakpoint->is_verified)
+        return;
+    enum sb_dap_presence presence = sb_dap_presence_of(dap, breakpoint);
+    breakpoint->is_matched |= presence != SB_DAP_NO_FILE;
+    if (presence == SB_DAP_REACHED)
+        place(breakpoint, breakpoint->line);
+    else if (presence == SB_DAP_NOT_REACHED && !dap->peer_count)
+        fail(dap, breakpoint,
+             "No recording on view has a step on this line: it has no code, or did not run.");
+    else if (dap->mode == SB_DAP_LOG)
+        set_message(dap, breakpoint, "No recording on view has this file.");
+}
+
+void sb_dap_review_breakpoints(struct sb_dap *dap)
+{
+    SB_EACH (breakpoint, dap->breakpoints) {
+        struct sb_dap_breakpoint before = *breakpoint;
+        look_in_recordings(dap, breakpoint);
+        tell_if_changed(dap, &before, breakpoint);
+    }
 }
 
 static const char *fault_of(struct sb_arena *arena, const struct sb_dap_breakpoint *breakpoint)
@@ -249,7 +290,8 @@ static const char *fault_of(struct sb_arena *arena, const struct sb_dap_breakpoi
 }
 
 /* On one line, with no space around it. */
-static const char *line_of_text(struct sb_arena *arena, struct json_object *request, const char *key)
+static const char *line_of_text(struct sb_arena *arena, struct json_object *request,
+                                const char *key)
 {
     char *text = sb_format(arena, "%s", sb_member_or(request, key, ""));
     for (char *at = text; (at = strpbrk(at, "\t\r\n"));)
@@ -266,10 +308,13 @@ static bool is_of_source(const struct sb_dap_breakpoint *breakpoint,
            strcmp(breakpoint->path, source->path) == 0;
 }
 
-static bool asks_the_same(const struct sb_dap_breakpoint *left, const struct sb_dap_breakpoint *right)
+static bool asks_the_same(const struct sb_dap_breakpoint *left,
+                          const struct sb_dap_breakpoint *right)
 {
-    return is_of_source(left, right) && left->line == right->line && strcmp(left->condition, right->condition) == 0 &&
-           strcmp(left->hit_condition, right->hit_condition) == 0 && strcmp(left->log_message, right->log_message) == 0 &&
+    return is_of_source(left, right) && left->line == right->line &&
+           strcmp(left->condition, right->condition) == 0 &&
+           strcmp(left->hit_condition, right->hit_condition) == 0 &&
+           strcmp(left->log_message, right->log_message) == 0 &&
            left->is_malformed == right->is_malformed;
 }
 
@@ -285,7 +330,8 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
     wanted.condition = line_of_text(turn, request, "condition");
     wanted.hit_condition = line_of_text(turn, request, "hitCondition");
     wanted.log_message = line_of_text(turn, request, "logMessage");
-    const char *fault = dap->no_debug ? "the program runs without debugging" : fault_of(turn, &wanted);
+    const char *fault =
+        dap->no_debug ? "the program runs without debugging" : fault_of(turn, &wanted);
     fault = fault ? fault : sb_dap_prepare_actions(turn, &wanted);
     wanted.is_malformed = fault != NULL;
     struct sb_dap_breakpoint *found = NULL;
@@ -369,6 +415,8 @@ const char *sb_dap_set_breakpoints(struct sb_dap *dap, struct json_object *argum
     for (size_t i = 0; i < count; i++)
         indexes[i] = want(dap, source, json_object_array_get_idx(requests, i));
     update_peers(dap);
+    for (size_t i = 0; i < count; i++)
+        look_in_recordings(dap, &dap->breakpoints.items[indexes[i]]);
     struct sb_json list = sb_json_array(body, "breakpoints");
     for (size_t i = 0; i < count; i++)
         put_breakpoint(dap, sb_json_object(list, NULL), &dap->breakpoints.items[indexes[i]]);

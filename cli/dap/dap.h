@@ -28,8 +28,8 @@ struct sb_dap_breakpoint {
     const char *condition, *hit_condition, *log_message; /* or "" */
     const char *count_test;                              /* the hit condition's operator, or NULL */
     uint64_t count, hits;
-    const char *text;      /* by which the layer knows it; NULL until then */
-    const char *message;   /* or NULL */
+    const char *text;    /* by which the layer knows it; NULL until then */
+    const char *message; /* or NULL */
     bool is_wanted, is_on, is_malformed, is_verified, has_failed;
     bool is_matched;   /* a shader has a file of its name */
     bool is_confirmed; /* it was reached in its own file */
@@ -39,6 +39,7 @@ struct sb_dap_breakpoint {
 struct sb_dap_record {
     struct sb_dap_record *prev, *next;
     unsigned peer; /* 0 for a log */
+    bool is_trace;
     size_t size;
     char text[];
 };
@@ -125,8 +126,8 @@ void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, const char 
 /* records.c. The first returns NULL, or a sentence. */
 const char *sb_dap_open_log(struct sb_dap *dap, const char *path);
 /* Queues a live program's trace, or the first fault that was caught at a place. */
-void sb_dap_take_record(struct sb_dap *dap, const struct sb_dap_peer *peer, struct json_object *event,
-                        const char *line, size_t size);
+void sb_dap_take_record(struct sb_dap *dap, const struct sb_dap_peer *peer,
+                        struct json_object *event, const char *line, size_t size);
 /* Makes stops of the first in the queue, as far as there is room on view. */
 void sb_dap_show_records(struct sb_dap *dap);
 void sb_dap_free_records(struct sb_dap *dap);
@@ -137,7 +138,10 @@ void sb_dap_give_breakpoints(struct sb_dap *dap, struct sb_dap_peer *peer);
 void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event);
 void sb_dap_take_module(struct sb_dap *dap, struct json_object *event);
 /* It was reached at that line. `caution` may be NULL. */
-void sb_dap_confirm(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, uint64_t line, const char *caution);
+void sb_dap_confirm(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint, uint64_t line,
+                    const char *caution);
+/* After a recording has come on view. */
+void sb_dap_review_breakpoints(struct sb_dap *dap);
 /* For the end of a program. */
 void sb_dap_tell_unplaced(struct sb_dap *dap);
 /* The end of a path that must agree with a shader's. */

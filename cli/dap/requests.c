@@ -7,10 +7,16 @@ static const char *initialize(struct sb_dap *dap, struct json_object *arguments,
                               struct sb_json body)
 {
     static const char *const capabilities[] = {
-        "supportsConfigurationDoneRequest", "supportsConditionalBreakpoints",
-        "supportsEvaluateForHovers",        "supportsDelayedStackTraceLoading",
-        "supportsTerminateRequest",         "supportTerminateDebuggee",
-        "supportsClipboardContext", "supportsLogPoints", "supportsHitConditionalBreakpoints",
+        "supportsConfigurationDoneRequest",
+        "supportsConditionalBreakpoints",
+        "supportsEvaluateForHovers",
+        "supportsDelayedStackTraceLoading",
+        "supportsTerminateRequest",
+        "supportTerminateDebuggee",
+        "supportsClipboardContext",
+        "supportsLogPoints",
+        "supportsStepBack",
+        "supportsHitConditionalBreakpoints",
     };
     if (dap->is_initialized)
         return "`initialize` may come only once.";
@@ -35,9 +41,38 @@ static const char *accept_exceptions(struct sb_dap *dap, struct json_object *arg
     return NULL;
 }
 
-static const char no_steps[] =
-    "A shader cannot be stepped. Set a breakpoint further on before the program starts, and "
-    "continue.";
+static const char *step(struct sb_dap *dap, struct json_object *arguments,
+                        enum sb_dap_stride stride, bool goes_back)
+{
+    uint64_t thread = sb_member_uint(arguments, "threadId");
+    struct sb_dap_stop *stop = sb_dap_find_thread(dap, thread).stop;
+    /* Some editors take the thread to be running as soon as they ask, even if that fails. */
+    dap->thread_to_show = thread;
+    if (!stop || !stop->recording)
+        return "A pause or a snapshot cannot be stepped, but a recording can. Add `trace` to the "
+               "launch configuration, "
+               "such as \"trace\": \"pixel(160, 120)\" or \"trace\": \"hits\".";
+    bool is_fine = strcmp(sb_member_or(arguments, "granularity", ""), "instruction") == 0;
+    if (!sb_dap_step(dap, stop, is_fine && stride == SB_DAP_OVER ? SB_DAP_IN : stride, goes_back))
+        sb_dap_say(&dap->wire, "console",
+                   goes_back ? "The recording starts here."
+                             : "The recording ends here. Continue closes it.");
+    return NULL;
+}
+
+#define STEPPER(name, stride, goes_back)                                                           \
+    static const char *name(struct sb_dap *dap, struct json_object *arguments,                     \
+                            struct sb_json body)                                                   \
+    {                                                                                              \
+        (void)body;                                                                                \
+        return step(dap, arguments, stride, goes_back);                                            \
+    }
+STEPPER(step_in, SB_DAP_IN, false)
+STEPPER(step_over, SB_DAP_OVER, false)
+STEPPER(step_out, SB_DAP_OUT, false)
+STEPPER(step_back, SB_DAP_OVER, true)
+STEPPER(reverse_continue, SB_DAP_ALL_THE_WAY, true)
+
 static const char no_pause[] = "A running shader cannot be interrupted. It stops at a breakpoint "
                                "or a DebugBreak.";
 
@@ -62,11 +97,11 @@ static const struct command {
     {"evaluate", sb_dap_evaluate, false, NULL},
     {"source", sb_dap_source, false, NULL},
     {"continue", sb_dap_continue, true, NULL},
-    {"next", NULL, true, no_steps},
-    {"stepIn", NULL, true, no_steps},
-    {"stepOut", NULL, true, no_steps},
-    {"stepBack", NULL, true, no_steps},
-    {"reverseContinue", NULL, true, no_steps},
+    {"next", step_over, true, NULL},
+    {"stepIn", step_in, true, NULL},
+    {"stepOut", step_out, true, NULL},
+    {"stepBack", step_back, true, NULL},
+    {"reverseContinue", reverse_continue, true, NULL},
     {"pause", NULL, true, no_pause},
 };
 
@@ -106,9 +141,6 @@ void sb_dap_serve(struct sb_dap *dap, struct json_object *request)
         return;
     if (!error && command->handler == initialize)
         sb_dap_send_event(&dap->wire, "initialized", sb_dap_body(&dap->wire));
-    /* Some editors take the thread to be running as soon as they ask for a step. */
-    if (command->refusal == no_steps)
-        sb_dap_repeat_stop(dap, sb_member_uint(arguments, "threadId"));
     if (dap->thread_to_show)
         sb_dap_repeat_stop(dap, dap->thread_to_show);
     dap->thread_to_show = 0;

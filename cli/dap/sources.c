@@ -16,33 +16,42 @@
 #define MAX_SEARCHED 50000
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+static unsigned known_reference(const struct sb_dap *dap, const char *shader, const char *file)
+{
+    SB_EACH (known, dap->embedded)
+        if (!known->is_excerpt && strcmp(known->shader, shader) == 0 &&
+            strcmp(known->file, file) == 0)
+            return (unsigned)(known - dap->embedded.items) + 1;
+    return 0;
+}
+
+void sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, const char *text,
+                  const char *folder)
+{
+    struct sb_arena *arena = &dap->lasting;
+    if (!known_reference(dap, shader, file))
+        SB_PUSH(arena, dap->embedded,
+                (struct sb_dap_embedded){sb_copy_string(arena, shader), sb_copy_string(arena, file),
+                                         sb_copy_string(arena, text),
+                                         .folder = sb_copy_string(arena, folder)});
+}
+
 static unsigned reference_of(struct sb_dap *dap, struct sb_dap_peer *peer, const char *shader,
                              const char *file)
 {
-    SB_EACH (known, dap->embedded)
-        if (!known->is_excerpt && strcmp(known->shader, shader) == 0 && strcmp(known->file, file) == 0)
-            return (unsigned)(known - dap->embedded.items) + 1;
-
+    unsigned reference = known_reference(dap, shader, file);
+    if (reference || !peer || strpbrk(file, "\r\n"))
+        return reference;
     struct sb_arena *turn = &dap->wire.turn;
-    struct json_object *reply = NULL;
-    if (peer && !strpbrk(file, "\r\n")) {
-        reply = sb_dap_ask(dap, peer, sb_format(turn, "source %s %s", shader, file));
-        if (!reply)
-            return 0;
-    }
+    struct json_object *reply =
+        sb_dap_ask(dap, peer, sb_format(turn, "source %s %s", shader, file));
     const char *text = sb_member_string(reply, "text");
     /* The layer may only have lost the shader, which can come again. */
     if (!text && !sb_member_string(reply, "folder"))
         return 0;
     const char *numbered = text ? sb_numbered_text(turn, text, file) : NULL;
-    struct sb_dap_embedded embedded = {
-        sb_copy_string(&dap->lasting, shader),
-        sb_copy_string(&dap->lasting, file),
-        sb_copy_string(&dap->lasting, numbered ? numbered : text),
-        sb_copy_string(&dap->lasting, sb_member_string(reply, "folder")),
-        .lines_may_differ = text && !numbered,
-    };
-    SB_PUSH(&dap->lasting, dap->embedded, embedded);
+    sb_dap_embed(dap, shader, file, numbered ? numbered : text, sb_member_string(reply, "folder"));
+    dap->embedded.items[dap->embedded.count - 1].lines_may_differ = text && !numbered;
     return (unsigned)dap->embedded.count;
 }
 
@@ -95,9 +104,11 @@ static const char *try_folder(struct sb_arena *arena, const char *folder, const 
 }
 
 /* Where the compiler read it, if that is known and still holds the text. */
-static const char *where_compiled(struct sb_arena *arena, const char *file, const char *folder, const char *text)
+static const char *where_compiled(struct sb_arena *arena, const char *file, const char *folder,
+                                  const char *text)
 {
-    return *file == '/' ? try_folder(arena, "", file + 1, text) : try_folder(arena, folder, file, text);
+    return *file == '/' ? try_folder(arena, "", file + 1, text)
+                        : try_folder(arena, folder, file, text);
 }
 
 static const char *find_on_disk(struct sb_dap *dap, uint32_t pid, const char *name,
@@ -117,7 +128,9 @@ static const char *find_on_disk(struct sb_dap *dap, uint32_t pid, const char *na
         end += strspn(end, "/");
         path = try_folder(arena, dap->root, end, text);
     }
-    return path || !pid ? path : try_folder(arena, sb_format(arena, SB_FOLDER_OF_PROCESS, pid), file, text);
+    return path || !pid
+               ? path
+               : try_folder(arena, sb_format(arena, SB_FOLDER_OF_PROCESS, pid), file, text);
 }
 
 /* Breadth first, and only so far, since the root may be a home folder. */
@@ -143,9 +156,13 @@ static const char *path_of_text(struct sb_dap *dap, uint32_t pid, struct sb_dap_
     const char *path = find_on_disk(dap, pid, embedded->file, embedded->folder, embedded->text);
     if (!path && !embedded->was_sought) {
         embedded->was_sought = true;
-        embedded->found = sb_copy_string(&dap->lasting, search_root(dap, embedded->file, embedded->text));
+        embedded->found =
+            sb_copy_string(&dap->lasting, search_root(dap, embedded->file, embedded->text));
     }
-    return path ? path : embedded->found && holds(&dap->wire.turn, embedded->found, embedded->text) ? embedded->found : NULL;
+    return path ? path
+           : embedded->found && holds(&dap->wire.turn, embedded->found, embedded->text)
+               ? embedded->found
+               : NULL;
 }
 
 /* A text that was numbered by #line has blank lines for those that the compiler did not see. */
@@ -172,8 +189,11 @@ static void warn_if_edited(struct sb_dap *dap, uint32_t pid, struct sb_dap_embed
     const char *now = path ? text_on_disk(turn, path) : NULL;
     embedded->is_edited = now && !agrees_by_line(embedded->text, now);
     if (embedded->is_edited)
-        sb_dap_say(&dap->wire, "important", "%s has changed since it was compiled, so its breakpoints may be on other lines "
-                   "than you mean. The compiled text is shown in its place, and takes breakpoints too.", sb_dap_under_root(dap, path));
+        sb_dap_say(
+            &dap->wire, "important",
+            "%s has changed since it was compiled, so its breakpoints may be on other lines "
+            "than you mean. The compiled text is shown in its place, and takes breakpoints too.",
+            sb_dap_under_root(dap, path));
 }
 
 struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *arena,
@@ -184,14 +204,17 @@ struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *are
     struct sb_dap_embedded *embedded = reference ? &dap->embedded.items[reference - 1] : NULL;
     uint32_t pid = peer ? peer->pid : 0;
     bool has_text = embedded && embedded->text;
-    const char *path = has_text ? path_of_text(dap, pid, embedded) : find_on_disk(dap, pid, file, embedded ? embedded->folder : NULL, NULL);
+    const char *path = has_text
+                           ? path_of_text(dap, pid, embedded)
+                           : find_on_disk(dap, pid, file, embedded ? embedded->folder : NULL, NULL);
     if (has_text && !path)
         warn_if_edited(dap, pid, embedded);
     return (struct sb_dap_source){sb_copy_string(arena, file), sb_copy_string(arena, path),
                                   has_text ? reference : 0};
 }
 
-void sb_dap_use_excerpt(struct sb_dap *dap, struct sb_dap_source *source, uint64_t line, const char *text)
+void sb_dap_use_excerpt(struct sb_dap *dap, struct sb_dap_source *source, uint64_t line,
+                        const char *text)
 {
     struct sb_arena *turn = &dap->wire.turn;
     if (source->reference || !text || !line || line > MAX_EXCERPT_LINE)
@@ -204,14 +227,18 @@ void sb_dap_use_excerpt(struct sb_dap *dap, struct sb_dap_source *source, uint64
         return;
     source->path = NULL;
     SB_EACH (known, dap->embedded)
-        if (known->is_excerpt && strcmp(known->file, source->file) == 0 && strcmp(known->text, excerpt) == 0)
+        if (known->is_excerpt && strcmp(known->file, source->file) == 0 &&
+            strcmp(known->text, excerpt) == 0)
             source->reference = (unsigned)(known - dap->embedded.items) + 1;
     if (source->reference)
         return;
     if (now)
-        sb_dap_say(&dap->wire, "important", "%s has changed since it was compiled. Its line %u is shown as it was.", source->file, (unsigned)line);
-    SB_PUSH(&dap->lasting, dap->embedded, (struct sb_dap_embedded){"", sb_copy_string(&dap->lasting, source->file),
-            sb_copy_string(&dap->lasting, excerpt), .is_excerpt = true});
+        sb_dap_say(&dap->wire, "important",
+                   "%s has changed since it was compiled. Its line %u is shown as it was.",
+                   source->file, (unsigned)line);
+    SB_PUSH(&dap->lasting, dap->embedded,
+            (struct sb_dap_embedded){"", sb_copy_string(&dap->lasting, source->file),
+                                     sb_copy_string(&dap->lasting, excerpt), .is_excerpt = true});
     source->reference = (unsigned)dap->embedded.count;
 }
 
@@ -226,13 +253,15 @@ static const char *namesake_of(struct sb_dap *dap, struct sb_dap_peer *peer, con
     const char *text = embedded ? embedded->text : NULL;
     if (!ours || (text && agrees_by_line(text, ours)))
         return NULL;
-    const char *compiled = where_compiled(turn, sb_forward_slashes(turn, file), embedded ? embedded->folder : NULL, NULL);
+    const char *compiled = where_compiled(turn, sb_forward_slashes(turn, file),
+                                          embedded ? embedded->folder : NULL, NULL);
     if (compiled && sb_is_same_file(sb_os_status(compiled), sb_os_status(path)))
         return NULL;
     const char *other = text ? path_of_text(dap, peer ? peer->pid : 0, embedded) : NULL;
     other = other ? other : compiled;
     /* One outside the root is likely the same file in another checkout. */
-    return other && sb_dap_under_root(dap, other) != other && !holds(turn, other, ours) ? other : NULL;
+    return other && sb_dap_under_root(dap, other) != other && !holds(turn, other, ours) ? other
+                                                                                        : NULL;
 }
 
 bool sb_dap_is_namesake(struct sb_dap *dap, struct sb_dap_peer *peer, const char *shader,
@@ -250,8 +279,10 @@ bool sb_dap_is_namesake(struct sb_dap *dap, struct sb_dap_peer *peer, const char
         const char *other = namesake_of(dap, peer, shader, file, breakpoint->path);
         *slot = sb_copy(&dap->lasting, &(bool){other != NULL}, 1, sizeof(bool));
         if (other)
-            sb_dap_say(&dap->wire, "console", "The breakpoints of %s do not count in shader %s, which was compiled from %s.",
-                       sb_dap_under_root(dap, breakpoint->path), shader, sb_dap_under_root(dap, other));
+            sb_dap_say(
+                &dap->wire, "console",
+                "The breakpoints of %s do not count in shader %s, which was compiled from %s.",
+                sb_dap_under_root(dap, breakpoint->path), shader, sb_dap_under_root(dap, other));
     }
     return *(const bool *)*slot;
 }
@@ -293,10 +324,11 @@ void sb_dap_put_source(struct sb_dap *dap, struct sb_json to, struct sb_dap_sour
         sb_json_uint(entry, "sourceReference", source.reference);
         const struct sb_dap_embedded *embedded = &dap->embedded.items[source.reference - 1];
         sb_json_string(entry, "origin",
-                       embedded->lines_may_differ ? "embedded in the shader; #line may have moved its lines"
-                       : embedded->is_edited ? "as it was compiled; the file has changed since"
+                       embedded->lines_may_differ
+                           ? "embedded in the shader; #line may have moved its lines"
+                       : embedded->is_edited  ? "as it was compiled; the file has changed since"
                        : embedded->is_excerpt ? "only this line was recorded"
-                           : "embedded in the shader");
+                                              : "embedded in the shader");
     } else {
         sb_json_string(entry, "origin", "neither embedded in the shader nor found on disk");
     }

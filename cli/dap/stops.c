@@ -1,6 +1,7 @@
 /* Pauses, snapshots and recordings, as stopped threads with stacks. */
 #include "cli/dap/stops.h"
 
+#include "cli/common/logged_values.h"
 #include "report/strings.h"
 
 #include <inttypes.h>
@@ -30,19 +31,25 @@ static struct sb_dap_source source_of(struct reading *reading, const char *file)
     struct sb_dap_source source =
         sb_dap_find_source(reading->dap, &reading->stop->arena, reading->peer,
                            sb_member_or(reading->event, "shader", ""), file);
-    if (strcmp(file, sb_member_or(reading->event, "file", "")) == 0 && !sb_member_bool(reading->event, "source_from_disk"))
-        sb_dap_use_excerpt(reading->dap, &source, sb_member_uint(reading->event, "line"), sb_member_string(reading->event, "source"));
+    if (strcmp(file, sb_member_or(reading->event, "file", "")) == 0 &&
+        !sb_member_bool(reading->event, "source_from_disk"))
+        sb_dap_use_excerpt(reading->dap, &source, sb_member_uint(reading->event, "line"),
+                           sb_member_string(reading->event, "source"));
     SB_PUSH(&reading->dap->wire.turn, reading->sources, source);
     return source;
 }
 
 /* The layer describes each part of a value only where it knows that a debugger will show it. */
-static struct sb_dap_value read_scope(struct reading *reading, struct json_object *from, const char *described, const char *logged)
+static struct sb_dap_value read_scope(struct reading *reading, struct json_object *from,
+                                      const char *described, const char *logged)
 {
     struct sb_arena *arena = &reading->stop->arena;
     uint64_t omitted = sb_member_uint(from, "omitted");
-    return sb_member(from, described) ? sb_dap_read_variables(arena, sb_member(from, described), omitted)
-        : sb_dap_read_logged(reading->dap, arena, sb_member(from, logged), omitted);
+    return sb_member(from, described)
+               ? sb_dap_read_variables(arena, sb_member(from, described), omitted)
+               : sb_dap_read_data(arena,
+                                  sb_logged_data(&reading->dap->wire.turn, sb_member(from, logged)),
+                                  omitted);
 }
 
 static void read_frame(struct reading *reading, struct sb_dap_thread *thread,
@@ -59,20 +66,25 @@ static void read_frame(struct reading *reading, struct sb_dap_thread *thread,
     SB_PUSH(arena, thread->frames, frame);
 }
 
-struct sb_dap_thread *sb_dap_add_thread(struct sb_dap *dap, struct sb_dap_stop *stop,
+unsigned sb_dap_new_thread_id(struct sb_dap *dap)
+{
+    return IDLE_THREAD + ++dap->last_thread;
+}
+
+struct sb_dap_thread *sb_dap_add_thread(struct sb_dap_stop *stop, unsigned id,
                                         struct sb_dap_value ids, struct json_object *event)
 {
     struct sb_arena *arena = &stop->arena;
     struct sb_dap_thread thread = {
-        .id = IDLE_THREAD + ++dap->last_thread,
+        .id = id,
         .name = "an invocation that was not recorded",
         .ids = ids,
         .invocation = sb_dap_read_invocation(arena, &ids, event),
     };
-    SB_EACH (id, ids.parts)
-        thread.name = id == ids.parts.items
-                          ? sb_format(arena, "%s %s", id->name, id->text)
-                          : sb_format(arena, "%s, %s %s", thread.name, id->name, id->text);
+    SB_EACH (part, ids.parts)
+        thread.name = part == ids.parts.items
+                          ? sb_format(arena, "%s %s", part->name, part->text)
+                          : sb_format(arena, "%s, %s %s", thread.name, part->name, part->text);
     SB_PUSH(arena, stop->threads, thread);
     return &stop->threads.items[stop->threads.count - 1];
 }
@@ -80,7 +92,9 @@ struct sb_dap_thread *sb_dap_add_thread(struct sb_dap *dap, struct sb_dap_stop *
 /* With no sample, the thread has only the site's position. */
 static void read_thread(struct reading *reading, struct json_object *sample)
 {
-    struct sb_dap_thread *thread = sb_dap_add_thread(reading->dap, reading->stop, read_scope(reading, sample, "ids", "invocation"), reading->event);
+    struct sb_dap_thread *thread =
+        sb_dap_add_thread(reading->stop, sb_dap_new_thread_id(reading->dap),
+                          read_scope(reading, sample, "ids", "invocation"), reading->event);
     thread->waits = !sample || sb_member_bool(sample, "paused");
     thread->stack_is_cut = !sample || sb_member_bool(sample, "stack_cut");
     struct json_object *stack = sb_member(sample, "stack");
@@ -89,7 +103,7 @@ static void read_thread(struct reading *reading, struct json_object *sample)
     if (!thread->frames.count)
         read_frame(reading, thread, reading->event);
     if (sb_member(sample, "operands"))
-        thread->frames.items->locals = sb_dap_read_logged(reading->dap, &reading->stop->arena, sb_member(sample, "operands"), 0);
+        thread->frames.items->locals = read_scope(reading, sample, "operand_variables", "operands");
 }
 
 void sb_dap_read_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_stop *stop,
@@ -98,7 +112,8 @@ void sb_dap_read_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb
     struct reading reading = {dap, peer, event, .stop = stop};
     struct json_object *samples = sb_member(event, "samples");
     size_t count = sb_array_length(samples);
-    if (!count || (stop->kind == SB_DAP_PAUSED && !sb_member_bool(sb_array_item(samples, 0), "paused")))
+    if (!count ||
+        (stop->kind == SB_DAP_PAUSED && !sb_member_bool(sb_array_item(samples, 0), "paused")))
         read_thread(&reading, NULL);
     for (size_t i = 0; i < count; i++)
         read_thread(&reading, sb_array_item(samples, i));
@@ -189,7 +204,8 @@ static struct sb_dap_stop *stop_of(const struct sb_dap *dap, const struct sb_dap
 {
     struct sb_dap_stop *stop;
     LL_FOREACH (dap->stops, stop)
-        if (is_pause(stop) && stop->peer == peer->number && stop->device == sb_member_uint(event, "device") &&
+        if (is_pause(stop) && stop->peer == peer->number &&
+            stop->device == sb_member_uint(event, "device") &&
             stop->pause == sb_member_uint(event, "pause"))
             break;
     return stop;
@@ -218,6 +234,7 @@ struct sb_dap_stop *sb_dap_new_stop(struct sb_dap *dap, const struct sb_dap_peer
 void sb_dap_free_stop(struct sb_dap *dap, struct sb_dap_stop *stop)
 {
     LL_DELETE(dap->stops, stop);
+    sb_dap_free_recording(stop->recording);
     sb_arena_free(&stop->arena);
     free(stop);
 }
@@ -226,7 +243,8 @@ static bool has_pause(const struct sb_dap *dap, const struct sb_dap_peer *peer, 
 {
     const struct sb_dap_stop *stop;
     LL_FOREACH (dap->stops, stop)
-        if (stop->peer == peer->number && (only_waiting ? stop->kind == SB_DAP_PAUSED : is_pause(stop)))
+        if (stop->peer == peer->number &&
+            (only_waiting ? stop->kind == SB_DAP_PAUSED : is_pause(stop)))
             return true;
     return false;
 }
@@ -361,16 +379,19 @@ const char *sb_dap_threads(struct sb_dap *dap, struct json_object *arguments, st
         put_thread(list, IDLE_THREAD, "GPU");
     struct sb_dap_stop *stop;
     LL_FOREACH (dap->stops, stop) {
-        const char *where = (is_pause(stop) && count_stops(dap, PAUSES) > 1) || dap->peer_count > 1 || stop->device > 1
+        const char *where = (is_pause(stop) && count_stops(dap, PAUSES) > 1) ||
+                                    dap->peer_count > 1 || stop->device > 1
                                 ? sb_format(body.arena, " on device %" PRIu64 " of process %u",
                                             stop->device, stop->pid)
                                 : "";
         SB_EACH (thread, stop->threads)
             put_thread(list, thread->id,
-                       sb_format(body.arena, "%s%s%s%s [%s]", stop->title ? stop->title : "", stop->title ? ": " : "", thread->name, where,
-                                 stop->kind == SB_DAP_RECORDING ? "recording" : stop->kind != SB_DAP_PAUSED ? "snapshot"
-                                 : thread->waits   ? "waiting"
-                                                   : "sampled"));
+                       sb_format(body.arena, "%s%s%s%s [%s]", stop->title ? stop->title : "",
+                                 stop->title ? ": " : "", thread->name, where,
+                                 stop->kind == SB_DAP_RECORDING ? "recording"
+                                 : stop->kind != SB_DAP_PAUSED  ? "snapshot"
+                                 : thread->waits                ? "waiting"
+                                                                : "sampled"));
     }
     return NULL;
 }
@@ -425,7 +446,9 @@ void sb_dap_release(struct sb_dap *dap, bool was_asked)
 const char *sb_dap_continue(struct sb_dap *dap, struct json_object *arguments, struct sb_json body)
 {
     struct sb_dap_stop *stop = sb_dap_find_thread(dap, sb_member_uint(arguments, "threadId")).stop;
-    if (stop && !is_pause(stop)) {
+    if (stop && stop->recording && sb_dap_step(dap, stop, SB_DAP_ALL_THE_WAY, false)) {
+        dap->thread_to_show = stop->threads.items->id;
+    } else if (stop && !is_pause(stop)) {
         sb_dap_dismiss(dap, stop);
     } else {
         sb_dap_release(dap, true);

@@ -1,8 +1,10 @@
-/* What the editor sees of a pause, a snapshot or a recording: threads, frames, variables and sources. */
+/* What the editor sees of a pause, a snapshot or a recording: threads, frames, variables and
+ * sources. */
 #ifndef SB_CLI_DAP_STOPS_H
 #define SB_CLI_DAP_STOPS_H
 
 #include "cli/dap/dap.h"
+#include "spirv/abi/decode.h"
 
 /* All text is printable. */
 struct sb_dap_value {
@@ -26,7 +28,7 @@ struct sb_dap_embedded {
     const char *shader, *file;
     const char *text, *folder; /* or NULL */
     bool lines_may_differ;
-    bool is_excerpt; /* one line, with blank ones before it */
+    bool is_excerpt;   /* one line, with blank ones before it */
     bool is_edited;    /* the file of that name has another text now */
     bool was_sought;   /* everywhere below the root */
     const char *found; /* there, or NULL */
@@ -51,6 +53,8 @@ struct sb_dap_thread {
     const char *name;
     bool waits, stack_is_cut;
     struct sb_dap_value ids, invocation; /* the second has the first's parts and the command */
+    struct sb_dap_value globals;
+    struct sb_dap_value effects; /* in a recording: what the step reads and makes */
     SB_ARRAY(struct sb_dap_frame) frames;
 };
 
@@ -74,7 +78,8 @@ struct sb_dap_stop {
     const char *place_note; /* of a recording: why it has stopped at this step, or NULL */
     const char *reason;     /* the protocol's word for that */
     size_t bytes;           /* of the event that a snapshot or a recording was made from */
-    SB_ARRAY(unsigned) reached; /* the ids of the editor's breakpoints that stopped it */
+    struct sb_dap_recording *recording; /* or NULL */
+    SB_ARRAY(unsigned) reached;         /* the ids of the editor's breakpoints that stopped it */
     SB_ARRAY(struct sb_dap_thread) threads;
     SB_ARRAY(struct sb_dap_value *) shown; /* those with a handle */
 };
@@ -87,8 +92,9 @@ struct sb_dap_stop *sb_dap_new_stop(struct sb_dap *dap, const struct sb_dap_peer
 /* Gives it a thread for each sample. */
 void sb_dap_read_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_stop *stop,
                          struct json_object *event);
+unsigned sb_dap_new_thread_id(struct sb_dap *dap);
 /* With no frames yet. `ids` is a scope, which lives in the stop's arena. */
-struct sb_dap_thread *sb_dap_add_thread(struct sb_dap *dap, struct sb_dap_stop *stop,
+struct sb_dap_thread *sb_dap_add_thread(struct sb_dap_stop *stop, unsigned id,
                                         struct sb_dap_value ids, struct json_object *event);
 void sb_dap_announce(struct sb_dap *dap, struct sb_dap_stop *stop);
 /* Only for one that was not announced. */
@@ -122,14 +128,37 @@ sb_dap_handler sb_dap_scopes, sb_dap_variables;
 /* A value whose parts are a list of the layer's variables. */
 struct sb_dap_value sb_dap_read_variables(struct sb_arena *arena, struct json_object *list,
                                           uint64_t omitted);
-/* The same, from a list or an object as a log has it. */
-struct sb_dap_value sb_dap_read_logged(struct sb_dap *dap, struct sb_arena *arena,
-                                       struct json_object *logged, uint64_t omitted);
+/* The same, from values that were read from a log. */
+struct sb_dap_value sb_dap_read_data(struct sb_arena *arena, struct sb_data data, uint64_t omitted);
 struct sb_dap_value sb_dap_read_invocation(struct sb_arena *arena, const struct sb_dap_value *ids,
                                            struct json_object *event);
 /* Adds the keys that a variable and the result of `evaluate` share. */
 void sb_dap_put_value(struct sb_dap *dap, struct sb_dap_stop *stop, struct sb_json to,
                       struct sb_dap_value *value);
+
+/* steps.c */
+/* Makes the stop a trace's, at its first step. NULL, or why the line is no trace. */
+const char *sb_dap_open_recording(struct sb_dap *dap, struct sb_dap_stop *stop, const char *line,
+                                  size_t size);
+/* It may be NULL. */
+void sb_dap_free_recording(struct sb_dap_recording *recording);
+enum sb_dap_stride {
+    SB_DAP_IN,
+    SB_DAP_OVER,
+    SB_DAP_OUT,
+    SB_DAP_ALL_THE_WAY
+};
+/* Moves a recording, but not past a breakpoint. False if it was at that end already. */
+bool sb_dap_step(struct sb_dap *dap, struct sb_dap_stop *stop, enum sb_dap_stride stride,
+                 bool goes_back);
+enum sb_dap_presence {
+    SB_DAP_NO_FILE,
+    SB_DAP_NOT_REACHED,
+    SB_DAP_REACHED
+};
+/* Of the breakpoint's line, in the recordings on view. */
+enum sb_dap_presence sb_dap_presence_of(struct sb_dap *dap,
+                                        const struct sb_dap_breakpoint *breakpoint);
 
 /* actions.c: what a breakpoint does when it is reached. */
 /* Reads `hit_condition` and checks `log_message`. NULL, or what is wrong with them. */
@@ -138,6 +167,9 @@ bool sb_dap_meets_count(const struct sb_dap_breakpoint *breakpoint, uint64_t hit
 /* Prints a logpoint's message, with the values of that frame. */
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
                 struct sb_dap_place at);
+/* NULL, or why the condition has no value in that frame. */
+const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
+                        bool *holds);
 /* Counts the pause, and fills the stop's `reached`. False if no breakpoint wants to stop. */
 bool sb_dap_judge_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event,
                         struct sb_dap_stop *stop);
@@ -153,6 +185,9 @@ sb_dap_handler sb_dap_source;
 struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *arena,
                                         struct sb_dap_peer *peer, const char *shader,
                                         const char *file);
+/* Keeps a text that has its lines at the right numbers, unless the shader's file has one. */
+void sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, const char *text,
+                  const char *folder);
 /* For a file with no embedded text, where an event has the text of one line. */
 void sb_dap_use_excerpt(struct sb_dap *dap, struct sb_dap_source *source, uint64_t line,
                         const char *text);

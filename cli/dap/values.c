@@ -1,4 +1,5 @@
 /* Scopes and variables. The layer has spelled every value. */
+#include "report/values.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
 
@@ -67,6 +68,18 @@ struct sb_dap_value sb_dap_read_variables(struct sb_arena *arena, struct json_ob
 {
     struct sb_dap_value scope = {.expression = "", .cut = omitted};
     read_parts(arena, &scope, list);
+    return scope;
+}
+
+/* By way of the layer's description, so that a value reads the same wherever it comes from. */
+struct sb_dap_value sb_dap_read_data(struct sb_arena *arena, struct sb_data data, uint64_t omitted)
+{
+    struct sb_json tree = {arena, json_object_new_object()};
+    if (!tree.node)
+        sb_arena_fail(arena, "out of memory");
+    sb_describe_data(tree, "list", data);
+    struct sb_dap_value scope = sb_dap_read_variables(arena, sb_member(tree.node, "list"), omitted);
+    json_object_put(tree.node);
     return scope;
 }
 
@@ -152,8 +165,15 @@ const char *sb_dap_scopes(struct sb_dap *dap, struct json_object *arguments, str
     if (!at.frame)
         return "There is no such frame. Frames last only until you continue.";
     struct sb_json list = sb_json_array(body, "scopes");
-    sb_json_string(put_scope(list, "Locals", handle_of(dap, at.stop, &at.frame->locals)),
-                   "presentationHint", "locals");
+    sb_json_string(
+        put_scope(list,
+                  at.stop->fault && at.frame == at.thread->frames.items ? "Operands" : "Locals",
+                  handle_of(dap, at.stop, &at.frame->locals)),
+        "presentationHint", "locals");
+    if (at.thread->effects.parts.count && at.frame == at.thread->frames.items)
+        put_scope(list, "This step", handle_of(dap, at.stop, &at.thread->effects));
+    if (at.thread->globals.parts.count)
+        put_scope(list, "Globals", handle_of(dap, at.stop, &at.thread->globals));
     put_scope(list, "Invocation", handle_of(dap, at.stop, &at.thread->invocation));
     return NULL;
 }

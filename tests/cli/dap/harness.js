@@ -10,7 +10,7 @@ const {DebugClient} = require('@vscode/debugadapter-testsupport');
 const CLI = path.join(process.env.BUILD, 'bin/shaderbreak');
 const SUBJECT = path.join(process.env.BUILD, 'bin/dap-subject');
 const WORK = path.join(__dirname, 'work.comp');
-const PATIENCE = 45000;
+const PATIENCE = +process.env.PAT || 45000;
 
 // Drivers share what they have compiled within one suite.
 const cache = fs.mkdtempSync(path.join(os.tmpdir(), 'shaderbreak-dap-'));
@@ -200,10 +200,10 @@ class Bench {
     }
 
     // Compiles a copy of work.comp in a folder of ours. Gives the name that the subject takes.
-    compile(name, flag) {
-        const source = this.write(name, fs.readFileSync(WORK));
+    compile(name, flag, text = fs.readFileSync(WORK), defines = ['-DWITH_BREAK']) {
+        const source = this.write(name, text);
         const run = spawnSync(process.env.GLSLANG, [
-            '-V', flag, '-DWITH_BREAK', `-I${__dirname}/../../../shaders`, path.basename(source),
+            '-V', flag, ...defines, `-I${__dirname}/../../../shaders`, path.basename(source),
             '-o', `${source}.spv`], {cwd: path.dirname(source), encoding: 'utf8'});
         assert.equal(run.status, 0, run.stdout);
         return path.relative(fs.realpathSync(path.join(process.env.BUILD, 'shaders')), source);
@@ -238,4 +238,6 @@ function check(name, body) {
         });
 }
 
-module.exports = {CLI, SUBJECT, WORK, assert, check, isRunning, lineOf, once, results, until};
+module.exports = {
+    Bench, CLI, PATIENCE, SUBJECT, WORK, assert, check, isRunning, lineOf, once, results, until,
+};

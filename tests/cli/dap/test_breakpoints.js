@@ -15,14 +15,14 @@ check('breakpoints are placed, moved or refused', async bench => {
         {line: lineOf('no code'), condition: 'p.mass == 2'},
         {line: lineOf('call'), condition: 'nothing > 1'},
         {line: lineOf('call'), condition: 'id = 1'},
-        {line: lineOf('call'), logMessage: 'here'},
+        {line: lineOf('call'), logMessage: 'here {'},
         {});
     const [elsewhere] = await editor.setBreakpoints('/some/other.comp', {line: lineOf('store')});
     assert.deepEqual([plain.verified, plain.reason], [false, 'pending']);
     assert.match(plain.message, /No pipeline has been made/);
     assert.deepEqual([malformed.verified, malformed.reason], [false, 'failed']);
     assert.match(malformed.message, /== to compare/);
-    assert.match(logging.message, /not supported/);
+    assert.match(logging.message, /has a { with no }/);
     assert.match(lineless.message, /line is missing/);
 
     await editor.run(once('dap-work'));

@@ -1,8 +1,7 @@
 // Framing, order and arguments, and programs that do not use Vulkan.
-const {spawnSync} = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
-const {CLI, WORK, assert, check, isRunning, until} = require('./harness');
+const {WORK, assert, check, isRunning, until} = require('./harness');
 
 const frame = body => `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
 const threads = seq => JSON.stringify({seq, type: 'request', command: 'threads'});
@@ -191,26 +190,29 @@ for (const [name, leave] of Object.entries({
         await until(() => !isRunning(pid) && !isRunning(child) && !fs.existsSync(socket));
     });
 
-check('the VS Code extension starts an adapter that answers', async bench => {
-    const folder = path.join(__dirname, '../../../editors/vscode');
-    const manifest = require(path.join(folder, 'package.json'));
-    const [debuggerEntry] = manifest.contributes.debuggers;
-    const factories = {};
-    const standIn = {
-        debug: {registerDebugAdapterDescriptorFactory: (type, factory) => factories[type] = factory},
-        workspace: {getConfiguration: section => ({
-            get: key => manifest.contributes.configuration.properties[`${section}.${key}`].default,
-        })},
-        DebugAdapterExecutable: function (...parts) { this.parts = parts; },
-    };
-    const extension = {};
-    new Function('require', 'exports', fs.readFileSync(path.join(folder, manifest.main), 'utf8'))(
-        () => standIn, extension);
-    extension.activate({subscriptions: []});
-    const [command, args] = factories[debuggerEntry.type].createDebugAdapterDescriptor({}).parts;
-    const run = spawnSync(command, args, {
-        env: {PATH: path.dirname(CLI)}, cwd: bench.folder, encoding: 'utf8',
-        input: frame('{"seq": 1, "type": "request", "command": "initialize"}'),
+for (const request of ['terminate', 'disconnect'])
+    check(`${request} ends processes that ignore it, or have left the group or their parent`, async bench => {
+        const editor = await bench.editor();
+        const stubborn = `sh -c 'trap "" TERM; echo $$; exec sleep 200'`;
+        await shell(editor, `(setsid ${stubborn} &); timeout 200 ${stubborn}; true`);
+        await editor.hear('stdout', /\n.*\n/);
+        const pids = editor.output('stdout').trim().split('\n');
+        assert.deepEqual(pids.map(isRunning), [true, true]);
+        await editor.send(request, {});
+        assert.deepEqual(pids.map(isRunning), [false, false]);
+        assert.match(editor.output('console'), /so it is killed/);
     });
-    assert.match(run.stdout, /"success":true/);
+
+check('an orphan that ends is collected, and the status is told', async bench => {
+    const editor = await bench.editor();
+    await shell(editor, 'pid=$(sleep 0.05 & echo $!); while [ -e /proc/$pid ]; do sleep 0.01; done; exit 4');
+    await editor.finish(4);
+    assert.equal(editor.output('console'), 'The program exited with status 4.\n');
+});
+
+check('braces in an error are not taken for placeholders', async bench => {
+    const editor = await bench.editor();
+    await assert.rejects(editor.launchRequest({program: '{a}'}));
+    const {message, body: {error}} = editor.messages.at(-1);
+    assert.equal(error.format.replace(/{(.*?)}/g, (_, name) => error.variables[name]), message);
 });

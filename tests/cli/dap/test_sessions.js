@@ -184,7 +184,9 @@ check('a pause that ran out stays on view, even after the exit', async bench => 
     await editor.take('invalidated');
     assert.match(editor.output('important'), /GPU has moved on/);
     assert.equal(results(editor.output('stdout')).length, 2);
-    assert.equal(editor.events('stopped').length, 1);
+    const [, ...later] = editor.events('stopped');
+    assert.deepEqual(later.map(body => [body.description, body.allThreadsStopped]),
+                     (await editor.threadNames()).map(() => ['Snapshot: the GPU has moved on', false]));
     assert.match(editor.output('console'), /DebugBreak in weigh\(\), hit 4 times[^]*position = /);
     assert.match((await editor.threadNames())[0], /\[snapshot\]$/);
     assert.equal(await editor.value(stop.top, 'p.position.z'), '-2');

@@ -1,0 +1,6 @@
+# Only `ctest -C editor` has this, as ./dev editor must install VS Code and its driver first.
+set(environment BUILD=${PROJECT_BINARY_DIR} MAIN_DRIVER=${MAIN_DRIVER} LOADER=${SDK_VULKAN_LOADER}
+    GLSLANG=${GLSLANG} NODE_PATH=${PROJECT_SOURCE_DIR}/build/editor/node_modules)
+add_test(NAME editor.vscode CONFIGURATIONS editor
+         COMMAND ${PROJECT_SOURCE_DIR}/.env-editor/bin/node ${CMAKE_CURRENT_SOURCE_DIR}/test_vscode.js)
+set_tests_properties(editor.vscode PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
