@@ -29,6 +29,10 @@ const char *sb_log_spelling(const struct sb_log_event *event, const char *key, s
 /* The whole event in the same way. */
 const char *sb_log_line(const struct sb_log_event *event, size_t *size);
 
+/* True of `hit` and `catch`, which both have a site and a count. */
+bool sb_is_hit_event(const struct sb_log_event *event);
+const struct sb_site_kind *sb_kind_of_event(const struct sb_log_event *event);
+
 struct sb_log_reading {
     void (*on_event)(const struct sb_log_event *event, void *context);
     void (*before_complaint)(void *context); /* or NULL */

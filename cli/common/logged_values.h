@@ -10,5 +10,7 @@
 struct sb_number sb_logged_number(const char *text, enum sb_scalar_kind kind);
 /* From a list like `locals`, or an object like `invocation`. */
 struct sb_data sb_logged_data(struct sb_arena *arena, struct json_object *logged);
+/* From a list of bare values, which have neither names nor types. */
+struct sb_data sb_logged_operands(struct sb_arena *arena, struct json_object *list);
 
 #endif

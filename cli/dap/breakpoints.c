@@ -34,7 +34,7 @@ const char *sb_dap_under_root(struct sb_dap *dap, const char *path)
 static const char *text_of(struct sb_arena *arena, const struct sb_dap_breakpoint *breakpoint,
                            const char *file)
 {
-    return sb_format(arena, "%s:%" PRIu32 "%s%s", file, breakpoint->line,
+    return sb_format(arena, "%s%s:%" PRIu32 "%s%s", *breakpoint->log_message ? SB_LOGPOINT : "", file, breakpoint->line,
                      *breakpoint->condition ? " if " : "", breakpoint->condition);
 }
 
@@ -284,7 +284,8 @@ static const char *fault_of(struct sb_arena *arena, const struct sb_dap_breakpoi
         return fault;
     struct sb_breakpoint parsed;
     if (strlen(text) > MAX_TEXT_BYTES || strcmp(sb_printable(arena, text), text) != 0 ||
-        sb_parse_breakpoint(arena, text, &parsed) || strcmp(parsed.file, breakpoint->path) != 0)
+        sb_parse_breakpoint(arena, text, &parsed) ||
+        strcmp(parsed.place.file, breakpoint->path) != 0)
         return "its file's name is too long, or would not be read back as it is";
     return NULL;
 }

@@ -50,7 +50,7 @@ struct sb_dap {
     int signals;             /* from sb_os_catch_signals */
 
     bool is_initialized, is_configured, has_started, has_ended, is_over;
-    bool lines_start_at_0, columns_start_at_0, uses_uris, shows_types, takes_invalidated;
+    bool lines_start_at_0, columns_start_at_0, uses_uris, shows_types;
 
     enum {
         SB_DAP_UNDECIDED,

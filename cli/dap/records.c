@@ -165,13 +165,8 @@ static void show_snapshot(struct sb_dap *dap, struct sb_dap_peer *peer, struct s
     stop->title = sb_printable(
         arena, sb_format(arena, "%s at %s", check ? check : "hit", place_of(arena, event, shader)));
     if (check) {
-        struct json_object *escape = sb_member(event, "escape");
         stop->reason = "exception";
-        stop->fault = sb_printable(
-            arena,
-            sb_format(arena, "Caught %s in %s%s%s. This is a snapshot: nothing is paused.", check,
-                      sb_member_or(event, "operation", "?"), escape ? ", which reached " : "",
-                      escape ? place_of(arena, escape, shader) : ""));
+        stop->fault = sb_printable(arena, sb_format(arena, "%s. This is a snapshot: nothing waits here.", sb_member_or(event, "message", check)));
     }
     sb_dap_read_samples(dap, peer, stop, event);
 }

@@ -25,7 +25,6 @@ static const char *initialize(struct sb_dap *dap, struct json_object *arguments,
     dap->columns_start_at_0 = sb_member_is_false(arguments, "columnsStartAt1");
     dap->uses_uris = strcmp(sb_member_or(arguments, "pathFormat", ""), "uri") == 0;
     dap->shows_types = !sb_member_is_false(arguments, "supportsVariableType");
-    dap->takes_invalidated = sb_member_bool(arguments, "supportsInvalidatedEvent");
     for (size_t i = 0; i < SB_COUNT(capabilities); i++)
         sb_json_bool(body, capabilities[i], true);
     return NULL;

@@ -127,13 +127,9 @@ static void move_to(struct sb_dap *dap, struct sb_dap_stop *stop, size_t step, c
     look_at(dap, stop, step, NULL);
     stop->recording->step = step;
     stop->reason = reason;
-    stop->place_note =
-        step < trace->steps.count
-            ? sb_format(&stop->arena, "step %zu of %zu%s", step + 1, trace->steps.count,
-                        step == trace->gap ? ", after a cut" : "")
-        : trace->is_discarded ? "discarded"
-        : trace->is_finished  ? "the end"
-                              : "no more was recorded";
+    stop->place_note = step < trace->steps.count
+        ? sb_format(&stop->arena, "Recording: %zu/%zu", step + 1, trace->steps.count)
+        : trace->is_discarded ? "Recording: discarded" : trace->is_finished ? "Recording: end" : "Recording: breaks off";
 }
 
 static bool is_of_file(struct sb_dap *dap, struct sb_dap_recording *recording,

@@ -89,6 +89,19 @@ struct sb_dap_thread *sb_dap_add_thread(struct sb_dap_stop *stop, unsigned id,
     return &stop->threads.items[stop->threads.count - 1];
 }
 
+static struct sb_dap_value read_operands(struct reading *reading, struct json_object *list)
+{
+    struct sb_arena *turn = &reading->dap->wire.turn;
+    const char *check = sb_member_or(reading->event, "check", "");
+    struct sb_data data = sb_logged_operands(turn, list);
+    for (size_t i = 0; i < data.count; i++)
+        data.items[i].name = data.count == 2 && strcmp(check, "bounds") == 0 ? (i ? "length" : "index")
+                           : data.count == 2 && strcmp(check, "address") == 0 ? (i ? "bytes" : "address")
+                           : sb_format(turn, "operand%zu", i + 1);
+    struct sb_datum none = {"operands", SB_FORM_SCALAR, .unavailable = "they were not recorded"};
+    return sb_dap_read_data(&reading->stop->arena, list ? data : (struct sb_data){&none, 1}, 0);
+}
+
 /* With no sample, the thread has only the site's position. */
 static void read_thread(struct reading *reading, struct json_object *sample)
 {
@@ -102,8 +115,8 @@ static void read_thread(struct reading *reading, struct json_object *sample)
         read_frame(reading, thread, json_object_array_get_idx(stack, i));
     if (!thread->frames.count)
         read_frame(reading, thread, reading->event);
-    if (sb_member(sample, "operands"))
-        thread->frames.items->locals = read_scope(reading, sample, "operand_variables", "operands");
+    if (sample && sb_member(reading->event, "check"))
+        thread->frames.items->locals = read_operands(reading, sb_member(sample, "operands"));
 }
 
 void sb_dap_read_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct sb_dap_stop *stop,
@@ -153,13 +166,12 @@ static bool all_are_paused(const struct sb_dap *dap)
     return !count_stops(dap, ~(1U << SB_DAP_PAUSED));
 }
 
-static const char *description_of(struct sb_arena *arena, const struct sb_dap_stop *stop)
+/* Short, since it covers the thread's name. */
+static const char *description_of(const struct sb_dap_stop *stop)
 {
     if (stop->kind == SB_DAP_PAUSED)
         return stop->breakpoint ? "Paused on breakpoint" : "Paused on DebugBreak";
-    if (stop->kind == SB_DAP_RECORDING)
-        return sb_format(arena, "Recording: %s", stop->place_note);
-    return stop->peer ? "Snapshot: the GPU has moved on" : "Snapshot: from a log";
+    return stop->recording ? stop->place_note : "Snapshot";
 }
 
 static void tell_stopped(struct sb_dap *dap, const struct sb_dap_stop *stop, unsigned thread,
@@ -167,7 +179,7 @@ static void tell_stopped(struct sb_dap *dap, const struct sb_dap_stop *stop, uns
 {
     struct sb_json body = sb_dap_body(&dap->wire);
     sb_json_string(body, "reason", stop->reason);
-    sb_json_string(body, "description", description_of(body.arena, stop));
+    sb_json_string(body, "description", description_of(stop));
     if (stop->fault)
         sb_json_string(body, "text", stop->fault);
     sb_json_uint(body, "threadId", thread);
@@ -181,8 +193,11 @@ static void tell_stopped(struct sb_dap *dap, const struct sb_dap_stop *stop, uns
     sb_dap_send_event(&dap->wire, "stopped", body);
 }
 
-static void tell_all_stopped(struct sb_dap *dap, const struct sb_dap_stop *stop, bool keeps_focus)
+static void tell_all_stopped(struct sb_dap *dap, const struct sb_dap_stop *stop)
 {
+    /* A pause comes before snapshots, but does not take the user away from a recording. */
+    bool is_urgent = is_pause(stop) && count_stops(dap, PAUSES | 1U << SB_DAP_RECORDING) == 1;
+    bool keeps_focus = dap->stops != stop && !is_urgent;
     size_t count = all_are_paused(dap) ? 1 : stop->threads.count;
     for (size_t i = 0; i < count; i++)
         tell_stopped(dap, stop, stop->threads.items[i].id, keeps_focus || i);
@@ -194,9 +209,7 @@ void sb_dap_announce(struct sb_dap *dap, struct sb_dap_stop *stop)
         tell_thread(dap, thread->id, "started");
     if (dap->stops == stop)
         tell_thread(dap, IDLE_THREAD, "exited");
-    /* A pause may soon run out, so it comes before snapshots. */
-    bool is_urgent = is_pause(stop) && count_stops(dap, PAUSES | 1U << SB_DAP_RECORDING) == 1;
-    tell_all_stopped(dap, stop, dap->stops != stop && !is_urgent);
+    tell_all_stopped(dap, stop);
 }
 
 static struct sb_dap_stop *stop_of(const struct sb_dap *dap, const struct sb_dap_peer *peer,
@@ -265,20 +278,22 @@ void sb_dap_take_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json
         sb_dap_ask(dap, peer, "continue");
 }
 
-static void tell_continued(struct sb_dap *dap, const struct sb_dap_stop *stop, bool all)
+/* VS Code keeps a thread's last description until it hears this, even if the thread has exited. */
+static void tell_continued(struct sb_dap *dap, const struct sb_dap_stop *stop)
 {
-    struct sb_json body = sb_dap_body(&dap->wire);
-    sb_json_uint(body, "threadId", stop->threads.items->id);
-    sb_json_bool(body, "allThreadsContinued", all);
-    sb_dap_send_event(&dap->wire, "continued", body);
+    bool is_alone = dap->stops == stop && !stop->next;
+    for (size_t i = 0; i < (is_alone ? 1 : stop->threads.count); i++) {
+        struct sb_json body = sb_dap_body(&dap->wire);
+        sb_json_uint(body, "threadId", stop->threads.items[i].id);
+        sb_json_bool(body, "allThreadsContinued", is_alone);
+        sb_dap_send_event(&dap->wire, "continued", body);
+    }
 }
 
-/* An editor that did not ask for it must hear that the threads run. */
 static void drop_stop(struct sb_dap *dap, struct sb_dap_stop *stop, bool was_asked)
 {
     bool is_last = dap->stops == stop && !stop->next;
-    if (!was_asked)
-        tell_continued(dap, stop, is_last);
+    tell_continued(dap, stop);
     if (is_last)
         tell_thread(dap, IDLE_THREAD, "started");
     SB_EACH (thread, stop->threads)
@@ -311,12 +326,8 @@ void sb_dap_take_resume(struct sb_dap *dap, const struct sb_dap_peer *peer,
     sb_dap_say(&dap->wire, dap->snapshots++ ? "console" : "important",
                "The GPU has moved on. What is shown is a snapshot, and nothing pauses again until "
                "you continue.");
-    tell_all_stopped(dap, stop, true);
-    if (dap->takes_invalidated) {
-        struct sb_json body = sb_dap_body(&dap->wire);
-        sb_json_string(sb_json_array(body, "areas"), NULL, "threads");
-        sb_dap_send_event(&dap->wire, "invalidated", body);
-    }
+    tell_continued(dap, stop);
+    tell_all_stopped(dap, stop);
 }
 
 void sb_dap_forget_peer(struct sb_dap *dap, const struct sb_dap_peer *peer)
@@ -434,8 +445,6 @@ void sb_dap_release(struct sb_dap *dap, bool was_asked)
     for (size_t i = 0; i < dap->peer_count; i++)
         if (has_pause(dap, &dap->peers[i], false))
             sb_dap_ask(dap, &dap->peers[i], "continue");
-    if (dap->stops && !was_asked)
-        tell_continued(dap, dap->stops, true);
     struct sb_dap_stop *stop;
     struct sb_dap_stop *later;
     LL_FOREACH_SAFE (dap->stops, stop, later)

@@ -75,8 +75,8 @@ struct sb_dap_stop {
     enum sb_dap_stop_kind kind;
     const char *title;      /* tells a snapshot or a recording from the others; else NULL */
     const char *fault;      /* what was caught, or NULL */
-    const char *place_note; /* of a recording: why it has stopped at this step, or NULL */
-    const char *reason;     /* the protocol's word for that */
+    const char *place_note; /* of a recording: the label of its step */
+    const char *reason;     /* the protocol's word for why it has stopped */
     size_t bytes;           /* of the event that a snapshot or a recording was made from */
     struct sb_dap_recording *recording; /* or NULL */
     SB_ARRAY(unsigned) reached;         /* the ids of the editor's breakpoints that stopped it */

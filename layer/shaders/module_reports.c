@@ -34,10 +34,10 @@ static void report(void *context)
     struct sb_module_event event = {
         shader, {matched.items, matched.count}, sb_is_chosen(&job->arena, settings, shader, NULL)};
     struct sb_event whole = {SB_EVENT_MODULE, .module = event};
-    sb_log_to_file(&instance->outlets, job->device->number, &whole);
+    sb_log_to_file(&instance->outlets, sb_now(job->device), &whole);
     /* It explains a breakpoint that is never placed. */
     if (sb_detail_of(&shader->module) < SB_DETAIL_LINES)
-        sb_log_for_debugger(&instance->outlets, job->device->number, &whole);
+        sb_log_for_debugger(&instance->outlets, sb_now(job->device), &whole);
 }
 
 void sb_report_module(struct sb_device *device, const struct sb_shader *shader)
@@ -63,6 +63,6 @@ void sb_report_unmatched_globs(struct sb_instance *instance)
         return;
     for (size_t i = 0; i < globs->list.count; i++)
         if (!atomic_exchange(&settings->settled_globs[i], true))
-            sb_report(&instance->outlets, 0,
+            sb_report(&instance->outlets, SB_NO_DEVICE,
                       &(struct sb_event){SB_EVENT_UNMATCHED_GLOB, .glob = globs->list.items[i]});
 }

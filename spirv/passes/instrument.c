@@ -49,7 +49,8 @@ static uint32_t if_switched_on(struct pass *pass, const struct sb_planned_site *
 static void emit_hit(struct pass *pass, const struct sb_planned_site *site, const uint32_t *ids)
 {
     struct sb_builder *b = pass->b;
-    uint32_t pause = pass->plan->control.can_pause && !site->kind->prints
+    bool passes = site->kind->prints || (site->breakpoint && site->breakpoint->never_pauses);
+    uint32_t pause = pass->plan->control.can_pause && !passes
                          ? sb_emit_claim(&pass->pause_code, site)
                          : 0;
     if (site->channel.slots) {
@@ -158,7 +159,7 @@ void sb_pass_instrument(struct sb_rewriting *r)
     SB_EACH (kind, plan->kinds)
         if ((*kind)->replaces)
             remove_set(r->b, *kind);
-    SB_EACH (site, plan->sites)
+    SB_EACH (site, sb_placed_sites(plan))
         instrument_site(&pass, site);
-    r->pushed = pass.transport.address.pushed;
+    r->transport = pass.transport;
 }

@@ -108,13 +108,15 @@ check('a bad condition is grey and says why, a logpoint prints, and a good one s
     await code.command('Debug: Run to Cursor');
     await code.notified(/stops there from the next frame on/);
     await code.printed('twice 3 is fine');
+    await code.find('.pane', /^Call Stack/).filter({hasNotText: /Paused/i}).waitFor();
 });
 
 check('a pause that times out is labelled as a snapshot', async () => {
     await code.breakAt('work.comp', lineOf('store'));
     await code.start('Brief');
-    await code.stack('Snapshot: the GPU has moved on');
+    await code.stack('Snapshot');
     await code.find('.pane', /^Call Stack/).filter({hasNotText: /Paused/i}).waitFor();
+    await code.variable('id', /^\d$/);
     await code.press('F10');
     await code.notified('cannot be stepped, but a recording can');
 });
@@ -146,11 +148,11 @@ check('Restart and Stop leave no process', async () => {
     const nth = n => until(() => fs.existsSync(file) && fs.readFileSync(file, 'utf8').split('\n').slice(0, -1)[n]);
     await code.start('Stubborn');
     const first = await nth(0);
-    await code.see('.statusbar.debugging');
+    await code.running();
     await code.press('Control+Shift+F5');
     const second = await nth(1);
     assert.deepEqual([isRunning(first), isRunning(second)], [false, true]);
-    await code.see('.statusbar.debugging');
+    await code.running();
     await code.press('Shift+F5');
     await code.ended();
     assert.ok(!isRunning(second));

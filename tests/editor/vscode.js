@@ -8,6 +8,8 @@ const {PATIENCE, until} = require('../cli/dap/harness');
 const TOOLS = path.dirname(process.execPath);
 const CODE_SERVER = path.join(TOOLS, 'code-server');
 
+const STOP_BUTTON = '.action-label.codicon-debug-stop';
+
 const SETTINGS = {
     'chat.disableAIFeatures': true,
     'debug.inlineValues': 'on',
@@ -105,7 +107,7 @@ class VsCode {
             await this.page.keyboard.insertText(text);
             await this.press('Enter');
         } else {
-            await this.press('F9');
+            await this.command('Debug: Toggle Breakpoint');
         }
         await this.see('.glyph-margin-widgets [class*=codicon-debug-breakpoint]');
     }
@@ -118,8 +120,11 @@ class VsCode {
         return this.see('.notification-list-item-message', text);
     }
 
-    printed(text) {
-        return this.see('.repl .monaco-list-row', text);
+    // The console has only the rows that are in view.
+    async printed(text) {
+        await this.find('.viewpane-filter input').fill(text);
+        await this.see('.repl .monaco-list-row', text);
+        await this.find('.viewpane-filter input').fill('');
     }
 
     stack(text) {
@@ -136,13 +141,17 @@ class VsCode {
             .filter({has: this.page.getByText(value, {exact: true})}).first().waitFor();
     }
 
+    running() {
+        return this.see(STOP_BUTTON);
+    }
+
     ended() {
-        return this.find('.statusbar.debugging').waitFor({state: 'detached'});
+        return this.find(STOP_BUTTON).first().waitFor({state: 'detached'});
     }
 
     async reset() {
         await this.press('Escape');
-        if (await this.find('.statusbar.debugging').count())
+        if (await this.find(STOP_BUTTON).count())
             await this.press('Shift+F5');
         await this.ended();
         await this.command('Remove All Breakpoints');

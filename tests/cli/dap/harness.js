@@ -105,6 +105,18 @@ class Editor extends DebugClient {
         return (await this.take('process')).systemProcessId;
     }
 
+    async open(log, options = {}) {
+        await this.launchRequest({log, ...options});
+        await this.configurationDoneRequest();
+    }
+
+    // Sends a request that moves a thread, and gives the stop that follows.
+    async move(command, {threadId}, more = {}) {
+        this.events('stopped').forEach(body => this.taken.add(body));
+        await this.ask(command, {threadId, ...more});
+        return this.stopped();
+    }
+
     // The next stop, with its thread's frames.
     async stopped() {
         const stop = await this.take('stopped');
@@ -183,6 +195,16 @@ class Bench {
         program.hear = pattern => until(() => pattern.test(program.output), pattern);
         this.programs.push(program);
         return program;
+    }
+
+    // Gives the path of the log of a run with no editor.
+    async record(steps, settings = {}) {
+        const log = path.join(this.folder, `${this.programs.length}.jsonl`);
+        const variables = Object.entries({log, ...settings}).map(
+            ([key, value]) => [`VK_SHADERBREAK_${key.toUpperCase()}`, value]);
+        const program = this.program(steps, Object.fromEntries(variables));
+        assert.equal(await program.ended, 0, program.output);
+        return log;
     }
 
     withoutLayer(steps) {
