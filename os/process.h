@@ -57,7 +57,11 @@ bool sb_os_reap(uint32_t pid, struct sb_ending *ending);
 bool sb_os_is_running(uint32_t pid);
 void sb_os_ask_to_end(uint32_t pid);
 
-enum sb_end { SB_ONLY_LOOK, SB_ASK_TO_END, SB_KILL };
+enum sb_end {
+    SB_ONLY_LOOK,
+    SB_ASK_TO_END,
+    SB_KILL
+};
 /* Reaches the detached program and all that it started, in whatever group or session. False if
  * none of them is left. */
 bool sb_os_end_detached(enum sb_end how);

@@ -93,7 +93,8 @@ static bool has_ended(uint32_t pid, struct sb_ending *ending)
 bool sb_os_reap(uint32_t pid, struct sb_ending *ending)
 {
     bool is_among = false;
-    for (siginfo_t info = {0}; !waitid(P_ALL, 0, &info, WEXITED | WNOHANG) && info.si_pid; info.si_pid = 0)
+    for (siginfo_t info = {0}; !waitid(P_ALL, 0, &info, WEXITED | WNOHANG) && info.si_pid;
+         info.si_pid = 0)
         if (info.si_pid == (pid_t)pid) {
             note_end(ending, &info);
             is_among = true;

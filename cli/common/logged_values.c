@@ -191,8 +191,10 @@ struct sb_data sb_logged_data(struct sb_arena *arena, struct json_object *logged
 
 struct sb_data sb_logged_operands(struct sb_arena *arena, struct json_object *list)
 {
-    struct sb_data data = {sb_alloc(arena, sb_array_length(list), sizeof *data.items), sb_array_length(list)};
+    struct sb_data data = {sb_alloc(arena, sb_array_length(list), sizeof *data.items),
+                           sb_array_length(list)};
     for (size_t i = 0; i < data.count; i++)
-        data.items[i] = read_part(&(struct reading){.arena = arena}, (struct part){.numbers = "", .value = sb_array_item(list, i)});
+        data.items[i] = read_part(&(struct reading){.arena = arena},
+                                  (struct part){.numbers = "", .value = sb_array_item(list, i)});
     return data;
 }

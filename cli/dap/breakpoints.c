@@ -34,8 +34,9 @@ const char *sb_dap_under_root(struct sb_dap *dap, const char *path)
 static const char *text_of(struct sb_arena *arena, const struct sb_dap_breakpoint *breakpoint,
                            const char *file)
 {
-    return sb_format(arena, "%s%s:%" PRIu32 "%s%s", *breakpoint->log_message ? SB_LOGPOINT : "", file, breakpoint->line,
-                     *breakpoint->condition ? " if " : "", breakpoint->condition);
+    return sb_format(arena, "%s%s:%" PRIu32 "%s%s", *breakpoint->log_message ? SB_LOGPOINT : "",
+                     file, breakpoint->line, *breakpoint->condition ? " if " : "",
+                     breakpoint->condition);
 }
 
 static void put_breakpoint(struct sb_dap *dap, struct sb_json to,
@@ -216,6 +217,21 @@ void sb_dap_give_breakpoints(struct sb_dap *dap, struct sb_dap_peer *peer)
     }
 }
 
+/* The layer does not say from which of two files with one name its shader came. */
+static void take_remark(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint,
+                        const char *remark)
+{
+    struct sb_arena *turn = &dap->wire.turn;
+    bool is_news = !breakpoint->is_verified && !breakpoint->has_failed && breakpoint->is_matched &&
+                   !breakpoint->reference;
+    const char *other = is_news ? sb_dap_find_namesake(dap, breakpoint->path) : NULL;
+    breakpoint->has_failed |= other != NULL; /* so it is not announced */
+    fail(dap, breakpoint,
+         other ? sb_format(turn, "In a shader from this file or from %s, the breakpoint %s.",
+                           sb_dap_under_root(dap, other), remark)
+               : sb_format(turn, "The breakpoint %s.", remark));
+}
+
 void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event)
 {
     const char *message = sb_member_string(event, "message");
@@ -228,7 +244,7 @@ void sb_dap_take_breakpoint_event(struct sb_dap *dap, struct json_object *event)
         if (sb_member_bool(event, "watched"))
             place(breakpoint, sb_member_uint(event, "line"));
         if (message)
-            fail(dap, breakpoint, sb_format(&dap->wire.turn, "The breakpoint %s.", message));
+            take_remark(dap, breakpoint, message);
         tell_if_changed(dap, &before, breakpoint);
     }
 }

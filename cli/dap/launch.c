@@ -74,13 +74,16 @@ static const char *read_changes(struct sb_arena *arena, struct json_object *argu
     return NULL;
 }
 
-static const char *read_shorthand(struct sb_arena *arena, struct json_object *arguments, const char *key, changes *list)
+static const char *read_shorthand(struct sb_arena *arena, struct json_object *arguments,
+                                  const char *key, changes *list)
 {
     struct json_object *value = sb_member(arguments, key);
     if (!value || sb_member_is_false(arguments, key))
         return NULL;
     bool is_true = sb_member_bool(arguments, key);
-    const char *text = !is_true ? setting_value(arena, value) : strcmp(key, "catch") == 0 ? "all" : NULL;
+    const char *text = !is_true                    ? setting_value(arena, value)
+                       : strcmp(key, "catch") == 0 ? "all"
+                                                   : NULL;
     if (!text)
         return sb_format(arena, "`%s` must be a string or a list of strings.", key);
     SB_PUSH(arena, *list, (struct change){sb_setting_variable(arena, key), text});
@@ -160,12 +163,15 @@ const char *sb_dap_prepare_log(struct sb_dap *dap, struct json_object *arguments
     if (!path || !*path)
         return "`log` must be the path of a log.";
     if (sb_member(arguments, "program"))
-        return "Give `program` to run one, or `log` to open one, but not both. To write a log, put `log` in `settings`.";
+        return "Give `program` to run one, or `log` to open one, but not both. To write a log, put "
+               "`log` in `settings`.";
     const char *cwd = NULL;
     const char *fault = sb_dap_read_folder(dap, arguments, "cwd", &cwd);
     const char *root = cwd;
     fault = fault ? fault : sb_dap_read_folder(dap, arguments, "sourceRoot", &root);
-    fault = fault ? fault : sb_dap_open_log(dap, *path == '/' ? path : sb_format(&dap->wire.turn, "%s/%s", cwd, path));
+    fault = fault ? fault
+                  : sb_dap_open_log(
+                        dap, *path == '/' ? path : sb_format(&dap->wire.turn, "%s/%s", cwd, path));
     if (!fault)
         dap->root = root;
     return fault;

@@ -56,7 +56,8 @@ bool sb_dap_has_exited(struct sb_dap_program *program)
     return program->has_exited;
 }
 
-static bool all_end_in_time(struct sb_dap_program *program, struct sb_dap_wire *wire, enum sb_end how)
+static bool all_end_in_time(struct sb_dap_program *program, struct sb_dap_wire *wire,
+                            enum sb_end how)
 {
     uint64_t deadline = sb_os_nanoseconds() + GRACE_NANOSECONDS;
     while (sb_os_nanoseconds() < deadline) {
@@ -73,7 +74,10 @@ void sb_dap_await_end(struct sb_dap_program *program, struct sb_dap_wire *wire)
 {
     if (all_end_in_time(program, wire, SB_ONLY_LOOK))
         return;
-    sb_dap_say(wire, "console", "The program did not end within 2 seconds of SIGTERM, so it is killed.");
+    sb_dap_say(wire, "console",
+               "The program did not end within 2 seconds of SIGTERM, so it is killed.");
     if (!all_end_in_time(program, wire, SB_KILL))
-        sb_dap_say(wire, "important", "A process of the program could not be killed. It may be another user's, or stuck in a driver.");
+        sb_dap_say(wire, "important",
+                   "A process of the program could not be killed. It may be another user's, or "
+                   "stuck in a driver.");
 }

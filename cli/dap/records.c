@@ -166,7 +166,9 @@ static void show_snapshot(struct sb_dap *dap, struct sb_dap_peer *peer, struct s
         arena, sb_format(arena, "%s at %s", check ? check : "hit", place_of(arena, event, shader)));
     if (check) {
         stop->reason = "exception";
-        stop->fault = sb_printable(arena, sb_format(arena, "%s. This is a snapshot: nothing waits here.", sb_member_or(event, "message", check)));
+        stop->fault =
+            sb_printable(arena, sb_format(arena, "%s. This is a snapshot: nothing waits here.",
+                                          sb_member_or(event, "message", check)));
     }
     sb_dap_read_samples(dap, peer, stop, event);
 }

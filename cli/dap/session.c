@@ -177,7 +177,8 @@ void sb_dap_advance(struct sb_dap *dap)
         if (dap->peers_seen)
             sb_dap_tell_unplaced(dap);
         if (dap->stops)
-            sb_dap_say(&dap->wire, "console", "What was recorded stays on view until you continue.");
+            sb_dap_say(&dap->wire, "console",
+                       "What was recorded stays on view until you continue.");
         dap->has_told_exit = true;
     }
     if (!dap->stops)
@@ -218,7 +219,8 @@ const char *sb_dap_disconnect(struct sb_dap *dap, struct json_object *arguments,
     (void)body;
     if (sb_member_bool(arguments, "terminateDebuggee"))
         signal_attached(dap);
-    if (!sb_member_is_false(arguments, "terminateDebuggee") && dap->program.pid && !dap->has_told_exit)
+    if (!sb_member_is_false(arguments, "terminateDebuggee") && dap->program.pid &&
+        !dap->has_told_exit)
         end_program(dap);
     sb_dap_close_peers(dap);
     sb_stop_listening(&dap->listener);

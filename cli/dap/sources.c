@@ -7,6 +7,7 @@
 #include "report/strings.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,7 +135,8 @@ static const char *find_on_disk(struct sb_dap *dap, uint32_t pid, const char *na
 }
 
 /* Breadth first, and only so far, since the root may be a home folder. */
-static const char *search_root(struct sb_dap *dap, const char *file, const char *text)
+static const char *search_root(struct sb_dap *dap, const char *file, const char *text,
+                               struct sb_file_status except)
 {
     struct sb_arena *arena = &dap->wire.turn;
     struct sb_paths paths = {0};
@@ -142,7 +144,8 @@ static const char *search_root(struct sb_dap *dap, const char *file, const char 
         sb_os_list_folder(arena, dap->root, &paths);
     for (size_t i = 0; i < paths.list.count && i < MAX_SEARCHED; i++) {
         const char *path = paths.list.items[i];
-        if (strcmp(sb_file_name(path), sb_file_name(file)) == 0 && holds(arena, path, text))
+        if (strcmp(sb_file_name(path), sb_file_name(file)) == 0 && holds(arena, path, text) &&
+            !sb_is_same_file(sb_os_status(path), except))
             return path;
         if (*sb_file_name(path) != '.' && paths.list.count < MAX_SEARCHED && !sb_os_is_link(path))
             sb_os_list_folder(arena, path, &paths);
@@ -157,7 +160,8 @@ static const char *path_of_text(struct sb_dap *dap, uint32_t pid, struct sb_dap_
     if (!path && !embedded->was_sought) {
         embedded->was_sought = true;
         embedded->found =
-            sb_copy_string(&dap->lasting, search_root(dap, embedded->file, embedded->text));
+            sb_copy_string(&dap->lasting, search_root(dap, embedded->file, embedded->text,
+                                                      (struct sb_file_status){.error = ENOENT}));
     }
     return path ? path
            : embedded->found && holds(&dap->wire.turn, embedded->found, embedded->text)
@@ -262,6 +266,11 @@ static const char *namesake_of(struct sb_dap *dap, struct sb_dap_peer *peer, con
     /* One outside the root is likely the same file in another checkout. */
     return other && sb_dap_under_root(dap, other) != other && !holds(turn, other, ours) ? other
                                                                                         : NULL;
+}
+
+const char *sb_dap_find_namesake(struct sb_dap *dap, const char *path)
+{
+    return search_root(dap, path, NULL, sb_os_status(path));
 }
 
 bool sb_dap_is_namesake(struct sb_dap *dap, struct sb_dap_peer *peer, const char *shader,

@@ -127,9 +127,11 @@ static void move_to(struct sb_dap *dap, struct sb_dap_stop *stop, size_t step, c
     look_at(dap, stop, step, NULL);
     stop->recording->step = step;
     stop->reason = reason;
-    stop->place_note = step < trace->steps.count
-        ? sb_format(&stop->arena, "Recording: %zu/%zu", step + 1, trace->steps.count)
-        : trace->is_discarded ? "Recording: discarded" : trace->is_finished ? "Recording: end" : "Recording: breaks off";
+    stop->place_note = step < trace->steps.count ? sb_format(&stop->arena, "Recording: %zu/%zu",
+                                                             step + 1, trace->steps.count)
+                       : trace->is_discarded     ? "Recording: discarded"
+                       : trace->is_finished      ? "Recording: end"
+                                                 : "Recording: breaks off";
 }
 
 static bool is_of_file(struct sb_dap *dap, struct sb_dap_recording *recording,

@@ -95,9 +95,11 @@ static struct sb_dap_value read_operands(struct reading *reading, struct json_ob
     const char *check = sb_member_or(reading->event, "check", "");
     struct sb_data data = sb_logged_operands(turn, list);
     for (size_t i = 0; i < data.count; i++)
-        data.items[i].name = data.count == 2 && strcmp(check, "bounds") == 0 ? (i ? "length" : "index")
-                           : data.count == 2 && strcmp(check, "address") == 0 ? (i ? "bytes" : "address")
-                           : sb_format(turn, "operand%zu", i + 1);
+        data.items[i].name = data.count == 2 && strcmp(check, "bounds") == 0
+                                 ? (i ? "length" : "index")
+                             : data.count == 2 && strcmp(check, "address") == 0
+                                 ? (i ? "bytes" : "address")
+                                 : sb_format(turn, "operand%zu", i + 1);
     struct sb_datum none = {"operands", SB_FORM_SCALAR, .unavailable = "they were not recorded"};
     return sb_dap_read_data(&reading->stop->arena, list ? data : (struct sb_data){&none, 1}, 0);
 }

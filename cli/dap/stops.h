@@ -191,6 +191,8 @@ void sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, cons
 /* For a file with no embedded text, where an event has the text of one line. */
 void sb_dap_use_excerpt(struct sb_dap *dap, struct sb_dap_source *source, uint64_t line,
                         const char *text);
+/* Another file of its name below the root, for the turn; or NULL. */
+const char *sb_dap_find_namesake(struct sb_dap *dap, const char *path);
 /* Whether the shader's file only has the same name as the breakpoint's. That is said once. */
 bool sb_dap_is_namesake(struct sb_dap *dap, struct sb_dap_peer *peer, const char *shader,
                         const char *file, const struct sb_dap_breakpoint *breakpoint);

@@ -220,7 +220,8 @@ void sb_dap_respond(struct sb_dap_wire *wire, struct json_object *request, struc
         body = sb_dap_body(wire);
         struct sb_json message = sb_json_object(body, "error");
         sb_json_uint(message, "id", 1);
-        /* In a format, braces enclose a variable's name. The underscore says that it may be shown. */
+        /* In a format, braces enclose a variable's name. The underscore says that it may be shown.
+         */
         bool has_braces = strchr(error, '{');
         sb_json_string(message, "format", has_braces ? "{_text}" : error);
         if (has_braces)

@@ -44,7 +44,8 @@ void sb_report_module(struct sb_device *device, const struct sb_shader *shader)
 {
     const struct sb_settings *settings = &device->instance->settings;
     device->instance->has_seen_modules = true;
-    if (!settings->values[SB_SETTING_SHADERS].list.count && !settings->values[SB_SETTING_LOG].text && !device->control_block)
+    if (!settings->values[SB_SETTING_SHADERS].list.count &&
+        !settings->values[SB_SETTING_LOG].text && !device->control_block)
         return;
     if (!sb_map_first_time(&device->said,
                            XXH3_64bits_withSeed(shader->hash, strlen(shader->hash), MODULE_SEED)))

@@ -50,9 +50,8 @@ static void emit_hit(struct pass *pass, const struct sb_planned_site *site, cons
 {
     struct sb_builder *b = pass->b;
     bool passes = site->kind->prints || (site->breakpoint && site->breakpoint->never_pauses);
-    uint32_t pause = pass->plan->control.can_pause && !passes
-                         ? sb_emit_claim(&pass->pause_code, site)
-                         : 0;
+    uint32_t pause =
+        pass->plan->control.can_pause && !passes ? sb_emit_claim(&pass->pause_code, site) : 0;
     if (site->channel.slots) {
         struct sb_open_record record = sb_begin_record(&pass->transport, site, pause);
         for (size_t i = 0; i < site->callee.slots.count; i++)

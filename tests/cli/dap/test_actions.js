@@ -80,11 +80,12 @@ check('a new breakpoint says that the paused invocation will miss it', async ben
 for (const flag of ['-gVS', '-gV', '-g'])
     check(`with ${flag}, a breakpoint does not count in another file of its name`, async bench => {
         const ours = compile(bench, 'a/blur.comp', flag);
-        // Here the line has no code, so the layer moves the breakpoint.
-        const other = compile(bench, 'b/blur.comp', flag, `\n\n\n\n\n\n${TEXT.replace('100', '500')}`);
+        // The layer moves the breakpoint in one of these, and refuses it in the other.
+        const moved = compile(bench, 'b/blur.comp', flag, TEXT.replace('    data[id]', '\n$&'));
+        const refused = compile(bench, 'c/blur.comp', flag, '\n'.repeat(6) + TEXT);
         const editor = await bench.editor();
         await editor.setBreakpoints(`${bench.folder}/a/blur.comp`, {line: lineOf('store')});
-        await editor.run([...once(other), ...once(ours).slice(1)]);
+        await editor.run(['open', ...[refused, moved, ours].flatMap(shader => once(shader).slice(1))]);
         const stop = await editor.stopped();
         assert.deepEqual([stop.top.source.path, stop.top.line], [`${bench.folder}/a/blur.comp`, lineOf('store')]);
         assert.equal(editor.events('breakpoint').at(-1).breakpoint.line, lineOf('store'));
