@@ -373,6 +373,7 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
 static void switch_off(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
 {
     breakpoint->is_on = false;
+    breakpoint->hits = 0;
     SB_EACH (other, dap->breakpoints)
         if (other->is_on && strcmp(other->text, breakpoint->text) == 0)
             return;

@@ -74,7 +74,7 @@ struct sb_dap {
     struct sb_table *namesakes;    /* by shader and breakpoint path: see sb_dap_is_namesake */
     struct sb_dap_stop *stops;     /* oldest first */
     struct sb_dap_record *records;
-    struct sb_table *recorded_places;
+    struct sb_table *seen; /* see sb_dap_is_new */
     uint64_t passed_over; /* records for which there was no room */
     const char *log_summary;
     uint64_t thread_to_show; /* after the response; any other number gives the first; 0 for none */
@@ -121,6 +121,8 @@ void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer);
 void sb_dap_close_peers(struct sb_dap *dap);
 
 /* events.c */
+/* True the first time for each key. */
+bool sb_dap_is_new(struct sb_dap *dap, const char *key);
 void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, const char *line, size_t size);
 
 /* records.c. The first returns NULL, or a sentence. */

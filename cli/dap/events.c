@@ -7,6 +7,14 @@
 
 #define FULL_REPORTS_OF_SITE 10
 
+bool sb_dap_is_new(struct sb_dap *dap, const char *key)
+{
+    void **slot = sb_table_slot(&dap->lasting, &dap->seen, key, strlen(key));
+    bool is_new = !*slot;
+    *slot = dap;
+    return is_new;
+}
+
 /* A site that fires in every frame would bury all else. */
 static bool is_worth_detail(struct sb_dap *dap, struct json_object *hit)
 {

@@ -1,7 +1,6 @@
 /* Hits, caught faults and traces that no invocation waits at: which are shown, and in what order.
  * They stay text until their turn, since a log may have more than an editor can list. */
 #include "base/paths.h"
-#include "base/table.h"
 #include "cli/common/log_reader.h"
 #include "cli/dap/stops.h"
 #include "os/files.h"
@@ -39,10 +38,7 @@ static bool is_first_of_place(struct sb_dap *dap, const char *shader, uint64_t w
     char key[128];
     (void)snprintf(key, sizeof key, "%.40s %" PRIu64 " %.40s", shader ? shader : "", word,
                    check ? check : "");
-    void **slot = sb_table_slot(&dap->lasting, &dap->recorded_places, key, strlen(key));
-    bool is_first = !*slot;
-    *slot = dap;
-    return is_first;
+    return sb_dap_is_new(dap, key);
 }
 
 void sb_dap_take_record(struct sb_dap *dap, const struct sb_dap_peer *peer,

@@ -117,7 +117,7 @@ check('a pause that times out is labelled as a snapshot', async () => {
     await code.stack('Snapshot');
     await code.find('.pane', /^Call Stack/).filter({hasNotText: /Paused/i}).waitFor();
     await code.variable('id', /^\d$/);
-    await code.press('F10');
+    await code.click('Step Over');
     await code.notified('cannot be stepped, but a recording can');
 });
 
@@ -139,8 +139,7 @@ check('an edited file gets a warning, and the compiled text', async () => {
     await code.start('Edited');
     await code.notified('edited.comp has changed since it was compiled');
     await code.stoppedAt(lineOf('store'));
-    await code.see('.editor-instance .view-line', 'data[id]');
-    await code.see('.tab.active .codicon-lock, .tab.active [class*=lock]');
+    await code.see('.tab.active', 'as it was compiled');
 });
 
 check('Restart and Stop leave no process', async () => {

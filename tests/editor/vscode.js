@@ -12,7 +12,6 @@ const STOP_BUTTON = '.action-label.codicon-debug-stop';
 
 const SETTINGS = {
     'chat.disableAIFeatures': true,
-    'debug.inlineValues': 'on',
     'debug.internalConsoleOptions': 'openOnSessionStart',
     'debug.openDebug': 'openOnSessionStart',
     'debug.toolBarLocation': 'commandCenter',
@@ -80,6 +79,11 @@ class VsCode {
         return this.page.keyboard.press(key);
     }
 
+    // A button of the debug toolbar.
+    click(name) {
+        return this.find(`.command-center .action-label:not(.disabled):is([aria-label="${name}"], [aria-label^="${name} ("])`).click();
+    }
+
     // Enter takes the first row, which must have `text` by then.
     async choose(input, text) {
         await this.press('F1');
@@ -132,7 +136,9 @@ class VsCode {
     }
 
     async stoppedAt(line) {
-        await this.see('.debug-call-stack .monaco-list-row.selected .line-number', RegExp(`^${line}:`));
+        await this.see('.debug-call-stack .line-number', RegExp(`^${line}:`));
+        await this.see('.debug-top-stack-frame-line');
+        await this.see('.statusbar-item', `Ln ${line},`);
     }
 
     variable(name, value) {

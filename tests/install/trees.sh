@@ -47,6 +47,7 @@ for explicit in ON OFF; do
     cmake "$scratch/a checkout/build/install" -DSHADERBREAK_EXPLICIT_MANIFEST=$explicit >/dev/null
     cmake --install "$scratch/a checkout/build/install" --prefix "$scratch/$explicit" >/dev/null
 done
+[[ -s $scratch/prefix/share/shaderbreak/shaderbreak.vsix ]] || fail "the extension is not installed"
 [[ -d $scratch/ON/share/vulkan/explicit_layer.d && ! -d $scratch/OFF/share/vulkan/explicit_layer.d ]] ||
     fail "SHADERBREAK_EXPLICIT_MANIFEST has no effect"
 rm -rf "$scratch/a checkout"
