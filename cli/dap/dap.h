@@ -77,6 +77,7 @@ struct sb_dap {
     struct sb_table *seen; /* see sb_dap_is_new */
     uint64_t passed_over; /* records for which there was no room */
     const char *log_summary;
+    SB_ARRAY(unsigned) exited_threads; /* of which the editor has not heard */
     uint64_t thread_to_show; /* after the response; any other number gives the first; 0 for none */
     unsigned last_thread, last_handle, snapshots;
 };

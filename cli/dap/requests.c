@@ -140,6 +140,7 @@ void sb_dap_serve(struct sb_dap *dap, struct json_object *request)
         return;
     if (!error && command->handler == initialize)
         sb_dap_send_event(&dap->wire, "initialized", sb_dap_body(&dap->wire));
+    sb_dap_tell_exited_threads(dap);
     if (dap->thread_to_show)
         sb_dap_repeat_stop(dap, dap->thread_to_show);
     dap->thread_to_show = 0;

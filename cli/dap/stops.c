@@ -299,10 +299,17 @@ static void drop_stop(struct sb_dap *dap, struct sb_dap_stop *stop, bool was_ask
     if (is_last)
         tell_thread(dap, IDLE_THREAD, "started");
     SB_EACH (thread, stop->threads)
-        tell_thread(dap, thread->id, "exited");
+        SB_PUSH(&dap->lasting, dap->exited_threads, thread->id);
     sb_dap_free_stop(dap, stop);
     if (!was_asked && !is_last)
         sb_dap_repeat_stop(dap, 0);
+}
+
+void sb_dap_tell_exited_threads(struct sb_dap *dap)
+{
+    SB_EACH (id, dap->exited_threads)
+        tell_thread(dap, *id, "exited");
+    dap->exited_threads.count = 0;
 }
 
 void sb_dap_dismiss(struct sb_dap *dap, struct sb_dap_stop *stop)
@@ -328,7 +335,14 @@ void sb_dap_take_resume(struct sb_dap *dap, const struct sb_dap_peer *peer,
     sb_dap_say(&dap->wire, dap->snapshots++ ? "console" : "important",
                "The GPU has moved on. What is shown is a snapshot, and nothing pauses again until "
                "you continue.");
+    /* VS Code takes no new description for a thread that has only just continued. */
     tell_continued(dap, stop);
+    SB_EACH (thread, stop->threads) {
+        SB_PUSH(&dap->lasting, dap->exited_threads, thread->id);
+        thread->former_id = thread->id;
+        thread->id = sb_dap_new_thread_id(dap);
+        tell_thread(dap, thread->id, "started");
+    }
     tell_all_stopped(dap, stop);
 }
 
@@ -352,7 +366,7 @@ struct sb_dap_place sb_dap_find_thread(const struct sb_dap *dap, uint64_t id)
     struct sb_dap_stop *stop;
     LL_FOREACH (dap->stops, stop)
         SB_EACH (thread, stop->threads)
-            if (thread->id == id)
+            if (thread->id == id || (id && thread->former_id == id))
                 return (struct sb_dap_place){stop, thread, NULL};
     return (struct sb_dap_place){0};
 }

@@ -50,6 +50,7 @@ struct sb_dap_frame {
 
 struct sb_dap_thread {
     unsigned id;
+    unsigned former_id; /* before its pause timed out, or 0 */
     const char *name;
     bool waits, stack_is_cut;
     struct sb_dap_value ids, invocation; /* the second has the first's parts and the command */
@@ -97,6 +98,8 @@ unsigned sb_dap_new_thread_id(struct sb_dap *dap);
 struct sb_dap_thread *sb_dap_add_thread(struct sb_dap_stop *stop, unsigned id,
                                         struct sb_dap_value ids, struct json_object *event);
 void sb_dap_announce(struct sb_dap *dap, struct sb_dap_stop *stop);
+/* After a response: VS Code ignores that a thread continued if its exit comes in the same breath. */
+void sb_dap_tell_exited_threads(struct sb_dap *dap);
 /* Only for one that was not announced. */
 void sb_dap_free_stop(struct sb_dap *dap, struct sb_dap_stop *stop);
 /* Ends a snapshot or a recording, at the editor's request. */

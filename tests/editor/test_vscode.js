@@ -21,7 +21,7 @@ const blurs = [compile('a/blur.comp', '-gVS'), compile('b/blur.comp', '-gVS', te
 const subject = (steps, more) => ({program: SUBJECT, args: [process.env.LOADER, ...steps], ...more});
 const CONFIGURATIONS = {
     Twice: subject([...once(work), 'await=never']),
-    Brief: subject([...once(work), 'await=never'], {settings: {pause_timeout: '200ms'}}),
+    Brief: subject([...once(work), 'await=never'], {settings: {pause_timeout: '1s', samples: 1}}),
     Stripped: subject(once(stripped)),
     Edited: subject(once(edited)),
     Blurs: subject([...once(blurs[1]), ...once(blurs[0]).slice(1)]),
@@ -148,11 +148,11 @@ check('Restart and Stop leave no process', async () => {
     await code.start('Stubborn');
     const first = await nth(0);
     await code.running();
-    await code.press('Control+Shift+F5');
+    await code.click('Restart');
     const second = await nth(1);
     assert.deepEqual([isRunning(first), isRunning(second)], [false, true]);
     await code.running();
-    await code.press('Shift+F5');
+    await code.click('Stop');
     await code.ended();
     assert.ok(!isRunning(second));
 });

@@ -158,7 +158,7 @@ class VsCode {
     async reset() {
         await this.press('Escape');
         if (await this.find(STOP_BUTTON).count())
-            await this.press('Shift+F5');
+            await this.click('Stop');
         await this.ended();
         await this.command('Remove All Breakpoints');
         await this.command('Notifications: Clear All Notifications');
