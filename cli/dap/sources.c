@@ -213,7 +213,7 @@ struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *are
                            : find_on_disk(dap, pid, file, embedded ? embedded->folder : NULL, NULL);
     if (has_text && !path)
         warn_if_edited(dap, pid, embedded);
-    if (!has_text && path && peer && sb_dap_is_new(dap, sb_format(&dap->wire.turn, "unchecked %s", path)))
+    if (embedded && !has_text && path && sb_dap_is_new(dap, sb_format(&dap->wire.turn, "unchecked %s", path)))
         sb_dap_say(&dap->wire, "console", "The shader does not embed the text of %s, so an edit since it was compiled would go unnoticed.", sb_dap_under_root(dap, path));
     return (struct sb_dap_source){sb_copy_string(arena, file), sb_copy_string(arena, path),
                                   has_text ? reference : 0};

@@ -26,6 +26,7 @@ const CONFIGURATIONS = {
     Edited: subject(once(edited)),
     Blurs: subject([...once(blurs[1]), ...once(blurs[0]).slice(1)]),
     Stubborn: {program: 'sh', args: ['-c', `timeout 600 sh -c 'trap "" TERM; echo $$ >>pids; exec sleep 600'; true`]},
+    Faulty: subject(once('dap-faulty'), {catch: 'nan'}),
     Status: {program: 'sh', args: ['-c', 'exit 3']},
     Braces: {program: 'no-{such}-program'},
 };
@@ -140,6 +141,41 @@ check('an edited file gets a warning, and the compiled text', async () => {
     await code.notified('edited.comp has changed since it was compiled');
     await code.stoppedAt(lineOf('store'));
     await code.see('.tab.active', 'as it was compiled');
+});
+
+check('a caught fault is a snapshot with its operands', async () => {
+    await code.start('Faulty');
+    await code.see('.exception-widget', 'NaN made by normalize');
+    await code.stack('Snapshot');
+    await code.variable('operand1', '(0, 0, 0)');
+});
+
+check('a log is stepped forwards and back, with no source', async () => {
+    const source = path.join(__dirname, '../cli/dap/stepped.comp');
+    const shader = bench.compile('gone/stepped.comp', '-gVS', fs.readFileSync(source));
+    fs.renameSync(await bench.record(once(shader), {trace: 'global_id.x == 1'}), path.join(project, 'run.jsonl'));
+    fs.rmSync(path.join(bench.folder, 'gone'), {recursive: true});
+    await code.command('shaderbreak: Open a Shader Log');
+    await code.see('.quick-input-title', 'Open a shaderbreak log');
+    await code.pick(path.join(project, 'run.jsonl'), 'run.jsonl');
+    await code.stack('Recording: 1/');
+    await code.see('.tab.active', 'stepped.comp');
+
+    await code.choose(`:${lineOf('store', source)}`, 'line');
+    await code.command('Debug: Run to Cursor');
+    await code.stoppedAt(lineOf('store', source));
+    await code.variable('total', '14');
+    for (const [button, mark, name, value] of [
+        ['Step Back', 'loop', 'total', '14'], ['Step Back Into', 'call', 'total', '8'],
+        ['Step Back Into', 'return', 'y', '6'], ['Step Out', 'call', 'i', '2'], ['Step Over', 'loop', 'total', '14'],
+    ]) {
+        await code.click(button);
+        await code.stoppedAt(lineOf(mark, source));
+        await code.variable(name, value);
+    }
+    await code.click('Reverse');
+    await code.stack('Recording: 1/');
+    assert.equal(await code.find('.pane', /^Call Stack.*Paused/is).count(), 0);
 });
 
 check('Restart and Stop leave no process', async () => {

@@ -84,9 +84,13 @@ class VsCode {
         return this.find(`.command-center .action-label:not(.disabled):is([aria-label="${name}"], [aria-label^="${name} ("])`).click();
     }
 
-    // Enter takes the first row, which must have `text` by then.
     async choose(input, text) {
         await this.press('F1');
+        await this.pick(input, text);
+    }
+
+    // Enter takes the first row, which must have `text` by then.
+    async pick(input, text) {
         await this.find('.quick-input-box input').fill(input);
         await this.see('.quick-input-list .monaco-list-row.focused', text);
         await this.press('Enter');
@@ -157,9 +161,10 @@ class VsCode {
 
     async reset() {
         await this.press('Escape');
-        if (await this.find(STOP_BUTTON).count())
-            await this.click('Stop');
-        await this.ended();
+        while (await this.find(STOP_BUTTON).count()) {
+            await this.press('Shift+F5');
+            await this.page.waitForTimeout(200);
+        }
         await this.command('Remove All Breakpoints');
         await this.command('Notifications: Clear All Notifications');
     }

@@ -5,6 +5,7 @@ add_shader(dap-work work.comp)
 add_shader(dap-work-break work.comp FLAGS -gVS -DWITH_BREAK)
 add_shader(dap-foreign foreign.comp)
 add_shader(dap-faulty faulty.comp)
+add_shader(dap-stepped stepped.comp)
 add_custom_target(dap-shaders DEPENDS ${SHADERS})
 
 add_executable(dap-subject subject.c)
@@ -20,7 +21,7 @@ set_tests_properties(dap.client PROPERTIES FIXTURES_SETUP dap_client TIMEOUT 300
 
 set(environment BUILD=${PROJECT_BINARY_DIR} MAIN_DRIVER=${MAIN_DRIVER} LOADER=${SDK_VULKAN_LOADER}
     GLSLANG=${GLSLANG} NODE_PATH=${CMAKE_CURRENT_BINARY_DIR}/node_modules)
-foreach(suite messages sessions breakpoints views actions records)
+foreach(suite messages sessions breakpoints views actions records steps)
   add_test(NAME dap.${suite} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.js)
   set_tests_properties(dap.${suite} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300
                        FIXTURES_REQUIRED dap_client)

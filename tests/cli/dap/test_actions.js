@@ -12,13 +12,14 @@ check('a logpoint prints each sample, and pauses nothing', async bench => {
         WORK, {line: lineOf('weigh'), logMessage: 'm={p.mass} at {p.position.yz}{ nothing }', condition: 'weight > 10'});
     await editor.run(once('dap-work'), {settings: {samples: 2, log: 'log'}});
     await editor.finish();
-    const lines = editor.output('console').split('\n');
-    for (const line of lines.slice(0, 2)) {
+    const lines = editor.output('console').match(/^m=.*/gm);
+    for (const line of lines) {
         const [, mass, y, id] = line.match(/^m=(\d) at \((\d), -2\)<.*nothing.*> \[global_id \((\d), 0, 0\)]$/);
         assert.deepEqual([mass - 1, y], [+id, id]);
         assert.notEqual(id, '0');
     }
-    assert.match(lines[2], /1 more hits? ha(s|ve) no message/);
+    assert.equal(lines.length, 2);
+    assert.match(editor.output('console'), /1 more hit had no message/);
     assert.doesNotMatch(editor.output('console'), /breakpoint in/);
     assert.doesNotMatch(fs.readFileSync(`${bench.folder}/log`, 'utf8'), /"event":"pause"/);
     assert.deepEqual(results(editor.output('stdout')), ['results 110 121 132 143']);

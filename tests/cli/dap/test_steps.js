@@ -4,6 +4,98 @@ const path = require('node:path');
 const {assert, check, lineOf, once, results} = require('./harness');
 const {SOURCE, madeUpTrace} = require('./made_up');
 
+const STEPPED = path.join(__dirname, 'stepped.comp');
+const TRACE = 'global_id.x == 1';
+const at = mark => lineOf(mark, STEPPED);
+
+// Each row is a request, the marks of the stack that it leads to, and values in the innermost frame.
+async function walk(editor, stop, rows) {
+    for (const [request, marks, values = {}] of rows) {
+        const [command, granularity] = request.split(' ');
+        stop = await editor.move(command, stop, {granularity});
+        assert.deepEqual(stop.frames.map(frame => frame.line), marks.split(' ').map(at), `${request} to ${marks}`);
+        assert.match(stop.description, /^Recording/);
+        for (const [expression, value] of Object.entries(values))
+            assert.equal(await editor.value(stop.top, expression), `${value}`, `${expression} at ${marks}`);
+    }
+    return stop;
+}
+
+async function stepEveryWay(editor) {
+    let stop = await editor.stopped();
+    assert.deepEqual([stop.reason, stop.allThreadsStopped], ['entry', false]);
+    assert.match((await editor.threadNames()).join(), /^stepped.comp.*: global_id \(1, 0, 0\) \[recording]$/);
+    while (stop.top.line < at('first'))
+        stop = await editor.move('next', stop);
+    stop = await walk(editor, stop, [
+        ['next', 'start', {id: 1}],
+        ['next', 'loop', {total: 2}],
+        ['next', 'call', {i: 0}],
+        ['next', 'loop', {total: 4}],
+        ['stepBack', 'call', {total: 2}],
+    ]);
+    do
+        stop = await editor.move('stepIn', stop);
+    while (stop.top.line !== at('double'));
+    stop = await walk(editor, stop, [
+        ['stepIn', 'return call', {x: 1, y: 2}],
+        ['stepOut', 'call', {total: 2}],
+        ['stepBack instruction', 'return call', {'y + push.first': 4}],
+    ]);
+    assert.equal(await editor.value(stop.frames[1], 'total'), '2');
+    assert.deepEqual(Object.values(await editor.scope(stop.top, 'This step'))
+        .filter(({name}) => name.startsWith('returns')).map(({value}) => value), ['2']);
+
+    const {source} = stop.top;
+    await editor.setBreakpoints(source, {line: at('call')});
+    stop = await walk(editor, stop, [['continue', 'call', {i: 1}], ['continue', 'call', {i: 2}], ['reverseContinue', 'call', {i: 1}]]);
+    await editor.setBreakpoints(source, {line: at('return'), condition: 'y > 4'}, {line: at('store')});
+    stop = await walk(editor, stop, [
+        ['next', 'loop'], ['next', 'call'], ['next', 'return call', {y: 6}], ['continue', 'store', {total: 14}],
+        ['reverseContinue', 'return call', {x: 3}],
+    ]);
+    stop = await editor.move('reverseContinue', stop);
+    assert.match(stop.description, /^Recording: 1\//);
+    assert.equal((await editor.move('stepBack', stop)).description, stop.description);
+
+    await editor.setBreakpoints(source);
+    stop = await editor.move('continue', stop);
+    assert.equal(stop.description, 'Recording: end');
+    assert.deepEqual(editor.events('terminated'), []);
+    await editor.go(stop);
+    await editor.take('terminated');
+    assert.equal(editor.output('important'), '');
+}
+
+check("a running program's trace is stepped, and the program does not wait", async bench => {
+    const editor = await bench.editor();
+    await editor.run(once('dap-stepped'), {trace: TRACE});
+    await editor.take('exited');
+    assert.deepEqual(results(editor.output('stdout')), bench.withoutLayer(once('dap-stepped')));
+    await stepEveryWay(editor);
+});
+
+check("a log's trace is stepped with no driver and no source", async bench => {
+    const text = fs.readFileSync(STEPPED, 'utf8');
+    const log = await bench.record(once(bench.compile('gone/stepped.comp', '-gVS', text)), {trace: TRACE});
+    fs.rmSync(path.join(bench.folder, 'gone'), {recursive: true});
+    bench.env.VK_DRIVER_FILES = '/none';
+    const editor = await bench.editor();
+    await editor.open(log);
+    await stepEveryWay(editor);
+    assert.equal((await editor.ask('source', {sourceReference: 1})).content, text);
+});
+
+check('with no debug info a step is an instruction', async bench => {
+    const editor = await bench.editor();
+    await editor.run(once(bench.compile('stepped.comp', '-g0', fs.readFileSync(STEPPED))), {trace: TRACE});
+    const first = await editor.stopped();
+    const second = await editor.move('stepIn', first);
+    const [from, to] = [first, second].map(({top}) => +top.name.match(/^main, at [0-9a-f]{8}:(\d+)$/)[1]);
+    assert.ok(from < to);
+    assert.ok(Object.values(await editor.scope(first.top, 'This step')).length);
+});
+
 async function openEvents(bench, ...events) {
     const editor = await bench.editor();
     await editor.open(bench.write('log', events.map(event => `${JSON.stringify(event)}\n`).join('')));
