@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(shaderbreak ${sources})
 target_compile_definitions(shaderbreak PRIVATE SB_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shaderbreak PRIVATE sb_report sb_os)
+target_link_libraries(shaderbreak PRIVATE sb_report sb_os sb_spirv m)
 install(TARGETS shaderbreak RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 
 # Where the layer is, seen from the executable.

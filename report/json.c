@@ -78,6 +78,19 @@ static void put_operands(struct sb_json to, const struct sb_sample *sample)
         sb_put_datum(operands, NULL, operand);
 }
 
+/* An empty list is left out. */
+static void put_variables(struct sb_json to, const char *key, const char *described_key,
+                          struct sb_data variables)
+{
+    if (!variables.count)
+        return;
+    struct sb_json list = sb_json_array(to, key);
+    SB_EACH (variable, variables)
+        sb_put_variable(sb_json_object(list, NULL), variable);
+    if (described_key)
+        sb_describe_data(to, described_key, variables);
+}
+
 static void put_sample(struct sb_json to, const struct sb_sample *sample, bool describes)
 {
     put_invocation(to, sample);
@@ -95,6 +108,10 @@ static void put_sample(struct sb_json to, const struct sb_sample *sample, bool d
         if (frame->omitted)
             sb_json_uint(entry, "omitted", frame->omitted);
     }
+    put_variables(to, "shown", describes ? "shown_variables" : NULL, sample->shown);
+    put_variables(to, "globals", describes ? "global_variables" : NULL, sample->globals);
+    if (sample->omitted_globals)
+        sb_json_uint(to, "omitted_globals", sample->omitted_globals);
     if (sample->is_paused)
         sb_json_bool(to, "paused", true);
     if (sample->stack_is_cut)

@@ -55,24 +55,40 @@ static void say_command(struct sb_string *text, const struct sb_command *command
     say_labels(text, ", queue label ", command->queue_labels);
 }
 
+static void say_variables(struct sb_string *text, struct sb_data variables, uint32_t omitted)
+{
+    size_t width = 0;
+    SB_EACH (variable, variables)
+        if (strlen(variable->name) > width && strlen(variable->name) <= MAX_ALIGNED_NAME)
+            width = strlen(variable->name);
+    SB_EACH (variable, variables) {
+        next_line(text);
+        say(text, "       %-*s = %s%s", (int)width, variable->name,
+            sb_datum_text(text->arena, variable), variable->is_shared ? " " SB_SHARED_NOTE : "");
+    }
+    if (omitted) {
+        next_line(text);
+        say(text, "       ... and %" PRIu32 " more variables", omitted);
+    }
+}
+
 static void say_frame(struct sb_string *text, size_t number, const struct sb_decoded_frame *frame)
 {
     next_line(text);
     say(text, "  #%zu %s", number, frame->position.function);
     if (frame->position.file)
         say(text, " at %s:%" PRIu32, frame->position.file, frame->position.line);
-    size_t width = 0;
-    SB_EACH (local, frame->locals)
-        if (strlen(local->name) > width && strlen(local->name) <= MAX_ALIGNED_NAME)
-            width = strlen(local->name);
-    SB_EACH (local, frame->locals) {
-        next_line(text);
-        say(text, "       %-*s = %s", (int)width, local->name, sb_datum_text(text->arena, local));
-    }
-    if (frame->omitted) {
-        next_line(text);
-        say(text, "       ... and %" PRIu32 " more variables", frame->omitted);
-    }
+    say_variables(text, frame->locals, frame->omitted);
+}
+
+static void say_list(struct sb_string *text, const char *heading, struct sb_data variables,
+                     uint32_t omitted)
+{
+    if (!variables.count)
+        return;
+    next_line(text);
+    say(text, "  %s", heading);
+    say_variables(text, variables, omitted);
 }
 
 static void say_invocation(struct sb_string *text, const struct sb_stage *stage,
@@ -100,6 +116,8 @@ static void say_sample(struct sb_string *text, const struct sb_stage *stage,
         next_line(text);
         say(text, "  ... from a caller that is not known");
     }
+    say_list(text, "shown", sample->shown, 0);
+    say_list(text, "globals", sample->globals, sample->omitted_globals);
 }
 
 static void say_place(struct sb_string *text, const struct sb_hit *hit)

@@ -1,6 +1,7 @@
 #include "report/values.h"
 
 #include "report/strings.h"
+#include "spirv/expr/type_names.h"
 
 #include <inttypes.h>
 
@@ -122,6 +123,8 @@ void sb_put_variable(struct sb_json to, const struct sb_datum *variable)
         put_datum(to, "last_known", variable, true);
     if (remarks.is_cut)
         sb_json_bool(to, "cut", true);
+    if (variable->is_shared)
+        sb_json_bool(to, "shared", true);
     if (remarks.has_enumerator)
         sb_json_string(to, "text", sb_datum_text(to.arena, variable));
 }
@@ -149,6 +152,13 @@ void sb_describe_data(struct sb_json parent, const char *key, struct sb_data dat
         bool is_integer = datum->form == SB_FORM_SCALAR && !datum->unavailable &&
                           !datum->may_be_stale &&
                           (datum->number.kind == SB_SIGNED || datum->number.kind == SB_UNSIGNED);
+        if (datum->is_shared)
+            sb_json_bool(node, "shared", true);
+        if (datum->form == SB_FORM_SCALAR && !datum->unavailable && !datum->may_be_stale &&
+            datum->number.width)
+            sb_json_string(node, "number",
+                           sb_write_type_name(parent.arena, (struct sb_named_type){
+                                                                datum->number, .components = 1}));
         if (is_integer)
             sb_put_datum(node, "integer", datum);
         else

@@ -5,6 +5,9 @@
 #include "report/json_tree.h"
 #include "spirv/abi/decode.h"
 
+/* What follows the text of a datum that is shared. */
+#define SB_SHARED_NOTE "(others may have changed it)"
+
 /* In the arena. The names in it are as the shader has them, so it is not yet safe to print. */
 const char *sb_datum_text(struct sb_arena *arena, const struct sb_datum *datum);
 

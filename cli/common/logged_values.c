@@ -164,6 +164,7 @@ static struct sb_datum read_variable(struct sb_arena *arena, struct json_object 
         read_part(&r, (struct part){sb_member_string(from, "name"), type, NULL, type,
                                     json_object_object_get(from, "value"),
                                     json_object_object_get(from, "last_known")});
+    datum.is_shared = sb_member_bool(from, "shared");
     if (sb_member_string(from, "text"))
         datum.text = sb_member_string(from, "text");
     else if (sb_member_bool(from, "cut") && !r.has_cut)

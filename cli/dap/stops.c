@@ -112,6 +112,9 @@ static void read_thread(struct reading *reading, struct json_object *sample)
                           read_scope(reading, sample, "ids", "invocation"), reading->event);
     thread->waits = !sample || sb_member_bool(sample, "paused");
     thread->stack_is_cut = !sample || sb_member_bool(sample, "stack_cut");
+    thread->shown = read_scope(reading, sample, "shown_variables", "shown");
+    thread->globals = read_scope(reading, sample, "global_variables", "globals");
+    thread->globals.cut = sb_member_uint(sample, "omitted_globals");
     struct json_object *stack = sb_member(sample, "stack");
     for (size_t i = 0; i < sb_array_length(stack); i++)
         read_frame(reading, thread, json_object_array_get_idx(stack, i));

@@ -11,14 +11,9 @@ struct sb_dap_value {
     const char *name, *text;
     const char *type;       /* or NULL */
     const char *expression; /* that evaluates to it, or NULL */
-    bool is_vector, is_array, is_unavailable;
-    enum {
-        SB_DAP_UNTOLD,
-        SB_DAP_INTEGER,
-        SB_DAP_NO_INTEGER
-    } kind;          /* older layers do not tell */
-    int64_t integer; /* the nearest that fits */
-    uint64_t cut;    /* how many parts are left out after these */
+    bool is_vector, is_array, is_unavailable, is_shared;
+    const char *number; /* the type of a scalar as it was recorded; older layers do not tell */
+    uint64_t cut;       /* how many parts are left out after these */
     SB_ARRAY(struct sb_dap_value) parts;
     unsigned handle; /* 0 until the editor has been given one */
 };
@@ -53,7 +48,7 @@ struct sb_dap_thread {
     const char *name;
     bool waits, stack_is_cut;
     struct sb_dap_value ids, invocation; /* the second has the first's parts and the command */
-    struct sb_dap_value globals;
+    struct sb_dap_value shown, globals;
     struct sb_dap_value effects; /* in a recording: what the step reads and makes */
     SB_ARRAY(struct sb_dap_frame) frames;
 };

@@ -42,8 +42,6 @@ static void read_parts(struct sb_arena *arena, struct sb_dap_value *whole, struc
     for (size_t i = 0; i < whole->parts.count; i++) {
         struct json_object *from = json_object_array_get_idx(list, i);
         const char *form = sb_member_or(from, "form", "");
-        struct json_object *integer = NULL;
-        bool is_told = json_object_object_get_ex(from, "integer", &integer);
         struct sb_dap_value *part = &whole->parts.items[i];
         *part = (struct sb_dap_value){
             .name = keep(arena, sb_member_string(from, "name")),
@@ -52,10 +50,8 @@ static void read_parts(struct sb_arena *arena, struct sb_dap_value *whole, struc
             .is_vector = strcmp(form, "vector") == 0,
             .is_array = strcmp(form, "array") == 0,
             .is_unavailable = strcmp(form, "unavailable") == 0,
-            .kind = integer   ? SB_DAP_INTEGER
-                    : is_told ? SB_DAP_NO_INTEGER
-                              : SB_DAP_UNTOLD,
-            .integer = json_object_get_int64(integer),
+            .is_shared = sb_member_bool(from, "shared"),
+            .number = keep(arena, sb_member_string(from, "number")),
             .cut = sb_member_uint(from, "cut"),
         };
         name_part(arena, whole, part, i);
@@ -172,6 +168,8 @@ const char *sb_dap_scopes(struct sb_dap *dap, struct json_object *arguments, str
         "presentationHint", "locals");
     if (at.thread->effects.parts.count && at.frame == at.thread->frames.items)
         put_scope(list, "This step", handle_of(dap, at.stop, &at.thread->effects));
+    if (at.thread->shown.parts.count)
+        put_scope(list, "Shown", handle_of(dap, at.stop, &at.thread->shown));
     if (at.thread->globals.parts.count)
         put_scope(list, "Globals", handle_of(dap, at.stop, &at.thread->globals));
     put_scope(list, "Invocation", handle_of(dap, at.stop, &at.thread->invocation));
@@ -193,7 +191,9 @@ static void put_parts(struct sb_dap *dap, struct sb_dap_stop *stop, struct sb_js
             continue;
         struct sb_json entry = sb_json_object(list, NULL);
         sb_json_string(entry, "name", part->name);
-        sb_json_string(entry, "value", part->text);
+        sb_json_string(entry, "value",
+                       part->is_shared ? sb_format(list.arena, "%s " SB_SHARED_NOTE, part->text)
+                                       : part->text);
         if (part->expression)
             sb_json_string(entry, "evaluateName", part->expression);
         sb_dap_put_value(dap, stop, entry, part);

@@ -82,7 +82,17 @@ static struct sb_datum read_local(struct sb_arena *arena, struct json_object *lo
             text = sb_format(arena, "%s, last known %s", text,
                              value_text(arena, json_object_object_get(local, "last_known")));
     }
-    return (struct sb_datum){or_unknown(sb_member_string(local, "name")), .text = text};
+    return (struct sb_datum){or_unknown(sb_member_string(local, "name")),
+                             .is_shared = sb_member_bool(local, "shared"), .text = text};
+}
+
+static struct sb_data read_locals(struct sb_arena *arena, struct json_object *list)
+{
+    struct sb_data locals = {sb_alloc(arena, sb_array_length(list), sizeof(struct sb_datum)),
+                             sb_array_length(list)};
+    for (size_t i = 0; i < locals.count; i++)
+        locals.items[i] = read_local(arena, sb_array_item(list, i));
+    return locals;
 }
 
 static struct sb_sample read_sample(const struct sb_report *report, struct sb_arena *arena,
@@ -93,21 +103,22 @@ static struct sb_sample read_sample(const struct sb_report *report, struct sb_ar
                                .stack_is_cut = sb_member_bool(from, "stack_cut")};
     sample.operands =
         read_datum(arena, NULL, sb_typed_member(from, "operands", json_type_array)).parts;
+    sample.shown = read_locals(arena, json_object_object_get(from, "shown"));
+    sample.globals = read_locals(arena, json_object_object_get(from, "globals"));
+    sample.omitted_globals = (uint32_t)sb_member_uint(from, "omitted_globals");
     struct json_object *stack = json_object_object_get(from, "stack");
     for (size_t i = 0; i < sb_array_length(stack); i++) {
         struct json_object *entry = sb_array_item(stack, i);
-        struct json_object *locals = json_object_object_get(entry, "locals");
+
         const char *file = sb_member_string(entry, "file");
         struct sb_decoded_frame frame = {
             .position.function = or_unknown(sb_member_string(entry, "function")),
             .position.file =
                 file ? sb_report_path(report, file, sb_alloc(arena, strlen(file) + 1, 1)) : NULL,
             .position.line = (uint32_t)sb_member_uint(entry, "line"),
-            .locals.items = sb_alloc(arena, sb_array_length(locals), sizeof(struct sb_datum)),
+            .locals = read_locals(arena, json_object_object_get(entry, "locals")),
             .omitted = (uint32_t)sb_member_uint(entry, "omitted"),
         };
-        for (size_t j = 0; j < sb_array_length(locals); j++)
-            frame.locals.items[frame.locals.count++] = read_local(arena, sb_array_item(locals, j));
         SB_PUSH(arena, sample.stack, frame);
     }
     return sample;

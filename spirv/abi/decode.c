@@ -1,5 +1,7 @@
 #include "spirv/abi/decode.h"
 
+#include "spirv/expr/machine.h"
+
 #include <string.h>
 
 struct decoder {
@@ -83,7 +85,7 @@ static void fold_unavailable(struct sb_datum *datum)
         if (!part->unavailable || strcmp(part->unavailable, reason) != 0 ||
             part->form == SB_FORM_OPAQUE)
             return;
-    *datum = (struct sb_datum){datum->name, datum->form, .unavailable = reason};
+    *datum = (struct sb_datum){datum->name, datum->form, datum->type, .unavailable = reason};
 }
 
 static struct sb_datum decode_part(const struct decoder *decoder, struct sb_part part,
@@ -109,6 +111,41 @@ static struct sb_datum decode_part(const struct decoder *decoder, struct sb_part
     }
     datum.type = sb_copy_string(decoder->arena, value_type->name);
     return datum;
+}
+
+static struct sb_datum decode_extra(struct sb_arena *arena, const struct sb_extra *node,
+                                    const uint32_t *words)
+{
+    struct sb_datum datum = node->datum;
+    datum.name = sb_copy_string(arena, datum.name);
+    datum.type = sb_copy_string(arena, datum.type);
+    datum.unavailable = sb_copy_string(arena, datum.unavailable);
+    if (node->trouble_word && words[node->trouble_word - 1])
+        return (struct sb_datum){datum.name, datum.form, datum.type,
+                                 .unavailable = sb_trouble_text(words[node->trouble_word - 1])};
+    if (node->value_word)
+        datum.number.bits =
+            words[node->value_word - 1] |
+            (datum.number.width == 64 ? (uint64_t)words[node->value_word] << 32 : 0);
+    struct sb_extra_list parts = node->parts;
+    if (node->length_word) {
+        uint32_t length = words[node->length_word - 1];
+        parts.count = parts.count < length ? parts.count : length;
+        datum.cut = length - (uint32_t)parts.count;
+    }
+    datum.parts = sb_decode_extras(arena, parts, words);
+    if (datum.parts.count)
+        fold_unavailable(&datum);
+    return datum;
+}
+
+struct sb_data sb_decode_extras(struct sb_arena *arena, struct sb_extra_list list,
+                                const uint32_t *words)
+{
+    struct sb_data data = new_data(arena, list.count);
+    for (size_t i = 0; i < list.count; i++)
+        data.items[i] = decode_extra(arena, &list.items[i], words);
+    return data;
 }
 
 static void decode_frames(const struct decoder *decoder, struct sb_sample *sample)

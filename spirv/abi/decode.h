@@ -4,23 +4,8 @@
 #define SB_SPIRV_ABI_DECODE_H
 
 #include "spirv/abi/stack.h"
+#include "spirv/expr/extras.h"
 #include "spirv/ir/stages.h"
-
-struct sb_datum {
-    const char *name; /* of a variable, a member or an invocation's id */
-    enum sb_form form;
-    const char *type;        /* NULL for an invocation's ids */
-    const char *unavailable; /* why there is no value; the rest is then empty */
-    bool may_be_stale;       /* all of it; the value is then only the last that is known */
-    struct sb_number number;
-    const char *enumerator;
-    const char *text; /* only of one read back from a log: how it is shown, in place of the rest */
-    struct sb_data {
-        struct sb_datum *items;
-        size_t count;
-    } parts;
-    uint32_t cut; /* how many parts are left out after those */
-};
 
 struct sb_decoded_frame {
     struct sb_position position;
@@ -36,6 +21,8 @@ struct sb_sample {
     uint32_t sequence;       /* of a printed line, within its context */
     struct sb_data operands; /* of a fault */
     bool lacks_operands;     /* it has some, but they were not kept */
+    struct sb_data shown, globals;
+    uint32_t omitted_globals;
 };
 
 /* A payload is the invocation's ids, perhaps a sequence number, and the callee's words. */
@@ -47,6 +34,8 @@ struct sb_sample sb_decode_payload(struct sb_arena *arena, const struct sb_stage
 struct sb_data sb_decode_invocation(struct sb_arena *arena, const struct sb_stage *stage,
                                     const uint32_t *words);
 struct sb_datum sb_decode_value(struct sb_arena *arena, const struct sb_value_type *stored,
+                                const uint32_t *words);
+struct sb_data sb_decode_extras(struct sb_arena *arena, struct sb_extra_list list,
                                 const uint32_t *words);
 /* HLSL compilers put a function of their own around the entry point. */
 void sb_drop_wrapper(struct sb_sample *sample);

@@ -252,13 +252,27 @@ static bool is_set_on_entry(struct sb_assignments *a, struct object *object, uin
     return object->set_on_entry[scalar];
 }
 
+static bool is_only_in_entry(const struct sb_flow *flow, const struct sb_inst *root,
+                             const struct sb_function *function)
+{
+    struct sb_accesses accesses = sb_accesses_of(flow, root->id);
+    SB_EACH (access, accesses)
+        if (sb_function_at(flow, access->inst) != function)
+            return false;
+    return !function->callers.count && !function->has_unknown_callers;
+}
+
 const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_inst *root,
                          uint32_t scalar, const struct sb_inst *before)
 {
     struct sb_assignments *a = assignments;
+    bool is_output = root->op == SpvOpVariable && root->words[3] == SpvStorageClassOutput;
+    /* Emitting a vertex unsets the outputs, which only their flags follow. */
+    if (is_output && sb_has_capability(a->flow->module, SpvCapabilityGeometry))
+        return sb_may_be_unset;
     if (root->op == SpvOpVariable &&
-        (root->length > 4 ||
-         (root->words[3] != SpvStorageClassFunction && root->words[3] != SpvStorageClassPrivate)))
+        (root->length > 4 || (!is_output && root->words[3] != SpvStorageClassFunction &&
+                              root->words[3] != SpvStorageClassPrivate)))
         return NULL;
     const struct sb_function *function = sb_function_at(a->flow, before);
     const struct sb_function *owner = sb_function_at(a->flow, root);
@@ -273,6 +287,9 @@ const char *sb_why_unset(struct sb_assignments *assignments, const struct sb_ins
     bool is_own = root->op == SpvOpVariable && owner;
     if (is_own && !sb_accesses_of(a->flow, root->id).count)
         return "it is never set, or was optimized out";
+    if (is_output && !found.write && !object->has_unsure_writes &&
+        is_only_in_entry(a->flow, root, function))
+        return SB_UNSET;
     if (!owner || found.write || object->has_unsure_writes)
         return sb_may_be_unset;
     return is_own ? SB_UNSET : "its caller may not have set it";

@@ -1,4 +1,5 @@
-/* The tree of an expression, such as a breakpoint's condition. */
+/* The tree of an expression, such as a breakpoint's condition. evaluate.h runs one on the host, and
+ * condition.h turns one into a shader's code; both follow the rules in rules.h. */
 #ifndef SB_SPIRV_EXPR_EXPRESSION_H
 #define SB_SPIRV_EXPR_EXPRESSION_H
 
@@ -7,11 +8,19 @@
 
 #define SB_MAX_CONDITION_BYTES 1000
 #define SB_MAX_CONDITION_DEPTH 64
+#define SB_MAX_ARGUMENTS 16
+#define SB_MAX_SHOWN 16
 
 /* The binary operators come first, each before any that is a prefix of it. */
 enum sb_operator {
     SB_OR,
+    SB_EITHER, /* ^^ */
     SB_AND,
+    SB_BIT_OR,
+    SB_BIT_XOR,
+    SB_BIT_AND,
+    SB_SHIFT_LEFT,
+    SB_SHIFT_RIGHT,
     SB_EQUAL,
     SB_NOT_EQUAL,
     SB_LESS_EQUAL,
@@ -25,8 +34,10 @@ enum sb_operator {
     SB_REMAINDER,
     SB_NOT,
     SB_NEGATE,
-    SB_IS_NAN,
-    SB_IS_INFINITE,
+    SB_COMPLEMENT,
+    SB_CHOOSE, /* ?: */
+    SB_CALL,   /* a function, a constructor or a cast */
+    SB_LENGTH, /* .length() */
     SB_INDEX,
     SB_MEMBER,
     SB_NAME,
@@ -35,14 +46,32 @@ enum sb_operator {
 
 struct sb_expression {
     enum sb_operator op;
-    const struct sb_expression *left, *right;
-    const char *text;        /* the operator, the name or the member */
+    const char *text; /* the operator, the function, the name or the member */
+    SB_ARRAY(const struct sb_expression *) operands;
     struct sb_number number; /* a bool, or a 64-bit signed, unsigned or double */
     uint32_t depth;
 };
 
-/* NULL, or what is wrong with it. Both live in the arena. */
+/* The parsers return NULL, or what is wrong with the text. All lives in the arena. */
 const char *sb_parse_condition(struct sb_arena *arena, const char *text,
                                const struct sb_expression **condition);
+
+struct sb_shown_expression {
+    const char *text; /* as it was written */
+    const struct sb_expression *tree;
+};
+
+struct sb_shown_expressions {
+    struct sb_shown_expression *items;
+    size_t count, capacity;
+};
+
+/* What follows a breakpoint's place: `[if CONDITION][ show EXPRESSION; ...]`. */
+const char *sb_parse_clauses(struct sb_arena *arena, const char *text,
+                             const struct sb_expression **condition,
+                             struct sb_shown_expressions *shown);
+
+/* True if it calls that function anywhere, such as "pixel". */
+bool sb_calls(const struct sb_expression *tree, const char *function);
 
 #endif

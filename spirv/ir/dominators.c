@@ -19,7 +19,7 @@ static void add_edge(struct sb_dominators *d, struct sb_block *from, uint32_t la
     struct sb_block *to = &d->blocks[d->block_of[target - d->code.items]];
     struct sb_edge *edge = sb_alloc(d->arena, 1, sizeof *edge);
     *edge = (struct sb_edge){from, to, from->successors, to->predecessors};
-    from->successors = edge;
+    from->successors = from->unvisited = edge;
     to->predecessors = edge;
 }
 
@@ -77,17 +77,16 @@ static void visit(struct sb_dominators *d, struct sb_block *block, struct sb_blo
     block->size = 1;
 }
 
-/* Uses up the lists of successors. */
 static void search_depth_first(struct sb_dominators *d)
 {
     visit(d, d->blocks, NULL);
     for (struct sb_block *block = d->blocks; block;) {
-        const struct sb_edge *edge = block->successors;
+        const struct sb_edge *edge = block->unvisited;
         if (!edge) {
             block = block->parent;
             continue;
         }
-        block->successors = edge->next_successor;
+        block->unvisited = edge->next_successor;
         if (!edge->to->order) {
             visit(d, edge->to, block);
             block = edge->to;

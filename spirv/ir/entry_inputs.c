@@ -52,12 +52,15 @@ static struct input find_builtin(struct sb_entry_inputs *inputs, SpvBuiltIn buil
     uint32_t pointer_type = SB_TYPE(b, SpvOpTypePointer, SpvStorageClassInput, type);
     SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpVariable, pointer_type, variable, SpvStorageClassInput);
     SB_DECORATE(b, variable, SpvDecorationBuiltIn, builtin);
+    bool is_integer = builtin != SpvBuiltInFragCoord && builtin != SpvBuiltInHelperInvocation &&
+                      builtin != SpvBuiltInFrontFacing;
+    if (is_integer && inputs->entry->model == SpvExecutionModelFragment)
+        SB_DECORATE(b, variable, SpvDecorationFlat);
     SB_PUSH(b->arena, inputs->added, variable);
     return (struct input){variable, type, 0};
 }
 
-/* `*type` is the one to declare it with, and becomes the one that it has. */
-static uint32_t load_builtin(struct sb_entry_inputs *inputs, SpvBuiltIn builtin, uint32_t *type)
+uint32_t sb_load_built_in(struct sb_entry_inputs *inputs, SpvBuiltIn builtin, uint32_t *type)
 {
     struct sb_builder *b = inputs->b;
     struct input *input = SB_MEMO(b->arena, &inputs->found, struct input, builtin);
@@ -79,7 +82,7 @@ uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs)
     if (sb_has_capability(b->module, SpvCapabilityDemoteToHelperInvocation))
         return sb_value(b, SpvOpIsHelperInvocationEXT, sb_bool_type(b), NULL, 0);
     uint32_t type = sb_bool_type(b);
-    return load_builtin(inputs, SpvBuiltInHelperInvocation, &type);
+    return sb_load_built_in(inputs, SpvBuiltInHelperInvocation, &type);
 }
 
 static uint32_t vector_of(struct sb_builder *b, uint32_t scalar, uint32_t components)
@@ -93,7 +96,7 @@ void sb_load_id(struct sb_entry_inputs *inputs, const struct sb_invocation_id *i
     uint32_t uint_type = sb_uint_type(b);
     uint32_t scalar = id->kind == SB_FLOAT ? SB_TYPE(b, SpvOpTypeFloat, 32) : uint_type;
     uint32_t type = vector_of(b, scalar, id->components);
-    uint32_t bits = load_builtin(inputs, id->builtin, &type);
+    uint32_t bits = sb_load_built_in(inputs, id->builtin, &type);
     uint32_t bits_type = vector_of(b, uint_type, id->components);
     if (type != bits_type)
         bits = SB_VALUE(b, SpvOpBitcast, bits_type, bits);

@@ -10,8 +10,9 @@ struct sb_entry_inputs {
     struct sb_builder *b;
     const struct sb_entry_point *entry;
     struct sb_memo found;
-    struct sb_words added; /* variables that the entry point's interface gains */
-    uint32_t wrapper;      /* a function that calls the entry point's, and takes its place; or 0 */
+    struct sb_memo declared; /* what expressions have added to the module: see spirv/expr */
+    struct sb_words added;   /* variables that the entry point's interface gains */
+    uint32_t wrapper; /* a function that calls the entry point's, and takes its place; or 0 */
 };
 
 static inline uint32_t sb_entry_function(const struct sb_entry_inputs *inputs)
@@ -21,6 +22,8 @@ static inline uint32_t sb_entry_function(const struct sb_entry_inputs *inputs)
 
 /* These emit at the builder's cursor. */
 uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs);
+/* `*type` is the one to declare it with, and becomes the one that it has. */
+uint32_t sb_load_built_in(struct sb_entry_inputs *inputs, SpvBuiltIn builtin, uint32_t *type);
 /* Fills `words` with the bits of each component, as 32-bit unsigned values. */
 void sb_load_id(struct sb_entry_inputs *inputs, const struct sb_invocation_id *id, uint32_t *words);
 

@@ -56,3 +56,14 @@ double sb_as_double(struct sb_number number)
         return value;
     }
 }
+
+struct sb_number sb_real_number(enum sb_scalar_kind kind, double value)
+{
+    float narrow = (float)value;
+    uint32_t word = 0;
+    uint64_t bits = 0;
+    memcpy(&word, &narrow, sizeof word);
+    memcpy(&bits, &value, sizeof bits);
+    return kind == SB_FLOAT ? (struct sb_number){kind, 32, word}
+                            : (struct sb_number){kind, 64, bits};
+}

@@ -34,4 +34,7 @@ int64_t sb_as_signed(struct sb_number number);
 /* Exact, for any floating-point scalar. */
 double sb_as_double(struct sb_number number);
 
+/* The nearest SB_FLOAT or SB_DOUBLE. */
+struct sb_number sb_real_number(enum sb_scalar_kind kind, double value);
+
 #endif

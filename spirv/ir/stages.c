@@ -1,63 +1,38 @@
 #include "spirv/ir/stages.h"
 
-#include "base/strings.h"
-
 #define PRIMITIVE_ID                                                                               \
     {                                                                                              \
-        "primitive_id", "primitive", {"gl_PrimitiveID", "SV_PrimitiveID"}, SpvBuiltInPrimitiveId,  \
-            SB_SIGNED, 1                                                                           \
+        "primitive_id", "primitive", SpvBuiltInPrimitiveId, SB_SIGNED, 1                           \
     }
 #define INVOCATION_ID                                                                              \
     {                                                                                              \
-        "invocation_id", "invocation",                                                             \
-            {"gl_InvocationID", "SV_OutputControlPointID", "SV_GSInstanceID"},                     \
-            SpvBuiltInInvocationId, SB_SIGNED, 1                                                   \
+        "invocation_id", "invocation", SpvBuiltInInvocationId, SB_SIGNED, 1                        \
     }
 #define LAUNCH_ID                                                                                  \
     {                                                                                              \
-        "launch_id", "launch", {"gl_LaunchIDEXT"}, SpvBuiltInLaunchIdKHR, SB_UNSIGNED, 3           \
+        "launch_id", "launch", SpvBuiltInLaunchIdKHR, SB_UNSIGNED, 3                               \
     }
 
 static const struct sb_invocation_id workgroup_ids[] = {
-    {"global_id",
-     "invocation",
-     {"gl_GlobalInvocationID", "SV_DispatchThreadID", "global_invocation_id"},
-     SpvBuiltInGlobalInvocationId,
-     SB_UNSIGNED,
-     3},
+    {"global_id", "invocation", SpvBuiltInGlobalInvocationId, SB_UNSIGNED, 3},
 };
 static const struct sb_invocation_id vertex_ids[] = {
-    {"vertex_index",
-     "vertex",
-     {"gl_VertexIndex", "SV_VulkanVertexID"},
-     SpvBuiltInVertexIndex,
-     SB_SIGNED,
-     1},
-    {"instance_index",
-     "instance",
-     {"gl_InstanceIndex", "SV_VulkanInstanceID"},
-     SpvBuiltInInstanceIndex,
-     SB_SIGNED,
-     1},
+    {"vertex_index", "vertex", SpvBuiltInVertexIndex, SB_SIGNED, 1},
+    {"instance_index", "instance", SpvBuiltInInstanceIndex, SB_SIGNED, 1},
 };
 static const struct sb_invocation_id primitive_ids[] = {PRIMITIVE_ID, INVOCATION_ID};
 static const struct sb_invocation_id evaluation_ids[] = {
     PRIMITIVE_ID,
-    {"tess_coord",
-     "coordinate",
-     {"gl_TessCoord", "SV_DomainLocation"},
-     SpvBuiltInTessCoord,
-     SB_FLOAT,
-     3},
+    {"tess_coord", "coordinate", SpvBuiltInTessCoord, SB_FLOAT, 3},
 };
 /* Reading the sample's or the primitive's id would change how the pipeline runs. */
 static const struct sb_invocation_id fragment_ids[] = {
-    {"frag_coord", "fragment", {"gl_FragCoord", "SV_Position"}, SpvBuiltInFragCoord, SB_FLOAT, 4},
+    {"frag_coord", "fragment", SpvBuiltInFragCoord, SB_FLOAT, 4},
 };
 static const struct sb_invocation_id ray_ids[] = {LAUNCH_ID};
 static const struct sb_invocation_id hit_ids[] = {
     LAUNCH_ID,
-    {"instance_id", "instance", {"gl_InstanceID"}, SpvBuiltInInstanceId, SB_SIGNED, 1},
+    {"instance_id", "instance", SpvBuiltInInstanceId, SB_SIGNED, 1},
     PRIMITIVE_ID,
 };
 
@@ -110,14 +85,4 @@ uint32_t sb_invocation_words(const struct sb_stage *stage)
     SB_EACH (id, stage->ids)
         words += id->components;
     return words;
-}
-
-bool sb_names_id(const char *name, const struct sb_invocation_id *id)
-{
-    /* A semantic's letter case does not matter. */
-    for (size_t i = 0; i < SB_COUNT(id->names) && id->names[i]; i++)
-        if (id->names[i][0] == 'S' ? sb_equal_in_any_case(id->names[i], name)
-                                   : strcmp(id->names[i], name) == 0)
-            return true;
-    return strcmp(id->key, name) == 0;
 }

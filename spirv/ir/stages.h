@@ -8,9 +8,9 @@
 #define SB_MAX_ID_COMPONENTS 4
 
 struct sb_invocation_id {
-    const char *key;      /* in the log */
-    const char *label;    /* in text */
-    const char *names[3]; /* in the shading languages */
+    const char *key;   /* in the log */
+    const char *label; /* in text */
+
     SpvBuiltIn builtin;
     enum sb_scalar_kind kind;
     uint32_t components;
@@ -30,8 +30,6 @@ struct sb_stage {
 const struct sb_stage *sb_stage(SpvExecutionModel model);
 /* True of the stages that a device may run again for the same vertex, as tiling GPUs do. */
 bool sb_may_repeat(const struct sb_stage *stage);
-/* True of its key too. */
-bool sb_names_id(const char *name, const struct sb_invocation_id *id);
 uint32_t sb_invocation_words(const struct sb_stage *stage);
 
 #endif

@@ -35,6 +35,45 @@ static void record_slot(struct pass *pass, const struct sb_open_record *record,
     }
 }
 
+static void check_extras(struct sb_builder *b, const struct sb_planned_extras *planned,
+                         const struct sb_emitted_extras *extras)
+{
+    if (extras->words.count != planned->words)
+        sb_arena_fail(b->arena, "a site's values do not match its plan");
+}
+
+/* What a breakpoint shows comes to its function as one array, after the slots. */
+static uint32_t shown_type(struct sb_builder *b, const struct sb_planned_site *site)
+{
+    return SB_TYPE(b, SpvOpTypeArray, sb_uint_type(b), sb_uint(b, site->shown.words));
+}
+
+static uint32_t emit_shown(struct pass *pass, const struct sb_planned_site *site)
+{
+    struct sb_builder *b = pass->b;
+    struct sb_emitted_extras extras =
+        sb_emit_shown(pass->inputs, b->arena, site->breakpoint->shown, site->operands);
+    check_extras(b, &site->shown, &extras);
+    return sb_value(b, SpvOpCompositeConstruct, shown_type(b, site), extras.words.items,
+                    extras.words.count);
+}
+
+static void record_extras(struct pass *pass, const struct sb_open_record *record,
+                          const struct sb_planned_site *site, uint32_t shown)
+{
+    struct sb_builder *b = pass->b;
+    for (uint32_t i = 0; i < site->shown.words; i++)
+        record->of_callee[site->shown.first_word + i] =
+            SB_VALUE(b, SpvOpCompositeExtract, sb_uint_type(b), shown, i);
+    if (!site->globals.words)
+        return;
+    struct sb_emitted_extras extras =
+        sb_emit_globals(pass->inputs, b->arena, site->globals_request);
+    check_extras(b, &site->globals, &extras);
+    memcpy(record->of_callee + site->globals.first_word, extras.words.items,
+           extras.words.count * sizeof(uint32_t));
+}
+
 /* Opens an `if` on the switch that can turn the site off. 0 if it has none. */
 static uint32_t if_switched_on(struct pass *pass, const struct sb_planned_site *site)
 {
@@ -46,7 +85,8 @@ static uint32_t if_switched_on(struct pass *pass, const struct sb_planned_site *
     return sb_if(b, sb_test(b, op, word, sb_uint(b, 0)));
 }
 
-static void emit_hit(struct pass *pass, const struct sb_planned_site *site, const uint32_t *ids)
+static void emit_hit(struct pass *pass, const struct sb_planned_site *site, const uint32_t *ids,
+                     uint32_t shown)
 {
     struct sb_builder *b = pass->b;
     bool passes = site->kind->prints || (site->breakpoint && site->breakpoint->never_pauses);
@@ -56,6 +96,7 @@ static void emit_hit(struct pass *pass, const struct sb_planned_site *site, cons
         struct sb_open_record record = sb_begin_record(&pass->transport, site, pause);
         for (size_t i = 0; i < site->callee.slots.count; i++)
             record_slot(pass, &record, &site->callee.slots.items[i], ids[i]);
+        record_extras(pass, &record, site, shown);
         sb_end_record(&pass->transport, site, &record);
     }
     if (!pause) {
@@ -75,7 +116,7 @@ static bool is_conditional(const struct sb_planned_site *site)
     return site->condition || site->asserted;
 }
 
-/* Emits `void site([bool condition,] slots...)`. */
+/* Emits `void site([bool condition,] slots...[, shown])`. */
 static uint32_t emit_site_function(struct pass *pass, const struct sb_planned_site *site)
 {
     struct sb_builder *b = pass->b;
@@ -83,6 +124,10 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_planned_si
     if (is_conditional(site))
         SB_PUSH(b->arena, parameters, sb_bool_type(b));
     sb_add_slot_types(b, &site->callee, &parameters);
+    if (site->shown.words)
+        SB_PUSH(b->arena, parameters, shown_type(b, site));
+    if (parameters.count > UINT8_MAX)
+        sb_arena_fail(b->arena, "a site lies too many calls deep for `show`");
     uint32_t function = sb_begin_function(b, sb_void_type(b), parameters.items, parameters.count);
     const uint32_t *ids = sb_name_slots(b, &site->callee, &parameters, is_conditional(site));
 
@@ -97,7 +142,7 @@ static uint32_t emit_site_function(struct pass *pass, const struct sb_planned_si
     if (fires)
         merge = is_conditional(site) ? sb_if_rarely(b, fires) : sb_if(b, fires);
     uint32_t switched = if_switched_on(pass, site);
-    emit_hit(pass, site, ids);
+    emit_hit(pass, site, ids, site->shown.words ? parameters.items[parameters.count - 1] : 0);
     if (switched)
         sb_end_if(b, switched);
     if (merge)
@@ -130,6 +175,10 @@ static void instrument_site(struct pass *pass, const struct sb_planned_site *sit
     }
     sb_add_slot_arguments(&pass->passing, site->inst, &site->callee, site->callee.calls.items,
                           &operands);
+    if (site->shown.words) {
+        uint32_t shown = emit_shown(pass, site);
+        SB_PUSH(b->arena, operands, shown);
+    }
     sb_emit(b, SpvOpFunctionCall, operands.items, operands.count);
 }
 

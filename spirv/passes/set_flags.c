@@ -142,6 +142,18 @@ static void clear_at_declarations(struct sb_builder *b, struct sb_set_flags *fla
     }
 }
 
+static void clear_at_vertices(struct sb_builder *b, const struct sb_flagged_variable *output)
+{
+    struct sb_insts code = sb_section(b->module, SB_SECTION_FUNCTIONS);
+    SB_EACH (inst, code) {
+        if (inst->op != SpvOpEmitVertex && inst->op != SpvOpEmitStreamVertex)
+            continue;
+        sb_insert_after(b, inst);
+        for (uint32_t word = 0; word < output->words; word++)
+            SB_EMIT(b, SpvOpStore, output->first_id + word, sb_uint(b, 0));
+    }
+}
+
 void sb_pass_set_flags(struct sb_rewriting *r)
 {
     struct sb_builder *b = r->b;
@@ -159,6 +171,9 @@ void sb_pass_set_flags(struct sb_rewriting *r)
         const struct sb_function *function = sb_function_at(flags->flow, (*variable)->root);
         if (function)
             clear_at(b, flags->flow, *variable, function->inst);
+        else if (r->plan->entry->model == SpvExecutionModelGeometry &&
+                 (*variable)->root->words[3] == SpvStorageClassOutput)
+            clear_at_vertices(b, *variable);
         set_at_stores(b, flags->flow, *variable);
     }
     clear_at_declarations(b, flags);

@@ -6,35 +6,22 @@
 #define MAX_CONDITION_ELEMENTS 1024
 #define MAX_CONDITION_SCALARS 8192
 
-/* Once a breakpoint has a condition: its variables, and a builder to try it out in. */
-struct trial {
-    struct sb_viewer *viewer;
-    struct sb_entry_inputs inputs;
-};
-
 static bool may_occur(const struct sb_shader *shader, const struct sb_plan_options *options)
 {
     return sb_has_place_of(shader, options->breakpoints);
 }
 
-static struct sb_emitted_condition bind_condition(struct sb_planner *planner, struct trial *trial,
-                                                  struct sb_planned_site *site)
+/* `*viewer` is NULL until a breakpoint has an expression. */
+static void view_operands(struct sb_planner *planner, struct sb_viewer **viewer,
+                          struct sb_planned_site *site)
 {
-    if (!trial->viewer) {
-        trial->inputs =
-            (struct sb_entry_inputs){sb_alloc(planner->scratch, 1, sizeof(struct sb_builder)),
-                                     .entry = planner->plan->entry};
-        sb_builder_init(trial->inputs.b, planner->scratch, planner->flow->module);
-        sb_append_to(trial->inputs.b, SB_SECTION_FUNCTIONS);
-        trial->viewer = sb_new_viewer(
+    if (!*viewer)
+        *viewer = sb_new_viewer(
             planner->flow, planner->plan->flags, planner->scratch,
             (struct sb_value_type_limits){MAX_CONDITION_ELEMENTS, MAX_CONDITION_SCALARS},
             SB_SEE_OPERANDS);
-    }
-    struct sb_view view = sb_view_of_site(trial->viewer, site);
+    struct sb_view view = sb_view_of_site(*viewer, site);
     site->operands = sb_copy(planner->scratch, &view, 1, sizeof view);
-    trial->inputs.b->cursor->count = 0;
-    return sb_emit_condition(&trial->inputs, site->condition, site->operands);
 }
 
 /* `at` is NULL if it was not placed. */
@@ -46,7 +33,16 @@ static void add_note(struct sb_plan *plan, const struct sb_breakpoint *breakpoin
                                         sb_copy_string(&plan->arena, message)});
 }
 
-static void add_breakpoint(struct sb_planner *planner, struct trial *trial,
+static void plan_shown(struct sb_planner *planner, struct sb_planned_site *site)
+{
+    struct sb_emitted_extras extras = sb_emit_shown(sb_trial_inputs(planner), &planner->plan->arena,
+                                                    site->breakpoint->shown, site->operands);
+    site->shown = sb_keep_extras(extras);
+    SB_EACH (fault, extras.faults)
+        add_note(planner->plan, site->breakpoint, &site->position, *fault);
+}
+
+static void add_breakpoint(struct sb_planner *planner, struct sb_viewer **viewer,
                            const struct sb_breakpoint *breakpoint)
 {
     struct sb_plan *plan = planner->plan;
@@ -62,6 +58,8 @@ static void add_breakpoint(struct sb_planner *planner, struct trial *trial,
                            "cannot be set: line %u has no code, and the next line that has some is "
                            "in another function",
                            breakpoint->place.line));
+    bool shows = breakpoint->shown.count && planner->options->samples && !plan->obstacle;
+    size_t hints = 0;
     SB_EACH (stop, stops) {
         struct sb_planned_site site = {&sb_breakpoint_sites,
                                        stop->before,
@@ -74,8 +72,10 @@ static void add_breakpoint(struct sb_planner *planner, struct trial *trial,
             SB_CONTROL_MUTED + (uint32_t)(breakpoint - planner->options->breakpoints.items);
         const struct sb_position *at = &site.position;
         struct sb_emitted_condition condition = {0};
+        if ((breakpoint->condition && !plan->obstacle) || shows)
+            view_operands(planner, viewer, &site);
         if (breakpoint->condition && !plan->obstacle)
-            condition = bind_condition(planner, trial, &site);
+            condition = sb_emit_condition(sb_trial_inputs(planner), site.condition, site.operands);
         if (condition.fault) {
             add_note(plan, breakpoint, NULL,
                      sb_format(planner->scratch, "cannot be set at %s:%u in %s(): %s",
@@ -99,17 +99,24 @@ static void add_breakpoint(struct sb_planner *planner, struct trial *trial,
                      sb_format(planner->scratch,
                                "tests the last known value of %s, since " SB_STALE,
                                condition.unproved));
+        /* A copy of the line that an optimizer made may have constants for its variables. */
+        if (condition.hint && ++hints == stops.count)
+            add_note(plan, breakpoint, at,
+                     sb_format(planner->scratch, "has a condition that can never hold: %s",
+                               condition.hint));
+        if (shows)
+            plan_shown(planner, &site);
         sb_add_site(planner, site);
     }
 }
 
 static void find(struct sb_planner *planner)
 {
-    struct trial trial = {0};
+    struct sb_viewer *viewer = NULL;
     const struct sb_plan_options *options = planner->options;
     SB_EACH (breakpoint, options->breakpoints)
         if (!options->left_out || !options->left_out[breakpoint - options->breakpoints.items])
-            add_breakpoint(planner, &trial, breakpoint);
+            add_breakpoint(planner, &viewer, breakpoint);
 }
 
 const struct sb_site_kind sb_breakpoint_sites = {

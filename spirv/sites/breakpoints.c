@@ -56,11 +56,8 @@ const char *sb_parse_breakpoint(struct sb_arena *arena, const char *text,
     breakpoint->never_pauses = strncmp(text, SB_LOGPOINT, strlen(SB_LOGPOINT)) == 0;
     const char *rest = breakpoint->never_pauses ? text + strlen(SB_LOGPOINT) : text;
     const char *fault = take_place(arena, &rest, &breakpoint->place);
-    if (fault || !*rest)
-        return fault;
-    if (!sb_starts_in_any_case(rest, "if") || isalnum((unsigned char)rest[2]))
-        return "only `if` and a condition may follow the line's number";
-    return sb_parse_condition(arena, rest + 2, &breakpoint->condition);
+    return fault ? fault
+                 : sb_parse_clauses(arena, rest, &breakpoint->condition, &breakpoint->shown);
 }
 
 bool sb_is_like_hash(const struct sb_named_place *place)

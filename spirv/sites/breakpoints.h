@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "spirv/abi/control_block.h"
 #include "spirv/analysis/flow.h"
+#include "spirv/expr/expression.h"
 
 /* `file:line`, `function()`, or `HASH:WORD`, which only a shader can tell from the first. */
 struct sb_named_place {
@@ -20,6 +21,7 @@ struct sb_breakpoint {
     const char *text; /* as the user wrote it */
     struct sb_named_place place;
     const struct sb_expression *condition; /* or NULL */
+    struct sb_shown_expressions shown;
     bool never_pauses;
 };
 

@@ -27,5 +27,11 @@ void sb_finish_plan_layout(struct sb_plan *plan)
 struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_plan *plan,
                            const struct sb_planned_site *site, const uint32_t *payload)
 {
-    return sb_decode_payload(arena, plan->stage, site->kind->prints, &site->callee, payload);
+    struct sb_sample sample =
+        sb_decode_payload(arena, plan->stage, site->kind->prints, &site->callee, payload);
+    const uint32_t *words = payload + sb_invocation_words(plan->stage);
+    sample.shown = sb_decode_extras(arena, site->shown.list, words + site->shown.first_word);
+    sample.globals = sb_decode_extras(arena, site->globals.list, words + site->globals.first_word);
+    sample.omitted_globals = site->globals.omitted;
+    return sample;
 }

@@ -6,6 +6,7 @@
 #include "spirv/abi/decode.h"
 #include "spirv/analysis/early_depth.h"
 #include "spirv/catch/checks.h"
+#include "spirv/expr/extras.h"
 #include "spirv/ir/stages.h"
 #include "spirv/sites/breakpoints.h"
 
@@ -31,6 +32,12 @@ struct sb_site_kind {
     bool prints; /* each pass is a numbered line, and no sample: it has no stack and never pauses */
 };
 
+/* A sample's `globals` or `shown`, and where its words are among the callee's. */
+struct sb_planned_extras {
+    struct sb_extra_list list;
+    uint32_t omitted, first_word, words;
+};
+
 struct sb_planned_site {
     const struct sb_site_kind *kind;
     const struct sb_inst *inst; /* what it replaces, or stands before */
@@ -40,7 +47,7 @@ struct sb_planned_site {
     const struct sb_breakpoint *breakpoint; /* that asked for it, or NULL */
     const struct sb_expression *condition;  /* or NULL */
     uint32_t asserted; /* if not 0, it stands before a call, and fires if this variable is false */
-    const struct sb_view *operands; /* of the condition; only while the scratch arena lasts */
+    const struct sb_view *operands; /* of its expressions; only while the scratch arena lasts */
     /* Under debugger control it may count only while a word of the control block is, or is not, 0.
      */
     enum {
@@ -51,6 +58,8 @@ struct sb_planned_site {
     enum sb_control_word gate_word;
     struct sb_callee callee;
     struct sb_channel channel;
+    struct sb_planned_extras shown, globals;
+    struct sb_globals_request globals_request; /* only while the scratch arena lasts */
 };
 
 /* What became of a breakpoint whose file the shader has. */

@@ -80,6 +80,7 @@ static void plan_records(struct sb_planner *planner)
         site->callee =
             sb_plan_site(stacks, site->inst, view, !site->kind->prints && options->samples);
     }
+    sb_plan_extras(planner, viewer);
 }
 
 static bool lay_out(struct sb_plan *plan, uint32_t samples, uint32_t printf_lines)

@@ -43,11 +43,21 @@ struct sb_planner {
     const struct sb_plan_options *options;
     struct sb_plan *plan;
     struct sb_flow *flow;
+    struct sb_entry_inputs trial; /* zeroed until it is needed */
 };
 
 /* Leaves it out unless the entry point reaches it. */
 void sb_add_site(struct sb_planner *planner, struct sb_planned_site site);
 /* The usual `view`: the frames and variables at the site. */
 struct sb_view sb_view_of_site(struct sb_viewer *viewer, const struct sb_planned_site *site);
+
+/* site_extras.c */
+
+/* A builder whose code is thrown away, for trying expressions out. */
+struct sb_entry_inputs *sb_trial_inputs(struct sb_planner *planner);
+struct sb_planned_extras sb_keep_extras(struct sb_emitted_extras extras);
+
+/* Once the sites have their callees: plans their globals, and makes room for all their extras. */
+void sb_plan_extras(struct sb_planner *planner, struct sb_viewer *viewer);
 
 #endif

@@ -52,6 +52,7 @@ struct sb_frame {
 struct sb_view {
     SB_ARRAY(struct sb_frame) frames; /* innermost first */
     SB_ARRAY(struct sb_holder) holders;
+    struct sb_viewpoint *point; /* see externals.h; only with SB_SEE_OPERANDS */
 };
 
 enum sb_sight {

@@ -1,6 +1,7 @@
 /* The frames at a point, from its scope and the calls that were inlined around it. */
 #include "spirv/variables/viewer.h"
 #include "spirv/analysis/undefined.h"
+#include "spirv/variables/externals.h"
 
 #include <string.h>
 
@@ -80,7 +81,7 @@ static struct sb_activation caller_of(const struct sb_module *module, struct sb_
                 : (struct sb_activation){0};
 }
 
-static void start_view(struct sb_viewer *viewer, const struct sb_inst *before)
+void sb_start_view(struct sb_viewer *viewer, const struct sb_inst *before)
 {
     viewer->view = (struct sb_view){0};
     viewer->serial++;
@@ -93,7 +94,7 @@ struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
 {
     const struct sb_module *module = viewer->module;
     const struct sb_cursor *cursor = sb_cursor_at(viewer->flow, at);
-    start_view(viewer, before);
+    sb_start_view(viewer, before);
     viewer->is_site = position;
     struct sb_activation activation = {0};
     if (cursor->scope)
@@ -118,13 +119,15 @@ struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
     }
     if (viewer->sight == SB_SEE_LINE && position)
         sb_keep_line_reads(viewer);
+    if (viewer->sight == SB_SEE_OPERANDS)
+        viewer->view.point = sb_new_viewpoint(viewer, before);
     return viewer->view;
 }
 
 struct sb_view sb_view_operands(struct sb_viewer *viewer, const struct sb_inst *inst,
                                 uint32_t first_word)
 {
-    start_view(viewer, inst);
+    sb_start_view(viewer, inst);
     if (!viewer->undefined)
         viewer->undefined = sb_find_undefined(viewer->scratch, viewer->module);
     struct sb_frame frame = {0};

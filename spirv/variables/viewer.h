@@ -19,6 +19,7 @@ struct sb_viewer {
     /* Indexes of the debug info, each private to the file that fills it. */
     struct sb_memo scope_variables, true_scopes, tracks, copies, globals, global_uses, holders;
     struct sb_evidence *evidence;
+    struct sb_externals *externals; /* NULL until they are needed */
     bool has_local_variables, has_lexical_blocks;
 
     /* The view that is being built. */
@@ -130,7 +131,11 @@ void sb_add_globals(struct sb_viewer *viewer, struct sb_frame *frame,
 /* lazy.c: leaves in the view only what the line of its first frame reads. */
 void sb_keep_line_reads(struct sb_viewer *viewer);
 
-/* viewer.c. False if the name is empty or taken, or the frame is full, which it then counts. */
+/* viewer.c */
+
+void sb_start_view(struct sb_viewer *viewer, const struct sb_inst *before);
+
+/* False if the name is empty or taken, or the frame is full, which it then counts. */
 bool sb_has_room_for(struct sb_frame *frame, const char *name);
 
 #endif

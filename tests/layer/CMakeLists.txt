@@ -6,6 +6,7 @@ set(patterns catch commands debugger device hits output pipelines queue shaders)
 list(TRANSFORM patterns APPEND /test_*.c)
 add_suites(layer ${patterns} test_failures.c test_growth.c LIBRARIES sb_layer_suite
            DEPENDS VkLayer_shaderbreak describe-device shaderbreak test_shaders)
+target_link_libraries(layer_expressions PRIVATE sb_random_expressions)
 # This one has a build to itself, under ThreadSanitizer, so it asks for little.
 add_suites(layer test_threads.c LIBRARIES sb_fixture
            DEPENDS VkLayer_shaderbreak describe-device faults-shaders)

@@ -30,15 +30,30 @@ UNIT_TEST(each_mistake_is_named)
         {"a.comp:3 if", "expected a name, a number or ( at the condition's end"},
         {"a.comp:3 if x = 1", "expected == to compare at \"= 1\""},
         {"a.comp:3 if (x > 1", "expected ) at"},
-        {"a.comp:3 if x & 1", "expected an operator at \"& 1\""},
+        {"a.comp:3 if x @ 1", "expected an operator at \"@ 1\""},
+        {"a.comp:3 if x show", "expected a name"},
+        {"a.comp:3 show x if y", "expected an operator at \"if y\""},
+        {"a.comp:3 show a;a;a;a;a;a;a;a;a;a;a;a;a;a;a;a;a", "at most 16"},
         {"a.comp:3 if x.", "expected a member's name"},
-        {"a.comp:3 if abs(x) > 1", "no function abs, only isnan and isinf"},
-        {"a.comp:3 if any(x > 1)", "any takes only isnan(...) or isinf(...)"},
+        {"a.comp:3 if shade(x) > 1", "no function shade"},
         {"a.comp:3 if any(isnan(x)", "expected ) at"},
         {"a.comp:3 if x > 99999999999999999999", "fits in 64 bits"},
     };
     for (size_t i = 0; i < COUNT(mistakes); i++)
         assert_contains(parsed(mistakes[i][0]), mistakes[i][1]);
+}
+
+UNIT_TEST(show_takes_expressions_as_they_were_written)
+{
+    struct sb_breakpoint breakpoint;
+    assert_null(
+        sb_parse_breakpoint(&arena, "a:1 if show ? a : b SHOW  show ;min(a, b);", &breakpoint));
+    assert_int_equal(breakpoint.condition->op, SB_CHOOSE);
+    assert_int_equal(breakpoint.shown.count, 2);
+    assert_string_equal(breakpoint.shown.items[0].text, "show");
+    assert_string_equal(breakpoint.shown.items[1].text, "min(a, b)");
+    assert_null(sb_parse_breakpoint(&arena, "main() show x", &breakpoint));
+    assert_true(!breakpoint.condition && breakpoint.shown.count == 1);
 }
 
 static const char *repeated(const char *piece, int count)

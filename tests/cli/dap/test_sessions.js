@@ -60,11 +60,11 @@ check("the user's settings count, and a bad one is reported", async bench => {
 
 check('a comma in brackets does not split a setting that is a list', async bench => {
     const editor = await bench.editor();
-    const settings = {debugging: 'off', break_at: ['a.comp:1 if dot(a, b) > 0', 'b.comp:2']};
+    const settings = {debugging: 'off', break_at: ['a.comp:1 if own(a, b) > 0', 'b.comp:2']};
     await editor.run(BREAK, {settings});
     await editor.finish();
     const said = editor.output('stderr') + editor.output('console');
-    assert.match(said, /"a.comp:1 if dot\(a, b\) > 0" of break_at is not set/);
+    assert.match(said, /"a.comp:1 if own\(a, b\) > 0" of break_at is not set/);
     assert.match(said, /"b.comp:2" has matched no shader/);
 });
 

@@ -114,6 +114,11 @@ check('aggregates expand, and evaluate to the same', async bench => {
         'm[1].bgr': '(6, 5, 4)',
         'm[1].zzx.yz[1]': '4',
         'many[grid[1][2] * 2 + sized[2] - 1]': '27',
+        'outer.inner[1].at.y / 8': '0',
+        'm[0].x / 8': '0.125',
+        'isnan(odd) ? dot(m[0], m[1]) : 0': '32',
+        'many[7] & 3 | SV_DispatchThreadID.x << 8': '3',
+        'm * vec2(1, -1)': '(-3, -3, -3)',
     }))
         assert.equal(await editor.value(stop.top, expression), value);
     const hover = await editor.ask('evaluate', {expression: 'm[0].zx', context: 'hover'});
@@ -121,18 +126,17 @@ check('aggregates expand, and evaluate to the same', async bench => {
     assert.deepEqual(shown(await editor.children(hover)), ['float x = 3', 'float y = 1']);
 
     for (const [expression, pattern] of Object.entries({
-        'many[50]': /Only the first 32/,
-        'many[100]': /no element 100; it has 100/,
-        'many[0 - 1]': /no element -1/,
-        'many[99999999999]': /out of range/,
-        'many[m[0].y]': /not an integer/,
-        'many[1.0]': /made of integers/,
-        'many.x': /no member x/,
+        'many[50]': /only the first 32/,
+        'many[100]': /index 100 is not from 0 to 99/,
+        'many[0 - 1]': /out of range/,
+        'many[99999999999]': /not from 0 to 99/,
+        'many[m[0].y]': /must be an integer/,
+        'many.x': /has no members/,
         'm[0].w': /3 components has no .w/,
         'm[0].xxxxx': /has no .xxxxx/,
-        'outer[0]': /not an array/,
+        'outer[0]': /only an array/,
         'unset[0]': /unavailable/,
-        'many[0] + 1': /Only names/,
+        '1 / many[0]': /division is undefined/,
         'many[': /not an expression/,
         ['('.repeat(500)]: /nested/,
     }))

@@ -132,7 +132,7 @@ LAYER_TEST(a_condition_that_cannot_be_evaluated_says_why_and_costs_no_other_hit)
         {"body.at.w > 0", "a vector of 3 components has no .w"},
         {"body.mass[3] > 0", "the index 3 is not from 0 to 2"},
         {"body > 0", "body gives a Body"},
-        {"body.at > 0", "> needs scalars"},
+        {"body.at > 0", "use any(), all() or a component"},
         {"id", "a condition needs one bool"},
         {"even + 1 > 0", "+ cannot take a bool"},
         {"isnan(id)", "isnan needs a float"},

@@ -36,8 +36,9 @@ UNIT_TEST(the_small_float_encodings_are_recorded)
     struct watched watched;
     watch(&watched, "encodings");
     /* The invocation's id, then 3 in each encoding, the latest declaration first. */
-    const uint32_t payload[] = {0, 0, 0, 0x42, 0x44, 0x4040};
-    assert_int_equal(sb_payload_words(&watched.plan, watched.plan.sites.items), COUNT(payload));
+    const uint32_t payload[16] = {0, 0, 0, 0x42, 0x44, 0x4040};
+    assert_int_equal(sb_payload_words(&watched.plan, watched.plan.sites.items),
+                     6 + watched.plan.sites.items->globals.words);
     assert_contains(report_of(&arena, &watched.plan, watched.plan.sites.items, payload),
                     "brain    = 3\n         precise8 = 3\n         wide8    = 3");
     unwatch(&watched);

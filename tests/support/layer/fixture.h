@@ -125,6 +125,8 @@ const char *hit_at(const char *place);
 const char *frames_of(const char *hit);
 const char *names_in(const char *hit, int frame);
 const char *value_in(const char *hit, int frame, const char *name);
+/* The same for one under the heading "globals" or "shown". */
+const char *listed_in(const char *hit, const char *heading, const char *name);
 #define assert_value(hit, frame, name, expected)                                                   \
     assert_string_equal(value_in(hit, frame, name), expected)
 

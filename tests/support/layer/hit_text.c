@@ -51,12 +51,33 @@ const char *names_in(const char *hit, int frame)
     return names;
 }
 
+/* NULL if the list that starts there does not have it. */
+static const char *value_among(const char *at, const char *name)
+{
+    for (; at; at = next_variable(at)) {
+        const char *value = at + strlen(name);
+        if (strncmp(at, name, strlen(name)) == 0 && *value == ' ' &&
+            strchr("=(", value[strspn(value, " ")])) {
+            value = strstr(value, " = ") + strlen(" = ");
+            return text("%.*s", (int)strcspn(value, "\n"), value);
+        }
+    }
+    return NULL;
+}
+
 const char *value_in(const char *hit, int frame, const char *name)
 {
-    for (const char *at = first_variable(hit, frame); at; at = next_variable(at)) {
-        const char *value = strstr(at, " = ") + strlen(" = ");
-        if (strncmp(at, name, strlen(name)) == 0 && at[strlen(name)] == ' ')
-            return text("%.*s", (int)strcspn(value, "\n"), value);
-    }
-    FAIL("no %s in frame %d of %s", name, frame, hit);
+    const char *value = value_among(first_variable(hit, frame), name);
+    if (!value)
+        FAIL("no %s in frame %d of %s", name, frame, hit);
+    return value;
+}
+
+const char *listed_in(const char *hit, const char *heading, const char *name)
+{
+    const char *at = strstr(hit, text("\n    %s\n", heading));
+    const char *value = at ? value_among(next_variable(at + 1), name) : NULL;
+    if (!value)
+        FAIL("no %s among the %s of %s", name, heading, hit);
+    return value;
 }

@@ -1,0 +1,8 @@
+add_shader(operands operands.comp)
+foreach(source sights.comp sights.frag sights.vert)
+  add_shader(${source} ${source})
+endforeach()
+add_shader(sights-optimized sights.comp OPTIMIZE FLAGS -gVS --target-env vulkan1.2)
+add_shader(sights-stripped sights.comp FLAGS -g0)
+add_shader(bindless bindless.comp FLAGS -gVS --target-env vulkan1.2)
+add_shader_group(expressions)
