@@ -1,8 +1,8 @@
 #include "cli/common/logged_values.h"
 
 #include "report/values.h"
+#include "spirv/expr/type_names.h"
 
-#include <ctype.h>
 #include <json_object_iterator.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,47 +42,21 @@ struct sb_number sb_logged_number(const char *text, enum sb_scalar_kind kind)
     return number;
 }
 
-/* False for a name that is none of GLSL's, HLSL's or WGSL's for numbers, vectors and matrices. */
-static bool read_kind(const char *type, struct sb_number *number)
-{
-    static const struct {
-        const char *start;
-        enum sb_scalar_kind kind;
-    } names[] = {
-        {"double", SB_DOUBLE}, {"dvec", SB_DOUBLE}, {"dmat", SB_DOUBLE},   {"float", SB_FLOAT},
-        {"half", SB_FLOAT},    {"vec", SB_FLOAT},   {"mat", SB_FLOAT},     {"bfloat", SB_FLOAT},
-        {"bf", SB_FLOAT},      {"f", SB_FLOAT},     {"uint", SB_UNSIGNED}, {"uvec", SB_UNSIGNED},
-        {"u", SB_UNSIGNED},    {"int", SB_SIGNED},  {"ivec", SB_SIGNED},   {"i", SB_SIGNED},
-    };
-    if (type && strchr(type, '<'))
-        type = strchr(type, '<') + 1;
-    for (size_t i = 0; type && i < SB_COUNT(names); i++) {
-        size_t length = strlen(names[i].start);
-        if (strncmp(type, names[i].start, length) != 0 || isalpha((unsigned char)type[length]) ||
-            type[length] == '_')
-            continue;
-        unsigned long bits = strtoul(type + length, NULL, 10);
-        *number = (struct sb_number){
-            names[i].kind, bits == 8 || bits == 16 || bits == 64 ? (uint32_t)bits : 32, 0};
-        if (number->kind == SB_FLOAT && bits == 64)
-            number->kind = SB_DOUBLE;
-        return true;
-    }
-    return false;
-}
-
 static void read_scalar(struct sb_datum *datum, struct part part)
 {
     const char *text = json_object_get_string(part.value);
+    struct sb_named_type type;
     datum->form = SB_FORM_SCALAR;
     if (json_object_is_type(part.value, json_type_boolean)) {
         datum->number =
             (struct sb_number){SB_BOOL, 32, (uint64_t)json_object_get_boolean(part.value)};
-    } else if (read_kind(part.numbers, &datum->number)) {
-        uint32_t width = datum->number.width;
-        datum->number = sb_logged_number(text, datum->number.kind);
-        if (!sb_is_float(datum->number.kind))
-            datum->number.width = width;
+    } else if (sb_read_type_name(part.numbers, &type) && type.scalar.kind != SB_BOOL) {
+        enum sb_scalar_kind kind = type.scalar.kind;
+        /* Narrow floats are written as the float of their value. */
+        datum->number =
+            sb_logged_number(text, sb_is_float(kind) && kind != SB_DOUBLE ? SB_FLOAT : kind);
+        if (!sb_is_float(kind))
+            datum->number.width = type.scalar.width;
     } else {
         datum->form = SB_FORM_OPAQUE;
         datum->text = text;
@@ -117,6 +91,7 @@ static void read_elements(struct reading *r, struct sb_datum *datum, struct part
     if (closing) {
         element.type =
             sb_format(r->arena, "%.*s%s", (int)(opening - whole.type), whole.type, closing + 1);
+        element.numbers = element.type;
         unsigned long length = strtoul(opening + 1, NULL, 10);
         datum->cut = length > count ? (uint32_t)(length - count) : 0;
         r->has_cut |= datum->cut > 0;

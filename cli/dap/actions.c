@@ -1,5 +1,6 @@
 /* What a breakpoint does when it is reached: count, print a message, or stop. */
 #include "base/paths.h"
+#include "cli/common/cli.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
 #include "spirv/expr/expression.h"
@@ -78,22 +79,11 @@ const char *sb_dap_prepare_actions(struct sb_arena *arena, struct sb_dap_breakpo
     return read_hit_condition(breakpoint);
 }
 
-static const char *text_of(struct sb_dap *dap, struct sb_dap_place at, const char *expression)
+static const char *text_of(struct sb_arena *turn, struct sb_dap_place at, const char *expression)
 {
-    struct sb_json arguments = sb_dap_body(&dap->wire);
-    struct sb_json body = sb_dap_body(&dap->wire);
-    sb_json_string(arguments, "expression", expression);
-    sb_json_uint(arguments, "frameId", at.frame->id);
-    const char *fault = sb_dap_evaluate(dap, arguments.node, body);
-    return fault ? sb_format(body.arena, "<%s>", fault) : sb_member_or(body.node, "result", "?");
-}
-
-const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
-                        bool *holds)
-{
-    const char *text = text_of(dap, at, condition);
-    *holds = strcmp(text, "true") == 0;
-    return *text == '<' ? text : NULL;
+    struct sb_dap_value *value = NULL;
+    const char *fault = sb_dap_value_at(turn, at, expression, &value);
+    return value ? value->text : sb_format(turn, "<%s>", fault);
 }
 
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
@@ -105,7 +95,7 @@ void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
          *message && next_piece(line.arena, &message, &piece);) {
         sb_append(&line, piece.text);
         if (piece.expression)
-            sb_append(&line, text_of(dap, at, piece.expression));
+            sb_append(&line, text_of(line.arena, at, piece.expression));
     }
     sb_dap_say(&dap->wire, "console", "%s [%s]", line.bytes.items, at.thread->name);
 }
@@ -166,8 +156,9 @@ static void log_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct jso
     if (count > samples && !breakpoint->count_test)
         sb_dap_say(&dap->wire, "console",
                    "%s:%" PRIu32 ": %" PRIu64
-                   " more hits have no message; the setting `samples` limits them.",
-                   sb_file_name(breakpoint->path), breakpoint->line, count - samples);
+                   " more hit%s had no message; the setting `samples` limits them.",
+                   sb_file_name(breakpoint->path), breakpoint->line, count - samples,
+                   sb_plural(count - samples));
 }
 
 bool sb_dap_act_on_hit(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event)

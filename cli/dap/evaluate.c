@@ -94,6 +94,21 @@ static struct sb_dap_value *value_of(struct evaluation *e, const struct sb_datum
     return sb_dap_read_data(&e->at.stop->arena, (struct sb_data){&named, 1}, 0).parts.items;
 }
 
+const char *sb_dap_value_at(struct sb_arena *turn, struct sb_dap_place at, const char *text,
+                            struct sb_dap_value **value)
+{
+    struct evaluation e = {turn, at, NULL};
+    const struct sb_expression *tree = NULL;
+    const char *fault = sb_parse_condition(turn, text, &tree);
+    if (fault)
+        return sb_format(turn, "That is not an expression: %s.", fault);
+    struct sb_evaluation result = sb_evaluate(turn, tree, (struct sb_names){find, &e});
+    if (result.fault)
+        return sb_format(turn, "%s.", result.fault);
+    *value = value_of(&e, result.value, text);
+    return NULL;
+}
+
 const char *sb_dap_evaluate(struct sb_dap *dap, struct json_object *arguments, struct sb_json body)
 {
     const char *text = sb_member_string(arguments, "expression");
@@ -103,18 +118,14 @@ const char *sb_dap_evaluate(struct sb_dap *dap, struct json_object *arguments, s
         return "Nothing has stopped, so there are no variables.";
     uint64_t frame = sb_member(arguments, "frameId") ? sb_member_uint(arguments, "frameId")
                                                      : dap->stops->threads.items->frames.items->id;
-    struct evaluation e = {body.arena, sb_dap_find_frame(dap, frame), NULL};
-    if (!e.at.frame)
+    struct sb_dap_place at = sb_dap_find_frame(dap, frame);
+    if (!at.frame)
         return "There is no such frame. Frames last only until you continue.";
-    const struct sb_expression *tree = NULL;
-    const char *fault = sb_parse_condition(body.arena, text, &tree);
-    if (fault)
-        return sb_format(body.arena, "That is not an expression: %s.", fault);
-    struct sb_evaluation result = sb_evaluate(body.arena, tree, (struct sb_names){find, &e});
-    if (result.fault)
-        return sb_format(body.arena, "%s.", result.fault);
-    struct sb_dap_value *value = value_of(&e, result.value, text);
+    struct sb_dap_value *value = NULL;
+    const char *fault = sb_dap_value_at(body.arena, at, text, &value);
+    if (!value)
+        return fault;
     sb_json_string(body, "result", value->text);
-    sb_dap_put_value(dap, e.at.stop, body, value);
+    sb_dap_put_value(dap, at.stop, body, value);
     return NULL;
 }

@@ -5,11 +5,14 @@
 #include "cli/common/trace_reader.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
+#include "spirv/expr/evaluate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
+
+#define MAX_MESSAGES_OF_MOVE 1000
 
 enum verdict {
     UNTRIED,
@@ -19,8 +22,9 @@ enum verdict {
 
 /* What one of the editor's breakpoints means in a recording. */
 struct binding {
-    bool *is_at_place;       /* NULL if no step is on its line */
-    unsigned char *verdicts; /* of its condition, for each step */
+    bool *is_at_place;                     /* NULL if no step is on its line */
+    const struct sb_expression *condition; /* or NULL */
+    unsigned char *verdicts;               /* of its condition, for each step */
     bool has_file, has_told_fault;
 };
 
@@ -48,16 +52,6 @@ static struct sb_dap_source source_of(struct sb_dap *dap, struct sb_dap_recordin
     return *(struct sb_dap_source *)*slot;
 }
 
-/* A condition is tried at many steps, and needs only what it names. */
-static struct sb_data named_in(const char *text, struct sb_data data)
-{
-    size_t kept = 0;
-    for (size_t i = 0; text && i < data.count; i++)
-        if (strstr(text, data.items[i].name))
-            data.items[kept++] = data.items[i];
-    return text ? (struct sb_data){data.items, kept} : data;
-}
-
 static struct sb_dap_value effects_of(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                       size_t step)
 {
@@ -81,9 +75,8 @@ static struct sb_dap_value effects_of(struct sb_arena *arena, const struct sb_lo
     return scope;
 }
 
-/* Replaces the stop's thread. With `only`, it has just enough to evaluate that text. */
-static struct sb_dap_place look_at(struct sb_dap *dap, struct sb_dap_stop *stop, size_t step,
-                                   const char *only)
+/* Replaces the stop's thread. */
+static struct sb_dap_place look_at(struct sb_dap *dap, struct sb_dap_stop *stop, size_t step)
 {
     struct sb_dap_recording *recording = stop->recording;
     const struct sb_logged_trace *trace = &recording->trace;
@@ -95,22 +88,19 @@ static struct sb_dap_place look_at(struct sb_dap *dap, struct sb_dap_stop *stop,
     memset(&stop->reached, 0, sizeof stop->reached);
 
     struct sb_sample sample = sb_sample_at_step(arena, trace, step);
-    struct sb_dap_thread *thread =
-        sb_dap_add_thread(stop, recording->thread, sb_dap_read_data(arena, sample.invocation, 0),
-                          only ? NULL : recording->heading);
+    struct sb_dap_thread *thread = sb_dap_add_thread(
+        stop, recording->thread, sb_dap_read_data(arena, sample.invocation, 0), recording->heading);
     thread->stack_is_cut = sample.stack_is_cut;
-    thread->globals =
-        sb_dap_read_data(arena, named_in(only, sb_globals_at_step(arena, trace, step)), 0);
-    if (!only)
-        thread->effects = effects_of(arena, trace, step);
-    for (size_t i = 0; i < (only ? 1 : sample.stack.count); i++) {
+    thread->globals = sb_dap_read_data(arena, sb_globals_at_step(arena, trace, step), 0);
+    thread->effects = effects_of(arena, trace, step);
+    for (size_t i = 0; i < sample.stack.count; i++) {
         const struct sb_decoded_frame *from = &sample.stack.items[i];
         struct sb_dap_frame frame = {
             ++dap->last_handle,
             sb_printable(arena, from->position.function),
             source_of(dap, recording, from->position.file),
             from->position.line,
-            sb_dap_read_data(arena, named_in(only, from->locals), 0),
+            sb_dap_read_data(arena, from->locals, 0),
         };
         if (!i && !from->position.file && step < trace->steps.count)
             frame.function =
@@ -124,7 +114,7 @@ static struct sb_dap_place look_at(struct sb_dap *dap, struct sb_dap_stop *stop,
 static void move_to(struct sb_dap *dap, struct sb_dap_stop *stop, size_t step, const char *reason)
 {
     const struct sb_logged_trace *trace = &stop->recording->trace;
-    look_at(dap, stop, step, NULL);
+    look_at(dap, stop, step);
     stop->recording->step = step;
     stop->reason = reason;
     stop->place_note = step < trace->steps.count ? sb_format(&stop->arena, "Recording: %zu/%zu",
@@ -158,6 +148,8 @@ static struct binding *binding_of(struct sb_dap *dap, struct sb_dap_recording *r
         return *slot;
     struct binding *binding = sb_alloc(arena, 1, sizeof *binding);
     *slot = binding;
+    if (*breakpoint->condition)
+        sb_parse_condition(arena, breakpoint->condition, &binding->condition);
     /* It stays where the layer has moved it. */
     uint32_t line = breakpoint->placed_line ? breakpoint->placed_line : breakpoint->line;
     for (size_t i = 0; i < trace->places.count; i++) {
@@ -211,20 +203,42 @@ static bool resumes_line(const struct sb_logged_trace *trace, size_t step)
     return now->position.file && before->position.line == now->position.line;
 }
 
-static bool condition_holds(struct sb_dap *dap, struct sb_dap_stop *stop,
+struct lookup {
+    struct sb_arena *arena;
+    const struct sb_logged_trace *trace;
+    size_t step;
+    struct sb_data locals;
+};
+
+/* Most conditions need only the locals. */
+static const struct sb_datum *find(void *context, const char *name)
+{
+    const struct lookup *at = context;
+    const struct sb_datum *local =
+        sb_find_in_lists((void *)(const struct sb_data *[]){&at->locals, NULL}, name);
+    if (local)
+        return local;
+    struct sb_data globals = sb_globals_at_step(at->arena, at->trace, at->step);
+    return sb_find_in_lists(
+        (void *)(const struct sb_data *[]){&globals, &at->trace->invocation, NULL}, name);
+}
+
+static bool condition_holds(struct sb_dap *dap, const struct sb_logged_trace *trace,
                             const struct sb_dap_breakpoint *breakpoint, struct binding *binding,
                             size_t step)
 {
-    bool holds = false;
-    const char *fault = sb_dap_test(dap, look_at(dap, stop, step, breakpoint->condition),
-                                    breakpoint->condition, &holds);
+    struct sb_arena scratch = {.serves = &dap->lasting};
+    struct lookup lookup = {&scratch, trace, step,
+                            sb_sample_at_step(&scratch, trace, step).stack.items->locals};
+    const char *fault = NULL;
+    bool holds = sb_holds(&scratch, binding->condition, (struct sb_names){find, &lookup}, &fault);
     if (fault && !binding->has_told_fault)
         sb_dap_say(&dap->wire, "important",
-                   "%s:%" PRIu32
-                   ": The condition counts as false at step %zu, and maybe at others: %s",
-                   sb_file_name(breakpoint->path), breakpoint->line, step + 1, fault);
+                   "%s:%" PRIu32 ": The condition counts as false in this recording: %s.",
+                   sb_file_name(breakpoint->path), breakpoint->line, fault);
     binding->has_told_fault |= fault != NULL;
-    return !fault && holds;
+    sb_arena_free(&scratch);
+    return holds;
 }
 
 static bool is_hit(struct sb_dap *dap, struct sb_dap_stop *stop,
@@ -234,9 +248,9 @@ static bool is_hit(struct sb_dap *dap, struct sb_dap_stop *stop,
     if (step >= trace->steps.count || !binding->is_at_place[trace->steps.items[step].place] ||
         resumes_line(trace, step))
         return false;
-    if (*breakpoint->condition && binding->verdicts[step] == UNTRIED)
+    if (binding->condition && binding->verdicts[step] == UNTRIED)
         binding->verdicts[step] =
-            condition_holds(dap, stop, breakpoint, binding, step) ? HOLDS : FAILS;
+            condition_holds(dap, trace, breakpoint, binding, step) ? HOLDS : FAILS;
     return binding->verdicts[step] != FAILS;
 }
 
@@ -256,8 +270,6 @@ struct move {
     SB_ARRAY(struct armed) armed;
     size_t messages;
 };
-
-#define MAX_MESSAGES_OF_MOVE 1000
 
 static bool is_due(struct move *move, struct armed *armed, size_t step)
 {
@@ -281,7 +293,7 @@ static bool stops_at(struct move *move, size_t step)
         if (!*message)
             stops = armed->stops = true;
         else if (move->messages++ < MAX_MESSAGES_OF_MOVE)
-            sb_dap_log(move->dap, armed->breakpoint, look_at(move->dap, move->stop, step, message));
+            sb_dap_log(move->dap, armed->breakpoint, look_at(move->dap, move->stop, step));
     }
     return stops;
 }

@@ -93,7 +93,8 @@ unsigned sb_dap_new_thread_id(struct sb_dap *dap);
 struct sb_dap_thread *sb_dap_add_thread(struct sb_dap_stop *stop, unsigned id,
                                         struct sb_dap_value ids, struct json_object *event);
 void sb_dap_announce(struct sb_dap *dap, struct sb_dap_stop *stop);
-/* After a response: VS Code ignores that a thread continued if its exit comes in the same breath. */
+/* After a response: VS Code ignores that a thread continued if its exit comes in the same breath.
+ */
 void sb_dap_tell_exited_threads(struct sb_dap *dap);
 /* Only for one that was not announced. */
 void sb_dap_free_stop(struct sb_dap *dap, struct sb_dap_stop *stop);
@@ -165,9 +166,6 @@ bool sb_dap_meets_count(const struct sb_dap_breakpoint *breakpoint, uint64_t hit
 /* Prints a logpoint's message, with the values of that frame. */
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
                 struct sb_dap_place at);
-/* NULL, or why the condition has no value in that frame. */
-const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
-                        bool *holds);
 /* Counts the pause, and fills the stop's `reached`. False if no breakpoint wants to stop. */
 bool sb_dap_judge_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event,
                         struct sb_dap_stop *stop);
@@ -176,6 +174,9 @@ bool sb_dap_act_on_hit(struct sb_dap *dap, struct sb_dap_peer *peer, struct json
 
 /* evaluate.c */
 sb_dap_handler sb_dap_evaluate;
+/* Sets `value`, which lasts as long as the stop; or else returns a sentence. */
+const char *sb_dap_value_at(struct sb_arena *turn, struct sb_dap_place at, const char *text,
+                            struct sb_dap_value **value);
 
 /* sources.c */
 sb_dap_handler sb_dap_source;

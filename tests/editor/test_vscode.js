@@ -16,6 +16,7 @@ const work = compile('work.comp', '-gVS');
 const stripped = compile('stripped.comp', '-g0');
 const edited = compile('edited.comp', '-gVS');
 bench.write('project/edited.comp', `// one more line\n${text}`);
+const faulty = compile('faulty.comp', '-gVS', fs.readFileSync(path.join(__dirname, '../cli/dap/faulty.comp')));
 const blurs = [compile('a/blur.comp', '-gVS'), compile('b/blur.comp', '-gVS', text.replace('100', '500'))];
 
 const subject = (steps, more) => ({program: SUBJECT, args: [process.env.LOADER, ...steps], ...more});
@@ -26,7 +27,7 @@ const CONFIGURATIONS = {
     Edited: subject(once(edited)),
     Blurs: subject([...once(blurs[1]), ...once(blurs[0]).slice(1)]),
     Stubborn: {program: 'sh', args: ['-c', `timeout 600 sh -c 'trap "" TERM; echo $$ >>pids; exec sleep 600'; true`]},
-    Faulty: subject(once('dap-faulty'), {catch: 'nan'}),
+    Faulty: subject([...once(faulty), 'await=never'], {catch: 'nan'}),
     Status: {program: 'sh', args: ['-c', 'exit 3']},
     Braces: {program: 'no-{such}-program'},
 };
@@ -155,9 +156,10 @@ check('a log is stepped forwards and back, with no source', async () => {
     const shader = bench.compile('gone/stepped.comp', '-gVS', fs.readFileSync(source));
     fs.renameSync(await bench.record(once(shader), {trace: 'global_id.x == 1'}), path.join(project, 'run.jsonl'));
     fs.rmSync(path.join(bench.folder, 'gone'), {recursive: true});
-    await code.command('shaderbreak: Open a Shader Log');
-    await code.see('.quick-input-title', 'Open a shaderbreak log');
-    await code.pick(path.join(project, 'run.jsonl'), 'run.jsonl');
+    await code.command('File: Refresh Explorer');
+    await code.find('.explorer-folders-view .monaco-list-row', 'run.jsonl').click({button: 'right'});
+    await code.find('.monaco-menu .action-label', 'Open a Shader Log').hover();
+    await code.press('Enter');
     await code.stack('Recording: 1/');
     await code.see('.tab.active', 'stepped.comp');
 

@@ -84,15 +84,20 @@ class VsCode {
         return this.find(`.command-center .action-label:not(.disabled):is([aria-label="${name}"], [aria-label^="${name} ("])`).click();
     }
 
+    // Enter takes the first row, which must have `text` by then. The list closes if something else
+    // takes the focus, and does not learn of what arrives late.
     async choose(input, text) {
-        await this.press('F1');
-        await this.pick(input, text);
-    }
-
-    // Enter takes the first row, which must have `text` by then.
-    async pick(input, text) {
-        await this.find('.quick-input-box input').fill(input);
-        await this.see('.quick-input-list .monaco-list-row.focused', text);
+        const row = this.find('.quick-input-list .monaco-list-row.focused', text);
+        await until(async () => {
+            try {
+                await this.press('F1');
+                await this.find('.quick-input-box input').fill(input, {timeout: 2000});
+                await row.waitFor({timeout: 2000});
+                return true;
+            } catch {
+                await this.press('Escape');
+            }
+        }, `${text} in the list for ${input}`);
         await this.press('Enter');
     }
 

@@ -83,6 +83,21 @@ for (const shader of ['aggregates', 'widths', 'dap-work-break'])
         assert.deepEqual(found, expected);
     });
 
+check("a log's whole numbers keep their types", async bench => {
+    const editor = await bench.editor();
+    const log = await bench.record(once('dap-work'), {break_at: `work.comp:${lineOf('weigh')} if id == 102`});
+    await editor.open(log);
+    const {top} = await editor.stopped();
+    assert.deepEqual([await editor.value(top, 'p.mass / 2'), await editor.value(top, 'id / 4')], ['1.5', '25']);
+
+    // Older logs do not have the types of members.
+    const older = await bench.editor();
+    await older.open(bench.write('old', fs.readFileSync(log, 'utf8').replaceAll('"members"', '"other"')));
+    const old = await older.stopped();
+    assert.equal(await older.value(old.top, 'p.mass'), '3');
+    await assert.rejects(older.value(old.top, 'p.mass / 2'));
+});
+
 check('a log needs no source, and is not fooled by a changed one', async bench => {
     const log = await bench.record(once(bench.compile('work.comp', '-gVS')), {samples: '1'});
     const text = fs.readFileSync(WORK, 'utf8');
