@@ -11,7 +11,7 @@ SPIRV = "ir debuginfo check analysis variables expr abi catch trace sites emit s
 LAYER = (
     "common settings output device shaders contexts variants commands hits queue pipelines debugger"
 )
-CLI = "common run report doctor dap"
+CLI = "common run report doctor dap/streams dap"
 FOLDERS = [
     "base",
     "os",

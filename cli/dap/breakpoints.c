@@ -117,7 +117,7 @@ static void tell_of_rebuild(struct sb_dap *dap, struct sb_dap_breakpoint *breakp
     set_message(
         dap, breakpoint,
         "Its pipelines are being built again, for the next frame that the program records.");
-    if (sb_dap_is_paused(dap))
+    if (sb_dap_is_paused(dap) && sb_dap_presence_of(dap, breakpoint) != SB_DAP_REACHED)
         sb_dap_say(&dap->wire, "important",
                    "%s:%" PRIu32
                    ": The paused invocation cannot stop there, since its pipeline was "

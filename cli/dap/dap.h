@@ -4,9 +4,9 @@
 #ifndef SB_CLI_DAP_DAP_H
 #define SB_CLI_DAP_DAP_H
 
-#include "cli/dap/json_members.h"
-#include "cli/dap/program.h"
-#include "cli/dap/wire.h"
+#include "cli/dap/streams/json_members.h"
+#include "cli/dap/streams/program.h"
+#include "cli/dap/streams/wire.h"
 
 #define SB_DAP_MAX_PEERS 64
 
@@ -75,7 +75,7 @@ struct sb_dap {
     struct sb_dap_stop *stops;     /* oldest first */
     struct sb_dap_record *records;
     struct sb_table *seen; /* see sb_dap_is_new */
-    uint64_t passed_over; /* records for which there was no room */
+    uint64_t passed_over;  /* records for which there was no room */
     const char *log_summary;
     SB_ARRAY(unsigned) exited_threads; /* of which the editor has not heard */
     uint64_t thread_to_show; /* after the response; any other number gives the first; 0 for none */

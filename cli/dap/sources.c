@@ -26,7 +26,7 @@ static unsigned known_reference(const struct sb_dap *dap, const char *shader, co
     return 0;
 }
 
-void sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, const char *text,
+struct sb_dap_embedded *sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, const char *text,
                   const char *folder)
 {
     struct sb_arena *arena = &dap->lasting;
@@ -35,6 +35,7 @@ void sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, cons
                 (struct sb_dap_embedded){sb_copy_string(arena, shader), sb_copy_string(arena, file),
                                          sb_copy_string(arena, text),
                                          .folder = sb_copy_string(arena, folder)});
+    return &dap->embedded.items[known_reference(dap, shader, file) - 1];
 }
 
 static unsigned reference_of(struct sb_dap *dap, struct sb_dap_peer *peer, const char *shader,
@@ -51,8 +52,7 @@ static unsigned reference_of(struct sb_dap *dap, struct sb_dap_peer *peer, const
     if (!text && !sb_member_string(reply, "folder"))
         return 0;
     const char *numbered = text ? sb_numbered_text(turn, text, file) : NULL;
-    sb_dap_embed(dap, shader, file, numbered ? numbered : text, sb_member_string(reply, "folder"));
-    dap->embedded.items[dap->embedded.count - 1].lines_may_differ = text && !numbered;
+    sb_dap_embed(dap, shader, file, numbered ? numbered : text, sb_member_string(reply, "folder"))->lines_may_differ = text && !numbered;
     return (unsigned)dap->embedded.count;
 }
 
@@ -213,8 +213,12 @@ struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *are
                            : find_on_disk(dap, pid, file, embedded ? embedded->folder : NULL, NULL);
     if (has_text && !path)
         warn_if_edited(dap, pid, embedded);
-    if (embedded && !has_text && path && sb_dap_is_new(dap, sb_format(&dap->wire.turn, "unchecked %s", path)))
-        sb_dap_say(&dap->wire, "console", "The shader does not embed the text of %s, so an edit since it was compiled would go unnoticed.", sb_dap_under_root(dap, path));
+    if (embedded && !has_text && path &&
+        sb_dap_is_new(dap, sb_format(&dap->wire.turn, "unchecked %s", path)))
+        sb_dap_say(&dap->wire, "console",
+                   "The shader does not embed the text of %s, so an edit since it was compiled "
+                   "would go unnoticed.",
+                   sb_dap_under_root(dap, path));
     return (struct sb_dap_source){sb_copy_string(arena, file), sb_copy_string(arena, path),
                                   has_text ? reference : 0};
 }
@@ -338,7 +342,7 @@ void sb_dap_put_source(struct sb_dap *dap, struct sb_json to, struct sb_dap_sour
                        embedded->lines_may_differ
                            ? "embedded in the shader; #line may have moved its lines"
                        : embedded->is_edited  ? "as it was compiled; the file has changed since"
-                       : embedded->is_excerpt ? "only this line was recorded"
+                       : embedded->was_on_disk ? "as it was on disk when it was traced" : embedded->is_excerpt ? "only this line was recorded"
                                               : "embedded in the shader");
     } else {
         sb_json_string(entry, "origin", "neither embedded in the shader nor found on disk");

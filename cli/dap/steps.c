@@ -144,9 +144,10 @@ static struct binding *binding_of(struct sb_dap *dap, struct sb_dap_recording *r
     const struct sb_logged_trace *trace = &recording->trace;
     void **slot =
         sb_table_slot(arena, &recording->bindings, &breakpoint->id, sizeof breakpoint->id);
-    if (*slot)
-        return *slot;
-    struct binding *binding = sb_alloc(arena, 1, sizeof *binding);
+    struct binding *binding = *slot;
+    if (binding)
+        return binding;
+    binding = sb_alloc(arena, 1, sizeof *binding);
     *slot = binding;
     if (*breakpoint->condition)
         sb_parse_condition(arena, breakpoint->condition, &binding->condition);
@@ -380,7 +381,7 @@ const char *sb_dap_open_recording(struct sb_dap *dap, struct sb_dap_stop *stop, 
     stop->device = sb_member_uint(recording->heading, "device");
     stop->title = title_of(&recording->arena, recording);
     SB_EACH (source, trace->sources)
-        sb_dap_embed(dap, trace->shader, source->file, source->text, source->folder);
+        sb_dap_embed(dap, trace->shader, source->file, source->text, source->folder)->was_on_disk = source->is_from_disk;
     if (!sb_place_of_step(trace, 0)->position.file)
         sb_dap_say(&dap->wire, "console",
                    "Shader %s has no debug info, so a step is one instruction. `shaderbreak show` "

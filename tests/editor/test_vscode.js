@@ -80,8 +80,9 @@ check('a new user is led to a first run', async () => {
     writeLaunchFile();
     await code.see('.view-line', 'Twice');
     await until(async () => {
+        await code.command('Notifications: Clear All Notifications');
         await code.press('F5');
-        await code.page.waitForTimeout(300);
+        await code.notified('Install shaderbreak');
         return code.find('.notification-list-item-message', `There is no ${bench.folder}/bin/shaderbreak.`).count();
     });
     useCommand();
@@ -145,6 +146,7 @@ check('an edited file gets a warning, and the compiled text', async () => {
 });
 
 check('a caught fault is a snapshot with its operands', async () => {
+    await code.goTo('faulty.comp', 1);
     await code.start('Faulty');
     await code.see('.exception-widget', 'NaN made by normalize');
     await code.stack('Snapshot');

@@ -1,7 +1,7 @@
-#include "cli/dap/wire.h"
+#include "cli/dap/streams/wire.h"
 
 #include "cli/common/cli.h"
-#include "cli/dap/json_members.h"
+#include "cli/dap/streams/json_members.h"
 #include "report/strings.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The Debug Adapter Protocol's messages on standard input and output. */
-#ifndef SB_CLI_DAP_WIRE_H
-#define SB_CLI_DAP_WIRE_H
+#ifndef SB_CLI_DAP_STREAMS_WIRE_H
+#define SB_CLI_DAP_STREAMS_WIRE_H
 
 #include "os/process.h"
 #include "os/streams.h"

@@ -1,6 +1,6 @@
 /* Reading JSON that may have any shape. A member that is null counts as missing. */
-#ifndef SB_CLI_DAP_JSON_MEMBERS_H
-#define SB_CLI_DAP_JSON_MEMBERS_H
+#ifndef SB_CLI_DAP_STREAMS_JSON_MEMBERS_H
+#define SB_CLI_DAP_STREAMS_JSON_MEMBERS_H
 
 #include "cli/common/json_read.h"
 

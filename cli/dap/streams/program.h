@@ -1,9 +1,9 @@
 /* The program that the adapter launches: it has a session of its own and no input, and what it
  * writes becomes output events. */
-#ifndef SB_CLI_DAP_PROGRAM_H
-#define SB_CLI_DAP_PROGRAM_H
+#ifndef SB_CLI_DAP_STREAMS_PROGRAM_H
+#define SB_CLI_DAP_STREAMS_PROGRAM_H
 
-#include "cli/dap/wire.h"
+#include "cli/dap/streams/wire.h"
 
 struct sb_dap_stream {
     int pipe; /* -1 before the start and after its end */

@@ -1,4 +1,4 @@
-#include "cli/dap/program.h"
+#include "cli/dap/streams/program.h"
 
 #include "os/os.h"
 
