@@ -26,8 +26,8 @@ static unsigned known_reference(const struct sb_dap *dap, const char *shader, co
     return 0;
 }
 
-struct sb_dap_embedded *sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, const char *text,
-                  const char *folder)
+struct sb_dap_embedded *sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file,
+                                     const char *text, const char *folder)
 {
     struct sb_arena *arena = &dap->lasting;
     if (!known_reference(dap, shader, file))
@@ -52,7 +52,8 @@ static unsigned reference_of(struct sb_dap *dap, struct sb_dap_peer *peer, const
     if (!text && !sb_member_string(reply, "folder"))
         return 0;
     const char *numbered = text ? sb_numbered_text(turn, text, file) : NULL;
-    sb_dap_embed(dap, shader, file, numbered ? numbered : text, sb_member_string(reply, "folder"))->lines_may_differ = text && !numbered;
+    sb_dap_embed(dap, shader, file, numbered ? numbered : text, sb_member_string(reply, "folder"))
+        ->lines_may_differ = text && !numbered;
     return (unsigned)dap->embedded.count;
 }
 
@@ -341,9 +342,10 @@ void sb_dap_put_source(struct sb_dap *dap, struct sb_json to, struct sb_dap_sour
         sb_json_string(entry, "origin",
                        embedded->lines_may_differ
                            ? "embedded in the shader; #line may have moved its lines"
-                       : embedded->is_edited  ? "as it was compiled; the file has changed since"
-                       : embedded->was_on_disk ? "as it was on disk when it was traced" : embedded->is_excerpt ? "only this line was recorded"
-                                              : "embedded in the shader");
+                       : embedded->is_edited   ? "as it was compiled; the file has changed since"
+                       : embedded->was_on_disk ? "as it was on disk when it was traced"
+                       : embedded->is_excerpt  ? "only this line was recorded"
+                                               : "embedded in the shader");
     } else {
         sb_json_string(entry, "origin", "neither embedded in the shader nor found on disk");
     }

@@ -381,7 +381,8 @@ const char *sb_dap_open_recording(struct sb_dap *dap, struct sb_dap_stop *stop, 
     stop->device = sb_member_uint(recording->heading, "device");
     stop->title = title_of(&recording->arena, recording);
     SB_EACH (source, trace->sources)
-        sb_dap_embed(dap, trace->shader, source->file, source->text, source->folder)->was_on_disk = source->is_from_disk;
+        sb_dap_embed(dap, trace->shader, source->file, source->text, source->folder)->was_on_disk =
+            source->is_from_disk;
     if (!sb_place_of_step(trace, 0)->position.file)
         sb_dap_say(&dap->wire, "console",
                    "Shader %s has no debug info, so a step is one instruction. `shaderbreak show` "

@@ -23,7 +23,7 @@ struct sb_dap_embedded {
     const char *shader, *file;
     const char *text, *folder; /* or NULL */
     bool lines_may_differ;
-    bool was_on_disk; /* a trace has it, but the shader did not */
+    bool was_on_disk;  /* a trace has it, but the shader did not */
     bool is_excerpt;   /* one line, with blank ones before it */
     bool is_edited;    /* the file of that name has another text now */
     bool was_sought;   /* everywhere below the root */
@@ -185,9 +185,10 @@ sb_dap_handler sb_dap_source;
 struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *arena,
                                         struct sb_dap_peer *peer, const char *shader,
                                         const char *file);
-/* Keeps a text that has its lines at the right numbers, unless the shader's file has one. The result is valid until the next call. */
-struct sb_dap_embedded *sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, const char *text,
-                  const char *folder);
+/* Keeps a text that has its lines at the right numbers, unless the shader's file has one. The
+ * result is valid until the next call. */
+struct sb_dap_embedded *sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file,
+                                     const char *text, const char *folder);
 /* For a file with no embedded text, where an event has the text of one line. */
 void sb_dap_use_excerpt(struct sb_dap *dap, struct sb_dap_source *source, uint64_t line,
                         const char *text);
