@@ -128,7 +128,7 @@ void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, const char 
 
 /* records.c. The first returns NULL, or a sentence. */
 const char *sb_dap_open_log(struct sb_dap *dap, const char *path);
-/* Queues a live program's trace, or the first fault that was caught at a place. */
+/* Queues a live program's trace, with no `event`; or the first fault that was caught at a place. */
 void sb_dap_take_record(struct sb_dap *dap, const struct sb_dap_peer *peer,
                         struct json_object *event, const char *line, size_t size);
 /* Makes stops of the first in the queue, as far as there is room on view. */

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define TRACE_START "{\"format\":1,\"event\":\"trace\","
 #define FULL_REPORTS_OF_SITE 10
 
 bool sb_dap_is_new(struct sb_dap *dap, const char *key)
@@ -32,6 +33,11 @@ static bool is_worth_detail(struct sb_dap *dap, struct json_object *hit)
 
 void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, const char *line, size_t size)
 {
+    /* It has a reader of its own, since json-c would be slow. */
+    if (size > strlen(TRACE_START) && memcmp(line, TRACE_START, strlen(TRACE_START)) == 0) {
+        sb_dap_take_record(dap, peer, NULL, line, size);
+        return;
+    }
     struct json_object *event = sb_dap_parse(&dap->wire, line, size);
     if (!event)
         sb_dap_say(&dap->wire, "important", "Process %u sent a line that is not JSON.", peer->pid);
@@ -39,7 +45,7 @@ void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, const char 
     const char *report = sb_member_string(event, "report"); /* printable, but for its newlines */
     bool is_hit = strcmp(name, "hit") == 0;
     bool is_catch = strcmp(name, "catch") == 0;
-    if (is_catch || strcmp(name, "trace") == 0)
+    if (is_catch)
         sb_dap_take_record(dap, peer, event, line, size);
     if (is_hit && !sb_dap_act_on_hit(dap, peer, event))
         return;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MAX_QUEUED_BYTES (256 << 20)
+#define REST_OF_LINE_MS 10
 #define REPLY_START "{\"reply\":"
 
 struct sb_dap_peer *sb_dap_add_peer(struct sb_dap *dap, int socket, uint32_t pid)
@@ -55,16 +56,31 @@ const char *sb_dap_refusal(struct json_object *reply)
     return sb_member_bool(reply, "ok") ? NULL : sb_member_or(reply, "error", "it does not answer");
 }
 
-void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer)
+/* Whether the line that it stops in is worth waiting for. */
+static bool read_once(struct sb_dap *dap, struct sb_dap_peer *peer)
 {
-    if (peer->input.end - peer->input.start > MAX_QUEUED_BYTES) {
+    struct sb_dap_bytes *input = &peer->input;
+    size_t had = input->end - input->start;
+    if (had > MAX_QUEUED_BYTES) {
         sb_dap_say(&dap->wire, "important",
                    "Process %u sent more than 256 MiB at once, and is no longer debugged. Lower "
                    "the setting `samples`.",
                    peer->pid);
-        hang_up(peer);
-    } else if (!sb_dap_read(&dap->lasting, peer->socket, &peer->input)) {
-        hang_up(peer);
+    } else if (sb_dap_read(&dap->lasting, peer->socket, input)) {
+        size_t got = input->end - input->start - had;
+        return got && !memchr(input->bytes + input->end - got, '\n', got);
+    }
+    hang_up(peer);
+    return false;
+}
+
+/* A trace is a line of many megabytes, and the layer drops events while it is behind. */
+void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer)
+{
+    while (read_once(dap, peer)) {
+        struct sb_wait wait = {.stream = peer->socket};
+        if (!sb_os_wait(&wait, 1, REST_OF_LINE_MS) || !wait.is_ready)
+            break;
     }
 }
 
@@ -165,6 +181,8 @@ void sb_dap_hear_peers(struct sb_dap *dap)
             else
                 sb_dap_take_event(dap, peer, line, size - 1);
         } else if (peer->socket < 0) {
+            if (peer->input.start < peer->input.end)
+                sb_dap_say(&dap->wire, "important", "Process %u ended in the middle of a report, which is lost. The setting `log` keeps them all.", peer->pid);
             sb_dap_forget_peer(dap, peer);
             free(peer->input.bytes);
             *peer = dap->peers[--dap->peer_count];

@@ -156,11 +156,20 @@ static bool has_finished(struct sb_dap *dap)
     return false;
 }
 
+/* Opening a trace takes a while, in which the layer might drop the next. */
+static bool is_behind(const struct sb_dap *dap)
+{
+    for (size_t i = 0; i < dap->peer_count; i++)
+        if (dap->peers[i].input.start < dap->peers[i].input.end)
+            return true;
+    return false;
+}
+
 void sb_dap_advance(struct sb_dap *dap)
 {
     if (dap->mode && dap->is_configured && !dap->has_started && !dap->has_ended)
         start(dap);
-    if (dap->has_started && !dap->was_asked_to_end)
+    if (dap->has_started && !dap->was_asked_to_end && !(dap->stops && is_behind(dap)))
         sb_dap_show_records(dap);
     if (dap->program.pid)
         sb_dap_has_exited(&dap->program);

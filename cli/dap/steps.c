@@ -383,6 +383,11 @@ const char *sb_dap_open_recording(struct sb_dap *dap, struct sb_dap_stop *stop, 
     SB_EACH (source, trace->sources)
         sb_dap_embed(dap, trace->shader, source->file, source->text, source->folder)->was_on_disk =
             source->is_from_disk;
+    const char *report = sb_member_string(recording->heading, "report");
+    if (stop->peer && report)
+        sb_dap_output(&dap->wire, "console", sb_format(&dap->wire.turn, "%s\n", report));
+    else if (sb_member_bool(recording->heading, "history") && sb_dap_is_new(dap, "history"))
+        sb_dap_say(&dap->wire, "console", "A pixel's history leaves out blending, and fragments that an early depth test rejected.");
     if (!sb_place_of_step(trace, 0)->position.file)
         sb_dap_say(&dap->wire, "console",
                    "Shader %s has no debug info, so a step is one instruction. `shaderbreak show` "

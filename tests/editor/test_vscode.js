@@ -158,7 +158,7 @@ check('a log is stepped forwards and back, with no source', async () => {
     const shader = bench.compile('gone/stepped.comp', '-gVS', fs.readFileSync(source));
     fs.renameSync(await bench.record(once(shader), {trace: 'global_id.x == 1'}), path.join(project, 'run.jsonl'));
     fs.rmSync(path.join(bench.folder, 'gone'), {recursive: true});
-    await code.command('File: Refresh Explorer');
+    await code.command('View: Show Explorer');
     await code.find('.explorer-folders-view .monaco-list-row', 'run.jsonl').click({button: 'right'});
     await code.find('.monaco-menu .action-label', 'Open a Shader Log').hover();
     await code.press('Enter');

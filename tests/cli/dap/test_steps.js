@@ -93,7 +93,14 @@ check('with no debug info a step is an instruction', async bench => {
     const second = await editor.move('stepIn', first);
     const [from, to] = [first, second].map(({top}) => +top.name.match(/^main, at [0-9a-f]{8}:(\d+)$/)[1]);
     assert.ok(from < to);
-    assert.ok(Object.values(await editor.scope(first.top, 'This step')).length);
+    const {top} = await editor.move('stepBack', await editor.move('continue', second));
+    let made = [];
+    for (let stop = {...second, top}; !made.length; stop = await editor.move('stepBack', stop)) {
+        const {scopes} = await editor.ask('scopes', {frameId: stop.top.id});
+        if (scopes.some(scope => scope.name === 'This step'))
+            made = Object.values(await editor.scope(stop.top, 'This step'));
+    }
+    assert.equal(made.at(-1).value, '14');
 });
 
 async function openEvents(bench, ...events) {
