@@ -182,7 +182,10 @@ void sb_dap_hear_peers(struct sb_dap *dap)
                 sb_dap_take_event(dap, peer, line, size - 1);
         } else if (peer->socket < 0) {
             if (peer->input.start < peer->input.end)
-                sb_dap_say(&dap->wire, "important", "Process %u ended in the middle of a report, which is lost. The setting `log` keeps them all.", peer->pid);
+                sb_dap_say(&dap->wire, "important",
+                           "Process %u ended in the middle of a report, which is lost. The setting "
+                           "`log` keeps them all.",
+                           peer->pid);
             sb_dap_forget_peer(dap, peer);
             free(peer->input.bytes);
             *peer = dap->peers[--dap->peer_count];

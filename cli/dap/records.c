@@ -223,6 +223,10 @@ void sb_dap_show_records(struct sb_dap *dap)
     }
     if (has_shown)
         sb_dap_review_breakpoints(dap);
+    if (dap->records && sb_dap_is_new(dap, "waiting"))
+        sb_dap_say(
+            &dap->wire, "console",
+            "More was recorded than is on view. It comes as you continue past the end of these.");
 }
 
 void sb_dap_free_records(struct sb_dap *dap)

@@ -387,7 +387,9 @@ const char *sb_dap_open_recording(struct sb_dap *dap, struct sb_dap_stop *stop, 
     if (stop->peer && report)
         sb_dap_output(&dap->wire, "console", sb_format(&dap->wire.turn, "%s\n", report));
     else if (sb_member_bool(recording->heading, "history") && sb_dap_is_new(dap, "history"))
-        sb_dap_say(&dap->wire, "console", "A pixel's history leaves out blending, and fragments that an early depth test rejected.");
+        sb_dap_say(&dap->wire, "console",
+                   "A pixel's history leaves out blending, and fragments that an early depth test "
+                   "rejected.");
     if (!sb_place_of_step(trace, 0)->position.file)
         sb_dap_say(&dap->wire, "console",
                    "Shader %s has no debug info, so a step is one instruction. `shaderbreak show` "
