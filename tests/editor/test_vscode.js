@@ -80,7 +80,7 @@ check('a new user is led to a first run', async () => {
     writeLaunchFile();
     await code.see('.view-line', 'Twice');
     await until(async () => {
-        await code.command('Notifications: Clear All Notifications');
+        await code.command('Clear');
         await code.press('F5');
         await code.notified('Install shaderbreak');
         return code.find('.notification-list-item-message', `There is no ${bench.folder}/bin/shaderbreak.`).count();
@@ -108,7 +108,7 @@ check('a bad condition is grey and says why, a logpoint prints, and a good one s
     assert.equal(await code.find('.debug-breakpoints [class*=unverified]').count(), 1);
 
     await code.goTo('work.comp', lineOf('print'));
-    await code.command('Debug: Run to Cursor');
+    await code.command('Run to Cursor');
     await code.notified(/stops there from the next frame on/);
     await code.printed('twice 3 is fine');
     await code.find('.pane', /^Call Stack/).filter({hasNotText: /Paused/i}).waitFor();
@@ -158,7 +158,7 @@ check('a log is stepped forwards and back, with no source', async () => {
     const shader = bench.compile('gone/stepped.comp', '-gVS', fs.readFileSync(source));
     fs.renameSync(await bench.record(once(shader), {trace: 'global_id.x == 1'}), path.join(project, 'run.jsonl'));
     fs.rmSync(path.join(bench.folder, 'gone'), {recursive: true});
-    await code.command('View: Show Explorer');
+    await code.command('Show Explorer');
     await code.find('.explorer-folders-view .monaco-list-row', 'run.jsonl').click({button: 'right'});
     await code.find('.monaco-menu .action-label', 'Open a Shader Log').hover();
     await code.press('Enter');
@@ -166,7 +166,7 @@ check('a log is stepped forwards and back, with no source', async () => {
     await code.see('.tab.active', 'stepped.comp');
 
     await code.choose(`:${lineOf('store', source)}`, 'line');
-    await code.command('Debug: Run to Cursor');
+    await code.command('Run to Cursor');
     await code.stoppedAt(lineOf('store', source));
     await code.variable('total', '14');
     for (const [button, mark, name, value] of [

@@ -20,17 +20,33 @@ const SETTINGS = {
     'extensions.autoCheckUpdates': false,
     'extensions.ignoreRecommendations': true,
     'git.enabled': false,
+    'telemetry.telemetryLevel': 'off',
+    'workbench.tips.enabled': false,
     'workbench.colorTheme': 'Default Light Modern',
     'workbench.reduceMotion': 'on',
     'workbench.secondarySideBar.defaultVisibility': 'hidden',
     'workbench.startupEditor': 'none',
 };
 
+// These get keys, since the command palette is slow to open.
+const COMMANDS = {
+    'Add Conditional Breakpoint': ['editor.debug.action.conditionalBreakpoint'],
+    'Add Logpoint': ['editor.debug.action.addLogPoint'],
+    'Toggle Breakpoint': ['editor.debug.action.toggleBreakpoint'],
+    'Run to Cursor': ['editor.debug.action.runToCursor'],
+    'Show Explorer': ['workbench.view.explorer'],
+    'Clear': ['workbench.debug.viewlet.action.removeAllBreakpoints', 'notifications.clearAll'],
+};
+const keyOf = name => `Control+Alt+Shift+F${Object.keys(COMMANDS).indexOf(name) + 1}`;
+
 class VsCode {
     // The bench's folder is the home folder, and `project` in it is opened.
     async open(bench, project) {
         this.bench = bench;
         this.configure({});
+        bench.write('data/User/settings.json', JSON.stringify(SETTINGS));
+        bench.write('data/User/keybindings.json', JSON.stringify(Object.entries(COMMANDS).map(
+            ([name, commands]) => ({key: keyOf(name).replace('Control', 'ctrl'), command: 'runCommands', args: {commands}}))));
         // Nothing is fetched, and no other user of this machine gets in.
         const env = {...bench.env, PATH: `${TOOLS}:/usr/bin:/bin`, EXTENSIONS_GALLERY: '{}', PASSWORD: randomUUID()};
         const folders = ['--user-data-dir', path.join(bench.folder, 'data')];
@@ -46,7 +62,7 @@ class VsCode {
             args: ['--disable-gpu', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
         });
         const [address] = await until(() => output.match(/http:\/\/127\.0\.0\.1:\d+\//), {toString: () => output});
-        this.page = await this.browser.newPage({viewport: {width: 1100, height: 720}});
+        this.page = await this.browser.newPage({viewport: {width: 1100, height: 720}, extraHTTPHeaders: {'Accept-Encoding': 'identity'}});
         this.page.setDefaultTimeout(PATIENCE);
         await this.page.request.post(`${address}login`, {form: {password: env.PASSWORD}, maxRedirects: 0});
         await this.page.goto(`${address}?folder=${project}`);
@@ -63,7 +79,6 @@ class VsCode {
     }
 
     configure(settings) {
-        this.bench.write('data/User/settings.json', JSON.stringify(SETTINGS));
         this.bench.write('data/Machine/settings.json', JSON.stringify(settings));
     }
 
@@ -90,7 +105,7 @@ class VsCode {
         const row = this.find('.quick-input-list .monaco-list-row.focused', text);
         await until(async () => {
             try {
-                await this.press('F1');
+                await this.press('Control+P');
                 await this.find('.quick-input-box input').fill(input, {timeout: 2000});
                 await row.waitFor({timeout: 2000});
                 return true;
@@ -102,7 +117,7 @@ class VsCode {
     }
 
     command(name) {
-        return this.choose(`>${name}`, name);
+        return this.press(keyOf(name));
     }
 
     async goTo(file, line) {
@@ -115,12 +130,12 @@ class VsCode {
     async breakAt(file, line, kind, text) {
         await this.goTo(file, line);
         if (kind) {
-            await this.command(`Debug: Add ${kind}...`);
+            await this.command(`Add ${kind}`);
             await this.see('.breakpoint-widget .monaco-editor.focused');
             await this.page.keyboard.insertText(text);
             await this.press('Enter');
         } else {
-            await this.command('Debug: Toggle Breakpoint');
+            await this.command('Toggle Breakpoint');
         }
         await this.see('.glyph-margin-widgets [class*=codicon-debug-breakpoint]');
     }
@@ -170,8 +185,8 @@ class VsCode {
             await this.press('Shift+F5');
             await this.page.waitForTimeout(200);
         }
-        await this.command('Remove All Breakpoints');
-        await this.command('Notifications: Clear All Notifications');
+        await this.command('Clear');
+        await this.find('.debug-breakpoints .breakpoint, .notification-list-item').first().waitFor({state: 'detached'});
     }
 }
 
