@@ -67,9 +67,9 @@ static void read_source(struct reading *r)
         SB_PUSH(r->arena, r->trace->sources, source);
 }
 
-static void read_member(struct reading *r, struct sb_logged_shape *shape)
+static void read_member(struct reading *r, struct sb_trace_shape *shape)
 {
-    struct sb_logged_member member = {NULL, SB_NO_NUMBER};
+    struct sb_trace_member member = {"?", SB_NO_NUMBER};
     SB_JSON_MEMBERS (&r->at, key) {
         if (sb_json_is(key, "name"))
             member.name = take_string(r);
@@ -78,11 +78,12 @@ static void read_member(struct reading *r, struct sb_logged_shape *shape)
         else
             sb_json_skip(&r->at);
     }
+    member.name = member.name ? member.name : "?";
     SB_PUSH(r->arena, shape->members, member);
 }
 
 /* False if it is made of what is not there, or is too large. */
-static bool measure(const struct sb_logged_trace *trace, struct sb_logged_shape *shape)
+static bool measure(const struct sb_logged_trace *trace, struct sb_trace_shape *shape)
 {
     bool is_list = shape->form == SB_FORM_VECTOR || shape->form == SB_FORM_ARRAY;
     if (!is_list)
@@ -92,7 +93,7 @@ static bool measure(const struct sb_logged_trace *trace, struct sb_logged_shape 
         uint32_t number = is_list ? shape->element : shape->members.items[i].shape;
         if (number == SB_NO_NUMBER)
             return false;
-        const struct sb_logged_shape *part = &trace->shapes.items[number];
+        const struct sb_trace_shape *part = &trace->shapes.items[number];
         scalars += (uint64_t)part->scalars * (is_list ? shape->length : 1);
         shape->depth = part->depth < shape->depth ? shape->depth : part->depth + 1;
     }
@@ -102,7 +103,7 @@ static bool measure(const struct sb_logged_trace *trace, struct sb_logged_shape 
 
 static void read_shape(struct reading *r)
 {
-    struct sb_logged_shape shape = {.element = SB_NO_NUMBER};
+    struct sb_trace_shape shape = {.element = SB_NO_NUMBER};
     SB_JSON_MEMBERS (&r->at, key) {
         if (sb_json_is(key, "type"))
             shape.type = take_string(r);

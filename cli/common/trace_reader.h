@@ -6,17 +6,6 @@
 
 #include "report/trace.h"
 
-struct sb_logged_shape {
-    const char *type;
-    enum sb_form form;
-    enum sb_scalar_kind kind;
-    uint32_t width, scalars, depth, length, cut, element;
-    SB_ARRAY(struct sb_logged_member {
-        const char *name;
-        uint32_t shape;
-    }) members;
-};
-
 /* Something that a step set or noted, or an output. */
 struct sb_logged_value {
     enum sb_value_role role;
@@ -49,7 +38,7 @@ struct sb_logged_trace {
     bool is_finished, is_discarded, is_by_instruction;
     uint32_t gap; /* the first step after those that were cut out; SB_NO_NUMBER if none were */
     SB_ARRAY(struct sb_trace_source) sources;
-    SB_ARRAY(struct sb_logged_shape) shapes;
+    struct sb_trace_shapes shapes;
     SB_ARRAY(struct sb_logged_variable) variables;
     SB_ARRAY(struct sb_trace_place) places;
     SB_ARRAY(struct sb_logged_step) steps;

@@ -4,18 +4,6 @@
 
 #include <stdlib.h>
 
-struct scalar {
-    const char *json; /* NULL if it is not known */
-    const char *unavailable, *text;
-};
-
-struct filling {
-    struct sb_arena *arena;
-    const struct sb_logged_trace *trace;
-    struct scalar *next;
-    bool may_be_stale;
-};
-
 static const char *find_key(const struct sb_logged_value *value, const char *wanted)
 {
     const char *at = value->json;
@@ -32,54 +20,11 @@ static const char *string_at(struct sb_arena *arena, const char *at)
     return at ? sb_json_take_string(arena, &at) : NULL;
 }
 
-static uint32_t shape_of_part(const struct sb_logged_shape *shape, size_t index)
+static struct sb_number number_at(const char *json, const struct sb_trace_shape *shape)
 {
-    return shape->form == SB_FORM_STRUCT ? shape->members.items[index].shape : shape->element;
-}
-
-/* Members go by their order, since two may have one name. */
-static void find_scalars(const struct sb_logged_trace *trace, uint32_t number, const char **at,
-                         struct scalar *scalars)
-{
-    const struct sb_logged_shape *shape = &trace->shapes.items[number];
-    bool is_object = **at == '{';
-    if (!shape->length || (!is_object && **at != '[')) {
-        scalars->json = shape->length || strchr("n[{", **at) ? NULL : *at;
-        sb_json_skip(at);
-        return;
-    }
-    struct sb_json_text key;
-    ++*at;
-    for (size_t i = 0; sb_json_next(at, is_object ? &key : NULL); i++) {
-        if (i >= shape->length) {
-            sb_json_skip(at);
-            continue;
-        }
-        find_scalars(trace, shape_of_part(shape, i), at, scalars);
-        scalars += trace->shapes.items[shape_of_part(shape, i)].scalars;
-    }
-}
-
-static struct scalar *scalars_of(struct sb_arena *arena, const struct sb_logged_trace *trace,
-                                 const struct sb_logged_value *value)
-{
-    uint32_t count = trace->shapes.items[value->shape].scalars;
-    struct scalar *scalars = sb_alloc(arena, count, sizeof *scalars);
-    const char *at = find_key(value, "value");
-    if (at)
-        find_scalars(trace, value->shape, &at, scalars);
-    const char *reason = string_at(arena, find_key(value, "unavailable"));
-    for (uint32_t i = 0; i < count; i++)
-        scalars[i].unavailable = reason ? reason : "the log does not have it";
-    if (!trace->shapes.items[value->shape].length)
-        scalars->text = string_at(arena, find_key(value, "text"));
-    return scalars;
-}
-
-static struct sb_number number_at(const char *json, enum sb_scalar_kind kind)
-{
+    enum sb_scalar_kind kind = shape->kind;
     const char *text = json + (*json == '"');
-    struct sb_number number = {kind, 64, 0};
+    struct sb_number number = {kind, shape->width, 0};
     if (kind == SB_FLOAT) {
         float value = strtof(text, NULL);
         uint32_t bits;
@@ -98,48 +43,52 @@ static struct sb_number number_at(const char *json, enum sb_scalar_kind kind)
     return number;
 }
 
-static struct sb_datum fill(struct filling *f, uint32_t number, const char *name)
+/* Members go by their order, since two may have one name. */
+static void find_scalars(const struct sb_logged_trace *trace, uint32_t number, const char **at,
+                         struct sb_traced_scalar *scalars)
 {
-    const struct sb_logged_shape *shape = &f->trace->shapes.items[number];
-    struct sb_datum datum = {name, shape->form, .type = shape->type};
-    if (!shape->length) {
-        const struct scalar *scalar = f->next++;
-        if (shape->form == SB_FORM_OPAQUE || !scalar->json) {
-            datum.unavailable =
-                shape->form == SB_FORM_OPAQUE ? "its type is opaque" : scalar->unavailable;
-            return datum;
+    const struct sb_trace_shape *shape = &trace->shapes.items[number];
+    bool is_object = **at == '{';
+    if (!shape->length || (!is_object && **at != '[')) {
+        if (!shape->length && !strchr("n[{", **at))
+            *scalars = (struct sb_traced_scalar){.number = number_at(*at, shape)};
+        sb_json_skip(at);
+        return;
+    }
+    struct sb_json_text key;
+    ++*at;
+    for (size_t i = 0; sb_json_next(at, is_object ? &key : NULL); i++) {
+        if (i >= shape->length) {
+            sb_json_skip(at);
+            continue;
         }
-        datum.number = number_at(scalar->json, shape->kind);
-        datum.number.width = shape->width;
-        datum.may_be_stale = f->may_be_stale;
-        datum.text = f->may_be_stale ? NULL : scalar->text;
-        return datum;
+        find_scalars(trace, sb_shape_of_part(shape, i), at, scalars);
+        scalars += trace->shapes.items[sb_shape_of_part(shape, i)].scalars;
     }
-    datum.parts = (struct sb_data){sb_alloc(f->arena, shape->length, sizeof datum), shape->length};
-    datum.cut = shape->cut;
-    datum.may_be_stale = true;
-    bool is_lost = true;
-    for (uint32_t i = 0; i < shape->length; i++) {
-        struct sb_datum *part = &datum.parts.items[i];
-        const char *member = shape->form == SB_FORM_STRUCT ? shape->members.items[i].name : NULL;
-        *part = fill(f, shape_of_part(shape, i),
-                     member || shape->form != SB_FORM_STRUCT ? member : "?");
-        datum.may_be_stale &= part->may_be_stale;
-        is_lost = is_lost && part->unavailable && part->form != SB_FORM_OPAQUE &&
-                  strcmp(part->unavailable, datum.parts.items->unavailable) == 0;
-    }
-    if (is_lost)
-        return (struct sb_datum){name, shape->form, shape->type,
-                                 .unavailable = datum.parts.items->unavailable};
-    return datum;
+}
+
+static struct sb_traced_scalar *scalars_of(struct sb_arena *arena, const struct sb_logged_trace *trace,
+                                 const struct sb_logged_value *value)
+{
+    uint32_t count = trace->shapes.items[value->shape].scalars;
+    struct sb_traced_scalar *scalars = sb_alloc(arena, count, sizeof *scalars);
+    const char *reason = string_at(arena, find_key(value, "unavailable"));
+    for (uint32_t i = 0; i < count; i++)
+        scalars[i].unavailable = reason ? reason : "the log does not have it";
+    const char *at = find_key(value, "value");
+    if (at)
+        find_scalars(trace, value->shape, &at, scalars);
+    if (!trace->shapes.items[value->shape].length)
+        scalars->text = string_at(arena, find_key(value, "text"));
+    return scalars;
 }
 
 struct sb_datum sb_logged_datum(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                 const struct sb_logged_value *value)
 {
     const char *name = string_at(arena, find_key(value, "name"));
-    return fill(&(struct filling){arena, trace, .next = scalars_of(arena, trace, value)},
-                value->shape, name ? name : "?");
+    return sb_shaped_datum(arena, &trace->shapes, value->shape, name ? name : "?",
+                           scalars_of(arena, trace, value));
 }
 
 struct sb_data sb_values_of_step(struct sb_arena *arena, const struct sb_logged_trace *trace,
@@ -215,27 +164,29 @@ static struct sb_datum variable_at(struct sb_arena *arena, const struct sb_logge
 {
     const struct sb_logged_variable *variable = &trace->variables.items[number];
     uint32_t count = trace->shapes.items[variable->shape].scalars;
-    struct scalar *scalars = sb_alloc(arena, count, sizeof *scalars);
+    struct sb_traced_scalar *scalars = sb_alloc(arena, count, sizeof *scalars);
+    bool *is_found = sb_alloc(arena, count, sizeof *is_found);
     struct span span = span_at(trace, variable, step);
     for (uint32_t missing = count; missing && span.end > span.first;) {
-        const struct sb_logged_value *value =
-            &trace->values.items[variable->values.items[--span.end]];
-        const struct scalar *given = NULL;
+        const struct sb_logged_value *value = &trace->values.items[variable->values.items[--span.end]];
+        const struct sb_traced_scalar *given = NULL;
         for (uint32_t i = 0; i < trace->shapes.items[value->shape].scalars; i++) {
-            if (scalars[value->first + i].unavailable)
+            if (is_found[value->first + i])
                 continue;
             given = given ? given : scalars_of(arena, trace, value);
             /* One read of an input may have more of it than another. */
-            if (!given[i].json && variable->kind == SB_VARIABLE_INPUT)
+            if (given[i].unavailable && variable->kind == SB_VARIABLE_INPUT)
                 continue;
             scalars[value->first + i] = given[i];
+            is_found[value->first + i] = true;
             missing--;
         }
     }
-    for (uint32_t i = 0; i < count; i++)
-        scalars[i].unavailable = scalars[i].unavailable ? scalars[i].unavailable : span.otherwise;
-    return fill(&(struct filling){arena, trace, scalars, may_be_stale}, variable->shape,
-                variable->name);
+    for (uint32_t i = 0; i < count; i++) {
+        scalars[i].unavailable = is_found[i] ? scalars[i].unavailable : span.otherwise;
+        scalars[i].may_be_stale = may_be_stale;
+    }
+    return sb_shaped_datum(arena, &trace->shapes, variable->shape, variable->name, scalars);
 }
 
 static bool is_among(struct sb_numbers numbers, uint32_t wanted)

@@ -48,4 +48,73 @@ struct sb_trace_source {
     bool is_from_disk;
 };
 
+/* A type. Its scalars count in order; an opaque part counts as one. */
+struct sb_trace_shape {
+    const char *type;
+    enum sb_form form;
+    enum sb_scalar_kind kind;
+    uint32_t width, scalars, depth, length, cut, element;
+    SB_ARRAY(struct sb_trace_member {
+        const char *name;
+        uint32_t shape;
+    }) members;
+};
+
+struct sb_trace_shapes {
+    struct sb_trace_shape *items;
+    size_t count, capacity;
+};
+
+static inline uint32_t sb_shape_of_part(const struct sb_trace_shape *shape, size_t index)
+{
+    return shape->form == SB_FORM_STRUCT ? shape->members.items[index].shape : shape->element;
+}
+
+struct sb_traced_scalar {
+    struct sb_number number;
+    const char *unavailable, *enumerator;
+    const char *text; /* as in a datum */
+    const uint32_t *from;
+    uint32_t from_count;
+    bool may_be_stale;
+};
+
+/* It points to what the shapes and the scalars do. */
+struct sb_datum sb_shaped_datum(struct sb_arena *arena, const struct sb_trace_shapes *shapes,
+                                uint32_t shape, const char *name,
+                                const struct sb_traced_scalar *scalars);
+
+struct sb_traced_value {
+    enum sb_value_role role;
+    const char *name;
+    uint32_t shape, id, variable, first, under;
+    bool is_passed;
+    struct sb_traced_scalar *scalars;
+};
+
+struct sb_trace_variable {
+    const char *name;
+    uint32_t shape;
+    enum sb_variable_kind kind;
+};
+
+struct sb_trace_step {
+    uint32_t place, word;
+    uint32_t first_value; /* its values end where the next step's start */
+    struct sb_numbers clears;
+};
+
+/* One arena owns it all, and it points into no shader. */
+struct sb_trace {
+    bool is_finished, is_discarded, is_by_instruction;
+    uint32_t gap; /* the first step after those that were cut out, or SB_NO_NUMBER */
+    SB_ARRAY(struct sb_trace_source) sources;
+    struct sb_trace_shapes shapes;
+    SB_ARRAY(struct sb_trace_variable) variables;
+    SB_ARRAY(struct sb_trace_place) places;
+    SB_ARRAY(struct sb_trace_step) steps;
+    SB_ARRAY(struct sb_traced_value) values;
+    size_t first_output; /* among the values */
+};
+
 #endif
