@@ -18,7 +18,7 @@ static const uint32_t *slot_words(const struct decoder *decoder, uint32_t slot)
     return slot == SB_NO_SLOT ? NULL : decoder->slots[slot];
 }
 
-static struct sb_number number_in(const struct sb_value_type *stored, const uint32_t *words)
+struct sb_number sb_number_in(const struct sb_value_type *stored, const uint32_t *words)
 {
     if (stored->only_stored && stored->kind == SB_HALF)
         return (struct sb_number){SB_FLOAT, 32, words[0]};
@@ -33,13 +33,21 @@ struct sb_datum sb_decode_value(struct sb_arena *arena, const struct sb_value_ty
                              sb_copy_string(arena, stored->name),
                              .parts = new_data(arena, stored->shown)};
     if (stored->form == SB_FORM_SCALAR)
-        datum.number = number_in(stored, words);
+        datum.number = sb_number_in(stored, words);
     for (uint32_t i = 0; i < stored->shown; i++) {
         struct sb_part part = sb_part(stored, i);
         datum.parts.items[i] = sb_decode_value(arena, part.value_type, words + part.first_word);
         datum.parts.items[i].name = sb_copy_string(arena, part.name);
     }
     return datum;
+}
+
+const char *sb_enumerator_of(const struct sb_value_type *value_type, struct sb_number number)
+{
+    SB_EACH (enumerator, value_type->enumerators)
+        if (sb_as_unsigned((struct sb_number){SB_UNSIGNED, number.width, enumerator->value}) == sb_as_unsigned(number))
+            return enumerator->name;
+    return NULL;
 }
 
 static void decode_scalar(const struct decoder *decoder, const struct sb_value_type *value_type,
@@ -65,18 +73,13 @@ static void decode_scalar(const struct decoder *decoder, const struct sb_value_t
     const struct sb_value_type *stored = place.value_type;
     words += place.word;
     datum->may_be_stale = scalar->currency != SB_PROVED_CURRENT;
-    datum->number = number_in(stored, words);
+    datum->number = sb_number_in(stored, words);
     if (!sb_is_float(stored->kind))
         datum->number.kind = value_type->kind;
-    SB_EACH (enumerator, value_type->enumerators)
-        if (!datum->enumerator &&
-            sb_as_unsigned((struct sb_number){SB_UNSIGNED, stored->width, enumerator->value}) ==
-                sb_as_unsigned(datum->number))
-            datum->enumerator = sb_copy_string(decoder->arena, enumerator->name);
+    datum->enumerator = sb_copy_string(decoder->arena, sb_enumerator_of(value_type, datum->number));
 }
 
-/* A whole that is unavailable for one reason says so once. */
-static void fold_unavailable(struct sb_datum *datum)
+void sb_fold_unavailable(struct sb_datum *datum)
 {
     const char *reason = datum->parts.items[0].unavailable;
     SB_EACH (part, datum->parts)
@@ -105,7 +108,7 @@ static struct sb_datum decode_part(const struct decoder *decoder, struct sb_part
             datum.parts.items[i] = decode_part(decoder, sb_part(value_type, i), scalars);
             datum.may_be_stale &= datum.parts.items[i].may_be_stale;
         }
-        fold_unavailable(&datum);
+        sb_fold_unavailable(&datum);
     }
     datum.type = sb_copy_string(decoder->arena, value_type->name);
     return datum;
@@ -156,15 +159,18 @@ static bool step_out(struct decoder *decoder, struct sb_sample *sample)
     return !sample->stack_is_cut;
 }
 
+bool sb_is_wrapper(const char *outermost, const char *callee)
+{
+    return strcmp(outermost, callee) == 0 || strcmp(outermost, "wrapper") == 0 || strcmp(outermost, "__dxc_setup") == 0;
+}
+
 void sb_drop_wrapper(struct sb_sample *sample)
 {
     if (sample->stack.count < 2 || sample->stack_is_cut)
         return;
     const struct sb_position *outer = &sample->stack.items[sample->stack.count - 1].position;
     const struct sb_position *inner = &sample->stack.items[sample->stack.count - 2].position;
-    sample->stack.count -= strcmp(outer->function, inner->function) == 0 ||
-                           strcmp(outer->function, "wrapper") == 0 ||
-                           strcmp(outer->function, "__dxc_setup") == 0;
+    sample->stack.count -= sb_is_wrapper(outer->function, inner->function);
 }
 
 struct sb_data sb_decode_invocation(struct sb_arena *arena, const struct sb_stage *stage,

@@ -49,6 +49,13 @@ struct sb_data sb_decode_invocation(struct sb_arena *arena, const struct sb_stag
 struct sb_datum sb_decode_value(struct sb_arena *arena, const struct sb_value_type *stored,
                                 const uint32_t *words);
 /* HLSL compilers put a function of their own around the entry point. */
+bool sb_is_wrapper(const char *outermost, const char *callee);
 void sb_drop_wrapper(struct sb_sample *sample);
+/* Of one scalar, from the words that sb_emit_words gives. */
+struct sb_number sb_number_in(const struct sb_value_type *stored, const uint32_t *words);
+/* NULL if the type has none for that number. */
+const char *sb_enumerator_of(const struct sb_value_type *value_type, struct sb_number number);
+/* A whole that is unavailable for one reason says so once. */
+void sb_fold_unavailable(struct sb_datum *datum);
 
 #endif

@@ -3,16 +3,6 @@
 #include "spirv/analysis/loops.h"
 #include "spirv/analysis/unrolled.h"
 
-/* Compilers leave a stale line on branches, and optimizers drop scopes, so only the best of a
- * line's instructions in a function count. */
-enum rank {
-    NOT_CODE,
-    BRANCH,
-    TEST,
-    UNSCOPED,
-    SCOPED,
-};
-
 #define MAX_COPIES 256
 
 /* Where paths join, Slang copies values through variables. It does so at the ends of the blocks
@@ -58,12 +48,12 @@ static bool is_hoisted(const struct sb_flow *flow, const struct sb_inst *inst)
     return true;
 }
 
-static enum rank rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
+enum sb_rank sb_rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
 {
     const struct sb_cursor *cursor = sb_cursor_at(flow, inst);
     const struct sb_import *import = sb_import_of(flow->module, inst);
     if (!cursor->block || (import && SB_DEBUG_INFO_SETS & 1U << import->set))
-        return NOT_CODE;
+        return SB_NOT_CODE;
     switch (inst->op) {
     case SpvOpNop:
     case SpvOpUndef:
@@ -76,17 +66,17 @@ static enum rank rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
     case SpvOpSelectionMerge:
     case SpvOpLoopMerge:
     case SpvOpUnreachable:
-        return NOT_CODE;
+        return SB_NOT_CODE;
     case SpvOpBranch:
     case SpvOpReturn:
-        return BRANCH;
+        return SB_BARE_BRANCH;
     case SpvOpBranchConditional:
     case SpvOpSwitch:
-        return TEST;
+        return SB_BARE_TEST;
     default:
         if (is_hoisted(flow, inst))
-            return NOT_CODE;
-        return is_copy_for_join(flow, inst) ? BRANCH : cursor->scope ? SCOPED : UNSCOPED;
+            return SB_NOT_CODE;
+        return is_copy_for_join(flow, inst) ? SB_BARE_BRANCH : cursor->scope ? SB_SCOPED : SB_UNSCOPED;
     }
 }
 
@@ -286,14 +276,14 @@ static const struct sb_inst *start_of_line(const struct search *search, const st
         for (const struct sb_inst *inst = code - 1;
              flow->language == SpvSourceLanguageSlang && line_of(search, inst) == search->line;
              inst--)
-            start = rank_of(flow, inst) == UNSCOPED ? inst : start;
+            start = sb_rank_of(flow, inst) == SB_UNSCOPED ? inst : start;
         return start;
     }
     for (const struct sb_inst *inst = code; (inst = step_back(flow, inst));) {
         uint32_t op = sb_debug_op(flow->module, inst);
         bool is_value = op == SB_DEBUG(Value);
         bool has_scope = sb_cursor_at(flow, inst)->scope;
-        enum rank rank = rank_of(flow, inst);
+        enum sb_rank rank = sb_rank_of(flow, inst);
         if (op == SB_DEBUG(FunctionDefinition))
             break;
         /* It leaves no loop that the line is in, and stays in none of the callee's. */
@@ -304,12 +294,12 @@ static const struct sb_inst *start_of_line(const struct search *search, const st
             break;
         if (merge && start != code)
             start = step_back(flow, inst) ? step_back(flow, inst) : start;
-        if (is_value ? describes_callee(search, inst, copy) : rank == NOT_CODE)
+        if (is_value ? describes_callee(search, inst, copy) : rank == SB_NOT_CODE)
             continue;
         if (has_scope ? sb_line_of_call(flow, inst, copy) == search->line
-                      : rank == UNSCOPED && line_of(search, inst) == search->line)
+                      : rank == SB_UNSCOPED && line_of(search, inst) == search->line)
             start = inst;
-        else if (has_scope && rank != BRANCH && sb_line_at(flow, inst) &&
+        else if (has_scope && rank != SB_BARE_BRANCH && sb_line_at(flow, inst) &&
                  !(is_value && line_of(search, inst) == search->line))
             break;
     }
@@ -329,11 +319,11 @@ static void add_stop(struct search *search, const struct sb_inst *code, const st
 }
 
 /* An instruction enters the line unless an earlier one of the same round leads to it. */
-static void add_entries(struct search *search, const struct copy *copy, enum rank rank)
+static void add_entries(struct search *search, const struct copy *copy, enum sb_rank rank)
 {
     struct sb_flow *flow = search->flow;
     const struct sb_inst *const *next = copy->code.items;
-    const struct sb_inst *const *end = next + (rank <= TEST ? 1 : copy->code.count);
+    const struct sb_inst *const *end = next + (rank <= SB_BARE_TEST ? 1 : copy->code.count);
     flow->mark++;
     for (const struct sb_inst *inst = *next; next < end; inst++) {
         struct sb_block *block = sb_block_of(flow->dominators, inst);
@@ -373,7 +363,7 @@ static void find_rounds(struct search *search, struct sb_unrolled *unrolled, str
     if (unrolled->keeps_steps || around.count > copy->loops.count || is_loop_line(search, copy))
         return;
     for (const struct sb_inst *inst = last;
-         !sb_ends_block(inst) && (inst == last || rank_of(flow, inst) == NOT_CODE); inst++)
+         !sb_ends_block(inst) && (inst == last || sb_rank_of(flow, inst) == SB_NOT_CODE); inst++)
         if (is_effect(flow->module, inst) && line_of(search, inst) == search->line)
             copy->effect = inst;
 }
@@ -397,17 +387,17 @@ static bool misses_a_copy(struct search *search, const struct sb_function *funct
 static void search_function(struct search *search, const struct sb_function *function)
 {
     struct sb_flow *flow = search->flow;
-    enum rank best = NOT_CODE;
+    enum sb_rank best = SB_NOT_CODE;
     for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++)
-        if (rank_of(flow, inst) > best && line_of(search, inst) == search->line)
-            best = rank_of(flow, inst);
-    if (best == NOT_CODE)
+        if (sb_rank_of(flow, inst) > best && line_of(search, inst) == search->line)
+            best = sb_rank_of(flow, inst);
+    if (best == SB_NOT_CODE)
         return;
 
     struct sb_memo by_call = {0};
     SB_ARRAY(struct copy *) copies = {0};
     for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++) {
-        if (rank_of(flow, inst) != best || line_of(search, inst) != search->line)
+        if (sb_rank_of(flow, inst) != best || line_of(search, inst) != search->line)
             continue;
         struct copy *copy = SB_MEMO(flow->arena, &by_call, struct copy, sb_copy_at(flow, inst));
         if (!copy->code.count)
@@ -453,7 +443,7 @@ static void stop_at(struct search *search, const struct sb_inst *code)
 static const struct sb_inst *first_code(const struct sb_flow *flow, const struct sb_inst *inst)
 {
     const struct sb_inst *end = sb_function_at(flow, inst)->end;
-    while (inst <= end && rank_of(flow, inst) == NOT_CODE && inst->op != SpvOpUnreachable)
+    while (inst <= end && sb_rank_of(flow, inst) == SB_NOT_CODE && inst->op != SpvOpUnreachable)
         inst++;
     return inst <= end ? inst : NULL;
 }
@@ -478,7 +468,7 @@ static void find_entries(struct search *search, const struct sb_function *functi
     for (const struct sb_inst *inst = start; inst && inst <= function->end; inst++) {
         uint32_t copy = sb_copy_at(flow, inst);
         if (inst != start &&
-            (!copy || rank_of(flow, inst) <= BRANCH || *SB_MEMO(flow->arena, &seen, bool, copy)))
+            (!copy || sb_rank_of(flow, inst) <= SB_BARE_BRANCH || *SB_MEMO(flow->arena, &seen, bool, copy)))
             continue;
         *SB_MEMO(flow->arena, &seen, bool, copy) = true;
         bool is_named = strcmp(sb_position_at(flow, flow->arena, inst).function,
@@ -503,7 +493,7 @@ struct sb_stops sb_find_stops(struct sb_flow *flow, const struct sb_shader *shad
         return search.stops;
     struct sb_insts code = sb_section(flow->module, SB_SECTION_FUNCTIONS);
     SB_EACH (inst, code) {
-        uint32_t line = rank_of(flow, inst) ? line_of(&search, inst) : 0;
+        uint32_t line = sb_rank_of(flow, inst) ? line_of(&search, inst) : 0;
         if (line >= breakpoint->place.line && line < search.line)
             search.line = line;
     }

@@ -107,7 +107,6 @@ enum sb_making sb_making_of(struct sb_traced_code *code, const struct sb_inst *i
     case SpvOpFunctionParameter:
     case SpvOpFunctionCall:
     case SpvOpPhi:
-    case SpvOpSelect:
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
     case SpvOpCompositeConstruct:

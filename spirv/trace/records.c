@@ -53,11 +53,14 @@ static void need(struct planning *p, uint32_t id)
     SB_PUSH(p->scratch, p->pending, id);
 }
 
-static void need_operands(struct planning *p, const struct sb_inst *inst)
+/* The host follows a chain that is only used as a pointer, and needs no address for it. */
+static void need_operands(struct planning *p, const struct sb_inst *inst, uint32_t pointer)
 {
+    const struct sb_inst *chain = sb_definition(p->code->module, pointer);
     struct sb_uses uses = sb_operands_of(inst);
     for (uint32_t id; sb_next_use(&uses, &id);)
-        need(p, id);
+        if (id != pointer || !chain || !sb_chain_base(p->code->module, chain))
+            need(p, id);
 }
 
 /* Compilers load a whole struct to take one member of it. */
@@ -93,10 +96,11 @@ static void find_needs(struct planning *p)
         bool binds = debug_op == SB_DEBUG(Value) || debug_op == SB_DEBUG(Declare);
         if (debug_op != SB_NOT_DEBUG && !binds)
             continue;
-        if (binds || inst->op == SpvOpStore || inst->op == SpvOpFunctionCall ||
-            inst->op == SpvOpReturnValue || inst->op == SpvOpImageWrite || sb_chain_base(module, inst))
-            need_operands(p, inst);
-        if (inst->op == SpvOpLoad)
+        if (binds || inst->op == SpvOpFunctionCall || inst->op == SpvOpReturnValue || inst->op == SpvOpImageWrite)
+            need_operands(p, inst, 0);
+        else if (inst->op == SpvOpStore || inst->op == SpvOpLoad || sb_chain_base(module, inst))
+            need_operands(p, inst, inst->words[inst->op == SpvOpStore ? 1 : 3]);
+        else if (inst->op == SpvOpSelect)
             need(p, inst->words[3]);
         if (inst->id && is_shown[inst->id]) {
             need(p, inst->id);
@@ -109,7 +113,7 @@ static void find_needs(struct planning *p)
     while (p->pending.count) {
         const struct sb_inst *inst = sb_definition(module, p->pending.items[--p->pending.count]);
         if (inst && (sb_making_of(code, inst) == SB_MOVES || inst->op == SpvOpSpecConstantOp))
-            need_operands(p, inst);
+            need_operands(p, inst, 0);
     }
 }
 

@@ -17,7 +17,7 @@ struct sb_variable sb_new_variable(struct sb_viewer *viewer, const char *name,
         sb_alloc(viewer->lasting, value_type->scalars, sizeof *scalars);
     for (uint32_t i = 0; i < value_type->scalars; i++)
         scalars[i].unavailable = reason;
-    return (struct sb_variable){name, value_type, scalars};
+    return (struct sb_variable){name, value_type, .scalars = scalars};
 }
 
 /* The other members of a block of inputs may need capabilities that the shader lacks. */

@@ -272,15 +272,21 @@ static bool is_temporary(const char *name)
            strcmp(name, "loop_bound") == 0 || strchr(name, '.');
 }
 
+const char *sb_source_name(const struct sb_module *module, uint32_t id)
+{
+    const char *name = sb_name(module, id);
+    if (name && strcmp(name, "param.this") == 0)
+        return "this";
+    return name && !is_temporary(name) ? name : NULL;
+}
+
 /* Names have no scopes. Of namesakes, the latest is the one in scope if it is used again. */
 static void add_named(struct sb_viewer *viewer, struct sb_frame *frame, const struct sb_inst *inst)
 {
-    const char *name = sb_name(viewer->module, inst->id);
+    const char *name = sb_source_name(viewer->module, inst->id);
     struct sb_accesses uses = sb_accesses_of(viewer->flow, inst->id);
     struct sb_holder holder;
-    if (name && strcmp(name, "param.this") == 0)
-        name = "this";
-    if (!name || is_temporary(name) || !sb_describe_holder(viewer, inst->id, &holder))
+    if (!name || !sb_describe_holder(viewer, inst->id, &holder))
         return;
     if (inst->op == SpvOpVariable &&
         (!uses.count || uses.items->inst >= viewer->before ||
@@ -295,6 +301,7 @@ static void add_named(struct sb_viewer *viewer, struct sb_frame *frame, const st
             ? sb_new_variable(viewer, name, holder.value_type, "several variables have this name")
             : sb_held_variable(viewer, name, holder.value_type, &holder,
                                (struct sb_part){.value_type = holder.value_type});
+    variable.named = inst->id;
     /* Slang computes with values, and stores to a named variable only where it has to. */
     for (uint32_t i = 0;
          viewer->flow->language == SpvSourceLanguageSlang && i < holder.value_type->scalars; i++)

@@ -302,6 +302,24 @@ static void build_history(struct sb_viewer *viewer, struct sb_track *track)
                 (struct sb_write){*stray, {0, track->value_type->scalars}, 0});
 }
 
+struct sb_track *sb_track_of_event(struct sb_viewer *viewer, const struct sb_inst *event)
+{
+    const struct sb_inst *local =
+        sb_debug_definition(viewer->module, sb_debug_operand(event, 0), SB_DEBUG(LocalVariable));
+    viewer->function = sb_function_at(viewer->flow, event);
+    uint32_t copy = local ? copy_of(viewer, viewer->function, event, local) : UNKNOWN_COPY;
+    struct sb_track *track = copy == UNKNOWN_COPY ? NULL : sb_track_of(viewer, local, copy);
+    if (track && !track->value_type)
+        build_history(viewer, track);
+    return track;
+}
+
+bool sb_is_plain_binding(const struct sb_module *module, const struct sb_inst *event)
+{
+    int derefs = count_derefs(module, sb_debug_operand(event, 2));
+    return derefs == 0 || (derefs == 1 && sb_path_of(module, sb_debug_operand(event, 1)).root);
+}
+
 const struct sb_mentions *sb_mentions_of(struct sb_viewer *viewer, struct sb_track *track)
 {
     const struct sb_module *module = viewer->module;
@@ -340,7 +358,7 @@ static struct location locate_reaching(struct sb_viewer *viewer, const struct sb
     if (found.gave_up)
         return (struct location){.unavailable = SB_TOO_COMPLEX};
     if (!found.write)
-        return (struct location){.unavailable = "it is unset or optimized out"};
+        return (struct location){.unavailable = SB_UNSET_OR_GONE};
     if (!found.missing && !found.several && found.write->meaning)
         return locate(viewer, track, found.write->inst);
 
@@ -363,6 +381,7 @@ struct sb_variable sb_tracked_variable(struct sb_viewer *viewer, struct sb_track
         build_history(viewer, track);
     struct sb_variable variable = sb_new_variable(
         viewer, sb_debug_string(viewer->module, track->local, 0), track->value_type, SB_MISMATCH);
+    variable.track = track;
     for (uint32_t scalar = 0; scalar < track->value_type->scalars;) {
         struct sb_reaching found =
             sb_reaching(viewer->flow, &track->history, scalar, viewer->before);

@@ -41,6 +41,9 @@ struct sb_variable {
     const char *name;
     const struct sb_value_type *value_type;
     struct sb_scalar_source *scalars;
+    /* Which local it is: by its debug info, or else by the id that has its name. */
+    const struct sb_track *track;
+    uint32_t named;
 };
 
 struct sb_frame {

@@ -74,6 +74,11 @@ struct sb_variable sb_held_variable(struct sb_viewer *viewer, const char *name,
 /* tracks.c */
 void sb_index_tracks(struct sb_viewer *viewer);
 struct sb_track *sb_track_of(struct sb_viewer *viewer, const struct sb_inst *local, uint32_t copy);
+#define SB_UNSET_OR_GONE "it is unset or optimized out"
+/* That of a DebugDeclare or a DebugValue, with its value type; NULL if it may be another copy's. */
+struct sb_track *sb_track_of_event(struct sb_viewer *viewer, const struct sb_inst *event);
+/* True if its operand is the variable's value, or points to it. */
+bool sb_is_plain_binding(const struct sb_module *module, const struct sb_inst *event);
 /* The first instruction that binds it, or NULL. */
 const struct sb_inst *sb_track_start(const struct sb_track *track);
 /* Those of the variable that its last event names, if that is in memory. */
@@ -121,6 +126,8 @@ void sb_index_locals(struct sb_viewer *viewer);
 uint32_t sb_scope_of_local(struct sb_viewer *viewer, const struct sb_inst *local);
 void sb_add_locals(struct sb_viewer *viewer, struct sb_frame *frame,
                    struct sb_activation activation);
+/* Its OpName; NULL if it has none, or is a compiler's temporary. */
+const char *sb_source_name(const struct sb_module *module, uint32_t id);
 void sb_add_named_locals(struct sb_viewer *viewer, struct sb_frame *frame);
 void sb_index_globals(struct sb_viewer *viewer);
 bool sb_uses_global(struct sb_viewer *viewer, struct sb_activation activation, const char *name);
