@@ -10,6 +10,8 @@
 #include "layer/device/memory.h"
 #include "layer/dispatch.h"
 #include "layer/hits/locations.h"
+#include "layer/hits/traces.h"
+#include "layer/shaders/trace_reports.h"
 #include "layer/hits/pause.h"
 #include "layer/hits/pending_events.h"
 #include "layer/pipelines/deferral.h"
@@ -199,6 +201,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     if (was_last && self->shaders->has_seen_any) {
         sb_report_unmatched_breakpoints(instance);
         sb_report_unmatched_globs(instance);
+        sb_report_idle_trace_requests(instance);
     }
     if (!self->lost)
         sb_log(&instance->outlets, sb_now(self), &(struct sb_event){.kind = SB_EVENT_END});
@@ -217,6 +220,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyDevice(VkDevice device,
     while (sb_map_take_any(&self->said))
         ;
     sb_free_parked(self->deliveries->parked);
+    sb_free_traces(self);
     sb_free_locations(self);
     sb_free_counted_layouts(self);
     sb_stop_buffers(self);

@@ -11,6 +11,8 @@
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/breakpoint_states.h"
 #include "layer/shaders/module_reports.h"
+#include "layer/shaders/trace_reports.h"
+#include "layer/settings/trace_requests.h"
 #include "layer/shaders/symbols.h"
 #include "os/os.h"
 
@@ -168,6 +170,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
         return;
     sb_report_unmatched_breakpoints(self);
     sb_report_unmatched_globs(self);
+    sb_report_idle_trace_requests(self);
     self->next.DestroyInstance(instance, pAllocator);
     free_instance(self);
 }
@@ -235,6 +238,7 @@ static void report_instance(void *instance)
     report_devices(self);
     sb_report_unmatched_breakpoints(self);
     sb_report_unmatched_globs(self);
+    sb_report_idle_trace_requests(self);
     sb_set_audience(SB_EVERYONE);
 }
 

@@ -50,6 +50,7 @@ struct sb_command {
     struct sb_labels labels, queue_labels;
     bool was_submitted; /* the next three are known: those of the first candidate, and the last */
     uint64_t frame, submit, last_frame;
+    uint64_t order;   /* of one command, among those of a readback that share its submission */
     bool is_unwanted; /* the settings `frames` and `labels` leave them all out */
 };
 
@@ -58,6 +59,9 @@ struct sb_hit {
     const struct sb_site_kind *kind;
     const char *breakpoint; /* as the user wrote it; NULL for any other site */
     const char *text;       /* of a printed line, or of a fault that was read back from a log */
+    const struct sb_trace *trace; /* of a trace, whose `text` is its request */
+    uint64_t matched;             /* the invocations that met a trace's condition with it */
+    bool is_history;
     struct sb_fault *fault; /* of an automatic check; else NULL */
     const char *shader, *entry;
     const struct sb_stage *stage;
@@ -148,6 +152,7 @@ enum sb_event_kind {
     SB_EVENT_HIT,
     SB_EVENT_CATCH,
     SB_EVENT_IGNORED, /* a hit or a fault, which only the log takes */
+    SB_EVENT_TRACE,
     SB_EVENT_PRINTF,
     SB_EVENT_DROPPED,
     SB_EVENT_PAUSE,
@@ -156,6 +161,7 @@ enum sb_event_kind {
     SB_EVENT_SETTING,
     SB_EVENT_SETTING_NOTE, /* the same, of what is nobody's mistake */
     SB_EVENT_UNMATCHED_GLOB,
+    SB_EVENT_IDLE_TRACE,
     SB_EVENT_DEVICE_LOST,
     SB_EVENT_END,
 };
@@ -172,6 +178,9 @@ struct sb_event {
         struct sb_breakpoint_event breakpoint;
         const char *setting; /* the whole message */
         const char *glob;
+        struct {
+            const char *request, *message;
+        } idle_trace;
     };
 };
 
@@ -180,7 +189,7 @@ static inline bool sb_is_from_site(const struct sb_event *event)
 {
     return event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_CATCH ||
            event->kind == SB_EVENT_IGNORED || event->kind == SB_EVENT_PRINTF ||
-           event->kind == SB_EVENT_DROPPED || event->kind == SB_EVENT_PAUSE;
+           event->kind == SB_EVENT_DROPPED || event->kind == SB_EVENT_PAUSE || event->kind == SB_EVENT_TRACE;
 }
 
 /* Valid UTF-8 that is safe on a terminal, with no final newline. NULL for an event that only the

@@ -2,6 +2,7 @@
 #include "report/event.h"
 #include "report/faults.h"
 #include "report/json_tree.h"
+#include "report/trace.h"
 #include "report/values.h"
 #include "spirv/debuginfo/build_id.h"
 #include "spirv/sites/planner.h"
@@ -125,6 +126,20 @@ static void put_printed(struct sb_json to, const struct sb_hit *hit)
     put_invocation(to, hit->samples.items);
     if (hit->command.by_command)
         put_command(sb_json_object(to, "command"), &hit->command);
+}
+
+static void put_traced(struct sb_json to, const struct sb_hit *hit)
+{
+    sb_json_string(to, "trace", hit->text);
+    put_site(to, hit);
+    put_command(sb_json_object(to, "command"), &hit->command);
+    put_invocation(to, hit->samples.items);
+    sb_json_uint(to, "matched", hit->matched);
+    if (hit->stage->model == SpvExecutionModelFragment)
+        sb_json_bool(to, "may_be_hidden", hit->may_be_hidden);
+    if (hit->is_history)
+        sb_json_bool(to, "history", true);
+    sb_put_trace(to, hit->trace);
 }
 
 static void put_dropped(struct sb_json to, const struct sb_hit *hit)
@@ -269,7 +284,10 @@ static void put_module(struct sb_json to, const struct sb_module_event *event)
 static void put_setting(struct sb_json to, const struct sb_event *event)
 {
     bool is_glob = event->kind == SB_EVENT_UNMATCHED_GLOB;
-    sb_json_string(to, "message", is_glob ? sb_event_text(to.arena, event) : event->setting);
+    bool is_trace = event->kind == SB_EVENT_IDLE_TRACE;
+    sb_json_string(to, "message", is_glob || is_trace ? sb_event_text(to.arena, event) : event->setting);
+    if (is_trace)
+        sb_json_string(to, "trace", event->idle_trace.request);
     if (is_glob)
         sb_json_string(to, "glob", event->glob);
 }
@@ -365,6 +383,8 @@ static void put_event(struct sb_json to, const void *context)
         [SB_EVENT_SETTING] = "setting",
         [SB_EVENT_DEVICE_LOST] = "device_lost",
         [SB_EVENT_END] = "end",
+        [SB_EVENT_TRACE] = "trace",
+        [SB_EVENT_IDLE_TRACE] = "setting",
         [SB_EVENT_PRINTF] = "printf",
         [SB_EVENT_DROPPED] = "dropped",
         [SB_EVENT_BREAKPOINT] = "breakpoint",
@@ -401,6 +421,8 @@ static void put_event(struct sb_json to, const void *context)
         put_ignored(to, &event->hit);
     else if (event->kind == SB_EVENT_RESUME)
         put_resume(to, event);
+    else if (event->kind == SB_EVENT_TRACE)
+        put_traced(to, &event->hit);
     else if (event->kind == SB_EVENT_PRINTF)
         put_printed(to, &event->hit);
     else if (event->kind == SB_EVENT_DROPPED)
@@ -408,7 +430,7 @@ static void put_event(struct sb_json to, const void *context)
     else if (event->kind == SB_EVENT_BREAKPOINT)
         put_breakpoint(to, &event->breakpoint);
     else if (event->kind == SB_EVENT_SETTING || event->kind == SB_EVENT_SETTING_NOTE ||
-             event->kind == SB_EVENT_UNMATCHED_GLOB)
+             event->kind == SB_EVENT_UNMATCHED_GLOB || event->kind == SB_EVENT_IDLE_TRACE)
         put_setting(to, event);
 }
 

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <json.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char out_of_memory[] = "there was no memory for JSON";
@@ -77,6 +78,35 @@ void sb_json_number(struct sb_json parent, const char *key, const char *spelling
         add(parent, key, json_object_new_double_s(0, spelling));
     else
         sb_json_string(parent, key, spelling);
+}
+
+/* Written as they are spelled, which takes one node for all. */
+void sb_json_numbers(struct sb_json parent, const char *key, const uint32_t *numbers, size_t count)
+{
+    size_t room = count * sizeof "4294967295" + sizeof "[]";
+    char *end = (char *)sb_alloc(parent.arena, room, 1) + room - 1;
+    *--end = ']';
+    while (count--) {
+        uint32_t number = numbers[count];
+        do
+            *--end = (char)('0' + number % 10);
+        while (number /= 10);
+        if (count)
+            *--end = ',';
+    }
+    *--end = '[';
+    add(parent, key, json_object_new_double_s(0, end));
+}
+
+bool sb_json_add_items(struct sb_json array, const char *items, size_t size)
+{
+    char *text = calloc(size + 1, 1);
+    struct json_object *node = text ? json_object_new_double_s(0, memcpy(text, items, size)) : NULL;
+    free(text);
+    if (node && json_object_array_add(array.node, node) == 0)
+        return true;
+    json_object_put(node);
+    return false;
 }
 
 struct building {

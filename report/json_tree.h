@@ -28,5 +28,9 @@ void sb_json_nonzero(struct sb_json parent, const char *key, uint64_t value);
 void sb_json_string(struct sb_json parent, const char *key, const char *value);
 /* Written as it is spelled. What is not a JSON number, such as NaN, becomes a string. */
 void sb_json_number(struct sb_json parent, const char *key, const char *spelling);
+void sb_json_numbers(struct sb_json parent, const char *key, const uint32_t *numbers, size_t count);
+/* Adds to an array some items that are JSON already, with commas between them. False when out of
+ * memory. */
+bool sb_json_add_items(struct sb_json array, const char *items, size_t size);
 
 #endif

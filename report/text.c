@@ -3,7 +3,9 @@
 #include "report/faults.h"
 #include "report/short_paths.h"
 #include "report/strings.h"
+#include "report/trace.h"
 #include "report/values.h"
+#include "spirv/sites/planner.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -127,6 +129,11 @@ static void say_printed(struct sb_string *text, const struct sb_hit *hit)
 
 static void say_dropped(struct sb_string *text, const struct sb_hit *hit)
 {
+    if (hit->kind == &sb_trace_sites) {
+        say(text, "shader %s: %" PRIu64 " trace%s had no room; choose fewer invocations, or lower the setting trace_steps",
+            hit->shader, hit->count, hit->count == 1 ? "" : "s");
+        return;
+    }
     if (!hit->kind->prints) {
         say(text,
             "shader %s: %" PRIu64
@@ -296,6 +303,30 @@ static void say_fault(struct sb_string *text, const struct sb_hit *hit)
     say_notes(text, hit);
 }
 
+static void say_trace(struct sb_string *text, const struct sb_hit *hit)
+{
+    const struct sb_trace *trace = hit->trace;
+    say_place(text, hit);
+    say(text, "traced ");
+    say_pixel_or_invocation(text, hit->stage, hit->samples.items);
+    say(text, ", %zu step%s%s", trace->steps.count, trace->steps.count == 1 ? "" : "s",
+        trace->is_discarded ? ", discarded" : trace->is_finished ? "" : ", not seen to end");
+    say_pipeline(text, hit);
+    say_command(text, &hit->command);
+    for (size_t i = trace->first_output; i < trace->values.count; i++) {
+        const struct sb_traced_value *output = &trace->values.items[i];
+        struct sb_datum datum = sb_shaped_datum(text->arena, &trace->shapes, output->shape, NULL, output->scalars);
+        next_line(text);
+        say(text, "%s = %s", output->name, sb_datum_text(text->arena, &datum));
+    }
+    if (sb_is_cut(trace))
+        say(note(text), "it outgrew the setting trace_steps, so its middle is cut out");
+    if (hit->is_history)
+        say(note(text), SB_HISTORY_NOTE);
+    say(note(text), "the log has its steps, and `shaderbreak trace LOG` shows them");
+    say_notes(text, hit);
+}
+
 static void say_pause(struct sb_string *text, const struct sb_hit *hit)
 {
     say_place(text, hit);
@@ -364,6 +395,7 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
     void (*say_site)(struct sb_string *, const struct sb_hit *) =
         event->kind == SB_EVENT_HIT       ? say_hit
         : event->kind == SB_EVENT_CATCH   ? say_fault
+        : event->kind == SB_EVENT_TRACE ? say_trace
         : event->kind == SB_EVENT_PRINTF  ? say_printed
         : event->kind == SB_EVENT_DROPPED ? say_dropped
         : event->kind == SB_EVENT_PAUSE   ? say_pause
@@ -380,6 +412,8 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
         say_finding(&text, &event->finding);
     else if (event->kind == SB_EVENT_SETTING || event->kind == SB_EVENT_SETTING_NOTE)
         say(&text, "%s", event->setting);
+    else if (event->kind == SB_EVENT_IDLE_TRACE)
+        say(&text, "%s", event->idle_trace.message);
     else if (event->kind == SB_EVENT_UNMATCHED_GLOB)
         say(&text, SB_UNMATCHED_GLOB_FORMAT, event->glob);
     else if (event->kind == SB_EVENT_SHADER && event->shader.reason && !event->shader.by_choice)

@@ -33,7 +33,9 @@ static void leave_note(void *context)
     const struct sb_shader *shader = watch->code->shader;
     if (!watch->context->file || !watch->rings->file)
         sb_arena_fail(&job->arena, "its memory is in no file");
+    /* What reads the note plans no trace. */
     SB_EACH (site, watch->plan.sites)
+        if (site != sb_trace_site(&watch->plan))
         SB_PUSH(&job->arena, job->note.sites,
                 (struct sb_crash_site){site->channel, sb_own_offset(shader, site->inst)});
     struct sb_string note = sb_write_crash_note(&job->arena, &job->note);
@@ -47,7 +49,7 @@ void sb_leave_crash_note(struct sb_device *device, struct sb_watch *watch,
                          const struct sb_plan_options *options, uint64_t pipeline,
                          bool is_shader_object)
 {
-    if (!device->abilities.import_alignment || !watch->plan.sites.count)
+    if (!device->abilities.import_alignment || watch->plan.sites.count == watch->plan.tracing.is_on)
         return;
     const struct sb_shader *shader = watch->code->shader;
     struct job job = {.device = device,

@@ -2,6 +2,7 @@
 
 #include "layer/device/lasting_memory.h"
 #include "report/crash_notes.h"
+#include "spirv/replay/replay.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,9 +24,22 @@ static bool is_cheap_to_poll(const struct sb_plan *plan)
     return polled <= MAX_POLLED_LOCAL_COUNTERS;
 }
 
+static const struct sb_allocation *trace_pool_of(struct sb_device *device, struct sb_pool_layout layout)
+{
+    struct sb_allocation *none = NULL;
+    struct sb_allocation *pool = device->watches->trace_pool ? NULL : sb_allocate(device, sb_pool_bytes(layout));
+    /* Another thread may have been quicker. */
+    if (pool && !atomic_compare_exchange_strong(&device->watches->trace_pool, &none, pool))
+        sb_release_allocation(device, pool);
+    return device->watches->trace_pool;
+}
+
 static bool allocate_context(struct sb_device *device, const struct sb_plan *plan,
                              struct sb_watch *watch)
 {
+    const struct sb_allocation *pool = plan->tracing.is_on ? trace_pool_of(device, plan->tracing.pool) : NULL;
+    if (plan->tracing.is_on && !pool)
+        return false;
     size_t bytes = plan->layout.counter_words * sizeof(uint32_t);
     watch->context =
         is_cheap_to_poll(plan) ? sb_allocate_local(device, bytes) : sb_allocate(device, bytes);
@@ -36,6 +50,8 @@ static bool allocate_context(struct sb_device *device, const struct sb_plan *pla
         return false;
     }
     sb_write_header(watch->context->words, ADDRESSES_OF(watch));
+    for (size_t half = 0; pool && half < SB_ADDRESS_WORDS; half++)
+        watch->context->words[plan->tracing.pool_word + half] = (uint32_t)(pool->address >> 32 * half);
     for (size_t half = 0; plan->checks.reads_addresses && half < SB_ADDRESS_WORDS; half++)
         watch->context->words[plan->checks.ranges + half] =
             (uint32_t)(device->range_directory->address >> 32 * half);
@@ -45,7 +61,7 @@ static bool allocate_context(struct sb_device *device, const struct sb_plan *pla
 uint32_t sb_sites_in_use(const struct sb_watch *watch)
 {
     const struct sb_plan *plan = &watch->plan;
-    size_t count = sb_placed_sites(plan).count;
+    size_t count = sb_first_tally(plan);
     while (count < plan->sites.count &&
            !sb_context_is_untouched(&plan->sites.items[count].channel, watch->rings->words,
                                     &watch->sites[count].reader))
@@ -81,6 +97,7 @@ void sb_release_watch(struct sb_watch *watch)
         return;
     for (size_t i = 0; i < watch->plan.sites.count; i++)
         free(watch->sites[i].source);
+    sb_free_script(watch->script);
     sb_release_code(watch->code);
     sb_arena_free(&watch->plan.arena);
     free(watch);

@@ -13,6 +13,7 @@ struct search {
     struct sb_device *device;
     const struct sb_paused *paused;
     bool read_running;
+    uint64_t works; /* that have been listed */
     struct sb_command_hits found;
     struct sb_memo watches; /* struct sb_watch_shares, by watch */
     struct sb_memo shares;  /* struct sb_share, by context address and counter */
@@ -218,6 +219,9 @@ static void visit_commands(struct search *search, const struct sb_place *place,
             sb_merge_use(search->arena, search->device, &news->tally, place, use);
             news->tally.command.index = command->index;
             news->tally.command.candidates = 1;
+            /* A secondary's commands count from 0 again, and its uses lie among the primary's. */
+            uint64_t position = (uint64_t)(use - place->work->recording->uses.items);
+            news->tally.command.order = search->works << 48 | (position & 0xffffff) << 24 | (command->index & 0xffffff);
             if (use->pipeline->libraries.count)
                 news->tally.linked =
                     (struct sb_object){use->pipeline->named.handle,
@@ -231,6 +235,7 @@ static void visit_all(struct search *search, enum sb_progress least, counter_vis
 {
     SB_EACH_WORK (at, search->device, least) {
         const struct sb_recording *recording = at.work->recording;
+        search->works += visit == list_share;
         if (recording->contexts) {
             visit_commands(search, &at, recording->contexts, recording->uses.items, visit);
             SB_EACH (execution, recording->contexts->executions)

@@ -3,6 +3,7 @@
 #include "base/memo.h"
 #include "layer/commands/buffers.h"
 #include "layer/hits/locations.h"
+#include "layer/hits/traces.h"
 #include "layer/settings/filters.h"
 #include "os/os.h"
 #include "report/faults.h"
@@ -97,6 +98,12 @@ static void decode(void *context)
     const struct sb_watch *watch = pending->watch;
     const struct sb_planned_site *site = &watch->plan.sites.items[pending->site];
     struct sb_hit *hit = &pending->event.hit;
+    if (site->kind == &sb_trace_sites) {
+        if (pending->event.kind == SB_EVENT_TRACE)
+            sb_decode_trace(job->readback, pending);
+        hit->working_folder = sb_os_real_path(job->arena, ".");
+        return;
+    }
     if (!site->kind->prints && hit->position.file && !watch->sites[pending->site].source) {
         struct sb_arena scratch = {0};
         sb_arena_run(&scratch, seek_source, &(struct job){&scratch, .pending = pending});
@@ -134,7 +141,7 @@ static bool decode_or_count(struct sb_readback *readback, struct sb_pending_even
                          &(struct job){&readback->arena, pending, readback}))
             return true;
     pending->event.hit.samples.count = 0;
-    if (pending->event.kind == SB_EVENT_PRINTF || is_tally)
+    if (pending->event.kind == SB_EVENT_PRINTF || pending->event.kind == SB_EVENT_TRACE || is_tally)
         pending->event.kind = SB_EVENT_DROPPED;
     return false;
 }
@@ -183,7 +190,7 @@ static void merge_faults(void *context)
     }
 }
 
-/* Carries out the settings `ignore` and `on_hit=once`. */
+/* Carries out the settings `ignore`, `trace=hits` and `on_hit=once`. */
 static void silence(struct sb_device *device, struct sb_pending_event *pending)
 {
     const struct sb_settings *settings = &device->instance->settings;
@@ -192,7 +199,10 @@ static void silence(struct sb_device *device, struct sb_pending_event *pending)
         return;
     if (sb_is_ignored(settings, hit)) {
         pending->event.kind = SB_EVENT_IGNORED;
-    } else if (sb_setting(settings, SB_SETTING_ON_HIT) == SB_ON_HIT_ONCE) {
+        return;
+    }
+    sb_trace_after_hit(device, hit);
+    if (sb_setting(settings, SB_SETTING_ON_HIT) == SB_ON_HIT_ONCE) {
         uint64_t site = XXH3_64bits_withSeed(hit->kind->name, strlen(hit->kind->name),
                                              (uint64_t)hit->word << 32 | ONCE_SEED);
         pending->announced =
@@ -209,6 +219,13 @@ static int in_order(const void *left, const void *right)
     const struct sb_pending_event *b = right;
     if (a->group != b->group)
         return a->group < b->group ? -1 : 1;
+    /* Traces of all pipelines are one group, in the order of their commands. */
+    const struct sb_command *first = &a->event.hit.command;
+    const struct sb_command *second = &b->event.hit.command;
+    if (a->group == SB_GROUP_OF_TRACES && first->submit != second->submit)
+        return first->submit < second->submit ? -1 : 1;
+    if (a->group == SB_GROUP_OF_TRACES && first->order != second->order)
+        return first->order < second->order ? -1 : 1;
     return (a->place > b->place) - (a->place < b->place);
 }
 

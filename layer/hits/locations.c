@@ -21,15 +21,19 @@ static const char *text_on_disk(struct sb_arena *arena, const char *folder, cons
     return text ? text : sb_os_read_file(arena, file, MAX_SOURCE_FILE_BYTES).bytes;
 }
 
+const char *sb_find_source_text(struct sb_arena *arena, const struct sb_shader *shader, const char *file, bool *from_disk)
+{
+    const char *text = sb_embedded_text(arena, &shader->module, &shader->sources, file);
+    *from_disk = !text && !sb_os_is_elevated();
+    return *from_disk ? text_on_disk(arena, shader->sources.working_directory, file) : text;
+}
+
 const char *sb_find_source_line(struct sb_arena *arena, const struct sb_shader *shader,
                                 const struct sb_position *position, bool *from_disk)
 {
-    const char *text = sb_embedded_text(arena, &shader->module, &shader->sources, position->file);
-    bool tries_disk = !text && !sb_os_is_elevated();
-    if (tries_disk)
-        text = text_on_disk(arena, shader->sources.working_directory, position->file);
+    const char *text = sb_find_source_text(arena, shader, position->file, from_disk);
     const char *line = text ? sb_source_line(arena, text, position->file, position->line) : NULL;
-    *from_disk = tries_disk && line;
+    *from_disk &= line != NULL;
     return line;
 }
 

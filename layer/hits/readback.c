@@ -2,6 +2,7 @@
 
 #include "layer/commands/queues.h"
 #include "layer/hits/command_hits.h"
+#include "layer/hits/traces.h"
 #include "layer/variants/state.h"
 #include "os/os.h"
 
@@ -176,6 +177,32 @@ struct draft {
     struct sb_harvest harvest;
 };
 
+/* Each record that has a buffer is an event of its own, and the site's own counts the rest. */
+static void draft_traces(struct sb_readback *readback, struct sb_pending_event *pending, const struct sb_harvest *harvest)
+{
+    struct sb_watch *watch = pending->watch;
+    struct sb_hit *hit = &pending->event.hit;
+    struct sb_pending_event trace = *pending;
+    trace.event.kind = SB_EVENT_TRACE;
+    trace.event.hit.matched = hit->count;
+    trace.event.hit.samples.count = trace.event.hit.count = 1;
+    trace.group = SB_GROUP_OF_TRACES;
+    uint64_t most = sb_setting(&readback->device->instance->settings, SB_SETTING_SAMPLES);
+    hit->count = hit->command.is_unwanted ? 0 : hit->count < most ? hit->count : most;
+    SB_EACH (payload, harvest->payloads) {
+        const uint32_t *words = *payload + sb_invocation_words(hit->stage);
+        if (words[SB_TRACE_REQUEST] >= watch->plan.tracing.requests.count ||
+            words[SB_TRACE_BUFFER] - 1 >= watch->plan.tracing.pool.buffers)
+            continue;
+        trace.payloads = payload;
+        trace.place = (int64_t)readback->pending_events.count;
+        trace.announced = !hit->command.is_unwanted && is_announced(++watch->traces);
+        SB_PUSH(&readback->arena, readback->pending_events, trace);
+        hit->count -= hit->count > 0;
+    }
+    pending->event.kind = SB_EVENT_DROPPED;
+}
+
 /* Adds the printed lines at once, and changes no state of the site. */
 static struct draft draft_pending(struct job *job, const struct news *news)
 {
@@ -211,13 +238,15 @@ static struct draft draft_pending(struct job *job, const struct news *news)
     hit->command.by_command = sb_wants_commands(readback->device->instance);
     hit->command.could_be_exact = !hit->command.by_command && watch->pushed.has_route;
     size_t paused = news->has_paused ? job->paused.harvest.payloads.count : 0;
-    if (news->site >= sb_placed_sites(&watch->plan).count) {
-        size_t tally = news->site - sb_placed_sites(&watch->plan).count;
+    if (news->site >= sb_first_tally(&watch->plan)) {
+        size_t tally = news->site - sb_first_tally(&watch->plan);
         for (size_t i = 0; i < SB_KEY_WORDS; i++)
             pending.key[i] =
                 watch->context->words[watch->plan.checks.keys + tally * SB_KEY_WORDS + i];
     }
-    if (hit->command.is_unwanted && !news->has_paused) {
+    if (site == sb_trace_site(&watch->plan)) {
+        draft_traces(readback, &pending, &harvest);
+    } else if (hit->command.is_unwanted && !news->has_paused) {
         hit->count = 0;
     } else if (site->kind->prints) {
         struct sb_pending_event line = pending;
@@ -365,5 +394,7 @@ bool sb_read_hits(struct sb_readback *readback)
             readback->device->variants->has_chores = true;
         }
     }
+    if (readback->device->watches->trace_pool)
+        sb_collect_traces(readback, has_running_work(readback->device));
     return finished;
 }

@@ -5,6 +5,8 @@
 #include "layer/contexts/watch.h"
 #include "layer/hits/pause.h"
 
+#define SB_GROUP_OF_TRACES (SIZE_MAX - 1)
+
 /* What one site has to say. The log gets every read; messengers and stderr get fewer. */
 struct sb_pending_event {
     struct sb_event event; /* its count is that of this read, and may be 0 */
@@ -20,6 +22,7 @@ struct sb_pending_event {
     uint32_t site;
     const uint32_t **payloads; /* as many as the event counts samples */
     bool first_is_paused;
+    struct sb_trace_vectors vectors; /* of a trace */
     uint32_t key[SB_KEY_WORDS]; /* of a tally */
 };
 

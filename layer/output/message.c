@@ -68,6 +68,10 @@ bool sb_make_message(struct sb_arena *arena, const struct sb_event *event,
         id = "SHADERBREAK-hit";
     } else if (event->kind == SB_EVENT_CATCH) {
         id = "SHADERBREAK-catch";
+    } else if (event->kind == SB_EVENT_TRACE) {
+        id = "SHADERBREAK-trace";
+    } else if (event->kind == SB_EVENT_IDLE_TRACE) {
+        id = "SHADERBREAK-unwatched";
     } else if (event->kind == SB_EVENT_PRINTF) {
         id = "SHADERBREAK-printf";
         message->severity = severities[SB_NOTE];

@@ -305,6 +305,7 @@ static bool add_to_recipe(const struct sb_creation *creation, const struct sb_bu
         if (!stage->code || !sb_add_code(recipe, stage->code))
             return false;
         recipe->form.fired += stage->code->has_fired && !stage->options.is_lazy;
+        recipe->form.traces |= stage->traces;
         recipe->matters |=
             sb_concerns_pipelines(&creation->device->instance->settings, stage->code->shader);
     }

@@ -3,6 +3,7 @@
 #include "layer/common/chain.h"
 #include "layer/pipelines/pipeline_info.h"
 #include "layer/shaders/identifiers.h"
+#include "layer/settings/trace_requests.h"
 #include "layer/variants/deep_copy.h"
 #include "layer/variants/held_objects.h"
 
@@ -185,6 +186,34 @@ size_t sb_count_fired(const struct sb_recipe *recipe)
     SB_EACH (library, recipe->libraries)
         count += sb_count_fired(*library);
     return count;
+}
+
+struct asking {
+    struct sb_arena arena;
+    const struct sb_settings *settings;
+    const struct sb_recipe *recipe;
+    uint64_t traces;
+};
+
+static void add_traces(struct asking *asking, const struct sb_recipe *recipe)
+{
+    SB_EACH (code, recipe->codes)
+        asking->traces |= sb_trace_requests_for(&asking->arena, asking->settings, (*code)->shader, NULL);
+    SB_EACH (library, recipe->libraries)
+        add_traces(asking, *library);
+}
+
+static void ask_for_traces(void *asking)
+{
+    add_traces(asking, ((const struct asking *)asking)->recipe);
+}
+
+uint64_t sb_traces_of_recipe(const struct sb_settings *settings, const struct sb_recipe *recipe)
+{
+    struct asking asking = {.settings = settings, recipe};
+    bool is_known = sb_arena_run(&asking.arena, ask_for_traces, &asking);
+    sb_arena_free(&asking.arena);
+    return is_known ? asking.traces : recipe->form.traces;
 }
 
 bool sb_recipe_has_place(const struct sb_recipe *recipe, struct sb_breakpoint *breakpoint)

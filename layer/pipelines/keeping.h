@@ -16,6 +16,7 @@ void sb_release_recipe(struct sb_device *device, struct sb_recipe *recipe);
 size_t sb_recipe_info_size(const struct sb_recipe *recipe);
 /* These take in its libraries. */
 size_t sb_count_fired(const struct sb_recipe *recipe);
+uint64_t sb_traces_of_recipe(const struct sb_settings *settings, const struct sb_recipe *recipe);
 bool sb_recipe_has_place(const struct sb_recipe *recipe, struct sb_breakpoint *breakpoint);
 
 #endif

@@ -26,7 +26,8 @@ static bool needs_variant(struct sb_device *device, const struct sb_recipe *reci
             sb_recipe_has_place(recipe, &breakpoints.items[i]))
             return true;
     return (form->lacks_pausing && device->variants->wants_pausing) ||
-           sb_count_fired(recipe) > form->fired;
+           sb_count_fired(recipe) > form->fired ||
+ sb_traces_of_recipe(&device->instance->settings, recipe) != form->traces;
 }
 
 static void order_variant(struct sb_device *device, struct sb_recipe *recipe)
@@ -39,6 +40,7 @@ static void order_variant(struct sb_device *device, struct sb_recipe *recipe)
         recipe->form.lacks[i] = i >= count || sb_breakpoint_state(device->instance, i).muted;
     recipe->form.lacks_pausing = false;
     recipe->form.fired = sb_count_fired(recipe);
+    recipe->form.traces = sb_traces_of_recipe(&device->instance->settings, recipe);
     recipe->is_building = true;
     recipe->users++;
     variant->recipe = recipe;

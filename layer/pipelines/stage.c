@@ -4,6 +4,8 @@
 #include "layer/contexts/crash_files.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/breakpoint_states.h"
+#include "layer/shaders/trace_reports.h"
+#include "layer/settings/trace_requests.h"
 #include "layer/variants/state.h"
 #include "spirv/sites/planner.h"
 
@@ -79,6 +81,7 @@ static void decide(void *context)
         sb_arena_fail(stage->arena, "the module has no such entry point for this stage");
 
     stage->event.stage = sb_stage(entry->model)->name;
+    stage->traces = sb_trace_requests_for(stage->arena, settings, shader, NULL);
     stage->policy = sb_policy(stage->arena, settings, stage->device->traits, shader, entry);
     struct sb_plan_options options = stage->policy.plan;
     options.may_test_early = stage->rules->may_test_early;
@@ -281,6 +284,8 @@ struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, uint64_t handle)
         sb_report_shader(device, &stage->event);
     if (created && stage->event.plan)
         sb_report_breakpoints(device, stage->code->shader, &stage->plan, !stage->event.reason);
+    if (created && stage->event.plan)
+        sb_report_trace_requests(device, stage->code->shader, &stage->plan, !stage->event.reason);
     if (created && stage->static_use && !stage->is_abandoned)
         report_static_use(device, stage);
     if (created && stage->sets_constant)

@@ -30,6 +30,7 @@ struct sb_stage_build {
     struct sb_code *code;
     struct sb_policy policy;
     struct sb_plan_options options;
+    uint64_t traces; /* the requests that may concern its module, as it was planned */
     struct sb_plan plan;
     struct sb_shader_event event; /* what is to be said of the stage */
     struct sb_words words;        /* empty if the application's code stands */

@@ -1,6 +1,7 @@
 #include "layer/settings/policy.h"
 
 #include "base/paths.h"
+#include "layer/settings/trace_requests.h"
 #include "os/os.h"
 #include "spirv/check/check.h"
 #include "spirv/sites/planner.h"
@@ -17,7 +18,7 @@ static bool reports_breaks(const struct sb_settings *settings)
 bool sb_watches_anything(const struct sb_settings *settings)
 {
     return reports_breaks(settings) || sb_setting(settings, SB_SETTING_PRINTF) ||
-           settings->breakpoints.count || settings->checks || sb_is_controlled(settings);
+           settings->breakpoints.count || settings->checks || settings->traces || sb_is_controlled(settings);
 }
 
 bool sb_reads_running_shaders(const struct sb_settings *settings)
@@ -131,7 +132,7 @@ bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_s
     return sb_may_have_sites(shader, &asked) ||
            sb_has_debug_constant(shader, sb_constant_rule(settings)) ||
            /* A debugger may yet set a breakpoint in it. */
-           sb_is_controlled(settings) || *sb_shipped(shader)->replaced;
+           sb_is_controlled(settings) || (settings->traces && settings->traces->count) || *sb_shipped(shader)->replaced;
 }
 
 struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
@@ -165,6 +166,9 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
     plan.avoids_loops = traits.limits_loops;
     if (chosen) {
         plan.breakpoints = sb_breakpoints_of(settings);
+        uint32_t steps = sb_setting(settings, SB_SETTING_TRACE_STEPS);
+        if (settings->traces)
+            plan.tracing = (struct sb_trace_options){settings->traces->items, sb_trace_requests_for(arena, settings, shader, entry), steps < 2 ? 2 : steps};
         plan.control.is_on = plan.control.can_pause = sb_is_controlled(settings);
         plan.control.is_live = sb_is_live(settings);
         plan.control.anchors_reads = traits.ignores_volatile;

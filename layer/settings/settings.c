@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "layer/settings/filters.h"
+#include "layer/settings/trace_requests.h"
 #include "spirv/sites/plan.h"
 
 #include <stdlib.h>
@@ -25,6 +26,8 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_IGNORE] = {"ignore", .type = SB_LIST},
     [SB_SETTING_FRAMES] = {"frames", .type = SB_LIST},
     [SB_SETTING_LABELS] = {"labels", .type = SB_LIST},
+    [SB_SETTING_TRACE] = {"trace", .type = SB_LIST},
+    [SB_SETTING_TRACE_STEPS] = {"trace_steps", SB_NUMBER, .initial = 65536, .most = SB_MAX_TRACE_STEPS},
     [SB_SETTING_DUMP] = {"dump", .type = SB_TEXT},
     [SB_SETTING_REPLACE] = {"replace", .type = SB_TEXT},
     [SB_SETTING_PRINTF] = {"printf", SB_SWITCH, .initial = true},
@@ -309,6 +312,7 @@ void sb_finish_settings(struct sb_settings *settings)
     /* Counts by pipeline mix the frames in flight, and a pipeline's passes. */
     if (settings->frames.count || settings->values[SB_SETTING_LABELS].list.count)
         settings->values[SB_SETTING_ATTRIBUTION].number = SB_BY_COMMAND;
+    sb_finish_trace_requests(settings);
     /* Room for a debugger's breakpoints, so that the array never moves. */
     if (sb_is_controlled(settings))
         SB_RESERVE(&settings->arena, settings->breakpoints,

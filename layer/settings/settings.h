@@ -22,6 +22,8 @@ enum sb_setting {
     SB_SETTING_IGNORE,
     SB_SETTING_FRAMES,
     SB_SETTING_LABELS,
+    SB_SETTING_TRACE,
+    SB_SETTING_TRACE_STEPS,
     SB_SETTING_DUMP,
     SB_SETTING_REPLACE,
     SB_SETTING_PRINTF,
@@ -139,6 +141,8 @@ struct sb_settings {
     uint32_t checks;            /* of `catch`: a bit for each enum sb_catch */
     SB_ARRAY(struct sb_ignored) ignored;
     SB_ARRAY(struct sb_frame_range) frames;
+    struct sb_trace_requests *traces; /* trace_requests.h; NULL if there can be none */
+    bool traces_hits;
     SB_ARRAY(const char *) warnings;
 };
 
@@ -177,7 +181,7 @@ static inline bool sb_is_controlled(const struct sb_settings *settings)
 /* True if pipelines may have to be built again. */
 static inline bool sb_wants_variants(const struct sb_settings *settings)
 {
-    return sb_is_controlled(settings) || sb_setting(settings, SB_SETTING_LOCALS) == SB_LOCALS_LAZY;
+    return sb_is_controlled(settings) || sb_setting(settings, SB_SETTING_LOCALS) == SB_LOCALS_LAZY || settings->traces_hits;
 }
 
 static inline struct sb_breakpoints sb_breakpoints_of(const struct sb_settings *settings)

@@ -23,7 +23,7 @@ struct sb_variants {
     struct sb_map pipelines, shader_objects; /* struct sb_member, by the application's handle */
     atomic_bool wants_pausing;
     atomic_bool has_chores; /* for sb_tend_variants */
-    atomic_bool has_fired;  /* a lazy site, since the last look */
+    atomic_bool has_fired;  /* a lazy site, or a site under trace=hits, since the last look */
     atomic_uint generation; /* counts the variants that have been made ready */
 
     struct sb_mutex lock; /* guards the rest, and the lists and counts in recipes */

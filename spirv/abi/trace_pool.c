@@ -58,7 +58,7 @@ static void copy_vectors(struct sb_trace_vectors *copy, const volatile uint32_t 
         atomic_thread_fence(memory_order_acquire);
         for (size_t word = 0; word < SB_VECTOR_WORDS; word++)
             to[word] = vectors[vector * SB_VECTOR_WORDS + word];
-        copy->last = to[SB_VECTOR_PAYLOAD] = to[SB_VECTOR_PAYLOAD] == tag ? tag : 0;
+        to[SB_VECTOR_PAYLOAD] = to[SB_VECTOR_PAYLOAD] == tag ? tag : 0;
     }
 }
 
@@ -80,7 +80,7 @@ struct sb_trace_vectors sb_copy_trace(struct sb_arena *arena, struct sb_pool_lay
     copy_vectors(&copy, vectors, layout.half, end);
     /* A shader that still runs has overwritten some of the copy's end, which then fits nothing. */
     if (find_end(layout, vectors) != end || tag_at(vectors, end - 1) != newest)
-        copy = (struct sb_trace_vectors){copy.words, .count = copy.gap};
+        copy.count = copy.gap;
     return copy;
 }
 

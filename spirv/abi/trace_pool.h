@@ -20,10 +20,19 @@ enum sb_pool_word {
     SB_POOL_HEADER_WORDS = SB_POOL_OWNERS + SB_MAX_TRACE_BUFFERS,
 };
 
+#define SB_OWNER_IS_THERE 1U
+#define SB_OWNER_HAS_HIT 2U /* a site, under trace=hits */
+
+/* What the trace site's record has after the invocation's ids. */
+enum sb_trace_word {
+    SB_TRACE_REQUEST, /* its place among the plan's */
+    SB_TRACE_BUFFER,  /* plus one; 0 if none was free */
+    SB_TRACE_WORDS,
+};
+
 /* A tag is the number of the vector within the shader's records, from 1, and these. */
 #define SB_TRACE_NUMBER_MASK 0x0fffffffU
 #define SB_TRACE_LAST 0x10000000U /* the invocation ends with this vector */
-#define SB_TRACE_HIT 0x20000000U  /* it has hit a site */
 /* Neither is set before the buffer is first full. From then on they take turns. */
 #define SB_TRACE_ODD_LAP 0x40000000U
 #define SB_TRACE_EVEN_LAP 0x80000000U
@@ -47,7 +56,6 @@ struct sb_trace_vectors {
     uint32_t *words;
     size_t count;
     size_t gap;    /* the first vector after some that were overwritten; 0 if none were */
-    uint32_t last; /* the last one's tag, or 0 */
 };
 
 /* These are safe while the device writes. `buffer` is below the layout's number. */

@@ -265,6 +265,8 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
     uint32_t is_paused = pause ? sb_test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
     struct sb_open_record record = {
         .payload = sb_alloc(b->arena, channel->record_words, sizeof(uint32_t))};
+    if (transport->note_hit && !site->kind->prints)
+        SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->note_hit);
     if (sb_count_is_ticket(channel))
         count_for_ticket(transport, site, &record);
     else
@@ -292,8 +294,11 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
 }
 
 /* Volatile, so that no compiler splits it from its tag, or puts it off past a crash. */
-static void store_vector(const struct sb_transport *transport, uint32_t pointer, uint32_t vector)
+void sb_store_vector(const struct sb_transport *transport, uint32_t vectors, uint32_t index,
+                     const uint32_t words[SB_VECTOR_WORDS])
 {
+    uint32_t pointer = vector_at(transport->b, vectors, index);
+    uint32_t vector = sb_value(transport->b, SpvOpCompositeConstruct, vector_type(transport->b), words, SB_VECTOR_WORDS);
     const uint32_t access = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask;
     const uint32_t coherent =
         SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessNonPrivatePointerMask;
@@ -344,9 +349,7 @@ void sb_end_record(const struct sb_transport *transport, const struct sb_planned
         store_in_loop(transport, record->vectors, words, i,
                       count - i < MAX_LOOP_ROUNDS ? count : i + MAX_LOOP_ROUNDS);
     for (uint32_t i = 0; !loops && i < count; i += SB_VECTOR_WORDS)
-        store_vector(
-            transport, vector_at(b, record->vectors, sb_uint(b, i / SB_VECTOR_WORDS)),
-            sb_value(b, SpvOpCompositeConstruct, vector_type(b), words + i, SB_VECTOR_WORDS));
+        sb_store_vector(transport, record->vectors, sb_uint(b, i / SB_VECTOR_WORDS), words + i);
     /* A host that sees the count then finds the record. */
     if (!sb_count_is_ticket(&site->channel))
         SB_EMIT(b, SpvOpMemoryBarrier, transport->scope,

@@ -20,6 +20,7 @@ struct sb_transport {
     /* If not 0, the site that is meant lies this many after the one that is given, and is like it.
      */
     uint32_t later_site;
+    uint32_t note_hit; /* if not 0, a function that each hit calls */
     bool records_in_loops; /* no id */
 };
 
@@ -46,6 +47,9 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
                                       const struct sb_planned_site *site, uint32_t pause);
 void sb_end_record(const struct sb_transport *transport, const struct sb_planned_site *site,
                    const struct sb_open_record *record);
+/* Stores the words, whose last is a tag, as that vector behind a pointer of `vectors_type`. */
+void sb_store_vector(const struct sb_transport *transport, uint32_t vectors, uint32_t index,
+ const uint32_t words[SB_VECTOR_WORDS]);
 /* Gives the low word of the count before this hit. No helper invocation may run it. */
 uint32_t sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site);
 

@@ -102,6 +102,17 @@ void sb_load_id(struct sb_entry_inputs *inputs, const struct sb_invocation_id *i
             id->components == 1 ? bits : SB_VALUE(b, SpvOpCompositeExtract, uint_type, bits, i);
 }
 
+uint32_t sb_declare_private(struct sb_entry_inputs *inputs, uint32_t type, uint32_t initial)
+{
+    struct sb_builder *b = inputs->b;
+    uint32_t pointer = SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPrivate, type);
+    uint32_t id = sb_new_id(b);
+    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpVariable, pointer, id, SpvStorageClassPrivate, initial);
+    if (b->module->version >= SB_SPIRV_1_4)
+        SB_PUSH(b->arena, inputs->added, id);
+    return id;
+}
+
 void sb_finish_entry_point(struct sb_entry_inputs *inputs)
 {
     struct sb_builder *b = inputs->b;

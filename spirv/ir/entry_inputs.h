@@ -24,6 +24,9 @@ uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs);
 /* Fills `words` with the bits of each component, as 32-bit unsigned values. */
 void sb_load_id(struct sb_entry_inputs *inputs, const struct sb_invocation_id *id, uint32_t *words);
 
+/* A new variable, which starts as that constant. */
+uint32_t sb_declare_private(struct sb_entry_inputs *inputs, uint32_t type, uint32_t initial);
+
 /* Extends the interface and removes the module's other entry points: they may share functions with
  * this one, and cannot have its inputs. */
 void sb_finish_entry_point(struct sb_entry_inputs *inputs);

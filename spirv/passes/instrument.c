@@ -152,6 +152,7 @@ void sb_pass_instrument(struct sb_rewriting *r)
     struct pass pass = {r->b, plan, &r->inputs, .passing = {r->b, .stacks = plan->stacks},
                         .control_block = &r->control_block};
     sb_transport_init(&pass.transport, pass.inputs, plan, r->scope);
+    pass.transport.note_hit = r->trace.note_hit;
     if (plan->control.can_pause)
         pass.pause_code = sb_declare_pause_code(&pass.transport, pass.inputs, &r->control_block);
     sb_pass_slots_down(&pass.passing);

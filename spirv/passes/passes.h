@@ -27,6 +27,13 @@ struct sb_rewrite_options {
     const char **static_use;  /* if not NULL, it gets where a live constant has to stay false */
 };
 
+/* Ids of what a traced invocation keeps. Zeroed unless the plan traces. */
+struct sb_trace_state {
+    uint32_t place, lap, buffer, pool[SB_ADDRESS_WORDS]; /* private variables */
+    uint32_t words_type;
+    uint32_t note_hit; /* a function, or 0 if hits make no difference */
+};
+
 /* One rewriting: what all passes work on, and what the earlier leave for the later. */
 struct sb_rewriting {
     struct sb_builder *b;
@@ -36,6 +43,7 @@ struct sb_rewriting {
     struct sb_entry_inputs inputs;
     uint32_t scope; /* of atomics */
     struct sb_control_block control_block;
+    struct sb_trace_state trace;
     struct sb_transport transport; /* from the sites on */
     struct sb_words words;         /* once they are written; empty if nothing has changed */
 };
@@ -48,6 +56,11 @@ void sb_pass_set_flags(struct sb_rewriting *r);
 /* Puts a call at each of the plan's sites. */
 void sb_pass_instrument(struct sb_rewriting *r);
 void sb_pass_sanitize(struct sb_rewriting *r);
+/* The first goes before the sites, and the second after the checks, whose faults are hits too. */
+void sb_pass_declare_trace(struct sb_rewriting *r);
+void sb_pass_trace(struct sb_rewriting *r);
+/* All functions write to memory from now on, whatever they promised. */
+void sb_drop_purity(struct sb_builder *b, const struct sb_flow *flow);
 void sb_pass_weigh_branches(struct sb_rewriting *r);
 void sb_pass_keep_unrolling(struct sb_rewriting *r);
 /* Runs on the written words, so that the other passes' uses of the constant are live too. */

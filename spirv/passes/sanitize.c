@@ -2,8 +2,7 @@
 #include "spirv/passes/passes.h"
 #include "spirv/sanitize/sanitizer.h"
 
-/* They write to memory now, whatever they promised. */
-static void drop_purity(struct sb_builder *b, const struct sb_flow *flow)
+void sb_drop_purity(struct sb_builder *b, const struct sb_flow *flow)
 {
     const uint32_t purity = SpvFunctionControlPureMask | SpvFunctionControlConstMask;
     SB_EACH (function, flow->sorted) {
@@ -53,6 +52,6 @@ void sb_pass_sanitize(struct sb_rewriting *r)
     sb_emit_shadows(&s);
     sb_emit_guards(&s);
     sb_emit_tallies(&s);
-    drop_purity(r->b, s.finder->flow);
+    sb_drop_purity(r->b, s.finder->flow);
     preserve_nans(r);
 }

@@ -1,6 +1,8 @@
 /* Follows the path that the records show, instruction by instruction. */
 #include "spirv/replay/replayer.h"
 
+#include <stdlib.h>
+
 /* Between two records. A loop with no way out writes none. */
 #define MAX_QUIET_INSTRUCTIONS 4000000
 
@@ -244,10 +246,18 @@ static struct sb_replayer *run_all(struct sb_arena *arena, struct sb_arena *scra
         sb_have_step(r);
     if (r->first_early < trace->values.count)
         trace->values.count = r->first_early;
+    trace->lacks_end = trace->gap == SB_NO_NUMBER && (r->cut || replay.vectors.gap);
     trace->first_output = trace->values.count;
     if (trace->is_finished && !trace->is_discarded)
         sb_note_outputs(r);
     return r;
+}
+
+void sb_free_script(struct sb_script *script)
+{
+    if (script)
+        sb_arena_free(&script->arena);
+    free(script);
 }
 
 struct sb_trace *sb_replay(struct sb_arena *arena, struct sb_arena *scratch, struct sb_replay replay)

@@ -6,12 +6,15 @@
 #include "spirv/sites/plan.h"
 #include "spirv/trace/trace.h"
 
-/* What replays of one plan have worked out so far. It starts zeroed, points into the shader and the
- * plan, and serves one thread at a time. Its owner frees its arena, and must after a job fails. */
+/* What replays of one plan have worked out so far. It starts zeroed on the heap, points into the shader and the
+ * plan, and serves one thread at a time. After a job has failed it can only be freed. */
 struct sb_script {
     struct sb_arena arena;
     struct sb_script_parts *parts;
 };
+
+/* Takes NULL. */
+void sb_free_script(struct sb_script *script);
 
 struct sb_replay {
     struct sb_script *script;

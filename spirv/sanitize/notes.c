@@ -7,13 +7,7 @@ uint32_t sb_new_private(struct sb_sanitizer *s, uint32_t type)
 {
     struct sb_builder *b = s->b;
     uint32_t zero = type ? sb_null(b, type) : sb_uint(b, 0);
-    uint32_t pointer =
-        SB_TYPE(b, SpvOpTypePointer, SpvStorageClassPrivate, type ? type : sb_uint_type(b));
-    uint32_t id = sb_new_id(b);
-    SB_DECLARE(b, SB_SECTION_GLOBALS, SpvOpVariable, pointer, id, SpvStorageClassPrivate, zero);
-    if (b->module->version >= SB_SPIRV_1_4)
-        SB_PUSH(b->arena, s->inputs->added, id);
-    return id;
+    return sb_declare_private(s->inputs, type ? type : sb_uint_type(b), zero);
 }
 
 uint32_t sb_load_word(struct sb_builder *b, uint32_t pointer)

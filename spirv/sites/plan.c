@@ -7,6 +7,10 @@ struct sb_context_layout sb_start_plan_layout(const struct sb_plan *plan)
 
 void sb_finish_plan_layout(struct sb_plan *plan)
 {
+    if (plan->tracing.is_on) {
+        plan->tracing.pool_word = (uint32_t)plan->layout.counter_words;
+        plan->layout.counter_words += SB_ADDRESS_WORDS;
+    }
     if (plan->checks.tallies) {
         plan->checks.ranges = (uint32_t)plan->layout.counter_words;
         plan->checks.keys = plan->checks.ranges + SB_ADDRESS_WORDS;

@@ -8,6 +8,8 @@
 #include "spirv/catch/checks.h"
 #include "spirv/ir/stages.h"
 #include "spirv/sites/breakpoints.h"
+#include "spirv/trace/records.h"
+#include "spirv/trace/request.h"
 
 #define SB_MAX_SHOWN_ELEMENTS 32
 #define SB_MAX_SHOWN_SCALARS 256
@@ -73,6 +75,32 @@ struct sb_control_plan {
     uint32_t epochs;          /* where each site has a word for the last epoch in which it paused */
 };
 
+struct sb_trace_options {
+    const struct sb_trace_request *requests;
+    uint64_t chosen; /* a bit for each of those that is for this entry point */
+    uint32_t steps;
+};
+
+/* What became of a request in one plan. */
+struct sb_tried_request {
+    const struct sb_trace_request *request;
+    uint32_t number;
+    const char *fault, *hint;       /* as of an emitted condition */
+    const struct sb_view *operands; /* only while the scratch arena lasts */
+};
+
+/* Unless it is on, only the requests are set. */
+struct sb_tracing {
+    bool is_on, writes_in_loops;
+    SB_ARRAY(struct sb_tried_request) requests;
+    struct sb_trace_records records;
+    struct sb_pool_layout pool;
+    uint32_t pool_word; /* among the counters: where the host puts the pool's address */
+    uint32_t steps;
+    struct sb_specialization specialization;
+    struct sb_constant_rule constant_rule;
+};
+
 struct sb_plan_options {
     const char *obstacle;       /* if there is one, the sites are only listed */
     const char *write_obstacle; /* the same, but only to a plan that has sites */
@@ -92,6 +120,7 @@ struct sb_plan_options {
     struct sb_constant_rule constant_rule;
     struct sb_control_plan control;
     struct sb_catch_options catching;
+    struct sb_trace_options tracing;
 };
 
 /* Zeroed unless the stage is pushed an address. */
@@ -121,6 +150,7 @@ struct sb_plan {
     SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
     bool has_ballots, has_long_atomics, avoids_loops, is_lazy, scatters_stores, records_in_loops;
     struct sb_checks checks;
+    struct sb_tracing tracing;
     enum sb_depth_test depth_test;
     struct sb_context_layout layout;
     struct sb_pushed_address pushed;
@@ -137,10 +167,22 @@ struct sb_planned_sites {
     size_t count;
 };
 
-/* Those that stand at an instruction: all but the tallies. */
+/* The tallies come last, and the trace's site before them. */
+static inline size_t sb_first_tally(const struct sb_plan *plan)
+{
+    return plan->sites.count - plan->checks.tallies;
+}
+
+/* NULL if it traces nothing. */
+static inline const struct sb_planned_site *sb_trace_site(const struct sb_plan *plan)
+{
+    return plan->tracing.is_on ? &plan->sites.items[sb_first_tally(plan) - 1] : NULL;
+}
+
+/* Those that stand at an instruction: all the others. */
 static inline struct sb_planned_sites sb_placed_sites(const struct sb_plan *plan)
 {
-    return (struct sb_planned_sites){plan->sites.items, plan->sites.count - plan->checks.tallies};
+    return (struct sb_planned_sites){plan->sites.items, sb_first_tally(plan) - plan->tracing.is_on};
 }
 
 static inline bool sb_has_work(const struct sb_plan *plan)

@@ -115,6 +115,12 @@ struct sb_trace {
     SB_ARRAY(struct sb_trace_step) steps;
     SB_ARRAY(struct sb_traced_value) values;
     size_t first_output; /* among the values */
+    bool lacks_end;      /* it was cut, and nothing after that could be read */
 };
+
+static inline bool sb_is_cut(const struct sb_trace *trace)
+{
+    return trace->gap != SB_NO_NUMBER || trace->lacks_end;
+}
 
 #endif
