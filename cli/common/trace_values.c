@@ -1,5 +1,6 @@
 /* The values of a trace that was read from a log, and its variables at any step. */
 #include "cli/common/json_walk.h"
+#include "cli/common/logged_values.h"
 #include "cli/common/trace_reader.h"
 
 #include <stdlib.h>
@@ -20,29 +21,6 @@ static const char *string_at(struct sb_arena *arena, const char *at)
     return at ? sb_json_take_string(arena, &at) : NULL;
 }
 
-static struct sb_number number_at(const char *json, const struct sb_trace_shape *shape)
-{
-    enum sb_scalar_kind kind = shape->kind;
-    const char *text = json + (*json == '"');
-    struct sb_number number = {kind, shape->width, 0};
-    if (kind == SB_FLOAT) {
-        float value = strtof(text, NULL);
-        uint32_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        return (struct sb_number){kind, 32, bits};
-    }
-    if (kind == SB_DOUBLE) {
-        double value = strtod(text, NULL);
-        memcpy(&number.bits, &value, sizeof value);
-    } else if (kind == SB_SIGNED) {
-        number.bits = (uint64_t)strtoll(text, NULL, 10);
-    } else {
-        number.bits =
-            kind == SB_BOOL ? *text == 't' : strtoull(text, NULL, kind == SB_ADDRESS ? 16 : 10);
-    }
-    return number;
-}
-
 /* Members go by their order, since two may have one name. */
 static void find_scalars(const struct sb_logged_trace *trace, uint32_t number, const char **at,
                          struct sb_traced_scalar *scalars)
@@ -50,8 +28,10 @@ static void find_scalars(const struct sb_logged_trace *trace, uint32_t number, c
     const struct sb_trace_shape *shape = &trace->shapes.items[number];
     bool is_object = **at == '{';
     if (!shape->length || (!is_object && **at != '[')) {
-        if (!shape->length && !strchr("n[{", **at))
-            *scalars = (struct sb_traced_scalar){.number = number_at(*at, shape)};
+        if (!shape->length && !strchr("n[{", **at)) {
+            *scalars = (struct sb_traced_scalar){.number = sb_logged_number(*at + (**at == '"'), shape->kind)};
+            scalars->number.width = shape->width;
+        }
         sb_json_skip(at);
         return;
     }

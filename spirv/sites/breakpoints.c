@@ -53,7 +53,8 @@ const char *sb_parse_breakpoint(struct sb_arena *arena, const char *text,
                                 struct sb_breakpoint *breakpoint)
 {
     *breakpoint = (struct sb_breakpoint){.text = sb_copy_string(arena, text)};
-    const char *rest = text;
+    breakpoint->never_pauses = strncmp(text, SB_LOGPOINT, strlen(SB_LOGPOINT)) == 0;
+    const char *rest = breakpoint->never_pauses ? text + strlen(SB_LOGPOINT) : text;
     const char *fault = take_place(arena, &rest, &breakpoint->place);
     if (fault || !*rest)
         return fault;

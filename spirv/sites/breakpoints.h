@@ -13,10 +13,14 @@ struct sb_named_place {
     const char *function; /* or NULL */
 };
 
+/* Before a breakpoint's place: it is reported, and never pauses. */
+#define SB_LOGPOINT "log@"
+
 struct sb_breakpoint {
     const char *text; /* as the user wrote it */
     struct sb_named_place place;
     const struct sb_expression *condition; /* or NULL */
+    bool never_pauses;
 };
 
 struct sb_breakpoints {

@@ -105,6 +105,18 @@ class Editor extends DebugClient {
         return (await this.take('process')).systemProcessId;
     }
 
+    async open(log, options = {}) {
+        await this.launchRequest({log, ...options});
+        await this.configurationDoneRequest();
+    }
+
+    // Sends a request that moves a thread, and gives the stop that follows.
+    async move(command, {threadId}, more = {}) {
+        this.events('stopped').forEach(body => this.taken.add(body));
+        await this.ask(command, {threadId, ...more});
+        return this.stopped();
+    }
+
     // The next stop, with its thread's frames.
     async stopped() {
         const stop = await this.take('stopped');
@@ -185,6 +197,16 @@ class Bench {
         return program;
     }
 
+    // Gives the path of the log of a run with no editor.
+    async record(steps, settings = {}) {
+        const log = path.join(this.folder, `${this.programs.length}.jsonl`);
+        const variables = Object.entries({log, ...settings}).map(
+            ([key, value]) => [`VK_SHADERBREAK_${key.toUpperCase()}`, value]);
+        const program = this.program(steps, Object.fromEntries(variables));
+        assert.equal(await program.ended, 0, program.output);
+        return log;
+    }
+
     withoutLayer(steps) {
         const run = spawnSync(SUBJECT, [process.env.LOADER, ...steps],
                               {env: this.env, encoding: 'utf8'});
@@ -200,10 +222,10 @@ class Bench {
     }
 
     // Compiles a copy of work.comp in a folder of ours. Gives the name that the subject takes.
-    compile(name, flag) {
-        const source = this.write(name, fs.readFileSync(WORK));
+    compile(name, flag, text = fs.readFileSync(WORK), defines = ['-DWITH_BREAK']) {
+        const source = this.write(name, text);
         const run = spawnSync(process.env.GLSLANG, [
-            '-V', flag, '-DWITH_BREAK', `-I${__dirname}/../../../shaders`, path.basename(source),
+            '-V', flag, ...defines, `-I${__dirname}/../../../shaders`, path.basename(source),
             '-o', `${source}.spv`], {cwd: path.dirname(source), encoding: 'utf8'});
         assert.equal(run.status, 0, run.stdout);
         return path.relative(fs.realpathSync(path.join(process.env.BUILD, 'shaders')), source);
@@ -238,4 +260,6 @@ function check(name, body) {
         });
 }
 
-module.exports = {CLI, SUBJECT, WORK, assert, check, isRunning, lineOf, once, results, until};
+module.exports = {
+    Bench, CLI, PATIENCE, SUBJECT, WORK, assert, check, isRunning, lineOf, once, results, until,
+};
