@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 #define MAX_REPLY_BYTES ((size_t)1 << 20)
-#define VERBS "status, enable, disable, continue, break or unbreak"
+#define VERBS "status, enable, disable, continue, break, unbreak, trace or untrace"
 
 struct call {
     struct sb_arena arena;
@@ -95,6 +95,15 @@ static void print_breakpoint(struct call *call)
                             sb_member_string(reply, "reason")));
 }
 
+static void print_trace(struct call *call)
+{
+    bool sets = strcmp(call->verb, "trace") == 0;
+    print_row(&call->arena, "trace", sb_format(&call->arena, "%s: %s", call->text,
+                                               sets ? "set; its pipelines are being built again" : "removed"));
+    if (sets && !sb_member_bool(call->reply, "logged"))
+        print_row(&call->arena, "warning", "the program has no setting log, so only a debugger gets the steps");
+}
+
 static enum sb_status show(struct call *call, const char *line)
 {
     if (!sb_typed_member(call->reply, "ok", json_type_boolean))
@@ -108,7 +117,7 @@ static enum sb_status show(struct call *call, const char *line)
         return SB_STATUS_FAILED;
     }
     if (call->text && !call->json)
-        print_breakpoint(call);
+        (strstr(call->verb, "trace") ? print_trace : print_breakpoint)(call);
     if (call->json || call->text)
         return SB_STATUS_OK;
     if (sb_member_uint(call->reply, "protocol") != SB_CONTROL_PROTOCOL)
@@ -126,7 +135,7 @@ static void ask(void *context)
     /* The protocol's own `break` is the debugger's, and ends with its connection. */
     const char *request = call->text
                               ? sb_format(&call->arena, "%s %s\n",
-                                          sets_breakpoint(call->verb) ? "set" : "unset", call->text)
+                                          strstr(call->verb, "trace") ? call->verb : sets_breakpoint(call->verb) ? "set" : "unset", call->text)
                               : sb_format(&call->arena, "%s\n", call->verb);
     if (!sb_ask_program(call->pid, request, line, MAX_REPLY_BYTES, fault)) {
         call->status = sb_complain("%s", fault);
@@ -139,7 +148,7 @@ static void ask(void *context)
 static const char *read_verb(const char *text)
 {
     static const char *const verbs[] = {"status",   "enable", "disable",
-                                        "continue", "break",  "unbreak"};
+                                        "continue", "break",  "unbreak", "trace", "untrace"};
     for (size_t i = 0; i < SB_COUNT(verbs); i++)
         if (sb_equal_in_any_case(text, verbs[i]))
             return verbs[i];
@@ -153,12 +162,12 @@ static enum sb_status run(int argc, char **argv)
     while (sb_next_option(&sb_ctl_subcommand, argc, argv, options) != -1)
         call.json = true;
     const char *verb = argc - optind >= 2 ? read_verb(argv[optind + 1]) : NULL;
-    bool takes_text = verb && strstr(verb, "break");
+    bool takes_text = verb && (strstr(verb, "break") || strstr(verb, "trace"));
     call.text = takes_text && argc - optind == 3 ? argv[optind + 2] : NULL;
     if (takes_text && (!call.text || strpbrk(call.text, "\r\n")))
         return sb_bad_usage(&sb_ctl_subcommand,
-                            "%s takes 'FILE:LINE[ if CONDITION]', as one argument on one line",
-                            verb);
+                            "%s takes '%s', as one argument on one line",
+                            verb, strstr(verb, "trace") ? "[SHADER if ]CONDITION" : "FILE:LINE[ if CONDITION]");
     if (argc - optind != 2 + takes_text)
         return sb_bad_usage(&sb_ctl_subcommand, "name one process id, and then " VERBS);
     call.pid = sb_read_pid(argv[optind]);
@@ -178,14 +187,16 @@ static enum sb_status run(int argc, char **argv)
 
 const struct sb_subcommand sb_ctl_subcommand = {
     .name = "ctl",
-    .arguments = "[--json] PID status|enable|disable|continue|break TEXT|unbreak TEXT",
+    .arguments = "[--json] PID status|enable|disable|continue|[un]break TEXT|[un]trace TEXT",
     .summary = "Control a running program that has debugging=live or on_hit=pause.",
     .details = "  status    Show the program's state, and what is paused.\n"
                "  enable    Make IsDebuggingEnabled() true. It needs debugging=live.\n"
                "  disable   Make it false.\n"
                "  continue  Release every paused invocation.\n"
                "  break     Set the breakpoint FILE:LINE[ if CONDITION], until it is removed.\n"
-               "  unbreak   Remove the breakpoint with this very text.\n\n"
+               "  unbreak   Remove the breakpoint with this very text.\n"
+"  trace     Trace [SHADER if ]CONDITION in every frame, until it is removed.\n"
+"  untrace   Remove the trace with this very text.\n\n"
                "  --json    Print the reply as one line of JSON.\n\n"
                "Exit status: 0; 1 if the program refuses; 2 on no answer or bad usage.\n",
     .run = run,

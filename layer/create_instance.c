@@ -72,6 +72,7 @@ static void free_instance(struct sb_instance *self)
     sb_leave_debugger_control(self);
     sb_close_symbols(self->symbols);
     sb_close_outlets(&self->outlets);
+    sb_free_trace_requests(&self->settings);
     sb_arena_free(&self->settings.arena);
     sb_arena_free(&self->breakpoints->arena);
     free(self);

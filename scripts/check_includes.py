@@ -11,7 +11,7 @@ SPIRV = "ir debuginfo check analysis variables expr abi catch trace sites replay
 LAYER = (
     "common settings output device shaders contexts variants commands hits queue pipelines debugger"
 )
-CLI = "common run report doctor dap"
+CLI = "common trace run report doctor dap"
 FOLDERS = [
     "base",
     "os",

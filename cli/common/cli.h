@@ -44,6 +44,7 @@ extern const struct sb_subcommand sb_doctor_subcommand;
 extern const struct sb_subcommand sb_check_subcommand, sb_info_subcommand;
 extern const struct sb_subcommand sb_ctl_subcommand;
 extern const struct sb_subcommand sb_report_subcommand;
+extern const struct sb_subcommand sb_trace_subcommand;
 extern const struct sb_subcommand sb_dap_subcommand;
 extern const struct sb_subcommand sb_strip_subcommand;
 extern const struct sb_subcommand sb_run_subcommand;

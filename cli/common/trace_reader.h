@@ -57,6 +57,7 @@ static inline const struct sb_trace_place *sb_place_of_step(const struct sb_logg
 
 /* trace_values.c. Each is a job of the arena, and its result points into the trace too. */
 
+const char *sb_logged_name(struct sb_arena *arena, const struct sb_logged_value *value);
 /* With its name. */
 struct sb_datum sb_logged_datum(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                 const struct sb_logged_value *value);
@@ -69,6 +70,8 @@ struct sb_sample sb_sample_at_step(struct sb_arena *arena, const struct sb_logge
                                    size_t step);
 struct sb_data sb_globals_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                   size_t step);
+/* As the trace last had it before that step, in scope or not. */
+struct sb_datum sb_variable_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace, uint32_t variable, size_t step);
 /* The last value before that step that has this scalar of the variable, or NULL. */
 const struct sb_logged_value *sb_last_value_of(const struct sb_logged_trace *trace,
                                                uint32_t variable, uint32_t scalar, size_t step);

@@ -63,11 +63,16 @@ static struct sb_traced_scalar *scalars_of(struct sb_arena *arena, const struct 
     return scalars;
 }
 
+const char *sb_logged_name(struct sb_arena *arena, const struct sb_logged_value *value)
+{
+    const char *name = string_at(arena, find_key(value, "name"));
+    return name ? name : "?";
+}
+
 struct sb_datum sb_logged_datum(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                 const struct sb_logged_value *value)
 {
-    const char *name = string_at(arena, find_key(value, "name"));
-    return sb_shaped_datum(arena, &trace->shapes, value->shape, name ? name : "?",
+    return sb_shaped_datum(arena, &trace->shapes, value->shape, sb_logged_name(arena, value),
                            scalars_of(arena, trace, value));
 }
 
@@ -167,6 +172,11 @@ static struct sb_datum variable_at(struct sb_arena *arena, const struct sb_logge
         scalars[i].may_be_stale = may_be_stale;
     }
     return sb_shaped_datum(arena, &trace->shapes, variable->shape, variable->name, scalars);
+}
+
+struct sb_datum sb_variable_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace, uint32_t variable, size_t step)
+{
+    return variable_at(arena, trace, variable, step, false);
 }
 
 static bool is_among(struct sb_numbers numbers, uint32_t wanted)

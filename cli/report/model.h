@@ -95,6 +95,19 @@ struct sb_report_note {
     uint64_t line, count;
 };
 
+struct sb_report_step {
+    const char *text;
+    size_t source, line; /* the line is 0 if its text is not known */
+};
+
+/* Its texts are lines, each with its newline. */
+struct sb_report_trace {
+    const char *heading, *listing;
+    SB_ARRAY(const char *) reasons, sources;
+    SB_ARRAY(struct sb_report_step) steps;
+    size_t omitted_steps;
+};
+
 struct sb_report {
     struct sb_arena *arena;
     SB_ARRAY(const char *) roots; /* raw; these are taken off the front of source paths */
@@ -109,6 +122,9 @@ struct sb_report {
     size_t fired_sites, new_sites;
     bool has_baseline;
 
+    bool keeps_traces;
+    SB_ARRAY(struct sb_report_trace) traces; /* the first of them */
+    size_t trace_count, trace_bytes;
     struct sb_table *index;
     size_t example_bytes;
 };

@@ -214,6 +214,7 @@ static void make_report(void *context)
         return;
     }
     sb_report_finish(&baseline, NULL);
+    report.keeps_traces = reporting->format->write == sb_write_html_report;
     sb_worsen(&reporting->status, read_logs(reporting, &reporting->logs, &report));
     sb_report_finish(&report, reporting->baseline.paths.count ? &baseline : NULL);
     write_report(reporting, &report);

@@ -31,6 +31,7 @@ struct shorthand {
 enum {
     BREAK,
     CATCH,
+    TRACE,
     SHORTHANDS
 };
 
@@ -42,6 +43,7 @@ struct job {
     bool no_wait;
     struct shorthand shorthands[SHORTHANDS];
     struct sb_run_log log;
+    const char *kept_log; /* the one that the user has named, or NULL */
     const char *crash_folder; /* or NULL */
     struct sb_ending ending;
     int status;
@@ -109,6 +111,7 @@ static enum sb_status read_options(struct job *job)
         {"set", required_argument, NULL, 's'},
         {"break", required_argument, NULL, 'b'},
         {"catch", required_argument, NULL, 'c'},
+        {"trace", required_argument, NULL, 't'},
         {"log", required_argument, NULL, 'l'},
         {"fail-on", required_argument, NULL, 'f'},
         {"no-wait", no_argument, NULL, 'n'},
@@ -123,6 +126,8 @@ static enum sb_status read_options(struct job *job)
             status = add_to(job, &job->shorthands[BREAK], optarg);
         else if (option == 'c')
             status = add_checks(job, optarg);
+        else if (option == 't')
+            status = add_to(job, &job->shorthands[TRACE], optarg);
         else if (option == 'f')
             status = choose_failure(job, optarg);
         else if (option == 'n')
@@ -155,6 +160,7 @@ static bool turn_layer_on(struct job *job)
 
     const char *path =
         sb_variable_or(PREFIX "LOG", sb_variable_or("VK_NSDI_SHADERBREAK_LOG", NULL));
+    job->kept_log = sb_copy_string(&job->arena, path);
     if (!sb_begin_run_log(&job->arena, path, &job->log))
         return false;
     sb_set_variable(&job->arena, PREFIX "LOG", job->log.path);
@@ -212,6 +218,7 @@ static void run_job(void *context)
 
     sb_report_last_hits(job->crash_folder, job->log.path, job->log.run_id);
     struct sb_run_summary summary = {.arena = &job->arena, .run_id = job->log.run_id};
+    summary.kept_log = job->kept_log;
     summary.misses.arena = &job->arena;
     sb_sum_up_run(&job->log, &summary);
     summary.verdict = sb_judge_misses(&summary.misses);
@@ -236,7 +243,8 @@ static enum sb_status run(int argc, char **argv)
         .fail_on = FAIL_ON_HIT,
         .shorthands = {[BREAK] = {PREFIX "BREAK_AT",
                                   .usage = "--break takes FILE:LINE[ if CONDITION]"},
-                       [CATCH] = {PREFIX "CATCH", .usage = "--catch takes " SB_CHECK_NAMES}},
+                       [CATCH] = {PREFIX "CATCH", .usage = "--catch takes " SB_CHECK_NAMES},
+ [TRACE] = {PREFIX "TRACE", .usage = "--trace takes [SHADER if ]CONDITION, or hits"}},
         .status = SB_STATUS_TROUBLE};
     if (!sb_arena_run(&job.arena, run_job, &job))
         sb_complain("%s", job.arena.failure);
@@ -259,7 +267,9 @@ const struct sb_subcommand sb_run_subcommand = {
         "  --break TEXT     Add a breakpoint: FILE:LINE[ if CONDITION]. May be repeated.\n"
         "  --catch LIST     Check every shader for nan, inf, any-nan, bounds, address, div,\n"
         "                   undefined, or all. May be repeated.\n"
-        "  --log FILE       Append the events to FILE; %p stands for the process id.\n"
+        "  --trace TEXT     Record every step of an invocation: [SHADER if ]CONDITION,\n"
+"                   such as 'pixel(10, 20)', or hits. May be repeated.\n"
+"  --log FILE       Append the events to FILE; %p stands for the process id.\n"
         "  --fail-on WHAT   error: an error in debug info, or a lost device.\n"
         "                   hit (the default): those, or a hit or a caught fault.\n"
         "                   unwatched: those, or a shader or breakpoint that could not\n"

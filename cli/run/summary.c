@@ -137,10 +137,14 @@ static void add_event(const struct sb_log_event *event, void *context)
         summary->hits += sb_log_uint(event, "count");
         tally(summary->arena, &summary->sites, sb_log_uint(event, "count"),
               "shader %s: other faults, too many to tell apart", text_of(event, "shader"));
+    } else if (strcmp(name, "dropped") == 0 && strcmp(text_of(event, "what"), sb_trace_sites.name) == 0) {
+        summary->dropped_traces += sb_log_uint(event, "count");
     } else if (strcmp(name, "dropped") == 0) {
         summary->dropped += sb_log_uint(event, "count");
     }
     summary->printed += strcmp(name, "printf") == 0;
+    summary->traces += strcmp(name, "trace") == 0;
+    summary->idle_traces += strcmp(name, "setting") == 0 && sb_log_string(event, "trace");
     summary->ended += strcmp(name, "end") == 0;
     summary->lost += strcmp(name, "device_lost") == 0;
 }
@@ -193,7 +197,7 @@ static void print_sentences(struct sb_arena *arena, const char *label, struct sb
 
 bool sb_run_has_gaps(const struct sb_run_summary *summary)
 {
-    return summary->could_not_watch || summary->verdict.breakpoints || summary->verdict.globs;
+    return summary->could_not_watch || summary->verdict.breakpoints || summary->verdict.globs || summary->idle_traces;
 }
 
 /* A log with holes proves no such thing. */
@@ -262,6 +266,17 @@ static void print_unchecked(const struct sb_run_summary *summary)
                             counted(arena, summary->unchecked.list.count, "shader")));
 }
 
+static void print_traces(const struct sb_run_summary *summary)
+{
+    struct sb_arena *arena = summary->arena;
+    const char *text = counted(arena, summary->traces, "trace");
+    if (summary->dropped_traces)
+        text = sb_format(arena, "%s, and %" PRIu64 " that had no room", text, summary->dropped_traces);
+    if (summary->traces || summary->dropped_traces)
+        print_row(arena, "traced", summary->kept_log ? sb_format(arena, "%s; see shaderbreak trace %s", text, summary->kept_log)
+                                                     : sb_format(arena, "%s, NOT KEPT: add --log FILE", text));
+}
+
 void sb_print_run_summary(const struct sb_run_summary *summary)
 {
     struct sb_arena *arena = summary->arena;
@@ -273,6 +288,7 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
         print_row(arena, "ignored",
                   sb_format(arena, "%s silenced by the setting ignore",
                             counted(arena, summary->silenced, "hit")));
+    print_traces(summary);
     print_unchecked(summary);
     if (summary->may_repeat)
         print_row(arena, "note", SB_MAY_REPEAT_NOTE);

@@ -21,6 +21,7 @@ enum sb_rank {
     SB_RANK_PUSHING,     /* layouts and strays */
     SB_RANK_MEMORY,      /* the pools of contexts */
     SB_RANK_BREAKPOINTS, /* their states */
+    SB_RANK_TRACE_REQUESTS, /* adding one */
     SB_RANK_MESSENGERS,  /* the list */
     SB_RANK_OUTBOXES,    /* of the control socket's clients */
 };

@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "layer/contexts/watch.h"
 #include "layer/debugger/control_thread.h"
+#include "layer/settings/trace_requests.h"
 #include "layer/shaders/breakpoint_states.h"
 #include "os/os.h"
 #include "report/event.h"
@@ -24,7 +25,7 @@ struct reply {
     const char *error, *line;
 
     SB_ARRAY(struct paused) paused;
-    bool has_devices, any_can_pause;
+    bool has_devices, any_can_pause, has_log;
     uint32_t released;
     struct sb_breakpoint_state breakpoint;
     const char *hash, *file, *text, *folder;
@@ -114,6 +115,23 @@ static void change_breakpoint(struct reply *reply)
     }
 }
 
+static void change_trace(struct reply *reply)
+{
+    const char *text = reply->request->argument;
+    bool sets = reply->request->verb == SB_VERB_TRACE;
+    if (sets && sb_equal_in_any_case(text, SB_TRACE_HITS))
+        reply->error = "only the setting trace takes `hits`";
+    else if (sets)
+        reply->error = sb_parse_trace_request(reply->arena, text, &(struct sb_trace_request){0});
+    for (struct sb_instance *each = reply->control->instances; each && !reply->error; each = each->next_controlled) {
+        if (sets)
+            reply->error = sb_add_trace_request(&each->settings, text, false);
+        else if (!sb_drop_trace_request(&each->settings, text))
+            reply->error = "there is no trace with that text";
+        reply->has_log |= each->settings.values[SB_SETTING_LOG].text != NULL;
+    }
+}
+
 static void look_in(struct reply *reply, struct sb_code *code)
 {
     if (!reply->code && code && sb_equal_in_any_case(code->shader->hash, reply->hash))
@@ -174,6 +192,8 @@ static void carry_out(struct reply *reply)
         run_on_devices(reply, repeat_pause);
     } else if (verb >= SB_VERB_SET && verb <= SB_VERB_UNBREAK) {
         change_breakpoint(reply);
+    } else if (verb == SB_VERB_TRACE || verb == SB_VERB_UNTRACE) {
+        change_trace(reply);
     } else if (verb == SB_VERB_SOURCE) {
         find_source(reply);
     }
@@ -229,6 +249,8 @@ static void put_reply(struct sb_json to, const void *context)
         sb_json_bool(to, "placed", reply->breakpoint.line);
         sb_json_nonzero(to, "line", reply->breakpoint.line);
         sb_json_bool(to, "needs_restart", reply->breakpoint.needs_restart);
+    } else if (verb == SB_VERB_TRACE) {
+        sb_json_bool(to, "logged", reply->has_log);
     } else if (verb == SB_VERB_SOURCE) {
         sb_json_string(to, "text", reply->text);
         sb_json_string(to, "folder", reply->folder);

@@ -13,6 +13,8 @@ static const struct {
     [SB_VERB_DISABLE] = {"disable", NULL},
     [SB_VERB_CONTINUE] = {"continue", NULL},
     [SB_VERB_ATTACH] = {"attach", NULL},
+    [SB_VERB_TRACE] = {"trace", "[SHADER if ]CONDITION"},
+    [SB_VERB_UNTRACE] = {"untrace", "the trace's text"},
     [SB_VERB_SET] = {"set", "FILE:LINE"},
     [SB_VERB_UNSET] = {"unset", "the breakpoint's text"},
     [SB_VERB_BREAK] = {"break", "FILE:LINE"},

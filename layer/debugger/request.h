@@ -13,6 +13,8 @@ enum sb_verb {
     SB_VERB_CONTINUE,
     SB_VERB_ATTACH,
     /* Any client may send these, and only the debugger those after them. */
+    SB_VERB_TRACE,
+    SB_VERB_UNTRACE,
     SB_VERB_SET,
     SB_VERB_UNSET,
     SB_VERB_BREAK,
@@ -25,7 +27,7 @@ enum sb_verb {
 struct sb_request {
     enum sb_verb verb;
     const char *name;     /* static: the verb, as replies spell it */
-    const char *argument; /* trimmed and not empty for set to source; else NULL */
+    const char *argument; /* trimmed and not empty for trace to source; else NULL */
 };
 
 /* Reads any bytes, without their newline, into the arena. NULL, or what is wrong with them;

@@ -66,6 +66,7 @@ static void keep_libraries(const struct keeping *keeping, const struct sb_pipeli
         for (size_t i = 0; i < SB_MAX_BREAKPOINTS; i++)
             recipe->form.lacks[i] |= library->recipe->form.lacks[i];
         recipe->form.fired += library->recipe->form.fired;
+        recipe->form.traces |= library->recipe->form.traces;
         sb_unlock(&variants->lock);
         recipe->libraries.items[recipe->libraries.count++] = library->recipe;
         recipe->matters |= library->recipe->matters;

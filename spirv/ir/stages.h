@@ -28,6 +28,8 @@ struct sb_stage {
 
 /* Never NULL: a model that is not known gets a stage called "unknown". */
 const struct sb_stage *sb_stage(SpvExecutionModel model);
+/* By its name in a log; the same for one that is not known. */
+const struct sb_stage *sb_stage_named(const char *name);
 /* True of the stages that a device may run again for the same vertex, as tiling GPUs do. */
 bool sb_may_repeat(const struct sb_stage *stage);
 /* True of its key too. */
