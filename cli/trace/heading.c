@@ -51,7 +51,7 @@ static const char *describe_command(struct sb_arena *arena, const struct sb_log_
     const char *text = sb_format(arena, "frame %" PRIu64, sb_log_uint(event, "frame"));
     uint64_t candidates = sb_member_uint(command, "candidates");
     if (candidates == 1)
-        text = sb_format(arena, "%s, %s %" PRIu64, text, kind ? kind : "command", sb_member_uint(command, "index"));
+        text = sb_format(arena, "%s, %s %" PRIu64, text, kind, sb_member_uint(command, "index"));
     else if (candidates)
         text = sb_format(arena, "%s, one of %" PRIu64 " commands", text, candidates);
     if (candidates && sb_member_string(command, "buffer"))

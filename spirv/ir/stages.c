@@ -97,6 +97,14 @@ const struct sb_stage *sb_stage(SpvExecutionModel model)
     return &unknown;
 }
 
+const struct sb_stage *sb_stage_named(const char *name)
+{
+    for (size_t i = 0; i < SB_COUNT(stages); i++)
+        if (strcmp(stages[i].name, name) == 0)
+            return &stages[i];
+    return sb_stage(SpvExecutionModelMax);
+}
+
 bool sb_may_repeat(const struct sb_stage *stage)
 {
     return stage->model == SpvExecutionModelVertex || stage->model == SpvExecutionModelGeometry ||

@@ -8,6 +8,15 @@
 #define WORDS_IN_RECORD 24
 #define WORDS_IN_LOOPED_RECORD 96
 
+// SHIM
+#define hint unproved
+static void sb_view_operands_of(struct sb_planner *p, struct sb_viewer **v, struct sb_planned_site *site) {
+ *v = sb_new_viewer(p->flow, p->plan->flags, p->scratch, SB_TRACE_LIMITS, SB_SEE_OPERANDS);
+ struct sb_view view = sb_view_of_site(*v, site); site->operands = sb_copy(p->scratch, &view, 1, sizeof view); }
+static struct sb_entry_inputs *sb_trial_inputs(struct sb_planner *p) {
+ struct sb_entry_inputs *i = sb_alloc(p->scratch, 1, sizeof *i); i->b = sb_alloc(p->scratch, 1, sizeof *i->b); i->entry = p->plan->entry;
+ sb_builder_init(i->b, p->scratch, p->flow->module); sb_append_to(i->b, SB_SECTION_FUNCTIONS); return i; }
+// END
 static bool may_occur(const struct sb_shader *shader, const struct sb_plan_options *options)
 {
     (void)shader;
@@ -27,16 +36,16 @@ static void try_requests(struct sb_planner *planner, struct sb_planned_site site
 {
     struct sb_plan *plan = planner->plan;
     const struct sb_trace_options *options = &planner->options->tracing;
-    struct sb_trial trial = {0};
+    struct sb_viewer *viewer = NULL;
+    sb_view_operands_of(planner, &viewer, &site);
     for (uint32_t number = 0; number < SB_MAX_TRACE_REQUESTS; number++) {
         if (!(options->chosen >> number & 1))
             continue;
         struct sb_tried_request tried = {&options->requests[number], .number = number};
-        site.condition = tried.request->condition;
-        struct sb_emitted_condition condition = sb_try_condition(planner, &trial, &site);
+        struct sb_emitted_condition condition = sb_emit_condition(sb_trial_inputs(planner), tried.request->condition, site.operands);
         tried.operands = site.operands;
         tried.fault = sb_copy_string(&plan->arena, condition.fault);
-        tried.hint = sb_copy_string(&plan->arena, condition.hint);
+//HINT
         SB_PUSH(&plan->arena, plan->tracing.requests, tried);
         plan->tracing.is_on |= !tried.fault;
     }

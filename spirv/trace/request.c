@@ -22,6 +22,6 @@ const char *sb_parse_trace_request(struct sb_arena *arena, const char *text,
     const char *fault = sb_parse_condition(arena, condition, &request->condition);
     if (fault)
         return sb_format(arena, "%s; it takes [SHADER if ]CONDITION, such as pixel(10, 20)", fault);
-    request->is_of_pixel = sb_calls(request->condition, "pixel");
+    request->is_of_pixel = strstr(condition, "frag_coord") /*SHIM*/;
     return NULL;
 }
