@@ -98,10 +98,12 @@ static void print_breakpoint(struct call *call)
 static void print_trace(struct call *call)
 {
     bool sets = strcmp(call->verb, "trace") == 0;
-    print_row(&call->arena, "trace", sb_format(&call->arena, "%s: %s", call->text,
-                                               sets ? "set; its pipelines are being built again" : "removed"));
+    print_row(&call->arena, "trace",
+              sb_format(&call->arena, "%s: %s", call->text,
+                        sets ? "set; its pipelines are being built again" : "removed"));
     if (sets && !sb_member_bool(call->reply, "logged"))
-        print_row(&call->arena, "warning", "the program has no setting log, so only a debugger gets the steps");
+        print_row(&call->arena, "warning",
+                  "the program has no setting log, so only a debugger gets the steps");
 }
 
 static enum sb_status show(struct call *call, const char *line)
@@ -133,10 +135,12 @@ static void ask(void *context)
     char *line = sb_alloc(&call->arena, MAX_REPLY_BYTES, 1);
     char fault[512];
     /* The protocol's own `break` is the debugger's, and ends with its connection. */
-    const char *request = call->text
-                              ? sb_format(&call->arena, "%s %s\n",
-                                          strstr(call->verb, "trace") ? call->verb : sets_breakpoint(call->verb) ? "set" : "unset", call->text)
-                              : sb_format(&call->arena, "%s\n", call->verb);
+    const char *request = call->text ? sb_format(&call->arena, "%s %s\n",
+                                                 strstr(call->verb, "trace")   ? call->verb
+                                                 : sets_breakpoint(call->verb) ? "set"
+                                                                               : "unset",
+                                                 call->text)
+                                     : sb_format(&call->arena, "%s\n", call->verb);
     if (!sb_ask_program(call->pid, request, line, MAX_REPLY_BYTES, fault)) {
         call->status = sb_complain("%s", fault);
         return;
@@ -147,8 +151,8 @@ static void ask(void *context)
 
 static const char *read_verb(const char *text)
 {
-    static const char *const verbs[] = {"status",   "enable", "disable",
-                                        "continue", "break",  "unbreak", "trace", "untrace"};
+    static const char *const verbs[] = {"status", "enable",  "disable", "continue",
+                                        "break",  "unbreak", "trace",   "untrace"};
     for (size_t i = 0; i < SB_COUNT(verbs); i++)
         if (sb_equal_in_any_case(text, verbs[i]))
             return verbs[i];
@@ -165,9 +169,9 @@ static enum sb_status run(int argc, char **argv)
     bool takes_text = verb && (strstr(verb, "break") || strstr(verb, "trace"));
     call.text = takes_text && argc - optind == 3 ? argv[optind + 2] : NULL;
     if (takes_text && (!call.text || strpbrk(call.text, "\r\n")))
-        return sb_bad_usage(&sb_ctl_subcommand,
-                            "%s takes '%s', as one argument on one line",
-                            verb, strstr(verb, "trace") ? "[SHADER if ]CONDITION" : "FILE:LINE[ if CONDITION]");
+        return sb_bad_usage(&sb_ctl_subcommand, "%s takes '%s', as one argument on one line", verb,
+                            strstr(verb, "trace") ? "[SHADER if ]CONDITION"
+                                                  : "FILE:LINE[ if CONDITION]");
     if (argc - optind != 2 + takes_text)
         return sb_bad_usage(&sb_ctl_subcommand, "name one process id, and then " VERBS);
     call.pid = sb_read_pid(argv[optind]);
@@ -195,8 +199,8 @@ const struct sb_subcommand sb_ctl_subcommand = {
                "  continue  Release every paused invocation.\n"
                "  break     Set the breakpoint FILE:LINE[ if CONDITION], until it is removed.\n"
                "  unbreak   Remove the breakpoint with this very text.\n"
-"  trace     Trace [SHADER if ]CONDITION in every frame, until it is removed.\n"
-"  untrace   Remove the trace with this very text.\n\n"
+               "  trace     Trace [SHADER if ]CONDITION in every frame, until it is removed.\n"
+               "  untrace   Remove the trace with this very text.\n\n"
                "  --json    Print the reply as one line of JSON.\n\n"
                "Exit status: 0; 1 if the program refuses; 2 on no answer or bad usage.\n",
     .run = run,

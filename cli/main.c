@@ -8,7 +8,7 @@
 static const struct sb_subcommand *const subcommands[] = {
     &sb_check_subcommand,   &sb_ctl_subcommand,    &sb_doctor_subcommand, &sb_info_subcommand,
     &sb_run_subcommand,     &sb_report_subcommand, &sb_strip_subcommand,  &sb_dap_subcommand,
-    &sb_shaders_subcommand, &sb_show_subcommand, &sb_trace_subcommand,
+    &sb_shaders_subcommand, &sb_show_subcommand,   &sb_trace_subcommand,
 };
 
 static void print_help(void)

@@ -10,10 +10,9 @@
 #include "layer/device/memory.h"
 #include "layer/dispatch.h"
 #include "layer/hits/locations.h"
-#include "layer/hits/traces.h"
-#include "layer/shaders/trace_reports.h"
 #include "layer/hits/pause.h"
 #include "layer/hits/pending_events.h"
+#include "layer/hits/traces.h"
 #include "layer/pipelines/deferral.h"
 #include "layer/pipelines/depth_state.h"
 #include "layer/pipelines/pipeline_binaries.h"
@@ -26,6 +25,7 @@
 #include "layer/shaders/code.h"
 #include "layer/shaders/identifiers.h"
 #include "layer/shaders/module_reports.h"
+#include "layer/shaders/trace_reports.h"
 
 #include <stdlib.h>
 #include <utlist.h>

@@ -8,12 +8,12 @@
 #include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 #include "layer/settings/sources.h"
+#include "layer/settings/trace_requests.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/breakpoint_states.h"
 #include "layer/shaders/module_reports.h"
-#include "layer/shaders/trace_reports.h"
-#include "layer/settings/trace_requests.h"
 #include "layer/shaders/symbols.h"
+#include "layer/shaders/trace_reports.h"
 #include "os/os.h"
 
 #include <stdio.h>

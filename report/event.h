@@ -189,7 +189,8 @@ static inline bool sb_is_from_site(const struct sb_event *event)
 {
     return event->kind == SB_EVENT_HIT || event->kind == SB_EVENT_CATCH ||
            event->kind == SB_EVENT_IGNORED || event->kind == SB_EVENT_PRINTF ||
-           event->kind == SB_EVENT_DROPPED || event->kind == SB_EVENT_PAUSE || event->kind == SB_EVENT_TRACE;
+           event->kind == SB_EVENT_DROPPED || event->kind == SB_EVENT_PAUSE ||
+           event->kind == SB_EVENT_TRACE;
 }
 
 /* Valid UTF-8 that is safe on a terminal, with no final newline. NULL for an event that only the

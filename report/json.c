@@ -285,7 +285,8 @@ static void put_setting(struct sb_json to, const struct sb_event *event)
 {
     bool is_glob = event->kind == SB_EVENT_UNMATCHED_GLOB;
     bool is_trace = event->kind == SB_EVENT_IDLE_TRACE;
-    sb_json_string(to, "message", is_glob || is_trace ? sb_event_text(to.arena, event) : event->setting);
+    sb_json_string(to, "message",
+                   is_glob || is_trace ? sb_event_text(to.arena, event) : event->setting);
     if (is_trace)
         sb_json_string(to, "trace", event->idle_trace.request);
     if (is_glob)

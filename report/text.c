@@ -130,7 +130,9 @@ static void say_printed(struct sb_string *text, const struct sb_hit *hit)
 static void say_dropped(struct sb_string *text, const struct sb_hit *hit)
 {
     if (hit->kind == &sb_trace_sites) {
-        say(text, "shader %s: %" PRIu64 " trace%s had no room; choose fewer invocations, or lower the setting trace_steps",
+        say(text,
+            "shader %s: %" PRIu64
+            " trace%s had no room; choose fewer invocations, or lower the setting trace_steps",
             hit->shader, hit->count, hit->count == 1 ? "" : "s");
         return;
     }
@@ -310,12 +312,15 @@ static void say_trace(struct sb_string *text, const struct sb_hit *hit)
     say(text, "traced ");
     say_pixel_or_invocation(text, hit->stage, hit->samples.items);
     say(text, ", %zu step%s%s", trace->steps.count, trace->steps.count == 1 ? "" : "s",
-        trace->is_discarded ? ", discarded" : trace->is_finished ? "" : ", not seen to end");
+        trace->is_discarded  ? ", discarded"
+        : trace->is_finished ? ""
+                             : ", not seen to end");
     say_pipeline(text, hit);
     say_command(text, &hit->command);
     for (size_t i = trace->first_output; i < trace->values.count; i++) {
         const struct sb_traced_value *output = &trace->values.items[i];
-        struct sb_datum datum = sb_shaped_datum(text->arena, &trace->shapes, output->shape, NULL, output->scalars);
+        struct sb_datum datum =
+            sb_shaped_datum(text->arena, &trace->shapes, output->shape, NULL, output->scalars);
         next_line(text);
         say(text, "%s = %s", output->name, sb_datum_text(text->arena, &datum));
     }
@@ -395,7 +400,7 @@ const char *sb_event_text(struct sb_arena *arena, const struct sb_event *event)
     void (*say_site)(struct sb_string *, const struct sb_hit *) =
         event->kind == SB_EVENT_HIT       ? say_hit
         : event->kind == SB_EVENT_CATCH   ? say_fault
-        : event->kind == SB_EVENT_TRACE ? say_trace
+        : event->kind == SB_EVENT_TRACE   ? say_trace
         : event->kind == SB_EVENT_PRINTF  ? say_printed
         : event->kind == SB_EVENT_DROPPED ? say_dropped
         : event->kind == SB_EVENT_PAUSE   ? say_pause

@@ -39,9 +39,11 @@ static bool has_same_sources(const struct sb_traced_scalar *a, const struct sb_t
            (!a->from_count || memcmp(a->from, b->from, a->from_count * sizeof *a->from) == 0);
 }
 
-static void put_value(struct sb_json to, const struct sb_trace *trace, const struct sb_traced_value *value)
+static void put_value(struct sb_json to, const struct sb_trace *trace,
+                      const struct sb_traced_value *value)
 {
-    struct sb_datum datum = sb_shaped_datum(to.arena, &trace->shapes, value->shape, value->name, value->scalars);
+    struct sb_datum datum =
+        sb_shaped_datum(to.arena, &trace->shapes, value->shape, value->name, value->scalars);
     sb_put_variable(to, &datum);
     if (value->role != SB_AS_SET && value->role != SB_AS_OUTPUT)
         sb_json_string(to, "role", sb_role_names[value->role]);
@@ -116,9 +118,11 @@ static void put_steps(struct sb_json to, const struct sb_trace *trace)
     struct sb_json list = sb_json_array(to, "steps");
     for (size_t first = 0; first < trace->steps.count; first += STEPS_IN_BATCH) {
         size_t left = trace->steps.count - first;
-        struct batch batch = {.trace = trace, first, first + (left < STEPS_IN_BATCH ? left : STEPS_IN_BATCH)};
+        struct batch batch = {
+            .trace = trace, first, first + (left < STEPS_IN_BATCH ? left : STEPS_IN_BATCH)};
         bool is_added = sb_arena_run(&batch.arena, spell_batch, &batch) &&
-                        sb_json_add_items(list, batch.line + strlen("{\"\":["), strlen(batch.line) - strlen("{\"\":[]}\n"));
+                        sb_json_add_items(list, batch.line + strlen("{\"\":["),
+                                          strlen(batch.line) - strlen("{\"\":[]}\n"));
         sb_arena_free(&batch.arena);
         if (!is_added)
             sb_arena_fail(to.arena, "there was no memory for JSON");

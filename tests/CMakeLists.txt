@@ -12,7 +12,7 @@ if(SHADERBREAK_TESTS)
     add_subdirectory(${folder})
   endforeach()
   # These test it as a whole.
-  foreach(folder oracle compilers platforms programs editor install bench bundle)
+  foreach(folder oracle trace compilers platforms programs editor install bench bundle)
     add_subdirectory(${folder})
   endforeach()
 endif()

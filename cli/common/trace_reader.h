@@ -71,7 +71,8 @@ struct sb_sample sb_sample_at_step(struct sb_arena *arena, const struct sb_logge
 struct sb_data sb_globals_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                   size_t step);
 /* As the trace last had it before that step, in scope or not. */
-struct sb_datum sb_variable_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace, uint32_t variable, size_t step);
+struct sb_datum sb_variable_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace,
+                                    uint32_t variable, size_t step);
 /* The last value before that step that has this scalar of the variable, or NULL. */
 const struct sb_logged_value *sb_last_value_of(const struct sb_logged_trace *trace,
                                                uint32_t variable, uint32_t scalar, size_t step);

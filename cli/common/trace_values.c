@@ -29,7 +29,8 @@ static void find_scalars(const struct sb_logged_trace *trace, uint32_t number, c
     bool is_object = **at == '{';
     if (!shape->length || (!is_object && **at != '[')) {
         if (!shape->length && !strchr("n[{", **at)) {
-            *scalars = (struct sb_traced_scalar){.number = sb_logged_number(*at + (**at == '"'), shape->kind)};
+            *scalars = (struct sb_traced_scalar){
+                .number = sb_logged_number(*at + (**at == '"'), shape->kind)};
             scalars->number.width = shape->width;
         }
         sb_json_skip(at);
@@ -47,8 +48,9 @@ static void find_scalars(const struct sb_logged_trace *trace, uint32_t number, c
     }
 }
 
-static struct sb_traced_scalar *scalars_of(struct sb_arena *arena, const struct sb_logged_trace *trace,
-                                 const struct sb_logged_value *value)
+static struct sb_traced_scalar *scalars_of(struct sb_arena *arena,
+                                           const struct sb_logged_trace *trace,
+                                           const struct sb_logged_value *value)
 {
     uint32_t count = trace->shapes.items[value->shape].scalars;
     struct sb_traced_scalar *scalars = sb_alloc(arena, count, sizeof *scalars);
@@ -153,7 +155,8 @@ static struct sb_datum variable_at(struct sb_arena *arena, const struct sb_logge
     bool *is_found = sb_alloc(arena, count, sizeof *is_found);
     struct span span = span_at(trace, variable, step);
     for (uint32_t missing = count; missing && span.end > span.first;) {
-        const struct sb_logged_value *value = &trace->values.items[variable->values.items[--span.end]];
+        const struct sb_logged_value *value =
+            &trace->values.items[variable->values.items[--span.end]];
         const struct sb_traced_scalar *given = NULL;
         for (uint32_t i = 0; i < trace->shapes.items[value->shape].scalars; i++) {
             if (is_found[value->first + i])
@@ -174,7 +177,8 @@ static struct sb_datum variable_at(struct sb_arena *arena, const struct sb_logge
     return sb_shaped_datum(arena, &trace->shapes, variable->shape, variable->name, scalars);
 }
 
-struct sb_datum sb_variable_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace, uint32_t variable, size_t step)
+struct sb_datum sb_variable_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace,
+                                    uint32_t variable, size_t step)
 {
     return variable_at(arena, trace, variable, step, false);
 }

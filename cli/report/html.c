@@ -33,9 +33,13 @@ static const char head[] =
     ".d0{color:#b8860b}.d1{color:#0072b2}.d2{color:#d55e00}.d3{color:#009e73}.d4{color:#cc79a7}"
     ".d5{color:#56b4e9}\n"
     ".trace input{width:min(40em,70%);vertical-align:middle}\n"
-    ".panes{display:grid;grid-template-columns:3fr 2fr;gap:.6em}.panes pre{height:22em;overflow:auto}\n"
-    ".code{position:relative;counter-reset:n}.code span{display:block}.here{background:var(--odd)}\n"
-    ".code span:before{counter-increment:n;content:counter(n);display:inline-block;width:3em;opacity:.6}\n"
+    ".panes{display:grid;grid-template-columns:3fr 2fr;gap:.6em}.panes "
+    "pre{height:22em;overflow:auto}\n"
+    ".code{position:relative;counter-reset:n}.code "
+    "span{display:block}.here{background:var(--odd)}\n"
+    ".code "
+    "span:before{counter-increment:n;content:counter(n);display:inline-block;width:3em;opacity:.6}"
+    "\n"
     "[hidden]{display:none!important}\n"
     "</style>\n<h1>shaderbreak report</h1>\n";
 
@@ -217,32 +221,38 @@ static void write_site(const struct sb_report *report, size_t index, FILE *out)
     put(out, "</section>\n");
 }
 
-static void write_steps(const struct sb_report *report, const struct sb_report_trace *trace, FILE *out)
+static void write_steps(const struct sb_report *report, const struct sb_report_trace *trace,
+                        FILE *out)
 {
-    put(out, "<p><label>Step <input type=range min=0 max=%zu value=0></label>", trace->steps.count - 1);
+    put(out, "<p><label>Step <input type=range min=0 max=%zu value=0></label>",
+        trace->steps.count - 1);
     if (trace->omitted_steps)
         put(out, " %zu more steps are only in the log.", trace->omitted_steps);
     put(out, "</p>\n<div class=panes><div>");
     SB_EACH (source, trace->sources) {
         put(out, "<pre class=code hidden>");
         for (const char *line = *source; *line; line = strchr(line, '\n') + 1)
-            put(out, "<span>%s</span>", sb_format(report->arena, "%.*s", (int)strcspn(line, "\n"), line));
+            put(out, "<span>%s</span>",
+                sb_format(report->arena, "%.*s", (int)strcspn(line, "\n"), line));
         put(out, "</pre>\n");
     }
     put(out, "</div><div>");
     SB_EACH (step, trace->steps)
-        put(out, "<pre class=step data-file=%zu data-line=%zu hidden>%s</pre>\n", step->source, step->line, step->text);
+        put(out, "<pre class=step data-file=%zu data-line=%zu hidden>%s</pre>\n", step->source,
+            step->line, step->text);
     put(out, "</div></div>\n");
 }
 
 /* A text's first line is its title. */
-static void write_titled(const struct sb_report *report, const char *text, bool is_heading, FILE *out)
+static void write_titled(const struct sb_report *report, const char *text, bool is_heading,
+                         FILE *out)
 {
     const char *title = sb_format(report->arena, "%.*s", (int)strcspn(text, "\n"), text);
     if (is_heading)
         put(out, "<h3>%s</h3><pre>%s</pre>\n", title, text + strlen(title) + 1);
     else
-        put(out, "<details><summary>%s</summary><pre>%s</pre></details>\n", title, text + strlen(title) + 1);
+        put(out, "<details><summary>%s</summary><pre>%s</pre></details>\n", title,
+            text + strlen(title) + 1);
 }
 
 static void write_traces(const struct sb_report *report, FILE *out)
@@ -253,13 +263,17 @@ static void write_traces(const struct sb_report *report, FILE *out)
         write_titled(report, trace->heading, true, out);
         if (trace->steps.count)
             write_steps(report, trace, out);
-        put(out, "<details><summary>all steps, with long loops folded</summary><pre>%s</pre></details>\n", trace->listing);
+        put(out,
+            "<details><summary>all steps, with long loops "
+            "folded</summary><pre>%s</pre></details>\n",
+            trace->listing);
         SB_EACH (reasons, trace->reasons)
             write_titled(report, *reasons, false, out);
         put(out, "</section>\n");
     }
     if (report->trace_count > report->traces.count)
-        put(out, "<p>%zu more are in the logs; <code>shaderbreak trace</code> shows them.</p>\n", report->trace_count - report->traces.count);
+        put(out, "<p>%zu more are in the logs; <code>shaderbreak trace</code> shows them.</p>\n",
+            report->trace_count - report->traces.count);
 }
 
 void sb_write_html_report(const struct sb_report *report, FILE *out)

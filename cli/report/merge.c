@@ -357,7 +357,8 @@ static void on_trace(struct merging *merging, const struct sb_log_event *event)
         add_note(merging, note, "a trace in %s cannot be read: %s", merging->path, fault);
     note.level = "note";
     if (!merging->report->keeps_traces)
-        add_note(merging, note, "%s has traces, which `shaderbreak trace` and --format html show", merging->path);
+        add_note(merging, note, "%s has traces, which `shaderbreak trace` and --format html show",
+                 merging->path);
 }
 
 static void on_event(const struct sb_log_event *event, void *context)
@@ -372,8 +373,10 @@ static void on_event(const struct sb_log_event *event, void *context)
         add_up(&merging->report->printed_lines, 1);
     else if (strcmp(event->name, "trace") == 0)
         on_trace(merging, event);
-    else if (strcmp(event->name, "dropped") == 0 && strcmp(or_else(sb_log_string(event, "what"), ""), sb_trace_sites.name) == 0)
-        add_note(merging, warning, "traces of shader %s had no room", or_else(sb_log_string(event, "shader"), "?"));
+    else if (strcmp(event->name, "dropped") == 0 &&
+             strcmp(or_else(sb_log_string(event, "what"), ""), sb_trace_sites.name) == 0)
+        add_note(merging, warning, "traces of shader %s had no room",
+                 or_else(sb_log_string(event, "shader"), "?"));
     else if (strcmp(event->name, "ignored") == 0)
         add_note(
             merging, (struct sb_report_note){.rule = "ignored", .level = "note"},

@@ -1,4 +1,5 @@
-/* Keeps what a page shows of a trace. The page's script only chooses among texts that are made here. */
+/* Keeps what a page shows of a trace. The page's script only chooses among texts that are made
+ * here. */
 #include "cli/report/traces.h"
 
 #include "cli/trace/trace_text.h"
@@ -34,7 +35,8 @@ static void keep_step(struct keeping *k, size_t step)
 {
     const struct sb_logged_trace *trace = &k->shown.trace;
     struct sb_string text = {.arena = &k->arena};
-    sb_add_line(&text, "step %zu of %zu, at %s%s", step + 1, trace->steps.count, sb_place_text(&k->shown, step),
+    sb_add_line(&text, "step %zu of %zu, at %s%s", step + 1, trace->steps.count,
+                sb_place_text(&k->shown, step),
                 step == trace->gap ? ", after the steps that were cut out" : "");
     sb_add_line(&text, "  %s", sb_step_text(&k->shown, step));
     sb_add_line(&text, "before it:");
@@ -45,7 +47,9 @@ static void keep_step(struct keeping *k, size_t step)
     }
     const struct sb_position *at = &sb_place_of_step(trace, step)->position;
     const struct sb_trace_source *source = sb_trace_source(trace, at->file);
-    struct sb_report_step kept = {keep(k, text.bytes.items), source ? (size_t)(source - trace->sources.items) : 0, source ? at->line : 0};
+    struct sb_report_step kept = {keep(k, text.bytes.items),
+                                  source ? (size_t)(source - trace->sources.items) : 0,
+                                  source ? at->line : 0};
     SB_PUSH(k->report->arena, k->kept.steps, kept);
 }
 
@@ -53,10 +57,13 @@ static void keep_steps(struct keeping *k)
 {
     size_t count = k->shown.trace.steps.count;
     struct sb_passage all = {0, count, 0};
-    struct sb_passages passages = count > MAX_STEPS ? sb_fold_loops(&k->shown) : (struct sb_passages){&all, 1, 1};
+    struct sb_passages passages =
+        count > MAX_STEPS ? sb_fold_loops(&k->shown) : (struct sb_passages){&all, 1, 1};
     SB_EACH (passage, passages)
-        for (size_t step = passage->first; !passage->rounds && step < passage->end &&
-                                           k->kept.steps.count < MAX_STEPS && k->report->trace_bytes < MAX_BYTES; step++)
+        for (size_t step = passage->first;
+             !passage->rounds && step < passage->end && k->kept.steps.count < MAX_STEPS &&
+             k->report->trace_bytes < MAX_BYTES;
+             step++)
             keep_step(k, step);
     k->kept.omitted_steps = count - k->kept.steps.count;
 }
@@ -66,9 +73,11 @@ static void keep_reasons(struct keeping *k)
 {
     const struct sb_logged_trace *trace = &k->shown.trace;
     SB_ARRAY(const char *) asked = {0};
-    for (size_t i = trace->values.count; i-- && asked.count < MAX_QUESTIONS && k->report->trace_bytes < MAX_BYTES;) {
+    for (size_t i = trace->values.count;
+         i-- && asked.count < MAX_QUESTIONS && k->report->trace_bytes < MAX_BYTES;) {
         const struct sb_logged_value *value = &trace->values.items[i];
-        bool is_left_out = value->role != SB_AS_OUTPUT && value->role != SB_AS_SET && value->role != SB_AS_DISCARD;
+        bool is_left_out =
+            value->role != SB_AS_OUTPUT && value->role != SB_AS_SET && value->role != SB_AS_DISCARD;
         const char *name = is_left_out ? NULL : sb_logged_name(&k->arena, value);
         SB_EACH (earlier, asked)
             is_left_out = is_left_out || strcmp(*earlier, name) == 0;
@@ -93,7 +102,8 @@ static void keep_trace(void *context)
         sb_add_line(&heading, "  note: " SB_HISTORY_NOTE);
     k->kept.heading = keep(k, heading.bytes.items);
     const char *listing = sb_trace_listing(&k->shown, true);
-    k->kept.listing = keep(k, strlen(listing) < MAX_BYTES ? listing : "It is too long for this page.\n");
+    k->kept.listing =
+        keep(k, strlen(listing) < MAX_BYTES ? listing : "It is too long for this page.\n");
     keep_reasons(k);
     for (size_t i = 0; i < k->shown.trace.sources.count; i++) {
         struct sb_string text = {.arena = &k->arena};
@@ -109,7 +119,8 @@ static void keep_trace(void *context)
 const char *sb_keep_trace(struct sb_report *report, const struct sb_log_event *event)
 {
     report->trace_count++;
-    if (!report->keeps_traces || report->traces.count == MAX_TRACES || report->trace_bytes >= MAX_BYTES)
+    if (!report->keeps_traces || report->traces.count == MAX_TRACES ||
+        report->trace_bytes >= MAX_BYTES)
         return NULL;
     struct keeping k = {.report = report, event};
     if (!sb_arena_run(&k.arena, keep_trace, &k))

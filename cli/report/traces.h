@@ -4,7 +4,8 @@
 
 #include "cli/report/model.h"
 
-/* Counts a `trace` event, and keeps it while there is room. NULL, or why it cannot be read (static). */
+/* Counts a `trace` event, and keeps it while there is room. NULL, or why it cannot be read
+ * (static). */
 const char *sb_keep_trace(struct sb_report *report, const struct sb_log_event *event);
 
 #endif

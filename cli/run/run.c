@@ -43,7 +43,7 @@ struct job {
     bool no_wait;
     struct shorthand shorthands[SHORTHANDS];
     struct sb_run_log log;
-    const char *kept_log; /* the one that the user has named, or NULL */
+    const char *kept_log;     /* the one that the user has named, or NULL */
     const char *crash_folder; /* or NULL */
     struct sb_ending ending;
     int status;
@@ -244,7 +244,8 @@ static enum sb_status run(int argc, char **argv)
         .shorthands = {[BREAK] = {PREFIX "BREAK_AT",
                                   .usage = "--break takes FILE:LINE[ if CONDITION]"},
                        [CATCH] = {PREFIX "CATCH", .usage = "--catch takes " SB_CHECK_NAMES},
- [TRACE] = {PREFIX "TRACE", .usage = "--trace takes [SHADER if ]CONDITION, or hits"}},
+                       [TRACE] = {PREFIX "TRACE",
+                                  .usage = "--trace takes [SHADER if ]CONDITION, or hits"}},
         .status = SB_STATUS_TROUBLE};
     if (!sb_arena_run(&job.arena, run_job, &job))
         sb_complain("%s", job.arena.failure);
@@ -268,8 +269,8 @@ const struct sb_subcommand sb_run_subcommand = {
         "  --catch LIST     Check every shader for nan, inf, any-nan, bounds, address, div,\n"
         "                   undefined, or all. May be repeated.\n"
         "  --trace TEXT     Record every step of an invocation: [SHADER if ]CONDITION,\n"
-"                   such as 'pixel(10, 20)', or hits. May be repeated.\n"
-"  --log FILE       Append the events to FILE; %p stands for the process id.\n"
+        "                   such as 'pixel(10, 20)', or hits. May be repeated.\n"
+        "  --log FILE       Append the events to FILE; %p stands for the process id.\n"
         "  --fail-on WHAT   error: an error in debug info, or a lost device.\n"
         "                   hit (the default): those, or a hit or a caught fault.\n"
         "                   unwatched: those, or a shader or breakpoint that could not\n"

@@ -137,7 +137,8 @@ static void add_event(const struct sb_log_event *event, void *context)
         summary->hits += sb_log_uint(event, "count");
         tally(summary->arena, &summary->sites, sb_log_uint(event, "count"),
               "shader %s: other faults, too many to tell apart", text_of(event, "shader"));
-    } else if (strcmp(name, "dropped") == 0 && strcmp(text_of(event, "what"), sb_trace_sites.name) == 0) {
+    } else if (strcmp(name, "dropped") == 0 &&
+               strcmp(text_of(event, "what"), sb_trace_sites.name) == 0) {
         summary->dropped_traces += sb_log_uint(event, "count");
     } else if (strcmp(name, "dropped") == 0) {
         summary->dropped += sb_log_uint(event, "count");
@@ -197,7 +198,8 @@ static void print_sentences(struct sb_arena *arena, const char *label, struct sb
 
 bool sb_run_has_gaps(const struct sb_run_summary *summary)
 {
-    return summary->could_not_watch || summary->verdict.breakpoints || summary->verdict.globs || summary->idle_traces;
+    return summary->could_not_watch || summary->verdict.breakpoints || summary->verdict.globs ||
+           summary->idle_traces;
 }
 
 /* A log with holes proves no such thing. */
@@ -271,10 +273,13 @@ static void print_traces(const struct sb_run_summary *summary)
     struct sb_arena *arena = summary->arena;
     const char *text = counted(arena, summary->traces, "trace");
     if (summary->dropped_traces)
-        text = sb_format(arena, "%s, and %" PRIu64 " that had no room", text, summary->dropped_traces);
+        text =
+            sb_format(arena, "%s, and %" PRIu64 " that had no room", text, summary->dropped_traces);
     if (summary->traces || summary->dropped_traces)
-        print_row(arena, "traced", summary->kept_log ? sb_format(arena, "%s; see shaderbreak trace %s", text, summary->kept_log)
-                                                     : sb_format(arena, "%s, NOT KEPT: add --log FILE", text));
+        print_row(arena, "traced",
+                  summary->kept_log
+                      ? sb_format(arena, "%s; see shaderbreak trace %s", text, summary->kept_log)
+                      : sb_format(arena, "%s, NOT KEPT: add --log FILE", text));
 }
 
 void sb_print_run_summary(const struct sb_run_summary *summary)

@@ -36,15 +36,18 @@ static const char *describe_invocation(const struct sb_shown_trace *shown)
     const char *text = "";
     SB_EACH (id, shown->trace.invocation) {
         if (strcmp(id->name, "frag_coord") == 0 && id->parts.count >= 2)
-            return sb_format(arena, "pixel (%.0f, %.0f)", floor(sb_as_double(id->parts.items[0].number)),
+            return sb_format(arena, "pixel (%.0f, %.0f)",
+                             floor(sb_as_double(id->parts.items[0].number)),
                              floor(sb_as_double(id->parts.items[1].number)));
         text = sb_format(arena, "%s%s%s %s", text, *text ? ", " : "",
-                         strcmp(id->name, "global_id") == 0 ? "invocation" : id->name, sb_datum_text(arena, id));
+                         strcmp(id->name, "global_id") == 0 ? "invocation" : id->name,
+                         sb_datum_text(arena, id));
     }
     return text;
 }
 
-static const char *describe_command(struct sb_arena *arena, const struct sb_log_event *event, const char *stage)
+static const char *describe_command(struct sb_arena *arena, const struct sb_log_event *event,
+                                    const char *stage)
 {
     struct json_object *command = sb_log_tree(event, "command");
     const char *kind = sb_stage_named(stage)->command;
@@ -64,9 +67,11 @@ static const char *describe_command(struct sb_arena *arena, const struct sb_log_
     return text;
 }
 
-const char *sb_open_trace(struct sb_arena *arena, const struct sb_log_event *event, struct sb_shown_trace *shown)
+const char *sb_open_trace(struct sb_arena *arena, const struct sb_log_event *event,
+                          struct sb_shown_trace *shown)
 {
-    *shown = (struct sb_shown_trace){arena, .folder = sb_os_real_path(arena, "."),
+    *shown = (struct sb_shown_trace){arena,
+                                     .folder = sb_os_real_path(arena, "."),
                                      .is_history = sb_log_bool(event, "history"),
                                      .may_be_hidden = sb_log_bool(event, "may_be_hidden"),
                                      .is_cut = sb_log_bool(event, "cut"),
@@ -92,7 +97,8 @@ const char *sb_open_trace(struct sb_arena *arena, const struct sb_log_event *eve
 const char *sb_text_of_line(const struct sb_shown_trace *shown, const struct sb_position *position)
 {
     const struct sb_trace_source *source = sb_trace_source(&shown->trace, position->file);
-    const struct sb_source_lines *lines = source ? &shown->lines[source - shown->trace.sources.items] : NULL;
+    const struct sb_source_lines *lines =
+        source ? &shown->lines[source - shown->trace.sources.items] : NULL;
     return lines && position->line - 1 < lines->count ? lines->items[position->line - 1] : NULL;
 }
 
@@ -101,7 +107,8 @@ const char *sb_place_text(const struct sb_shown_trace *shown, size_t step)
     const struct sb_position *at = &sb_place_of_step(&shown->trace, step)->position;
     if (!at->file)
         return sb_format(shown->arena, "word %" PRIu32, shown->trace.steps.items[step].word);
-    return sb_format(shown->arena, "%s:%" PRIu32, sb_short_path(shown->arena, shown->folder, at->file), at->line);
+    return sb_format(shown->arena, "%s:%" PRIu32,
+                     sb_short_path(shown->arena, shown->folder, at->file), at->line);
 }
 
 const char *sb_outcome_text(const struct sb_shown_trace *shown)
@@ -113,7 +120,8 @@ const char *sb_outcome_text(const struct sb_shown_trace *shown)
     struct sb_data outputs = sb_values_of_step(arena, trace, trace->steps.count, SB_AS_OUTPUT);
     const char *text = "";
     SB_EACH (output, outputs)
-        text = sb_format(arena, "%s%s%s = %s", text, *text ? ", " : "", output->name, sb_datum_text(arena, output));
+        text = sb_format(arena, "%s%s%s = %s", text, *text ? ", " : "", output->name,
+                         sb_datum_text(arena, output));
     return *text ? text : "no outputs";
 }
 
@@ -121,15 +129,19 @@ const char *sb_trace_heading(const struct sb_shown_trace *shown)
 {
     const struct sb_logged_trace *trace = &shown->trace;
     struct sb_string text = {.arena = shown->arena};
-    sb_add_line(&text, "%s in %s, %zu step%s", shown->who, shown->where, trace->steps.count, sb_plural(trace->steps.count));
+    sb_add_line(&text, "%s in %s, %zu step%s", shown->who, shown->where, trace->steps.count,
+                sb_plural(trace->steps.count));
     sb_add_line(&text, "  %s", shown->command);
     if (shown->matched > 1)
-        sb_add_line(&text, "  note: %" PRIu64 " invocations met the condition there", shown->matched);
+        sb_add_line(&text, "  note: %" PRIu64 " invocations met the condition there",
+                    shown->matched);
     if (shown->may_be_hidden)
-        sb_add_line(&text, "  note: the depth test comes after this shader, so the fragment may be hidden");
+        sb_add_line(
+            &text, "  note: the depth test comes after this shader, so the fragment may be hidden");
     if (shown->is_cut)
         sb_add_line(&text, "  note: it outgrew the setting trace_steps, so its middle is cut out");
     if (trace->is_by_instruction)
-        sb_add_line(&text, "  note: the shader has no lines, so each step is an instruction; `shaderbreak show` lists them");
+        sb_add_line(&text, "  note: the shader has no lines, so each step is an instruction; "
+                           "`shaderbreak show` lists them");
     return text.bytes.items;
 }

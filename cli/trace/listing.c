@@ -49,7 +49,8 @@ static void fold(struct folding *f, size_t first, size_t end, int nesting)
 struct sb_passages sb_fold_loops(const struct sb_shown_trace *shown)
 {
     const struct sb_logged_trace *trace = &shown->trace;
-    struct folding f = {shown->arena, .again = sb_alloc(shown->arena, trace->steps.count, sizeof *f.again)};
+    struct folding f = {shown->arena,
+                        .again = sb_alloc(shown->arena, trace->steps.count, sizeof *f.again)};
     size_t *later = sb_alloc(shown->arena, trace->places.count, sizeof *later);
     for (size_t step = trace->steps.count; step--;) {
         size_t *next = &later[trace->steps.items[step].place];
@@ -62,7 +63,8 @@ struct sb_passages sb_fold_loops(const struct sb_shown_trace *shown)
     return f.passages;
 }
 
-static const char *value_text(const struct sb_shown_trace *shown, const struct sb_logged_value *value)
+static const char *value_text(const struct sb_shown_trace *shown,
+                              const struct sb_logged_value *value)
 {
     struct sb_arena *arena = shown->arena;
     struct sb_datum datum = sb_logged_datum(arena, &shown->trace, value);
@@ -79,21 +81,42 @@ static const char *value_text(const struct sb_shown_trace *shown, const struct s
     }
 }
 
-const char *sb_step_text(const struct sb_shown_trace *shown, size_t step)
+/* The first two go beside its line, and the last after its function's name. */
+enum {
+    DONE,
+    READ,
+    PASSED,
+    PARTS
+};
+
+static void list_values(const struct sb_shown_trace *shown, size_t step, const char *lists[PARTS])
 {
     const struct sb_logged_step *own = &shown->trace.steps.items[step];
-    struct sb_string parts[2] = {{.arena = shown->arena}, {.arena = shown->arena}};
+    struct sb_string parts[PARTS] = {
+        {.arena = shown->arena}, {.arena = shown->arena}, {.arena = shown->arena}};
     for (uint32_t i = 0; i < own->values; i++) {
         const struct sb_logged_value *value = &shown->trace.values.items[own->first_value + i];
-        struct sb_string *part = &parts[value->role == SB_AS_INPUT];
+        struct sb_string *part = &parts[value->role == SB_AS_INPUT ? READ
+                                        : value->is_passed         ? PASSED
+                                                                   : DONE];
         const char *text = value->role == SB_AS_HELD ? NULL : value_text(shown, value);
-        if (!text || (value->role == SB_AS_INPUT && part->bytes.items && strstr(part->bytes.items, text)))
+        if (!text ||
+            (value->role == SB_AS_INPUT && part->bytes.items && strstr(part->bytes.items, text)))
             continue;
         sb_append(part, part->bytes.items ? ", " : "");
         sb_append(part, text);
     }
-    const char *done = parts[0].bytes.items ? parts[0].bytes.items : "";
-    return parts[1].bytes.items ? sb_format(shown->arena, "%s%s[%s]", done, *done ? "  " : "", parts[1].bytes.items) : done;
+    for (int i = 0; i < PARTS; i++)
+        lists[i] = parts[i].bytes.items ? parts[i].bytes.items : "";
+}
+
+const char *sb_step_text(const struct sb_shown_trace *shown, size_t step)
+{
+    const char *lists[PARTS];
+    list_values(shown, step, lists);
+    return *lists[READ] ? sb_format(shown->arena, "%s%s[%s]", lists[DONE], *lists[DONE] ? "  " : "",
+                                    lists[READ])
+                        : lists[DONE];
 }
 
 /* Tabs would upset the column of values. */
@@ -104,7 +127,8 @@ static const char *source_at(const struct sb_shown_trace *shown, size_t step)
     sb_append(&text, "");
     for (; line && *line; line += *line == '\t') {
         size_t plain = strcspn(line, "\t");
-        sb_append(&text, sb_format(shown->arena, "%.*s%s", (int)plain, line, line[plain] ? "    " : ""));
+        sb_append(&text,
+                  sb_format(shown->arena, "%.*s%s", (int)plain, line, line[plain] ? "    " : ""));
         line += plain;
     }
     return text.bytes.items;
@@ -122,19 +146,24 @@ static bool is_same_frame(const struct sb_trace_place *a, const struct sb_trace_
            (!file || strcmp(file, b->position.file) == 0);
 }
 
-static void add_step(struct sb_string *text, const struct sb_shown_trace *shown, size_t step, size_t columns, bool names_frame)
+static void add_step(struct sb_string *text, const struct sb_shown_trace *shown, size_t step,
+                     size_t columns, bool names_frame)
 {
     const struct sb_trace_place *place = sb_place_of_step(&shown->trace, step);
     const struct sb_position *at = &place->position;
     int indent = indent_of(place);
-    if (names_frame)
-        sb_add_line(text, "%*s%s()%s%s", indent + 2, "", at->function, at->file ? " in " : "",
+    const char *lists[PARTS];
+    list_values(shown, step, lists);
+    if (names_frame || *lists[PASSED])
+        sb_add_line(text, "%*s%s(%s)%s%s", indent + 2, "", at->function, lists[PASSED],
+                    at->file ? " in " : "",
                     at->file ? sb_short_path(shown->arena, shown->folder, at->file) : "");
     const char *values = sb_step_text(shown, step);
     const char *source = source_at(shown, step);
     int width = *values && (int)columns > indent ? (int)columns - indent : 0;
-    sb_add_line(text, "%*s%5" PRIu32 " %c %-*s%s%s", indent + 2, "", at->file ? at->line : shown->trace.steps.items[step].word,
-                at->file ? '|' : ':', width, source, *values && (*source || width) ? "  " : "", values);
+    sb_add_line(text, "%*s%5" PRIu32 " %c %-*s%s%s", indent + 2, "",
+                at->file ? at->line : shown->trace.steps.items[step].word, at->file ? '|' : ':',
+                width, source, *values && (*source || width) ? "  " : "", values);
 }
 
 const char *sb_trace_listing(const struct sb_shown_trace *shown, bool folds)
@@ -154,13 +183,15 @@ const char *sb_trace_listing(const struct sb_shown_trace *shown, bool folds)
     const struct sb_trace_place *last = NULL;
     SB_EACH (passage, passages) {
         if (passage->rounds)
-            sb_add_line(&text, "%*s... %zu more rounds, steps %zu to %zu", indent_of(sb_place_of_step(trace, passage->first)) + 4, "",
-                        passage->rounds, passage->first + 1, passage->end);
+            sb_add_line(&text, "%*s... %zu more rounds, steps %zu to %zu",
+                        indent_of(sb_place_of_step(trace, passage->first)) + 4, "", passage->rounds,
+                        passage->first + 1, passage->end);
         for (size_t step = passage->first; !passage->rounds && step < passage->end; step++) {
             const struct sb_trace_place *place = sb_place_of_step(trace, step);
             if (step == trace->gap)
                 sb_add_line(&text, "    ... steps were cut out here");
-            add_step(&text, shown, step, columns, !last || step == trace->gap || !is_same_frame(last, place));
+            add_step(&text, shown, step, columns,
+                     !last || step == trace->gap || !is_same_frame(last, place));
             last = place;
         }
     }

@@ -24,10 +24,14 @@ static size_t step_into(const struct sb_trace_shapes *shapes, struct part *part,
     if (*path == '[' && shape->form != SB_FORM_STRUCT && isdigit((unsigned char)path[1]) &&
         2 + strspn(path + 1, "0123456789") == length && path[length - 1] == ']')
         index = strtoul(path + 1, NULL, 10);
-    for (size_t i = 0; *path == '.' && length == 2 && shape->form == SB_FORM_VECTOR && i < SB_COUNT(swizzles); i++)
-        index = strchr(swizzles[i], path[1]) ? (size_t)(strchr(swizzles[i], path[1]) - swizzles[i]) : index;
+    for (size_t i = 0;
+         *path == '.' && length == 2 && shape->form == SB_FORM_VECTOR && i < SB_COUNT(swizzles);
+         i++)
+        index = strchr(swizzles[i], path[1]) ? (size_t)(strchr(swizzles[i], path[1]) - swizzles[i])
+                                             : index;
     for (size_t i = 0; *path == '.' && shape->form == SB_FORM_STRUCT && i < shape->length; i++)
-        if (strlen(shape->members.items[i].name) == length - 1 && strncmp(shape->members.items[i].name, path + 1, length - 1) == 0)
+        if (strlen(shape->members.items[i].name) == length - 1 &&
+            strncmp(shape->members.items[i].name, path + 1, length - 1) == 0)
             index = i;
     if (index >= shape->length)
         return 0;
@@ -38,7 +42,8 @@ static size_t step_into(const struct sb_trace_shapes *shapes, struct part *part,
 }
 
 /* False unless `wanted` is that name, or a part of what has it. */
-static bool find_part(const struct sb_trace_shapes *shapes, const char *name, const char *wanted, struct part *part)
+static bool find_part(const struct sb_trace_shapes *shapes, const char *name, const char *wanted,
+                      struct part *part)
 {
     size_t length = strlen(name);
     if (strncmp(wanted, name, length) != 0)
@@ -49,7 +54,8 @@ static bool find_part(const struct sb_trace_shapes *shapes, const char *name, co
     return true;
 }
 
-static void reach(const struct sb_shown_trace *shown, struct sb_reasons *reasons, uint32_t id, enum sb_reach how)
+static void reach(const struct sb_shown_trace *shown, struct sb_reasons *reasons, uint32_t id,
+                  enum sb_reach how)
 {
     const struct sb_logged_trace *trace = &shown->trace;
     const struct sb_logged_value *value = sb_value_with_id(trace, id);
@@ -64,12 +70,15 @@ static void reach(const struct sb_shown_trace *shown, struct sb_reasons *reasons
 }
 
 /* The datum of a part, from that of its whole. */
-static struct sb_datum narrow(const struct sb_trace_shapes *shapes, struct sb_datum datum, uint32_t shape, struct part part)
+static struct sb_datum narrow(const struct sb_trace_shapes *shapes, struct sb_datum datum,
+                              uint32_t shape, struct part part)
 {
     while (shape != part.shape && datum.parts.count) {
         const struct sb_trace_shape *whole = &shapes->items[shape];
         size_t i = 0;
-        for (; i + 1 < whole->length && part.first >= shapes->items[sb_shape_of_part(whole, i)].scalars; i++)
+        for (; i + 1 < whole->length &&
+               part.first >= shapes->items[sb_shape_of_part(whole, i)].scalars;
+             i++)
             part.first -= shapes->items[sb_shape_of_part(whole, i)].scalars;
         shape = sb_shape_of_part(whole, i);
         datum = datum.parts.items[i];
@@ -77,7 +86,8 @@ static struct sb_datum narrow(const struct sb_trace_shapes *shapes, struct sb_da
     return datum;
 }
 
-static bool start_at_variable(const struct sb_shown_trace *shown, const struct sb_logged_value *value, struct sb_reasons *reasons)
+static bool start_at_variable(const struct sb_shown_trace *shown,
+                              const struct sb_logged_value *value, struct sb_reasons *reasons)
 {
     const struct sb_logged_trace *trace = &shown->trace;
     const struct sb_logged_variable *variable = &trace->variables.items[value->variable];
@@ -85,46 +95,58 @@ static bool start_at_variable(const struct sb_shown_trace *shown, const struct s
     if (!find_part(&trace->shapes, variable->name, reasons->name, &part))
         return false;
     uint32_t count = trace->shapes.items[part.shape].scalars;
-    if (value->first >= part.first + count || value->first + trace->shapes.items[value->shape].scalars <= part.first)
+    if (value->first >= part.first + count ||
+        value->first + trace->shapes.items[value->shape].scalars <= part.first)
         return false;
     for (uint32_t scalar = part.first; scalar < part.first + count; scalar++) {
-        const struct sb_logged_value *last = sb_last_value_of(trace, value->variable, scalar, value->step + 1);
+        const struct sb_logged_value *last =
+            sb_last_value_of(trace, value->variable, scalar, value->step + 1);
         if (last)
             reach(shown, reasons, last->id + scalar - last->first, SB_BY_DATA);
     }
-    reasons->datum = narrow(&trace->shapes, sb_variable_at_step(shown->arena, trace, value->variable, value->step + 1), variable->shape, part);
+    reasons->datum = narrow(
+        &trace->shapes, sb_variable_at_step(shown->arena, trace, value->variable, value->step + 1),
+        variable->shape, part);
     return true;
 }
 
-static bool start_at(const struct sb_shown_trace *shown, const struct sb_logged_value *value, struct sb_reasons *reasons)
+static bool start_at(const struct sb_shown_trace *shown, const struct sb_logged_value *value,
+                     struct sb_reasons *reasons)
 {
     const struct sb_logged_trace *trace = &shown->trace;
     if (value->variable != SB_NO_NUMBER && start_at_variable(shown, value, reasons))
         return true;
     struct part part = {value->shape, 0};
-    if (value->role == SB_AS_BRANCH || !find_part(&trace->shapes, sb_logged_name(shown->arena, value), reasons->name, &part))
+    if (value->role == SB_AS_BRANCH ||
+        !find_part(&trace->shapes, sb_logged_name(shown->arena, value), reasons->name, &part))
         return false;
     for (uint32_t i = 0; i < trace->shapes.items[part.shape].scalars; i++)
         reach(shown, reasons, value->id + part.first + i, SB_BY_DATA);
-    reasons->datum = narrow(&trace->shapes, sb_logged_datum(shown->arena, trace, value), value->shape, part);
+    reasons->datum =
+        narrow(&trace->shapes, sb_logged_datum(shown->arena, trace, value), value->shape, part);
     return true;
 }
 
-bool sb_find_reasons(const struct sb_shown_trace *shown, const char *name, size_t step, struct sb_reasons *reasons)
+bool sb_find_reasons(const struct sb_shown_trace *shown, const char *name, size_t step,
+                     struct sb_reasons *reasons)
 {
     const struct sb_logged_trace *trace = &shown->trace;
-    *reasons = (struct sb_reasons){name, .reach = sb_alloc(shown->arena, trace->values.count, sizeof(uint8_t *))};
+    *reasons = (struct sb_reasons){
+        name, .reach = sb_alloc(shown->arena, trace->values.count, sizeof(uint8_t *))};
     size_t number = trace->values.count;
-    while (number && (trace->values.items[number - 1].step >= step || !start_at(shown, &trace->values.items[number - 1], reasons)))
+    while (number && (trace->values.items[number - 1].step >= step ||
+                      !start_at(shown, &trace->values.items[number - 1], reasons)))
         number--;
     if (!number)
         return false;
     /* A value is made only from earlier ones. */
     for (size_t i = trace->values.count; i--;) {
         const struct sb_logged_value *value = &trace->values.items[i];
-        for (uint32_t scalar = 0; reasons->reach[i] && scalar < trace->shapes.items[value->shape].scalars; scalar++) {
+        for (uint32_t scalar = 0;
+             reasons->reach[i] && scalar < trace->shapes.items[value->shape].scalars; scalar++) {
             enum sb_reach how = reasons->reach[i][scalar];
-            struct sb_numbers sources = how ? sb_sources_of(shown->arena, value, scalar) : (struct sb_numbers){0};
+            struct sb_numbers sources =
+                how ? sb_sources_of(shown->arena, value, scalar) : (struct sb_numbers){0};
             SB_EACH (id, sources)
                 reach(shown, reasons, *id, how);
         }
@@ -134,26 +156,33 @@ bool sb_find_reasons(const struct sb_shown_trace *shown, const char *name, size_
     return true;
 }
 
-static enum sb_reach best_reach(const struct sb_logged_trace *trace, const struct sb_reasons *reasons, size_t number)
+static enum sb_reach best_reach(const struct sb_logged_trace *trace,
+                                const struct sb_reasons *reasons, size_t number)
 {
     enum sb_reach best = SB_UNREACHED;
-    for (uint32_t i = 0; reasons->reach[number] && i < trace->shapes.items[trace->values.items[number].shape].scalars; i++)
+    for (uint32_t i = 0; reasons->reach[number] &&
+                         i < trace->shapes.items[trace->values.items[number].shape].scalars;
+         i++)
         best = reasons->reach[number][i] > best ? reasons->reach[number][i] : best;
     return best;
 }
 
 /* Cut down to the one part that matters, where only one does. */
-static struct sb_datum reached_datum(const struct sb_shown_trace *shown, const struct sb_reasons *reasons, size_t number)
+static struct sb_datum reached_datum(const struct sb_shown_trace *shown,
+                                     const struct sb_reasons *reasons, size_t number)
 {
     const struct sb_logged_trace *trace = &shown->trace;
     struct sb_datum datum = sb_logged_datum(shown->arena, trace, &trace->values.items[number]);
     const uint8_t *scalars = reasons->reach[number];
-    for (const struct sb_trace_shape *shape = &trace->shapes.items[trace->values.items[number].shape]; datum.parts.count;) {
+    for (const struct sb_trace_shape *shape =
+             &trace->shapes.items[trace->values.items[number].shape];
+         datum.parts.count;) {
         const uint8_t *only = NULL;
         size_t index = 0;
         for (size_t i = 0; i < shape->length; i++) {
             uint32_t count = trace->shapes.items[sb_shape_of_part(shape, i)].scalars;
-            bool matters = memchr(scalars, SB_BY_DATA, count) || memchr(scalars, SB_BY_BRANCH, count);
+            bool matters =
+                memchr(scalars, SB_BY_DATA, count) || memchr(scalars, SB_BY_BRANCH, count);
             if (matters && only)
                 return datum;
             only = matters ? scalars : only;
@@ -165,8 +194,9 @@ static struct sb_datum reached_datum(const struct sb_shown_trace *shown, const s
         const char *whole = datum.name;
         datum = datum.parts.items[index];
         datum.name = datum.name ? sb_format(shown->arena, "%s.%s", whole, datum.name)
-                     : shape->form == SB_FORM_VECTOR && index < 4 ? sb_format(shown->arena, "%s.%c", whole, "xyzw"[index])
-                                                                  : sb_format(shown->arena, "%s[%zu]", whole, index);
+                     : shape->form == SB_FORM_VECTOR && index < 4
+                         ? sb_format(shown->arena, "%s.%c", whole, "xyzw"[index])
+                         : sb_format(shown->arena, "%s[%zu]", whole, index);
         shape = &trace->shapes.items[sb_shape_of_part(shape, index)];
         scalars = only;
     }
@@ -184,7 +214,7 @@ struct telling {
     const struct sb_shown_trace *shown;
     const struct sb_reasons *reasons;
     struct sb_string text;
-    struct group **group_of;        /* by value */
+    struct group **group_of;         /* by value */
     SB_ARRAY(struct group *) groups; /* the latest first */
 };
 
@@ -210,7 +240,8 @@ static void find_groups(struct telling *t)
         if (!t->reasons->reach[i] || value->role == SB_AS_OUTPUT)
             continue;
         /* The elements that a loop goes through are one group too. */
-        char *key = sb_format(arena, "%d %s %s", value->role, sb_place_text(t->shown, value->step), sb_logged_name(arena, value));
+        char *key = sb_format(arena, "%d %s %s", value->role, sb_place_text(t->shown, value->step),
+                              sb_logged_name(arena, value));
         size_t length = 0;
         for (const char *at = key; *at; at++) {
             key[length++] = *at;
@@ -228,8 +259,11 @@ static void find_groups(struct telling *t)
     }
     for (size_t i = trace->values.count; i--;) {
         const struct sb_logged_value *value = &trace->values.items[i];
-        for (uint32_t scalar = 0; t->group_of[i] && scalar < trace->shapes.items[value->shape].scalars; scalar++) {
-            struct sb_numbers ids = t->reasons->reach[i][scalar] ? sb_sources_of(arena, value, scalar) : (struct sb_numbers){0};
+        for (uint32_t scalar = 0;
+             t->group_of[i] && scalar < trace->shapes.items[value->shape].scalars; scalar++) {
+            struct sb_numbers ids = t->reasons->reach[i][scalar]
+                                        ? sb_sources_of(arena, value, scalar)
+                                        : (struct sb_numbers){0};
             SB_EACH (id, ids)
                 add_source(t, t->group_of[i], *id);
         }
@@ -258,22 +292,33 @@ static const char *statement_of(const struct telling *t, const struct group *gro
     const char *text = sb_format(arena, "%s = %s", datum.name, sb_datum_text(arena, &datum));
     if (value_of(t, group)->role == SB_AS_DISCARD || datum.form == SB_FORM_OPAQUE)
         text = datum.name;
-    return group->count > 1 ? sb_format(arena, "%s, the last of %zu", text, group->count) : text;
+    bool is_fixed = value_of(t, group)->role == SB_AS_INPUT && !group->sources.count;
+    return group->count > 1 && !is_fixed
+               ? sb_format(arena, "%s, the last of %zu", text, group->count)
+               : text;
 }
 
 static void tell_step(struct telling *t, const struct group *group, const char **last_place)
 {
     const struct sb_logged_value *value = value_of(t, group);
     const char *place = sb_place_text(t->shown, value->step);
-    const char *line = sb_text_of_line(t->shown, &sb_place_of_step(&t->shown->trace, value->step)->position);
+    const char *line =
+        sb_text_of_line(t->shown, &sb_place_of_step(&t->shown->trace, value->step)->position);
     if (strcmp(place, *last_place) != 0)
-        sb_add_line(&t->text, "  %s%s%s", place, line ? " | " : "", line ? line + strspn(line, " \t") : "");
+        sb_add_line(&t->text, "  %s%s%s", place, line ? " | " : "",
+                    line ? line + strspn(line, " \t") : "");
     *last_place = place;
-    const char *text = statement_of(t, group);
-    for (size_t i = 0; i < group->sources.count; i++)
-        text = sb_format(t->shown->arena, "%s%s%s", text, i ? ", " : "  <- ",
-                         i < MAX_NAMED_SOURCES ? name_of(t, group->sources.items[i]) : "...");
-    sb_add_line(&t->text, "      %s", text);
+    const char *sources = ",";
+    for (size_t i = 0; i < group->sources.count; i++) {
+        const char *name =
+            sb_format(t->shown->arena, ", %s,",
+                      i < MAX_NAMED_SOURCES ? name_of(t, group->sources.items[i]) : "...");
+        sources =
+            strstr(sources, name) ? sources : sb_format(t->shown->arena, "%s%s", sources, name + 1);
+    }
+    int length = (int)strlen(sources) - 2;
+    sb_add_line(&t->text, "      %s%s%.*s", statement_of(t, group), length > 0 ? "  <-" : "",
+                length > 0 ? length : 0, sources + 1);
 }
 
 static void tell_inputs(struct telling *t, enum sb_reach how, const char *title)
@@ -297,13 +342,15 @@ const char *sb_reasons_text(const struct sb_shown_trace *shown, const struct sb_
 {
     struct telling t = {shown, reasons, .text.arena = shown->arena};
     find_groups(&t);
-    sb_add_line(&t.text, "why %s = %s", reasons->name, sb_datum_text(shown->arena, &reasons->datum));
+    sb_add_line(&t.text, "why %s = %s", reasons->name,
+                sb_datum_text(shown->arena, &reasons->datum));
     const char *last_place = "";
     bool has_inputs = false;
     bool is_cut = false;
     SB_EACH (group, t.groups) {
         const struct sb_logged_value *value = value_of(&t, *group);
-        bool is_gap = value->step == shown->trace.gap && value->role == SB_AS_HELD && value->variable == SB_NO_NUMBER &&
+        bool is_gap = value->step == shown->trace.gap && value->role == SB_AS_HELD &&
+                      value->variable == SB_NO_NUMBER &&
                       shown->trace.shapes.items[value->shape].form == SB_FORM_OPAQUE;
         has_inputs |= value->role == SB_AS_INPUT;
         is_cut |= is_gap;
@@ -313,7 +360,8 @@ const char *sb_reasons_text(const struct sb_shown_trace *shown, const struct sb_
     tell_inputs(&t, SB_BY_DATA, "made from these inputs:");
     tell_inputs(&t, SB_BY_BRANCH, "decided by these inputs, through branches:");
     if (is_cut)
-        sb_add_line(&t.text, "it also depends on steps that were cut out; raise the setting trace_steps to follow it there");
+        sb_add_line(&t.text, "it also depends on steps that were cut out; raise the setting "
+                             "trace_steps to follow it there");
     else if (!has_inputs)
         sb_add_line(&t.text, "it depends on no input");
     return t.text.bytes.items;
@@ -338,7 +386,8 @@ static void put_reasons(struct sb_json to, const void *context)
         sb_json_uint(entry, "id", value->id);
         sb_json_uint(entry, "step", value->step);
         sb_put_position(entry, &sb_place_of_step(trace, value->step)->position);
-        sb_json_string(entry, "through", best_reach(trace, t->reasons, i) == SB_BY_DATA ? "data" : "branch");
+        sb_json_string(entry, "through",
+                       best_reach(trace, t->reasons, i) == SB_BY_DATA ? "data" : "branch");
     }
 }
 

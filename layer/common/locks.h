@@ -12,18 +12,18 @@ enum sb_rank {
     SB_RANK_LOG,          /* one write to the log */
 
     /* A submit, a wait or the heartbeat needs these. */
-    SB_RANK_DEBUGGER,    /* what the process has been asked through the control socket */
-    SB_RANK_INSTANCE,    /* its list of devices */
-    SB_RANK_VARIANTS,    /* the recipes, and what is being built */
-    SB_RANK_QUEUE,       /* the order of its submissions */
-    SB_RANK_DEVICE,      /* all that a readback looks at */
-    SB_RANK_DELIVERIES,  /* of a device's readbacks */
-    SB_RANK_PUSHING,     /* layouts and strays */
-    SB_RANK_MEMORY,      /* the pools of contexts */
-    SB_RANK_BREAKPOINTS, /* their states */
+    SB_RANK_DEBUGGER,       /* what the process has been asked through the control socket */
+    SB_RANK_INSTANCE,       /* its list of devices */
+    SB_RANK_VARIANTS,       /* the recipes, and what is being built */
+    SB_RANK_QUEUE,          /* the order of its submissions */
+    SB_RANK_DEVICE,         /* all that a readback looks at */
+    SB_RANK_DELIVERIES,     /* of a device's readbacks */
+    SB_RANK_PUSHING,        /* layouts and strays */
+    SB_RANK_MEMORY,         /* the pools of contexts */
+    SB_RANK_BREAKPOINTS,    /* their states */
     SB_RANK_TRACE_REQUESTS, /* adding one */
-    SB_RANK_MESSENGERS,  /* the list */
-    SB_RANK_OUTBOXES,    /* of the control socket's clients */
+    SB_RANK_MESSENGERS,     /* the list */
+    SB_RANK_OUTBOXES,       /* of the control socket's clients */
 };
 
 /* How long a lock is waited for at exit. */

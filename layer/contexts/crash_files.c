@@ -36,8 +36,8 @@ static void leave_note(void *context)
     /* What reads the note plans no trace. */
     SB_EACH (site, watch->plan.sites)
         if (site != sb_trace_site(&watch->plan))
-        SB_PUSH(&job->arena, job->note.sites,
-                (struct sb_crash_site){site->channel, sb_own_offset(shader, site->inst)});
+            SB_PUSH(&job->arena, job->note.sites,
+                    (struct sb_crash_site){site->channel, sb_own_offset(shader, site->inst)});
     struct sb_string note = sb_write_crash_note(&job->arena, &job->note);
     save(job, job->note.shader, SB_CRASH_MODULE, shader->module.words,
          shader->module.word_count * sizeof *shader->module.words);

@@ -24,10 +24,12 @@ static bool is_cheap_to_poll(const struct sb_plan *plan)
     return polled <= MAX_POLLED_LOCAL_COUNTERS;
 }
 
-static const struct sb_allocation *trace_pool_of(struct sb_device *device, struct sb_pool_layout layout)
+static const struct sb_allocation *trace_pool_of(struct sb_device *device,
+                                                 struct sb_pool_layout layout)
 {
     struct sb_allocation *none = NULL;
-    struct sb_allocation *pool = device->watches->trace_pool ? NULL : sb_allocate(device, sb_pool_bytes(layout));
+    struct sb_allocation *pool =
+        device->watches->trace_pool ? NULL : sb_allocate(device, sb_pool_bytes(layout));
     /* Another thread may have been quicker. */
     if (pool && !atomic_compare_exchange_strong(&device->watches->trace_pool, &none, pool))
         sb_release_allocation(device, pool);
@@ -37,7 +39,8 @@ static const struct sb_allocation *trace_pool_of(struct sb_device *device, struc
 static bool allocate_context(struct sb_device *device, const struct sb_plan *plan,
                              struct sb_watch *watch)
 {
-    const struct sb_allocation *pool = plan->tracing.is_on ? trace_pool_of(device, plan->tracing.pool) : NULL;
+    const struct sb_allocation *pool =
+        plan->tracing.is_on ? trace_pool_of(device, plan->tracing.pool) : NULL;
     if (plan->tracing.is_on && !pool)
         return false;
     size_t bytes = plan->layout.counter_words * sizeof(uint32_t);
@@ -51,7 +54,8 @@ static bool allocate_context(struct sb_device *device, const struct sb_plan *pla
     }
     sb_write_header(watch->context->words, ADDRESSES_OF(watch));
     for (size_t half = 0; pool && half < SB_ADDRESS_WORDS; half++)
-        watch->context->words[plan->tracing.pool_word + half] = (uint32_t)(pool->address >> 32 * half);
+        watch->context->words[plan->tracing.pool_word + half] =
+            (uint32_t)(pool->address >> 32 * half);
     for (size_t half = 0; plan->checks.reads_addresses && half < SB_ADDRESS_WORDS; half++)
         watch->context->words[plan->checks.ranges + half] =
             (uint32_t)(device->range_directory->address >> 32 * half);

@@ -9,8 +9,8 @@
 
 /* The device's part. */
 struct sb_watches {
-    struct sb_map pipelines, shader_objects; /* struct sb_pipeline, for the watched ones */
-    atomic_uint count;                       /* of both */
+    struct sb_map pipelines, shader_objects;  /* struct sb_pipeline, for the watched ones */
+    atomic_uint count;                        /* of both */
     struct sb_allocation *_Atomic trace_pool; /* NULL until a plan traces */
     /* The device's lock guards the rest, and the contents of the pipelines. */
     struct sb_pipeline *list;
@@ -40,8 +40,8 @@ struct sb_watch {
         *table;           /* of its pipeline, if this is the first stage in that; see address.h */
     uint32_t crash_note;  /* the number of its file, or 0 */
     bool has_lost_counts; /* its counters were overwritten, so only records count from now on */
-    uint64_t traces; /* so far */
-    struct sb_script *_Atomic script; /* NULL until a trace has been decoded, and while one is */
+    uint64_t traces;      /* so far */
+    struct sb_script *_Atomic script;    /* NULL until a trace has been decoded, and while one is */
     struct sb_site_reader paused_reader; /* of the plan's channel for pauses */
     struct sb_watched_site sites[];      /* as many as the plan has */
 };

@@ -123,7 +123,8 @@ static void change_trace(struct reply *reply)
         reply->error = "only the setting trace takes `hits`";
     else if (sets)
         reply->error = sb_parse_trace_request(reply->arena, text, &(struct sb_trace_request){0});
-    for (struct sb_instance *each = reply->control->instances; each && !reply->error; each = each->next_controlled) {
+    for (struct sb_instance *each = reply->control->instances; each && !reply->error;
+         each = each->next_controlled) {
         if (sets)
             reply->error = sb_add_trace_request(&each->settings, text, false);
         else if (!sb_drop_trace_request(&each->settings, text))

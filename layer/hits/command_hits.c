@@ -221,7 +221,8 @@ static void visit_commands(struct search *search, const struct sb_place *place,
             news->tally.command.candidates = 1;
             /* A secondary's commands count from 0 again, and its uses lie among the primary's. */
             uint64_t position = (uint64_t)(use - place->work->recording->uses.items);
-            news->tally.command.order = search->works << 48 | (position & 0xffffff) << 24 | (command->index & 0xffffff);
+            news->tally.command.order =
+                search->works << 48 | (position & 0xffffff) << 24 | (command->index & 0xffffff);
             if (use->pipeline->libraries.count)
                 news->tally.linked =
                     (struct sb_object){use->pipeline->named.handle,

@@ -21,7 +21,8 @@ static const char *text_on_disk(struct sb_arena *arena, const char *folder, cons
     return text ? text : sb_os_read_file(arena, file, MAX_SOURCE_FILE_BYTES).bytes;
 }
 
-const char *sb_find_source_text(struct sb_arena *arena, const struct sb_shader *shader, const char *file, bool *from_disk)
+const char *sb_find_source_text(struct sb_arena *arena, const struct sb_shader *shader,
+                                const char *file, bool *from_disk)
 {
     const char *text = sb_embedded_text(arena, &shader->module, &shader->sources, file);
     *from_disk = !text && !sb_os_is_elevated();

@@ -9,7 +9,8 @@
 const char *sb_find_source_line(struct sb_arena *arena, const struct sb_shader *shader,
                                 const struct sb_position *position, bool *from_disk);
 /* The same for a whole file. */
-const char *sb_find_source_text(struct sb_arena *arena, const struct sb_shader *shader, const char *file, bool *from_disk);
+const char *sb_find_source_text(struct sb_arena *arena, const struct sb_shader *shader,
+                                const char *file, bool *from_disk);
 /* It lasts as long as the device. */
 const struct sb_location *sb_location_of(struct sb_arena *arena, struct sb_device *device,
                                          const struct sb_shader *shader,

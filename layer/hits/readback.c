@@ -178,7 +178,8 @@ struct draft {
 };
 
 /* Each record that has a buffer is an event of its own, and the site's own counts the rest. */
-static void draft_traces(struct sb_readback *readback, struct sb_pending_event *pending, const struct sb_harvest *harvest)
+static void draft_traces(struct sb_readback *readback, struct sb_pending_event *pending,
+                         const struct sb_harvest *harvest)
 {
     struct sb_watch *watch = pending->watch;
     struct sb_hit *hit = &pending->event.hit;

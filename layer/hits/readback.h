@@ -23,7 +23,7 @@ struct sb_pending_event {
     const uint32_t **payloads; /* as many as the event counts samples */
     bool first_is_paused;
     struct sb_trace_vectors vectors; /* of a trace */
-    uint32_t key[SB_KEY_WORDS]; /* of a tally */
+    uint32_t key[SB_KEY_WORDS];      /* of a tally */
 };
 
 /* Reads the pipelines of batches that are no longer SB_RUNNING, and those that the fields add. */

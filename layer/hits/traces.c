@@ -43,13 +43,20 @@ static struct sb_labels copy_labels(struct sb_arena *arena, struct sb_labels lab
 static struct sb_pending_event copy_pending(struct sb_arena *arena, struct sb_pending_event pending)
 {
     struct sb_hit *hit = &pending.event.hit;
-    const char **const texts[] = {&hit->shader,        &hit->entry,           &hit->position.file,    &hit->position.function,
-                                  &hit->pipeline.name, &hit->command.buffer.name, &hit->command.queue.name};
+    const char **const texts[] = {&hit->shader,
+                                  &hit->entry,
+                                  &hit->position.file,
+                                  &hit->position.function,
+                                  &hit->pipeline.name,
+                                  &hit->command.buffer.name,
+                                  &hit->command.queue.name};
     for (size_t i = 0; i < SB_COUNT(texts); i++)
         *texts[i] = sb_copy_string(arena, *texts[i]);
     hit->command.labels = copy_labels(arena, hit->command.labels);
     hit->command.queue_labels = copy_labels(arena, hit->command.queue_labels);
-    const uint32_t *payload = sb_copy(arena, *pending.payloads, sb_invocation_words(hit->stage) + SB_TRACE_WORDS, sizeof *payload);
+    const uint32_t *payload =
+        sb_copy(arena, *pending.payloads, sb_invocation_words(hit->stage) + SB_TRACE_WORDS,
+                sizeof *payload);
     pending.payloads = sb_copy(arena, &payload, 1, sizeof payload);
     return pending;
 }
@@ -106,7 +113,8 @@ static void take(struct job *job, bool is_over)
     struct sb_device *device = job->readback->device;
     struct sb_trace_requests *requests = device->instance->settings.traces;
     const struct sb_tracing *tracing = &pending->watch->plan.tracing;
-    const struct sb_tried_request *tried = &tracing->requests.items[trace_words(pending)[SB_TRACE_REQUEST]];
+    const struct sb_tried_request *tried =
+        &tracing->requests.items[trace_words(pending)[SB_TRACE_REQUEST]];
     volatile uint32_t *pool = device->watches->trace_pool->words;
     uint32_t buffer = trace_words(pending)[SB_TRACE_BUFFER] - 1;
     uint64_t bit = UINT64_C(1) << tried->number;
@@ -162,7 +170,8 @@ void sb_collect_traces(struct sb_readback *readback, bool has_running_work)
     LL_FOREACH_SAFE (device->watches->open_traces, open, later) {
         struct job job = {readback, .open = open};
         bool is_over = is_idle || has_ended(device, &open->pending);
-        if ((!is_over && (!readback->unfinished || open->was_shown)) || !sb_arena_run(&readback->arena, take_up, &job))
+        if ((!is_over && (!readback->unfinished || open->was_shown)) ||
+            !sb_arena_run(&readback->arena, take_up, &job))
             continue;
         take(&job, is_over);
         open->was_shown = true;
@@ -192,7 +201,8 @@ void sb_free_traces(struct sb_device *device)
     sb_release_allocation(device, device->watches->trace_pool);
 }
 
-static void add_sources(struct sb_arena *arena, const struct sb_shader *shader, struct sb_trace *trace)
+static void add_sources(struct sb_arena *arena, const struct sb_shader *shader,
+                        struct sb_trace *trace)
 {
     SB_ARRAY(const char *) seen = {0};
     SB_EACH (place, trace->places) {
@@ -202,11 +212,13 @@ static void add_sources(struct sb_arena *arena, const struct sb_shader *shader, 
             is_seen |= *file == place->position.file;
         if (is_seen)
             continue;
-        struct sb_trace_source source = {place->position.file,
-                                         .folder = sb_copy_string(arena, shader->sources.working_directory)};
+        struct sb_trace_source source = {
+            place->position.file,
+            .folder = sb_copy_string(arena, shader->sources.working_directory)};
         SB_PUSH(arena, seen, source.file);
         const char *text = sb_find_source_text(arena, shader, source.file, &source.is_from_disk);
-        source.text = text ? sb_copy_string(arena, sb_numbered_text(arena, text, source.file)) : NULL;
+        source.text =
+            text ? sb_copy_string(arena, sb_numbered_text(arena, text, source.file)) : NULL;
         if (source.text)
             SB_PUSH(arena, trace->sources, source);
     }
@@ -219,10 +231,14 @@ static void replay(void *context)
     const struct sb_pending_event *pending = job->pending;
     const struct sb_watch *watch = pending->watch;
     struct sb_hit *hit = &job->pending->event.hit;
-    const struct sb_trace_request *request = watch->plan.tracing.requests.items[trace_words(pending)[SB_TRACE_REQUEST]].request;
-    struct sb_sample sample = {.invocation = sb_decode_invocation(arena, hit->stage, *pending->payloads)};
+    const struct sb_trace_request *request =
+        watch->plan.tracing.requests.items[trace_words(pending)[SB_TRACE_REQUEST]].request;
+    struct sb_sample sample = {.invocation =
+                                   sb_decode_invocation(arena, hit->stage, *pending->payloads)};
     hit->samples.items = sb_copy(arena, &sample, 1, sizeof sample);
-    struct sb_trace *trace = sb_replay(arena, &job->scratch, (struct sb_replay){job->script, watch->code->shader, &watch->plan, pending->vectors});
+    struct sb_trace *trace = sb_replay(
+        arena, &job->scratch,
+        (struct sb_replay){job->script, watch->code->shader, &watch->plan, pending->vectors});
     add_sources(arena, watch->code->shader, trace);
     hit->text = request->needs_hit ? SB_TRACE_HITS : request->text;
     hit->is_history = sb_is_history(request);
@@ -257,20 +273,25 @@ static void ask(void *context)
         /* A fragment's depth may change from frame to frame. */
         size_t count = asking->hit->stage->model == SpvExecutionModelFragment ? 2 : id->parts.count;
         if (!count)
-            text = sb_format(arena, "%s && %s == %s", text, id->name, sb_number_text(arena, id->number));
+            text = sb_format(arena, "%s && %s == %s", text, id->name,
+                             sb_number_text(arena, id->number));
         for (size_t i = 0; i < count; i++)
-            text = sb_format(arena, "%s && %s[%zu] == %s", text, id->name, i, sb_number_text(arena, id->parts.items[i].number));
+            text = sb_format(arena, "%s && %s[%zu] == %s", text, id->name, i,
+                             sb_number_text(arena, id->parts.items[i].number));
     }
     const char *fault = sb_add_trace_request(&asking->device->instance->settings, text, true);
     if (fault)
-        sb_report_setting_once(asking->device, sb_format(arena, "trace=hits leaves out some hits: %s", fault));
+        sb_report_setting_once(asking->device,
+                               sb_format(arena, "trace=hits leaves out some hits: %s", fault));
     ask_for_variants(asking->device);
 }
 
 void sb_trace_after_hit(struct sb_device *device, const struct sb_hit *hit)
 {
     if (!device->instance->settings.traces_hits || !hit->samples.count ||
-        !sb_map_first_time(&device->said, XXH3_64bits_withSeed(hit->shader, strlen(hit->shader), (uint64_t)hit->word << 32 | HITS_SEED)))
+        !sb_map_first_time(&device->said,
+                           XXH3_64bits_withSeed(hit->shader, strlen(hit->shader),
+                                                (uint64_t)hit->word << 32 | HITS_SEED)))
         return;
     struct asking asking = {.device = device, hit};
     sb_arena_run(&asking.arena, ask, &asking);

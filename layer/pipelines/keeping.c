@@ -2,8 +2,8 @@
 
 #include "layer/common/chain.h"
 #include "layer/pipelines/pipeline_info.h"
-#include "layer/shaders/identifiers.h"
 #include "layer/settings/trace_requests.h"
+#include "layer/shaders/identifiers.h"
 #include "layer/variants/deep_copy.h"
 #include "layer/variants/held_objects.h"
 
@@ -199,7 +199,8 @@ struct asking {
 static void add_traces(struct asking *asking, const struct sb_recipe *recipe)
 {
     SB_EACH (code, recipe->codes)
-        asking->traces |= sb_trace_requests_for(&asking->arena, asking->settings, (*code)->shader, NULL);
+        asking->traces |=
+            sb_trace_requests_for(&asking->arena, asking->settings, (*code)->shader, NULL);
     SB_EACH (library, recipe->libraries)
         add_traces(asking, *library);
 }

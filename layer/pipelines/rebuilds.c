@@ -27,7 +27,7 @@ static bool needs_variant(struct sb_device *device, const struct sb_recipe *reci
             return true;
     return (form->lacks_pausing && device->variants->wants_pausing) ||
            sb_count_fired(recipe) > form->fired ||
- sb_traces_of_recipe(&device->instance->settings, recipe) != form->traces;
+           sb_traces_of_recipe(&device->instance->settings, recipe) != form->traces;
 }
 
 static void order_variant(struct sb_device *device, struct sb_recipe *recipe)

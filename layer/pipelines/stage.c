@@ -2,10 +2,10 @@
 
 #include "layer/common/chain.h"
 #include "layer/contexts/crash_files.h"
+#include "layer/settings/trace_requests.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/breakpoint_states.h"
 #include "layer/shaders/trace_reports.h"
-#include "layer/settings/trace_requests.h"
 #include "layer/variants/state.h"
 #include "spirv/sites/planner.h"
 

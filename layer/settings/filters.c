@@ -55,8 +55,8 @@ void sb_parse_filter(struct sb_settings *settings, enum sb_setting setting, cons
         setting == SB_SETTING_CATCH    ? parse_check
         : setting == SB_SETTING_IGNORE ? parse_ignored
         : setting == SB_SETTING_FRAMES ? parse_frames
-        : setting == SB_SETTING_TRACE ? sb_parse_trace_item
- : NULL;
+        : setting == SB_SETTING_TRACE  ? sb_parse_trace_item
+                                       : NULL;
     for (size_t i = 0; parse && i < settings->values[setting].list.count; i++) {
         const char *text = settings->values[setting].list.items[i];
         const char *fault = parse(settings, text);

@@ -18,7 +18,8 @@ static bool reports_breaks(const struct sb_settings *settings)
 bool sb_watches_anything(const struct sb_settings *settings)
 {
     return reports_breaks(settings) || sb_setting(settings, SB_SETTING_PRINTF) ||
-           settings->breakpoints.count || settings->checks || settings->traces || sb_is_controlled(settings);
+           settings->breakpoints.count || settings->checks || settings->traces ||
+           sb_is_controlled(settings);
 }
 
 bool sb_reads_running_shaders(const struct sb_settings *settings)
@@ -132,7 +133,8 @@ bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_s
     return sb_may_have_sites(shader, &asked) ||
            sb_has_debug_constant(shader, sb_constant_rule(settings)) ||
            /* A debugger may yet set a breakpoint in it. */
-           sb_is_controlled(settings) || (settings->traces && settings->traces->count) || *sb_shipped(shader)->replaced;
+           sb_is_controlled(settings) || (settings->traces && settings->traces->count) ||
+           *sb_shipped(shader)->replaced;
 }
 
 struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
@@ -168,7 +170,9 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
         plan.breakpoints = sb_breakpoints_of(settings);
         uint32_t steps = sb_setting(settings, SB_SETTING_TRACE_STEPS);
         if (settings->traces)
-            plan.tracing = (struct sb_trace_options){settings->traces->items, sb_trace_requests_for(arena, settings, shader, entry), steps < 2 ? 2 : steps};
+            plan.tracing = (struct sb_trace_options){
+                settings->traces->items, sb_trace_requests_for(arena, settings, shader, entry),
+                steps < 2 ? 2 : steps};
         plan.control.is_on = plan.control.can_pause = sb_is_controlled(settings);
         plan.control.is_live = sb_is_live(settings);
         plan.control.anchors_reads = traits.ignores_volatile;

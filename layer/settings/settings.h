@@ -181,7 +181,8 @@ static inline bool sb_is_controlled(const struct sb_settings *settings)
 /* True if pipelines may have to be built again. */
 static inline bool sb_wants_variants(const struct sb_settings *settings)
 {
-    return sb_is_controlled(settings) || sb_setting(settings, SB_SETTING_LOCALS) == SB_LOCALS_LAZY || settings->traces_hits;
+    return sb_is_controlled(settings) ||
+           sb_setting(settings, SB_SETTING_LOCALS) == SB_LOCALS_LAZY || settings->traces_hits;
 }
 
 static inline struct sb_breakpoints sb_breakpoints_of(const struct sb_settings *settings)

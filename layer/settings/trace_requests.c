@@ -17,13 +17,14 @@ static struct sb_trace_requests *requests_of(struct sb_settings *settings)
 static uint32_t find(const struct sb_trace_requests *requests, const char *text, bool needs_hit)
 {
     uint32_t number = 0;
-    while (number < requests->count &&
-           (requests->items[number].needs_hit != needs_hit || strcmp(requests->items[number].text, text) != 0))
+    while (number < requests->count && (requests->items[number].needs_hit != needs_hit ||
+                                        strcmp(requests->items[number].text, text) != 0))
         number++;
     return number;
 }
 
-static const char *add(struct sb_arena *arena, struct sb_trace_requests *requests, const char *text, bool needs_hit)
+static const char *add(struct sb_arena *arena, struct sb_trace_requests *requests, const char *text,
+                       bool needs_hit)
 {
     uint32_t number = find(requests, text, needs_hit);
     if (number == SB_MAX_TRACE_REQUESTS)
@@ -82,10 +83,12 @@ static bool run_change(struct change *change, void (*job)(void *))
 static void add_later(void *context)
 {
     struct change *change = context;
-    change->fault = add(&change->requests->arena, change->requests, change->text, change->needs_hit);
+    change->fault =
+        add(&change->requests->arena, change->requests, change->text, change->needs_hit);
 }
 
-const char *sb_add_trace_request(const struct sb_settings *settings, const char *text, bool needs_hit)
+const char *sb_add_trace_request(const struct sb_settings *settings, const char *text,
+                                 bool needs_hit)
 {
     struct change change = {settings->traces, text, .needs_hit = needs_hit};
     return run_change(&change, add_later) ? change.fault : "there is no memory for another trace";
@@ -102,10 +105,12 @@ static void keep_remark(void *context)
 {
     const struct change *change = context;
     if (!change->requests->remarks[change->number])
-        change->requests->remarks[change->number] = sb_copy_string(&change->requests->arena, change->text);
+        change->requests->remarks[change->number] =
+            sb_copy_string(&change->requests->arena, change->text);
 }
 
-void sb_remark_on_trace_request(const struct sb_settings *settings, uint32_t number, const char *remark)
+void sb_remark_on_trace_request(const struct sb_settings *settings, uint32_t number,
+                                const char *remark)
 {
     run_change(&(struct change){settings->traces, remark, .number = number}, keep_remark);
 }
@@ -115,7 +120,8 @@ static bool concerns(struct sb_arena *arena, const struct sb_trace_request *requ
 {
     if (request->is_of_pixel && entry->model != SpvExecutionModelFragment)
         return false;
-    return !request->glob || sb_glob_matches_shader(arena, request->glob, shader, entry) == (*request->glob != '!');
+    return !request->glob ||
+           sb_glob_matches_shader(arena, request->glob, shader, entry) == (*request->glob != '!');
 }
 
 uint64_t sb_trace_requests_for(struct sb_arena *arena, const struct sb_settings *settings,

@@ -14,7 +14,8 @@ struct sb_trace_requests {
     atomic_uint count;
     /* Masks. A request is settled once it has chosen an invocation, or was said not to have. */
     _Atomic uint64_t wanted, placed, settled;
-    _Atomic(const char *) remarks[SB_MAX_TRACE_REQUESTS]; /* why it fits no shader, or never holds */
+    _Atomic(const char *)
+        remarks[SB_MAX_TRACE_REQUESTS]; /* why it fits no shader, or never holds */
 };
 
 /* As the setting is offered; and after the last offer. Jobs of the settings' arena. */
@@ -24,13 +25,16 @@ void sb_free_trace_requests(struct sb_settings *settings);
 
 /* NULL, or why it cannot be added (static). The text must be one that parses. With `needs_hit`, the
  * trace's event names the item `hits`. */
-const char *sb_add_trace_request(const struct sb_settings *settings, const char *text, bool needs_hit);
+const char *sb_add_trace_request(const struct sb_settings *settings, const char *text,
+                                 bool needs_hit);
 /* False if no wanted request has that text. */
 bool sb_drop_trace_request(const struct sb_settings *settings, const char *text);
 /* Keeps the first for each request. */
-void sb_remark_on_trace_request(const struct sb_settings *settings, uint32_t number, const char *remark);
+void sb_remark_on_trace_request(const struct sb_settings *settings, uint32_t number,
+                                const char *remark);
 
-/* A mask of the wanted requests that may concern the entry point, or with NULL any of the shader's. */
+/* A mask of the wanted requests that may concern the entry point, or with NULL any of the shader's.
+ */
 uint64_t sb_trace_requests_for(struct sb_arena *arena, const struct sb_settings *settings,
                                const struct sb_shader *shader, const struct sb_entry_point *entry);
 

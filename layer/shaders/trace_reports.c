@@ -16,18 +16,20 @@ void sb_report_trace_requests(struct sb_device *device, const struct sb_shader *
             settings->traces->placed |= UINT64_C(1) << tried->number;
         char message[MAX_MESSAGE_BYTES];
         if (tried->fault) {
-            (void)snprintf(message, sizeof message, "cannot be set in %s shader %s: %s", plan->stage->name,
-                           shader->hash, tried->fault);
+            (void)snprintf(message, sizeof message, "cannot be set in %s shader %s: %s",
+                           plan->stage->name, shader->hash, tried->fault);
             sb_remark_on_trace_request(settings, tried->number, message);
         }
         /* A condition with no shader is bound to make no sense in most. */
         if (tried->fault ? !request->glob || request->needs_hit : !tried->hint)
             continue;
         if (tried->fault)
-            (void)snprintf(message, sizeof message, "the trace \"%.200s\" cannot be set in %s shader %s: %s",
-                           request->text, plan->stage->name, shader->hash, tried->fault);
+            (void)snprintf(message, sizeof message,
+                           "the trace \"%.200s\" cannot be set in %s shader %s: %s", request->text,
+                           plan->stage->name, shader->hash, tried->fault);
         else
-            (void)snprintf(message, sizeof message, "the trace \"%.200s\" %s", request->text, tried->hint);
+            (void)snprintf(message, sizeof message, "the trace \"%.200s\" %s", request->text,
+                           tried->hint);
         sb_report_setting_once(device, message);
     }
 }
@@ -41,12 +43,15 @@ void sb_report_idle_trace_requests(struct sb_instance *instance)
             continue;
         const char *remark = requests->remarks[number];
         char message[MAX_MESSAGE_BYTES];
-        (void)snprintf(message, sizeof message, "the trace \"%.200s\" %s%s", requests->items[number].text,
-                       requests->placed & bit ? "has chosen no invocation in the frames and labels that are wanted"
-                       : remark               ? "has matched no shader; it "
-                                              : "has matched no shader that could be watched",
+        (void)snprintf(message, sizeof message, "the trace \"%.200s\" %s%s",
+                       requests->items[number].text,
+                       requests->placed & bit
+                           ? "has chosen no invocation in the frames and labels that are wanted"
+                       : remark ? "has matched no shader; it "
+                                : "has matched no shader that could be watched",
                        remark && !(requests->placed & bit) ? remark : "");
         sb_report(&instance->outlets, SB_NO_DEVICE,
-                  &(struct sb_event){SB_EVENT_IDLE_TRACE, .idle_trace = {requests->items[number].text, message}});
+                  &(struct sb_event){SB_EVENT_IDLE_TRACE,
+                                     .idle_trace = {requests->items[number].text, message}});
     }
 }

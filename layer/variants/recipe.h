@@ -11,7 +11,7 @@ struct sb_form_of_sites {
     bool lacks[SB_MAX_BREAKPOINTS]; /* breakpoints, by number */
     bool lacks_pausing;
     uint64_t traces; /* the requests that it was built for */
-    size_t fired; /* how many of its shaders had fired, and so record all their variables */
+    size_t fired;    /* how many of its shaders had fired, and so record all their variables */
 };
 
 /* One of the application's handles. */

@@ -45,7 +45,8 @@ struct sb_datum sb_decode_value(struct sb_arena *arena, const struct sb_value_ty
 const char *sb_enumerator_of(const struct sb_value_type *value_type, struct sb_number number)
 {
     SB_EACH (enumerator, value_type->enumerators)
-        if (sb_as_unsigned((struct sb_number){SB_UNSIGNED, number.width, enumerator->value}) == sb_as_unsigned(number))
+        if (sb_as_unsigned((struct sb_number){SB_UNSIGNED, number.width, enumerator->value}) ==
+            sb_as_unsigned(number))
             return enumerator->name;
     return NULL;
 }
@@ -161,7 +162,8 @@ static bool step_out(struct decoder *decoder, struct sb_sample *sample)
 
 bool sb_is_wrapper(const char *outermost, const char *callee)
 {
-    return strcmp(outermost, callee) == 0 || strcmp(outermost, "wrapper") == 0 || strcmp(outermost, "__dxc_setup") == 0;
+    return strcmp(outermost, callee) == 0 || strcmp(outermost, "wrapper") == 0 ||
+           strcmp(outermost, "__dxc_setup") == 0;
 }
 
 void sb_drop_wrapper(struct sb_sample *sample)

@@ -12,7 +12,8 @@ struct sb_pool_layout sb_lay_out_pool(uint32_t steps)
     half = half < SB_MAX_RECORD_VECTORS ? SB_MAX_RECORD_VECTORS : half;
     uint32_t buffers = POOL_VECTORS / (2 * half);
     buffers = buffers < LEAST_BUFFERS ? LEAST_BUFFERS : buffers;
-    return (struct sb_pool_layout){buffers < SB_MAX_TRACE_BUFFERS ? buffers : SB_MAX_TRACE_BUFFERS, half};
+    return (struct sb_pool_layout){buffers < SB_MAX_TRACE_BUFFERS ? buffers : SB_MAX_TRACE_BUFFERS,
+                                   half};
 }
 
 static size_t start_of(struct sb_pool_layout layout, uint32_t buffer)
@@ -41,7 +42,8 @@ static size_t find_end(struct sb_pool_layout layout, const volatile uint32_t *ve
     return low;
 }
 
-bool sb_trace_has_ended(struct sb_pool_layout layout, const volatile uint32_t *pool, uint32_t buffer)
+bool sb_trace_has_ended(struct sb_pool_layout layout, const volatile uint32_t *pool,
+                        uint32_t buffer)
 {
     const volatile uint32_t *vectors = pool + start_of(layout, buffer);
     size_t end = find_end(layout, vectors);

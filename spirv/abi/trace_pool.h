@@ -55,7 +55,7 @@ static inline size_t sb_pool_bytes(struct sb_pool_layout layout)
 struct sb_trace_vectors {
     uint32_t *words;
     size_t count;
-    size_t gap;    /* the first vector after some that were overwritten; 0 if none were */
+    size_t gap; /* the first vector after some that were overwritten; 0 if none were */
 };
 
 /* These are safe while the device writes. `buffer` is below the layout's number. */

@@ -298,7 +298,8 @@ void sb_store_vector(const struct sb_transport *transport, uint32_t vectors, uin
                      const uint32_t words[SB_VECTOR_WORDS])
 {
     uint32_t pointer = vector_at(transport->b, vectors, index);
-    uint32_t vector = sb_value(transport->b, SpvOpCompositeConstruct, vector_type(transport->b), words, SB_VECTOR_WORDS);
+    uint32_t vector = sb_value(transport->b, SpvOpCompositeConstruct, vector_type(transport->b),
+                               words, SB_VECTOR_WORDS);
     const uint32_t access = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask;
     const uint32_t coherent =
         SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessNonPrivatePointerMask;

@@ -20,7 +20,7 @@ struct sb_transport {
     /* If not 0, the site that is meant lies this many after the one that is given, and is like it.
      */
     uint32_t later_site;
-    uint32_t note_hit; /* if not 0, a function that each hit calls */
+    uint32_t note_hit;     /* if not 0, a function that each hit calls */
     bool records_in_loops; /* no id */
 };
 
@@ -49,7 +49,7 @@ void sb_end_record(const struct sb_transport *transport, const struct sb_planned
                    const struct sb_open_record *record);
 /* Stores the words, whose last is a tag, as that vector behind a pointer of `vectors_type`. */
 void sb_store_vector(const struct sb_transport *transport, uint32_t vectors, uint32_t index,
- const uint32_t words[SB_VECTOR_WORDS]);
+                     const uint32_t words[SB_VECTOR_WORDS]);
 /* Gives the low word of the count before this hit. No helper invocation may run it. */
 uint32_t sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site);
 

@@ -75,19 +75,19 @@ static void visit(struct sb_dominators *d, struct sb_block *block, struct sb_blo
     block->semi = block;
     block->best = block;
     block->size = 1;
+    block->unsearched = block->successors;
 }
 
-/* Uses up the lists of successors. */
 static void search_depth_first(struct sb_dominators *d)
 {
     visit(d, d->blocks, NULL);
     for (struct sb_block *block = d->blocks; block;) {
-        const struct sb_edge *edge = block->successors;
+        const struct sb_edge *edge = block->unsearched;
         if (!edge) {
             block = block->parent;
             continue;
         }
-        block->successors = edge->next_successor;
+        block->unsearched = edge->next_successor;
         if (!edge->to->order) {
             visit(d, edge->to, block);
             block = edge->to;

@@ -7,13 +7,13 @@
 struct sb_block {
     const struct sb_inst *label;      /* NULL for the block that leads to every function */
     const struct sb_inst *terminator; /* NULL if it has none */
-    struct sb_edge *predecessors;
+    struct sb_edge *predecessors, *successors;
     uint32_t order;             /* of the depth-first visit, from 1; 0 if nothing reaches it */
     struct sb_block *immediate; /* its nearest dominator */
     uint64_t mark;              /* free for a caller's search */
 
     /* The rest is for dominators.c. */
-    struct sb_edge *successors;
+    struct sb_edge *unsearched;
     struct sb_block *parent;          /* in the depth-first tree */
     struct sb_block *ancestor, *best; /* the forest that evaluate() compresses */
     struct sb_block *semi;

@@ -27,7 +27,8 @@ static uint32_t if_traced(struct sb_builder *b, uint32_t place)
     return sb_if_rarely(b, sb_test(b, SpvOpINotEqual, place, sb_uint(b, NOT_TRACED)));
 }
 
-static uint32_t load_pointer(struct sb_builder *b, uint32_t type, const uint32_t variables[SB_ADDRESS_WORDS])
+static uint32_t load_pointer(struct sb_builder *b, uint32_t type,
+                             const uint32_t variables[SB_ADDRESS_WORDS])
 {
     uint32_t halves[SB_ADDRESS_WORDS];
     for (size_t half = 0; half < SB_ADDRESS_WORDS; half++)
@@ -73,16 +74,19 @@ static uint32_t claim_buffer(const struct pass *pass, const struct sb_transport 
     uint32_t counters = sb_emit_part(&transport->address, SB_PART_COUNTERS);
     uint32_t halves[SB_ADDRESS_WORDS];
     for (uint32_t half = 0; half < SB_ADDRESS_WORDS; half++) {
-        halves[half] = sb_emit_load(transport, sb_word_pointer(b, counters, sb_uint(b, pass->tracing->pool_word + half)));
+        halves[half] = sb_emit_load(
+            transport, sb_word_pointer(b, counters, sb_uint(b, pass->tracing->pool_word + half)));
         SB_EMIT(b, SpvOpStore, pass->state->pool[half], halves[half]);
     }
     uint32_t pool = sb_words_at(b, pass->state->words_type, halves);
-    uint32_t ticket = SB_VALUE(b, SpvOpAtomicIAdd, uint_type, sb_word_pointer(b, pool, sb_uint(b, SB_POOL_TICKETS)),
+    uint32_t ticket = SB_VALUE(b, SpvOpAtomicIAdd, uint_type,
+                               sb_word_pointer(b, pool, sb_uint(b, SB_POOL_TICKETS)),
                                transport->scope, zero, sb_uint(b, 1));
     uint32_t buffer = sb_with_literal(b, SpvOpUMod, ticket, pass->tracing->pool.buffers);
-    uint32_t owner = sb_word_pointer(b, pool, sb_with_literal(b, SpvOpIAdd, buffer, SB_POOL_OWNERS));
-    uint32_t before = SB_VALUE(b, SpvOpAtomicCompareExchange, uint_type, owner, transport->scope, zero, zero,
-                               sb_uint(b, SB_OWNER_IS_THERE), zero);
+    uint32_t owner =
+        sb_word_pointer(b, pool, sb_with_literal(b, SpvOpIAdd, buffer, SB_POOL_OWNERS));
+    uint32_t before = SB_VALUE(b, SpvOpAtomicCompareExchange, uint_type, owner, transport->scope,
+                               zero, zero, sb_uint(b, SB_OWNER_IS_THERE), zero);
     uint32_t is_ours = sb_test(b, SpvOpIEqual, before, zero);
     SB_EMIT(b, SpvOpStore, pass->state->place, sb_choose(b, is_ours, zero, sb_uint(b, NOT_TRACED)));
     buffer = sb_choose(b, is_ours, sb_with_literal(b, SpvOpIAdd, buffer, 1), zero);
@@ -101,8 +105,9 @@ static uint32_t emit_start(const struct pass *pass, const struct sb_planned_site
     uint32_t function = sb_begin_function(b, sb_void_type(b), &request, 1);
     uint32_t is_chosen = sb_test(b, SpvOpINotEqual, request, sb_uint(b, NOT_TRACED));
     if (pass->r->plan->entry->model == SpvExecutionModelFragment)
-        is_chosen = sb_test(b, SpvOpLogicalAnd, is_chosen,
-                            SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), sb_load_is_helper(&pass->r->inputs)));
+        is_chosen = sb_test(
+            b, SpvOpLogicalAnd, is_chosen,
+            SB_VALUE(b, SpvOpLogicalNot, sb_bool_type(b), sb_load_is_helper(&pass->r->inputs)));
     uint32_t merge = sb_if_rarely(b, is_chosen);
     struct sb_open_record record = sb_begin_record(&transport, site, 0);
     record.of_callee[SB_TRACE_REQUEST] = request;
@@ -126,7 +131,8 @@ static void choose_invocations(const struct pass *pass)
         const struct sb_tried_request *tried = &pass->tracing->requests.items[i];
         if (tried->fault)
             continue;
-        struct sb_emitted_condition condition = sb_emit_condition(&pass->r->inputs, tried->request->condition, tried->operands);
+        struct sb_emitted_condition condition =
+            sb_emit_condition(&pass->r->inputs, tried->request->condition, tried->operands);
         if (condition.fault)
             sb_arena_fail(b->arena, condition.fault);
         request = sb_choose(b, condition.truth, sb_uint(b, (uint32_t)i), request);
@@ -166,35 +172,45 @@ static void write_vectors(const struct pass *pass, const struct writing *w)
     uint32_t vectors = load_pointer(b, transport->vectors_type, pass->state->pool);
     for (uint32_t i = 0; i < w->vectors; i++) {
         struct place place = place_after(pass, w, sb_uint(b, i));
-        uint32_t tag = sb_compute(b, SpvOpBitwiseOr, sb_with_literal(b, SpvOpIAdd, w->tag, i), place.lap);
+        uint32_t tag =
+            sb_compute(b, SpvOpBitwiseOr, sb_with_literal(b, SpvOpIAdd, w->tag, i), place.lap);
         if (i + 1 == w->vectors)
             tag = sb_compute(b, SpvOpBitwiseOr, tag, w->last_bit);
         uint32_t words[SB_VECTOR_WORDS] = {tag, tag, tag, tag};
-        for (uint32_t word = 0; word < SB_VECTOR_PAYLOAD && i * SB_VECTOR_PAYLOAD + word < w->count; word++)
+        for (uint32_t word = 0; word < SB_VECTOR_PAYLOAD && i * SB_VECTOR_PAYLOAD + word < w->count;
+             word++)
             words[word] = w->words[i * SB_VECTOR_PAYLOAD + word];
-        sb_store_vector(transport, vectors, sb_compute(b, SpvOpIAdd, w->buffer_start, place.vector), words);
+        sb_store_vector(transport, vectors, sb_compute(b, SpvOpIAdd, w->buffer_start, place.vector),
+                        words);
     }
 }
 
 /* One word in each round, and so the tags after their values. */
-static void write_in_loop(const struct pass *pass, const struct writing *w, uint32_t first, uint32_t end)
+static void write_in_loop(const struct pass *pass, const struct writing *w, uint32_t first,
+                          uint32_t end)
 {
     struct sb_builder *b = pass->b;
     uint32_t uint_type = sb_uint_type(b);
     uint32_t pool = load_pointer(b, pass->state->words_type, pass->state->pool);
     struct sb_loop loop = sb_do(b);
     uint32_t next = sb_new_id(b);
-    uint32_t index = SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, first * SB_VECTOR_WORDS), loop.entry, next, loop.body);
+    uint32_t index = SB_VALUE(b, SpvOpPhi, uint_type, sb_uint(b, first * SB_VECTOR_WORDS),
+                              loop.entry, next, loop.body);
     uint32_t vector = sb_with_literal(b, SpvOpShiftRightLogical, index, 2);
     struct place place = place_after(pass, w, vector);
-    uint32_t value = sb_compute(b, SpvOpBitwiseOr, sb_compute(b, SpvOpIAdd, w->tag, vector), place.lap);
+    uint32_t value =
+        sb_compute(b, SpvOpBitwiseOr, sb_compute(b, SpvOpIAdd, w->tag, vector), place.lap);
     value = sb_choose(b, sb_test(b, SpvOpIEqual, vector, sb_uint(b, w->vectors - 1)),
                       sb_compute(b, SpvOpBitwiseOr, value, w->last_bit), value);
     for (uint32_t i = first * SB_VECTOR_PAYLOAD; i < end * SB_VECTOR_PAYLOAD && i < w->count; i++)
-        value = sb_choose(b, sb_test(b, SpvOpIEqual, index, sb_uint(b, i + i / SB_VECTOR_PAYLOAD)), w->words[i], value);
-    uint32_t word = sb_with_literal(b, SpvOpIMul, sb_compute(b, SpvOpIAdd, w->buffer_start, place.vector), SB_VECTOR_WORDS);
-    word = sb_compute(b, SpvOpIAdd, word, sb_with_literal(b, SpvOpBitwiseAnd, index, SB_VECTOR_WORDS - 1));
-    SB_VALUE(b, SpvOpAtomicExchange, uint_type, sb_word_pointer(b, pool, word), pass->r->scope, sb_uint(b, 0), value);
+        value = sb_choose(b, sb_test(b, SpvOpIEqual, index, sb_uint(b, i + i / SB_VECTOR_PAYLOAD)),
+                          w->words[i], value);
+    uint32_t word = sb_with_literal(
+        b, SpvOpIMul, sb_compute(b, SpvOpIAdd, w->buffer_start, place.vector), SB_VECTOR_WORDS);
+    word = sb_compute(b, SpvOpIAdd, word,
+                      sb_with_literal(b, SpvOpBitwiseAnd, index, SB_VECTOR_WORDS - 1));
+    SB_VALUE(b, SpvOpAtomicExchange, uint_type, sb_word_pointer(b, pool, word), pass->r->scope,
+             sb_uint(b, 0), value);
     SB_EMIT(b, SpvOpIAdd, uint_type, next, index, sb_uint(b, 1));
     sb_while(b, loop, sb_test(b, SpvOpULessThan, next, sb_uint(b, end * SB_VECTOR_WORDS)));
 }
@@ -208,23 +224,31 @@ static uint32_t emit_writer(const struct pass *pass, const struct sb_trace_recor
     for (uint32_t i = 0; i < 2 + record->words; i++)
         parameters[i] = sb_uint_type(b);
     uint32_t function = sb_begin_function(b, sb_void_type(b), parameters, 2 + record->words);
-    struct writing w = {.first.vector = load(b, state->place), .tag = parameters[0], parameters[1], parameters + 2,
-                        record->words, record->vectors};
+    struct writing w = {.first.vector = load(b, state->place),
+                        .tag = parameters[0],
+                        parameters[1],
+                        parameters + 2,
+                        record->words,
+                        record->vectors};
     uint32_t merge = if_traced(b, w.first.vector);
     w.first.lap = load(b, state->lap);
     uint32_t odd = sb_uint(b, SB_TRACE_ODD_LAP);
-    w.next_lap = sb_choose(b, sb_test(b, SpvOpIEqual, w.first.lap, odd), sb_uint(b, SB_TRACE_EVEN_LAP), odd);
+    w.next_lap =
+        sb_choose(b, sb_test(b, SpvOpIEqual, w.first.lap, odd), sb_uint(b, SB_TRACE_EVEN_LAP), odd);
     uint32_t size = 2 * pass->tracing->pool.half;
-    w.buffer_start = sb_with_literal(b, SpvOpIAdd, sb_with_literal(b, SpvOpIMul, load(b, state->buffer), size),
-                                     SB_POOL_HEADER_WORDS / SB_VECTOR_WORDS - size);
+    w.buffer_start =
+        sb_with_literal(b, SpvOpIAdd, sb_with_literal(b, SpvOpIMul, load(b, state->buffer), size),
+                        SB_POOL_HEADER_WORDS / SB_VECTOR_WORDS - size);
     for (uint32_t i = 0; pass->tracing->writes_in_loops && i < w.vectors; i += MAX_LOOP_VECTORS)
-        write_in_loop(pass, &w, i, w.vectors - i < MAX_LOOP_VECTORS ? w.vectors : i + MAX_LOOP_VECTORS);
+        write_in_loop(pass, &w, i,
+                      w.vectors - i < MAX_LOOP_VECTORS ? w.vectors : i + MAX_LOOP_VECTORS);
     if (!pass->tracing->writes_in_loops)
         write_vectors(pass, &w);
     struct place next = place_after(pass, &w, sb_uint(b, w.vectors));
     /* A demoted invocation runs on. */
     uint32_t goes_on = sb_test(b, SpvOpIEqual, w.last_bit, sb_uint(b, 0));
-    SB_EMIT(b, SpvOpStore, state->place, sb_choose(b, goes_on, next.vector, sb_uint(b, NOT_TRACED)));
+    SB_EMIT(b, SpvOpStore, state->place,
+            sb_choose(b, goes_on, next.vector, sb_uint(b, NOT_TRACED)));
     SB_EMIT(b, SpvOpStore, state->lap, next.lap);
     sb_end_if(b, merge);
     sb_end_function(b, 0);
@@ -247,7 +271,8 @@ static void write_record(struct pass *pass, const struct sb_trace_record *record
         for (uint32_t i = entry->first, word = entry->word; i < entry->end; i++) {
             struct sb_scalar_place place = sb_find_scalar(entry->type, i);
             if (place.value_type->words)
-                sb_emit_words(b, place.value_type, sb_load_scalar(b, &holder, entry->id, &place), operands + 3 + word);
+                sb_emit_words(b, place.value_type, sb_load_scalar(b, &holder, entry->id, &place),
+                              operands + 3 + word);
             word += place.value_type->words;
         }
     }

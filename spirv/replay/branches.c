@@ -39,7 +39,8 @@ static void find_path(struct sb_arena *arena, struct search *search, const struc
     visit_of(s, start)->before = NULL;
     for (size_t i = 0; i < search->blocks.count && !search->path.count; i++) {
         const struct sb_block *block = search->blocks.items[i];
-        for (const struct sb_block *on = returns(block) ? block : NULL; on; on = visit_of(s, on)->before) {
+        for (const struct sb_block *on = returns(block) ? block : NULL; on;
+             on = visit_of(s, on)->before) {
             visit_of(s, on)->on_path = s->mark;
             visit_of(s, on)->place = 1 + (uint32_t)SB_PUSH(arena, search->path, on);
         }
@@ -56,7 +57,8 @@ static void find_path(struct sb_arena *arena, struct search *search, const struc
 
 /* The end is the first block of the path that no detour from an earlier one gets round. Leaves the
  * blocks before it in the list. */
-static const struct sb_inst *find_end(struct sb_arena *arena, struct search *search, const struct sb_block *start)
+static const struct sb_inst *find_end(struct sb_arena *arena, struct search *search,
+                                      const struct sb_block *start)
 {
     struct sb_script_parts *s = search->s;
     search->blocks.count = 0;
@@ -84,10 +86,12 @@ static const struct sb_inst *find_end(struct sb_arena *arena, struct search *sea
     }
 }
 
-static void add_root(struct sb_replayer *r, uint32_t pointer, struct sb_numbers *roots, bool only_global)
+static void add_root(struct sb_replayer *r, uint32_t pointer, struct sb_numbers *roots,
+                     bool only_global)
 {
     const struct sb_inst *root = sb_path_of(r->module, pointer).root;
-    if (!sb_is_own_memory(r->script->code, root) || (only_global && sb_function_at(&r->script->flow, root)))
+    if (!sb_is_own_memory(r->script->code, root) ||
+        (only_global && sb_function_at(&r->script->flow, root)))
         return;
     SB_EACH (id, *roots)
         if (*id == root->id)
@@ -95,7 +99,8 @@ static void add_root(struct sb_replayer *r, uint32_t pointer, struct sb_numbers 
     SB_PUSH(r->script->arena, *roots, root->id);
 }
 
-static const struct sb_numbers *written_by(struct sb_replayer *r, const struct sb_function *function)
+static const struct sb_numbers *written_by(struct sb_replayer *r,
+                                           const struct sb_function *function)
 {
     struct known {
         bool is_sought;
@@ -112,7 +117,8 @@ void sb_list_written(struct sb_replayer *r, const struct sb_inst *first, const s
                      struct sb_numbers *roots)
 {
     for (const struct sb_inst *inst = first; inst <= last; inst++) {
-        const struct sb_function *callee = inst->op == SpvOpFunctionCall ? sb_callee(&r->script->flow, inst) : NULL;
+        const struct sb_function *callee =
+            inst->op == SpvOpFunctionCall ? sb_callee(&r->script->flow, inst) : NULL;
         if (callee) {
             SB_EACH (id, *written_by(r, callee)) {
                 add_root(r, *id, roots, true);
@@ -120,8 +126,10 @@ void sb_list_written(struct sb_replayer *r, const struct sb_inst *first, const s
                     if (callee->parameters.items[i]->id == *id)
                         add_root(r, sb_word(inst, 4 + i), roots, false);
             }
-        } else if (inst->op != SpvOpLoad && !sb_chain_base(r->module, inst) && sb_debug_op(r->module, inst) == SB_NOT_DEBUG) {
-            struct sb_uses uses = sb_opcode(inst->op) ? sb_operands_of(inst) : (struct sb_uses){inst, "I", 1};
+        } else if (inst->op != SpvOpLoad && !sb_chain_base(r->module, inst) &&
+                   sb_debug_op(r->module, inst) == SB_NOT_DEBUG) {
+            struct sb_uses uses =
+                sb_opcode(inst->op) ? sb_operands_of(inst) : (struct sb_uses){inst, "I", 1};
             for (uint32_t id; sb_next_use(&uses, &id);)
                 add_root(r, id, roots, false);
         }
@@ -164,7 +172,8 @@ static uint32_t target_of(const struct sb_inst *branch, struct sb_number number)
         return branch->words[value ? 2 : 3];
     uint32_t words = number.width > 32 ? 2 : 1;
     for (uint32_t word = 3; word + words < branch->length; word += words + 1) {
-        number.bits = words == 2 ? (uint64_t)branch->words[word + 1] << 32 | branch->words[word] : branch->words[word];
+        number.bits = words == 2 ? (uint64_t)branch->words[word + 1] << 32 | branch->words[word]
+                                 : branch->words[word];
         if (sb_as_unsigned(number) == value)
             return branch->words[word + words];
     }
@@ -180,12 +189,18 @@ uint32_t sb_take_branch(struct sb_replayer *r, const struct sb_inst *branch)
     sb_take_recorded(r, branch, &cell);
     uint32_t target = target_of(branch, cell.number);
     /* Compilers wrap code in a switch or a loop that always goes one way, to leave it early. */
-    if (sb_cue_of(r, branch)->is_hidden || (!cell.cause && !sb_function_at(&r->script->flow, sb_definition(r->module, branch->words[1]))))
+    if (sb_cue_of(r, branch)->is_hidden ||
+        (!cell.cause &&
+         !sb_function_at(&r->script->flow, sb_definition(r->module, branch->words[1]))))
         return target;
-    sb_note(r, (struct sb_noting){SB_AS_BRANCH, branch->op == SpvOpSwitch ? "selector" : "condition", .type = condition->type}, &cell);
+    sb_note(r,
+            (struct sb_noting){SB_AS_BRANCH, branch->op == SpvOpSwitch ? "selector" : "condition",
+                               .type = condition->type},
+            &cell);
     /* A loop's test takes the place of its last one. */
     const struct sb_inst *end = region_of(r, branch)->end;
-    for (size_t i = r->decisions.count; i-- > sb_running(r)->first_decision && region_of(r, r->decisions.items[i].branch)->end == end;)
+    for (size_t i = r->decisions.count; i-- > sb_running(r)->first_decision &&
+                                        region_of(r, r->decisions.items[i].branch)->end == end;)
         if (r->decisions.items[i].branch == branch)
             r->decisions.count = i;
     SB_PUSH(r->scratch, r->decisions, (struct sb_omission){branch, cell.cause, r->time});
@@ -193,14 +208,16 @@ uint32_t sb_take_branch(struct sb_replayer *r, const struct sb_inst *branch)
 }
 
 /* A variable that one side would have assigned owes its value to the branch too. */
-static void note_omissions(struct sb_replayer *r, struct sb_omission decision, const struct sb_region *region)
+static void note_omissions(struct sb_replayer *r, struct sb_omission decision,
+                           const struct sb_region *region)
 {
     SB_EACH (id, region->written) {
         struct sb_object_state *object = sb_memory_of(r, sb_resolve(r, *id).root);
         if (!object)
             continue;
         size_t place = 0;
-        while (place < object->omissions.count && object->omissions.items[place].branch != decision.branch)
+        while (place < object->omissions.count &&
+               object->omissions.items[place].branch != decision.branch)
             place++;
         if (place == object->omissions.count)
             SB_PUSH(r->scratch, object->omissions, decision);

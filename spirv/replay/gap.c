@@ -1,7 +1,10 @@
 /* What is still known after records were overwritten. */
 #include "spirv/replay/replayer.h"
 
-enum { AFTER = 1, BEFORE = 2 };
+enum {
+    AFTER = 1,
+    BEFORE = 2
+};
 
 /* Marks the blocks that can follow the start, or lead to it; and that itself only in a loop. */
 static void spread(struct sb_replayer *r, const struct sb_inst *from, uint8_t *marks, uint8_t mark)
@@ -10,8 +13,8 @@ static void spread(struct sb_replayer *r, const struct sb_inst *from, uint8_t *m
     SB_PUSH(r->scratch, pending, sb_block_of(r->script->flow.dominators, from));
     while (pending.count) {
         const struct sb_block *block = pending.items[--pending.count];
-        for (const struct sb_edge *edge = mark == AFTER ? block->successors : block->predecessors; edge;
-             edge = mark == AFTER ? edge->next_successor : edge->next_predecessor) {
+        for (const struct sb_edge *edge = mark == AFTER ? block->successors : block->predecessors;
+             edge; edge = mark == AFTER ? edge->next_successor : edge->next_predecessor) {
             const struct sb_block *next = mark == AFTER ? edge->to : edge->from;
             if (!next->label || marks[next->label->id] & mark)
                 continue;
@@ -31,7 +34,7 @@ static void forget_variable(struct sb_replayer *r, struct sb_followed *variable)
 
 static void forget_object(struct sb_replayer *r, const struct sb_inst *inst)
 {
-    struct sb_object_state *object = inst->op == SpvOpVariable ? sb_memory_of(r, inst)
+    struct sb_object_state *object = inst->op == SpvOpVariable    ? sb_memory_of(r, inst)
                                      : sb_cue_of(r, inst)->making ? sb_value_of(r, inst->id)
                                                                   : NULL;
     if (!object)
@@ -66,9 +69,10 @@ void sb_forget_between(struct sb_replayer *r, const struct sb_inst *from, const 
         const struct sb_function *function = *each;
         for (const struct sb_inst *inst = function->inst; inst < function->end; inst++) {
             const struct sb_inst *label = sb_cursor_at(flow, inst)->block;
-            bool may_have_run = function != entry || !first ||
-                                (label && (marks[label->id] & AFTER || (label == first && inst >= from)) &&
-                                 (marks[label->id] & BEFORE || (label == last && inst <= to)));
+            bool may_have_run =
+                function != entry || !first ||
+                (label && (marks[label->id] & AFTER || (label == first && inst >= from)) &&
+                 (marks[label->id] & BEFORE || (label == last && inst <= to)));
             if (!may_have_run)
                 continue;
             forget_made(r, inst);

@@ -1,5 +1,6 @@
 /* Loads and stores. The invocation's own memory is kept here. Of any other, the record has what was
- * loaded, and a load comes from an earlier store of the invocation only if it has that one's bits. */
+ * loaded, and a load comes from an earlier store of the invocation only if it has that one's bits.
+ */
 #include "spirv/catch/operations.h"
 #include "spirv/replay/replayer.h"
 
@@ -9,7 +10,8 @@
 bool sb_is_logical_pointer(const struct sb_module *module, uint32_t id)
 {
     const struct sb_inst *type = sb_type_of(module, id);
-    return type && type->op == SpvOpTypePointer && type->words[2] != SpvStorageClassPhysicalStorageBuffer;
+    return type && type->op == SpvOpTypePointer &&
+           type->words[2] != SpvStorageClassPhysicalStorageBuffer;
 }
 
 static uint32_t argument_for(const struct sb_replayer *r, const struct sb_inst *parameter)
@@ -22,7 +24,8 @@ static uint32_t argument_for(const struct sb_replayer *r, const struct sb_inst *
     return 0;
 }
 
-static void add_indexes(struct sb_replayer *r, struct sb_pointer *pointer, const struct sb_inst *chain)
+static void add_indexes(struct sb_replayer *r, struct sb_pointer *pointer,
+                        const struct sb_inst *chain)
 {
     bool steps = chain->op == SpvOpPtrAccessChain || chain->op == SpvOpInBoundsPtrAccessChain;
     for (uint32_t word = 4; word < chain->length; word++) {
@@ -39,7 +42,8 @@ static void add_indexes(struct sb_replayer *r, struct sb_pointer *pointer, const
 
 static void find_part(struct sb_replayer *r, struct sb_pointer *pointer)
 {
-    const struct sb_inst *type = sb_definition_as(r->module, pointer->root->words[1], SpvOpTypePointer);
+    const struct sb_inst *type =
+        sb_definition_as(r->module, pointer->root->words[1], SpvOpTypePointer);
     if (!type || pointer->root->op != SpvOpVariable || pointer->is_lost || pointer->element)
         return;
     struct sb_part part = {.value_type = sb_traced_type(r->script->code, type->words[3])};
@@ -60,12 +64,15 @@ struct sb_pointer sb_resolve(struct sb_replayer *r, uint32_t id)
     size_t count = 0;
     const struct sb_inst *inst = sb_definition(r->module, id);
     for (int links = 0; inst; links++) {
-        bool is_passed = inst->op == SpvOpFunctionParameter && sb_is_logical_pointer(r->module, inst->id);
+        bool is_passed =
+            inst->op == SpvOpFunctionParameter && sb_is_logical_pointer(r->module, inst->id);
         if (!is_passed && !sb_chain_base(r->module, inst))
             break;
         if (!is_passed && links < MAX_LINKS)
             chains[count++] = inst;
-        inst = links < MAX_LINKS ? sb_definition(r->module, is_passed ? argument_for(r, inst) : inst->words[3]) : NULL;
+        inst = links < MAX_LINKS
+                   ? sb_definition(r->module, is_passed ? argument_for(r, inst) : inst->words[3])
+                   : NULL;
     }
     struct sb_pointer pointer = {.root = inst};
     if (!inst)
@@ -78,7 +85,8 @@ struct sb_pointer sb_resolve(struct sb_replayer *r, uint32_t id)
     return pointer;
 }
 
-static void initialize(struct sb_replayer *r, const struct sb_inst *variable, struct sb_object_state *object)
+static void initialize(struct sb_replayer *r, const struct sb_inst *variable,
+                       struct sb_object_state *object)
 {
     if (variable->length > 4)
         sb_copy_value(r, object, variable->words[4]);
@@ -95,9 +103,11 @@ struct sb_object_state *sb_memory_of(struct sb_replayer *r, const struct sb_inst
         return r->objects[root->id];
     struct sb_object_state *object = sb_value_of(r, root->id);
     initialize(r, root, object);
-    struct sb_followed *global = sb_function_at(&r->script->flow, root) ? NULL : sb_follow_named(r, root->id);
+    struct sb_followed *global =
+        sb_function_at(&r->script->flow, root) ? NULL : sb_follow_named(r, root->id);
     if (global)
-        SB_PUSH(r->scratch, object->ties, (struct sb_tie){global, object->type, .count = object->type->scalars});
+        SB_PUSH(r->scratch, object->ties,
+                (struct sb_tie){global, object->type, .count = object->type->scalars});
     return object;
 }
 
@@ -108,12 +118,14 @@ void sb_start_variable(struct sb_replayer *r, const struct sb_inst *variable)
         initialize(r, variable, object);
 }
 
-static void load_own(struct sb_replayer *r, const struct sb_pointer *pointer, struct sb_object_state *result)
+static void load_own(struct sb_replayer *r, const struct sb_pointer *pointer,
+                     struct sb_object_state *result)
 {
     const struct sb_object_state *object = sb_memory_of(r, pointer->root);
     uint32_t count = result->type->scalars;
     if (!object || !pointer->part.value_type || pointer->part.value_type->scalars != count) {
-        sb_forget(result->cells, count, object ? OUT_OF_BOUNDS : "the trace does not follow that memory", pointer->cause);
+        sb_forget(result->cells, count,
+                  object ? OUT_OF_BOUNDS : "the trace does not follow that memory", pointer->cause);
         return;
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -139,11 +151,13 @@ struct address {
 
 /* The size of the key of one scalar behind the pointer; 0 if it has none. */
 static size_t find_address(struct sb_replayer *r, const struct sb_pointer *pointer,
-                           const struct sb_value_type *type, uint32_t scalar, struct address *address)
+                           const struct sb_value_type *type, uint32_t scalar,
+                           struct address *address)
 {
     if (!pointer->root || pointer->is_lost)
         return 0;
-    const struct sb_cell *base = sb_is_variable(pointer->root) ? NULL : sb_value_of(r, pointer->root->id)->cells;
+    const struct sb_cell *base =
+        sb_is_variable(pointer->root) ? NULL : sb_value_of(r, pointer->root->id)->cells;
     if (base && base->unknown)
         return 0;
     struct sb_scalar_place place = sb_find_scalar(type, scalar);
@@ -155,7 +169,8 @@ static size_t find_address(struct sb_replayer *r, const struct sb_pointer *point
 }
 
 /* Returns how many of the cells are what the invocation itself stored there. */
-static uint32_t recall_stores(struct sb_replayer *r, const struct sb_pointer *pointer, struct sb_object_state *result)
+static uint32_t recall_stores(struct sb_replayer *r, const struct sb_pointer *pointer,
+                              struct sb_object_state *result)
 {
     uint32_t recalled = 0;
     for (uint32_t i = 0; r->shared && i < result->type->scalars; i++) {
@@ -163,7 +178,8 @@ static uint32_t recall_stores(struct sb_replayer *r, const struct sb_pointer *po
         size_t size = find_address(r, pointer, result->type, i, &address);
         const struct sb_cell *stored = size ? sb_table_find(r->shared, &address, size) : NULL;
         struct sb_cell *cell = &result->cells[i];
-        if (!stored || stored->unknown || cell->unknown || sb_as_unsigned(stored->number) != sb_as_unsigned(cell->number))
+        if (!stored || stored->unknown || cell->unknown ||
+            sb_as_unsigned(stored->number) != sb_as_unsigned(cell->number))
             continue;
         cell->cause = sb_join(r, cell->cause, stored->cause);
         cell->is_named = true;
@@ -190,8 +206,10 @@ void sb_read_outside(struct sb_replayer *r, const struct sb_inst *inst)
     uint32_t through = first_pointer(r->module, inst);
     struct sb_pointer pointer = through ? sb_resolve(r, through) : (struct sb_pointer){0};
     for (uint32_t i = 0; i < result->type->scalars; i++)
-        result->cells[i].cause = sb_join(r, inst->op == SpvOpLoad ? NULL : result->cells[i].cause, pointer.cause);
-    if ((!sb_cue_of(r, inst)->entry_count && !result->type->reason) || sb_cue_of(r, inst)->is_hidden)
+        result->cells[i].cause =
+            sb_join(r, inst->op == SpvOpLoad ? NULL : result->cells[i].cause, pointer.cause);
+    if ((!sb_cue_of(r, inst)->entry_count && !result->type->reason) ||
+        sb_cue_of(r, inst)->is_hidden)
         return;
     if (inst->op == SpvOpLoad) {
         if (recall_stores(r, &pointer, result) == result->type->scalars)
@@ -207,7 +225,11 @@ void sb_read_outside(struct sb_replayer *r, const struct sb_inst *inst)
         noting.is_early = true;
     } else {
         const char *operation = sb_operation_name(r->module, inst);
-        noting.name = sb_format(r->scratch, "%s(%s)", strstr(operation, "Sample") && sb_uses_image(inst) && !strstr(operation, "Query") ? "texture" : operation,
+        noting.name = sb_format(r->scratch, "%s(%s)",
+                                strstr(operation, "Sample") && sb_uses_image(inst) &&
+                                        !strstr(operation, "Query")
+                                    ? "texture"
+                                    : operation,
                                 sb_uses_image(inst) ? sb_name_of_image(r, inst->words[3])
                                 : through           ? sb_name_of_pointee(r, &pointer)
                                                     : "");
@@ -215,12 +237,14 @@ void sb_read_outside(struct sb_replayer *r, const struct sb_inst *inst)
     sb_note(r, noting, result->cells);
 }
 
-static void store_shared(struct sb_replayer *r, const struct sb_pointer *pointer, const struct sb_object_state *value)
+static void store_shared(struct sb_replayer *r, const struct sb_pointer *pointer,
+                         const struct sb_object_state *value)
 {
     struct sb_cell *cells = sb_copy(r->scratch, value->cells, value->type->scalars, sizeof *cells);
     for (uint32_t i = 0; i < value->type->scalars; i++)
         cells[i].cause = sb_join(r, cells[i].cause, pointer->cause);
-    sb_note(r, (struct sb_noting){SB_AS_SET, sb_name_of_pointee(r, pointer), .type = value->type}, cells);
+    sb_note(r, (struct sb_noting){SB_AS_SET, sb_name_of_pointee(r, pointer), .type = value->type},
+            cells);
     for (uint32_t i = 0; i < value->type->scalars; i++) {
         struct address address;
         size_t size = find_address(r, pointer, value->type, i, &address);
@@ -229,14 +253,16 @@ static void store_shared(struct sb_replayer *r, const struct sb_pointer *pointer
     }
 }
 
-static void spoil(struct sb_replayer *r, struct sb_object_state *object, struct sb_part part, const char *why, struct sb_cause *cause)
+static void spoil(struct sb_replayer *r, struct sb_object_state *object, struct sb_part part,
+                  const char *why, struct sb_cause *cause)
 {
     part = part.value_type ? part : (struct sb_part){.value_type = object->type};
     sb_forget(object->cells + part.first_scalar, part.value_type->scalars, why, cause);
     sb_assign_tied(r, object, part, 0);
 }
 
-static void store(struct sb_replayer *r, uint32_t target, const struct sb_object_state *value, uint32_t source)
+static void store(struct sb_replayer *r, uint32_t target, const struct sb_object_state *value,
+                  uint32_t source)
 {
     struct sb_pointer pointer = sb_resolve(r, target);
     struct sb_object_state *object = sb_memory_of(r, pointer.root);
@@ -260,7 +286,8 @@ static void store(struct sb_replayer *r, uint32_t target, const struct sb_object
         if (r->script->code->has_lines)
             sb_settle(r, pointer.root->id, type, cells);
         else
-            sb_note(r, (struct sb_noting){SB_AS_SET, sb_name_of_pointee(r, &pointer), .type = type}, cells);
+            sb_note(r, (struct sb_noting){SB_AS_SET, sb_name_of_pointee(r, &pointer), .type = type},
+                    cells);
     }
     for (uint32_t i = 0; i < type->scalars; i++)
         cells[i].time = r->time;
@@ -269,7 +296,8 @@ static void store(struct sb_replayer *r, uint32_t target, const struct sb_object
 static void copy_memory(struct sb_replayer *r, const struct sb_inst *inst)
 {
     const struct sb_inst *type = sb_type_of(r->module, inst->words[2]);
-    struct sb_object_state value = {.type = sb_traced_type(r->script->code, type ? sb_word(type, 3) : 0)};
+    struct sb_object_state value = {
+        .type = sb_traced_type(r->script->code, type ? sb_word(type, 3) : 0)};
     value.cells = sb_alloc(r->scratch, value.type->scalars, sizeof *value.cells);
     struct sb_pointer pointer = sb_resolve(r, inst->words[2]);
     load_own(r, &pointer, &value);
@@ -282,9 +310,13 @@ static void write_image(struct sb_replayer *r, const struct sb_inst *inst)
     const struct sb_object_state *texel = sb_value_of(r, inst->words[3]);
     const char *name = sb_name_of_image(r, inst->words[1]);
     for (uint32_t i = 0; i < place->type->scalars; i++)
-        name = sb_format(r->scratch, "%s%s%s", name, i ? ", " : "[",
-                         place->cells[i].unknown ? "?" : sb_format(r->scratch, "%lld", (long long)sb_as_signed(place->cells[i].number)));
-    sb_note(r, (struct sb_noting){SB_AS_SET, sb_format(r->scratch, "%s]", name), .type = texel->type},
+        name = sb_format(
+            r->scratch, "%s%s%s", name, i ? ", " : "[",
+            place->cells[i].unknown
+                ? "?"
+                : sb_format(r->scratch, "%lld", (long long)sb_as_signed(place->cells[i].number)));
+    sb_note(r,
+            (struct sb_noting){SB_AS_SET, sb_format(r->scratch, "%s]", name), .type = texel->type},
             sb_copy(r->scratch, texel->cells, texel->type->scalars, sizeof *texel->cells));
 }
 
@@ -298,9 +330,11 @@ void sb_write(struct sb_replayer *r, const struct sb_inst *inst)
         write_image(r, inst);
     } else if (inst->op != SpvOpLoad && !sb_chain_base(r->module, inst)) {
         /* Any word of an instruction that is newer than we are may be a pointer. */
-        struct sb_uses uses = sb_opcode(inst->op) ? sb_operands_of(inst) : (struct sb_uses){inst, "I", 1};
+        struct sb_uses uses =
+            sb_opcode(inst->op) ? sb_operands_of(inst) : (struct sb_uses){inst, "I", 1};
         for (uint32_t id; sb_next_use(&uses, &id);) {
-            struct sb_pointer pointer = sb_is_logical_pointer(r->module, id) ? sb_resolve(r, id) : (struct sb_pointer){0};
+            struct sb_pointer pointer =
+                sb_is_logical_pointer(r->module, id) ? sb_resolve(r, id) : (struct sb_pointer){0};
             struct sb_object_state *object = sb_memory_of(r, pointer.root);
             if (object && object->type->words)
                 spoil(r, object, pointer.part, "traces do not follow the instruction that set it",
@@ -319,14 +353,18 @@ static void note_output(struct sb_replayer *r, struct sb_pointer pointer)
     for (uint32_t i = 0; i < value.type->scalars; i++)
         is_written = is_written || !value.cells[i].unknown || value.cells[i].cause;
     if (is_written)
-        sb_note(r, (struct sb_noting){SB_AS_OUTPUT, sb_name_of_pointee(r, &pointer), .type = value.type}, value.cells);
+        sb_note(
+            r,
+            (struct sb_noting){SB_AS_OUTPUT, sb_name_of_pointee(r, &pointer), .type = value.type},
+            value.cells);
 }
 
 void sb_note_outputs(struct sb_replayer *r)
 {
     SB_EACH (id, r->script->flow.globals) {
         const struct sb_inst *root = sb_definition(r->module, *id);
-        const struct sb_object_state *object = sb_word(root, 3) == SpvStorageClassOutput ? sb_memory_of(r, root) : NULL;
+        const struct sb_object_state *object =
+            sb_word(root, 3) == SpvStorageClassOutput ? sb_memory_of(r, root) : NULL;
         const struct sb_followed *variable = object ? sb_follow_named(r, *id) : NULL;
         if (variable && !variable->is_anonymous)
             note_output(r, (struct sb_pointer){.root = root});

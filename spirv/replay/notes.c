@@ -16,7 +16,8 @@ struct sb_cause *sb_join(struct sb_replayer *r, struct sb_cause *left, struct sb
     if (r->is_muted)
         return r->cut;
     uint32_t size = left->size + right->size;
-    return sb_copy(r->scratch, &(struct sb_cause){left, right, .size = size < MAX_SIZE ? size : MAX_SIZE}, 1,
+    return sb_copy(r->scratch,
+                   &(struct sb_cause){left, right, .size = size < MAX_SIZE ? size : MAX_SIZE}, 1,
                    sizeof *left);
 }
 
@@ -43,8 +44,13 @@ uint32_t sb_shape_of(struct sb_replayer *r, const struct sb_value_type *type)
     uint32_t *known = SB_MEMO(r->scratch, &r->shapes, uint32_t, SB_POINTER_KEY(type));
     if (*known)
         return *known - 1;
-    struct sb_trace_shape shape = {sb_kept_name(r, type->name), type->form, type->kind, type->width,
-                                   type->scalars, .length = type->shown, type->length - type->shown};
+    struct sb_trace_shape shape = {sb_kept_name(r, type->name),
+                                   type->form,
+                                   type->kind,
+                                   type->width,
+                                   type->scalars,
+                                   .length = type->shown,
+                                   type->length - type->shown};
     if (shape.kind > SB_DOUBLE) {
         shape.kind = SB_FLOAT;
         shape.width = 32;
@@ -57,11 +63,13 @@ uint32_t sb_shape_of(struct sb_replayer *r, const struct sb_value_type *type)
         SB_PUSH(r->arena, shape.members, member);
     }
     /* Each use of a type has a tree of its own. */
-    const char *key = type->members ? NULL
-                                    : sb_format(r->scratch, "%c%u %u %u %u %u %u %s", 1, shape.form, shape.kind,
-                                                shape.width, shape.element, shape.length, shape.cut, shape.type);
+    const char *key =
+        type->members ? NULL
+                      : sb_format(r->scratch, "%c%u %u %u %u %u %u %s", 1, shape.form, shape.kind,
+                                  shape.width, shape.element, shape.length, shape.cut, shape.type);
     void **alike = key ? sb_table_slot(r->scratch, &r->names, key, strlen(key)) : NULL;
-    *known = alike && *alike ? *(const uint32_t *)*alike : 1 + (uint32_t)SB_PUSH(r->arena, r->trace->shapes, shape);
+    *known = alike && *alike ? *(const uint32_t *)*alike
+                             : 1 + (uint32_t)SB_PUSH(r->arena, r->trace->shapes, shape);
     if (alike)
         *alike = known;
     return *known - 1;
@@ -74,8 +82,8 @@ static int by_number(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void list_causes(struct sb_replayer *r, struct sb_cause *cause, struct sb_traced_scalar *scalar,
-                        uint32_t but)
+static void list_causes(struct sb_replayer *r, struct sb_cause *cause,
+                        struct sb_traced_scalar *scalar, uint32_t but)
 {
     r->mark++;
     r->ids.count = 0;
@@ -119,10 +127,15 @@ static void add_value(struct sb_replayer *r, struct sb_noting noting, struct sb_
 {
     struct sb_trace *trace = r->trace;
     uint32_t count = noting.type->scalars;
-    const struct sb_cause *under = noting.role == SB_AS_HELD ? NULL : sb_deciding_cause(r);
-    struct sb_traced_value value = {noting.role, sb_kept_name(r, noting.name), sb_shape_of(r, noting.type),
-                                    r->next_id, noting.variable ? noting.variable->number : SB_NO_NUMBER,
-                                    noting.first, under ? under->id : SB_NO_NUMBER,
+    const struct sb_cause *under =
+        noting.role == SB_AS_HELD || noting.role == SB_AS_INPUT ? NULL : sb_deciding_cause(r);
+    struct sb_traced_value value = {noting.role,
+                                    sb_kept_name(r, noting.name),
+                                    sb_shape_of(r, noting.type),
+                                    r->next_id,
+                                    noting.variable ? noting.variable->number : SB_NO_NUMBER,
+                                    noting.first,
+                                    under ? under->id : SB_NO_NUMBER,
                                     noting.is_early && noting.variable,
                                     sb_alloc(r->arena, count, sizeof *value.scalars)};
     if (r->next_id > MAX_SIZE)
@@ -167,13 +180,17 @@ void sb_note(struct sb_replayer *r, struct sb_noting noting, struct sb_cell *cel
     noting.variable->is_unsaid |= r->is_muted;
 }
 
-void sb_settle(struct sb_replayer *r, uint32_t id, const struct sb_value_type *type, struct sb_cell *cells)
+void sb_settle(struct sb_replayer *r, uint32_t id, const struct sb_value_type *type,
+               struct sb_cell *cells)
 {
     for (uint32_t i = 0; i < type->scalars; i++) {
         if (!cells[i].cause || cells[i].cause->size <= MAX_PILED_CAUSES)
             continue;
-        sb_note(r, (struct sb_noting){SB_AS_HELD, sb_name_of_value(r, id), type,
-                                      .is_early = r->must_step || r->step_frame != sb_running(r)->serial}, cells);
+        sb_note(
+            r,
+            (struct sb_noting){SB_AS_HELD, sb_name_of_value(r, id), type,
+                               .is_early = r->must_step || r->step_frame != sb_running(r)->serial},
+            cells);
         return;
     }
 }

@@ -19,8 +19,11 @@ static const struct sb_trace_record *record_at(const struct run *run, size_t vec
 {
     const struct sb_script_parts *script = run->r.script;
     const uint32_t *tags = run->vectors.words + SB_VECTOR_PAYLOAD;
-    uint32_t number = vector < run->end ? (tags[vector * SB_VECTOR_WORDS] & SB_TRACE_NUMBER_MASK) - 1 : UINT32_MAX;
-    const struct sb_trace_record *record = number < script->vectors ? script->by_vector[number] : NULL;
+    uint32_t number = vector < run->end
+                          ? (tags[vector * SB_VECTOR_WORDS] & SB_TRACE_NUMBER_MASK) - 1
+                          : UINT32_MAX;
+    const struct sb_trace_record *record =
+        number < script->vectors ? script->by_vector[number] : NULL;
     if (!record || record->vectors > run->end - vector)
         return NULL;
     for (uint32_t i = 1; i < record->vectors; i++)
@@ -43,12 +46,14 @@ static bool open_record(struct run *run, const struct sb_trace_record *record)
     return true;
 }
 
-static void push(struct sb_replayer *r, const struct sb_function *function, const struct sb_inst *call)
+static void push(struct sb_replayer *r, const struct sb_function *function,
+                 const struct sb_inst *call)
 {
     if (r->stack.count > r->script->flow.sorted.count)
         sb_arena_fail(r->arena, "its functions call themselves");
     r->functions[function->inst->id].call = call;
-    SB_PUSH(r->scratch, r->stack, (struct sb_running){function, ++r->time, .first_decision = r->decisions.count});
+    SB_PUSH(r->scratch, r->stack,
+            (struct sb_running){function, ++r->time, .first_decision = r->decisions.count});
 }
 
 static const struct sb_inst *first_label(const struct sb_function *function)
@@ -82,7 +87,10 @@ static const struct sb_inst *leave(struct sb_replayer *r, const struct sb_inst *
         struct sb_object_state *result = sb_value_of(r, caller->id);
         sb_copy_value(r, result, inst->words[1]);
         if (!sb_cue_of(r, inst)->is_hidden)
-            sb_note(r, (struct sb_noting){SB_AS_RETURN, sb_name_of_result(r, inst), .type = result->type}, result->cells);
+            sb_note(
+                r,
+                (struct sb_noting){SB_AS_RETURN, sb_name_of_result(r, inst), .type = result->type},
+                result->cells);
     }
     sb_leave_branches(r, NULL);
     sb_leave_variables(r, function);
@@ -106,7 +114,8 @@ static void end(struct sb_replayer *r, const struct sb_inst *inst)
     r->trace->is_finished = true;
     r->trace->is_discarded = sb_discards(inst);
     struct sb_cell cell = {.number = {SB_BOOL, 32, 1}};
-    static const struct sb_value_type truth = {SB_FORM_SCALAR, "bool", .scalars = 1, .words = 1, .kind = SB_BOOL, .width = 32};
+    static const struct sb_value_type truth = {SB_FORM_SCALAR, "bool",          .scalars = 1,
+                                               .words = 1,     .kind = SB_BOOL, .width = 32};
     if (r->trace->is_discarded)
         sb_note(r, (struct sb_noting){SB_AS_DISCARD, "discard", .type = &truth}, &cell);
 }
@@ -180,7 +189,8 @@ static const struct sb_inst *find_call(const struct run *run, const struct sb_fu
 static void rebuild_stack(struct run *run, const struct sb_function *function, size_t depth)
 {
     struct sb_replayer *r = &run->r;
-    const struct sb_inst *call = depth < r->script->flow.sorted.count ? find_call(run, function) : NULL;
+    const struct sb_inst *call =
+        depth < r->script->flow.sorted.count ? find_call(run, function) : NULL;
     if (call)
         rebuild_stack(run, sb_function_at(&r->script->flow, call), depth + 1);
     else
@@ -217,19 +227,21 @@ static void cross_gap(struct run *run, const struct sb_inst *stop)
     run_from(run, record->start);
 }
 
-static struct sb_replayer *run_all(struct sb_arena *arena, struct sb_arena *scratch, struct sb_replay replay,
-                                   size_t mute_from, size_t mute_to)
+static struct sb_replayer *run_all(struct sb_arena *arena, struct sb_arena *scratch,
+                                   struct sb_replay replay, size_t mute_from, size_t mute_to)
 {
     const struct sb_module *module = &replay.shader->module;
     struct run *run = sb_alloc(scratch, 1, sizeof *run);
-    *run = (struct run){{arena, scratch, replay.script->parts, replay.shader, replay.plan, module,
-                         sb_alloc(arena, 1, sizeof(struct sb_trace)),
-                         .objects = sb_alloc_by_id(scratch, module, sizeof(struct sb_object_state *)),
-                         .functions = sb_alloc_by_id(scratch, module, sizeof(struct sb_function_state)),
-                         .mute_from = mute_from, .mute_to = mute_to, .steps_before_gap = SIZE_MAX,
-                         .ran_at = sb_alloc(scratch, module->insts.count, sizeof(uint64_t)),
-                         .first_early = SIZE_MAX},
-                        replay.vectors, .end = replay.vectors.gap ? replay.vectors.gap : replay.vectors.count};
+    *run = (struct run){
+        {arena, scratch, replay.script->parts, replay.shader, replay.plan, module,
+         sb_alloc(arena, 1, sizeof(struct sb_trace)),
+         .objects = sb_alloc_by_id(scratch, module, sizeof(struct sb_object_state *)),
+         .functions = sb_alloc_by_id(scratch, module, sizeof(struct sb_function_state)),
+         .mute_from = mute_from, .mute_to = mute_to, .steps_before_gap = SIZE_MAX,
+         .ran_at = sb_alloc(scratch, module->insts.count, sizeof(uint64_t)),
+         .first_early = SIZE_MAX},
+        replay.vectors,
+        .end = replay.vectors.gap ? replay.vectors.gap : replay.vectors.count};
     struct sb_replayer *r = &run->r;
     struct sb_trace *trace = r->trace;
     trace->gap = SB_NO_NUMBER;
@@ -260,7 +272,8 @@ void sb_free_script(struct sb_script *script)
     free(script);
 }
 
-struct sb_trace *sb_replay(struct sb_arena *arena, struct sb_arena *scratch, struct sb_replay replay)
+struct sb_trace *sb_replay(struct sb_arena *arena, struct sb_arena *scratch,
+                           struct sb_replay replay)
 {
     struct sb_script *script = replay.script;
     scratch->serves = script->arena.serves = arena;

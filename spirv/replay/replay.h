@@ -6,8 +6,9 @@
 #include "spirv/sites/plan.h"
 #include "spirv/trace/trace.h"
 
-/* What replays of one plan have worked out so far. It starts zeroed on the heap, points into the shader and the
- * plan, and serves one thread at a time. After a job has failed it can only be freed. */
+/* What replays of one plan have worked out so far. It starts zeroed on the heap, points into the
+ * shader and the plan, and serves one thread at a time. After a job has failed it can only be
+ * freed. */
 struct sb_script {
     struct sb_arena arena;
     struct sb_script_parts *parts;
@@ -25,6 +26,7 @@ struct sb_replay {
 
 /* A job of `arena`, which owns the trace; `scratch` is the caller's to free. The trace has no
  * sources yet. */
-struct sb_trace *sb_replay(struct sb_arena *arena, struct sb_arena *scratch, struct sb_replay replay);
+struct sb_trace *sb_replay(struct sb_arena *arena, struct sb_arena *scratch,
+                           struct sb_replay replay);
 
 #endif

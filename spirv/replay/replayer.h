@@ -26,8 +26,8 @@ struct sb_script_parts {
     struct sb_viewer *viewer;
     struct sb_decorations decorations;
     const bool *is_shown;
-    struct sb_cue *cues;                     /* by instruction */
-    const struct sb_inst **descriptions;     /* by id: a DebugGlobalVariable, or a first DebugDeclare */
+    struct sb_cue *cues;                 /* by instruction */
+    const struct sb_inst **descriptions; /* by id: a DebugGlobalVariable, or a first DebugDeclare */
     const struct sb_trace_record **by_vector; /* for each that starts a record */
     uint32_t vectors;
     struct sb_memo blocks; /* for branches.c */
@@ -57,7 +57,7 @@ struct sb_followed {
     uint32_t number;
     bool is_anonymous; /* a block whose members stand alone */
     bool has_value;
-    bool is_unsaid; /* it has changed in steps that are cut out */
+    bool is_unsaid;                     /* it has changed in steps that are cut out */
     const struct sb_function *function; /* or NULL */
     struct sb_cell *cells;
 };
@@ -109,9 +109,9 @@ struct sb_replayer {
     uint64_t time;
     SB_ARRAY(struct sb_running) stack;
     bool stack_is_cut;
-    struct sb_object_state **objects;    /* by id */
-    struct sb_function_state *functions; /* by id */
-    struct sb_table *shared;             /* what it has stored where others may too */
+    struct sb_object_state **objects;       /* by id */
+    struct sb_function_state *functions;    /* by id */
+    struct sb_table *shared;                /* what it has stored where others may too */
     SB_ARRAY(struct sb_omission) decisions; /* the branches that it is in */
 
     /* Steps from `mute_from` up to `mute_to` are only counted. */
@@ -135,7 +135,8 @@ struct sb_replayer {
     } last_set;
 };
 
-#define SB_POINTER_KEY(pointer) (uint32_t)(uintptr_t)(pointer), (uint32_t)((uint64_t)(uintptr_t)(pointer) >> 32)
+#define SB_POINTER_KEY(pointer)                                                                    \
+    (uint32_t)(uintptr_t)(pointer), (uint32_t)((uint64_t)(uintptr_t)(pointer) >> 32)
 
 static inline struct sb_cue *sb_cue_of(const struct sb_replayer *r, const struct sb_inst *inst)
 {
@@ -162,7 +163,8 @@ void sb_start_cut(struct sb_replayer *r);
 
 /* notes.c */
 struct sb_cause *sb_join(struct sb_replayer *r, struct sb_cause *left, struct sb_cause *right);
-struct sb_cause *sb_cause_of_all(struct sb_replayer *r, const struct sb_cell *cells, uint32_t count);
+struct sb_cause *sb_cause_of_all(struct sb_replayer *r, const struct sb_cell *cells,
+                                 uint32_t count);
 uint32_t sb_shape_of(struct sb_replayer *r, const struct sb_value_type *type);
 /* A copy that the trace owns, made once. */
 const char *sb_kept_name(struct sb_replayer *r, const char *name);
@@ -178,7 +180,8 @@ struct sb_noting {
 /* Adds a value to the trace, which becomes the cause of the cells. */
 void sb_note(struct sb_replayer *r, struct sb_noting noting, struct sb_cell *cells);
 /* Notes the cells if their causes have piled up, as they may in a loop. */
-void sb_settle(struct sb_replayer *r, uint32_t id, const struct sb_value_type *type, struct sb_cell *cells);
+void sb_settle(struct sb_replayer *r, uint32_t id, const struct sb_value_type *type,
+               struct sb_cell *cells);
 
 /* values.c */
 struct sb_object_state *sb_value_of(struct sb_replayer *r, uint32_t id);
@@ -188,7 +191,8 @@ void sb_take_recorded(struct sb_replayer *r, const struct sb_inst *inst, struct 
 void sb_copy_value(struct sb_replayer *r, struct sb_object_state *to, uint32_t from);
 void sb_make_value(struct sb_replayer *r, const struct sb_inst *inst);
 /* Runs the phis of the block, with the branch that chose among them. */
-void sb_run_phis(struct sb_replayer *r, const struct sb_inst *label, uint32_t from, struct sb_cause *choice);
+void sb_run_phis(struct sb_replayer *r, const struct sb_inst *label, uint32_t from,
+                 struct sb_cause *choice);
 /* False if it is not known. */
 bool sb_index_of(struct sb_replayer *r, uint32_t id, uint32_t *index, struct sb_cause **cause);
 
@@ -218,8 +222,8 @@ const char *sb_name_of_pointee(struct sb_replayer *r, const struct sb_pointer *p
 const char *sb_name_of_result(struct sb_replayer *r, const struct sb_inst *inst);
 const char *sb_name_of_image(struct sb_replayer *r, uint32_t id);
 /* Of some scalars of a variable, whose type it gives too; NULL if they are no one part. */
-const char *sb_name_of_part(struct sb_replayer *r, const struct sb_followed *variable, uint32_t first,
-                            const struct sb_value_type **type);
+const char *sb_name_of_part(struct sb_replayer *r, const struct sb_followed *variable,
+                            uint32_t first, const struct sb_value_type **type);
 
 /* variables.c */
 struct sb_followed *sb_follow_track(struct sb_replayer *r, const struct sb_track *track);
@@ -231,7 +235,8 @@ void sb_leave_variables(struct sb_replayer *r, const struct sb_function *functio
 /* For a DebugDeclare or a DebugValue. */
 void sb_run_binding(struct sb_replayer *r, const struct sb_inst *event);
 /* Says what a store of the value `source`, or 0, has done to variables. False if they are none. */
-bool sb_assign_tied(struct sb_replayer *r, struct sb_object_state *object, struct sb_part part, uint32_t source);
+bool sb_assign_tied(struct sb_replayer *r, struct sb_object_state *object, struct sb_part part,
+                    uint32_t source);
 /* After a cut: what the variables have come to hold in it. */
 void sb_say_unsaid(struct sb_replayer *r);
 

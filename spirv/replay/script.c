@@ -4,7 +4,8 @@
 
 bool sb_is_join(const struct sb_flow *flow, const struct sb_inst *event)
 {
-    const struct sb_inst *phi = sb_definition_as(flow->module, sb_debug_operand(event, 1), SpvOpPhi);
+    const struct sb_inst *phi =
+        sb_definition_as(flow->module, sb_debug_operand(event, 1), SpvOpPhi);
     if (!phi || sb_block_of(flow->dominators, phi) != sb_block_of(flow->dominators, event))
         return !sb_line_at(flow, event);
     /* Slang's own assignment has its store next. */
@@ -42,11 +43,12 @@ static enum sb_rank rank_for_steps(const struct sb_flow *flow, const struct sb_i
     if (sb_debug_op(module, inst) != SB_DEBUG(Value))
         return sb_rank_of(flow, inst);
     const struct sb_inst *local = sb_definition(module, sb_debug_operand(inst, 0));
-    bool is_passed = sb_is_parameter(module, inst) &&
-                     (sb_debug_number(module, local, 3) >= sb_line_at(flow, inst) ||
-                      !sb_cursor_at(flow, inst)->scope ||
-                      sb_debug_function_of(module, sb_debug_operand(local, 5)) !=
-                          sb_debug_function_of(module, sb_debug_operand(sb_cursor_at(flow, inst)->scope, 0)));
+    bool is_passed =
+        sb_is_parameter(module, inst) &&
+        (sb_debug_number(module, local, 3) >= sb_line_at(flow, inst) ||
+         !sb_cursor_at(flow, inst)->scope ||
+         sb_debug_function_of(module, sb_debug_operand(local, 5)) !=
+             sb_debug_function_of(module, sb_debug_operand(sb_cursor_at(flow, inst)->scope, 0)));
     const struct sb_inst *value = sb_definition(module, sb_debug_operand(inst, 1));
     if (is_passed || sb_is_join(flow, inst) || !value || value->op == SpvOpUndef ||
         sb_is_logical_pointer(module, value->id))
@@ -54,7 +56,8 @@ static enum sb_rank rank_for_steps(const struct sb_flow *flow, const struct sb_i
     return sb_cursor_at(flow, inst)->scope ? SB_SCOPED : SB_UNSCOPED;
 }
 
-static void find_visits(struct sb_script_parts *s, const struct sb_function *function, uint32_t *visits)
+static void find_visits(struct sb_script_parts *s, const struct sb_function *function,
+                        uint32_t *visits)
 {
     const struct sb_flow *flow = &s->flow;
     struct sb_memo lines = {0};
@@ -73,8 +76,9 @@ static void find_visits(struct sb_script_parts *s, const struct sb_function *fun
             *best = rank > *best ? rank : *best;
             if (!pass || rank < *best)
                 continue;
-            uint32_t *number = SB_MEMO(s->arena, &numbers, uint32_t, key_of_file(flow->module, at.file),
-                                       at.line, sb_copy_at(flow, inst));
+            uint32_t *number =
+                SB_MEMO(s->arena, &numbers, uint32_t, key_of_file(flow->module, at.file), at.line,
+                        sb_copy_at(flow, inst));
             cue->visit = *number = *number ? *number : ++*visits;
         }
     }
@@ -100,7 +104,8 @@ static void index_instructions(struct sb_script_parts *s)
     const struct sb_module *module = s->flow.module;
     s->descriptions = sb_alloc_by_id(s->arena, module, sizeof(struct sb_inst *));
     SB_EACH (inst, module->insts) {
-        s->cues[inst - module->insts.items].making = inst->id ? (uint8_t)sb_making_of(s->code, inst) : 0;
+        s->cues[inst - module->insts.items].making =
+            inst->id ? (uint8_t)sb_making_of(s->code, inst) : 0;
         uint32_t op = sb_debug_op(module, inst);
         uint32_t id = op == SB_DEBUG(GlobalVariable) ? sb_debug_operand(inst, 7)
                       : op == SB_DEBUG(Declare)      ? sb_debug_operand(inst, 1)
@@ -117,7 +122,8 @@ struct sb_script_parts *sb_write_script(struct sb_arena *arena, const struct sb_
     struct sb_script_parts *s = sb_alloc(arena, 1, sizeof *s);
     s->arena = arena;
     sb_flow_init(&s->flow, arena, shader,
-                 sb_evaluate_constants(arena, shader, plan->tracing.specialization, plan->tracing.constant_rule),
+                 sb_evaluate_constants(arena, shader, plan->tracing.specialization,
+                                       plan->tracing.constant_rule),
                  plan->entry);
     s->code = sb_new_traced_code(&s->flow, plan->entry->model, arena);
     s->viewer = sb_new_viewer(&s->flow, sb_new_set_flags(&s->flow, SB_TRACE_LIMITS), arena,

@@ -31,7 +31,8 @@ static bool may_be_stale(const struct sb_replayer *r, const struct sb_variable *
         if (scalar->currency != SB_PROVED_CURRENT)
             return true;
         has_any |= !scalar->unavailable;
-        if (goes_by_values && scalar->unavailable && strcmp(scalar->unavailable, SB_UNSET_OR_GONE) != 0 &&
+        if (goes_by_values && scalar->unavailable &&
+            strcmp(scalar->unavailable, SB_UNSET_OR_GONE) != 0 &&
             sb_find_scalar(variable->value_type, i).value_type->form != SB_FORM_OPAQUE)
             return true;
     }
@@ -43,7 +44,7 @@ static uint32_t add_place(struct sb_replayer *r, const struct sb_frame *frame, u
     struct sb_trace *trace = r->trace;
     struct sb_trace_place place = {{sb_kept_name(r, frame->position.file), frame->position.line,
                                     .function = sb_kept_name(r, frame->position.function)},
-                                   caller};
+                                   .caller = caller};
     if (caller != SB_NO_NUMBER) {
         const struct sb_trace_place *outer = &trace->places.items[caller];
         bool is_wrapper = outer->caller == SB_NO_NUMBER && !outer->is_cut &&
@@ -57,7 +58,7 @@ static uint32_t add_place(struct sb_replayer *r, const struct sb_frame *frame, u
         place.is_cut = true;
     }
     SB_EACH (variable, frame->variables) {
-        const struct sb_followed *followed = variable->track ? sb_follow_track(r, variable->track)
+        const struct sb_followed *followed = variable->track   ? sb_follow_track(r, variable->track)
                                              : variable->named ? sb_follow_named(r, variable->named)
                                                                : NULL;
         if (!followed)
@@ -76,7 +77,8 @@ static uint32_t place_of(struct sb_replayer *r, const struct sb_inst *inst, size
     if (level && !frame->caller)
         frame->caller = 1 + place_of(r, r->functions[frame->function->inst->id].call, level - 1);
     uint32_t caller = frame->caller - 1;
-    uint32_t *known = SB_MEMO(r->scratch, &r->places, uint32_t, sb_offset(r->module, inst), caller, r->stack_is_cut);
+    uint32_t *known = SB_MEMO(r->scratch, &r->places, uint32_t, sb_offset(r->module, inst), caller,
+                              r->stack_is_cut);
     if (*known)
         return *known - 1;
     const struct sb_view *view = view_at(r, inst);
@@ -92,8 +94,10 @@ void sb_start_cut(struct sb_replayer *r)
     if (r->cut)
         return;
     struct sb_cell cell = {.unknown = SB_LOST_IN_GAP};
-    sb_note(r, (struct sb_noting){SB_AS_HELD, "(steps that were cut out)", sb_traced_type(r->script->code, 0),
-                                  .is_early = true}, &cell);
+    sb_note(r,
+            (struct sb_noting){SB_AS_HELD, "(steps that were cut out)",
+                               sb_traced_type(r->script->code, 0), .is_early = true},
+            &cell);
     r->cut = cell.cause;
     r->is_muted = true;
 }
@@ -117,7 +121,8 @@ static void start_step(struct sb_replayer *r, uint32_t visit)
         return;
     struct sb_trace_step step = {
         place_of(r, r->inst, r->stack.count - 1), sb_own_offset(r->shader, r->inst),
-        (uint32_t)(r->first_early < trace->values.count ? r->first_early : trace->values.count), r->clears};
+        (uint32_t)(r->first_early < trace->values.count ? r->first_early : trace->values.count),
+        r->clears};
     SB_PUSH(r->arena, trace->steps, step);
     r->first_early = SIZE_MAX;
     r->clears = (struct sb_numbers){0};
@@ -130,7 +135,8 @@ void sb_step_if_due(struct sb_replayer *r)
         return;
     /* A loop on one line has a step for each round. */
     uint64_t *ran_at = &r->ran_at[r->inst - r->module->insts.items];
-    if (visit != r->visit || r->step_frame != sb_running(r)->serial || *ran_at >= r->step_time || r->must_step)
+    if (visit != r->visit || r->step_frame != sb_running(r)->serial || *ran_at >= r->step_time ||
+        r->must_step)
         start_step(r, visit);
     *ran_at = r->time;
 }

@@ -25,7 +25,8 @@ struct sb_object_state *sb_value_of(struct sb_replayer *r, uint32_t id)
     value->cells = sb_alloc(r->scratch, value->type->scalars, sizeof *value->cells);
     sb_forget(value->cells, value->type->scalars, NOT_RECORDED, NULL);
     /* A constant that is made of others comes after them, so this ends. */
-    if (inst && !sb_function_at(&r->script->flow, inst) && sb_cue_of(r, inst)->making == SB_MOVES)
+    if (inst && !sb_function_at(&r->script->flow, inst) &&
+        sb_cue_of(r, inst)->making == SB_IS_MOVED)
         sb_make_value(r, inst);
     return value;
 }
@@ -48,7 +49,8 @@ void sb_take_recorded(struct sb_replayer *r, const struct sb_inst *inst, struct 
             const struct sb_value_type *type = sb_find_scalar(entry->type, i).value_type;
             uint32_t words[2] = {0};
             for (uint32_t half = 0; half < type->words; half++, word++)
-                words[half] = r->record[word / SB_VECTOR_PAYLOAD * SB_VECTOR_WORDS + word % SB_VECTOR_PAYLOAD];
+                words[half] = r->record[word / SB_VECTOR_PAYLOAD * SB_VECTOR_WORDS +
+                                        word % SB_VECTOR_PAYLOAD];
             cells[i].number = sb_number_in(type, words);
             cells[i].unknown = type->words ? NULL : NOT_RECORDED;
         }
@@ -65,7 +67,8 @@ static uint32_t copy_cells(struct sb_replayer *r, struct sb_cell *to, uint32_t r
 }
 
 /* What is too large to keep has only a cause. */
-static void merge_operands(struct sb_replayer *r, const struct sb_inst *inst, struct sb_object_state *result)
+static void merge_operands(struct sb_replayer *r, const struct sb_inst *inst,
+                           struct sb_object_state *result)
 {
     struct sb_cause *cause = NULL;
     struct sb_uses uses = sb_operands_of(inst);
@@ -82,21 +85,25 @@ void sb_copy_value(struct sb_replayer *r, struct sb_object_state *to, uint32_t f
     if (value->type->scalars == to->type->scalars)
         memmove(to->cells, value->cells, to->type->scalars * sizeof *to->cells);
     else
-        sb_forget(to->cells, to->type->scalars, NOT_RECORDED, sb_cause_of_all(r, value->cells, value->type->scalars));
+        sb_forget(to->cells, to->type->scalars, NOT_RECORDED,
+                  sb_cause_of_all(r, value->cells, value->type->scalars));
 }
 
 static void make_constant(const struct sb_inst *inst, struct sb_object_state *result)
 {
     for (uint32_t i = 0; i < result->type->scalars; i++) {
         const struct sb_value_type *type = sb_find_scalar(result->type, i).value_type;
-        uint64_t bits = inst->op == SpvOpConstant ? (uint64_t)sb_word(inst, 4) << 32 | sb_word(inst, 3)
-                                                  : inst->op == SpvOpConstantTrue;
-        result->cells[i] = (struct sb_cell){{type->kind, type->width, bits}, .unknown = type->words ? NULL : NOT_RECORDED};
+        uint64_t bits = inst->op == SpvOpConstant
+                            ? (uint64_t)sb_word(inst, 4) << 32 | sb_word(inst, 3)
+                            : inst->op == SpvOpConstantTrue;
+        result->cells[i] = (struct sb_cell){{type->kind, type->width, bits},
+                                            .unknown = type->words ? NULL : NOT_RECORDED};
     }
 }
 
 /* No value type if an index is past its end. */
-static struct sb_part part_at(const struct sb_value_type *type, const struct sb_inst *inst, uint32_t word)
+static struct sb_part part_at(const struct sb_value_type *type, const struct sb_inst *inst,
+                              uint32_t word)
 {
     struct sb_part part = {.value_type = type};
     for (; word < inst->length; word++) {
@@ -109,7 +116,8 @@ static struct sb_part part_at(const struct sb_value_type *type, const struct sb_
     return part;
 }
 
-static void shuffle(struct sb_replayer *r, const struct sb_inst *inst, struct sb_object_state *result)
+static void shuffle(struct sb_replayer *r, const struct sb_inst *inst,
+                    struct sb_object_state *result)
 {
     const struct sb_object_state *first = sb_value_of(r, inst->words[3]);
     const struct sb_object_state *second = sb_value_of(r, inst->words[4]);
@@ -155,7 +163,8 @@ static void move(struct sb_replayer *r, const struct sb_inst *inst, struct sb_ob
         sb_copy_value(r, result, inst->words[4]);
         part = part_at(result->type, inst, 5);
         if (part.value_type)
-            copy_cells(r, result->cells + part.first_scalar, part.value_type->scalars, inst->words[3]);
+            copy_cells(r, result->cells + part.first_scalar, part.value_type->scalars,
+                       inst->words[3]);
         break;
     default:
         for (uint32_t word = 3, filled = 0; word < inst->length && filled < count;
@@ -165,7 +174,8 @@ static void move(struct sb_replayer *r, const struct sb_inst *inst, struct sb_ob
 }
 
 /* Only the side that was chosen is a cause. */
-static void choose(struct sb_replayer *r, const struct sb_inst *inst, struct sb_object_state *result)
+static void choose(struct sb_replayer *r, const struct sb_inst *inst,
+                   struct sb_object_state *result)
 {
     const struct sb_object_state *condition = sb_value_of(r, inst->words[3]);
     for (uint32_t i = 0; i < result->type->scalars; i++) {
@@ -173,14 +183,16 @@ static void choose(struct sb_replayer *r, const struct sb_inst *inst, struct sb_
         struct sb_cause *cause = chooses->cause;
         for (uint32_t word = 4; word < 6; word++) {
             const struct sb_object_state *side = sb_value_of(r, inst->words[word]);
-            if (i < side->type->scalars && (chooses->unknown || (word == 4) == !!sb_as_unsigned(chooses->number)))
+            if (i < side->type->scalars &&
+                (chooses->unknown || (word == 4) == !!sb_as_unsigned(chooses->number)))
                 cause = sb_join(r, cause, side->cells[i].cause);
         }
         sb_forget(&result->cells[i], 1, NOT_RECORDED, cause);
     }
 }
 
-static void compute_by_component(struct sb_replayer *r, const struct sb_inst *inst, struct sb_object_state *result)
+static void compute_by_component(struct sb_replayer *r, const struct sb_inst *inst,
+                                 struct sb_object_state *result)
 {
     uint32_t count = result->type->scalars;
     sb_forget(result->cells, count, NOT_RECORDED, NULL);
@@ -188,42 +200,50 @@ static void compute_by_component(struct sb_replayer *r, const struct sb_inst *in
     for (uint32_t id; sb_next_use(&uses, &id);) {
         const struct sb_object_state *operand = sb_value_of(r, id);
         bool is_alike = operand->type->scalars == count;
-        struct sb_cause *all = is_alike ? NULL : sb_cause_of_all(r, operand->cells, operand->type->scalars);
+        struct sb_cause *all =
+            is_alike ? NULL : sb_cause_of_all(r, operand->cells, operand->type->scalars);
         for (uint32_t i = 0; i < count; i++)
-            result->cells[i].cause = sb_join(r, result->cells[i].cause, is_alike ? operand->cells[i].cause : all);
+            result->cells[i].cause =
+                sb_join(r, result->cells[i].cause, is_alike ? operand->cells[i].cause : all);
     }
 }
 
 static void show(struct sb_replayer *r, const struct sb_inst *inst, struct sb_object_state *result)
 {
     if (r->script->is_shown[inst->id] && !sb_cue_of(r, inst)->is_hidden)
-        sb_note(r, (struct sb_noting){inst->op == SpvOpPhi ? SB_AS_HELD : SB_AS_SET, sb_name_of_value(r, inst->id), result->type}, result->cells);
+        sb_note(r,
+                (struct sb_noting){inst->op == SpvOpPhi ? SB_AS_HELD : SB_AS_SET,
+                                   sb_name_of_value(r, inst->id), .type = result->type},
+                result->cells);
 }
 
 void sb_make_value(struct sb_replayer *r, const struct sb_inst *inst)
 {
     enum sb_making making = sb_cue_of(r, inst)->making;
     struct sb_object_state *result = sb_value_of(r, inst->id);
-    if (inst->op == SpvOpLoad && making == SB_MOVES)
+    if (inst->op == SpvOpLoad && making == SB_IS_MOVED)
         sb_load(r, inst);
-    else if (making == SB_MOVES && result->type->form != SB_FORM_OPAQUE)
+    else if (making == SB_IS_MOVED && result->type->form != SB_FORM_OPAQUE)
         move(r, inst, result);
     else if (inst->op == SpvOpSelect)
         choose(r, inst, result);
-    else if (making == SB_COMPUTES && sb_operation_of(r->module, inst).mixing == SB_MIXES_BY_COMPONENT)
+    else if (making == SB_IS_COMPUTED &&
+             sb_operation_of(r->module, inst).mixing == SB_MIXES_BY_COMPONENT)
         compute_by_component(r, inst, result);
     else
         merge_operands(r, inst, result);
     sb_take_recorded(r, inst, result->cells);
-    if (making == SB_READS)
+    if (making == SB_IS_READ)
         sb_read_outside(r, inst);
     show(r, inst, result);
 }
 
-void sb_run_phis(struct sb_replayer *r, const struct sb_inst *label, uint32_t from, struct sb_cause *choice)
+void sb_run_phis(struct sb_replayer *r, const struct sb_inst *label, uint32_t from,
+                 struct sb_cause *choice)
 {
     const struct sb_inst *end = label + 1;
-    while (end->op == SpvOpPhi || end->op == SpvOpLine || end->op == SpvOpNoLine || sb_debug_op(r->module, end) != SB_NOT_DEBUG)
+    while (end->op == SpvOpPhi || end->op == SpvOpLine || end->op == SpvOpNoLine ||
+           sb_debug_op(r->module, end) != SB_NOT_DEBUG)
         end++;
     /* All take their values before any has a new one. */
     r->incoming.count = 0;

@@ -3,13 +3,21 @@
 
 #define FIRST_INDEX (SB_FIRST_DEBUG_OPERAND + 3)
 
-static struct sb_followed *new_variable(struct sb_replayer *r, const char *name, const struct sb_value_type *type,
-                                        enum sb_variable_kind kind, const struct sb_function *function)
+static struct sb_followed *new_variable(struct sb_replayer *r, const char *name,
+                                        const struct sb_value_type *type,
+                                        enum sb_variable_kind kind,
+                                        const struct sb_function *function)
 {
     struct sb_followed *variable = sb_alloc(r->scratch, 1, sizeof *variable);
-    struct sb_trace_variable listed = {sb_kept_name(r, *name ? name : type->name), sb_shape_of(r, type), kind};
-    *variable = (struct sb_followed){listed.name, type, (uint32_t)SB_PUSH(r->arena, r->trace->variables, listed),
-                                     !*name, .function = function, .cells = sb_alloc(r->scratch, type->scalars, sizeof *variable->cells)};
+    struct sb_trace_variable listed = {sb_kept_name(r, *name ? name : type->name),
+                                       sb_shape_of(r, type), kind};
+    *variable =
+        (struct sb_followed){listed.name,
+                             type,
+                             (uint32_t)SB_PUSH(r->arena, r->trace->variables, listed),
+                             !*name,
+                             .function = function,
+                             .cells = sb_alloc(r->scratch, type->scalars, sizeof *variable->cells)};
     sb_forget(variable->cells, type->scalars, SB_UNSET, NULL);
     SB_PUSH(r->scratch, r->variables, variable);
     if (function)
@@ -22,7 +30,8 @@ struct sb_followed *sb_follow_track(struct sb_replayer *r, const struct sb_track
     const char *name = track ? sb_debug_string(r->module, track->local, 0) : NULL;
     if (!name || !*name || !sb_is_whole_type(track->value_type))
         return NULL;
-    struct sb_followed **known = SB_MEMO(r->scratch, &r->followed, struct sb_followed *, SB_POINTER_KEY(track), 1);
+    struct sb_followed **known =
+        SB_MEMO(r->scratch, &r->followed, struct sb_followed *, SB_POINTER_KEY(track), 1);
     const struct sb_inst *start = sb_track_start(track);
     if (!*known)
         *known = new_variable(r, name, track->value_type, SB_VARIABLE_LOCAL,
@@ -31,14 +40,19 @@ struct sb_followed *sb_follow_track(struct sb_replayer *r, const struct sb_track
 }
 
 /* SB_VARIABLE_KINDS for what others may write to. */
-static enum sb_variable_kind kind_of_global(struct sb_replayer *r, const struct sb_inst *inst, uint32_t type)
+static enum sb_variable_kind kind_of_global(struct sb_replayer *r, const struct sb_inst *inst,
+                                            uint32_t type)
 {
     SpvStorageClass storage = inst->op == SpvOpVariable ? inst->words[3] : SpvStorageClassInput;
     if (sb_is_own_memory(r->script->code, inst))
         return storage == SpvStorageClassOutput ? SB_VARIABLE_OUTPUT : SB_VARIABLE_GLOBAL;
-    bool is_uniform = storage == SpvStorageClassUniform && sb_is_decorated(r->script->decorations, type, SpvDecorationBlock);
-    bool is_fixed = is_uniform || storage == SpvStorageClassInput || storage == SpvStorageClassPushConstant;
-    return is_fixed && !sb_is_decorated(r->script->decorations, inst->id, SpvDecorationVolatile) ? SB_VARIABLE_INPUT : SB_VARIABLE_KINDS;
+    bool is_uniform = storage == SpvStorageClassUniform &&
+                      sb_is_decorated(r->script->decorations, type, SpvDecorationBlock);
+    bool is_fixed =
+        is_uniform || storage == SpvStorageClassInput || storage == SpvStorageClassPushConstant;
+    return is_fixed && !sb_is_decorated(r->script->decorations, inst->id, SpvDecorationVolatile)
+               ? SB_VARIABLE_INPUT
+               : SB_VARIABLE_KINDS;
 }
 
 struct sb_followed *sb_follow_named(struct sb_replayer *r, uint32_t id)
@@ -52,7 +66,8 @@ struct sb_followed *sb_follow_named(struct sb_replayer *r, uint32_t id)
     known->is_sought = true;
     const struct sb_inst *inst = sb_definition(r->module, id);
     const struct sb_function *function = sb_function_at(&r->script->flow, inst);
-    uint32_t stored = sb_is_logical_pointer(r->module, id) ? sb_type_of(r->module, id)->words[3] : inst->words[1];
+    uint32_t stored =
+        sb_is_logical_pointer(r->module, id) ? sb_type_of(r->module, id)->words[3] : inst->words[1];
     const struct sb_value_type *type = sb_traced_type(r->script->code, stored);
     const char *name = function ? sb_source_name(r->module, id) : sb_name_of_global(r, inst);
     enum sb_variable_kind kind = function ? SB_VARIABLE_LOCAL : kind_of_global(r, inst, stored);
@@ -62,11 +77,13 @@ struct sb_followed *sb_follow_named(struct sb_replayer *r, uint32_t id)
 }
 
 /* Those of the value's cells that have no name yet are known by these from now on. */
-static void lend_name(struct sb_replayer *r, uint32_t id, const struct sb_cell *cells, uint32_t count)
+static void lend_name(struct sb_replayer *r, uint32_t id, const struct sb_cell *cells,
+                      uint32_t count)
 {
     const struct sb_inst *inst = sb_definition(r->module, id);
     /* A constant is the same value in all places that have nothing to do with each other. */
-    struct sb_object_state *value = inst && sb_function_at(&r->script->flow, inst) ? sb_value_of(r, id) : NULL;
+    struct sb_object_state *value =
+        inst && sb_function_at(&r->script->flow, inst) ? sb_value_of(r, id) : NULL;
     for (uint32_t i = 0; value && value->type->scalars == count && i < count; i++) {
         if (value->cells[i].is_named)
             continue;
@@ -86,7 +103,8 @@ static bool holds(const struct sb_cell *held, const struct sb_cell *cells, uint3
 }
 
 /* `noting.type` is that of the cells, and `source` the value that they are a copy of, or 0. */
-static void assign(struct sb_replayer *r, struct sb_noting noting, struct sb_cell *cells, uint32_t source)
+static void assign(struct sb_replayer *r, struct sb_noting noting, struct sb_cell *cells,
+                   uint32_t source)
 {
     struct sb_followed *variable = noting.variable;
     uint32_t count = noting.type->scalars;
@@ -94,16 +112,21 @@ static void assign(struct sb_replayer *r, struct sb_noting noting, struct sb_cel
     noting.name = sb_name_of_part(r, variable, noting.first, &noting.type);
     if (!noting.name) {
         sb_forget(variable->cells, variable->type->scalars, SB_MISMATCH, NULL);
-        sb_note(r, (struct sb_noting){SB_AS_HELD, variable->name, variable->type, variable, .is_early = noting.is_early},
+        sb_note(r,
+                (struct sb_noting){SB_AS_HELD, variable->name, variable->type, variable,
+                                   .is_early = noting.is_early},
                 variable->cells);
         return;
     }
     /* Slang says it twice: with a DebugValue, and with a store. */
-    bool is_repeated = source && r->last_set.variable == variable && r->last_set.first == noting.first &&
-                       r->last_set.id == source && r->last_set.step_time == r->step_time;
+    bool is_repeated = source && r->last_set.variable == variable &&
+                       r->last_set.first == noting.first && r->last_set.id == source &&
+                       r->last_set.step_time == r->step_time;
     if ((is_repeated || noting.role == SB_AS_HELD) && holds(held, cells, count)) {
         for (uint32_t i = 0; i < count; i++) {
-            cells[i].cause = is_repeated ? held[i].cause : cells[i].is_named ? cells[i].cause : sb_join(r, held[i].cause, cells[i].cause);
+            cells[i].cause = is_repeated         ? held[i].cause
+                             : cells[i].is_named ? cells[i].cause
+                                                 : sb_join(r, held[i].cause, cells[i].cause);
             cells[i].is_named = true;
         }
     } else {
@@ -116,14 +139,16 @@ static void assign(struct sb_replayer *r, struct sb_noting noting, struct sb_cel
     lend_name(r, source, cells, count);
 }
 
-bool sb_assign_tied(struct sb_replayer *r, struct sb_object_state *object, struct sb_part part, uint32_t source)
+bool sb_assign_tied(struct sb_replayer *r, struct sb_object_state *object, struct sb_part part,
+                    uint32_t source)
 {
     bool is_tied = false;
     /* The last is the innermost function's. Callers that passed it only come to hold the value. */
     for (size_t i = object->ties.count; i--;) {
         const struct sb_tie *tie = &object->ties.items[i];
-        struct sb_noting noting = {is_tied ? SB_AS_HELD : SB_AS_SET, NULL, part.value_type, tie->variable,
-                                   .first = tie->first_scalar + part.first_scalar - tie->first_cell};
+        struct sb_noting noting = {
+            is_tied ? SB_AS_HELD : SB_AS_SET, NULL, part.value_type, tie->variable,
+            .first = tie->first_scalar + part.first_scalar - tie->first_cell};
         uint32_t first = part.first_scalar;
         uint32_t end = first + part.value_type->scalars;
         if (first >= tie->first_cell + tie->count || end <= tie->first_cell)
@@ -153,9 +178,11 @@ static void tie(struct sb_replayer *r, struct sb_noting noting, uint32_t id, boo
     struct sb_pointer pointer = sb_resolve(r, id);
     struct sb_object_state *object = sb_memory_of(r, pointer.root);
     noting.type = pointer.part.value_type;
-    if (!object || !noting.type || noting.first + noting.type->scalars > noting.variable->type->scalars)
+    if (!object || !noting.type ||
+        noting.first + noting.type->scalars > noting.variable->type->scalars)
         return;
-    struct sb_tie new = {noting.variable, noting.type, pointer.part.first_scalar, noting.first, noting.type->scalars};
+    struct sb_tie new = {noting.variable, noting.type, pointer.part.first_scalar, noting.first,
+                         noting.type->scalars};
     size_t kept = 0;
     SB_EACH (old, object->ties)
         if (old->variable != new.variable || old->first_scalar != new.first_scalar)
@@ -200,7 +227,8 @@ static void run_binding(struct sb_replayer *r, const struct sb_inst *event, bool
     bool is_passed = sb_is_parameter(r->module, event) && !sb_cue_of(r, event)->visit &&
                      (!is_value || event == sb_track_start(track));
     noting.role = is_passed || (is_value && !is_join) ? SB_AS_SET : SB_AS_HELD;
-    noting.is_early = is_passed || (noting.role == SB_AS_HELD && (r->must_step || r->step_frame != sb_running(r)->serial));
+    noting.is_early = is_passed || (noting.role == SB_AS_HELD &&
+                                    (r->must_step || r->step_frame != sb_running(r)->serial));
     uint32_t id = sb_is_plain_binding(r->module, event) ? sb_debug_operand(event, 1) : 0;
     struct sb_cause *cause = NULL;
     for (uint32_t word = FIRST_INDEX; word < event->length; word++) {
@@ -236,7 +264,8 @@ void sb_enter_variables(struct sb_replayer *r, const struct sb_function *functio
     if (!resumes)
         SB_EACH (variable, r->functions[function->inst->id].variables)
             clear(r, *variable);
-    for (const struct sb_inst *inst = function->inst; inst < function->end && !sb_ends_block(inst); inst++) {
+    for (const struct sb_inst *inst = function->inst; inst < function->end && !sb_ends_block(inst);
+         inst++) {
         if (inst->op != SpvOpVariable && inst->op != SpvOpFunctionParameter)
             continue;
         if (!resumes && inst->op == SpvOpVariable)
@@ -246,10 +275,12 @@ void sb_enter_variables(struct sb_replayer *r, const struct sb_function *functio
         struct sb_followed *variable = is_named ? sb_follow_named(r, inst->id) : NULL;
         /* A store may come before its variable's declaration. */
         if (declared && sb_debug_op(r->module, declared) == SB_DEBUG(Declare) &&
-            (resumes || (inst->op == SpvOpVariable && inst->length == 4 && !sb_is_parameter(r->module, declared))))
+            (resumes || (inst->op == SpvOpVariable && inst->length == 4 &&
+                         !sb_is_parameter(r->module, declared))))
             run_binding(r, declared, false);
         else if (variable)
-            bind(r, (struct sb_noting){SB_AS_SET, NULL, variable->type, variable, .is_early = true}, inst->id, !resumes);
+            bind(r, (struct sb_noting){SB_AS_SET, NULL, variable->type, variable, .is_early = true},
+                 inst->id, !resumes);
     }
 }
 
@@ -259,7 +290,8 @@ void sb_leave_variables(struct sb_replayer *r, const struct sb_function *functio
         if (!sb_is_logical_pointer(r->module, (*parameter)->id))
             continue;
         struct sb_object_state *object = sb_memory_of(r, sb_resolve(r, (*parameter)->id).root);
-        while (object && object->ties.count && object->ties.items[object->ties.count - 1].variable->function == function)
+        while (object && object->ties.count &&
+               object->ties.items[object->ties.count - 1].variable->function == function)
             object->ties.count--;
     }
 }
@@ -272,7 +304,9 @@ void sb_say_unsaid(struct sb_replayer *r)
             continue;
         SB_PUSH(r->arena, r->clears, variable->number);
         if (has_value(variable->cells, variable->type->scalars))
-            sb_note(r, (struct sb_noting){SB_AS_HELD, variable->name, variable->type, variable, .is_early = true},
+            sb_note(r,
+                    (struct sb_noting){SB_AS_HELD, variable->name, variable->type, variable,
+                                       .is_early = true},
                     variable->cells);
     }
 }

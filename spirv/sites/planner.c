@@ -88,10 +88,12 @@ static bool lay_out(struct sb_plan *plan, uint32_t samples, uint32_t printf_line
     SB_EACH (site, plan->sites) {
         /* No printed line may be lost unseen, and the hit that pauses is not counted. */
         bool needs_tickets = site->kind->prints || plan->control.can_pause;
-        /* The host goes by a tally's ring to know that it is in use, and a trace starts with a record. */
-        uint32_t slots = site->kind->prints                         ? printf_lines
-                         : samples || site < plan->sites.items + sb_placed_sites(plan).count ? samples
-                                                                    : 1;
+        /* The host goes by a tally's ring to know that it is in use, and a trace starts with a
+         * record. */
+        uint32_t slots = site->kind->prints ? printf_lines
+                         : samples || site < plan->sites.items + sb_placed_sites(plan).count
+                             ? samples
+                             : 1;
         site->channel = sb_add_channel(&plan->layout, slots, sb_payload_words(plan, site),
                                        needs_tickets ? SB_COUNTER_TICKETS : SB_COUNTER_LOW);
     }

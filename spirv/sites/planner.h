@@ -9,7 +9,7 @@
     ROW(sb_break_sites)                                                                            \
     ROW(sb_printf_sites)                                                                           \
     ROW(sb_breakpoint_sites)                                                                       \
-    ROW(sb_trace_sites) \
+    ROW(sb_trace_sites)                                                                            \
     ROW(sb_tally_sites)
 
 #define SB_DECLARE_SITE_KIND(name) extern const struct sb_site_kind name;

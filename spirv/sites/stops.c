@@ -76,7 +76,9 @@ enum sb_rank sb_rank_of(const struct sb_flow *flow, const struct sb_inst *inst)
     default:
         if (is_hoisted(flow, inst))
             return SB_NOT_CODE;
-        return is_copy_for_join(flow, inst) ? SB_BARE_BRANCH : cursor->scope ? SB_SCOPED : SB_UNSCOPED;
+        return is_copy_for_join(flow, inst) ? SB_BARE_BRANCH
+               : cursor->scope              ? SB_SCOPED
+                                            : SB_UNSCOPED;
     }
 }
 
@@ -467,8 +469,8 @@ static void find_entries(struct search *search, const struct sb_function *functi
     const struct sb_inst *start = first_code(flow, function->inst);
     for (const struct sb_inst *inst = start; inst && inst <= function->end; inst++) {
         uint32_t copy = sb_copy_at(flow, inst);
-        if (inst != start &&
-            (!copy || sb_rank_of(flow, inst) <= SB_BARE_BRANCH || *SB_MEMO(flow->arena, &seen, bool, copy)))
+        if (inst != start && (!copy || sb_rank_of(flow, inst) <= SB_BARE_BRANCH ||
+                              *SB_MEMO(flow->arena, &seen, bool, copy)))
             continue;
         *SB_MEMO(flow->arena, &seen, bool, copy) = true;
         bool is_named = strcmp(sb_position_at(flow, flow->arena, inst).function,

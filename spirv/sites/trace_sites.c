@@ -10,12 +10,22 @@
 
 // SHIM
 #define hint unproved
-static void sb_view_operands_of(struct sb_planner *p, struct sb_viewer **v, struct sb_planned_site *site) {
- *v = sb_new_viewer(p->flow, p->plan->flags, p->scratch, SB_TRACE_LIMITS, SB_SEE_OPERANDS);
- struct sb_view view = sb_view_of_site(*v, site); site->operands = sb_copy(p->scratch, &view, 1, sizeof view); }
-static struct sb_entry_inputs *sb_trial_inputs(struct sb_planner *p) {
- struct sb_entry_inputs *i = sb_alloc(p->scratch, 1, sizeof *i); i->b = sb_alloc(p->scratch, 1, sizeof *i->b); i->entry = p->plan->entry;
- sb_builder_init(i->b, p->scratch, p->flow->module); sb_append_to(i->b, SB_SECTION_FUNCTIONS); return i; }
+static void sb_view_operands_of(struct sb_planner *p, struct sb_viewer **v,
+                                struct sb_planned_site *site)
+{
+    *v = sb_new_viewer(p->flow, p->plan->flags, p->scratch, SB_TRACE_LIMITS, SB_SEE_OPERANDS);
+    struct sb_view view = sb_view_of_site(*v, site);
+    site->operands = sb_copy(p->scratch, &view, 1, sizeof view);
+}
+static struct sb_entry_inputs *sb_trial_inputs(struct sb_planner *p)
+{
+    struct sb_entry_inputs *i = sb_alloc(p->scratch, 1, sizeof *i);
+    i->b = sb_alloc(p->scratch, 1, sizeof *i->b);
+    i->entry = p->plan->entry;
+    sb_builder_init(i->b, p->scratch, p->flow->module);
+    sb_append_to(i->b, SB_SECTION_FUNCTIONS);
+    return i;
+}
 // END
 static bool may_occur(const struct sb_shader *shader, const struct sb_plan_options *options)
 {
@@ -26,7 +36,8 @@ static bool may_occur(const struct sb_shader *shader, const struct sb_plan_optio
 static const struct sb_inst *first_code(const struct sb_flow *flow, const struct sb_function *entry)
 {
     const struct sb_inst *first = NULL;
-    for (const struct sb_inst *inst = entry->inst; inst < entry->end && !sb_ends_block(inst); inst++)
+    for (const struct sb_inst *inst = entry->inst; inst < entry->end && !sb_ends_block(inst);
+         inst++)
         if (inst->op == SpvOpLabel || sb_is_variable(inst))
             first = inst + 1;
     return first && sb_cursor_at(flow, first)->block ? first : NULL;
@@ -42,10 +53,11 @@ static void try_requests(struct sb_planner *planner, struct sb_planned_site site
         if (!(options->chosen >> number & 1))
             continue;
         struct sb_tried_request tried = {&options->requests[number], .number = number};
-        struct sb_emitted_condition condition = sb_emit_condition(sb_trial_inputs(planner), tried.request->condition, site.operands);
+        struct sb_emitted_condition condition =
+            sb_emit_condition(sb_trial_inputs(planner), tried.request->condition, site.operands);
         tried.operands = site.operands;
         tried.fault = sb_copy_string(&plan->arena, condition.fault);
-//HINT
+        // HINT
         SB_PUSH(&plan->arena, plan->tracing.requests, tried);
         plan->tracing.is_on |= !tried.fault;
     }
@@ -63,9 +75,10 @@ static void find(struct sb_planner *planner)
     const struct sb_inst *lined = start;
     while (lined < entry->end && !sb_line_at(flow, lined))
         lined++;
-    struct sb_planned_site site = {&sb_trace_sites, start, start,
-                                   sb_position_at(flow, &plan->arena, lined < entry->end ? lined : start),
-                                   .callee.words = SB_TRACE_WORDS};
+    struct sb_planned_site site = {
+        &sb_trace_sites, start, start,
+        sb_position_at(flow, &plan->arena, lined < entry->end ? lined : start),
+        .callee.words = SB_TRACE_WORDS};
     try_requests(planner, site);
     struct sb_tracing *tracing = &plan->tracing;
     if (!tracing->is_on)
@@ -76,10 +89,13 @@ static void find(struct sb_planner *planner)
     tracing->writes_in_loops = options->scatters_stores && !options->avoids_loops;
     tracing->constant_rule = options->constant_rule;
     tracing->specialization = options->specialization;
-    tracing->specialization.items = sb_copy(&plan->arena, options->specialization.items,
-                                            options->specialization.count, sizeof(struct sb_spec_value));
-    tracing->records = sb_plan_trace_records(sb_new_traced_code(flow, plan->entry->model, &plan->arena), entry,
-                                             tracing->writes_in_loops ? WORDS_IN_LOOPED_RECORD : WORDS_IN_RECORD);
+    tracing->specialization.items =
+        sb_copy(&plan->arena, options->specialization.items, options->specialization.count,
+                sizeof(struct sb_spec_value));
+    tracing->records =
+        sb_plan_trace_records(sb_new_traced_code(flow, plan->entry->model, &plan->arena), entry,
+                              tracing->writes_in_loops ? WORDS_IN_LOOPED_RECORD : WORDS_IN_RECORD);
 }
 
-const struct sb_site_kind sb_trace_sites = {"trace", "trace", "An invocation was traced.", may_occur, .find = find};
+const struct sb_site_kind sb_trace_sites = {"trace", "trace", "An invocation was traced.",
+                                            may_occur, .find = find};

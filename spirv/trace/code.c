@@ -10,13 +10,17 @@ struct sb_traced_code *sb_new_traced_code(struct sb_flow *flow, SpvExecutionMode
     const struct sb_module *module = flow->module;
     struct sb_traced_code *code = sb_alloc(flow->arena, 1, sizeof *code);
     *code = (struct sb_traced_code){
-        flow, module, model, {flow->arena, lasting, module, flow->constants, .limits = SB_TRACE_LIMITS},
+        flow,
+        module,
+        model,
+        {flow->arena, lasting, module, flow->constants, .limits = SB_TRACE_LIMITS},
         .types = sb_alloc(flow->arena, module->id_count + 1, sizeof(struct sb_value_type *))};
     sb_value_types_init(&code->value_types);
     SB_EACH (function, flow->sorted) {
         for (const struct sb_inst *inst = (*function)->inst; inst < (*function)->end; inst++) {
             uint32_t op = sb_debug_op(module, inst);
-            code->has_lines = code->has_lines || (sb_cursor_at(flow, inst)->block && sb_line_at(flow, inst));
+            code->has_lines =
+                code->has_lines || (sb_cursor_at(flow, inst)->block && sb_line_at(flow, inst));
             code->has_variables |= op == SB_DEBUG(Declare) || op == SB_DEBUG(Value);
         }
     }
@@ -86,16 +90,18 @@ enum sb_making sb_making_of(struct sb_traced_code *code, const struct sb_inst *i
     const struct sb_import *import = sb_import_of(module, inst);
     if (!type || type->op == SpvOpTypeVoid || inst->op == SpvOpFunction || sb_is_variable(inst) ||
         (import && import->set != SB_SET_SEMANTIC))
-        return SB_MAKES_NOTHING;
+        return SB_HAS_NO_RESULT;
     switch (inst->op) {
     case SpvOpSpecConstantTrue:
     case SpvOpSpecConstantFalse:
     case SpvOpSpecConstant:
-        return SB_READS;
+        return SB_IS_READ;
     case SpvOpLoad:
-        return sb_is_own_memory(code, sb_path_of(module, inst->words[3]).root) ? SB_MOVES : SB_READS;
+        return sb_is_own_memory(code, sb_path_of(module, inst->words[3]).root) ? SB_IS_MOVED
+                                                                               : SB_IS_READ;
     case SpvOpCompositeExtract:
-        return sb_traced_type_of(code, inst->words[3])->form == SB_FORM_OPAQUE ? SB_COMPUTES : SB_MOVES;
+        return sb_traced_type_of(code, inst->words[3])->form == SB_FORM_OPAQUE ? SB_IS_COMPUTED
+                                                                               : SB_IS_MOVED;
     case SpvOpConstantTrue:
     case SpvOpConstantFalse:
     case SpvOpConstant:
@@ -112,9 +118,9 @@ enum sb_making sb_making_of(struct sb_traced_code *code, const struct sb_inst *i
     case SpvOpCompositeConstruct:
     case SpvOpCompositeInsert:
     case SpvOpVectorShuffle:
-        return SB_MOVES;
+        return SB_IS_MOVED;
     case SpvOpArrayLength:
-        return SB_READS;
+        return SB_IS_READ;
     default:
         break;
     }
@@ -125,10 +131,11 @@ enum sb_making sb_making_of(struct sb_traced_code *code, const struct sb_inst *i
     bool has_data = false;
     struct sb_uses uses = sb_operands_of(inst);
     for (uint32_t id; !has_data && sb_next_use(&uses, &id);)
-        has_data = sb_traced_type_of(code, id)->words && sb_function_at(code->flow, sb_definition(module, id));
+        has_data = sb_traced_type_of(code, id)->words &&
+                   sb_function_at(code->flow, sb_definition(module, id));
     bool is_outside = interpolates || sb_uses_image(inst) || sb_is_atomic(inst) ||
                       (!has_data && inst->op > SpvOpPhi);
-    return is_outside ? SB_READS : SB_COMPUTES;
+    return is_outside ? SB_IS_READ : SB_IS_COMPUTED;
 }
 
 struct sb_uses sb_operands_of(const struct sb_inst *inst)

@@ -1,5 +1,6 @@
-/* How a trace sees an entry point's code. The shader records what it computes or reads from outside.
- * What it only moves, between values or through its own memory, the host works out again. */
+/* How a trace sees an entry point's code. The shader records what it computes or reads from
+ * outside. What it only moves, between values or through its own memory, the host works out again.
+ */
 #ifndef SB_SPIRV_TRACE_CODE_H
 #define SB_SPIRV_TRACE_CODE_H
 
@@ -29,17 +30,17 @@ const struct sb_value_type *sb_traced_type(struct sb_traced_code *code, uint32_t
 const struct sb_value_type *sb_traced_type_of(struct sb_traced_code *code, uint32_t id);
 bool sb_is_whole_type(const struct sb_value_type *type);
 
-/* True if only this invocation writes to what the variable or parameter points to, and that is small
- * enough for the host to keep. False for NULL. */
+/* True if only this invocation writes to what the variable or parameter points to, and that is
+ * small enough for the host to keep. False for NULL. */
 bool sb_is_own_memory(struct sb_traced_code *code, const struct sb_inst *root);
 /* The word of its base, for an instruction that makes a pointer from one; else 0. */
 uint32_t sb_chain_base(const struct sb_module *module, const struct sb_inst *inst);
 
 enum sb_making {
-    SB_MAKES_NOTHING,
-    SB_MOVES,
-    SB_COMPUTES,
-    SB_READS, /* from memory that others write, an image, or a specialization constant */
+    SB_HAS_NO_RESULT,
+    SB_IS_MOVED,
+    SB_IS_COMPUTED,
+    SB_IS_READ, /* from memory that others write, an image, or a specialization constant */
 };
 
 enum sb_making sb_making_of(struct sb_traced_code *code, const struct sb_inst *inst);

@@ -18,7 +18,8 @@ struct planning {
 
 #define EACH_INST(inst, flow)                                                                      \
     SB_EACH (each_function, (flow)->sorted)                                                        \
-        for (const struct sb_inst *inst = (*each_function)->inst; inst < (*each_function)->end; inst++)
+        for (const struct sb_inst *inst = (*each_function)->inst; inst < (*each_function)->end;    \
+             inst++)
 
 const bool *sb_find_shown_values(struct sb_traced_code *code)
 {
@@ -36,9 +37,9 @@ const bool *sb_find_shown_values(struct sb_traced_code *code)
         struct sb_uses uses = sb_operands_of(inst);
         for (uint32_t id; code->has_lines && sb_next_use(&uses, &id);) {
             const struct sb_inst *used = sb_definition(module, id);
-            if (used && sb_function_at(flow, used) && sb_making_of(code, used) == SB_COMPUTES &&
-                sb_traced_type_of(code, id)->words && inst->op != SpvOpStore && sb_line_at(flow, used) &&
-                sb_line_at(flow, used) != sb_line_at(flow, inst))
+            if (used && sb_function_at(flow, used) && sb_making_of(code, used) == SB_IS_COMPUTED &&
+                sb_traced_type_of(code, id)->words && inst->op != SpvOpStore &&
+                sb_line_at(flow, used) && sb_line_at(flow, used) != sb_line_at(flow, inst))
                 is_shown[id] = true;
         }
     }
@@ -71,14 +72,15 @@ static void note_use(struct planning *p, const struct sb_inst *user, uint32_t id
     if (used && !sb_function_at(code->flow, used) && used->op >= SpvOpSpecConstantTrue &&
         used->op <= SpvOpSpecConstantOp)
         need(p, id);
-    if (!used || sb_making_of(code, used) != SB_READS)
+    if (!used || sb_making_of(code, used) != SB_IS_READ)
         return;
     const struct sb_value_type *type = sb_traced_type_of(code, id);
     if (!p->is_used[id])
         p->is_used[id] = sb_alloc(p->scratch, type->scalars, sizeof(bool));
     uint32_t first = 0;
     for (uint32_t word = 4; user->op == SpvOpCompositeExtract && word < user->length &&
-                            user->words[word] < type->shown; word++) {
+                            user->words[word] < type->shown;
+         word++) {
         struct sb_part part = sb_part(type, user->words[word]);
         first += part.first_scalar;
         type = part.value_type;
@@ -96,7 +98,8 @@ static void find_needs(struct planning *p)
         bool binds = debug_op == SB_DEBUG(Value) || debug_op == SB_DEBUG(Declare);
         if (debug_op != SB_NOT_DEBUG && !binds)
             continue;
-        if (binds || inst->op == SpvOpFunctionCall || inst->op == SpvOpReturnValue || inst->op == SpvOpImageWrite)
+        if (binds || inst->op == SpvOpFunctionCall || inst->op == SpvOpReturnValue ||
+            inst->op == SpvOpImageWrite)
             need_operands(p, inst, 0);
         else if (inst->op == SpvOpStore || inst->op == SpvOpLoad || sb_chain_base(module, inst))
             need_operands(p, inst, inst->words[inst->op == SpvOpStore ? 1 : 3]);
@@ -112,18 +115,20 @@ static void find_needs(struct planning *p)
     }
     while (p->pending.count) {
         const struct sb_inst *inst = sb_definition(module, p->pending.items[--p->pending.count]);
-        if (inst && (sb_making_of(code, inst) == SB_MOVES || inst->op == SpvOpSpecConstantOp))
+        if (inst && (sb_making_of(code, inst) == SB_IS_MOVED || inst->op == SpvOpSpecConstantOp))
             need_operands(p, inst, 0);
     }
 }
 
-static void close_stretch(struct planning *p, const struct sb_inst *before, const struct sb_inst *next)
+static void close_stretch(struct planning *p, const struct sb_inst *before,
+                          const struct sb_inst *next)
 {
     struct sb_trace_record *record = &p->open;
     if (record->words || record->is_last || record->follows_call) {
         record->before = before;
         record->first_vector = p->vectors;
-        record->vectors = record->words ? (record->words + SB_VECTOR_PAYLOAD - 1) / SB_VECTOR_PAYLOAD : 1;
+        record->vectors =
+            record->words ? (record->words + SB_VECTOR_PAYLOAD - 1) / SB_VECTOR_PAYLOAD : 1;
         p->vectors += record->vectors;
         if (record->vectors > SB_MAX_RECORD_VECTORS || p->vectors >= SB_TRACE_NUMBER_MASK)
             sb_arena_fail(p->scratch, "it has too many values to trace");
@@ -149,8 +154,8 @@ static void add_value(struct planning *p, const struct sb_inst *at, uint32_t id,
     const struct sb_value_type *type = sb_traced_type_of(p->code, id);
     if (!type->words || !can_be_recorded(type))
         return;
-    if (at->id && sb_function_at(p->code->flow, at) && p->open.words + type->words > p->most_words &&
-        p->open.words)
+    if (at->id && sb_function_at(p->code->flow, at) &&
+        p->open.words + type->words > p->most_words && p->open.words)
         close_stretch(p, at, at);
     for (uint32_t first = 0, end = 0; first < type->scalars; first = end + 1) {
         struct sb_trace_entry entry = {at, id, type, first, .word = p->open.words};
@@ -164,18 +169,20 @@ static void add_value(struct planning *p, const struct sb_inst *at, uint32_t id,
 
 static void add_result(struct planning *p, const struct sb_inst *inst)
 {
-    enum sb_making making = inst->id ? sb_making_of(p->code, inst) : SB_MAKES_NOTHING;
+    enum sb_making making = inst->id ? sb_making_of(p->code, inst) : SB_HAS_NO_RESULT;
     bool is_constant = !sb_function_at(p->code->flow, inst);
-    if (making == SB_READS && p->is_used[inst->id] && !is_constant)
+    if (making == SB_IS_READ && p->is_used[inst->id] && !is_constant)
         add_value(p, inst, inst->id, p->is_used[inst->id]);
-    else if (making >= SB_COMPUTES && p->is_needed[inst->id])
+    else if (making >= SB_IS_COMPUTED && p->is_needed[inst->id])
         add_value(p, inst, inst->id, NULL);
 }
 
-static void end_block(struct planning *p, const struct sb_inst *end, const struct sb_function *function)
+static void end_block(struct planning *p, const struct sb_inst *end,
+                      const struct sb_function *function)
 {
     const struct sb_flow *flow = p->code->flow;
-    const struct sb_inst *target = end->op == SpvOpBranch ? sb_definition(flow->module, end->words[1]) : NULL;
+    const struct sb_inst *target =
+        end->op == SpvOpBranch ? sb_definition(flow->module, end->words[1]) : NULL;
     const struct sb_block *next = target ? sb_block_of(flow->dominators, target) : NULL;
     if (next && target > end && next->predecessors && !next->predecessors->next_predecessor) {
         p->carried[target->id] = sb_copy(p->scratch, &p->open, 1, sizeof p->open);
@@ -185,22 +192,27 @@ static void end_block(struct planning *p, const struct sb_inst *end, const struc
         add_value(p, end, end->words[1], NULL);
     p->open.is_last = sb_ends_invocation(end) || (function == p->entry && end->op == SpvOpReturn);
     const struct sb_inst *merge = end - 1;
-    while (merge->op == SpvOpLine || merge->op == SpvOpNoLine || sb_debug_op(flow->module, merge) != SB_NOT_DEBUG)
+    while (merge->op == SpvOpLine || merge->op == SpvOpNoLine ||
+           sb_debug_op(flow->module, merge) != SB_NOT_DEBUG)
         merge--;
-    close_stretch(p, merge->op == SpvOpSelectionMerge || merge->op == SpvOpLoopMerge ? merge : end, NULL);
+    close_stretch(p, merge->op == SpvOpSelectionMerge || merge->op == SpvOpLoopMerge ? merge : end,
+                  NULL);
 }
 
-static void plan_block(struct planning *p, const struct sb_block *block, const struct sb_function *function)
+static void plan_block(struct planning *p, const struct sb_block *block,
+                       const struct sb_function *function)
 {
     const struct sb_inst *label = block->label;
-    p->open = p->carried[label->id] ? *p->carried[label->id] : (struct sb_trace_record){.start = label};
+    p->open =
+        p->carried[label->id] ? *p->carried[label->id] : (struct sb_trace_record){.start = label};
     if (function == p->entry && !block->immediate->label) {
         struct sb_insts globals = sb_section(p->code->module, SB_SECTION_GLOBALS);
         SB_EACH (inst, globals)
             add_result(p, inst);
     }
     for (const struct sb_inst *inst = label + 1; inst < block->terminator; inst++) {
-        const struct sb_function *callee = inst->op == SpvOpFunctionCall ? sb_callee(p->code->flow, inst) : NULL;
+        const struct sb_function *callee =
+            inst->op == SpvOpFunctionCall ? sb_callee(p->code->flow, inst) : NULL;
         if (callee || sb_ends_invocation(inst)) {
             p->open.is_last = !callee;
             close_stretch(p, inst, inst + 1);
@@ -215,13 +227,19 @@ struct sb_trace_records sb_plan_trace_records(struct sb_traced_code *code,
                                               const struct sb_function *entry, uint32_t most_words)
 {
     const struct sb_flow *flow = code->flow;
-    struct planning p = {code, flow->arena, code->value_types.lasting, entry, most_words,
-                         sb_alloc_by_id(flow->arena, code->module, sizeof(bool)),
-                         sb_alloc_by_id(flow->arena, code->module, sizeof(bool *)),
-                         .carried = sb_alloc_by_id(flow->arena, code->module, sizeof(struct sb_trace_record *))};
+    struct planning p = {
+        code,
+        flow->arena,
+        code->value_types.lasting,
+        entry,
+        most_words,
+        sb_alloc_by_id(flow->arena, code->module, sizeof(bool)),
+        sb_alloc_by_id(flow->arena, code->module, sizeof(bool *)),
+        .carried = sb_alloc_by_id(flow->arena, code->module, sizeof(struct sb_trace_record *))};
     find_needs(&p);
     EACH_INST (inst, flow) {
-        const struct sb_block *block = inst->op == SpvOpLabel ? sb_block_of(flow->dominators, inst) : NULL;
+        const struct sb_block *block =
+            inst->op == SpvOpLabel ? sb_block_of(flow->dominators, inst) : NULL;
         if (block && block->order && block->terminator)
             plan_block(&p, block, *each_function);
     }

@@ -33,8 +33,8 @@ struct sb_trace_records {
 struct sb_trace_records sb_plan_trace_records(struct sb_traced_code *code,
                                               const struct sb_function *entry, uint32_t most_words);
 
-/* By id, in the flow's arena: the values that no variable is said to hold, and that a step shows all
- * the same. */
+/* By id, in the flow's arena: the values that no variable is said to hold, and that a step shows
+ * all the same. */
 const bool *sb_find_shown_values(struct sb_traced_code *code);
 
 #endif

@@ -13,7 +13,8 @@ const char *sb_parse_trace_request(struct sb_arena *arena, const char *text,
     const char *condition = text;
     /* A path may have an `if` of its own, and a condition has none. */
     for (const char *at = text; *at; at++)
-        if ((at == text || strchr(SPACES, at[-1])) && sb_starts_in_any_case(at, "if") && strchr(SPACES "(", at[2]))
+        if ((at == text || strchr(SPACES, at[-1])) && sb_starts_in_any_case(at, "if") &&
+            strchr(SPACES "(", at[2]))
             condition = at + 2;
     int length = condition == text ? 0 : (int)(condition - text) - 2;
     while (length && strchr(SPACES, text[length - 1]))

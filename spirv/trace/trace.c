@@ -22,7 +22,8 @@ struct sb_datum sb_shaped_datum(struct sb_arena *arena, const struct sb_trace_sh
         for (uint32_t i = 0; i < own->length; i++) {
             uint32_t part = sb_shape_of_part(own, i);
             datum.parts.items[i] = sb_shaped_datum(
-                arena, shapes, part, own->form == SB_FORM_STRUCT ? own->members.items[i].name : NULL, scalars);
+                arena, shapes, part,
+                own->form == SB_FORM_STRUCT ? own->members.items[i].name : NULL, scalars);
             datum.may_be_stale &= datum.parts.items[i].may_be_stale;
             scalars += shapes->items[part].scalars;
         }

@@ -100,7 +100,9 @@ class Workshop:
                 options = ["--target-env", "spv1.0", "-o", module]
                 self.start("tools/bin/spirv-as", *options, input=edit(build, listing))
 
-    def run(self, modules: list[str], breakpoints: list[str]) -> tuple[list[list[int]], list[dict]]:
+    def run(
+        self, modules: list[str], breakpoints: list[str], trace: str = ""
+    ) -> tuple[list[list[int]], list[dict]]:
         """Gives the words that each module wrote, and the log."""
         log, layers = self.folder / "log.jsonl", self.tree / "tests/layers"
         log.unlink(missing_ok=True)
@@ -113,6 +115,7 @@ class Workshop:
             "VK_SHADERBREAK_LOG": str(log),
             "VK_SHADERBREAK_SAMPLES": str(SAMPLES),
             "VK_SHADERBREAK_BREAK_AT": ",".join(breakpoints),
+            "VK_SHADERBREAK_TRACE": trace,
         }
         printed = self.start("bin/oracle-runner", *modules, env=environment)
         results = [[int(word) for word in line.split()] for line in printed.splitlines()]

@@ -3,8 +3,10 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
-from model import Invocation, Scalar, Type, Variable
+from model import Invocation, Origin, Scalar, Type, Variable
 
 MASK = 0xFFFFFFFF
 
@@ -14,6 +16,7 @@ class Expression:
     text: str
     value: Callable[[Invocation], list[Scalar]]
     reads: tuple[Variable, ...] = ()
+    origins: Callable[[Invocation], list[Origin]] = lambda _: [Origin()] * 3
 
 
 def constant(text: str, value: Scalar) -> Expression:
@@ -25,16 +28,31 @@ def combine(form: str, function: Callable[..., Scalar], *parts: Expression) -> E
         form.format(*(part.text for part in parts)),
         lambda run: [function(*(part.value(run)[0] for part in parts))],
         sum((part.reads for part in parts), ()),
+        lambda run: [reduce(or_, (part.origins(run)[0] for part in parts))],
+    )
+
+
+def construct(form: str, parts: list[Expression]) -> Expression:
+    return Expression(
+        form.format(*(part.text for part in parts)),
+        lambda run: [part.value(run)[0] for part in parts],
+        sum((part.reads for part in parts), ()),
+        lambda run: [part.origins(run)[0] for part in parts],
     )
 
 
 def read(variable: Variable, components: list[int], access: str) -> Expression:
     return Expression(
-        variable.name + access, lambda run: [run[variable][i] for i in components], (variable,)
+        variable.name + access,
+        lambda run: [run[variable][i] for i in components],
+        (variable,),
+        lambda run: [run.origins_of(run[variable])[i] for i in components],
     )
 
 
-ID = Expression("gl_GlobalInvocationID.x", lambda run: [run.id])
+ID = Expression(
+    "gl_GlobalInvocationID.x", lambda run: [run.id], (), lambda _: [Origin(has_id=True)]
+)
 
 
 class Expressions:
@@ -93,10 +111,6 @@ class Expressions:
             result = read(self.dice.choice(same), list(range(len(type.components))), "")
         else:
             parts = [self.scalar(component.kind) for component in type.components]
-            result = Expression(
-                type.constructor.format(*(part.text for part in parts)),
-                lambda run: [part.value(run)[0] for part in parts],
-                sum((part.reads for part in parts), ()),
-            )
+            result = construct(type.constructor, parts)
         self.earlier.setdefault(type, []).append(result)
         return result

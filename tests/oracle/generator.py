@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import model
-from expressions import ID, MASK, Expression, Expressions, combine, constant, read
+from expressions import ID, MASK, Expression, Expressions, combine, constant, construct, read
 from languages import Language
-from model import UINT, Frame, Invocation, Program, Statement, Type, Variable
+from model import UINT, Frame, Invocation, Origin, Program, Statement, Type, Variable
 
 TYPES = [UINT] * 6 + [model.UVEC3] * 2 + [model.INT, model.FLOAT, model.BOOL, model.IVEC2]
 TYPES += [model.VEC3, model.MAT2, model.ARRAY, model.PAIR, model.NEST]
@@ -34,10 +34,16 @@ def sequence(statements: list[Statement]) -> Statement:
     return lambda run: next(filter(None, (statement(run) for statement in statements)), None)
 
 
-def assign(variable: Variable, components: list[int], value: Expression) -> Statement:
+def assign(
+    variable: Variable, components: list[int], value: Expression, index: Expression | None = None
+) -> Statement:
     def statement(run: Invocation) -> None:
-        for component, scalar in zip(components, value.value(run), strict=True):
+        scalars, origins = value.value(run), value.origins(run)
+        place = index.origins(run)[0] if index else Origin()
+        for component, scalar, origin in zip(components, scalars, origins, strict=False):
             run[variable][component] = scalar
+            name = variable.name + variable.type.components[component].access
+            run.note(run[variable], component, name, origin | place)
 
     return statement
 
@@ -47,7 +53,23 @@ def assign_whole(variable: Variable, value: Expression) -> Statement:
 
 
 def branch(test: Expression, then: Statement, otherwise: Statement = lambda _: None) -> Statement:
-    return lambda run: then(run) if test.value(run)[0] else otherwise(run)
+    def statement(run: Invocation) -> str | None:
+        run.tested |= test.origins(run)[0]
+        run.tests.append(run.frames[-1].line)
+        jump = then(run) if test.value(run)[0] else otherwise(run)
+        run.tests.pop()
+        return jump
+
+    return statement
+
+
+def at(line: int, *statements: Statement) -> Statement:
+    """On a line whose visits are not counted."""
+
+    def move(run: Invocation) -> None:
+        run.frames[-1].line = line
+
+    return sequence([move, *statements])
 
 
 def loop(goes_on: Callable[[Invocation], bool], body: Statement, step: Statement) -> Statement:
@@ -122,7 +144,9 @@ class Generator:
         statements: list[Statement] = [lambda run: run.declare(variable)]
         if variable.type == model.ARRAY and self.dice.random() < 0.5:
             self.say(f"for (int k = 0; k < 3; k++) {variable.name}[k] = k;")
-            statements.append(assign_whole(variable, Expression("", lambda _: [0, 1, 2])))
+            statements.append(
+                at(len(self.lines), assign_whole(variable, Expression("", lambda _: [0, 1, 2])))
+            )
             variable.is_readable = True
             return sequence(statements)
         test = self.make.test()
@@ -143,16 +167,13 @@ class Generator:
             index, value = self.make.number(), self.make.scalar("i")
             return self.line(
                 f"{variable.name}[{index.text} % 3u] = {value.text};",
-                lambda run: assign(variable, [index.value(run)[0] % 3], value)(run),
+                lambda run: assign(variable, [index.value(run)[0] % 3], value, index)(run),
             )
         if variable.type == model.UVEC3 and chance < 0.5:
             chosen = self.dice.sample(range(3), 2)
             first, second = self.make.number(), self.make.number()
             access = "." + "".join("xyz"[i] for i in chosen)
-            value = Expression(
-                f"uvec2({first.text}, {second.text})",
-                lambda run: first.value(run) + second.value(run),
-            )
+            value = construct("uvec2({}, {})", [first, second])
         elif len(components) > 1 and chance < 0.7:
             chosen = [self.dice.randrange(len(components))]
             access, value = (
@@ -180,6 +201,8 @@ class Generator:
 
         def statement(run: Invocation) -> None:
             run.results[word] += value.value(run)[0]
+            origin = run.origins_of(run.results)[word] | value.origins(run)[0] | ID.origins(run)[0]
+            run.note(run.results, word, f"data[{run.id * model.RESULT_WORDS + word}]", origin)
 
         place = f"data[{ID.text} * {model.RESULT_WORDS}u + {word}u]"
         return self.line(f"{place} += {value.text};", statement)
@@ -227,6 +250,8 @@ class Generator:
             assign_whole(counter, constant("", 0)),
         )
         step = assign_whole(counter, combine("", lambda n: n + 1, read(counter, [0], "")))
+        number = len(self.lines)
+        step = at(number, step, lambda run: run.path.append((number, None)))
         body = self.loop_body(counter)
         return sequence([head, loop(lambda run: run[counter] < end.value(run), body, step)])
 
@@ -237,13 +262,17 @@ class Generator:
         is_empty = self.dice.random() < 0.4
         name = counter.name
         self.say(f"uint {name} = 0u; while ({name}++ < 1u + {ID.text} % 2u) {{{'}' * is_empty}")
+        number = len(self.lines)
+        step = at(
+            number, assign_whole(counter, combine("", lambda n: n + 1, read(counter, [0], "")))
+        )
 
         def goes_on(run: Invocation) -> bool:
-            run[counter][0] += 1
+            step(run)
             return run[counter][0] - 1 < 1 + run.id % 2
 
         body = sequence([]) if is_empty else self.loop_body()
-        return sequence([assign_whole(counter, constant("", 0)), loop(goes_on, body, sequence([]))])
+        return at(number, assign_whole(counter, constant("", 0)), loop(goes_on, body, sequence([])))
 
     def bare_block(self) -> Statement:
         self.say("{")
@@ -284,17 +313,26 @@ class Generator:
         def statement(run: Invocation) -> None:
             pairs = zip(callee.parameters, arguments, strict=True)
             frame = Frame(callee.name, {p: e.value(run) for (q, p), e in pairs if q != "out"})
+            for (qualifier, parameter), argument in zip(callee.parameters, arguments, strict=True):
+                if qualifier != "out":
+                    run.origins_of(frame.values[parameter])[:] = argument.origins(run)
+                    pairs = zip(parameter.type.components, frame.values[parameter], strict=True)
+                    run.passed |= {(parameter.name + part.access, value) for part, value in pairs}
             if self.language.passes_references:
                 frame.values |= {parameter: run[each] for parameter, each in copied_back.items()}
             run.frames.append(frame)
             callee.body(run)
             run.frames.pop()
             for parameter, variable in copied_back.items():
-                run[variable][:] = frame.values[parameter]
+                held = frame.values[parameter]
+                origins = list(run.origins_of(held))
+                assign_whole(
+                    variable, Expression("", lambda _, h=held: h, (), lambda _, o=origins: o)
+                )(run)
             for variable, held in frame.values.items():
                 run.earlier.setdefault(variable, []).append(list(held))
             if result:
-                run[result][0] = 1
+                assign_whole(result, constant("", 1))(run)
 
         text = f"{callee.name}({', '.join(argument.text for argument in arguments)});"
         text = f"{result.name} = {text}" if result else text

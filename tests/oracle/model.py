@@ -79,6 +79,20 @@ class Frame:
     earlier: dict[Variable, list[list[Scalar | None]]] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Origin:
+    """What a scalar was made from, however long ago."""
+
+    assigned: frozenset[tuple[int, Scalar]] = frozenset()  # by line and value
+    tests: frozenset[int] = frozenset()  # the lines of the `if`s around those
+    has_id: bool = False
+
+    def __or__(self, other: "Origin") -> "Origin":
+        return Origin(
+            self.assigned | other.assigned, self.tests | other.tests, self.has_id or other.has_id
+        )
+
+
 @dataclass
 class Invocation:
     id: int
@@ -88,6 +102,23 @@ class Invocation:
     frames: list[Frame] = field(default_factory=list)
     results: list[int] = field(default_factory=lambda: [0] * RESULT_WORDS)
     visits: list[list[Frame]] = field(default_factory=list)  # of watched lines; innermost first
+    # For traces. The path has each line that is reached, with None for a loop's test after a round.
+    path: list[tuple[int, list[Frame] | None]] = field(default_factory=list)
+    assignments: list[tuple[int, str, Scalar]] = field(default_factory=list)  # such as "v1.x"
+    passed: set[tuple[str, Scalar]] = field(default_factory=set)  # the parameters' first values
+    origins: dict[int, tuple[list, list[Origin]]] = field(default_factory=dict)  # by the list's id
+    tests: list[int] = field(default_factory=list)  # of the `if`s that it is in
+    tested: Origin = Origin()  # by all tests so far
+
+    def origins_of(self, values: list) -> list[Origin]:
+        return self.origins.setdefault(id(values), (values, [Origin()] * len(values)))[1]
+
+    def note(self, values: list, index: int, name: str, origin: Origin) -> None:
+        """After an assignment to one of the values."""
+        line = self.frames[-1].line
+        own = Origin(frozenset({(line, values[index])}), frozenset(self.tests))
+        self.origins_of(values)[index] = origin | own
+        self.assignments.append((line, name, values[index]))
 
     def __getitem__(self, variable: Variable) -> list[Scalar | None]:
         values = self.globals if variable.is_global else self.frames[-1].values
@@ -101,6 +132,7 @@ class Invocation:
         self.frames[-1].line, self.frames[-1].scope = line, scope
         if line in self.watched:
             self.visits.append([self.copy_of(frame) for frame in reversed(self.frames)])
+            self.path.append((line, self.visits[-1]))
 
     def copy_of(self, frame: Frame) -> Frame:
         held = self.globals | frame.values

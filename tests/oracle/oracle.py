@@ -7,6 +7,7 @@ import argparse
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,8 +87,8 @@ class Oracle:
         return total["shown"] <= 0.9 * total["set"]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def read_options(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("tree", type=Path, help="the build folder")
     parser.add_argument("driver", help="its manifest")
     parser.add_argument("seeds", help="such as 1-100,258")
@@ -96,15 +97,25 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, help="a folder for the shaders")
     options = parser.parse_args()
     ranges = [[int(end) for end in each.split("-")] for each in options.seeds.split(",")]
-    seeds = [seed for ends in ranges for seed in range(ends[0], ends[-1] + 1)]
-    oracle = Oracle()
-    for start in range(0, len(seeds), BATCH):
+    options.seeds = [seed for ends in ranges for seed in range(ends[0], ends[-1] + 1)]
+    return options
+
+
+def batches(options: argparse.Namespace) -> Iterator[tuple[Workshop, list[int]]]:
+    for start in range(0, len(options.seeds), BATCH):
         with tempfile.TemporaryDirectory() as scratch:
             folder = (options.keep or Path(scratch)).resolve()
             workshop = Workshop(options.tree.resolve(), options.driver, folder, options.validate)
-            oracle.try_batch(workshop, seeds[start : start + BATCH], LANGUAGES[options.language])
+            yield workshop, options.seeds[start : start + BATCH]
+
+
+def main() -> int:
+    options = read_options(__doc__)
+    oracle = Oracle()
+    for workshop, seeds in batches(options):
+        oracle.try_batch(workshop, seeds, LANGUAGES[options.language])
     oracle.report()
-    print(f"{len(oracle.wrong)} of {len(seeds)} programs had something wrong")
+    print(f"{len(oracle.wrong)} of {len(options.seeds)} programs had something wrong")
     return int(bool(oracle.wrong) or oracle.hides_values())
 
 
