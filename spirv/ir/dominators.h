@@ -13,7 +13,7 @@ struct sb_block {
     uint64_t mark;              /* free for a caller's search */
 
     /* The rest is for dominators.c. */
-    struct sb_edge *unsearched;
+    struct sb_edge *unvisited;        /* of its successors */
     struct sb_block *parent;          /* in the depth-first tree */
     struct sb_block *ancestor, *best; /* the forest that evaluate() compresses */
     struct sb_block *semi;

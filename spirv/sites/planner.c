@@ -8,6 +8,8 @@
 
 /* Of all sites together, for a driver whose stores take long to compile. */
 #define MAX_WORDS_WITHOUT_LOOPS 48
+#define MAX_CONDITION_ELEMENTS 1024
+#define MAX_CONDITION_SCALARS 8192
 
 static const struct sb_value_type_limits shown_limits = {SB_MAX_SHOWN_ELEMENTS,
                                                          SB_MAX_SHOWN_SCALARS};
@@ -59,6 +61,17 @@ struct sb_view sb_view_of_site(struct sb_viewer *viewer, const struct sb_planned
     return sb_view_at(viewer, site->code, site->inst, &site->position);
 }
 
+void sb_view_site_operands(struct sb_planner *planner, struct sb_planned_site *site)
+{
+    if (!planner->operand_viewer)
+        planner->operand_viewer = sb_new_viewer(
+            planner->flow, planner->plan->flags, planner->scratch,
+            (struct sb_value_type_limits){MAX_CONDITION_ELEMENTS, MAX_CONDITION_SCALARS},
+            SB_SEE_OPERANDS);
+    struct sb_view view = sb_view_of_site(planner->operand_viewer, site);
+    site->operands = sb_copy(planner->scratch, &view, 1, sizeof view);
+}
+
 static void plan_records(struct sb_planner *planner)
 {
     struct sb_plan *plan = planner->plan;
@@ -80,6 +93,7 @@ static void plan_records(struct sb_planner *planner)
         site->callee =
             sb_plan_site(stacks, site->inst, view, !site->kind->prints && options->samples);
     }
+    sb_plan_extras(planner, viewer);
 }
 
 static bool lay_out(struct sb_plan *plan, uint32_t samples, uint32_t printf_lines)

@@ -51,6 +51,7 @@ def values_of(step: dict) -> list[dict]:
 def stacks_of(trace: dict) -> Iterator[list[dict]]:
     """Before each step, as a sample has it. It follows docs/log-format.md, and shares no code."""
     held: dict[int, dict[int, object]] = defaultdict(dict)
+    globals = [i for i, each in enumerate(trace["variables"]) if each["kind"] == "global"]
 
     def take(value: dict) -> None:
         scalars = flatten(trace, value["shape"], value["value"])
@@ -61,6 +62,7 @@ def stacks_of(trace: dict) -> Iterator[list[dict]]:
         variable = trace["variables"][number]
         scalars = (held[number].get(index) for index in range(sys.maxsize))
         value = build_value(trace, variable["shape"], scalars)
+        value = value if any(scalar is not None for scalar in held[number].values()) else None
         shown = {"value": None, "last_known": value} if is_stale else {"value": value}
         type = trace["shapes"][variable["shape"]]["type"]
         return {"name": variable["name"], "type": type, "unavailable": "?"} | shown
@@ -75,6 +77,12 @@ def stacks_of(trace: dict) -> Iterator[list[dict]]:
         while number is not None:
             place = trace["places"][number]
             listed = [local(each, each in place.get("stale", [])) for each in place["variables"]]
+            names = {each["name"] for each in listed}
+            listed += [
+                local(each, False)
+                for each in globals
+                if trace["variables"][each]["name"] not in names
+            ]
             stack.append(place | {"locals": listed})
             number = place.get("caller")
         yield stack
