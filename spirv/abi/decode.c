@@ -139,7 +139,7 @@ static struct sb_datum decode_extra(struct sb_arena *arena, const struct sb_extr
     }
     datum.parts = sb_decode_extras(arena, parts, words);
     if (datum.parts.count)
-        fold_unavailable(&datum);
+        sb_fold_unavailable(&datum);
     return datum;
 }
 

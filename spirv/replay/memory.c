@@ -118,6 +118,21 @@ void sb_start_variable(struct sb_replayer *r, const struct sb_inst *variable)
         initialize(r, variable, object);
 }
 
+void sb_start_globals(struct sb_replayer *r)
+{
+    SB_EACH (id, r->script->flow.globals) {
+        const struct sb_inst *variable = sb_definition(r->module, *id);
+        struct sb_object_state *object = variable->length > 4 ? sb_memory_of(r, variable) : NULL;
+        struct sb_followed *global =
+            object && object->ties.count ? object->ties.items->variable : NULL;
+        if (global)
+            sb_note(r,
+                    (struct sb_noting){SB_AS_HELD, global->name, global->type, global,
+                                       .is_early = true},
+                    object->cells);
+    }
+}
+
 static void load_own(struct sb_replayer *r, const struct sb_pointer *pointer,
                      struct sb_object_state *result)
 {

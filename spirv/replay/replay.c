@@ -249,6 +249,7 @@ static struct sb_replayer *run_all(struct sb_arena *arena, struct sb_arena *scra
     const struct sb_function *entry = r->script->flow.function_by_id[replay.plan->entry->function];
     push(r, entry, NULL);
     r->inst = first_label(entry);
+    sb_start_globals(r);
     sb_enter_variables(r, entry, false);
     const struct sb_inst *stop = run_from(run, r->inst);
     if (stop && replay.vectors.gap)

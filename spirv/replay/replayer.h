@@ -12,11 +12,19 @@ struct sb_cue {
     const struct sb_trace_record *record; /* of the stretch that starts here */
     const struct sb_trace_entry *entries; /* the first of its own, in some record */
     uint32_t entry_count;
-    uint32_t visit; /* if it can start a step: the same for all of one line in one inlined copy */
-    uint8_t making; /* enum sb_making */
-    bool is_hidden; /* it is in our own header */
+    uint32_t visit;  /* if it can start a step: the same for all of one line in one inlined copy */
+    uint8_t making;  /* enum sb_making */
+    bool is_hidden;  /* it is in our own header */
+    bool only_tells; /* a DebugValue that is no assignment of its line, as where paths join */
+    const struct sb_inst *scoped; /* itself, or the code nearby whose scope it is taken to have */
     const struct sb_view *view;
     struct sb_region *region; /* of a branch */
+};
+
+/* The variable of the source whose scalars, from `first` on, an OpVariable is a home of. */
+struct sb_lodger {
+    const struct sb_track *track;
+    uint32_t first;
 };
 
 struct sb_script_parts {
@@ -29,7 +37,10 @@ struct sb_script_parts {
     struct sb_cue *cues;                 /* by instruction */
     const struct sb_inst **descriptions; /* by id: a DebugGlobalVariable, or a first DebugDeclare */
     const struct sb_trace_record **by_vector; /* for each that starts a record */
+    struct sb_lodger *lodgers;                /* by id */
     uint32_t vectors;
+    struct sb_inst_list described; /* the DebugFunctions */
+    struct sb_memo functions_of_lines;
     struct sb_memo blocks; /* for branches.c */
     uint32_t mark;
 };
@@ -151,8 +162,6 @@ static inline struct sb_running *sb_running(const struct sb_replayer *r)
 /* script.c */
 struct sb_script_parts *sb_write_script(struct sb_arena *arena, const struct sb_shader *shader,
                                         const struct sb_plan *plan);
-/* True of a DebugValue that only says what a variable holds where paths join. */
-bool sb_is_join(const struct sb_flow *flow, const struct sb_inst *event);
 bool sb_is_parameter(const struct sb_module *module, const struct sb_inst *event);
 
 /* steps.c. The first is called for each instruction; the second before anything is noted. */
@@ -209,6 +218,7 @@ bool sb_is_logical_pointer(const struct sb_module *module, uint32_t id);
 /* NULL unless the pointer leads into the invocation's own memory. */
 struct sb_object_state *sb_memory_of(struct sb_replayer *r, const struct sb_inst *root);
 void sb_start_variable(struct sb_replayer *r, const struct sb_inst *variable);
+void sb_start_globals(struct sb_replayer *r);
 void sb_load(struct sb_replayer *r, const struct sb_inst *inst);
 void sb_read_outside(struct sb_replayer *r, const struct sb_inst *inst);
 /* For any instruction that may write through a pointer, or to an image. */

@@ -1,13 +1,31 @@
 /* Where steps start, and the frames and variables that each can see. */
 #include "spirv/replay/replayer.h"
 
+/* A variable that the line declares is not in scope as that starts. */
+static const struct sb_inst *start_of_line(const struct sb_flow *flow, const struct sb_inst *code)
+{
+    const struct sb_inst *start = code;
+    for (const struct sb_inst *inst = code - 1;
+         inst->op == SpvOpLine || sb_debug_op(flow->module, inst) != SB_NOT_DEBUG; inst--)
+        if (sb_debug_op(flow->module, inst) == SB_DEBUG(Declare) &&
+            !sb_is_parameter(flow->module, inst) &&
+            sb_line_at(flow, inst) == sb_line_at(flow, code))
+            start = inst;
+    return start;
+}
+
 static const struct sb_view *view_at(struct sb_replayer *r, const struct sb_inst *inst)
 {
     struct sb_cue *cue = sb_cue_of(r, inst);
     if (!cue->view) {
         /* The limit on searches is meant for a plan's few sites. */
         r->script->flow.steps = 0;
-        struct sb_view view = sb_view_at(r->script->viewer, inst, inst, NULL);
+        struct sb_flow *flow = &r->script->flow;
+        struct sb_position position = sb_position_at(flow, r->script->arena, inst);
+        if (cue->scoped != inst)
+            position.function = sb_position_at(flow, r->script->arena, cue->scoped).function;
+        struct sb_view view =
+            sb_view_at(r->script->viewer, cue->scoped, start_of_line(flow, inst), &position);
         cue->view = sb_copy(r->script->arena, &view, 1, sizeof view);
     }
     return cue->view;

@@ -223,9 +223,8 @@ static void run_binding(struct sb_replayer *r, const struct sb_inst *event, bool
         return;
     struct sb_noting noting = {SB_AS_SET, NULL, variable->type, .variable = variable};
     bool is_value = event->words[4] == SB_DEBUG(Value);
-    bool is_join = is_value && sb_is_join(&r->script->flow, event);
-    bool is_passed = sb_is_parameter(r->module, event) && !sb_cue_of(r, event)->visit &&
-                     (!is_value || event == sb_track_start(track));
+    bool is_join = sb_cue_of(r, event)->only_tells;
+    bool is_passed = sb_is_parameter(r->module, event) && !sb_cue_of(r, event)->visit && !is_join;
     noting.role = is_passed || (is_value && !is_join) ? SB_AS_SET : SB_AS_HELD;
     noting.is_early = is_passed || (noting.role == SB_AS_HELD &&
                                     (r->must_step || r->step_frame != sb_running(r)->serial));
@@ -273,6 +272,10 @@ void sb_enter_variables(struct sb_replayer *r, const struct sb_function *functio
         const struct sb_inst *declared = r->script->descriptions[inst->id];
         bool is_named = !r->script->code->has_variables && !sb_cue_of(r, inst)->is_hidden;
         struct sb_followed *variable = is_named ? sb_follow_named(r, inst->id) : NULL;
+        const struct sb_lodger *lodger = &r->script->lodgers[inst->id];
+        struct sb_followed *lodging = sb_follow_track(r, lodger->track);
+        if (lodging)
+            tie(r, (struct sb_noting){.variable = lodging, lodger->first}, inst->id, false);
         /* A store may come before its variable's declaration. */
         if (declared && sb_debug_op(r->module, declared) == SB_DEBUG(Declare) &&
             (resumes || (inst->op == SpvOpVariable && inst->length == 4 &&

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from builds import BARE, BUILDS, NO_BLOCKS, ROUND_TRIP, Build, Workshop, module_of
 from generator import COMMAND_LINE, generate
 from judge import Verdict, compare_sample
-from languages import LANGUAGES, Language
+from languages import LANGUAGES, SLANG, Language
 from model import RESULT_WORDS, Invocation, Origin, Program
 from oracle import batches, read_options
 
@@ -90,6 +90,13 @@ def stacks_of(trace: dict) -> Iterator[list[dict]]:
             take(value)
 
 
+def lines_lost(build: Build, program: Program) -> set[int]:
+    """A DebugBreak is a call of our header's, and Slang gives a macro's code no line."""
+    lines = enumerate(program.text.splitlines(), 1)
+    macros = {n for n, text in lines if re.search("MINUS|TOUCH|DOUBLE|PLUS", text)}
+    return {*program.breaks, *(macros if build.language == SLANG else [])}
+
+
 def entering_steps(trace: dict, program: Program) -> list[tuple[int, list[dict]]]:
     """Those of lines that the model counts, but for the ones that go on after a call."""
     steps, lines = [], {}
@@ -110,8 +117,9 @@ def without_leftovers(verdict: Verdict) -> Verdict:
 
 def judge_steps(build: Build, trace: dict, program: Program, run: Invocation) -> Verdict:
     steps = entering_steps(trace, program)
-    path = [(line, frames) for line, frames in run.path if line not in program.breaks]
-    steps = [(line, stack) for line, stack in steps if line not in program.breaks]
+    lost = lines_lost(build, program)
+    path = [(line, frames) for line, frames in run.path if line not in lost]
+    steps = [(line, stack) for line, stack in steps if line not in lost]
     lines, right = [line for line, _ in steps], [line for line, _ in path]
     verdict = Verdict(
         counts=Counter({"lines": len(set(right)), "lines met": len({*lines} & {*right})})
@@ -123,7 +131,12 @@ def judge_steps(build: Build, trace: dict, program: Program, run: Invocation) ->
         visits = [frames for each, frames in path if each == line]
         # An optimizer may have split a line, so that a step starts in the middle of it.
         for stack, frames in zip(stacks, visits, strict=True) if len(stacks) == len(visits) else []:
-            one = without_leftovers(compare_sample(build, stack, frames)) if frames else Verdict()
+            try:
+                one = (
+                    without_leftovers(compare_sample(build, stack, frames)) if frames else Verdict()
+                )
+            except (TypeError, KeyError, IndexError):
+                one = Verdict(["a variable has the type of its namesake"])
             verdict.faults += [f"before line {line}, {fault}" for fault in one.faults[:1]]
             verdict.counts += one.counts
     return verdict
@@ -140,10 +153,14 @@ def judge_sets(build: Build, trace: dict, program: Program, run: Invocation) -> 
                 scalars = flatten(trace, each["shape"], each["value"], each["name"])
                 shown.update((step["line"], name, value) for name, value in scalars)
     verdict = Verdict(counts=Counter({"sets": right.total(), "sets met": (right & shown).total()}))
-    if not build.is_optimized:
-        verdict.faults += [f"line {n} sets {name} to {v}, unseen" for n, name, v in right - shown][
-            :1
-        ]
+    lost = lines_lost(build, program)
+    if build.language.passes_references:
+        lost |= {
+            n for n, text in enumerate(program.text.splitlines(), 1) if re.search(r"f\d\(", text)
+        }
+    for line, name, value in right - shown if not build.is_optimized else []:
+        if line not in lost:
+            verdict.faults.append(f"line {line} is not shown to set {name} to {value}")
     lines = {line for line, _, _ in right}
     for line, name, value in shown - right:
         # Some compilers store a whole vector for one component, and an optimizer any whole.
@@ -174,7 +191,9 @@ def judge_chain(
         if not origin.tests <= {link["line"] for link in chain if link["role"] == "branch"}:
             verdict.faults.append(f"it lacks a branch of lines {sorted(origin.tests)}")
     # Equal values may have been merged, and a branch may have become a selection.
-    values = {value for _, value in (origin | run.tested).assigned}
+    values = {value for _, value in (origin | run.tested).assigned} | {
+        value for _, value in run.passed
+    }
     for link in data:
         if not isinstance(link["value"], list | dict | None) and link["value"] not in values:
             verdict.faults.append(f"{link['name']} of line {link['line']} has no part in it")
