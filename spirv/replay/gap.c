@@ -67,7 +67,7 @@ void sb_forget_between(struct sb_replayer *r, const struct sb_inst *from, const 
     struct sb_numbers written = {0};
     SB_EACH (each, flow->sorted) {
         const struct sb_function *function = *each;
-        for (const struct sb_inst *inst = function->inst; inst < function->end; inst++) {
+        for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++) {
             const struct sb_inst *label = sb_cursor_at(flow, inst)->block;
             bool may_have_run =
                 function != entry || !first ||

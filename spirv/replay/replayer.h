@@ -78,6 +78,7 @@ struct sb_tie {
     struct sb_followed *variable;
     const struct sb_value_type *type; /* of the cells */
     uint32_t first_cell, first_scalar, count;
+    bool only_tells; /* its stores may be assignments of another variable */
 };
 
 /* A branch that has ended, and whose other side would have assigned something. */

@@ -144,7 +144,7 @@ static void find_visits(struct sb_script_parts *s, const struct sb_function *fun
     struct sb_memo lines = {0};
     struct sb_memo numbers = {0};
     for (int pass = 0; pass < 2; pass++) {
-        for (const struct sb_inst *inst = function->inst; inst < function->end; inst++) {
+        for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++) {
             struct sb_cue *cue = &s->cues[inst - flow->module->insts.items];
             struct sb_position at = sb_cursor_line(flow->module, sb_cursor_at(flow, inst));
             cue->only_tells =
@@ -206,7 +206,7 @@ static void index_instructions(struct sb_script_parts *s)
 /* A store that an optimizer has left behind may be all that is left of an assignment. */
 static void find_homes(struct sb_script_parts *s, const struct sb_function *function)
 {
-    for (const struct sb_inst *inst = function->inst; inst < function->end; inst++) {
+    for (const struct sb_inst *inst = function->inst; inst <= function->end; inst++) {
         s->flow.steps = 0;
         const struct sb_track *track = sb_debug_op(s->flow.module, inst) == SB_DEBUG(Value)
                                            ? sb_track_of_event(s->viewer, inst)

@@ -133,7 +133,7 @@ static void assign(struct sb_replayer *r, struct sb_noting noting, struct sb_cel
         sb_note(r, noting, cells);
         r->last_set.variable = variable;
         r->last_set.first = noting.first;
-        r->last_set.id = source;
+        r->last_set.id = noting.role == SB_AS_SET ? source : 0;
         r->last_set.step_time = r->step_time;
     }
     lend_name(r, source, cells, count);
@@ -147,8 +147,8 @@ bool sb_assign_tied(struct sb_replayer *r, struct sb_object_state *object, struc
     for (size_t i = object->ties.count; i--;) {
         const struct sb_tie *tie = &object->ties.items[i];
         struct sb_noting noting = {
-            is_tied ? SB_AS_HELD : SB_AS_SET, NULL, part.value_type, tie->variable,
-            .first = tie->first_scalar + part.first_scalar - tie->first_cell};
+            is_tied || tie->only_tells ? SB_AS_HELD : SB_AS_SET, NULL, part.value_type,
+            tie->variable, .first = tie->first_scalar + part.first_scalar - tie->first_cell};
         uint32_t first = part.first_scalar;
         uint32_t end = first + part.value_type->scalars;
         if (first >= tie->first_cell + tie->count || end <= tie->first_cell)
@@ -181,8 +181,8 @@ static void tie(struct sb_replayer *r, struct sb_noting noting, uint32_t id, boo
     if (!object || !noting.type ||
         noting.first + noting.type->scalars > noting.variable->type->scalars)
         return;
-    struct sb_tie new = {noting.variable, noting.type, pointer.part.first_scalar, noting.first,
-                         noting.type->scalars};
+    struct sb_tie new = {noting.variable, noting.type,          pointer.part.first_scalar,
+                         noting.first,    noting.type->scalars, !says && noting.role == SB_AS_HELD};
     size_t kept = 0;
     SB_EACH (old, object->ties)
         if (old->variable != new.variable || old->first_scalar != new.first_scalar)
@@ -239,6 +239,7 @@ static void run_binding(struct sb_replayer *r, const struct sb_inst *event, bool
         noting.first += sb_part(noting.type, index).first_scalar;
         noting.type = sb_part(noting.type, index).value_type;
     }
+    noting.role = says ? noting.role : SB_AS_SET;
     bind(r, noting, id, says);
 }
 
@@ -263,7 +264,7 @@ void sb_enter_variables(struct sb_replayer *r, const struct sb_function *functio
     if (!resumes)
         SB_EACH (variable, r->functions[function->inst->id].variables)
             clear(r, *variable);
-    for (const struct sb_inst *inst = function->inst; inst < function->end && !sb_ends_block(inst);
+    for (const struct sb_inst *inst = function->inst; inst <= function->end && !sb_ends_block(inst);
          inst++) {
         if (inst->op != SpvOpVariable && inst->op != SpvOpFunctionParameter)
             continue;
@@ -274,8 +275,14 @@ void sb_enter_variables(struct sb_replayer *r, const struct sb_function *functio
         struct sb_followed *variable = is_named ? sb_follow_named(r, inst->id) : NULL;
         const struct sb_lodger *lodger = &r->script->lodgers[inst->id];
         struct sb_followed *lodging = sb_follow_track(r, lodger->track);
+        /* DXC's parameter may be the caller's own variable. */
+        bool may_be_shared = lodging && r->script->flow.language == SpvSourceLanguageHLSL &&
+                             sb_debug_operand(lodger->track->local, SB_ARG_NUMBER);
         if (lodging)
-            tie(r, (struct sb_noting){.variable = lodging, lodger->first}, inst->id, false);
+            tie(r,
+                (struct sb_noting){may_be_shared ? SB_AS_HELD : SB_AS_SET, .variable = lodging,
+                                   lodger->first},
+                inst->id, false);
         /* A store may come before its variable's declaration. */
         if (declared && sb_debug_op(r->module, declared) == SB_DEBUG(Declare) &&
             (resumes || (inst->op == SpvOpVariable && inst->length == 4 &&

@@ -17,7 +17,7 @@ struct sb_traced_code *sb_new_traced_code(struct sb_flow *flow, SpvExecutionMode
         .types = sb_alloc(flow->arena, module->id_count + 1, sizeof(struct sb_value_type *))};
     sb_value_types_init(&code->value_types);
     SB_EACH (function, flow->sorted) {
-        for (const struct sb_inst *inst = (*function)->inst; inst < (*function)->end; inst++) {
+        for (const struct sb_inst *inst = (*function)->inst; inst <= (*function)->end; inst++) {
             uint32_t op = sb_debug_op(module, inst);
             code->has_lines =
                 code->has_lines || (sb_cursor_at(flow, inst)->block && sb_line_at(flow, inst));

@@ -18,7 +18,7 @@ struct planning {
 
 #define EACH_INST(inst, flow)                                                                      \
     SB_EACH (each_function, (flow)->sorted)                                                        \
-        for (const struct sb_inst *inst = (*each_function)->inst; inst < (*each_function)->end;    \
+        for (const struct sb_inst *inst = (*each_function)->inst; inst <= (*each_function)->end;   \
              inst++)
 
 const bool *sb_find_shown_values(struct sb_traced_code *code)

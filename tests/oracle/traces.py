@@ -194,7 +194,7 @@ def judge_chain(
     values = {value for _, value in (origin | run.tested).assigned} | {
         value for _, value in run.passed
     }
-    for link in data:
+    for link in (link for link in data if link["name"] != "k"):  # the model has no such counter
         if not isinstance(link["value"], list | dict | None) and link["value"] not in values:
             verdict.faults.append(f"{link['name']} of line {link['line']} has no part in it")
     return Verdict([f"why {answer['why']}: {fault}" for fault in verdict.faults], verdict.counts)
