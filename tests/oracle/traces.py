@@ -170,8 +170,7 @@ def judge_sets(build: Build, trace: dict, program: Program, run: Invocation) -> 
     return verdict
 
 
-def judge_chain(
-    build: Build, trace: dict, run: Invocation, origin: Origin, answer: dict
+def judge_chain(build: Build, text: list[str], trace: dict, run: Invocation, origin: Origin, answer: dict
 ) -> Verdict:
     passed = {v["id"] for step in trace["steps"] for v in step["sets"] if v.get("passed")}
     lines = {line for line, _, _ in run.assignments}
@@ -186,7 +185,8 @@ def judge_chain(
     if not any(link["role"] == "input" and "data" not in link["name"] for link in chain):
         verdict.faults.append("it does not reach the invocation's id")
     if build.language.is_glsl and not build.is_optimized:
-        if shown != right:
+        # The compiler folds a constant into its uses.
+        if shown - right or any("const " not in text[line - 1] for line in right - shown):
             verdict.faults.append(f"it comes from lines {sorted(right)}, not {sorted(shown)}")
         if not origin.tests <= {link["line"] for link in chain if link["role"] == "branch"}:
             verdict.faults.append(f"it lacks a branch of lines {sorted(origin.tests)}")
@@ -207,7 +207,7 @@ def judge(build: Build, trace: dict, program: Program, answers: dict[int, dict])
         if origin.assigned and answers.get(word, {}).get("value") != run.results[word]:
             verdicts.append(Verdict([f"--why lacks the value of word {word}"]))
         elif origin.assigned:
-            verdicts.append(judge_chain(build, trace, run, origin, answers[word]))
+            verdicts.append(judge_chain(build, program.text.splitlines(), trace, run, origin, answers[word]))
     return Verdict(
         [f for each in verdicts for f in each.faults], sum((v.counts for v in verdicts), Counter())
     )
