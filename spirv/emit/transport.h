@@ -50,6 +50,8 @@ void sb_end_record(const struct sb_transport *transport, const struct sb_planned
 /* Stores the words, whose last is a tag, as that vector behind a pointer of `vectors_type`. */
 void sb_store_vector(const struct sb_transport *transport, uint32_t vectors, uint32_t index,
                      const uint32_t words[SB_VECTOR_WORDS]);
+/* The memory semantics that put earlier writes first. Not an id. */
+uint32_t sb_release_of(const struct sb_transport *transport);
 /* Gives the low word of the count before this hit. No helper invocation may run it. */
 uint32_t sb_emit_count(const struct sb_transport *transport, const struct sb_planned_site *site);
 

@@ -1,4 +1,4 @@
-/* Measures the same work with no layer, with shaderbreak and with the validation layer's printf,
+/* Measures the same work with no layer, with shaderbreak and with the validation layer,
  * taking turns, and prints a table. docs/performance.md has the method. */
 #include "tests/bench/footprint.h"
 #include "tests/bench/rows.h"
@@ -28,6 +28,9 @@ static struct {
     int alone;         /* a contender's number, or -1 */
     unsigned patience; /* seconds */
 } options = {CLOCK_MONOTONIC, .patience = 60, .alone = -1};
+
+/* Its checks of descriptors crash lavapipe 26, also in the simplest program. */
+static bool peer_cannot_catch;
 
 /* A row as it is measured. No layer comes first, then each of its lines, then the peer. */
 struct race {
@@ -63,7 +66,10 @@ static void line_up(struct race *race, const struct row *row)
     for (const struct line *line = row->lines; line->title; line++)
         race->contenders[race->count++] = (struct contender){
             .layer = OURS, .key = line->key, .value = line->value, .is_muted = line->is_muted};
-    race->contenders[race->count++].layer = PEER;
+    if (row->work != &catch_work || !peer_cannot_catch)
+        race->contenders[race->count++].layer = PEER;
+    for (int i = 0; i < race->count; i++)
+        race->contenders[i].is_catching = row->work == &catch_work;
 }
 
 static void enter(struct race *race, struct contender *contender)
@@ -242,7 +248,9 @@ static void print_race(const struct race *race)
 {
     const struct line *lines = race->row->lines;
     (void)printf(TABLE_LINE, text("%s%s", race->row->name, race->ran_out_of_time ? "*" : ""),
-                 lines->title, cell(race, 0), cell(race, 1), cell(race, race->count - 1),
+                 lines->title, cell(race, 0), cell(race, 1),
+                 race->contenders[race->count - 1].layer == PEER ? cell(race, race->count - 1)
+                                                                 : "left out",
                  lines->target);
     for (int i = 1; lines[i].title; i++)
         (void)printf(TABLE_LINE, "", lines[i].title, "", cell(race, i + 1), "", lines[i].target);
@@ -255,11 +263,12 @@ static void print_heading(void)
     open_contender(&contender);
     (void)printf("%s\n", device_description(&contender));
     close_contender(&contender);
-    (void)printf("%s, against no layer in the same round: the median, and the quartiles.\n"
-                 "The peer is the validation layer's printf-only preset. "
-                 "A row with * ran short of time.\n%s\n",
-                 options.clock == CLOCK_MONOTONIC ? "Wall time" : "CPU time of all threads",
-                 options.tiny ? "The work is tiny, so these figures mean nothing.\n" : "");
+    (void)printf(
+        "%s, against no layer in the same round: the median, and the quartiles.\n"
+        "The peer is the validation layer: its printf, or in catch-* its GPU-assisted checks.\n"
+        "A row with * ran short of time.\n%s\n",
+        options.clock == CLOCK_MONOTONIC ? "Wall time" : "CPU time of all threads",
+        options.tiny ? "The work is tiny, so these figures mean nothing.\n" : "");
     (void)printf(TABLE_LINE, "Row", "Work", "No layer", "shaderbreak", "Peer", "Target");
     (void)puts("|---|---|--:|---|---|---|");
     (void)fflush(stdout);
