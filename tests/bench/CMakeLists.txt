@@ -23,8 +23,12 @@ foreach(count 1 100 1000)
   configure_file(sites.comp.in sites-${count}.comp @ONLY)
   add_bench_shader(sites-${count} ${CMAKE_CURRENT_BINARY_DIR}/sites-${count}.comp)
 endforeach()
+file(READ light.glsl light)
+string(REPEAT "${light}" 25 lights)
+configure_file(long.comp.in long.comp @ONLY)
+add_shader(bench-long ${CMAKE_CURRENT_BINARY_DIR}/long.comp FLAGS ${flags} -DNO_SITES)
 
-add_executable(shaderbreak-bench bench.c catch.c compute.c contender.c draws.c footprint.c rows.c
+add_executable(shaderbreak-bench bench.c catch.c compute.c contender.c draws.c footprint.c rows.c trace.c
                ${SHADERS})
 target_link_libraries(shaderbreak-bench PRIVATE sb_test_gpu sb_test_environment)
 foreach(name cache compile)

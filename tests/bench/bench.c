@@ -66,7 +66,7 @@ static void line_up(struct race *race, const struct row *row)
     for (const struct line *line = row->lines; line->title; line++)
         race->contenders[race->count++] = (struct contender){
             .layer = OURS, .key = line->key, .value = line->value, .is_muted = line->is_muted};
-    if (row->work != &catch_work || !peer_cannot_catch)
+    if (row->work != &trace_work && (row->work != &catch_work || !peer_cannot_catch))
         race->contenders[race->count++].layer = PEER;
     for (int i = 0; i < race->count; i++)
         race->contenders[i].is_catching = row->work == &catch_work;

@@ -6,7 +6,6 @@
 
 #define LIGHTS 32
 #define INNER_SIZE 64 /* of the matrices, and also their number of tiles */
-#define FLOATS_OF_A_LIGHT 16
 #define SHORT_RANGE 256
 
 static bool draws(const struct job *job)
@@ -14,19 +13,10 @@ static bool draws(const struct job *job)
     return strcmp(job->shader, "shipped-lighting") == 0;
 }
 
-/* Numbers from 0.1 to 0.9, which rise along each light, so that its cone is the right way round. */
-static void fill(const struct contender *contender)
-{
-    for (uint32_t i = 0; i < GPU_DATA_WORDS; i++) {
-        float value = 0.1F + 0.05F * (float)(i % FLOATS_OF_A_LIGHT) + 0.001F * (float)(i % 37);
-        memcpy(&contender->gpu.data[i], &value, sizeof value);
-    }
-}
-
 static double time_run(const struct contender *contender, const struct job *job, uint32_t times)
 {
     VkCommandBuffer commands = contender->commands;
-    fill(contender);
+    fill_with_lights(contender);
     begin_commands(contender, draws(job) ? LIGHTS : INNER_SIZE, 0);
     VkPipelineBindPoint point =
         draws(job) ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;

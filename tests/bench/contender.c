@@ -6,6 +6,7 @@
 
 #define SALT 0x5a175a17U /* as in site.glsl */
 #define MOST_TOOLS 16
+#define FLOATS_OF_A_LIGHT 16
 
 static const char *const layer_names[] = {
     [OURS] = "VK_LAYER_NSDI_shaderbreak",
@@ -68,6 +69,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL receive(VkDebugUtilsMessageSeverityFlagBit
         contender->messages++;
         contender->hits_reported += strtoull(count + strlen(before_count), NULL, 10);
         contender->showed_variables |= shows_x(data->pMessage);
+    } else if (strcmp(id, "SHADERBREAK-trace") == 0) {
+        contender->traces += strstr(data->pMessage, "not seen to end") == NULL;
     } else if (contender->is_catching &&
                (strcmp(id, "SHADERBREAK-catch") == 0 || strstr(id, "VUID-"))) {
         contender->messages++;
@@ -109,6 +112,9 @@ void open_contender(struct contender *contender)
     setenv("VK_LAYER_GPUAV_ENABLE", contender->is_catching ? "1" : "0", 1);
     if (contender->key)
         setenv(text("VK_SHADERBREAK_%s", contender->key), contender->value, 1);
+    /* Writing a trace out is a part of its cost. */
+    setenv("VK_SHADERBREAK_LOG",
+           contender->key && strcmp(contender->key, "TRACE") == 0 ? "/dev/null" : "", 1);
     if (!gpu_open_instance(&contender->gpu, &options) ||
         contender->gpu.properties.apiVersion < VK_API_VERSION_1_3)
         die("The benchmark needs a Vulkan 1.3 device.");
@@ -172,4 +178,12 @@ void begin_commands(const struct contender *contender, uint32_t rounds, uint32_t
     vkCmdBindDescriptorSets(contender->commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0, 1,
                             &gpu->set, 0, NULL);
     gpu_push(gpu, contender->commands, rounds, limit);
+}
+
+void fill_with_lights(const struct contender *contender)
+{
+    for (uint32_t i = 0; i < GPU_DATA_WORDS; i++) {
+        float value = 0.1F + 0.05F * (float)(i % FLOATS_OF_A_LIGHT) + 0.001F * (float)(i % 37);
+        memcpy(&contender->gpu.data[i], &value, sizeof value);
+    }
 }

@@ -26,7 +26,7 @@ struct contender {
 
     struct gpu gpu;
     VkDebugUtilsMessengerEXT messenger;
-    uint64_t messages, hits_reported;
+    uint64_t messages, hits_reported, traces;
     bool showed_variables;
 
     /* The work keeps these up, and close_contender compares the hits with the reports. */
@@ -54,5 +54,7 @@ const char *device_description(const struct contender *contender);
 struct blob load_salted(struct contender *contender, const char *name, bool has_sites);
 /* Starts `commands` anew, with the set bound for compute and the push constants set. */
 void begin_commands(const struct contender *contender, uint32_t rounds, uint32_t limit);
+/* Numbers from 0.1 to 0.9, which rise along each light, so that its cone is the right way round. */
+void fill_with_lights(const struct contender *contender);
 
 #endif

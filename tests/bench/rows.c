@@ -64,6 +64,10 @@ const struct row rows[] = {
     {"catch-gemm-c", TIME, &catch_work, {"shipped-gemm", .phases = CREATE}, 0, 15,
      CATCHING("Create the second", "4x, the peer", "")},
 
+    {"trace-run", TIME, &trace_work, {"long", .size = 4096}, 0, 15,
+     {{"500 lines, one invocation traced", "2x", "TRACE", "global_id.x == 5", false}}},
+    {"trace-create", TIME, &trace_work, {"long", .phases = CREATE}, 0, 3,
+     {{"... create and first run", "10x", "TRACE", "global_id.x == 5", false}}},
     {"submit-1", TIME, &submit_work, {.size = 1}, 0, 51,
      {{"Empty submit, 1 pipeline", .target = "the peer"}}},
     {"submit-1000", TIME, &submit_work, {.size = MOST_PIPELINES}, 3, 51,

@@ -39,6 +39,7 @@ struct work {
 extern const struct work loop_work, flood_work, creation_work, submit_work; /* compute.c */
 extern const struct work draw_work;                                         /* draws.c */
 extern const struct work catch_work;                                        /* catch.c */
+extern const struct work trace_work;                                        /* trace.c */
 
 /* By the clock that the command line chose. */
 double seconds(void);
