@@ -14,7 +14,10 @@ else()
   add_test(NAME oracle.random COMMAND ${oracle} ${MAIN_DRIVER} 1-30,${once_wrong} --validate)
   add_test(NAME oracle.swiftshader COMMAND ${oracle} ${SWIFTSHADER} 41-60)
   add_test(NAME oracle.slang COMMAND ${oracle} ${MAIN_DRIVER} 1-6,${once_wrong_in_slang} --language slang --validate)
-  set_tests_properties(oracle.slang PROPERTIES
+  set(traces ${python} ${CMAKE_CURRENT_SOURCE_DIR}/traces.py ${PROJECT_BINARY_DIR} ${MAIN_DRIVER})
+  add_test(NAME oracle.traces COMMAND ${traces} 1-4,9,12,14,16,21 --validate)
+  add_test(NAME oracle.slang-traces COMMAND ${traces} 1-2,7 --language slang)
+  set_tests_properties(oracle.slang oracle.slang-traces PROPERTIES
                        ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${SHADERBREAK_COMPILERS}/bin)
 endif()
 get_property(tests DIRECTORY PROPERTY TESTS)

@@ -77,12 +77,18 @@ static void run_round(const struct subject *s)
 int main(int argc, char **argv)
 {
     struct subject s = {.steps = argv + 1};
-    const char *const extensions[] = {VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, NULL};
-    struct gpu_options options = {.api_version = VK_API_VERSION_1_2};
+    struct gpu_options options = {.api_version = VK_API_VERSION_1_3};
     gpu_load_vulkan(SDK_VULKAN_LOADER);
     if (argc > MAX_STEPS || !gpu_open_instance(&s.gpu, &options))
         die("There are too many steps, or there is no Vulkan device.");
-    options.device_extensions = extensions;
+    VkPhysicalDeviceFeatures features;
+    vkGetPhysicalDeviceFeatures(s.gpu.physical, &features);
+    features =
+        (VkPhysicalDeviceFeatures){.shaderFloat64 = features.shaderFloat64, features.shaderInt64};
+    options.features = &features;
+    options.device_next =
+        &(VkPhysicalDeviceVulkan13Features){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                            .shaderDemoteToHelperInvocation = true};
     gpu_open_device(&s.gpu, &options);
     canvas_open(&s.gpu, &s.canvas);
     unsigned long rounds = 1;
