@@ -292,6 +292,10 @@ static const char *statement_of(const struct telling *t, const struct group *gro
     const char *text = sb_format(arena, "%s = %s", datum.name, sb_datum_text(arena, &datum));
     if (value_of(t, group)->role == SB_AS_DISCARD || datum.form == SB_FORM_OPAQUE)
         text = datum.name;
+    if (value_of(t, group)->is_passed && value_of(t, group)->role == SB_AS_SET)
+        text = sb_format(
+            arena, "%s, passed to %s()", text,
+            sb_place_of_step(&t->shown->trace, value_of(t, group)->step)->position.function);
     bool is_fixed = value_of(t, group)->role == SB_AS_INPUT && !group->sources.count;
     return group->count > 1 && !is_fixed
                ? sb_format(arena, "%s, the last of %zu", text, group->count)

@@ -42,7 +42,7 @@ class Reading(Case):
     def test_values_stand_beside_their_lines_and_only_long_loops_fold(self) -> None:
         listing = self.cli("trace", self.log)
         self.assertRegex(
-            listing, r"\n +18 \|     uint id = .*id = 2  \[gl_GlobalInvocationID.x = 2"
+            listing, r"\n +18 \|     uint id = .*id = 2  \[.*gl_GlobalInvocationID.x = 2"
         )
         self.assertIn("sum_up(count = 50, calls = 1) in rounds.comp\n", listing)
         self.assertEqual(re.findall(r"\.\.\. (\d+) more rounds", listing), ["47"])

@@ -136,7 +136,7 @@ class Cuts(Case):
         traces = self.record(SECOND, steps, "--set=trace_steps=100")
         self.assertEqual([trace["cut"] for trace in traces], [True, False, True] * 2)
         self.check_ends(traces[5], 2222, 100)
-        self.assertEqual(traces[0]["steps"], traces[3]["steps"])
+        self.assertEqual(sets_of(traces[3])[-2], ("data[2]", expected(5000)))
         self.assertIn(("small", 3), sets_of(traces[0]))
 
 
