@@ -164,7 +164,9 @@ struct sb_emitted_extras sb_emit_shown(struct sb_entry_inputs *inputs, struct sb
     struct taking c = {sb_new_emitter(inputs, view, SB_BY_LOCAL_VALUES), lasting,
                        .room = ROOM_FOR_SHOWN, .is_shown = true};
     struct sb_machine *m = &c.e.m;
+    const enum sb_dialect dialect = m->dialect;
     SB_EACH (expression, shown) {
+        m->dialect = dialect;
         struct sb_term term = sb_run_expression(m, expression->tree);
         if (!term.place)
             term.operand = sb_read_result(m, term);

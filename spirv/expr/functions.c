@@ -158,8 +158,13 @@ static struct sb_operand reinterpret(struct call *c)
 
 static struct sb_operand find_bit(struct call *c)
 {
-    bool is_signed = c->op == STANDARD(FindUMsb) && sb_own_type(*c->arguments).kind == SB_SIGNED;
-    return sb_map(c->m, is_signed ? STANDARD(FindSMsb) : c->op, INTEGER, *c->arguments);
+    struct sb_operand value = *c->arguments;
+    /* Mesa 26 gets FindSMsb wrong for a negative number that was a float. */
+    if (c->op == STANDARD(FindUMsb) && sb_own_type(value).kind == SB_SIGNED)
+        value = sb_apply_binary(
+            c->m, SB_BIT_XOR, c->name, value,
+            sb_apply_binary(c->m, SB_SHIFT_RIGHT, c->name, value, sb_literal_word(31)));
+    return sb_map(c->m, c->op, INTEGER, value);
 }
 
 static struct sb_operand pixel(struct call *c)

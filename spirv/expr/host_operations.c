@@ -90,8 +90,6 @@ static uint64_t on_integers(uint32_t op, struct sb_number left, struct sb_number
         return place_of_bit((uint32_t)a, false);
     case SB_STANDARD + GLSLstd450FindUMsb:
         return place_of_bit((uint32_t)a, true);
-    case SB_STANDARD + GLSLstd450FindSMsb:
-        return place_of_bit((uint32_t)(signed_a < 0 ? ~a : a), true);
     default:
         return a;
     }

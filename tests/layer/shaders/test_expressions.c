@@ -164,6 +164,7 @@ LAYER_TEST(the_functions_that_a_device_may_round_come_close)
         "atan(i)",
         "atan(i, 3)",
         "atan2(2, iv)",
+
         "exp(i % 5)",
         "exp2(iv % 9)",
         "log(u + 1.0)",
@@ -177,8 +178,8 @@ LAYER_TEST(the_functions_that_a_device_may_round_come_close)
 
 LAYER_TEST(random_conditions_choose_the_same_invocations)
 {
-    const char *place = stop_place();
     for (uint64_t seed = 1; seed <= last_seed() / 2; seed++) {
+        const char *place = stop_place();
         uint64_t random = seed;
         const char *conditions[24];
         const char *all = "";

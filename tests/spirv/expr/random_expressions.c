@@ -74,8 +74,8 @@ static const struct {
      "b;true;(i < 2);($I < $I);($I >= $I);($I == $I);($F <= $F);($F > $I);($F != $F);($W < $W);($W "
      "== $I);($V == $V);($J != $J);"
      "($B && $B);($B || $B);($B ^^ $B);!$B;($B ? $B : $B);($B == "
-     "$B);any($C);all($C);bool($I);$C.y;isnan($F / $F);isinf($V / $I);"
-     "isfinite(d / $I);(($I & 3) == 4);(u < 0);(i > 2 && i < $I)"},
+     "$B);any($C);all($C);bool($I);$C.y;isnan($F / f);isinf($V / iv);"
+     "isfinite(d / i);(($I & 3) == 4);(u < 0);(i > 2 && i < $I)"},
     {'I', 10,
      "i;u;iv.y;uv[2];list[1];3;-2;1u;0x1f;list.length();($I + $I);($I - $I);($I * $I);($I / "
      "$I);($I % $I);($I & $I);($I | $I);($I ^ $I);"
