@@ -88,14 +88,6 @@ static const char *text_of(struct sb_dap *dap, struct sb_dap_place at, const cha
     return fault ? sb_format(body.arena, "<%s>", fault) : sb_member_or(body.node, "result", "?");
 }
 
-const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
-                        bool *holds)
-{
-    const char *text = text_of(dap, at, condition);
-    *holds = strcmp(text, "true") == 0;
-    return *text == '<' ? text : NULL;
-}
-
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
                 struct sb_dap_place at)
 {

@@ -162,9 +162,6 @@ bool sb_dap_meets_count(const struct sb_dap_breakpoint *breakpoint, uint64_t hit
 /* Prints a logpoint's message, with the values of that frame. */
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
                 struct sb_dap_place at);
-/* NULL, or why the condition has no value in that frame. */
-const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
-                        bool *holds);
 /* Counts the pause, and fills the stop's `reached`. False if no breakpoint wants to stop. */
 bool sb_dap_judge_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event,
                         struct sb_dap_stop *stop);
@@ -173,6 +170,9 @@ bool sb_dap_act_on_hit(struct sb_dap *dap, struct sb_dap_peer *peer, struct json
 
 /* evaluate.c */
 sb_dap_handler sb_dap_evaluate;
+/* NULL, or why the condition has no value in that frame. */
+const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
+                        bool *holds);
 
 /* sources.c */
 sb_dap_handler sb_dap_source;

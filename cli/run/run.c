@@ -256,7 +256,8 @@ const struct sb_subcommand sb_run_subcommand = {
     .summary = "Run a program under the layer, and sum up its hits.",
     .details =
         "  --set KEY=VALUE  Change a setting of the layer. May be repeated.\n"
-        "  --break TEXT     Add a breakpoint: FILE:LINE[ if CONDITION]. May be repeated.\n"
+        "  --break TEXT     Add a breakpoint: FILE:LINE[ if CONDITION][ show EXPRESSION; ...].\n"
+        "                   May be repeated.\n"
         "  --catch LIST     Check every shader for nan, inf, any-nan, bounds, address, div,\n"
         "                   undefined, or all. May be repeated.\n"
         "  --log FILE       Append the events to FILE; %p stands for the process id.\n"

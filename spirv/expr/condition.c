@@ -103,7 +103,8 @@ static uint32_t operate(struct sb_machine *m, uint32_t op, struct sb_number resu
         id = sb_value(b, op, type, cells, count);
     }
     /* So that the host gets the same bits. FloatControls2 may forbid the decoration. */
-    if ((op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul || op == SpvOpFDiv) &&
+    if ((op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul || op == SpvOpFDiv ||
+         op == SpvOpFConvert) &&
         !sb_has_capability(b->module, SpvCapabilityFloatControls2))
         SB_DECORATE(b, id, SpvDecorationNoContraction);
     sb_note_operation(&e->hints, id, op, cells, count);
@@ -114,7 +115,7 @@ struct sb_emitter sb_new_emitter(struct sb_entry_inputs *inputs, const struct sb
                                  enum sb_proof proof)
 {
     struct sb_builder *b = inputs->b;
-    SpvSourceLanguage language = sb_source_language(b->module);
+
     struct sb_emitter e = {
         {b->arena, constant, operate, sb_look_up_name, .why_unknown = sb_why_no_name},
         b,
@@ -123,6 +124,7 @@ struct sb_emitter sb_new_emitter(struct sb_entry_inputs *inputs, const struct sb
         view->point ? sb_externals_of(view->point->viewer, inputs->entry->model) : NULL,
         proof,
         .hints.arena = b->arena};
+    SpvSourceLanguage language = e.externals ? e.externals->flow->language : SpvSourceLanguageGLSL;
     e.m.dialect = language == SpvSourceLanguageHLSL || language == SpvSourceLanguageSlang
                       ? SB_LIKE_HLSL
                   : language == SpvSourceLanguageWGSL ? SB_LIKE_WGSL
@@ -144,5 +146,5 @@ struct sb_emitted_condition sb_emit_condition(struct sb_entry_inputs *inputs,
             SB_OPERATE(m, SpvOpIEqual, SB_TRUTH, truth.trouble, sb_cell_of(m, SB_WORD, 0));
         truth.cells[0] = SB_OPERATE(m, SpvOpLogicalAnd, SB_TRUTH, truth.cells[0], is_fine);
     }
-    return (struct sb_emitted_condition){m->fault, truth.cells[0], e.unproved, hint};
+    return (struct sb_emitted_condition){m->fault, truth.cells[0], e.unproved, hint, e.unsure};
 }

@@ -11,6 +11,7 @@ struct sb_emitted_condition {
     uint32_t truth;       /* the id of a bool */
     const char *unproved; /* a variable of which it reads only the last known value, or NULL */
     const char *hint;     /* why it can never hold, or NULL */
+    const char *unsure; /* a buffer that only some invocations may be able to read there, or NULL */
 };
 
 /* Emits code with no branches at the builder's cursor, which must be at the view's point.

@@ -24,7 +24,7 @@ struct sb_emitter {
     enum sb_proof proof;
     struct sb_hints hints;
     struct sb_memo reads, built_ins, reaches;
-    const char *unproved;
+    const char *unproved, *unsure; /* as in struct sb_emitted_condition */
 };
 
 static inline struct sb_emitter *sb_emitter_of(struct sb_machine *m)

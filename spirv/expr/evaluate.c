@@ -182,40 +182,40 @@ static struct sb_datum datum_of(struct host *host, struct sb_named_type type, co
     return datum;
 }
 
-static struct host new_host(struct sb_arena *arena, struct sb_names names)
+static struct sb_evaluation evaluate(struct sb_arena *arena, const struct sb_expression *expression,
+                                     struct sb_names names, bool is_condition)
 {
-    return (struct host){.m = {arena, constant, operate, look_up, .why_unknown = why_unknown},
-                         .names = names};
-}
-
-struct sb_evaluation sb_evaluate(struct sb_arena *arena, const struct sb_expression *expression,
-                                 struct sb_names names)
-{
-    struct host host = new_host(arena, names);
-    struct sb_term term = sb_run_expression(&host.m, expression);
+    struct host host = {.m = {arena, constant, operate, look_up, .why_unknown = why_unknown},
+                        .names = names};
+    struct sb_machine *m = &host.m;
+    struct sb_term term = sb_run_expression(m, expression);
+    if (is_condition)
+        term = (struct sb_term){.operand = sb_as_truth(m, sb_read_term(m, term), "a condition")};
     struct sb_operand result =
         term.place ? (struct sb_operand){.trouble = recorded_of(term.place)->trouble}
-                   : sb_read_result(&host.m, term);
-    if (host.m.fault)
-        return (struct sb_evaluation){host.m.fault, host.m.lacking, NULL};
+                   : sb_read_result(m, term);
+    if (m->fault)
+        return (struct sb_evaluation){m->fault, m->lacking, NULL};
     uint32_t trouble = (uint32_t)value_of(&host, result.trouble).bits;
     if (trouble)
         return (struct sb_evaluation){
             trouble & SB_NOT_SET ? host.missing : sb_trouble_text(trouble), true, NULL};
     if (term.place)
         return (struct sb_evaluation){.value = recorded_of(term.place)->datum};
-    struct sb_datum datum = datum_of(&host, sb_type_of_operand(&host.m, result), result.cells);
-    datum.is_shared = host.m.has_read_shared;
+    struct sb_datum datum = datum_of(&host, sb_type_of_operand(m, result), result.cells);
+    datum.is_shared = m->has_read_shared;
     return (struct sb_evaluation){.value = sb_copy(arena, &datum, 1, sizeof datum)};
 }
 
-bool sb_holds(struct sb_arena *arena, const struct sb_expression *condition, struct sb_names names,
-              const char **fault)
+struct sb_evaluation sb_evaluate(struct sb_arena *arena, const struct sb_expression *expression,
+                                 struct sb_names names)
 {
-    struct host host = new_host(arena, names);
-    struct sb_operand truth = sb_as_truth(
-        &host.m, sb_read_term(&host.m, sb_run_expression(&host.m, condition)), "a condition");
-    *fault = host.m.lacking ? NULL : host.m.fault;
-    return !host.m.fault && !value_of(&host, truth.trouble).bits &&
-           value_of(&host, truth.cells[0]).bits;
+    return evaluate(arena, expression, names, false);
+}
+
+struct sb_evaluation sb_evaluate_condition(struct sb_arena *arena,
+                                           const struct sb_expression *condition,
+                                           struct sb_names names)
+{
+    return evaluate(arena, condition, names, true);
 }

@@ -33,9 +33,9 @@ struct sb_evaluation {
 struct sb_evaluation sb_evaluate(struct sb_arena *arena, const struct sb_expression *expression,
                                  struct sb_names names);
 
-/* The same for a breakpoint's condition, which must be one bool. As on the GPU, it does not hold
- * where there is no value, and `*fault` stays NULL unless the expression itself is wrong here. */
-bool sb_holds(struct sb_arena *arena, const struct sb_expression *condition, struct sb_names names,
-              const char **fault);
+/* The same for a breakpoint's condition, whose value is one bool. */
+struct sb_evaluation sb_evaluate_condition(struct sb_arena *arena,
+                                           const struct sb_expression *condition,
+                                           struct sb_names names);
 
 #endif

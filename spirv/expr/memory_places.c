@@ -50,6 +50,10 @@ static bool is_patch_input(const struct sb_emitter *e, const struct memory *at)
     SpvExecutionModel model = e->inputs->entry->model;
     const struct sb_inst *block = sb_block_type(e->b->module, at->external->type);
     struct sb_decorations decorations = e->externals->decorations;
+    const struct sb_built_in *row = at->external->built_in;
+    if (row &&
+        (row->built_in == SpvBuiltInTessLevelOuter || row->built_in == SpvBuiltInTessLevelInner))
+        return false;
     return (model == SpvExecutionModelTessellationControl ||
             model == SpvExecutionModelTessellationEvaluation) &&
            at->external->storage == SpvStorageClassInput && !at->depth &&
@@ -279,12 +283,17 @@ static const char *member_name(struct sb_machine *m, const struct sb_place *plac
 static const struct sb_place *part(struct sb_machine *m, const struct sb_place *place,
                                    struct sb_operand index);
 
-/* HLSL's and WGSL's buffers are blocks only in SPIR-V, with one member that has no name. */
+/* Some structs of one member are only in the SPIR-V: the blocks around HLSL's and WGSL's buffers,
+ * and what Slang puts around an array. */
 static bool is_wrapper(const struct sb_emitter *e, const struct memory *at)
 {
-    if (!at->is_buffer || at->type->length != 3 ||
-        at->type != sb_block_type(e->b->module, at->external->type) ||
-        !sb_name(e->b->module, at->external->inst->id))
+    const struct sb_module *module = e->b->module;
+    if (!at->is_buffer || at->type->op != SpvOpTypeStruct || at->type->length != 3)
+        return false;
+    if (at->type != sb_block_type(module, at->external->type))
+        return sb_name(module, at->type->id) &&
+               strncmp(sb_name(module, at->type->id), "_Array_", strlen("_Array_")) == 0;
+    if (at->external->member != SB_NO_MEMBER || !sb_name(module, at->external->inst->id))
         return false;
     const char *name = sb_member_name(e->externals->value_types, at->type->id, 0);
     return !name || strcmp(name, "__member0") == 0;
@@ -318,7 +327,7 @@ static const struct sb_place *keep(struct sb_emitter *e, struct memory at, uint3
         place->length = place->reachable = 0;
     place->needs_index = at.type && is_descriptor_array(&at);
     const struct sb_place *kept = sb_copy(e->m.arena, &at, 1, sizeof at);
-    return at.type && at.external->member == SB_NO_MEMBER && is_wrapper(e, &at)
+    return at.type && !place->unavailable && is_wrapper(e, &at)
                ? part(&e->m, kept, sb_literal_word(0))
                : kept;
 }

@@ -391,6 +391,8 @@ uint32_t sb_emit_reach(struct sb_emitter *e, const struct sb_external *buffer,
                   buffer->name);
     if (must_agree)
         return known->cell = witnesses ? reach : 0;
+    if (!witnesses)
+        e->unsure = buffer->name;
     struct notes notes =
         notes_of(e, buffer, !sb_definition_as(b->module, buffer->type, SpvOpTypeStruct));
     uint32_t noted = SB_VALUE(b, SpvOpLoad, sb_uint_type(b), notes.reach);

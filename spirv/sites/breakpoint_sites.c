@@ -99,6 +99,12 @@ static void add_breakpoint(struct sb_planner *planner, struct sb_viewer **viewer
                      sb_format(planner->scratch,
                                "tests the last known value of %s, since " SB_STALE,
                                condition.unproved));
+        if (condition.unsure)
+            add_note(plan, breakpoint, at,
+                     sb_format(planner->scratch,
+                               "tests %s only in invocations that have accessed that part of its "
+                               "buffer, which others need not have bound",
+                               condition.unsure));
         /* A copy of the line that an optimizer made may have constants for its variables. */
         if (condition.hint && ++hints == stops.count)
             add_note(plan, breakpoint, at,

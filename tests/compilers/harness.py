@@ -29,6 +29,10 @@ def values_of(frame: dict, key: str = "value") -> dict:
     return {local["name"]: local.get(key) for local in frame["locals"]}
 
 
+def listed(hit: dict, key: str) -> dict:
+    return {value["name"]: value["value"] for value in hit["samples"][0][key]}
+
+
 def stack_of(hit: dict) -> list[dict]:
     return hit["samples"][0]["stack"]
 

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 import dxc
-from harness import BUILD, CLI, SUBJECT, Case, calls_of, line_of, skip, stack_of, values_of
+from harness import BUILD, CLI, SUBJECT, Case, calls_of, line_of, listed, skip, stack_of, values_of
 
 RICH = ["Od", "O3"]
 
@@ -86,6 +86,14 @@ class Fixtures(Case):
             self.assertEqual({name: (types[name], values[name]) for name in right}, right)
             self.assertEqual(values["unset"], [4, None, 3])
 
+    def test_an_expression_reads_a_cbuffer_by_its_members(self) -> None:
+        line = at("reads low")
+        shown = "mul(columns, float3(1, 0, 2)); Scene.light.range"
+        for build in dxc.LEVELS:
+            stop = f"--break=features.hlsl:{line} if rows[1][2] == 7 show {shown}"
+            hit = self.dispatch(f"features.{build}", stop)[line]
+            self.assertEqual(list(listed(hit, "shown").values()), [[43, 46], 24], build)
+
     def test_a_breakpoint_shows_what_its_line_reads(self) -> None:
         line = at("reads low")
         for build in *RICH, "Od-Zi", "disabled":
@@ -106,6 +114,7 @@ class Fixtures(Case):
             for marker in ("in the vertex shader", "in the pixel shader", "lit")
         )
         stop = f"--break=surface.hlsl:{lit} if SV_Position.x == 7.5 && SV_Position.y < 2"
+        stop += " && SHADE == 0.5"
         for level in dxc.LEVELS:
             with self.subTest(level=level):
                 stages = [self.modules / f"{stage}.{level}.spv" for stage in ("vertex", "pixel")]

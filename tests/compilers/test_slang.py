@@ -4,7 +4,18 @@ import shutil
 import unittest
 from pathlib import Path
 
-from harness import CLI, HERE, SHADERS, SUBJECT, Case, calls_of, line_of, stack_of, values_of
+from harness import (
+    CLI,
+    HERE,
+    SHADERS,
+    SUBJECT,
+    Case,
+    calls_of,
+    line_of,
+    listed,
+    stack_of,
+    values_of,
+)
 
 
 class Slang(Case):
@@ -34,6 +45,17 @@ class Slang(Case):
         self.compile("features.slang", "-g2")
         hits = self.run_compiled("--set=debugging=off", "--set=breaks=always")
         self.assertEqual(list(hits), [line_of("features.slang", "plain")])
+
+    def test_buffers_and_constants_read_as_the_source_has_them(self) -> None:
+        line = line_of("buffers.slang", "last")
+        stop = f"--break=buffers.slang:{line} if STEPS == 3 show look.weights[1]; tile[0] * data.length()"
+        for flags in "-g2 -O0", "-g1 -O3":
+            self.compile("buffers.slang", flags)
+            hit = self.run_compiled(stop)[line]
+            self.assertEqual(list(listed(hit, "shown").values()), [25, 3 * 16384])
+            look = listed(hit, "globals")["look"]
+            self.assertEqual(look["rows"], [[1, 2, 3], [5, 6, 7]])
+            self.assertEqual(look["columns"], [[9, 13, 17], [10, 14, 18]])
 
     def test_methods_generics_and_modules_have_their_frames(self) -> None:
         area = line_of("shapes.slang", "in a module")

@@ -33,7 +33,7 @@ static void draw(VkPipeline pipeline, uint32_t fault, bool is_mesh)
     assert_true(gpu.data[0] != 0 && gpu.data[CANVAS_SIZE * CANVAS_SIZE - 1] == 0);
 }
 
-LAYER_TEST(tessellation_and_geometry_shaders_report_their_own_ids)
+static VkPipeline start_with_patches(void)
 {
     static const struct stage stages[] = {
         {VK_SHADER_STAGE_VERTEX_BIT, "triangle-vert"},
@@ -51,7 +51,12 @@ LAYER_TEST(tessellation_and_geometry_shaders_report_their_own_ids)
         VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
     info.pInputAssemblyState = &assembly;
     info.pTessellationState = &patches;
-    VkPipeline pipeline = make_pipeline(info, stages, COUNT(stages));
+    return make_pipeline(info, stages, COUNT(stages));
+}
+
+LAYER_TEST(tessellation_and_geometry_shaders_report_their_own_ids)
+{
+    VkPipeline pipeline = start_with_patches();
     assert_int_equal(inbox.count, 0);
     draw(pipeline, 0, false);
     assert_int_equal(inbox.count, 0);
@@ -67,6 +72,26 @@ LAYER_TEST(tessellation_and_geometry_shaders_report_their_own_ids)
     assert_repeatable(announced_hits(), 1);
     assert_json(logged("hit"), "/2/samples/0/invocation",
                 "{\"primitive_id\":0,\"invocation_id\":1}");
+}
+
+LAYER_TEST(a_patch_has_only_its_own_vertices_and_emitting_one_unsets_the_outputs)
+{
+    set("BREAK_AT",
+        "patch.tesc:11 if invocation_id == 1 show gl_in[2].gl_Position; gl_in[invocation_id + "
+        "2].gl_Position; gl_in.length(); gl_in[0].gl_ClipDistance; gl_out[1].gl_Position.z,"
+        "twice.geom:12 if i == 1 show gl_Position, twice.geom:13 if gl_Position == "
+        "gl_in[i].gl_Position show gl_Position.z");
+    draw(start_with_patches(), 0, false);
+    const char *hit = hit_at("patch.tesc:11");
+    assert_string_equal(listed_in(hit, "shown", "gl_in[2].gl_Position"), "(-1, 1.0625, 0.25, 1)");
+    assert_contains(listed_in(hit, "shown", "gl_in[invocation_id + 2].gl_Position"),
+                    "out of range");
+    assert_string_equal(listed_in(hit, "shown", "gl_in.length()"), "3");
+    assert_contains(listed_in(hit, "shown", "gl_in[0].gl_ClipDistance"), "never uses it");
+    assert_string_equal(listed_in(hit, "shown", "gl_out[1].gl_Position.z"),
+                        "0.25 (others may have changed it)");
+    assert_contains(listed_in(hit_at("twice.geom:12"), "shown", "gl_Position"), "not been set yet");
+    assert_string_equal(listed_in(hit_at("twice.geom:13"), "shown", "gl_Position.z"), "0.25");
 }
 
 LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)

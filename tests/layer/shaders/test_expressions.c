@@ -195,10 +195,11 @@ LAYER_TEST(random_conditions_choose_the_same_invocations)
             uint64_t count = 0;
             for (size_t invocation = 0; invocation < INVOCATIONS; invocation++) {
                 const struct sb_data *lists[2];
-                const char *fault = NULL;
-                count +=
-                    sb_holds(&arena, parsed(conditions[i]), names_of(lists, invocation), &fault);
-                assert_null(fault);
+                struct sb_evaluation host = sb_evaluate_condition(&arena, parsed(conditions[i]),
+                                                                  names_of(lists, invocation));
+                if (host.fault && !host.depends_on_values)
+                    FAIL("%s: %s", conditions[i], host.fault);
+                count += !host.fault && host.value->number.bits;
             }
             if (!count)
                 continue;

@@ -216,6 +216,7 @@ LAYER_TEST(a_descriptor_is_read_only_by_an_invocation_that_has_used_it)
     run_with("sights.comp",
              text("%s,%s", sights("last", "if rare.values[0] == 77"), sights("last", rest)), 0, 5);
     assert_int_equal(logged_hits(), 2);
+    assert_contains(inbox.messages->text, "tests rare only in invocations that have accessed");
     assert_shown("rare.values[0]", "77");
     assert_shown("rare.values.length()", "1");
 }

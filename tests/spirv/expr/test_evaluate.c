@@ -172,15 +172,17 @@ UNIT_TEST(a_condition_with_no_value_is_false_and_a_wrong_one_is_a_fault)
         const char *text;
         bool holds, is_wrong;
     } cases[] = {{"i < 0", true, false},
+                 {"isnan(vec2(0, 1) / 0)", true, false},
                  {"!(unset > 0)", false, false},
                  {"lost.mass > 0", false, false},
                  {"i", false, true},
                  {"nope > 0", false, true}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         const struct sb_expression *tree = NULL;
-        const char *fault = sb_parse_condition(&arena, cases[i].text, &tree);
-        assert_int_equal(sb_holds(&arena, tree, names(), &fault), cases[i].holds);
-        assert_int_equal(fault != NULL, cases[i].is_wrong);
+        assert_null(sb_parse_condition(&arena, cases[i].text, &tree));
+        struct sb_evaluation result = sb_evaluate_condition(&arena, tree, names());
+        assert_int_equal(!result.fault && result.value->number.bits, cases[i].holds);
+        assert_int_equal(result.fault && !result.depends_on_values, cases[i].is_wrong);
     }
 }
 

@@ -46,9 +46,11 @@ struct sb_words module_with_condition(struct sb_arena *arena, const char *condit
                             &breakpoint))
         return words;
     struct sb_plan plan = {0};
-    sb_make_plan(arena, shader, shader->module.entry_points.items,
-                 &(struct sb_plan_options){.breakpoints = {&breakpoint, 1, 1}}, &plan);
-    PROMISE(plan.notes.count == 1 && !!plan.notes.items->line == (plan.sites.count == 1));
+    sb_make_plan(
+        arena, shader, shader->module.entry_points.items,
+        &(struct sb_plan_options){.locals = true, .samples = 1, .breakpoints = {&breakpoint, 1, 1}},
+        &plan);
+    PROMISE(plan.notes.count && !!plan.notes.items->line == (plan.sites.count == 1));
     PROMISE(!!plan.notes.items->line == !plan.notes.items->message);
     if (plan.sites.count)
         words = sb_rewrite(arena, shader, &(struct sb_rewrite_options){.plan = &plan});
@@ -61,7 +63,9 @@ static void try_condition(void *context)
     struct job *job = context;
     struct sb_breakpoint breakpoint;
     const char *fault = sb_parse_breakpoint(&job->arena, as_text(job), &breakpoint);
-    PROMISE(fault ? *fault : (breakpoint.place.function ? *breakpoint.place.function : breakpoint.place.line && *breakpoint.place.file));
+    PROMISE(fault ? *fault
+                  : (breakpoint.place.function ? *breakpoint.place.function
+                                               : breakpoint.place.line && *breakpoint.place.file));
 
     struct sb_words words = module_with_condition(&job->arena, as_text(job));
     struct sb_module module = {0};

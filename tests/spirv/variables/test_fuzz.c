@@ -12,9 +12,9 @@ static const char *one_of(uint64_t *random, const char *const *choices, size_t c
 static const char *number(uint64_t *random, int depth)
 {
     if (!depth)
-        return ONE_OF(random, "id", "centred", "ratio", "body.at.z", "body.mass[id]",
-                      "body.at[centred]", "push.first", "global_id.x", "0", "-1", "3u", "2.5",
-                      "1e3", "0x7fffffff");
+        return ONE_OF(random, "id", "data[centred]", "local_index", "centred", "ratio", "body.at.z",
+                      "body.mass[id]", "body.at[centred]", "push.first", "global_id.x", "0", "-1",
+                      "3u", "2.5", "1e3", "0x7fffffff");
     const char *left = number(random, depth - 1);
     const char *op = ONE_OF(random, "+", "- -", "*", "/", "%");
     return sb_format(&arena, "(%s %s %s)", left, op,
@@ -47,7 +47,9 @@ UNIT_TEST(any_run_of_tokens_is_taken_or_refused)
             input = sb_format(&arena, "%s%s", input,
                               ONE_OF(&random, "id", "body", ".at", ".mass", ".xyzw", ".x", "[", "]",
                                      "(", ")", "even", "1", "-", "!", "<", "==", "&&", "/", ".5",
-                                     "e", "isnan(", "true", ":3", " if ", "99999999999", "\xff"));
+                                     "e", "isnan(", "true", ":3", " if ", "99999999999", "data",
+                                     " show ", ";", ",", "?", ":", "<<", "&", "~", "vec3(", "min(",
+                                     "(int)", ".length()", "local_id", "\xff"));
         fuzz_condition((const uint8_t *)input, strlen(input));
     }
 }
