@@ -36,7 +36,9 @@ static void append_datum(struct sb_string *text, const struct sb_datum *datum, b
             append_datum(text, part, with_stale);
         }
         if (datum->cut)
-            sb_append(text, sb_format(arena, ", ... %" PRIu32 " more not shown", datum->cut));
+            sb_append(text, sb_format(arena, "%s%" PRIu32 "%s not shown",
+                                      datum->parts.count ? ", ... " : "", datum->cut,
+                                      datum->parts.count ? " more" : ""));
         sb_append(text, brackets[datum->form][1]);
     }
 }
@@ -163,7 +165,7 @@ void sb_describe_data(struct sb_json parent, const char *key, struct sb_data dat
             sb_put_datum(node, "integer", datum);
         else
             sb_json_null(node, "integer");
-        if (!datum->parts.count || datum->may_be_stale)
+        if ((!datum->parts.count && !datum->cut) || datum->may_be_stale)
             continue;
         sb_describe_data(node, "parts", datum->parts);
         if (datum->cut)

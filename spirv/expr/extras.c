@@ -9,7 +9,7 @@
 /* How many elements of an array are taken. */
 #define SHOWN_ELEMENTS 32
 #define GLOBAL_ELEMENTS 8
-#define GLOBAL_SHARED_ELEMENTS 4
+#define BULK_ELEMENTS 4 /* of a runtime array, or one that others write */
 
 struct taking {
     struct sb_emitter e;
@@ -118,10 +118,12 @@ static struct sb_extra take_place(struct taking *c, const struct sb_place *place
         node.datum.unavailable = "its type is opaque";
         return node;
     }
-    uint32_t most = place->form == SB_FORM_STRUCT        ? UINT32_MAX
-                    : c->is_shown                        ? SHOWN_ELEMENTS
-                    : place->is_shared || !place->length ? GLOBAL_SHARED_ELEMENTS
-                                                         : GLOBAL_ELEMENTS;
+    bool is_bulk =
+        !c->is_shown && place->form == SB_FORM_ARRAY && (place->is_shared || !place->length);
+    uint32_t most = place->form == SB_FORM_STRUCT ? UINT32_MAX
+                    : c->is_shown                 ? SHOWN_ELEMENTS
+                    : is_bulk                     ? BULK_ELEMENTS
+                                                  : GLOBAL_ELEMENTS;
     if (place->length) {
         most = most < place->reachable ? most : place->reachable;
     } else {
@@ -132,14 +134,19 @@ static struct sb_extra take_place(struct taking *c, const struct sb_place *place
         node.trouble_word = word_for(c, length.trouble, SB_WORD);
         needs_trouble = false;
     }
-    m->has_read_shared |= place->is_shared && !place->length;
+
     for (uint32_t i = 0; i < most && (!i || !is_full(c) || sb_is_readable(place)); i++) {
-        struct sb_extra part =
-            take_place(c, place->kind->part(m, place, sb_literal_word(i)), needs_trouble);
+        const struct sb_place *inner = place->kind->part(m, place, sb_literal_word(i));
+        /* The first of many records, such as particles, are seldom this invocation's. */
+        if (is_bulk && inner && inner->form == SB_FORM_STRUCT &&
+            (i || c->e.proof == SB_BY_EARLIER_ACCESSES))
+            break;
+        struct sb_extra part = take_place(c, inner, needs_trouble);
         if (place->form == SB_FORM_STRUCT)
             part.datum.name = sb_copy_string(c->lasting, place->kind->member_name(m, place, i));
         SB_PUSH(c->lasting, node.parts, part);
     }
+
     node.datum.cut = place->length ? place->length - (uint32_t)node.parts.count : 0;
     return node;
 }

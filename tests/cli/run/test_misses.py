@@ -75,11 +75,11 @@ class Breakpoints(MissCase):
         self.assertIn("--break takes", self.run_cli(2, "--break= ", *QUIET))
 
     def test_a_comma_in_brackets_is_the_conditions(self) -> None:
-        text = "assert.comp:19 if dot(a, b) > 0"
+        text = "assert.comp:19 if own(a, b) > 0"
         for option in (f"--break={text}", f"--set=break_at={NEVER},{text}"):
             said = self.is_loud(option, *QUIET)
             self.assertIn("1 breakpoint NOT SET", said)
-            self.assertIn(f'"{text}" of break_at is not set: there is no function dot', said)
+            self.assertIn(f'"{text}" of break_at is not set: there is no function own', said)
 
 
 class Shaders(MissCase):
