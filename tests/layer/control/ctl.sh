@@ -35,7 +35,7 @@ expect 2 "the id comes first" status 12
 expect 2 "'12x' is not a process id" 12x status
 expect 2 "'0' is not a process id" 0 status
 expect 2 "is not a process id" 4294967297 status
-expect 2 "'attach' is not status, enable, disable, continue, break or unbreak" 12 attach
+expect 2 "'attach' is not status, enable, disable, continue, break, unbreak, trace or untrace" 12 attach
 expect 2 "there is no process 4294967295" 4294967295 status
 
 start live
