@@ -1,8 +1,6 @@
 #include "layer/settings/settings.h"
 
 #include "base/strings.h"
-#include "layer/settings/filters.h"
-#include "layer/settings/trace_requests.h"
 #include "spirv/sites/plan.h"
 
 #include <stdlib.h>
@@ -284,6 +282,7 @@ void sb_offer_values(struct sb_settings *settings, const char *key, const char *
         return;
 
     slot->offered = slot->given = true;
+    slot->origin = sb_copy_string(arena, origin);
     if (definition->type == SB_KEYWORD)
         slot->given = parse_keyword(definition, text, &slot->number);
     else if (definition->type == SB_SWITCH)
@@ -299,7 +298,6 @@ void sb_offer_values(struct sb_settings *settings, const char *key, const char *
         slot->text = text;
     if (setting == SB_SETTING_BREAK_AT)
         parse_breakpoints(settings, origin);
-    sb_parse_filter(settings, setting, origin);
     if (!slot->given)
         sb_warn_of_setting(settings, "%s: \"%.80s\" is not a value of the setting %s; %s", origin,
                            text, definition->key, expectation(arena, definition));
@@ -313,7 +311,6 @@ void sb_finish_settings(struct sb_settings *settings)
     /* Counts by pipeline mix the frames in flight, and a pipeline's passes. */
     if (settings->frames.count || settings->values[SB_SETTING_LABELS].list.count)
         settings->values[SB_SETTING_ATTRIBUTION].number = SB_BY_COMMAND;
-    sb_finish_trace_requests(settings);
     /* Room for a debugger's breakpoints, so that the array never moves. */
     if (sb_is_controlled(settings))
         SB_RESERVE(&settings->arena, settings->breakpoints,
