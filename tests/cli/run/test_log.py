@@ -97,7 +97,10 @@ def closed(schema: dict) -> dict:
     """The schema, but a key that it does not describe is an error."""
     schema = copy.deepcopy(schema)
     parts = schema["$defs"]
-    for name in ("command", "invocation", "sample", "frame", "local", "location", "resource"):
+    for name in (
+        *("command", "invocation", "sample", "frame", "local", "location", "resource"),
+        *("step", "traced_value"),
+    ):
         parts[name]["additionalProperties"] = False
     for branch in schema["allOf"]:
         part = parts[branch["if"]["properties"]["event"]["const"]]
