@@ -6,17 +6,6 @@
 
 #include "report/trace.h"
 
-struct sb_logged_shape {
-    const char *type;
-    enum sb_form form;
-    enum sb_scalar_kind kind;
-    uint32_t width, scalars, depth, length, cut, element;
-    SB_ARRAY(struct sb_logged_member {
-        const char *name;
-        uint32_t shape;
-    }) members;
-};
-
 /* Something that a step set or noted, or an output. */
 struct sb_logged_value {
     enum sb_value_role role;
@@ -49,7 +38,7 @@ struct sb_logged_trace {
     bool is_finished, is_discarded, is_by_instruction;
     uint32_t gap; /* the first step after those that were cut out; SB_NO_NUMBER if none were */
     SB_ARRAY(struct sb_trace_source) sources;
-    SB_ARRAY(struct sb_logged_shape) shapes;
+    struct sb_trace_shapes shapes;
     SB_ARRAY(struct sb_logged_variable) variables;
     SB_ARRAY(struct sb_trace_place) places;
     SB_ARRAY(struct sb_logged_step) steps;
@@ -68,6 +57,7 @@ static inline const struct sb_trace_place *sb_place_of_step(const struct sb_logg
 
 /* trace_values.c. Each is a job of the arena, and its result points into the trace too. */
 
+const char *sb_logged_name(struct sb_arena *arena, const struct sb_logged_value *value);
 /* With its name. */
 struct sb_datum sb_logged_datum(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                 const struct sb_logged_value *value);
@@ -80,6 +70,9 @@ struct sb_sample sb_sample_at_step(struct sb_arena *arena, const struct sb_logge
                                    size_t step);
 struct sb_data sb_globals_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                   size_t step);
+/* As the trace last had it before that step, in scope or not. */
+struct sb_datum sb_variable_at_step(struct sb_arena *arena, const struct sb_logged_trace *trace,
+                                    uint32_t variable, size_t step);
 /* The last value before that step that has this scalar of the variable, or NULL. */
 const struct sb_logged_value *sb_last_value_of(const struct sb_logged_trace *trace,
                                                uint32_t variable, uint32_t scalar, size_t step);

@@ -4,6 +4,7 @@
 #include "cli/dap/stops.h"
 #include "report/strings.h"
 #include "spirv/expr/expression.h"
+#include "spirv/sites/breakpoints.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -59,8 +60,11 @@ static bool next_piece(struct sb_arena *arena, const char **message, struct piec
     const char *end = strchr(*message, '}');
     if (!end)
         return false;
-    piece->expression = sb_format(arena, "%.*s", (int)(end - *message - 1), *message + 1);
+    const char *start = *message + 1 + strspn(*message + 1, " ");
     *message = end + 1;
+    while (end > start && end[-1] == ' ')
+        end--;
+    piece->expression = sb_format(arena, "%.*s", (int)(end - start), start);
     return true;
 }
 
@@ -79,8 +83,21 @@ const char *sb_dap_prepare_actions(struct sb_arena *arena, struct sb_dap_breakpo
     return read_hit_condition(breakpoint);
 }
 
+const char *sb_dap_show_clause(struct sb_arena *arena, const char *message)
+{
+    struct sb_string clause = {.arena = arena};
+    sb_append(&clause, "");
+    struct piece piece;
+    for (int count = 0; count < SB_MAX_SHOWN && *message && next_piece(arena, &message, &piece) && piece.expression; count++)
+        sb_append(&clause, sb_format(arena, "%s%s", count ? "; " : " show ", piece.expression));
+    return clause.bytes.items;
+}
+
 static const char *text_of(struct sb_arena *turn, struct sb_dap_place at, const char *expression)
 {
+    SB_EACH (shown, at.thread->shown.parts)
+        if (strcmp(shown->name, expression) == 0)
+            return shown->text;
     struct sb_dap_value *value = NULL;
     const char *fault = sb_dap_value_at(turn, at, expression, &value);
     return value ? value->text : sb_format(turn, "<%s>", fault);

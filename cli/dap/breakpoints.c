@@ -34,9 +34,9 @@ const char *sb_dap_under_root(struct sb_dap *dap, const char *path)
 static const char *text_of(struct sb_arena *arena, const struct sb_dap_breakpoint *breakpoint,
                            const char *file)
 {
-    return sb_format(arena, "%s%s:%" PRIu32 "%s%s", *breakpoint->log_message ? SB_LOGPOINT : "",
+    return sb_format(arena, "%s%s:%" PRIu32 "%s%s%s", *breakpoint->log_message ? SB_LOGPOINT : "",
                      file, breakpoint->line, *breakpoint->condition ? " if " : "",
-                     breakpoint->condition);
+                     breakpoint->condition, sb_dap_show_clause(arena, breakpoint->log_message));
 }
 
 static void put_breakpoint(struct sb_dap *dap, struct sb_json to,
@@ -348,8 +348,8 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
     wanted.hit_condition = line_of_text(turn, request, "hitCondition");
     wanted.log_message = line_of_text(turn, request, "logMessage");
     const char *fault =
-        dap->no_debug ? "the program runs without debugging" : fault_of(turn, &wanted);
-    fault = fault ? fault : sb_dap_prepare_actions(turn, &wanted);
+        dap->no_debug ? "the program runs without debugging" : sb_dap_prepare_actions(turn, &wanted);
+    fault = fault ? fault : fault_of(turn, &wanted);
     wanted.is_malformed = fault != NULL;
     struct sb_dap_breakpoint *found = NULL;
     SB_EACH (known, dap->breakpoints)

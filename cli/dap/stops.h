@@ -164,6 +164,8 @@ enum sb_dap_presence sb_dap_presence_of(struct sb_dap *dap,
 /* Reads `hit_condition` and checks `log_message`. NULL, or what is wrong with them. */
 const char *sb_dap_prepare_actions(struct sb_arena *arena, struct sb_dap_breakpoint *breakpoint);
 bool sb_dap_meets_count(const struct sb_dap_breakpoint *breakpoint, uint64_t hits);
+/* The end of a logpoint's text, by which the GPU records what a sample alone may lack. */
+const char *sb_dap_show_clause(struct sb_arena *arena, const char *message);
 /* Prints a logpoint's message, with the values of that frame. */
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
                 struct sb_dap_place at);

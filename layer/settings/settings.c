@@ -1,7 +1,6 @@
 #include "layer/settings/settings.h"
 
 #include "base/strings.h"
-#include "layer/settings/filters.h"
 #include "spirv/sites/plan.h"
 
 #include <stdlib.h>
@@ -25,6 +24,9 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_IGNORE] = {"ignore", .type = SB_LIST},
     [SB_SETTING_FRAMES] = {"frames", .type = SB_LIST},
     [SB_SETTING_LABELS] = {"labels", .type = SB_LIST},
+    [SB_SETTING_TRACE] = {"trace", .type = SB_LIST},
+    [SB_SETTING_TRACE_STEPS] = {"trace_steps", SB_NUMBER, .initial = 65536,
+                                .most = SB_MAX_TRACE_STEPS},
     [SB_SETTING_DUMP] = {"dump", .type = SB_TEXT},
     [SB_SETTING_REPLACE] = {"replace", .type = SB_TEXT},
     [SB_SETTING_PRINTF] = {"printf", SB_SWITCH, .initial = true},
@@ -280,6 +282,7 @@ void sb_offer_values(struct sb_settings *settings, const char *key, const char *
         return;
 
     slot->offered = slot->given = true;
+    slot->origin = sb_copy_string(arena, origin);
     if (definition->type == SB_KEYWORD)
         slot->given = parse_keyword(definition, text, &slot->number);
     else if (definition->type == SB_SWITCH)
@@ -295,7 +298,6 @@ void sb_offer_values(struct sb_settings *settings, const char *key, const char *
         slot->text = text;
     if (setting == SB_SETTING_BREAK_AT)
         parse_breakpoints(settings, origin);
-    sb_parse_filter(settings, setting, origin);
     if (!slot->given)
         sb_warn_of_setting(settings, "%s: \"%.80s\" is not a value of the setting %s; %s", origin,
                            text, definition->key, expectation(arena, definition));

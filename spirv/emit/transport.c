@@ -265,6 +265,8 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
     uint32_t is_paused = pause ? sb_test(b, SpvOpINotEqual, pause, sb_uint(b, 0)) : 0;
     struct sb_open_record record = {
         .payload = sb_alloc(b->arena, channel->record_words, sizeof(uint32_t))};
+    if (transport->note_hit && !site->kind->prints)
+        SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), transport->note_hit);
     if (sb_count_is_ticket(channel))
         count_for_ticket(transport, site, &record);
     else
@@ -292,8 +294,12 @@ struct sb_open_record sb_begin_record(const struct sb_transport *transport,
 }
 
 /* Volatile, so that no compiler splits it from its tag, or puts it off past a crash. */
-static void store_vector(const struct sb_transport *transport, uint32_t pointer, uint32_t vector)
+void sb_store_vector(const struct sb_transport *transport, uint32_t vectors, uint32_t index,
+                     const uint32_t words[SB_VECTOR_WORDS])
 {
+    uint32_t pointer = vector_at(transport->b, vectors, index);
+    uint32_t vector = sb_value(transport->b, SpvOpCompositeConstruct, vector_type(transport->b),
+                               words, SB_VECTOR_WORDS);
     const uint32_t access = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask;
     const uint32_t coherent =
         SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessNonPrivatePointerMask;
@@ -302,6 +308,13 @@ static void store_vector(const struct sb_transport *transport, uint32_t pointer,
                 transport->scope);
     else
         SB_EMIT(transport->b, SpvOpStore, pointer, vector, access, VECTOR_BYTES);
+}
+
+uint32_t sb_release_of(const struct sb_transport *transport)
+{
+    return transport->plan->avoids_barriers
+               ? SpvMemorySemanticsMaskNone
+               : SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask;
 }
 
 /* One word in each round, and so the tags after their payload. */
@@ -321,8 +334,7 @@ static void store_in_loop(const struct sb_transport *transport, uint32_t vectors
         if (words[i] != tag)
             value = sb_choose(b, sb_test(b, SpvOpIEqual, index, sb_uint(b, i)), words[i], value);
     SB_VALUE(b, SpvOpAtomicExchange, uint_type, sb_word_pointer(b, record, index), transport->scope,
-             sb_uint(b, SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask),
-             value);
+             sb_uint(b, sb_release_of(transport)), value);
     SB_EMIT(b, SpvOpIAdd, uint_type, next, index, sb_uint(b, 1));
     sb_while(b, loop, sb_test(b, SpvOpULessThan, next, sb_uint(b, end)));
 }
@@ -344,13 +356,10 @@ void sb_end_record(const struct sb_transport *transport, const struct sb_planned
         store_in_loop(transport, record->vectors, words, i,
                       count - i < MAX_LOOP_ROUNDS ? count : i + MAX_LOOP_ROUNDS);
     for (uint32_t i = 0; !loops && i < count; i += SB_VECTOR_WORDS)
-        store_vector(
-            transport, vector_at(b, record->vectors, sb_uint(b, i / SB_VECTOR_WORDS)),
-            sb_value(b, SpvOpCompositeConstruct, vector_type(b), words + i, SB_VECTOR_WORDS));
+        sb_store_vector(transport, record->vectors, sb_uint(b, i / SB_VECTOR_WORDS), words + i);
     /* A host that sees the count then finds the record. */
-    if (!sb_count_is_ticket(&site->channel))
-        SB_EMIT(b, SpvOpMemoryBarrier, transport->scope,
-                sb_uint(b, SpvMemorySemanticsReleaseMask | SpvMemorySemanticsUniformMemoryMask));
+    if (!sb_count_is_ticket(&site->channel) && sb_release_of(transport))
+        SB_EMIT(b, SpvOpMemoryBarrier, transport->scope, sb_uint(b, sb_release_of(transport)));
     for (size_t i = record->merges.count; i > 0; i--)
         sb_end_if(b, record->merges.items[i - 1]);
 }

@@ -23,8 +23,12 @@ foreach(count 1 100 1000)
   configure_file(sites.comp.in sites-${count}.comp @ONLY)
   add_bench_shader(sites-${count} ${CMAKE_CURRENT_BINARY_DIR}/sites-${count}.comp)
 endforeach()
+file(READ light.glsl light)
+string(REPEAT "${light}" 25 lights)
+configure_file(long.comp.in long.comp @ONLY)
+add_shader(bench-long ${CMAKE_CURRENT_BINARY_DIR}/long.comp FLAGS ${flags} -DNO_SITES)
 
-add_executable(shaderbreak-bench bench.c catch.c compute.c contender.c draws.c footprint.c rows.c
+add_executable(shaderbreak-bench bench.c catch.c compute.c contender.c draws.c footprint.c rows.c trace.c
                ${SHADERS})
 target_link_libraries(shaderbreak-bench PRIVATE sb_test_gpu sb_test_environment)
 foreach(name cache compile)
@@ -39,3 +43,15 @@ add_dependencies(shaderbreak-bench VkLayer_shaderbreak)
 add_custom_target(bench COMMAND shaderbreak-bench USES_TERMINAL)
 add_test(NAME bench.tiny COMMAND shaderbreak-bench --tiny ${tiny_rows})
 set_tests_properties(bench.tiny PROPERTIES TIMEOUT 300)
+
+# Only this target compiles these large shaders.
+unset(SHADERS)
+foreach(count 250 1000 4000)
+  string(REPEAT "    STEP\n" ${count} steps)
+  configure_file(steps.comp.in steps-${count}.comp @ONLY)
+  add_shader(bench-steps-${count} ${CMAKE_CURRENT_BINARY_DIR}/steps-${count}.comp FLAGS -g0)
+endforeach()
+add_executable(shaderbreak-bench-instrument instrument.c)
+target_link_libraries(shaderbreak-bench-instrument PRIVATE sb_spirv sb_test_files)
+add_custom_target(bench-instrument COMMAND shaderbreak-bench-instrument ${SHADERS} DEPENDS ${SHADERS}
+                  USES_TERMINAL)

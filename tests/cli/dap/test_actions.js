@@ -9,12 +9,12 @@ const compile = (bench, name, flag, text = TEXT) => bench.compile(name, flag, te
 check('a logpoint prints each sample, and pauses nothing', async bench => {
     const editor = await bench.editor();
     await editor.setBreakpoints(
-        WORK, {line: lineOf('weigh'), logMessage: 'm={p.mass} at {p.position.yz}{ nothing }', condition: 'weight > 10'});
+        WORK, {line: lineOf('weigh'), logMessage: 'm={p.mass} at { p.position.yz }{nothing}{data[100] + 7}', condition: 'weight > 10'});
     await editor.run(once('dap-work'), {settings: {samples: 2, log: 'log'}});
     await editor.finish();
     const lines = editor.output('console').match(/^m=.*/gm);
     for (const line of lines) {
-        const [, mass, y, id] = line.match(/^m=(\d) at \((\d), -2\)<.*nothing.*> \[global_id \((\d), 0, 0\)]$/);
+        const [, mass, y, id] = line.match(/^m=(\d) at \((\d), -2\)<.*nothing.*>7 \[global_id \((\d), 0, 0\)]$/);
         assert.deepEqual([mass - 1, y], [+id, id]);
         assert.notEqual(id, '0');
     }
