@@ -88,7 +88,9 @@ const char *sb_dap_show_clause(struct sb_arena *arena, const char *message)
     struct sb_string clause = {.arena = arena};
     sb_append(&clause, "");
     struct piece piece;
-    for (int count = 0; count < SB_MAX_SHOWN && *message && next_piece(arena, &message, &piece) && piece.expression; count++)
+    for (int count = 0; count < SB_MAX_SHOWN && *message && next_piece(arena, &message, &piece) &&
+                        piece.expression;
+         count++)
         sb_append(&clause, sb_format(arena, "%s%s", count ? "; " : " show ", piece.expression));
     return clause.bytes.items;
 }

@@ -347,8 +347,8 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
     wanted.condition = line_of_text(turn, request, "condition");
     wanted.hit_condition = line_of_text(turn, request, "hitCondition");
     wanted.log_message = line_of_text(turn, request, "logMessage");
-    const char *fault =
-        dap->no_debug ? "the program runs without debugging" : sb_dap_prepare_actions(turn, &wanted);
+    const char *fault = dap->no_debug ? "the program runs without debugging"
+                                      : sb_dap_prepare_actions(turn, &wanted);
     fault = fault ? fault : fault_of(turn, &wanted);
     wanted.is_malformed = fault != NULL;
     struct sb_dap_breakpoint *found = NULL;

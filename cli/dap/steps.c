@@ -231,12 +231,15 @@ static bool condition_holds(struct sb_dap *dap, const struct sb_logged_trace *tr
     struct sb_arena scratch = {.serves = &dap->lasting};
     struct lookup lookup = {&scratch, trace, step,
                             sb_sample_at_step(&scratch, trace, step).stack.items->locals};
-    struct sb_evaluation result = sb_evaluate_condition(&scratch, binding->condition, (struct sb_names){find, &lookup});
+    struct sb_evaluation result =
+        sb_evaluate_condition(&scratch, binding->condition, (struct sb_names){find, &lookup});
     bool holds = !result.fault && result.value->number.bits;
     if (result.fault && !binding->has_told_fault)
-        sb_dap_say(&dap->wire, result.depends_on_values ? "console" : "important",
-                   "%s:%" PRIu32 ": The condition counts as false at step %zu, and wherever else it has no value: %s.",
-                   sb_file_name(breakpoint->path), breakpoint->line, step + 1, result.fault);
+        sb_dap_say(
+            &dap->wire, result.depends_on_values ? "console" : "important",
+            "%s:%" PRIu32
+            ": The condition counts as false at step %zu, and wherever else it has no value: %s.",
+            sb_file_name(breakpoint->path), breakpoint->line, step + 1, result.fault);
     binding->has_told_fault |= result.fault != NULL;
     sb_arena_free(&scratch);
     return holds;

@@ -10,7 +10,7 @@ const {DebugClient} = require('@vscode/debugadapter-testsupport');
 const CLI = path.join(process.env.BUILD, 'bin/shaderbreak');
 const SUBJECT = path.join(process.env.BUILD, 'bin/dap-subject');
 const WORK = path.join(__dirname, 'work.comp');
-const PATIENCE = +process.env.PAT || 45000;
+const PATIENCE = 45000;
 
 // Drivers share what they have compiled within one suite.
 const cache = fs.mkdtempSync(path.join(os.tmpdir(), 'shaderbreak-dap-'));
