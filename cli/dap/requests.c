@@ -52,6 +52,9 @@ static const char *step(struct sb_dap *dap, struct json_object *arguments,
                "launch configuration, "
                "such as \"trace\": \"pixel(160, 120)\" or \"trace\": \"hits\".";
     bool is_fine = strcmp(sb_member_or(arguments, "granularity", ""), "instruction") == 0;
+    /* VS Code keeps the old label unless the request was its own. */
+    if (is_fine)
+        sb_dap_tell_continued(dap, stop);
     if (!sb_dap_step(dap, stop, is_fine && stride == SB_DAP_OVER ? SB_DAP_IN : stride, goes_back))
         sb_dap_say(&dap->wire, "console",
                    goes_back ? "The recording starts here."

@@ -55,24 +55,24 @@ static struct sb_dap_source source_of(struct sb_dap *dap, struct sb_dap_recordin
 static struct sb_dap_value effects_of(struct sb_arena *arena, const struct sb_logged_trace *trace,
                                       size_t step)
 {
-    static const struct {
-        enum sb_value_role role;
-        const char *verb;
-    } roles[] = {{SB_AS_INPUT, "reads"},    {SB_AS_HELD, "has"},
-                 {SB_AS_SET, "sets"},       {SB_AS_BRANCH, "branches on"},
-                 {SB_AS_RETURN, "returns"}, {SB_AS_DISCARD, "discards"},
-                 {SB_AS_OUTPUT, "output"}};
-    struct sb_dap_value scope = {0};
-    for (size_t i = 0; i < SB_COUNT(roles); i++) {
-        struct sb_data data = sb_values_of_step(arena, trace, step, roles[i].role);
-        /* With a space in its name, none is taken for an expression that gives that value. */
-        SB_EACH (datum, data)
-            datum->name = sb_format(arena, "%s %s", roles[i].verb, datum->name);
-        struct sb_dap_value values = sb_dap_read_data(arena, data, 0);
-        SB_EACH (value, values.parts)
-            SB_PUSH(arena, scope.parts, *value);
+    static const char *const verbs[SB_VALUE_ROLES] = {
+        [SB_AS_INPUT] = "reads",        [SB_AS_HELD] = "has",       [SB_AS_SET] = "sets",
+        [SB_AS_BRANCH] = "branches on", [SB_AS_RETURN] = "returns", [SB_AS_DISCARD] = "discards",
+        [SB_AS_OUTPUT] = "output",
+    };
+    SB_ARRAY(struct sb_datum) data = {0};
+    /* The outputs come after the last step's values. */
+    size_t first = trace->steps.items[step < trace->steps.count ? step : step - 1].first_value;
+    for (size_t i = first; i < trace->values.count && trace->values.items[i].step <= step; i++) {
+        const struct sb_logged_value *value = &trace->values.items[i];
+        if (value->step != step || value->is_passed)
+            continue;
+        struct sb_datum datum = sb_logged_datum(arena, trace, value);
+        /* With a space in its name, it is not taken for an expression that gives that value. */
+        datum.name = sb_format(arena, "%s %s", verbs[value->role], datum.name);
+        SB_PUSH(arena, data, datum);
     }
-    return scope;
+    return sb_dap_read_data(arena, (struct sb_data){data.items, data.count}, 0);
 }
 
 /* Replaces the stop's thread. */

@@ -283,8 +283,7 @@ void sb_dap_take_pause(struct sb_dap *dap, struct sb_dap_peer *peer, struct json
         sb_dap_ask(dap, peer, "continue");
 }
 
-/* VS Code keeps a thread's last description until it hears this, even if the thread has exited. */
-static void tell_continued(struct sb_dap *dap, const struct sb_dap_stop *stop)
+void sb_dap_tell_continued(struct sb_dap *dap, const struct sb_dap_stop *stop)
 {
     bool is_alone = dap->stops == stop && !stop->next;
     for (size_t i = 0; i < (is_alone ? 1 : stop->threads.count); i++) {
@@ -298,7 +297,7 @@ static void tell_continued(struct sb_dap *dap, const struct sb_dap_stop *stop)
 static void drop_stop(struct sb_dap *dap, struct sb_dap_stop *stop, bool was_asked)
 {
     bool is_last = dap->stops == stop && !stop->next;
-    tell_continued(dap, stop);
+    sb_dap_tell_continued(dap, stop);
     if (is_last)
         tell_thread(dap, IDLE_THREAD, "started");
     SB_EACH (thread, stop->threads)
@@ -339,7 +338,7 @@ void sb_dap_take_resume(struct sb_dap *dap, const struct sb_dap_peer *peer,
                "The GPU has moved on. What is shown is a snapshot, and nothing pauses again until "
                "you continue.");
     /* VS Code takes no new description for a thread that has only just continued. */
-    tell_continued(dap, stop);
+    sb_dap_tell_continued(dap, stop);
     SB_EACH (thread, stop->threads) {
         SB_PUSH(&dap->lasting, dap->exited_threads, thread->id);
         thread->former_id = thread->id;

@@ -94,6 +94,8 @@ unsigned sb_dap_new_thread_id(struct sb_dap *dap);
 struct sb_dap_thread *sb_dap_add_thread(struct sb_dap_stop *stop, unsigned id,
                                         struct sb_dap_value ids, struct json_object *event);
 void sb_dap_announce(struct sb_dap *dap, struct sb_dap_stop *stop);
+/* VS Code keeps a thread's last description until it hears this, even if the thread has exited. */
+void sb_dap_tell_continued(struct sb_dap *dap, const struct sb_dap_stop *stop);
 /* After a response: VS Code ignores that a thread continued if its exit comes in the same breath.
  */
 void sb_dap_tell_exited_threads(struct sb_dap *dap);

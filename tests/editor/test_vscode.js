@@ -169,11 +169,17 @@ check('a log is stepped forwards and back, with no source', async () => {
     await code.command('Run to Cursor');
     await code.stoppedAt(lineOf('store', source));
     await code.variable('total', '14');
-    for (const [button, mark, name, value] of [
-        ['Step Back', 'loop', 'total', '14'], ['Step Back Into', 'call', 'total', '8'],
-        ['Step Back Into', 'return', 'y', '6'], ['Step Out', 'call', 'i', '2'], ['Step Over', 'loop', 'total', '14'],
+    await code.stack(/Recording: \d\d\//);
+    let step = +(await code.find('.call-stack-state-message').textContent()).match(/\d+/)[0];
+    for (const [button, distance, mark, name, value] of [
+        ['Step Back', -1, 'loop', 'total', '14'],
+        ['Step Back Into', -1, 'call', 'total', '8'],
+        ['Step Back Into', -1, 'return', 'y', '6'],
+        ['Step Out', 1, 'call', 'i', '2'],
+        ['Step Over', 1, 'loop', 'total', '14'],
     ]) {
         await code.click(button);
+        await code.stack(`Recording: ${step += distance}/`);
         await code.stoppedAt(lineOf(mark, source));
         await code.variable(name, value);
     }

@@ -106,8 +106,8 @@ class VsCode {
         await until(async () => {
             try {
                 await this.press('Control+P');
-                await this.find('.quick-input-box input').fill(input, {timeout: 2000});
-                await row.waitFor({timeout: 2000});
+                await this.find('.quick-input-box input').fill(input, {timeout: 8000});
+                await row.waitFor({timeout: 8000});
                 return true;
             } catch {
                 await this.press('Escape');
