@@ -122,7 +122,7 @@ class VsCode {
 
     async goTo(file, line) {
         await this.choose(`${file}:${line}`, path.basename(file));
-        await this.see('.tab.active', path.basename(file));
+        await this.see(`.monaco-editor.focused[data-uri$="/${file}"]`);
         await this.see('.statusbar-item', `Ln ${line},`);
     }
 
