@@ -125,9 +125,9 @@ const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *
     struct evaluation e = {&dap->wire.turn, at, NULL};
     const struct sb_expression *tree = NULL;
     const char *fault = sb_parse_condition(e.arena, condition, &tree);
-    struct sb_evaluation result =
-        fault ? (struct sb_evaluation){.fault = fault}
-              : sb_evaluate_condition(e.arena, tree, (struct sb_names){find, &e});
+    struct sb_evaluation result = {.fault = fault};
+    if (!fault)
+        result = sb_evaluate_condition(e.arena, tree, (struct sb_names){find, &e});
     *holds = !result.fault && result.value->number.bits;
     return result.fault ? sb_format(e.arena, "%s.", result.fault) : NULL;
 }

@@ -9,8 +9,6 @@ struct sb_datum {
     enum sb_form form;
     const char *type;        /* NULL for an invocation's ids */
     const char *unavailable; /* why there is no value; the rest is then empty */
-    bool may_be_stale;       /* all of it; the value is then only the last that is known */
-    bool is_shared;          /* other invocations, or the host, may have changed it */
     struct sb_number number;
     const char *enumerator;
     const char *text; /* only of one read back from a log: how it is shown, in place of the rest */
@@ -18,7 +16,9 @@ struct sb_datum {
         struct sb_datum *items;
         size_t count;
     } parts;
-    uint32_t cut; /* how many parts are left out after those */
+    uint32_t cut;      /* how many parts are left out after those */
+    bool may_be_stale; /* all of it; the value is then only the last that is known */
+    bool is_shared;    /* other invocations, or the host, may have changed it */
 };
 
 #endif

@@ -191,9 +191,11 @@ static struct sb_evaluation evaluate(struct sb_arena *arena, const struct sb_exp
     struct sb_term term = sb_run_expression(m, expression);
     if (is_condition)
         term = (struct sb_term){.operand = sb_as_truth(m, sb_read_term(m, term), "a condition")};
-    struct sb_operand result =
-        term.place ? (struct sb_operand){.trouble = recorded_of(term.place)->trouble}
-                   : sb_read_result(m, term);
+    struct sb_operand result = {0};
+    if (term.place)
+        result.trouble = recorded_of(term.place)->trouble;
+    else
+        result = sb_read_result(m, term);
     if (m->fault)
         return (struct sb_evaluation){m->fault, m->lacking, NULL};
     uint32_t trouble = (uint32_t)value_of(&host, result.trouble).bits;

@@ -126,7 +126,7 @@ static uint32_t emit_reader(struct sb_emitter *e, const struct memory *at,
 
 /* The branch is in a function of its own, so that no block of the shader's is split. */
 static void load_in_branch(struct sb_emitter *e, const struct memory *at, const struct fetch *fetch,
-                           uint32_t may_read, uint32_t *cells)
+                           uint32_t may_read, const uint32_t *indexes, uint32_t *cells)
 {
     struct sb_builder *b = e->b;
     uint32_t type = sb_cell_type(b, fetch->type);
@@ -148,7 +148,7 @@ static void load_in_branch(struct sb_emitter *e, const struct memory *at, const 
     size_t count = 2;
     for (uint32_t i = 0; i < at->depth; i++)
         if (at->checked >> i & 1)
-            operands[count++] = at->indexes[i];
+            operands[count++] = indexes[i];
     uint32_t result = sb_value(b, SpvOpFunctionCall, result_type, operands, count);
     for (uint32_t i = 0; i < fetch->count; i++)
         cells[i] = SB_VALUE(b, SpvOpCompositeExtract, type, result, i);
@@ -200,15 +200,15 @@ static struct sb_operand fetch_safely(struct sb_emitter *e, const struct memory 
         return result;
     uint32_t may_read =
         result.trouble ? sb_test(b, SpvOpIEqual, result.trouble, sb_uint(b, 0)) : sb_true(b);
-    if (!has_safe_start) {
-        load_in_branch(e, at, fetch, may_read, result.cells);
-        return result;
-    }
+    /* Behind a branch too, since SwiftShader runs the loads of one that no invocation takes. */
     uint32_t indexes[MAX_STEPS] = {0};
     for (uint32_t i = 0; i < at->depth; i++)
         indexes[i] = at->checked >> i & 1 ? sb_choose(b, may_read, at->indexes[i], sb_uint(b, 0))
                                           : at->indexes[i];
-    load(e, at, fetch, indexes, result.cells);
+    if (has_safe_start)
+        load(e, at, fetch, indexes, result.cells);
+    else
+        load_in_branch(e, at, fetch, may_read, indexes, result.cells);
     return result;
 }
 

@@ -33,7 +33,7 @@ static struct sb_term part_of(struct sb_machine *m, const struct sb_place *place
         return computed(sb_refuse(m, "only the first %u parts of %.80s can be reached",
                                   place->reachable, place->type));
     const struct sb_place *part = m->fault ? NULL : place->kind->part(m, place, index);
-    return part ? (struct sb_term){.place = part} : computed(sb_literal_word(0));
+    return (struct sb_term){part, sb_literal_word(0)};
 }
 
 static bool is_matrix(const struct sb_place *place, struct sb_named_type *type)

@@ -215,10 +215,11 @@ static void add_later(struct gathering *g, const struct sb_inst *from)
 
 static void add_earlier(struct gathering *g, const struct sb_inst *before)
 {
-    const struct sb_inst *end = before;
-    for (const struct sb_block *block = sb_block_of(g->c->flow->dominators, before);
-         block && block->label; block = block->immediate, end = block ? block->terminator : NULL)
-        for (const struct sb_inst *inst = end; inst && --inst > block->label;)
+    const struct sb_block *own = sb_block_of(g->c->flow->dominators, before);
+    for (const struct sb_block *block = own; block && block->label && block->terminator;
+         block = block->immediate)
+        for (const struct sb_inst *inst = (block == own ? before : block->terminator) - 1;
+             inst > block->label; inst--)
             add_instruction(g, inst);
 }
 

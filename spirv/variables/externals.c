@@ -255,8 +255,9 @@ struct sb_externals *sb_externals_of(struct sb_viewer *viewer, SpvExecutionModel
         const struct sb_inst *named = sb_debug_op(module, inst) == SB_DEBUG(GlobalVariable)
                                           ? sb_definition(module, sb_debug_operand(inst, 7))
                                           : NULL;
+        const struct sb_inst *described = inst;
         if (is_constant(named))
-            add_constant(&x, named, inst);
+            add_constant(&x, named, described);
         else if (is_constant(inst) && inst->op >= SpvOpSpecConstantTrue &&
                  !*SB_MEMO(viewer->scratch, &x.described, const struct sb_inst *, inst->id))
             add_constant(&x, inst, NULL);

@@ -30,7 +30,7 @@ static VkDescriptorType type_of(uint32_t binding)
     return binding == SCENE ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-static uint32_t *bind(uint32_t binding, uint32_t element, uint32_t words)
+static uint32_t *bind_words(uint32_t binding, uint32_t element, uint32_t words)
 {
     size_t first = (size_t)(binding + element) * PART_WORDS;
     VkDescriptorBufferInfo range = {own.buffer.handle, first * sizeof(uint32_t),
@@ -82,19 +82,19 @@ static void fill_buffers(bool binds_rare)
                                                        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                                            VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT},
                                  false);
-    uint32_t *data = bind(DATA, 0, 1 + INVOCATIONS);
+    uint32_t *data = bind_words(DATA, 0, 1 + INVOCATIONS);
     for (uint32_t i = 0; i < PART_WORDS; i++)
         data[i] = 99 + i;
     float scene[LIGHTS_WORD + 4 * STEPS] = {1.5F, 0, 0, 0, 1, 2, 0, 0, 3, 4};
     for (uint32_t i = 0; i < 4 * STEPS; i++)
         scene[LIGHTS_WORD + i] = (float)i;
-    uint32_t *words = memcpy(bind(SCENE, 0, COUNT(scene)), scene, sizeof scene);
+    uint32_t *words = memcpy(bind_words(SCENE, 0, COUNT(scene)), scene, sizeof scene);
     words[1] = VK_TRUE;
     if (binds_rare)
-        *bind(RARE, 0, 1) = 77;
-    bind(RESULTS, 0, INVOCATIONS);
+        *bind_words(RARE, 0, 1) = 77;
+    bind_words(RESULTS, 0, INVOCATIONS);
     for (uint32_t table = 0; table < 4; table += 2) {
-        words = bind(TABLES, table, 1 + INVOCATIONS);
+        words = bind_words(TABLES, table, 1 + INVOCATIONS);
         for (uint32_t i = 0; i <= INVOCATIONS; i++)
             words[i] = 1000 * (table + 1) + i;
     }
@@ -204,6 +204,14 @@ LAYER_TEST(a_sample_has_buffers_and_shared_memory_and_changes_no_result)
     assert_contains(
         at(logged("hit"), "/0/samples/0/globals"),
         "{\"name\":\"tile\",\"type\":\"uint[4]\",\"value\":[40,50,60,70],\"shared\":true}");
+
+    set("CATCH", "all");
+    set("ATTRIBUTION", "command");
+    set("DEBUGGING", "live");
+    assert_true(run_with("sights.comp",
+                         sights("last", "if rare.values[0] == 77 show scene.lights[id - 2].radius"),
+                         0, 5) == plain);
+    assert_shown("scene.lights[id - 2].radius", "15");
 }
 
 LAYER_TEST(a_descriptor_is_read_only_by_an_invocation_that_has_used_it)

@@ -78,9 +78,10 @@ static void instrument(void *context)
     wanted.constant_rule.spec_id = SB_DEFAULT_CONSTANT_ID;
     SB_EACH (source, shader->sources.list) {
         struct sb_breakpoint breakpoint;
-        const char *text =
-            sb_format(&job->arena, "%s:%zu%s", source->file, shader->module.word_count % 32,
-                      shader->module.bound % 2 ? " if i > 1 || v.x < 0.5" : "");
+        const char *text = sb_format(
+            &job->arena, "%s:%zu%s", source->file, shader->module.word_count % 32,
+            shader->module.bound % 2 ? " if i > 1 || v.x < 0.5"
+                                     : " show data[i]; scene.lights[id]; tables[which]; gl_in[1]");
         if (!wanted.breakpoints.count && !sb_parse_breakpoint(&job->arena, text, &breakpoint))
             SB_PUSH(&job->arena, wanted.breakpoints, breakpoint);
     }

@@ -146,3 +146,16 @@ const char *random_expression(struct sb_arena *arena, uint64_t *random, bool is_
             return text.bytes.items;
     }
 }
+
+const char *random_splice(struct sb_arena *arena, uint64_t *random)
+{
+    const char *first = random_expression(arena, random, false);
+    const char *second = random_expression(arena, random, false);
+    const char *start = strpbrk(first + next_random(random) % strlen(first), "(,[");
+    if (!start++)
+        return first;
+    const char *end = start;
+    for (int depth = 0; *end && (depth || !strchr(",)]", *end)); end++)
+        depth += (strchr("([", *end) != NULL) - (strchr(")]", *end) != NULL);
+    return sb_format(arena, "%.*s%s%s", (int)(start - first), first, second, end);
+}

@@ -10,4 +10,7 @@ struct sb_data random_variables(struct sb_arena *arena, uint64_t *random);
 /* It is well typed, and has only operations that IEEE 754 gives one result for. */
 const char *random_expression(struct sb_arena *arena, uint64_t *random, bool is_condition);
 
+/* One in place of a part of another, whatever their types, and so often wrong in a deep way. */
+const char *random_splice(struct sb_arena *arena, uint64_t *random);
+
 #endif

@@ -46,8 +46,9 @@ static const char *result_of(const char *expression)
 {
     const struct sb_expression *tree = NULL;
     const char *fault = sb_parse_condition(&arena, expression, &tree);
-    struct sb_evaluation result =
-        fault ? (struct sb_evaluation){.fault = fault} : sb_evaluate(&arena, tree, names());
+    if (fault)
+        return fault;
+    struct sb_evaluation result = sb_evaluate(&arena, tree, names());
     return result.fault ? result.fault
                         : text("%s %s", result.value->type, sb_datum_text(&arena, result.value));
 }
@@ -186,7 +187,6 @@ UNIT_TEST(a_condition_with_no_value_is_false_and_a_wrong_one_is_a_fault)
     }
 }
 
-/* Pieces of well-typed expressions, joined at random, are mostly wrong in deep ways. */
 UNIT_TEST(any_splice_of_expressions_gives_a_value_or_a_reason)
 {
     uint64_t random = 1;
@@ -195,12 +195,7 @@ UNIT_TEST(any_splice_of_expressions_gives_a_value_or_a_reason)
     size_t values = 0;
     for (int round = 0; round < 4000; round++) {
         struct sb_arena own = {.serves = &arena};
-        const char *first = random_expression(&own, &random, false);
-        const char *second = random_expression(&own, &random, false);
-        const char *cut = strpbrk(first + next_random(&random) % strlen(first), "(,");
-        const char *whole = cut ? sb_format(&own, "%.*s%s%s", (int)(cut + 1 - first), first, second,
-                                            cut + 1 + strcspn(cut + 1, ",)"))
-                                : first;
+        const char *whole = random_splice(&own, &random);
         const struct sb_expression *tree = NULL;
         if (!sb_parse_condition(&own, whole, &tree)) {
             struct sb_evaluation result =

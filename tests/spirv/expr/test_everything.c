@@ -1,9 +1,10 @@
-/* Every name that a stage offers gives a valid module, also in the stages that no driver here runs.
+/* Every name that a stage offers gives a valid module, and so does any expression.
  */
-#include "base/strings.h"
+
 #include "spirv/passes/rewrite.h"
 #include "spirv/sites/planner.h"
 #include "spirv/variables/externals.h"
+#include "tests/spirv/expr/random_expressions.h"
 #include "tests/support/promises.h"
 #include "tests/support/unit.h"
 
@@ -58,16 +59,28 @@ static void ask_for_everything(struct subject *subject)
     }
 }
 
-static void check_entry_point(const char *name, struct sb_shader *shader,
-                              const struct sb_entry_point *entry)
+static void ask_at_random(struct subject *subject)
 {
+    static uint64_t random = 1;
+    const struct sb_insts *insts = &subject->shader->module.insts;
+    for (int i = 0; i < SB_MAX_BREAKPOINTS; i++)
+        break_before(subject, &insts->items[insts->count - 2],
+                     sb_format(&arena, "show %s", random_splice(&arena, &random)));
+}
+
+static void check_shader(const char *name, void (*ask)(struct subject *subject))
+{
+    struct blob code = load_shader(name);
+    struct sb_shader *shader = sb_shader_read(code.data, code.size);
+    free(code.data);
+    const struct sb_entry_point *entry = shader->module.entry_points.items;
     struct subject subject = {shader,
                               entry,
                               {.breaks = true,
                                .locals = true,
                                .samples = 1,
                                .constant_rule.spec_id = SB_DEFAULT_CONSTANT_ID}};
-    ask_for_everything(&subject);
+    ask(&subject);
     struct sb_plan plan = {0};
     sb_make_plan(&arena, shader, entry, &subject.options, &plan);
     SB_EACH (note, plan.notes)
@@ -82,6 +95,7 @@ static void check_entry_point(const char *name, struct sb_shader *shader,
             report_of(&arena, &plan, site,
                       sb_alloc(&arena, sb_payload_words(&plan, site), sizeof(uint32_t)))));
     sb_arena_free(&plan.arena);
+    sb_shader_free(shader);
 }
 
 UNIT_TEST(all_that_a_stage_sees_can_be_read)
@@ -90,13 +104,13 @@ UNIT_TEST(all_that_a_stage_sees_can_be_read)
         "sights.comp",     "sights-optimized", "sights.vert", "sights.frag", "bindless",
         "patch.tesc",      "patch.tese",       "twice.geom",  "corner.task", "corner.mesh",
         "depth-SETS_MASK", "triangle-demote",  "formats",     "formats-1.0"};
-    
-    for (size_t i = 0; i < COUNT(names); i++) {
-        struct blob code =  load_shader(names[i]);
-        struct sb_shader *shader = sb_shader_read(code.data, code.size);
-        free(code.data);
-        SB_EACH (entry, shader->module.entry_points)
-            check_entry_point(names[i], shader, entry);
-        sb_shader_free(shader);
-    }
+
+    for (size_t i = 0; i < COUNT(names); i++)
+        check_shader(names[i], ask_for_everything);
+}
+
+UNIT_TEST(an_expression_is_refused_or_gives_valid_code)
+{
+    for (int round = 0; round < 2; round++)
+        check_shader("operands", ask_at_random);
 }
