@@ -8,10 +8,12 @@
 #include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 #include "layer/settings/sources.h"
+#include "layer/settings/trace_requests.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/breakpoint_states.h"
 #include "layer/shaders/module_reports.h"
 #include "layer/shaders/symbols.h"
+#include "layer/shaders/trace_reports.h"
 #include "os/os.h"
 
 #include <stdio.h>
@@ -70,6 +72,7 @@ static void free_instance(struct sb_instance *self)
     sb_leave_debugger_control(self);
     sb_close_symbols(self->symbols);
     sb_close_outlets(&self->outlets);
+    sb_free_trace_requests(&self->settings);
     sb_arena_free(&self->settings.arena);
     sb_arena_free(&self->breakpoints->arena);
     free(self);
@@ -168,6 +171,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
         return;
     sb_report_unmatched_breakpoints(self);
     sb_report_unmatched_globs(self);
+    sb_report_idle_trace_requests(self);
     self->next.DestroyInstance(instance, pAllocator);
     free_instance(self);
 }
@@ -235,6 +239,7 @@ static void report_instance(void *instance)
     report_devices(self);
     sb_report_unmatched_breakpoints(self);
     sb_report_unmatched_globs(self);
+    sb_report_idle_trace_requests(self);
     sb_set_audience(SB_EVERYONE);
 }
 

@@ -1,8 +1,10 @@
 /* What a breakpoint does when it is reached: count, print a message, or stop. */
 #include "base/paths.h"
+#include "cli/common/cli.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
 #include "spirv/expr/expression.h"
+#include "spirv/sites/breakpoints.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -58,8 +60,11 @@ static bool next_piece(struct sb_arena *arena, const char **message, struct piec
     const char *end = strchr(*message, '}');
     if (!end)
         return false;
-    piece->expression = sb_format(arena, "%.*s", (int)(end - *message - 1), *message + 1);
+    const char *start = *message + 1 + strspn(*message + 1, " ");
     *message = end + 1;
+    while (end > start && end[-1] == ' ')
+        end--;
+    piece->expression = sb_format(arena, "%.*s", (int)(end - start), start);
     return true;
 }
 
@@ -78,14 +83,26 @@ const char *sb_dap_prepare_actions(struct sb_arena *arena, struct sb_dap_breakpo
     return read_hit_condition(breakpoint);
 }
 
-static const char *text_of(struct sb_dap *dap, struct sb_dap_place at, const char *expression)
+const char *sb_dap_show_clause(struct sb_arena *arena, const char *message)
 {
-    struct sb_json arguments = sb_dap_body(&dap->wire);
-    struct sb_json body = sb_dap_body(&dap->wire);
-    sb_json_string(arguments, "expression", expression);
-    sb_json_uint(arguments, "frameId", at.frame->id);
-    const char *fault = sb_dap_evaluate(dap, arguments.node, body);
-    return fault ? sb_format(body.arena, "<%s>", fault) : sb_member_or(body.node, "result", "?");
+    struct sb_string clause = {.arena = arena};
+    sb_append(&clause, "");
+    struct piece piece;
+    for (int count = 0; count < SB_MAX_SHOWN && *message && next_piece(arena, &message, &piece) &&
+                        piece.expression;
+         count++)
+        sb_append(&clause, sb_format(arena, "%s%s", count ? "; " : " show ", piece.expression));
+    return clause.bytes.items;
+}
+
+static const char *text_of(struct sb_arena *turn, struct sb_dap_place at, const char *expression)
+{
+    SB_EACH (shown, at.thread->shown.parts)
+        if (strcmp(shown->name, expression) == 0)
+            return shown->text;
+    struct sb_dap_value *value = NULL;
+    const char *fault = sb_dap_value_at(turn, at, expression, &value);
+    return value ? value->text : sb_format(turn, "<%s>", fault);
 }
 
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
@@ -97,7 +114,7 @@ void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
          *message && next_piece(line.arena, &message, &piece);) {
         sb_append(&line, piece.text);
         if (piece.expression)
-            sb_append(&line, text_of(dap, at, piece.expression));
+            sb_append(&line, text_of(line.arena, at, piece.expression));
     }
     sb_dap_say(&dap->wire, "console", "%s [%s]", line.bytes.items, at.thread->name);
 }
@@ -158,8 +175,9 @@ static void log_samples(struct sb_dap *dap, struct sb_dap_peer *peer, struct jso
     if (count > samples && !breakpoint->count_test)
         sb_dap_say(&dap->wire, "console",
                    "%s:%" PRIu32 ": %" PRIu64
-                   " more hits have no message; the setting `samples` limits them.",
-                   sb_file_name(breakpoint->path), breakpoint->line, count - samples);
+                   " more hit%s had no message; the setting `samples` limits them.",
+                   sb_file_name(breakpoint->path), breakpoint->line, count - samples,
+                   sb_plural(count - samples));
 }
 
 bool sb_dap_act_on_hit(struct sb_dap *dap, struct sb_dap_peer *peer, struct json_object *event)

@@ -254,6 +254,11 @@ static struct sb_operand measure(struct sb_machine *m, const struct sb_place *pl
         length.cells[0] = sb_choose(b, sb_test(b, SpvOpULessThan, vertices, sb_uint(b, declared)),
                                     vertices, sb_uint(b, declared));
     } else if (at.type->op == SpvOpTypeRuntimeArray && at.is_buffer && !is_descriptor_array(&at)) {
+        if (e->inputs->needs_uniform_lengths && !at.descriptor.is_literal &&
+            sb_may_diverge(e, at.external))
+            return sb_lack(
+                m, place->variable,
+                "this driver cannot tell the length of a buffer that invocations choose apart");
         at.is_measured = true;
         length = fetch_safely(e, &at, &(struct fetch){.type = length.type, .count = 1});
     } else {

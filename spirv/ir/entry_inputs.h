@@ -9,6 +9,7 @@
 struct sb_entry_inputs {
     struct sb_builder *b;
     const struct sb_entry_point *entry;
+    bool needs_uniform_lengths; /* the driver cannot measure a buffer that is chosen NonUniform */
     struct sb_memo found;
     struct sb_memo declared; /* what expressions have added to the module: see spirv/expr */
     struct sb_words added;   /* variables that the entry point's interface gains */
@@ -26,6 +27,9 @@ uint32_t sb_load_is_helper(struct sb_entry_inputs *inputs);
 uint32_t sb_load_built_in(struct sb_entry_inputs *inputs, SpvBuiltIn builtin, uint32_t *type);
 /* Fills `words` with the bits of each component, as 32-bit unsigned values. */
 void sb_load_id(struct sb_entry_inputs *inputs, const struct sb_invocation_id *id, uint32_t *words);
+
+/* A new variable, which starts as that constant. */
+uint32_t sb_declare_private(struct sb_entry_inputs *inputs, uint32_t type, uint32_t initial);
 
 /* Extends the interface and removes the module's other entry points: they may share functions with
  * this one, and cannot have its inputs. */

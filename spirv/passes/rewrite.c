@@ -58,8 +58,10 @@ static const struct {
     {sb_pass_fix_positions, NOTHING},
     {declare_addresses, A_PLAN},
     {sb_pass_set_flags, SITES},
+    {sb_pass_declare_trace, SITES},
     {sb_pass_instrument, SITES},
     {sb_pass_sanitize, SITES},
+    {sb_pass_trace, SITES},
     {sb_pass_weigh_branches, SITES},
     {sb_pass_keep_unrolling, SITES},
     {finish_entry_point, SITES},
@@ -74,8 +76,10 @@ static struct sb_words run_passes(struct sb_arena *arena, const struct sb_shader
     const struct sb_plan *plan = options->plan;
     struct sb_builder b;
     sb_builder_init(&b, arena, &shader->module);
-    struct sb_rewriting r = {&b, shader, options, plan,
-                             .inputs = {&b, .entry = plan ? plan->entry : NULL}};
+    struct sb_rewriting r = {
+        &b, shader, options, plan,
+        .inputs = {&b, .entry = plan ? plan->entry : NULL,
+                   .needs_uniform_lengths = plan && plan->needs_uniform_lengths}};
     /* The plan has given out these ids. */
     b.bound += plan ? plan->flags->words : 0;
     enum need met = !plan ? NOTHING : plan->sites.count ? SITES : A_PLAN;

@@ -3,25 +3,9 @@
 #include "spirv/sites/planner.h"
 #include "spirv/sites/stops.h"
 
-#define MAX_CONDITION_ELEMENTS 1024
-#define MAX_CONDITION_SCALARS 8192
-
 static bool may_occur(const struct sb_shader *shader, const struct sb_plan_options *options)
 {
     return sb_has_place_of(shader, options->breakpoints);
-}
-
-/* `*viewer` is NULL until a breakpoint has an expression. */
-static void view_operands(struct sb_planner *planner, struct sb_viewer **viewer,
-                          struct sb_planned_site *site)
-{
-    if (!*viewer)
-        *viewer = sb_new_viewer(
-            planner->flow, planner->plan->flags, planner->scratch,
-            (struct sb_value_type_limits){MAX_CONDITION_ELEMENTS, MAX_CONDITION_SCALARS},
-            SB_SEE_OPERANDS);
-    struct sb_view view = sb_view_of_site(*viewer, site);
-    site->operands = sb_copy(planner->scratch, &view, 1, sizeof view);
 }
 
 /* `at` is NULL if it was not placed. */
@@ -42,8 +26,7 @@ static void plan_shown(struct sb_planner *planner, struct sb_planned_site *site)
         add_note(planner->plan, site->breakpoint, &site->position, *fault);
 }
 
-static void add_breakpoint(struct sb_planner *planner, struct sb_viewer **viewer,
-                           const struct sb_breakpoint *breakpoint)
+static void add_breakpoint(struct sb_planner *planner, const struct sb_breakpoint *breakpoint)
 {
     struct sb_plan *plan = planner->plan;
     struct sb_stops stops = sb_find_stops(planner->flow, planner->shader, breakpoint);
@@ -73,7 +56,7 @@ static void add_breakpoint(struct sb_planner *planner, struct sb_viewer **viewer
         const struct sb_position *at = &site.position;
         struct sb_emitted_condition condition = {0};
         if ((breakpoint->condition && !plan->obstacle) || shows)
-            view_operands(planner, viewer, &site);
+            sb_view_site_operands(planner, &site);
         if (breakpoint->condition && !plan->obstacle)
             condition = sb_emit_condition(sb_trial_inputs(planner), site.condition, site.operands);
         if (condition.fault) {
@@ -118,11 +101,10 @@ static void add_breakpoint(struct sb_planner *planner, struct sb_viewer **viewer
 
 static void find(struct sb_planner *planner)
 {
-    struct sb_viewer *viewer = NULL;
     const struct sb_plan_options *options = planner->options;
     SB_EACH (breakpoint, options->breakpoints)
         if (!options->left_out || !options->left_out[breakpoint - options->breakpoints.items])
-            add_breakpoint(planner, &viewer, breakpoint);
+            add_breakpoint(planner, breakpoint);
 }
 
 const struct sb_site_kind sb_breakpoint_sites = {

@@ -8,6 +8,8 @@
 
 /* Of all sites together, for a driver whose stores take long to compile. */
 #define MAX_WORDS_WITHOUT_LOOPS 48
+#define MAX_CONDITION_ELEMENTS 1024
+#define MAX_CONDITION_SCALARS 8192
 
 static const struct sb_value_type_limits shown_limits = {SB_MAX_SHOWN_ELEMENTS,
                                                          SB_MAX_SHOWN_SCALARS};
@@ -59,6 +61,17 @@ struct sb_view sb_view_of_site(struct sb_viewer *viewer, const struct sb_planned
     return sb_view_at(viewer, site->code, site->inst, &site->position);
 }
 
+void sb_view_site_operands(struct sb_planner *planner, struct sb_planned_site *site)
+{
+    if (!planner->operand_viewer)
+        planner->operand_viewer = sb_new_viewer(
+            planner->flow, planner->plan->flags, planner->scratch,
+            (struct sb_value_type_limits){MAX_CONDITION_ELEMENTS, MAX_CONDITION_SCALARS},
+            SB_SEE_OPERANDS);
+    struct sb_view view = sb_view_of_site(planner->operand_viewer, site);
+    site->operands = sb_copy(planner->scratch, &view, 1, sizeof view);
+}
+
 static void plan_records(struct sb_planner *planner)
 {
     struct sb_plan *plan = planner->plan;
@@ -89,10 +102,12 @@ static bool lay_out(struct sb_plan *plan, uint32_t samples, uint32_t printf_line
     SB_EACH (site, plan->sites) {
         /* No printed line may be lost unseen, and the hit that pauses is not counted. */
         bool needs_tickets = site->kind->prints || plan->control.can_pause;
-        /* The host goes by a tally's ring to know that it is in use. */
-        uint32_t slots = site->kind->prints                         ? printf_lines
-                         : samples || site->kind != &sb_tally_sites ? samples
-                                                                    : 1;
+        /* The host goes by a tally's ring to know that it is in use, and a trace starts with a
+         * record. */
+        uint32_t slots = site->kind->prints ? printf_lines
+                         : samples || site < plan->sites.items + sb_placed_sites(plan).count
+                             ? samples
+                             : 1;
         site->channel = sb_add_channel(&plan->layout, slots, sb_payload_words(plan, site),
                                        needs_tickets ? SB_COUNTER_TICKETS : SB_COUNTER_LOW);
     }
@@ -154,6 +169,7 @@ void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
     plan->has_ballots = options->has_ballots;
     plan->has_long_atomics = options->has_long_atomics;
     plan->scatters_stores = options->scatters_stores;
+    plan->needs_uniform_lengths = options->needs_uniform_lengths;
     plan->avoids_loops = options->avoids_loops;
     plan->avoids_barriers = options->avoids_barriers;
     plan->control = options->control;

@@ -9,6 +9,7 @@
     ROW(sb_break_sites)                                                                            \
     ROW(sb_printf_sites)                                                                           \
     ROW(sb_breakpoint_sites)                                                                       \
+    ROW(sb_trace_sites)                                                                            \
     ROW(sb_tally_sites)
 
 #define SB_DECLARE_SITE_KIND(name) extern const struct sb_site_kind name;
@@ -43,7 +44,8 @@ struct sb_planner {
     const struct sb_plan_options *options;
     struct sb_plan *plan;
     struct sb_flow *flow;
-    struct sb_entry_inputs trial; /* zeroed until it is needed */
+    struct sb_viewer *operand_viewer; /* NULL until it is needed */
+    struct sb_entry_inputs trial;     /* zeroed until it is needed */
 };
 
 /* Leaves it out unless the entry point reaches it. */
@@ -53,6 +55,8 @@ struct sb_view sb_view_of_site(struct sb_viewer *viewer, const struct sb_planned
 
 /* site_extras.c */
 
+/* Gives the site the view that its expressions read. */
+void sb_view_site_operands(struct sb_planner *planner, struct sb_planned_site *site);
 /* A builder whose code is thrown away, for trying expressions out. */
 struct sb_entry_inputs *sb_trial_inputs(struct sb_planner *planner);
 struct sb_planned_extras sb_keep_extras(struct sb_emitted_extras extras);

@@ -66,7 +66,7 @@ static void line_up(struct race *race, const struct row *row)
     for (const struct line *line = row->lines; line->title; line++)
         race->contenders[race->count++] = (struct contender){
             .layer = OURS, .key = line->key, .value = line->value, .is_muted = line->is_muted};
-    if (row->work != &catch_work || !peer_cannot_catch)
+    if (row->work != &trace_work && (row->work != &catch_work || !peer_cannot_catch))
         race->contenders[race->count++].layer = PEER;
     for (int i = 0; i < race->count; i++)
         race->contenders[i].is_catching = row->work == &catch_work;
@@ -262,6 +262,10 @@ static void print_heading(void)
     static struct contender contender;
     open_contender(&contender);
     (void)printf("%s\n", device_description(&contender));
+    const VkPhysicalDeviceProperties *device = &contender.gpu.properties;
+    peer_cannot_catch = device->vendorID == VK_VENDOR_ID_MESA &&
+                        device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+                        VK_API_VERSION_MAJOR(device->driverVersion) == 26;
     close_contender(&contender);
     (void)printf(
         "%s, against no layer in the same round: the median, and the quartiles.\n"
