@@ -129,16 +129,3 @@ const char *sb_dap_evaluate(struct sb_dap *dap, struct json_object *arguments, s
     sb_dap_put_value(dap, at.stop, body, value);
     return NULL;
 }
-
-const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
-                        bool *holds)
-{
-    struct evaluation e = {&dap->wire.turn, at, NULL};
-    const struct sb_expression *tree = NULL;
-    const char *fault = sb_parse_condition(e.arena, condition, &tree);
-    struct sb_evaluation result = {.fault = fault};
-    if (!fault)
-        result = sb_evaluate_condition(e.arena, tree, (struct sb_names){find, &e});
-    *holds = !result.fault && result.value->number.bits;
-    return result.fault ? sb_format(e.arena, "%s.", result.fault) : NULL;
-}
