@@ -48,7 +48,8 @@ class Slang(Case):
 
     def test_buffers_and_constants_read_as_the_source_has_them(self) -> None:
         line = line_of("buffers.slang", "last")
-        stop = f"--break=buffers.slang:{line} if STEPS == 3 show look.weights[1]; tile[0] * data.length()"
+        shown = "look.weights[1]; tile[0] * data.length()"
+        stop = f"--break=buffers.slang:{line} if STEPS == 3 show {shown}"
         for flags in "-g2 -O0", "-g1 -O3":
             self.compile("buffers.slang", flags)
             hit = self.run_compiled(stop)[line]

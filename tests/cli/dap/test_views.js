@@ -80,6 +80,16 @@ check('a draw stops in its vertex shader and then in its fragment shader', async
     assert.doesNotMatch(editor.output('console') + editor.output('important'), /subject\.c/);
 });
 
+check('a pause has the globals and what its breakpoint shows', async bench => {
+    const at = `work.comp:${lineOf('store')} if id == 2 show weight / 4.0; data[id + 100]`;
+    const {editor, stop} = await stopIn(bench, 'dap-work', {break_at: [at]});
+    assert.deepEqual(shown(await editor.scope(stop.top, 'Shown')),
+                     ['float weight / 4.0 = 33', 'uint data[id + 100] = 0 (others may have changed it)']);
+    assert.match((await editor.scope(stop.top, 'Globals')).data.value, /more not shown] \(others may/);
+    assert.equal(await editor.value(stop.top, 'data.length() + id'), '16386');
+    await assert.rejects(editor.value(stop.top, 'data[100]'), /only the first 4 parts/);
+});
+
 check('aggregates expand, and evaluate to the same', async bench => {
     const {editor, stop} = await stopIn(bench, 'aggregates');
     const locals = await editor.scope(stop.top);
