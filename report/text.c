@@ -282,8 +282,9 @@ static uint32_t pixel_of(const struct sb_datum *coordinate)
 static void say_pixel_or_invocation(struct sb_string *text, const struct sb_stage *stage,
                                     const struct sb_sample *sample)
 {
-    const struct sb_datum *parts = sample->invocation.items->parts.items;
-    if (stage->model == SpvExecutionModelFragment)
+    const struct sb_datum *parts =
+        sample->invocation.items ? sample->invocation.items->parts.items : NULL;
+    if (parts && stage->model == SpvExecutionModelFragment)
         say(text, "pixel (%" PRIu32 ", %" PRIu32 ")", pixel_of(parts), pixel_of(parts + 1));
     else
         say_invocation(text, stage, sample);
@@ -309,7 +310,7 @@ static void say_fault(struct sb_string *text, const struct sb_hit *hit)
     say_command(text, &hit->command);
     for (size_t i = 0; first && first->stack.count > 1 && i < first->stack.count; i++)
         say_frame(text, i, &first->stack.items[i]);
-    for (size_t i = 1; i < hit->samples.count; i++) {
+    for (size_t i = 1; first && i < hit->samples.count; i++) {
         const char *operands = sb_operands_text(text->arena, hit->fault, &hit->samples.items[i]);
         next_line(text);
         say(text, "also ");
