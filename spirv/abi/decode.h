@@ -21,7 +21,7 @@ struct sb_sample {
     bool lacks_operands;     /* it has some, but they were not kept */
     uint32_t sequence;       /* of a printed line, within its context */
     struct sb_data operands; /* of a fault */
-struct sb_data shown, globals;
+    struct sb_data shown, globals;
     uint32_t omitted_globals;
 };
 

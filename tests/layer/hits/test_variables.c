@@ -63,7 +63,7 @@ LAYER_TEST(without_locals_or_without_names_there_is_still_a_stack)
     START(0);
     const char *hit = hit_of(compute("calls-stripped"), 21, 0);
     assert_int_equal(count_occurrences(hit, "\n    #"), 3);
-    assert_lacks(strstr(hit, "\n    #"), " = ");
+    assert_string_equal(names_in(hit, 0), "");
 
     set("LOCALS", " Off ");
     START(0);
