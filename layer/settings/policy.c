@@ -164,6 +164,7 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
     plan.samples = sb_setting(settings, SB_SETTING_SAMPLES);
     plan.printf_lines = sb_setting(settings, SB_SETTING_PRINTF_LINES);
     plan.constant_rule = rewrite.constant_rule;
+    plan.needs_uniform_lengths = traits.needs_uniform_lengths;
     plan.scatters_stores = traits.scatters_stores;
     plan.avoids_loops = traits.limits_loops;
     plan.avoids_barriers = traits.waits_at_barriers;

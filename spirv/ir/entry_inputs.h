@@ -9,6 +9,7 @@
 struct sb_entry_inputs {
     struct sb_builder *b;
     const struct sb_entry_point *entry;
+    bool needs_uniform_lengths; /* the driver cannot measure a buffer that is chosen NonUniform */
     struct sb_memo found;
     struct sb_memo declared; /* what expressions have added to the module: see spirv/expr */
     struct sb_words added;   /* variables that the entry point's interface gains */

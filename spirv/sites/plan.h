@@ -114,11 +114,12 @@ struct sb_plan_options {
     const char *obstacle;       /* if there is one, the sites are only listed */
     const char *write_obstacle; /* the same, but only to a plan that has sites */
     bool breaks, prints, locals;
-    bool is_lazy;             /* of the locals, only those that a site's line reads */
-    bool may_put_off_pausing; /* nobody asks for pauses now, and the stage can be built again */
-    bool has_long_atomics;    /* on 64-bit integers in buffers */
-    bool may_test_early;      /* see early_depth.h */
-    bool has_ballots;         /* the device has subgroup ballots in this stage */
+    bool is_lazy;               /* of the locals, only those that a site's line reads */
+    bool may_put_off_pausing;   /* nobody asks for pauses now, and the stage can be built again */
+    bool has_long_atomics;      /* on 64-bit integers in buffers */
+    bool may_test_early;        /* see early_depth.h */
+    bool has_ballots;           /* the device has subgroup ballots in this stage */
+    bool needs_uniform_lengths; /* as in struct sb_entry_inputs */
     bool
         scatters_stores; /* its compiler makes a branch for each lane of each word that is stored */
     bool avoids_loops;   /* ours would take rounds from the application's, even with no hit */
@@ -160,6 +161,7 @@ struct sb_plan {
     SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
     bool has_ballots, has_long_atomics, avoids_loops, avoids_barriers, is_lazy, scatters_stores,
         records_in_loops;
+    bool needs_uniform_lengths;
     struct sb_checks checks;
     struct sb_tracing tracing;
     enum sb_depth_test depth_test;

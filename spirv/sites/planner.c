@@ -169,6 +169,7 @@ void sb_make_plan(struct sb_arena *scratch, const struct sb_shader *shader,
     plan->has_ballots = options->has_ballots;
     plan->has_long_atomics = options->has_long_atomics;
     plan->scatters_stores = options->scatters_stores;
+    plan->needs_uniform_lengths = options->needs_uniform_lengths;
     plan->avoids_loops = options->avoids_loops;
     plan->avoids_barriers = options->avoids_barriers;
     plan->control = options->control;

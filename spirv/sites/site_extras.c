@@ -14,8 +14,9 @@ struct sb_entry_inputs *sb_trial_inputs(struct sb_planner *planner)
 {
     struct sb_entry_inputs *inputs = &planner->trial;
     if (!inputs->b) {
-        *inputs = (struct sb_entry_inputs){sb_alloc(planner->scratch, 1, sizeof *inputs->b),
-                                           .entry = planner->plan->entry};
+        *inputs = (struct sb_entry_inputs){
+            sb_alloc(planner->scratch, 1, sizeof *inputs->b), .entry = planner->plan->entry,
+            .needs_uniform_lengths = planner->plan->needs_uniform_lengths};
         sb_builder_init(inputs->b, planner->scratch, planner->flow->module);
     }
     sb_append_to(inputs->b, SB_SECTION_FUNCTIONS);
