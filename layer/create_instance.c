@@ -5,6 +5,7 @@
 #include "layer/device/device.h"
 #include "layer/device/tools.h"
 #include "layer/hits/pending_events.h"
+#include "layer/hits/traces.h"
 #include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 #include "layer/settings/sources.h"
@@ -210,6 +211,7 @@ static bool report_hits(struct sb_device *device)
     struct sb_readback readback = {
         .device = device, .read_all = true, .unfinished = true, .flush_all = true};
     bool read = sb_read_hits(&readback);
+    sb_collect_traces(&readback);
     sb_unlock(&device->lock);
     sb_deliver_hits(&readback);
     return read;

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # A folder may include those before it. docs/architecture.md says what each is for.
-SPIRV = "ir debuginfo check analysis variables expr abi catch trace sites replay emit sanitize passes"
+SPIRV = (
+    "ir debuginfo check analysis variables expr abi catch trace sites replay emit sanitize passes"
+)
 LAYER = (
     "common settings output device shaders contexts variants commands hits queue pipelines debugger"
 )

@@ -2,7 +2,6 @@
 
 #include "layer/commands/queues.h"
 #include "layer/hits/command_hits.h"
-#include "layer/hits/traces.h"
 #include "layer/variants/state.h"
 #include "os/os.h"
 
@@ -34,7 +33,7 @@ static bool flushes(const struct sb_readback *readback, const struct sb_pipeline
            (readback->ending && sb_runs_watches_of(readback->ending, pipeline));
 }
 
-static bool has_running_work(const struct sb_device *device)
+bool sb_has_running_work(const struct sb_device *device)
 {
     for (const struct sb_queue *queue = device->queues->list; queue; queue = queue->next)
         if (queue->batches && queue->batches->prev->progress == SB_RUNNING)
@@ -56,7 +55,7 @@ static void count_hits(struct sb_readback *readback, struct news *news)
         return;
     uint64_t hits = sb_context_new_hits(channel, watch->context->words, reader);
     if (hits && !readback->unfinished && !readback->read_all && !readback->ending &&
-        has_running_work(device))
+        sb_has_running_work(device))
         hits = sb_context_settled_hits(channel, watch->rings->words, reader, hits);
     if (!hits && !readback->read_all && !readback->ending && !device->lost)
         return;
@@ -395,7 +394,5 @@ bool sb_read_hits(struct sb_readback *readback)
             readback->device->variants->has_chores = true;
         }
     }
-    if (readback->device->watches->trace_pool)
-        sb_collect_traces(readback, has_running_work(readback->device));
     return finished;
 }

@@ -46,8 +46,9 @@ struct sb_readback {
     struct sb_readback *parked, *prev, *next;
 };
 
-/* With the device's lock held; sb_deliver_hits must follow. False when out of memory: what was not
- * taken stays in the contexts. */
+/* With the device's lock held; sb_collect_traces and sb_deliver_hits must follow. False when out of
+ * memory: what was not taken stays in the contexts. */
 bool sb_read_hits(struct sb_readback *readback);
+bool sb_has_running_work(const struct sb_device *device);
 
 #endif

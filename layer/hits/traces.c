@@ -160,10 +160,12 @@ static bool keep_open(struct job *job)
     return true;
 }
 
-void sb_collect_traces(struct sb_readback *readback, bool has_running_work)
+void sb_collect_traces(struct sb_readback *readback)
 {
     struct sb_device *device = readback->device;
-    bool is_idle = !has_running_work && !readback->unfinished && !device->has_lost_track;
+    if (!device->watches->trace_pool)
+        return;
+    bool is_idle = !sb_has_running_work(device) && !readback->unfinished && !device->has_lost_track;
     size_t count = readback->pending_events.count;
     struct sb_open_trace *open;
     struct sb_open_trace *later;

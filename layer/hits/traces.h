@@ -7,9 +7,9 @@
 
 #include "layer/hits/readback.h"
 
-/* With the device's lock held, at the end of a readback whose pending events have their watches
- * retained. Gives its traces their vectors, and adds those that were waiting. */
-void sb_collect_traces(struct sb_readback *readback, bool has_running_work);
+/* Follows sb_read_hits, with the device's lock still held. Gives the readback's traces their
+ * vectors, and adds those that were waiting. */
+void sb_collect_traces(struct sb_readback *readback);
 /* With no lock held. The first is a job of the readback's arena. */
 void sb_decode_trace(struct sb_readback *readback, struct sb_pending_event *pending);
 /* Under trace=hits, asks for the invocation of a hit that has been decoded. */

@@ -2,6 +2,7 @@
 
 #include "layer/commands/queues.h"
 #include "layer/hits/pending_events.h"
+#include "layer/hits/traces.h"
 #include "os/os.h"
 
 #include <utlist.h>
@@ -155,6 +156,7 @@ static bool collect(struct sb_readback *readback, enum sb_occasion occasion)
     readback->found_device_lost = survey(readback, occasion);
     /* What could not be read stays in flight, and is tried again with its commands intact. */
     bool read = sb_read_hits(readback);
+    sb_collect_traces(readback);
     bool any_hung = false;
     for (struct sb_queue *queue = device->queues->list; read && queue; queue = queue->next) {
         retire(device, queue);

@@ -137,6 +137,28 @@ bool sb_concerns_pipelines(const struct sb_settings *settings, const struct sb_s
            *sb_shipped(shader)->replaced;
 }
 
+static bool request_concerns(struct sb_arena *arena, const struct sb_trace_request *request,
+                             const struct sb_shader *shader, const struct sb_entry_point *entry)
+{
+    if (request->is_of_pixel && entry->model != SpvExecutionModelFragment)
+        return false;
+    return !request->glob ||
+           sb_glob_matches_shader(arena, request->glob, shader, entry) == (*request->glob != '!');
+}
+
+uint64_t sb_trace_requests_for(struct sb_arena *arena, const struct sb_settings *settings,
+                               const struct sb_shader *shader, const struct sb_entry_point *entry)
+{
+    uint64_t wanted = settings->traces ? settings->traces->wanted : 0;
+    uint64_t mask = 0;
+    for (uint32_t number = 0; number < SB_MAX_TRACE_REQUESTS; number++)
+        SB_EACH (each, shader->module.entry_points)
+            if (wanted >> number & 1 && (!entry || each == entry) &&
+                request_concerns(arena, &settings->traces->items[number], shader, each))
+                mask |= UINT64_C(1) << number;
+    return mask;
+}
+
 struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *settings,
                            struct sb_driver_traits traits, const struct sb_shader *shader,
                            const struct sb_entry_point *entry)

@@ -48,4 +48,8 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
 /* True if the setting `check` lets findings of this severity out. */
 bool sb_is_reported(const struct sb_settings *settings, enum sb_severity severity);
 
+/* A mask of the wanted trace requests that may concern `entry`, or with NULL any entry point. */
+uint64_t sb_trace_requests_for(struct sb_arena *arena, const struct sb_settings *settings,
+                               const struct sb_shader *shader, const struct sb_entry_point *entry);
+
 #endif

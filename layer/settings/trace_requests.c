@@ -1,7 +1,6 @@
 #include "layer/settings/trace_requests.h"
 
 #include "base/strings.h"
-#include "layer/settings/policy.h"
 
 #define FULL "64 different traces have been asked for, which is the limit"
 
@@ -113,26 +112,4 @@ void sb_remark_on_trace_request(const struct sb_settings *settings, uint32_t num
                                 const char *remark)
 {
     run_change(&(struct change){settings->traces, remark, .number = number}, keep_remark);
-}
-
-static bool concerns(struct sb_arena *arena, const struct sb_trace_request *request,
-                     const struct sb_shader *shader, const struct sb_entry_point *entry)
-{
-    if (request->is_of_pixel && entry->model != SpvExecutionModelFragment)
-        return false;
-    return !request->glob ||
-           sb_glob_matches_shader(arena, request->glob, shader, entry) == (*request->glob != '!');
-}
-
-uint64_t sb_trace_requests_for(struct sb_arena *arena, const struct sb_settings *settings,
-                               const struct sb_shader *shader, const struct sb_entry_point *entry)
-{
-    uint64_t wanted = settings->traces ? settings->traces->wanted : 0;
-    uint64_t mask = 0;
-    for (uint32_t number = 0; number < SB_MAX_TRACE_REQUESTS; number++)
-        SB_EACH (each, shader->module.entry_points)
-            if (wanted >> number & 1 && (!entry || each == entry) &&
-                concerns(arena, &settings->traces->items[number], shader, each))
-                mask |= UINT64_C(1) << number;
-    return mask;
 }

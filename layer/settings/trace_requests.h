@@ -18,7 +18,7 @@ struct sb_trace_requests {
         remarks[SB_MAX_TRACE_REQUESTS]; /* why it fits no shader, or never holds */
 };
 
-/* As the setting is offered; and after the last offer. Jobs of the settings' arena. */
+/* For each item of the setting; and after the last. Jobs of the settings' arena. */
 const char *sb_parse_trace_item(struct sb_settings *settings, const char *text);
 void sb_finish_trace_requests(struct sb_settings *settings);
 void sb_free_trace_requests(struct sb_settings *settings);
@@ -32,10 +32,5 @@ bool sb_drop_trace_request(const struct sb_settings *settings, const char *text)
 /* Keeps the first for each request. */
 void sb_remark_on_trace_request(const struct sb_settings *settings, uint32_t number,
                                 const char *remark);
-
-/* A mask of the wanted requests that may concern the entry point, or with NULL any of the shader's.
- */
-uint64_t sb_trace_requests_for(struct sb_arena *arena, const struct sb_settings *settings,
-                               const struct sb_shader *shader, const struct sb_entry_point *entry);
 
 #endif

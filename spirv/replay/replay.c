@@ -1,4 +1,6 @@
 /* Follows the path that the records show, instruction by instruction. */
+#include "spirv/replay/replay.h"
+
 #include "spirv/replay/replayer.h"
 
 #include <stdlib.h>

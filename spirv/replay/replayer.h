@@ -4,7 +4,8 @@
 
 #include "base/table.h"
 #include "spirv/ir/decorations.h"
-#include "spirv/replay/replay.h"
+#include "spirv/replay/input.h"
+#include "spirv/trace/trace.h"
 #include "spirv/variables/viewer.h"
 
 /* What is known of an instruction before it runs. */

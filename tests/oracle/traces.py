@@ -170,7 +170,8 @@ def judge_sets(build: Build, trace: dict, program: Program, run: Invocation) -> 
     return verdict
 
 
-def judge_chain(build: Build, text: list[str], trace: dict, run: Invocation, origin: Origin, answer: dict
+def judge_chain(
+    build: Build, text: list[str], trace: dict, run: Invocation, origin: Origin, answer: dict
 ) -> Verdict:
     passed = {v["id"] for step in trace["steps"] for v in step["sets"] if v.get("passed")}
     lines = {line for line, _, _ in run.assignments}
@@ -207,7 +208,9 @@ def judge(build: Build, trace: dict, program: Program, answers: dict[int, dict])
         if origin.assigned and answers.get(word, {}).get("value") != run.results[word]:
             verdicts.append(Verdict([f"--why lacks the value of word {word}"]))
         elif origin.assigned:
-            verdicts.append(judge_chain(build, program.text.splitlines(), trace, run, origin, answers[word]))
+            verdicts.append(
+                judge_chain(build, program.text.splitlines(), trace, run, origin, answers[word])
+            )
     return Verdict(
         [f for each in verdicts for f in each.faults], sum((v.counts for v in verdicts), Counter())
     )

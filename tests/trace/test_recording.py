@@ -143,7 +143,8 @@ class Cuts(Case):
 class Choosing(Case):
     def test_a_pixels_history_has_each_draw_in_order(self) -> None:
         self.validate()
-        steps = "rounds.comp push=51 tinted.frag discarding.frag demoting.frag push=255 label=top tinted.frag"
+        steps = "rounds.comp push=51 tinted.frag discarding.frag demoting.frag"
+        steps += " push=255 label=top tinted.frag"
         traces = self.record("pixel(3, 12)", steps)
         self.assertEqual([trace["command"]["index"] for trace in traces], [1, 2, 3, 4])
         self.assertEqual([trace["discarded"] for trace in traces], [False, True, True, False])

@@ -157,6 +157,22 @@ LAYER_TEST(by_default_a_wait_of_one_second_has_the_report_before_it_times_out)
     drop_the_timeline();
 }
 
+LAYER_TEST(a_hung_invocation_is_traced_so_far_and_again_when_it_ends)
+{
+    need_spinning();
+    need_long_loops();
+    set("HANG_MS", "20");
+    set("TRACE", "true");
+    set("TRACE_STEPS", "64");
+    start_with_a_timeline();
+    wait_out_a_hang(compute("spin"), wait_for_fence);
+    json_object *traces = logged("trace");
+    assert_int_equal(json_object_array_length(traces), 2);
+    assert_json(traces, "/0/finished", "false");
+    assert_json(traces, "/1/finished", "true");
+    assert_json(traces, "/1/cut", "true");
+}
+
 LAYER_TEST(slow_frames_still_back_off_and_a_hang_after_them_is_still_announced)
 {
     need_spinning();
