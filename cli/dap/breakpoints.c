@@ -34,9 +34,9 @@ const char *sb_dap_under_root(struct sb_dap *dap, const char *path)
 static const char *text_of(struct sb_arena *arena, const struct sb_dap_breakpoint *breakpoint,
                            const char *file)
 {
-    return sb_format(arena, "%s%s:%" PRIu32 "%s%s", *breakpoint->log_message ? SB_LOGPOINT : "",
+    return sb_format(arena, "%s%s:%" PRIu32 "%s%s%s", *breakpoint->log_message ? SB_LOGPOINT : "",
                      file, breakpoint->line, *breakpoint->condition ? " if " : "",
-                     breakpoint->condition);
+                     breakpoint->condition, sb_dap_show_clause(arena, breakpoint->log_message));
 }
 
 static void put_breakpoint(struct sb_dap *dap, struct sb_json to,
@@ -117,7 +117,7 @@ static void tell_of_rebuild(struct sb_dap *dap, struct sb_dap_breakpoint *breakp
     set_message(
         dap, breakpoint,
         "Its pipelines are being built again, for the next frame that the program records.");
-    if (sb_dap_is_paused(dap))
+    if (sb_dap_is_paused(dap) && sb_dap_presence_of(dap, breakpoint) != SB_DAP_REACHED)
         sb_dap_say(&dap->wire, "important",
                    "%s:%" PRIu32
                    ": The paused invocation cannot stop there, since its pipeline was "
@@ -347,9 +347,9 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
     wanted.condition = line_of_text(turn, request, "condition");
     wanted.hit_condition = line_of_text(turn, request, "hitCondition");
     wanted.log_message = line_of_text(turn, request, "logMessage");
-    const char *fault =
-        dap->no_debug ? "the program runs without debugging" : fault_of(turn, &wanted);
-    fault = fault ? fault : sb_dap_prepare_actions(turn, &wanted);
+    const char *fault = dap->no_debug ? "the program runs without debugging"
+                                      : sb_dap_prepare_actions(turn, &wanted);
+    fault = fault ? fault : fault_of(turn, &wanted);
     wanted.is_malformed = fault != NULL;
     struct sb_dap_breakpoint *found = NULL;
     SB_EACH (known, dap->breakpoints)
@@ -373,6 +373,7 @@ static size_t want(struct sb_dap *dap, struct sb_dap_breakpoint wanted, struct j
 static void switch_off(struct sb_dap *dap, struct sb_dap_breakpoint *breakpoint)
 {
     breakpoint->is_on = false;
+    breakpoint->hits = 0;
     SB_EACH (other, dap->breakpoints)
         if (other->is_on && strcmp(other->text, breakpoint->text) == 0)
             return;

@@ -4,9 +4,9 @@
 #ifndef SB_CLI_DAP_DAP_H
 #define SB_CLI_DAP_DAP_H
 
-#include "cli/dap/json_members.h"
-#include "cli/dap/program.h"
-#include "cli/dap/wire.h"
+#include "cli/dap/streams/json_members.h"
+#include "cli/dap/streams/program.h"
+#include "cli/dap/streams/wire.h"
 
 #define SB_DAP_MAX_PEERS 64
 
@@ -74,9 +74,10 @@ struct sb_dap {
     struct sb_table *namesakes;    /* by shader and breakpoint path: see sb_dap_is_namesake */
     struct sb_dap_stop *stops;     /* oldest first */
     struct sb_dap_record *records;
-    struct sb_table *recorded_places;
-    uint64_t passed_over; /* records for which there was no room */
+    struct sb_table *seen; /* see sb_dap_is_new */
+    uint64_t passed_over;  /* records for which there was no room */
     const char *log_summary;
+    SB_ARRAY(unsigned) exited_threads; /* of which the editor has not heard */
     uint64_t thread_to_show; /* after the response; any other number gives the first; 0 for none */
     unsigned last_thread, last_handle, snapshots;
 };
@@ -121,11 +122,13 @@ void sb_dap_read_peer(struct sb_dap *dap, struct sb_dap_peer *peer);
 void sb_dap_close_peers(struct sb_dap *dap);
 
 /* events.c */
+/* True the first time for each key. */
+bool sb_dap_is_new(struct sb_dap *dap, const char *key);
 void sb_dap_take_event(struct sb_dap *dap, struct sb_dap_peer *peer, const char *line, size_t size);
 
 /* records.c. The first returns NULL, or a sentence. */
 const char *sb_dap_open_log(struct sb_dap *dap, const char *path);
-/* Queues a live program's trace, or the first fault that was caught at a place. */
+/* Queues a live program's trace, with no `event`; or the first fault that was caught at a place. */
 void sb_dap_take_record(struct sb_dap *dap, const struct sb_dap_peer *peer,
                         struct json_object *event, const char *line, size_t size);
 /* Makes stops of the first in the queue, as far as there is room on view. */

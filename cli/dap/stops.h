@@ -23,6 +23,7 @@ struct sb_dap_embedded {
     const char *shader, *file;
     const char *text, *folder; /* or NULL */
     bool lines_may_differ;
+    bool was_on_disk;  /* a trace has it, but the shader did not */
     bool is_excerpt;   /* one line, with blank ones before it */
     bool is_edited;    /* the file of that name has another text now */
     bool was_sought;   /* everywhere below the root */
@@ -45,6 +46,7 @@ struct sb_dap_frame {
 
 struct sb_dap_thread {
     unsigned id;
+    unsigned former_id; /* before its pause timed out, or 0 */
     const char *name;
     bool waits, stack_is_cut;
     struct sb_dap_value ids, invocation; /* the second has the first's parts and the command */
@@ -92,6 +94,9 @@ unsigned sb_dap_new_thread_id(struct sb_dap *dap);
 struct sb_dap_thread *sb_dap_add_thread(struct sb_dap_stop *stop, unsigned id,
                                         struct sb_dap_value ids, struct json_object *event);
 void sb_dap_announce(struct sb_dap *dap, struct sb_dap_stop *stop);
+/* After a response: VS Code ignores that a thread continued if its exit comes in the same breath.
+ */
+void sb_dap_tell_exited_threads(struct sb_dap *dap);
 /* Only for one that was not announced. */
 void sb_dap_free_stop(struct sb_dap *dap, struct sb_dap_stop *stop);
 /* Ends a snapshot or a recording, at the editor's request. */
@@ -159,6 +164,8 @@ enum sb_dap_presence sb_dap_presence_of(struct sb_dap *dap,
 /* Reads `hit_condition` and checks `log_message`. NULL, or what is wrong with them. */
 const char *sb_dap_prepare_actions(struct sb_arena *arena, struct sb_dap_breakpoint *breakpoint);
 bool sb_dap_meets_count(const struct sb_dap_breakpoint *breakpoint, uint64_t hits);
+/* The end of a logpoint's text, by which the GPU records what a sample alone may lack. */
+const char *sb_dap_show_clause(struct sb_arena *arena, const char *message);
 /* Prints a logpoint's message, with the values of that frame. */
 void sb_dap_log(struct sb_dap *dap, const struct sb_dap_breakpoint *breakpoint,
                 struct sb_dap_place at);
@@ -170,9 +177,9 @@ bool sb_dap_act_on_hit(struct sb_dap *dap, struct sb_dap_peer *peer, struct json
 
 /* evaluate.c */
 sb_dap_handler sb_dap_evaluate;
-/* NULL, or why the condition has no value in that frame. */
-const char *sb_dap_test(struct sb_dap *dap, struct sb_dap_place at, const char *condition,
-                        bool *holds);
+/* Sets `value`, which lasts as long as the stop; or else returns a sentence. */
+const char *sb_dap_value_at(struct sb_arena *turn, struct sb_dap_place at, const char *text,
+                            struct sb_dap_value **value);
 
 /* sources.c */
 sb_dap_handler sb_dap_source;
@@ -180,9 +187,10 @@ sb_dap_handler sb_dap_source;
 struct sb_dap_source sb_dap_find_source(struct sb_dap *dap, struct sb_arena *arena,
                                         struct sb_dap_peer *peer, const char *shader,
                                         const char *file);
-/* Keeps a text that has its lines at the right numbers, unless the shader's file has one. */
-void sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file, const char *text,
-                  const char *folder);
+/* Keeps a text that has its lines at the right numbers, unless the shader's file has one. The
+ * result is valid until the next call. */
+struct sb_dap_embedded *sb_dap_embed(struct sb_dap *dap, const char *shader, const char *file,
+                                     const char *text, const char *folder);
 /* For a file with no embedded text, where an event has the text of one line. */
 void sb_dap_use_excerpt(struct sb_dap *dap, struct sb_dap_source *source, uint64_t line,
                         const char *text);

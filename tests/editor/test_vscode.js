@@ -16,16 +16,18 @@ const work = compile('work.comp', '-gVS');
 const stripped = compile('stripped.comp', '-g0');
 const edited = compile('edited.comp', '-gVS');
 bench.write('project/edited.comp', `// one more line\n${text}`);
+const faulty = compile('faulty.comp', '-gVS', fs.readFileSync(path.join(__dirname, '../cli/dap/faulty.comp')));
 const blurs = [compile('a/blur.comp', '-gVS'), compile('b/blur.comp', '-gVS', text.replace('100', '500'))];
 
 const subject = (steps, more) => ({program: SUBJECT, args: [process.env.LOADER, ...steps], ...more});
 const CONFIGURATIONS = {
     Twice: subject([...once(work), 'await=never']),
-    Brief: subject([...once(work), 'await=never'], {settings: {pause_timeout: '200ms'}}),
+    Brief: subject([...once(work), 'await=never'], {settings: {pause_timeout: '1s', samples: 1}}),
     Stripped: subject(once(stripped)),
     Edited: subject(once(edited)),
     Blurs: subject([...once(blurs[1]), ...once(blurs[0]).slice(1)]),
     Stubborn: {program: 'sh', args: ['-c', `timeout 600 sh -c 'trap "" TERM; echo $$ >>pids; exec sleep 600'; true`]},
+    Faulty: subject([...once(faulty), 'await=never'], {catch: 'nan'}),
     Status: {program: 'sh', args: ['-c', 'exit 3']},
     Braces: {program: 'no-{such}-program'},
 };
@@ -78,8 +80,9 @@ check('a new user is led to a first run', async () => {
     writeLaunchFile();
     await code.see('.view-line', 'Twice');
     await until(async () => {
+        await code.command('Clear');
         await code.press('F5');
-        await code.page.waitForTimeout(300);
+        await code.notified('Install shaderbreak');
         return code.find('.notification-list-item-message', `There is no ${bench.folder}/bin/shaderbreak.`).count();
     });
     useCommand();
@@ -105,7 +108,7 @@ check('a bad condition is grey and says why, a logpoint prints, and a good one s
     assert.equal(await code.find('.debug-breakpoints [class*=unverified]').count(), 1);
 
     await code.goTo('work.comp', lineOf('print'));
-    await code.command('Debug: Run to Cursor');
+    await code.command('Run to Cursor');
     await code.notified(/stops there from the next frame on/);
     await code.printed('twice 3 is fine');
     await code.find('.pane', /^Call Stack/).filter({hasNotText: /Paused/i}).waitFor();
@@ -117,7 +120,7 @@ check('a pause that times out is labelled as a snapshot', async () => {
     await code.stack('Snapshot');
     await code.find('.pane', /^Call Stack/).filter({hasNotText: /Paused/i}).waitFor();
     await code.variable('id', /^\d$/);
-    await code.press('F10');
+    await code.click('Step Over');
     await code.notified('cannot be stepped, but a recording can');
 });
 
@@ -139,8 +142,44 @@ check('an edited file gets a warning, and the compiled text', async () => {
     await code.start('Edited');
     await code.notified('edited.comp has changed since it was compiled');
     await code.stoppedAt(lineOf('store'));
-    await code.see('.editor-instance .view-line', 'data[id]');
-    await code.see('.tab.active .codicon-lock, .tab.active [class*=lock]');
+    await code.see('.tab.active', 'as it was compiled');
+});
+
+check('a caught fault is a snapshot with its operands', async () => {
+    await code.goTo('faulty.comp', 1);
+    await code.start('Faulty');
+    await code.see('.exception-widget', 'NaN made by normalize');
+    await code.stack('Snapshot');
+    await code.variable('operand1', '(0, 0, 0)');
+});
+
+check('a log is stepped forwards and back, with no source', async () => {
+    const source = path.join(__dirname, '../cli/dap/stepped.comp');
+    const shader = bench.compile('gone/stepped.comp', '-gVS', fs.readFileSync(source));
+    fs.renameSync(await bench.record(once(shader), {trace: 'global_id.x == 1'}), path.join(project, 'run.jsonl'));
+    fs.rmSync(path.join(bench.folder, 'gone'), {recursive: true});
+    await code.command('Show Explorer');
+    await code.find('.explorer-folders-view .monaco-list-row', 'run.jsonl').click({button: 'right'});
+    await code.find('.monaco-menu .action-label', 'Open a Shader Log').hover();
+    await code.press('Enter');
+    await code.stack('Recording: 1/');
+    await code.see('.tab.active', 'stepped.comp');
+
+    await code.choose(`:${lineOf('store', source)}`, 'line');
+    await code.command('Run to Cursor');
+    await code.stoppedAt(lineOf('store', source));
+    await code.variable('total', '14');
+    for (const [button, mark, name, value] of [
+        ['Step Back', 'loop', 'total', '14'], ['Step Back Into', 'call', 'total', '8'],
+        ['Step Back Into', 'return', 'y', '6'], ['Step Out', 'call', 'i', '2'], ['Step Over', 'loop', 'total', '14'],
+    ]) {
+        await code.click(button);
+        await code.stoppedAt(lineOf(mark, source));
+        await code.variable(name, value);
+    }
+    await code.click('Reverse');
+    await code.stack('Recording: 1/');
+    assert.equal(await code.find('.pane', /^Call Stack.*Paused/is).count(), 0);
 });
 
 check('Restart and Stop leave no process', async () => {
@@ -149,11 +188,11 @@ check('Restart and Stop leave no process', async () => {
     await code.start('Stubborn');
     const first = await nth(0);
     await code.running();
-    await code.press('Control+Shift+F5');
+    await code.click('Restart');
     const second = await nth(1);
     assert.deepEqual([isRunning(first), isRunning(second)], [false, true]);
     await code.running();
-    await code.press('Shift+F5');
+    await code.click('Stop');
     await code.ended();
     assert.ok(!isRunning(second));
 });
