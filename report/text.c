@@ -310,7 +310,7 @@ static void say_fault(struct sb_string *text, const struct sb_hit *hit)
     say_command(text, &hit->command);
     for (size_t i = 0; first && first->stack.count > 1 && i < first->stack.count; i++)
         say_frame(text, i, &first->stack.items[i]);
-    for (size_t i = 1; i < hit->samples.count; i++) {
+    for (size_t i = 1; first && i < hit->samples.count; i++) {
         const char *operands = sb_operands_text(text->arena, hit->fault, &hit->samples.items[i]);
         next_line(text);
         say(text, "also ");

@@ -160,6 +160,18 @@ static bool keep_open(struct job *job)
     return true;
 }
 
+/* True once it is done with. */
+static bool look_again(struct sb_readback *readback, struct sb_open_trace *open, bool is_over)
+{
+    struct job job = {readback, .open = open};
+    if ((!is_over && (!readback->unfinished || open->was_shown)) ||
+        !sb_arena_run(&readback->arena, take_up, &job))
+        return false;
+    take(&job, is_over);
+    open->was_shown = true;
+    return is_over;
+}
+
 void sb_collect_traces(struct sb_readback *readback)
 {
     struct sb_device *device = readback->device;
@@ -167,19 +179,13 @@ void sb_collect_traces(struct sb_readback *readback)
         return;
     bool is_idle = !sb_has_running_work(device) && !readback->unfinished && !device->has_lost_track;
     size_t count = readback->pending_events.count;
-    struct sb_open_trace *open;
-    struct sb_open_trace *later;
-    LL_FOREACH_SAFE (device->watches->open_traces, open, later) {
-        struct job job = {readback, .open = open};
-        bool is_over = is_idle || has_ended(device, &open->pending);
-        if ((!is_over && (!readback->unfinished || open->was_shown)) ||
-            !sb_arena_run(&readback->arena, take_up, &job))
-            continue;
-        take(&job, is_over);
-        open->was_shown = true;
-        if (is_over) {
-            LL_DELETE(device->watches->open_traces, open);
+    for (struct sb_open_trace **link = &device->watches->open_traces; *link;) {
+        struct sb_open_trace *open = *link;
+        if (look_again(readback, open, is_idle || has_ended(device, &open->pending))) {
+            *link = open->next;
             free_open(open);
+        } else {
+            link = &open->next;
         }
     }
     for (size_t i = 0; i < count; i++) {

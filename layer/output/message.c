@@ -70,8 +70,6 @@ bool sb_make_message(struct sb_arena *arena, const struct sb_event *event,
         id = "SHADERBREAK-catch";
     } else if (event->kind == SB_EVENT_TRACE) {
         id = "SHADERBREAK-trace";
-    } else if (event->kind == SB_EVENT_IDLE_TRACE) {
-        id = "SHADERBREAK-unwatched";
     } else if (event->kind == SB_EVENT_PRINTF) {
         id = "SHADERBREAK-printf";
         message->severity = severities[SB_NOTE];
@@ -81,7 +79,7 @@ bool sb_make_message(struct sb_arena *arena, const struct sb_event *event,
         id = "SHADERBREAK-dropped";
     } else if (event->kind == SB_EVENT_PAUSE || event->kind == SB_EVENT_RESUME) {
         id = "SHADERBREAK-pause";
-    } else if (event->kind == SB_EVENT_SHADER ||
+    } else if (event->kind == SB_EVENT_SHADER || event->kind == SB_EVENT_IDLE_TRACE ||
                (event->kind == SB_EVENT_BREAKPOINT && !event->breakpoint.is_placed)) {
         id = "SHADERBREAK-unwatched";
     } else if (event->kind == SB_EVENT_FINDING) {

@@ -52,9 +52,9 @@ bool sb_trace_has_ended(struct sb_pool_layout layout, const volatile uint32_t *p
 
 /* The tag is read before and after the values, since the device may be in the middle of a lap. */
 static void copy_vectors(struct sb_trace_vectors *copy, const volatile uint32_t *vectors,
-                         size_t first, size_t end)
+                         size_t start, size_t stop)
 {
-    for (size_t vector = first; vector < end; vector++) {
+    for (size_t vector = start; vector < stop; vector++) {
         uint32_t *to = copy->words + copy->count++ * SB_VECTOR_WORDS;
         uint32_t tag = tag_at(vectors, vector);
         atomic_thread_fence(memory_order_acquire);

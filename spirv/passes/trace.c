@@ -205,11 +205,11 @@ static void write_in_loop(const struct pass *pass, const struct writing *w, uint
     for (uint32_t i = first * SB_VECTOR_PAYLOAD; i < end * SB_VECTOR_PAYLOAD && i < w->count; i++)
         value = sb_choose(b, sb_test(b, SpvOpIEqual, index, sb_uint(b, i + i / SB_VECTOR_PAYLOAD)),
                           w->words[i], value);
-    uint32_t word = sb_with_literal(
+    uint32_t offset = sb_with_literal(
         b, SpvOpIMul, sb_compute(b, SpvOpIAdd, w->buffer_start, place.vector), SB_VECTOR_WORDS);
-    word = sb_compute(b, SpvOpIAdd, word,
-                      sb_with_literal(b, SpvOpBitwiseAnd, index, SB_VECTOR_WORDS - 1));
-    SB_VALUE(b, SpvOpAtomicExchange, uint_type, sb_word_pointer(b, pool, word), pass->r->scope,
+    offset = sb_compute(b, SpvOpIAdd, offset,
+                        sb_with_literal(b, SpvOpBitwiseAnd, index, SB_VECTOR_WORDS - 1));
+    SB_VALUE(b, SpvOpAtomicExchange, uint_type, sb_word_pointer(b, pool, offset), pass->r->scope,
              sb_uint(b, 0), value);
     SB_EMIT(b, SpvOpIAdd, uint_type, next, index, sb_uint(b, 1));
     sb_while(b, loop, sb_test(b, SpvOpULessThan, next, sb_uint(b, end * SB_VECTOR_WORDS)));

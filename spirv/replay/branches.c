@@ -63,7 +63,7 @@ static const struct sb_inst *find_end(struct sb_arena *arena, struct search *sea
     struct sb_script_parts *s = search->s;
     search->blocks.count = 0;
     size_t nearest = search->path.count; /* to the return, which is at place 1 */
-    size_t place = search->path.count;
+    size_t place = nearest;
     for (size_t done = 0;; done++) {
         const struct sb_block *block = done ? search->blocks.items[done - 1] : start;
         nearest = returns(block) ? 0 : nearest;

@@ -99,9 +99,10 @@ struct sb_object_state *sb_memory_of(struct sb_replayer *r, const struct sb_inst
 {
     if (!root || root->op != SpvOpVariable || !sb_is_own_memory(r->script->code, root))
         return NULL;
-    if (r->objects[root->id])
-        return r->objects[root->id];
     struct sb_object_state *object = sb_value_of(r, root->id);
+    if (object->is_memory)
+        return object;
+    object->is_memory = true;
     initialize(r, root, object);
     struct sb_followed *global =
         sb_function_at(&r->script->flow, root) ? NULL : sb_follow_named(r, root->id);
@@ -362,6 +363,8 @@ static void note_output(struct sb_replayer *r, struct sb_pointer pointer)
 {
     find_part(r, &pointer);
     struct sb_object_state value = {.type = pointer.part.value_type};
+    if (!value.type)
+        return;
     value.cells = sb_alloc(r->scratch, value.type->scalars, sizeof *value.cells);
     load_own(r, &pointer, &value);
     bool is_written = !pointer.depth;

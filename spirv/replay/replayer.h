@@ -93,6 +93,7 @@ struct sb_omission {
 struct sb_object_state {
     const struct sb_value_type *type;
     struct sb_cell *cells;
+    bool is_memory; /* sb_memory_of has set it up; sb_value_of may have made it before */
     SB_ARRAY(struct sb_tie) ties;
     SB_ARRAY(struct sb_omission) omissions;
 };

@@ -41,7 +41,7 @@ const struct sb_value_type *sb_traced_type(struct sb_traced_code *code, uint32_t
 {
     const struct sb_value_type **known =
         &code->types[type < code->module->id_count ? type : code->module->id_count];
-    if (*known)
+    if (*known != NULL)
         return *known;
     *known = sb_stored_value_type(&code->value_types, type);
     if (!sb_is_whole_type(*known)) {

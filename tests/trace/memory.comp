@@ -5,6 +5,7 @@ layout(binding = 0) buffer Data { uint data[]; };
 layout(push_constant) uniform Push { uint first, second; } push;
 struct Body { mat2 turn; float weights[3]; };
 shared uint neighbours[8];
+uvec2 spot;
 
 void main()
 {
@@ -14,6 +15,7 @@ void main()
     Body body;
     body.turn = mat2(id) * 2.0;
     body.weights[id % 3] = 0.5;
+    spot.y = id;
     uint large[2000];
     large[id + 1000] = push.first;
     neighbours[id] = id * 10;

@@ -76,8 +76,9 @@ class Steps(Case):
             sets_of(trace)[1:-1],
             [
                 *[("precise_id", 5 / 3), ("wide", -(5 << 40)), ("body.turn", [[10, 0], [0, 10]])],
-                *[("body.weights[2]", 0.5), ("large[1005]", 7), ("neighbours[5]", 50)],
-                *[("other", 60), ("own", 57), ("own", 58), ("own", 60), ("before", 0)],
+                *[("body.weights[2]", 0.5), ("spot.y", 5), ("large[1005]", 7)],
+                *[("neighbours[5]", 50), ("other", 60), ("own", 57), ("own", 58), ("own", 60)],
+                ("before", 0),
             ],
         )
         roles = {link["name"]: link["role"] for link in self.why("data[5]")}
@@ -92,6 +93,7 @@ class Steps(Case):
         trace = self.record("*.vert if vertex_index == 1", "tinted.frag")[0]
         outputs = {each["name"]: each["value"] for each in trace["outputs"]}
         self.assertEqual(outputs, {"uv": [2, 0], "gl_Position": [3, -1, 0, 1]})
+        self.assertEqual(dict(sets_of(trace)), outputs)
 
     def test_checks_and_breakpoints_leave_a_trace_as_it_is(self) -> None:
         self.validate()

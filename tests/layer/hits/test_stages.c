@@ -94,7 +94,7 @@ LAYER_TEST(a_patch_has_only_its_own_vertices_and_emitting_one_unsets_the_outputs
     assert_string_equal(listed_in(hit_at("twice.geom:13"), "shown", "gl_Position.z"), "0.25");
 }
 
-LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)
+static VkPipeline start_with_meshes(void)
 {
     static const struct stage stages[] = {
         {VK_SHADER_STAGE_TASK_BIT_EXT, "corner.task"},
@@ -109,8 +109,12 @@ LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, &features13,
         .taskShader = VK_TRUE, .meshShader = VK_TRUE};
     START(.gpu = {VK_API_VERSION_1_3, .device_extensions = extensions, .device_next = &features});
-    VkPipeline pipeline =
-        make_pipeline(canvas_pipeline_info(&gpu, canvas()), stages, COUNT(stages));
+    return make_pipeline(canvas_pipeline_info(&gpu, canvas()), stages, COUNT(stages));
+}
+
+LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)
+{
+    VkPipeline pipeline = start_with_meshes();
     draw(pipeline, 0, true);
     assert_int_equal(inbox.count, 0);
     draw(pipeline, 6, true);
@@ -121,6 +125,24 @@ LAYER_TEST(a_frame_with_only_a_mesh_draw_reports_task_and_mesh_shaders)
     draw(pipeline, 7, true);
     assert_contains(only_message("hit")->text, "\n  invocation (2, 0, 0)\n");
     assert_value(hit_at("corner.mesh:14"), 0, "corner", "(0, 1)");
+}
+
+static void assert_finished_traces(size_t count)
+{
+    json_object *traces = logged("trace");
+    assert_int_equal(json_object_array_length(traces), count);
+    for (size_t i = 0; i < count; i++)
+        assert_json(json_object_array_get_idx(traces, i), "/finished", "true");
+}
+
+LAYER_TEST(every_stage_can_be_traced)
+{
+    set("TRACE", "true");
+    set("SAMPLES", "1");
+    draw(start_with_patches(), 0, false);
+    assert_finished_traces(5);
+    draw(start_with_meshes(), 0, true);
+    assert_finished_traces(3);
 }
 
 enum depth_variant {

@@ -127,6 +127,19 @@ static void trace(VkPipeline pipeline, uint32_t faults)
     assert_traced();
 }
 
+LAYER_TEST(the_six_stages_of_a_ray_can_be_traced)
+{
+    set("TRACE", "launch_id.x >= 2");
+    start_rays(true);
+    trace(keep(create(info_of(0, SCENE_GROUPS))), 0);
+    /* One ray hits, and the other misses and calls. */
+    json_object *traces = logged("trace");
+    assert_int_equal(json_object_array_length(traces), STAGES + 1);
+    assert_json(traces, "/6/stage", "\"closest_hit\"");
+    assert_json(traces, "/6/steps/2/sets/0/value", "13");
+    end_rays();
+}
+
 LAYER_TEST(each_of_the_six_stages_hits_with_its_own_ids)
 {
     static const char hit_ids[] = "{\"launch_id\":[2,0,0],\"instance_id\":1,\"primitive_id\":2}";
