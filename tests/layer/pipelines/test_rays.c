@@ -135,7 +135,7 @@ LAYER_TEST(the_six_stages_of_a_ray_can_be_traced)
     /* One ray hits, and the other misses and calls. */
     json_object *traces = logged("trace");
     assert_int_equal(json_object_array_length(traces), STAGES + 1);
-    assert_json(traces, "/6/stage", "\"closest_hit\"");
+    assert_json(traces, "/6/stage", "closest_hit");
     assert_json(traces, "/6/steps/2/sets/0/value", "13");
     end_rays();
 }
