@@ -84,6 +84,7 @@ static void pass_options(struct walk *walk, struct sb_plan_options *options)
                      &options->prints,
                      &options->locals,
                      &options->is_lazy,
+                     &options->needs_uniform_lengths,
                      &options->may_test_early,
                      &options->constant_rule.any_name,
                      &options->catching.suspects_all};

@@ -76,8 +76,10 @@ static struct sb_words run_passes(struct sb_arena *arena, const struct sb_shader
     const struct sb_plan *plan = options->plan;
     struct sb_builder b;
     sb_builder_init(&b, arena, &shader->module);
-    struct sb_rewriting r = {&b, shader, options, plan,
-                             .inputs = {&b, .entry = plan ? plan->entry : NULL}};
+    struct sb_rewriting r = {
+        &b, shader, options, plan,
+        .inputs = {&b, .entry = plan ? plan->entry : NULL,
+                   .needs_uniform_lengths = plan && plan->needs_uniform_lengths}};
     /* The plan has given out these ids. */
     b.bound += plan ? plan->flags->words : 0;
     enum need met = !plan ? NOTHING : plan->sites.count ? SITES : A_PLAN;
