@@ -4,7 +4,8 @@
 
 #include "base/table.h"
 #include "spirv/ir/decorations.h"
-#include "spirv/replay/replay.h"
+#include "spirv/replay/input.h"
+#include "spirv/trace/trace.h"
 #include "spirv/variables/viewer.h"
 
 /* What is known of an instruction before it runs. */
@@ -92,6 +93,7 @@ struct sb_omission {
 struct sb_object_state {
     const struct sb_value_type *type;
     struct sb_cell *cells;
+    bool is_memory; /* sb_memory_of has set it up; sb_value_of may have made it before */
     SB_ARRAY(struct sb_tie) ties;
     SB_ARRAY(struct sb_omission) omissions;
 };
