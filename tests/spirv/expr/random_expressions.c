@@ -74,7 +74,7 @@ static const struct {
      "b;true;(i < 2);($I < $I);($I >= $I);($I == $I);($F <= $F);($F > $I);($F != $F);($W < $W);($W "
      "== $I);($V == $V);($J != $J);"
      "($B && $B);($B || $B);($B ^^ $B);!$B;($B ? $B : $B);($B == "
-     "$B);any($C);all($C);bool($I);$C.y;isnan($F / f);isinf($V / iv);"
+     "$B);any($C);all($C);bool($I);$C.y;isnan(g / f);isinf(v / iv);"
      "isfinite(d / i);(($I & 3) == 4);(u < 0);(i > 2 && i < $I)"},
     {'I', 10,
      "i;u;iv.y;uv[2];list[1];3;-2;1u;0x1f;list.length();($I + $I);($I - $I);($I * $I);($I / "
@@ -102,7 +102,7 @@ static const struct {
     {'J', 3,
      "iv;uv;iv.zzx;($J + $I);($J * $J);($J / $J);($J & $J);($J << ($J & "
      "7));~$J;ivec3($V);uvec3($I, $J.xy);int3($C);min($J, $I);abs($J);"
-     "($C ? $J : $I);(int3)$I"},
+     "($C ? $J : $I);((int3)$I)"},
     {'V', 3,
      "v;v.bgr;f.xxx;($V + $V);($V * $F);($F - $V);vec3($F, $I % 9, $B);vec3($V.xy, $F);float3($J % "
      "99);cross($V, $V);reflect($V, $V);"
