@@ -84,6 +84,7 @@ struct sb_driver_traits sb_driver_traits_of(const struct sb_physical_device *phy
         .newest_debug_info = is_swiftshader(physical) ? 100 : UINT32_MAX,
         .ignores_volatile = is_swiftshader(physical) || is_lavapipe,
         .needs_uniform_lengths = is_swiftshader(physical),
+        .runs_spirv_opt = is_swiftshader(physical),
         .scatters_stores = is_lavapipe,
         .limits_loops = is_old_lavapipe,
         .waits_at_barriers = is_old_lavapipe,

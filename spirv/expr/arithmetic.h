@@ -3,8 +3,8 @@
 #ifndef SB_SPIRV_EXPR_ARITHMETIC_H
 #define SB_SPIRV_EXPR_ARITHMETIC_H
 
-#include "spirv/expr/expression.h"
 #include "spirv/expr/machine.h"
+#include "spirv/expr/operators.h"
 
 /* A literal counts as 32 bits wide. */
 struct sb_number sb_own_type(struct sb_operand operand);

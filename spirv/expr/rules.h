@@ -3,6 +3,7 @@
 #define SB_SPIRV_EXPR_RULES_H
 
 #include "spirv/expr/arithmetic.h"
+#include "spirv/expr/expression.h"
 
 /* A variable, or a part of one, is left unread. */
 struct sb_term sb_run_expression(struct sb_machine *m, const struct sb_expression *tree);

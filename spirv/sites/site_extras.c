@@ -1,6 +1,5 @@
 /* What a site records besides its stack: the shader's externals, and a breakpoint's `show`. */
 #include "spirv/sites/planner.h"
-#include "spirv/variables/externals.h"
 
 /* Each word makes its site slower to compile, so the sites of one kind share a number of them. An
  * assert is there to stay, and gets less than a breakpoint. */

@@ -268,12 +268,6 @@ struct sb_externals *sb_externals_of(struct sb_viewer *viewer, SpvExecutionModel
     return all;
 }
 
-struct sb_viewpoint *sb_new_viewpoint(struct sb_viewer *viewer, const struct sb_inst *before)
-{
-    return sb_copy(viewer->scratch, &(struct sb_viewpoint){viewer, .before = before}, 1,
-                   sizeof(struct sb_viewpoint));
-}
-
 const struct sb_view *sb_view_external(struct sb_viewpoint *point,
                                        const struct sb_external *external)
 {

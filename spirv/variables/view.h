@@ -74,6 +74,15 @@ struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags
  * before `before`. */
 struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
                           const struct sb_inst *before, const struct sb_position *position);
+/* One point of a viewer, from which the externals of externals.h are seen. */
+struct sb_viewpoint {
+    struct sb_viewer *viewer;
+    const struct sb_inst *before;
+    struct sb_memo views, accesses;
+};
+
+struct sb_viewpoint *sb_new_viewpoint(struct sb_viewer *viewer, const struct sb_inst *before);
+
 /* NULL if the frame has none of that name. */
 struct sb_variable *sb_variable_named(const struct sb_frame *frame, const char *name);
 /* One frame whose variables are the instruction's operands, from that word on. */
