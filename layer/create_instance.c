@@ -5,13 +5,16 @@
 #include "layer/device/device.h"
 #include "layer/device/tools.h"
 #include "layer/hits/pending_events.h"
+#include "layer/hits/traces.h"
 #include "layer/queue/completion.h"
 #include "layer/settings/policy.h"
 #include "layer/settings/sources.h"
+#include "layer/settings/trace_requests.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/breakpoint_states.h"
 #include "layer/shaders/module_reports.h"
 #include "layer/shaders/symbols.h"
+#include "layer/shaders/trace_reports.h"
 #include "os/os.h"
 
 #include <stdio.h>
@@ -70,6 +73,7 @@ static void free_instance(struct sb_instance *self)
     sb_leave_debugger_control(self);
     sb_close_symbols(self->symbols);
     sb_close_outlets(&self->outlets);
+    sb_free_trace_requests(&self->settings);
     sb_arena_free(&self->settings.arena);
     sb_arena_free(&self->breakpoints->arena);
     free(self);
@@ -168,6 +172,7 @@ VKAPI_ATTR void VKAPI_CALL sb_DestroyInstance(VkInstance instance,
         return;
     sb_report_unmatched_breakpoints(self);
     sb_report_unmatched_globs(self);
+    sb_report_idle_trace_requests(self);
     self->next.DestroyInstance(instance, pAllocator);
     free_instance(self);
 }
@@ -206,6 +211,7 @@ static bool report_hits(struct sb_device *device)
     struct sb_readback readback = {
         .device = device, .read_all = true, .unfinished = true, .flush_all = true};
     bool read = sb_read_hits(&readback);
+    sb_collect_traces(&readback);
     sb_unlock(&device->lock);
     sb_deliver_hits(&readback);
     return read;
@@ -235,6 +241,7 @@ static void report_instance(void *instance)
     report_devices(self);
     sb_report_unmatched_breakpoints(self);
     sb_report_unmatched_globs(self);
+    sb_report_idle_trace_requests(self);
     sb_set_audience(SB_EVERYONE);
 }
 

@@ -2,6 +2,7 @@
 #include "report/event.h"
 #include "report/faults.h"
 #include "report/json_tree.h"
+#include "report/trace.h"
 #include "report/values.h"
 #include "spirv/debuginfo/build_id.h"
 #include "spirv/sites/planner.h"
@@ -78,6 +79,19 @@ static void put_operands(struct sb_json to, const struct sb_sample *sample)
         sb_put_datum(operands, NULL, operand);
 }
 
+/* An empty list is left out. */
+static void put_variables(struct sb_json to, const char *key, const char *described_key,
+                          struct sb_data variables)
+{
+    if (!variables.count)
+        return;
+    struct sb_json list = sb_json_array(to, key);
+    SB_EACH (variable, variables)
+        sb_put_variable(sb_json_object(list, NULL), variable);
+    if (described_key)
+        sb_describe_data(to, described_key, variables);
+}
+
 static void put_sample(struct sb_json to, const struct sb_sample *sample, bool describes)
 {
     put_invocation(to, sample);
@@ -95,6 +109,10 @@ static void put_sample(struct sb_json to, const struct sb_sample *sample, bool d
         if (frame->omitted)
             sb_json_uint(entry, "omitted", frame->omitted);
     }
+    put_variables(to, "shown", describes ? "shown_variables" : NULL, sample->shown);
+    put_variables(to, "globals", describes ? "global_variables" : NULL, sample->globals);
+    if (sample->omitted_globals)
+        sb_json_uint(to, "omitted_globals", sample->omitted_globals);
     if (sample->is_paused)
         sb_json_bool(to, "paused", true);
     if (sample->stack_is_cut)
@@ -125,6 +143,20 @@ static void put_printed(struct sb_json to, const struct sb_hit *hit)
     put_invocation(to, hit->samples.items);
     if (hit->command.by_command)
         put_command(sb_json_object(to, "command"), &hit->command);
+}
+
+static void put_traced(struct sb_json to, const struct sb_hit *hit)
+{
+    sb_json_string(to, "trace", hit->text);
+    put_site(to, hit);
+    put_command(sb_json_object(to, "command"), &hit->command);
+    put_invocation(to, hit->samples.items);
+    sb_json_uint(to, "matched", hit->matched);
+    if (hit->stage->model == SpvExecutionModelFragment)
+        sb_json_bool(to, "may_be_hidden", hit->may_be_hidden);
+    if (hit->is_history)
+        sb_json_bool(to, "history", true);
+    sb_put_trace(to, hit->trace);
 }
 
 static void put_dropped(struct sb_json to, const struct sb_hit *hit)
@@ -269,7 +301,11 @@ static void put_module(struct sb_json to, const struct sb_module_event *event)
 static void put_setting(struct sb_json to, const struct sb_event *event)
 {
     bool is_glob = event->kind == SB_EVENT_UNMATCHED_GLOB;
-    sb_json_string(to, "message", is_glob ? sb_event_text(to.arena, event) : event->setting);
+    bool is_trace = event->kind == SB_EVENT_IDLE_TRACE;
+    sb_json_string(to, "message",
+                   is_glob || is_trace ? sb_event_text(to.arena, event) : event->setting);
+    if (is_trace)
+        sb_json_string(to, "trace", event->idle_trace.request);
     if (is_glob)
         sb_json_string(to, "glob", event->glob);
 }
@@ -365,6 +401,8 @@ static void put_event(struct sb_json to, const void *context)
         [SB_EVENT_SETTING] = "setting",
         [SB_EVENT_DEVICE_LOST] = "device_lost",
         [SB_EVENT_END] = "end",
+        [SB_EVENT_TRACE] = "trace",
+        [SB_EVENT_IDLE_TRACE] = "setting",
         [SB_EVENT_PRINTF] = "printf",
         [SB_EVENT_DROPPED] = "dropped",
         [SB_EVENT_BREAKPOINT] = "breakpoint",
@@ -401,6 +439,8 @@ static void put_event(struct sb_json to, const void *context)
         put_ignored(to, &event->hit);
     else if (event->kind == SB_EVENT_RESUME)
         put_resume(to, event);
+    else if (event->kind == SB_EVENT_TRACE)
+        put_traced(to, &event->hit);
     else if (event->kind == SB_EVENT_PRINTF)
         put_printed(to, &event->hit);
     else if (event->kind == SB_EVENT_DROPPED)
@@ -408,7 +448,7 @@ static void put_event(struct sb_json to, const void *context)
     else if (event->kind == SB_EVENT_BREAKPOINT)
         put_breakpoint(to, &event->breakpoint);
     else if (event->kind == SB_EVENT_SETTING || event->kind == SB_EVENT_SETTING_NOTE ||
-             event->kind == SB_EVENT_UNMATCHED_GLOB)
+             event->kind == SB_EVENT_UNMATCHED_GLOB || event->kind == SB_EVENT_IDLE_TRACE)
         put_setting(to, event);
 }
 

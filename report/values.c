@@ -1,6 +1,7 @@
 #include "report/values.h"
 
 #include "report/strings.h"
+#include "spirv/expr/type_names.h"
 
 #include <inttypes.h>
 
@@ -35,7 +36,9 @@ static void append_datum(struct sb_string *text, const struct sb_datum *datum, b
             append_datum(text, part, with_stale);
         }
         if (datum->cut)
-            sb_append(text, sb_format(arena, ", ... %" PRIu32 " more not shown", datum->cut));
+            sb_append(text, sb_format(arena, "%s%" PRIu32 "%s not shown",
+                                      datum->parts.count ? ", ... " : "", datum->cut,
+                                      datum->parts.count ? " more" : ""));
         sb_append(text, brackets[datum->form][1]);
     }
 }
@@ -88,6 +91,26 @@ static void gather(const struct sb_datum *datum, struct remarks *remarks)
         gather(part, remarks);
 }
 
+/* A number's spelling does not say whether it is a float. */
+static void put_member_types(struct sb_json to, struct sb_json *types, const char *path,
+                             const struct sb_datum *datum)
+{
+    SB_EACH (part, datum->parts) {
+        if (!part->name && !part->parts.count)
+            continue;
+        const char *name = sb_valid_utf8(to.arena, part->name);
+        const char *key = !name ? path : path ? sb_format(to.arena, "%s.%s", path, name) : name;
+        if (name && !types->node)
+            *types = sb_json_object(to, "members");
+        if (name)
+            sb_json_string(*types, key, part->type);
+        put_member_types(to, types, key, part);
+        /* The other elements are like this one. */
+        if (!name)
+            break;
+    }
+}
+
 void sb_put_variable(struct sb_json to, const struct sb_datum *variable)
 {
     struct remarks remarks = {0};
@@ -95,12 +118,15 @@ void sb_put_variable(struct sb_json to, const struct sb_datum *variable)
     sb_json_string(to, "name", variable->name);
     sb_json_string(to, "type", variable->type);
     sb_put_datum(to, "value", variable);
+    put_member_types(to, &(struct sb_json){0}, NULL, variable);
     if (remarks.unavailable)
         sb_json_string(to, "unavailable", remarks.unavailable);
     if (remarks.has_stale)
         put_datum(to, "last_known", variable, true);
     if (remarks.is_cut)
         sb_json_bool(to, "cut", true);
+    if (variable->is_shared)
+        sb_json_bool(to, "shared", true);
     if (remarks.has_enumerator)
         sb_json_string(to, "text", sb_datum_text(to.arena, variable));
 }
@@ -128,11 +154,18 @@ void sb_describe_data(struct sb_json parent, const char *key, struct sb_data dat
         bool is_integer = datum->form == SB_FORM_SCALAR && !datum->unavailable &&
                           !datum->may_be_stale &&
                           (datum->number.kind == SB_SIGNED || datum->number.kind == SB_UNSIGNED);
+        if (datum->is_shared)
+            sb_json_bool(node, "shared", true);
+        if (datum->form == SB_FORM_SCALAR && !datum->unavailable && !datum->may_be_stale &&
+            datum->number.width)
+            sb_json_string(node, "number",
+                           sb_write_type_name(parent.arena, (struct sb_named_type){
+                                                                datum->number, .components = 1}));
         if (is_integer)
             sb_put_datum(node, "integer", datum);
         else
             sb_json_null(node, "integer");
-        if (!datum->parts.count || datum->may_be_stale)
+        if ((!datum->parts.count && !datum->cut) || datum->may_be_stale)
             continue;
         sb_describe_data(node, "parts", datum->parts);
         if (datum->cut)

@@ -5,6 +5,8 @@
 #include "layer/contexts/watch.h"
 #include "layer/hits/pause.h"
 
+#define SB_GROUP_OF_TRACES (SIZE_MAX - 1)
+
 /* What one site has to say. The log gets every read; messengers and stderr get fewer. */
 struct sb_pending_event {
     struct sb_event event; /* its count is that of this read, and may be 0 */
@@ -20,7 +22,8 @@ struct sb_pending_event {
     uint32_t site;
     const uint32_t **payloads; /* as many as the event counts samples */
     bool first_is_paused;
-    uint32_t key[SB_KEY_WORDS]; /* of a tally */
+    struct sb_trace_vectors vectors; /* of a trace */
+    uint32_t key[SB_KEY_WORDS];      /* of a tally */
 };
 
 /* Reads the pipelines of batches that are no longer SB_RUNNING, and those that the fields add. */
@@ -43,8 +46,9 @@ struct sb_readback {
     struct sb_readback *parked, *prev, *next;
 };
 
-/* With the device's lock held; sb_deliver_hits must follow. False when out of memory: what was not
- * taken stays in the contexts. */
+/* With the device's lock held; sb_collect_traces and sb_deliver_hits must follow. False when out of
+ * memory: what was not taken stays in the contexts. */
 bool sb_read_hits(struct sb_readback *readback);
+bool sb_has_running_work(const struct sb_device *device);
 
 #endif

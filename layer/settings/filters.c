@@ -1,5 +1,6 @@
 #include "layer/settings/filters.h"
 
+#include "layer/settings/trace_requests.h"
 #include "os/os.h"
 #include "spirv/sites/planner.h"
 #include <stdlib.h>
@@ -65,6 +66,8 @@ void sb_parse_filters(struct sb_settings *settings)
     parse_list(settings, SB_SETTING_CATCH, parse_check);
     parse_list(settings, SB_SETTING_IGNORE, parse_ignored);
     parse_list(settings, SB_SETTING_FRAMES, parse_frames);
+    parse_list(settings, SB_SETTING_TRACE, sb_parse_trace_item);
+    sb_finish_trace_requests(settings);
 }
 
 bool sb_wants_frame(const struct sb_settings *settings, uint64_t frame)

@@ -20,8 +20,9 @@ struct sb_driver_traits {
     bool ignores_volatile;  /* in loops that only read: it drops them, or hoists the read */
     bool waits_at_barriers; /* it takes a memory barrier for a control barrier */
     bool runs_spirv_opt;
-    bool scatters_stores; /* lane by lane, as lavapipe does */
-    bool limits_loops;    /* to 65,535 rounds for all of a shader's together, as lavapipe 22 does */
+    bool needs_uniform_lengths; /* it crashes on OpArrayLength of a NonUniform descriptor */
+    bool scatters_stores;       /* lane by lane, as lavapipe does */
+    bool limits_loops; /* to 65,535 rounds for all of a shader's together, as lavapipe 22 does */
 };
 
 /* With no entry point, these two ask about any. The first ignores a `!` in front of the glob. */
@@ -48,5 +49,9 @@ struct sb_policy sb_policy(struct sb_arena *arena, const struct sb_settings *set
 
 /* True if the setting `check` lets findings of this severity out. */
 bool sb_is_reported(const struct sb_settings *settings, enum sb_severity severity);
+
+/* A mask of the wanted trace requests that may concern `entry`, or with NULL any entry point. */
+uint64_t sb_trace_requests_for(struct sb_arena *arena, const struct sb_settings *settings,
+                               const struct sb_shader *shader, const struct sb_entry_point *entry);
 
 #endif

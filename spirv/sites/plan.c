@@ -7,6 +7,10 @@ struct sb_context_layout sb_start_plan_layout(const struct sb_plan *plan)
 
 void sb_finish_plan_layout(struct sb_plan *plan)
 {
+    if (plan->tracing.is_on) {
+        plan->tracing.pool_word = (uint32_t)plan->layout.counter_words;
+        plan->layout.counter_words += SB_ADDRESS_WORDS;
+    }
     if (plan->checks.tallies) {
         plan->checks.ranges = (uint32_t)plan->layout.counter_words;
         plan->checks.keys = plan->checks.ranges + SB_ADDRESS_WORDS;
@@ -27,5 +31,11 @@ void sb_finish_plan_layout(struct sb_plan *plan)
 struct sb_sample sb_decode(struct sb_arena *arena, const struct sb_plan *plan,
                            const struct sb_planned_site *site, const uint32_t *payload)
 {
-    return sb_decode_payload(arena, plan->stage, site->kind->prints, &site->callee, payload);
+    struct sb_sample sample =
+        sb_decode_payload(arena, plan->stage, site->kind->prints, &site->callee, payload);
+    const uint32_t *words = payload + sb_invocation_words(plan->stage);
+    sample.shown = sb_decode_extras(arena, site->shown.list, words + site->shown.first_word);
+    sample.globals = sb_decode_extras(arena, site->globals.list, words + site->globals.first_word);
+    sample.omitted_globals = site->globals.omitted;
+    return sample;
 }

@@ -9,6 +9,7 @@
     ROW(sb_break_sites)                                                                            \
     ROW(sb_printf_sites)                                                                           \
     ROW(sb_breakpoint_sites)                                                                       \
+    ROW(sb_trace_sites)                                                                            \
     ROW(sb_tally_sites)
 
 #define SB_DECLARE_SITE_KIND(name) extern const struct sb_site_kind name;
@@ -43,11 +44,24 @@ struct sb_planner {
     const struct sb_plan_options *options;
     struct sb_plan *plan;
     struct sb_flow *flow;
+    struct sb_viewer *operand_viewer; /* NULL until it is needed */
+    struct sb_entry_inputs trial;     /* zeroed until it is needed */
 };
 
 /* Leaves it out unless the entry point reaches it. */
 void sb_add_site(struct sb_planner *planner, struct sb_planned_site site);
 /* The usual `view`: the frames and variables at the site. */
 struct sb_view sb_view_of_site(struct sb_viewer *viewer, const struct sb_planned_site *site);
+
+/* site_extras.c */
+
+/* Gives the site the view that its expressions read. */
+void sb_view_site_operands(struct sb_planner *planner, struct sb_planned_site *site);
+/* A builder whose code is thrown away, for trying expressions out. */
+struct sb_entry_inputs *sb_trial_inputs(struct sb_planner *planner);
+struct sb_planned_extras sb_keep_extras(struct sb_emitted_extras extras);
+
+/* Once the sites have their callees: plans their globals, and makes room for all their extras. */
+void sb_plan_extras(struct sb_planner *planner, struct sb_viewer *viewer);
 
 #endif

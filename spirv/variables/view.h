@@ -41,6 +41,9 @@ struct sb_variable {
     const char *name;
     const struct sb_value_type *value_type;
     struct sb_scalar_source *scalars;
+    /* Which local it is: by its debug info, or else by the id that has its name. */
+    const struct sb_track *track;
+    uint32_t named;
 };
 
 struct sb_frame {
@@ -52,6 +55,7 @@ struct sb_frame {
 struct sb_view {
     SB_ARRAY(struct sb_frame) frames; /* innermost first */
     SB_ARRAY(struct sb_holder) holders;
+    struct sb_viewpoint *point; /* see externals.h; only with SB_SEE_OPERANDS */
 };
 
 enum sb_sight {
@@ -70,6 +74,15 @@ struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags
  * before `before`. */
 struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
                           const struct sb_inst *before, const struct sb_position *position);
+/* One point of a viewer, from which the externals of externals.h are seen. */
+struct sb_viewpoint {
+    struct sb_viewer *viewer;
+    const struct sb_inst *before;
+    struct sb_memo views, accesses;
+};
+
+struct sb_viewpoint *sb_new_viewpoint(struct sb_viewer *viewer, const struct sb_inst *before);
+
 /* NULL if the frame has none of that name. */
 struct sb_variable *sb_variable_named(const struct sb_frame *frame, const char *name);
 /* One frame whose variables are the instruction's operands, from that word on. */

@@ -60,11 +60,11 @@ check("the user's settings count, and a bad one is reported", async bench => {
 
 check('a comma in brackets does not split a setting that is a list', async bench => {
     const editor = await bench.editor();
-    const settings = {debugging: 'off', break_at: ['a.comp:1 if dot(a, b) > 0', 'b.comp:2']};
+    const settings = {debugging: 'off', break_at: ['a.comp:1 if own(a, b) > 0', 'b.comp:2']};
     await editor.run(BREAK, {settings});
     await editor.finish();
     const said = editor.output('stderr') + editor.output('console');
-    assert.match(said, /"a.comp:1 if dot\(a, b\) > 0" of break_at is not set/);
+    assert.match(said, /"a.comp:1 if own\(a, b\) > 0" of break_at is not set/);
     assert.match(said, /"b.comp:2" has matched no shader/);
 });
 
@@ -177,14 +177,15 @@ check('a program that dies while paused takes its threads along', async bench =>
 });
 
 check('a pause that ran out stays on view, even after the exit', async bench => {
-    const editor = await bench.editor({supportsInvalidatedEvent: true});
+    const editor = await bench.editor();
     await editor.run([...BREAK, 'submit', 'finish'], {settings: {pause_timeout: '300ms'}});
     const stop = await editor.stopped();
     await editor.take('exited');
-    await editor.take('invalidated');
     assert.match(editor.output('important'), /GPU has moved on/);
     assert.equal(results(editor.output('stdout')).length, 2);
-    assert.equal(editor.events('stopped').length, 1);
+    const [, ...later] = editor.events('stopped');
+    assert.deepEqual(later.map(body => [body.description, body.allThreadsStopped]),
+                     (await editor.threadNames()).map(() => ['Snapshot', false]));
     assert.match(editor.output('console'), /DebugBreak in weigh\(\), hit 4 times[^]*position = /);
     assert.match((await editor.threadNames())[0], /\[snapshot\]$/);
     assert.equal(await editor.value(stop.top, 'p.position.z'), '-2');

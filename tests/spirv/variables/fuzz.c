@@ -46,9 +46,11 @@ struct sb_words module_with_condition(struct sb_arena *arena, const char *condit
                             &breakpoint))
         return words;
     struct sb_plan plan = {0};
-    sb_make_plan(arena, shader, shader->module.entry_points.items,
-                 &(struct sb_plan_options){.breakpoints = {&breakpoint, 1, 1}}, &plan);
-    PROMISE(plan.notes.count == 1 && !!plan.notes.items->line == (plan.sites.count == 1));
+    sb_make_plan(
+        arena, shader, shader->module.entry_points.items,
+        &(struct sb_plan_options){.locals = true, .samples = 1, .breakpoints = {&breakpoint, 1, 1}},
+        &plan);
+    PROMISE(plan.notes.count && !!plan.notes.items->line == (plan.sites.count == 1));
     PROMISE(!!plan.notes.items->line == !plan.notes.items->message);
     if (plan.sites.count)
         words = sb_rewrite(arena, shader, &(struct sb_rewrite_options){.plan = &plan});
