@@ -1,4 +1,5 @@
 /* Scopes and variables. The layer has spelled every value. */
+#include "report/values.h"
 #include "cli/dap/stops.h"
 #include "report/strings.h"
 
@@ -41,8 +42,6 @@ static void read_parts(struct sb_arena *arena, struct sb_dap_value *whole, struc
     for (size_t i = 0; i < whole->parts.count; i++) {
         struct json_object *from = json_object_array_get_idx(list, i);
         const char *form = sb_member_or(from, "form", "");
-        struct json_object *integer = NULL;
-        bool is_told = json_object_object_get_ex(from, "integer", &integer);
         struct sb_dap_value *part = &whole->parts.items[i];
         *part = (struct sb_dap_value){
             .name = keep(arena, sb_member_string(from, "name")),
@@ -51,10 +50,8 @@ static void read_parts(struct sb_arena *arena, struct sb_dap_value *whole, struc
             .is_vector = strcmp(form, "vector") == 0,
             .is_array = strcmp(form, "array") == 0,
             .is_unavailable = strcmp(form, "unavailable") == 0,
-            .kind = integer   ? SB_DAP_INTEGER
-                    : is_told ? SB_DAP_NO_INTEGER
-                              : SB_DAP_UNTOLD,
-            .integer = json_object_get_int64(integer),
+            .is_shared = sb_member_bool(from, "shared"),
+            .number = keep(arena, sb_member_string(from, "number")),
             .cut = sb_member_uint(from, "cut"),
         };
         name_part(arena, whole, part, i);
@@ -67,6 +64,18 @@ struct sb_dap_value sb_dap_read_variables(struct sb_arena *arena, struct json_ob
 {
     struct sb_dap_value scope = {.expression = "", .cut = omitted};
     read_parts(arena, &scope, list);
+    return scope;
+}
+
+/* By way of the layer's description, so that a value reads the same wherever it comes from. */
+struct sb_dap_value sb_dap_read_data(struct sb_arena *arena, struct sb_data data, uint64_t omitted)
+{
+    struct sb_json tree = {arena, json_object_new_object()};
+    if (!tree.node)
+        sb_arena_fail(arena, "out of memory");
+    sb_describe_data(tree, "list", data);
+    struct sb_dap_value scope = sb_dap_read_variables(arena, sb_member(tree.node, "list"), omitted);
+    json_object_put(tree.node);
     return scope;
 }
 
@@ -152,8 +161,17 @@ const char *sb_dap_scopes(struct sb_dap *dap, struct json_object *arguments, str
     if (!at.frame)
         return "There is no such frame. Frames last only until you continue.";
     struct sb_json list = sb_json_array(body, "scopes");
-    sb_json_string(put_scope(list, "Locals", handle_of(dap, at.stop, &at.frame->locals)),
-                   "presentationHint", "locals");
+    sb_json_string(
+        put_scope(list,
+                  at.stop->fault && at.frame == at.thread->frames.items ? "Operands" : "Locals",
+                  handle_of(dap, at.stop, &at.frame->locals)),
+        "presentationHint", "locals");
+    if (at.thread->effects.parts.count && at.frame == at.thread->frames.items)
+        put_scope(list, "This step", handle_of(dap, at.stop, &at.thread->effects));
+    if (at.thread->shown.parts.count)
+        put_scope(list, "Shown", handle_of(dap, at.stop, &at.thread->shown));
+    if (at.thread->globals.parts.count)
+        put_scope(list, "Globals", handle_of(dap, at.stop, &at.thread->globals));
     put_scope(list, "Invocation", handle_of(dap, at.stop, &at.thread->invocation));
     return NULL;
 }
@@ -173,7 +191,9 @@ static void put_parts(struct sb_dap *dap, struct sb_dap_stop *stop, struct sb_js
             continue;
         struct sb_json entry = sb_json_object(list, NULL);
         sb_json_string(entry, "name", part->name);
-        sb_json_string(entry, "value", part->text);
+        sb_json_string(entry, "value",
+                       part->is_shared ? sb_format(list.arena, "%s " SB_SHARED_NOTE, part->text)
+                                       : part->text);
         if (part->expression)
             sb_json_string(entry, "evaluateName", part->expression);
         sb_dap_put_value(dap, stop, entry, part);
