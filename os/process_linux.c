@@ -350,13 +350,13 @@ struct sb_ending sb_os_capture(char *const *command, struct sb_string *output)
     struct sb_ending ending = {.error = start(launch, &child)};
     close(ends[1]);
     char piece[BUFSIZ];
-    for (ssize_t size; (size = read(ends[0], piece, sizeof piece - 1)) > 0;) {
+    for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(ends[0], piece, sizeof piece - 1))) > 0;) {
         piece[size] = 0;
         sb_append(output, piece);
     }
     close(ends[0]);
     siginfo_t info = {0};
-    if (!ending.error && waitid(P_PID, (id_t)child, &info, WEXITED) == 0)
+    if (!ending.error && TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)child, &info, WEXITED)) == 0)
         note_end(&ending, &info);
     return ending;
 }

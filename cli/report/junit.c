@@ -85,7 +85,9 @@ static void start_suite(struct junit *junit, const char *name, struct totals tot
 static void start_case(struct junit *junit, const char *suite, const char *name)
 {
     start(junit, "testcase");
-    attribute(junit, "classname", suite);
+    (void)fputs(" classname=\"shaderbreak.", junit->out);
+    escape(junit->out, suite, true);
+    (void)fputc('"', junit->out);
     attribute(junit, "name", name);
 }
 
@@ -95,7 +97,7 @@ static void write_cell(struct junit *junit, const struct sb_report_cell *cell)
     struct sb_arena scratch = {.serves = junit->report->arena};
     char buffer[SB_CELL_TEXT_SIZE];
     const char *text = sb_cell_text(cell, buffer);
-    start_case(junit, cell->device->label,
+    start_case(junit, cell->device->lasting_name,
                site->kind == &sb_break_sites
                    ? site->place
                    : sb_format(&scratch, "%s %s", site->place, site->kind->title));
@@ -109,6 +111,7 @@ static void write_cell(struct junit *junit, const struct sb_report_cell *cell)
                           site->devices[SB_FIRED], sb_plural(site->devices[SB_FIRED]),
                           site->devices[SB_QUIET]),
                 "\n");
+        content(junit, cell->device->label, "\n");
         content(junit, site->source, "\n");
         content(junit, cell->example.text, "");
         end(junit);
@@ -122,6 +125,14 @@ static void write_cell(struct junit *junit, const struct sb_report_cell *cell)
     }
     end(junit);
     sb_arena_free(&scratch);
+}
+
+static void write_property(struct junit *junit, const char *name, const char *value)
+{
+    start(junit, "property");
+    attribute(junit, "name", name);
+    attribute(junit, "value", value);
+    end(junit);
 }
 
 /* Cells are in the order of the devices, so `next` has each site's first that is not written. */
@@ -141,8 +152,12 @@ static void write_device(struct junit *junit, const struct sb_report_device *dev
         totals.failures += cell->outcome == SB_FIRED;
         totals.skipped += cell->outcome > SB_QUIET;
     }
-    start_suite(junit, device->label, totals);
-    start_case(junit, device->label, "every run finishes");
+    start_suite(junit, device->lasting_name, totals);
+    start(junit, "properties");
+    write_property(junit, "device", device->name);
+    write_property(junit, "driver", device->driver);
+    end(junit);
+    start_case(junit, device->lasting_name, "every run finishes");
     if (totals.errors) {
         start(junit, "error");
         attribute(junit, "type", device->lost_runs ? "device-lost" : "unfinished");

@@ -1,6 +1,7 @@
 /* Puts a merged report in order, compares it with a baseline, and sums it up in words. */
 #include "cli/report/model.h"
 
+#include "base/table.h"
 #include "report/event.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -58,6 +59,38 @@ static int by_urgency(const void *a, const void *b)
     int order =
         urgency(*(struct sb_report_site *const *)b) - urgency(*(struct sb_report_site *const *)a);
     return order ? order : by_position(a, b);
+}
+
+/* Such as "llvmpipe (LLVM, 256 bits)". Jenkins takes a dot for the end of a package's name. */
+static const char *without_versions(struct sb_arena *arena, const char *name)
+{
+    char *lasting = sb_alloc(arena, strlen(name) + 1, 1);
+    char *out = lasting;
+    while (*name) {
+        size_t digits = strspn(name, "0123456789");
+        if (digits && name[digits] == '.' && strspn(name + digits + 1, "0123456789")) {
+            name += strcspn(name, " ,)");
+            out -= out > lasting && out[-1] == ' ';
+        } else {
+            *out++ = (char)(*name == '.' ? '_' : *name);
+            name++;
+        }
+    }
+    *out = 0;
+    return lasting;
+}
+
+/* Of the devices that are left with one name, all but the first get a number. */
+static void give_lasting_names(struct sb_report *report)
+{
+    struct sb_arena *arena = report->arena;
+    struct sb_table *taken = NULL;
+    SB_EACH (device, report->devices) {
+        const char *name = without_versions(arena, (*device)->name);
+        void **slot = sb_table_slot(arena, &taken, name, strlen(name));
+        size_t *count = *slot = *slot ? *slot : sb_alloc(arena, 1, sizeof *count);
+        (*device)->lasting_name = ++*count == 1 ? name : sb_format(arena, "%s #%zu", name, *count);
+    }
 }
 
 static void label_devices(struct sb_report *report)
@@ -171,6 +204,7 @@ static void add_checking(struct sb_report *report, struct sb_report_site *site,
 void sb_report_finish(struct sb_report *report, const struct sb_report *baseline)
 {
     label_devices(report);
+    give_lasting_names(report);
     SB_EACH (shader, report->checked_shaders)
         SB_EACH (site, (*shader)->sites)
             SB_EACH (checking, (*shader)->devices)

@@ -11,7 +11,8 @@
 /* A GPU with one driver, in any number of runs. */
 struct sb_report_device {
     const char *name, *driver;
-    const char *label; /* both, and the ids if another device has the same */
+    const char *label;        /* both, and the ids if another device has the same */
+    const char *lasting_name; /* unique, with no version that an update would change, and no dot */
     uint64_t vendor_id, device_id;
     uint64_t runs, lost_runs, unfinished_runs;
     size_t number; /* from 1, in the order of the labels */

@@ -1,6 +1,7 @@
 /* shaderbreak run */
 #include "cli/common/cli.h"
 #include "cli/common/locate.h"
+#include "cli/run/android.h"
 #include "cli/run/crashes.h"
 #include "cli/run/log.h"
 #include "os/process.h"
@@ -41,6 +42,7 @@ struct job {
     enum fail_on fail_on;
     bool no_wait;
     struct shorthand shorthands[SHORTHANDS];
+    struct sb_android_run android; /* its package is NULL for a run on this machine */
     struct sb_run_log log;
     const char *crash_folder; /* or NULL */
     struct sb_ending ending;
@@ -102,6 +104,22 @@ static enum sb_status choose_failure(struct job *job, const char *word)
                         "--fail-on takes unwatched, hit, error or never, not '%s'", word);
 }
 
+static enum sb_status check_subject(const struct job *job)
+{
+    const struct sb_subcommand *self = &sb_run_subcommand;
+    const char *package = job->android.package;
+    if (!package && job->android.library)
+        return sb_bad_usage(self, "--android-layer is only for --android");
+    if (!package)
+        return optind == job->argc ? sb_bad_usage(self, "the command to run is missing")
+                                   : SB_STATUS_OK;
+    if (!isalpha((unsigned char)*package))
+        return sb_bad_usage(self, "'%s' is no package's name", package);
+    if (strstr(sb_variable_or(PREFIX "LOG", ""), "%p"))
+        return sb_bad_usage(self, "with --android the log is one file, so it cannot have %%p");
+    return SB_STATUS_OK;
+}
+
 static enum sb_status read_options(struct job *job)
 {
     static const struct option options[] = {
@@ -111,6 +129,8 @@ static enum sb_status read_options(struct job *job)
         {"catch", required_argument, NULL, 'c'},
         {"log", required_argument, NULL, 'l'},
         {"fail-on", required_argument, NULL, 'f'},
+        {"android", required_argument, NULL, 'a'},
+        {"android-layer", required_argument, NULL, 'A'},
         {"no-wait", no_argument, NULL, 'n'},
         {0},
     };
@@ -125,6 +145,10 @@ static enum sb_status read_options(struct job *job)
             status = add_checks(job, optarg);
         else if (option == 'f')
             status = choose_failure(job, optarg);
+        else if (option == 'a')
+            job->android.package = optarg;
+        else if (option == 'A')
+            job->android.library = optarg;
         else if (option == 'n')
             job->no_wait = true;
         else if (*optarg)
@@ -138,12 +162,26 @@ static enum sb_status read_options(struct job *job)
             sb_set_variable(&job->arena, list->variable,
                             list->set ? sb_format(&job->arena, "%s%s", list->set, list->added)
                                       : list->added + 1);
-    if (!status && optind == job->argc)
-        status = sb_bad_usage(&sb_run_subcommand, "the command to run is missing");
-    return status;
+    return status ? status : check_subject(job);
 }
 
-static bool turn_layer_on(struct job *job)
+static bool begin_log(struct job *job)
+{
+    const char *path =
+        sb_variable_or(PREFIX "LOG", sb_variable_or("VK_NSDI_SHADERBREAK_LOG", NULL));
+    if (!sb_begin_run_log(&job->arena, path, &job->log))
+        return false;
+    sb_set_variable(&job->arena, PREFIX "LOG", job->log.path);
+    sb_set_variable(&job->arena, PREFIX "RUN_ID", job->log.run_id);
+    return true;
+}
+
+static void say(const char *text)
+{
+    sb_complain("%s", text);
+}
+
+static bool run_here(struct job *job, char *const *command)
 {
     struct sb_layer_files files;
     const char *fault = sb_locate_layer(&job->arena, &files);
@@ -152,16 +190,19 @@ static bool turn_layer_on(struct job *job)
         return false;
     }
     sb_turn_layer_on(&job->arena, &files);
-
-    const char *path =
-        sb_variable_or(PREFIX "LOG", sb_variable_or("VK_NSDI_SHADERBREAK_LOG", NULL));
-    if (!sb_begin_run_log(&job->arena, path, &job->log))
+    if (!begin_log(job))
         return false;
-    sb_set_variable(&job->arena, PREFIX "LOG", job->log.path);
-    sb_set_variable(&job->arena, PREFIX "RUN_ID", job->log.run_id);
     job->crash_folder = sb_open_crash_folder(&job->arena);
     sb_set_variable(&job->arena, PREFIX "CRASH_FOLDER", job->crash_folder);
+    job->ending = sb_os_run(command, !job->no_wait, say);
+    sb_report_last_hits(job->crash_folder, job->log.path, job->log.run_id);
     return true;
+}
+
+static bool run_on_android(struct job *job, char *const *command)
+{
+    job->android.command = *command ? command : NULL;
+    return begin_log(job) && sb_run_on_android(&job->arena, &job->android, &job->log, &job->ending);
 }
 
 static void explain_absence(void)
@@ -192,30 +233,28 @@ static int status_of(const struct job *job, const struct sb_run_summary *summary
     return failed ? SB_STATUS_FAILED : SB_STATUS_OK;
 }
 
-static void say(const char *text)
-{
-    sb_complain("%s", text);
-}
-
 static void run_job(void *context)
 {
     struct job *job = context;
-    if (read_options(job) || !turn_layer_on(job))
+    if (read_options(job))
         return;
     char *const *command = job->argv + optind;
-    job->ending = sb_os_run(command, !job->no_wait, say);
+    if (!(job->android.package ? run_on_android : run_here)(job, command))
+        return;
     if (job->ending.error) {
         sb_complain("cannot run %s: %s", *command, strerror(job->ending.error));
         job->status = job->ending.error == ENOENT ? 127 : 126;
         return;
     }
 
-    sb_report_last_hits(job->crash_folder, job->log.path, job->log.run_id);
     struct sb_run_summary summary = {.arena = &job->arena, .run_id = job->log.run_id};
     summary.misses.arena = &job->arena;
     sb_sum_up_run(&job->log, &summary);
     summary.verdict = sb_judge_misses(&summary.misses);
-    if (!summary.devices && !summary.may_lack_events)
+    if (!summary.devices && job->android.package)
+        sb_complain("the layer never loaded, or the application made no Vulkan device; 'adb logcat "
+                    "-s vulkan shaderbreak' may say why");
+    else if (!summary.devices && !summary.may_lack_events)
         explain_absence();
     sb_print_run_summary(&summary);
     if (job->ending.signal)
@@ -265,7 +304,12 @@ const struct sb_subcommand sb_run_subcommand = {
         "                   hit (the default): those, or a hit or a caught fault.\n"
         "                   unwatched: those, or a shader or breakpoint that could not\n"
         "                   be watched or matched nothing. never: nothing.\n"
-        "  --no-wait        Do not wait for processes that outlive the command.\n\n"
+        "  --no-wait        Do not wait for processes that outlive the command.\n"
+        "  --android PACKAGE\n"
+        "                   Run this application on a device, through adb. With no\n"
+        "                   command it is launched, and runs until it ends or Ctrl+C.\n"
+        "  --android-layer FILE\n"
+        "                   The layer, built for that device.\n\n"
         "Exit status: the command's if that is not 0; else 2 if the layer never loaded\n"
         "or the usage is wrong; else 1 as --fail-on says; else 0.\n",
     .short_options = "+:h", /* what follows the command's name is the command's */

@@ -5,6 +5,7 @@ function(add_report_test name)
   set_tests_properties(report.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
 endfunction()
 add_report_test(logs)
+add_report_test(services)
 
 # The sanitizers see the same code of ours in the test above.
 if(NOT SHADERBREAK_SANITIZE)

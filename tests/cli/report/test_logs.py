@@ -151,7 +151,7 @@ class Merging(ReportTest):
         rules = [result["ruleId"] for result in others]
         self.assertEqual(rules, ["unfinished", "device-lost", "unwatched", "log"])
         place = others[0]["locations"][0]["physicalLocation"]
-        self.assertEqual(place, {"artifactLocation": {"uri": "l/3.jsonl"}})
+        self.assertEqual(place["artifactLocation"]["uri"], "l/3.jsonl")
         errors = [error.get("type") for error in self.junit("l").iter("error")]
         self.assertEqual(errors, ["unfinished", "device-lost", "log"])
         self.assertIn("DEVICE LOST on lost", self.report("l"))
@@ -267,7 +267,7 @@ class Merging(ReportTest):
         self.assertIn(f"3 | {TAMED}\n", text)
         self.assertNotRegex(text, "[\x1b\r\u202e]|\nforged")
         suites = self.junit("log")
-        self.assertEqual(suites[0].get("name"), f"{TAMED}, {TAMED}")
+        self.assertEqual([each.get("value") for each in suites.iter("property")], [TAMED] * 2)
         self.assertIn(f"{TAMED} = {{{TAMED} = [{TAMED}]}}", suites.find(".//failure").text)
         result = self.sarif("log")[0]
         place = result["locations"][0]["physicalLocation"]

@@ -16,7 +16,7 @@ if(SHADERBREAK_SANITIZE)
   # The light tests that reach the most code that handles memory.
   set(only -k Summary -k each_process -k stump -k newline -k deleted -k damaged)
 else()
-  list(APPEND suites loaders misses processes)
+  list(APPEND suites android loaders misses processes)
 endif()
 foreach(suite ${suites})
   add_test(NAME run.${suite}
