@@ -78,11 +78,6 @@ elseif(SHADERBREAK_DEMO OR SHADERBREAK_TESTS)
   add_subdirectory(tests)
 endif()
 
-install(FILES shaders/shaderbreak.glsl shaders/shaderbreak.hlsl shaders/shaderbreak.slang
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/shaderbreak)
-install(FILES README.md LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs editors DESTINATION ${CMAKE_INSTALL_DOCDIR})
-
 file(GLOB extension CONFIGURE_DEPENDS editors/vscode/*)
 set(vsix ${PROJECT_BINARY_DIR}/shaderbreak.vsix)
 add_custom_command(OUTPUT ${vsix} DEPENDS ${extension} LICENSE scripts/pack_vsix.py
@@ -91,8 +86,4 @@ add_custom_command(OUTPUT ${vsix} DEPENDS ${extension} LICENSE scripts/pack_vsix
 add_custom_target(vsix ALL DEPENDS ${vsix})
 install(FILES ${vsix} DESTINATION ${CMAKE_INSTALL_DATADIR}/shaderbreak)
 
-set(CPACK_GENERATOR TGZ)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_FILE_NAME
-    ${PROJECT_NAME}-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
-include(CPack)
+include(cmake/Packages.cmake)

@@ -7,6 +7,14 @@ if(WIN32 OR ANDROID)
 endif()
 option(SHADERBREAK_BASIC_CLI "Build only the commands that need nothing but json-c" ${basic})
 
+set(SHADERBREAK_SYSROOT "" CACHE PATH "An older C library to build against, for packages")
+if(SHADERBREAK_SYSROOT)
+  # The other libraries are still this machine's: headers, and a static json-c.
+  add_compile_options(--sysroot=${SHADERBREAK_SYSROOT} -idirafter/usr/include)
+  add_link_options(--sysroot=${SHADERBREAK_SYSROOT} -B${SHADERBREAK_SYSROOT}/usr/lib64
+                   -L${SHADERBREAK_SYSROOT}/usr/lib64 -pthread)
+endif()
+
 if(WIN32)
   enable_language(RC)
   add_compile_definitions(WIN32_LEAN_AND_MEAN _POSIX_THREAD_SAFE_FUNCTIONS __USE_MINGW_ANSI_STDIO=1)

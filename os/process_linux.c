@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -294,7 +295,7 @@ void sb_os_close_scratch(void)
     /* Not readdir, which allocates. */
     struct dirent64 entries[16];
     int folder = open(scratch.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;)
+    for (ssize_t size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;)
         for (ssize_t at = 0; at < size;) {
             const struct dirent64 *entry = (const void *)((const char *)entries + at);
             unlinkat(folder, entry->d_name, 0);

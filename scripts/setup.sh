@@ -101,8 +101,17 @@ need_test_tools() {
     need_demo_tools
     need_packages libcmocka-dev libvulkan1 mesa-vulkan-drivers chromium chromium-common git \
         glslang-tools python3-jsonschema gfxreconstruct renderdoccmd librenderdoc-dev spirv-tools \
-        spirv-cross vulkan-tools xvfb
+        spirv-cross vulkan-tools xvfb pkg-config
     command -v npm >/dev/null || need_packages nodejs npm
+}
+
+# Sets $sysroot to an old C library. There is one only for x86-64.
+need_sysroot() {
+    sysroot=
+    [[ $(uname -m) == x86_64 ]] || return 0
+    need_environment "$root/.env-sysroot" "$root/environment-sysroot.yml" "glibc 2.28"
+    # shellcheck disable=SC2034 # ./dev reads it.
+    sysroot=$root/.env-sysroot/x86_64-conda-linux-gnu/sysroot
 }
 
 need_compilers() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Stands in for adb, and for the tools of a phone, which is the folder $PHONE. Commands go through
-a real shell, and the application is the command in the file `program`, under the desktop's layer."""
+a real shell. The application is the command in the file `program`, under the desktop's layer."""
 
 import os
 import shutil
