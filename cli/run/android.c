@@ -11,7 +11,7 @@
 #include <string.h>
 
 #define LIBRARY "libVkLayer_shaderbreak.so"
-#define STAGED "/data/local/tmp/" LIBRARY
+#define STAGED ("/data/local/tmp/" LIBRARY)
 #define LOG "shaderbreak.jsonl"
 #define PROPERTY_PREFIX "debug.vulkan.shaderbreak."
 #define MAX_PROPERTY_BYTES 91

@@ -26,7 +26,7 @@ completions() {
 check_helpers() {
     local flags project=$scratch/project
     grep -qF -- '\-\-fail\-on WHAT' "$1/share/man/man1/shaderbreak.1" || fail "the man page lacks an option"
-    [[ $(completions "$1" do) == doctor && $(completions "$1" run --fa) == --fail-on &&
+    [[ $(completions "$1" doc) == doctor && $(completions "$1" run --fa) == --fail-on &&
         -z $(completions "$1" check --fa) && -z $(completions "$1" run -- game --fa) ]] ||
         fail "the completions are wrong"
     flags=$(PKG_CONFIG_PATH=$1/share/pkgconfig pkg-config --variable=includedir shaderbreak)
