@@ -187,6 +187,9 @@ static void tie(struct sb_replayer *r, struct sb_noting noting, uint32_t id, boo
     SB_EACH (old, object->ties)
         if (old->variable != new.variable || old->first_scalar != new.first_scalar)
             object->ties.items[kept++] = *old;
+    /* DXC's inlined `out` parameter may be the caller's own variable, also after the call. */
+    new.only_tells |=
+        kept && r->script->flow.language == SpvSourceLanguageHLSL &&pointer.root->id == id;
     bool is_new = kept == object->ties.count;
     object->ties.count = kept;
     SB_PUSH(r->scratch, object->ties, new);
