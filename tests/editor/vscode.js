@@ -106,8 +106,8 @@ class VsCode {
         await until(async () => {
             try {
                 await this.press('Control+P');
-                await this.find('.quick-input-box input').fill(input, {timeout: 2000});
-                await row.waitFor({timeout: 2000});
+                await this.find('.quick-input-box input').fill(input, {timeout: 8000});
+                await row.waitFor({timeout: 8000});
                 return true;
             } catch {
                 await this.press('Escape');
@@ -122,7 +122,7 @@ class VsCode {
 
     async goTo(file, line) {
         await this.choose(`${file}:${line}`, path.basename(file));
-        await this.see('.tab.active', path.basename(file));
+        await this.see(`.monaco-editor.focused[data-uri$="/${file}"]`);
         await this.see('.statusbar-item', `Ln ${line},`);
     }
 
