@@ -31,15 +31,6 @@ struct sb_externals {
     struct sb_certainty certainty;
 };
 
-/* One point of a viewer, from which they are seen. */
-struct sb_viewpoint {
-    struct sb_viewer *viewer;
-    const struct sb_inst *before;
-    struct sb_memo views, accesses;
-};
-
-struct sb_viewpoint *sb_new_viewpoint(struct sb_viewer *viewer, const struct sb_inst *before);
-
 struct sb_externals *sb_externals_of(struct sb_viewer *viewer, SpvExecutionModel model);
 
 /* One frame with one variable, for an external that is held. The first call for each may add set

@@ -1,7 +1,6 @@
 /* The frames at a point, from its scope and the calls that were inlined around it. */
 #include "spirv/variables/viewer.h"
 #include "spirv/analysis/undefined.h"
-#include "spirv/variables/externals.h"
 
 #include <string.h>
 
@@ -87,6 +86,12 @@ void sb_start_view(struct sb_viewer *viewer, const struct sb_inst *before)
     viewer->serial++;
     viewer->function = sb_function_at(viewer->flow, before);
     viewer->before = before;
+}
+
+struct sb_viewpoint *sb_new_viewpoint(struct sb_viewer *viewer, const struct sb_inst *before)
+{
+    return sb_copy(viewer->scratch, &(struct sb_viewpoint){viewer, .before = before}, 1,
+                   sizeof(struct sb_viewpoint));
 }
 
 struct sb_view sb_view_at(struct sb_viewer *viewer, const struct sb_inst *at,
