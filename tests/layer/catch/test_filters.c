@@ -52,7 +52,12 @@ LAYER_TEST(ignore_silences_an_assert_too)
 LAYER_TEST(checks_follow_the_shaders_setting)
 {
     assert_int_equal(reported_with("SHADERS", "one.*"), 2);
-    assert_int_equal(reported_with("SHADERS", "other.*"), 0);
+    /* With no check, a bad store would land in this process's heap. */
+    set("SHADERS", "other.*");
+    START(0);
+    run(compute("catch-one"), 2, 0, GOOD_INDEX);
+    stop();
+    assert_int_equal(json_object_array_length(logged("catch")), 0);
 }
 
 LAYER_TEST(a_bad_item_is_named_and_the_rest_of_its_list_holds)
