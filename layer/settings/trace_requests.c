@@ -33,7 +33,6 @@ static const char *add(struct sb_arena *arena, struct sb_trace_requests *request
         if (fault)
             return fault;
         requests->items[number].needs_hit = needs_hit;
-        requests->settled |= (uint64_t)needs_hit << number;
         requests->count++;
     }
     requests->wanted |= UINT64_C(1) << number;

@@ -41,17 +41,20 @@ void sb_report_idle_trace_requests(struct sb_instance *instance)
         uint64_t bit = UINT64_C(1) << number;
         if (!(requests->wanted & bit) || atomic_fetch_or(&requests->settled, bit) & bit)
             continue;
-        const char *remark = requests->remarks[number];
+        const struct sb_trace_request *request = &requests->items[number];
+        const char *remark = requests->placed & bit ? NULL : requests->remarks[number];
+        const char *outcome =
+            remark ? "has matched no shader; it "
+            : request->needs_hit
+                ? "was asked for by trace=hits, but that invocation did not hit again once its "
+                  "pipeline had been rebuilt; give it to the setting trace in the next run"
+            : requests->placed & bit
+                ? "has chosen no invocation in the frames and labels that are wanted"
+                : "has matched no shader that could be watched";
         char message[MAX_MESSAGE_BYTES];
-        (void)snprintf(message, sizeof message, "the trace \"%.200s\" %s%s",
-                       requests->items[number].text,
-                       requests->placed & bit
-                           ? "has chosen no invocation in the frames and labels that are wanted"
-                       : remark ? "has matched no shader; it "
-                                : "has matched no shader that could be watched",
-                       remark && !(requests->placed & bit) ? remark : "");
+        (void)snprintf(message, sizeof message, "the trace \"%.200s\" %s%s", request->text, outcome,
+                       remark ? remark : "");
         sb_report(&instance->outlets, SB_NO_DEVICE,
-                  &(struct sb_event){SB_EVENT_IDLE_TRACE,
-                                     .idle_trace = {requests->items[number].text, message}});
+                  &(struct sb_event){SB_EVENT_IDLE_TRACE, .idle_trace = {request->text, message}});
     }
 }

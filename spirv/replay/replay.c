@@ -263,7 +263,9 @@ static struct sb_replayer *run_all(struct sb_arena *arena, struct sb_arena *scra
         trace->values.count = r->first_early;
     trace->lacks_end = trace->gap == SB_NO_NUMBER && (r->cut || replay.vectors.gap);
     trace->first_output = trace->values.count;
-    if (trace->is_finished && !trace->is_discarded)
+    /* A geometry shader's outputs leave with each vertex, and are undefined after it. */
+    if (trace->is_finished && !trace->is_discarded &&
+        r->plan->stage->model != SpvExecutionModelGeometry)
         sb_note_outputs(r);
     return r;
 }

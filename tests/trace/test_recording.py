@@ -242,6 +242,14 @@ class Later(Case):
         self.assertEqual({trace["trace"] for trace in self.stop()}, {"*.comp if global_id.x == 1"})
         self.assertEqual(len([event for event in self.events if event["event"] == "hit"]), 1)
 
+    def test_a_hit_that_does_not_recur_names_the_trace_for_the_next_run(self) -> None:
+        steps = "push=1000000 asserting.comp"
+        self.assertEqual(self.record("hits", steps, status=1), [])
+        self.assertIn("did not hit again", self.said)
+        (request,) = [event["trace"] for event in self.events if event["event"] == "setting"]
+        (trace,) = self.record(request, steps, status=1)
+        self.assertEqual(trace["invocation"], {"global_id": [6, 0, 0]})
+
     def test_ctl_starts_and_ends_a_trace(self) -> None:
         self.environment["XDG_RUNTIME_DIR"] = str(self.folder)
         self.start("push=3 rounds.comp", "--set=debugging=live")

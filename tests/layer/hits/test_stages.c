@@ -141,6 +141,12 @@ LAYER_TEST(every_stage_can_be_traced)
     set("SAMPLES", "1");
     draw(start_with_patches(), 0, false);
     assert_finished_traces(5);
+    for (int i = 0; i < 5; i++) {
+        const char *stage = at(logged("trace"), text("/%d/stage", i));
+        bool has_outputs = strcmp(at(logged("trace"), text("/%d/outputs", i)), "[]") != 0;
+        if (strcmp(stage, "geometry") == 0 || strcmp(stage, "vertex") == 0)
+            assert_int_equal(has_outputs, *stage == 'v');
+    }
     draw(start_with_meshes(), 0, true);
     assert_finished_traces(3);
 }
