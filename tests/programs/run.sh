@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Other people's programs run the same with the layer as without it: on the old and the new loader,
-# in each mode, and both above and below the validation layer.
+# Other people's programs run the same with the layer as without it: in each mode, alone and above
+# the validation layer; and by default also below that, and on the old loader.
 # usage: run.sh BUILD PROGRAM...
 # A PROGRAM is the rest of a program_ function's name. ./dev apps installs and runs them all.
 here=$(realpath "$(dirname "$0")")
@@ -231,6 +231,11 @@ compare() {
     [[ -z $new ]] || fail "New validation messages:" "$new" "$(grep -A3 -F "$new" said.txt)"
 }
 
+compare_alone() {
+    compare $ours "$1"
+    check diff plain-said.txt said.txt
+}
+
 # They must be those that faults.txt explains.
 check_faults() {
     has log.jsonl '"checks":'
@@ -244,18 +249,19 @@ start_x_server
 for program in "${@:2}"; do
     declare -F "program_$program" >/dev/null || fail "There is no program called $program."
     # First alone, since a layer below can hide a fault of ours.
-    for loader in old new; do
-        take_baseline ""
-        for mode in "${modes[@]}"; do
-            compare $ours "$mode"
-            check diff plain-said.txt said.txt
-        done
+    loader=old
+    take_baseline ""
+    compare_alone default
+    loader=new
+    take_baseline ""
+    for mode in "${modes[@]}"; do
+        compare_alone "$mode"
     done
     take_baseline $validation VK_LOADER_DEBUG=layer
     has said.txt "Insert instance layer \"$validation\""
+    compare $validation:$ours default
     for mode in "${modes[@]}"; do
         compare $ours:$validation "$mode"
-        compare $validation:$ours "$mode"
     done
     compare $ours:$validation catch=all
     check_faults

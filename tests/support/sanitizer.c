@@ -11,8 +11,14 @@ HOOK(lsan_default_suppressions)
     return "leak:libLLVM\nleak:libvulkan_lvp\nleak:libvk_swiftshader\n";
 }
 
-/* GCC 12's LeakSanitizer can guess a driver's thread-local storage wrong, and crash at exit. */
+/* GCC 12's sanitizers can guess a library's thread-local storage wrong, and crash. A driver's
+ * compiler frees so much that a large quarantine only costs time. */
 HOOK(asan_default_options)
+{
+    return "intercept_tls_get_addr=0:quarantine_size_mb=32";
+}
+
+HOOK(tsan_default_options)
 {
     return "intercept_tls_get_addr=0";
 }
