@@ -160,9 +160,6 @@ struct sb_plan {
     SB_ARRAY(struct sb_breakpoint_note) notes;
     const char *obstacle;                        /* why it cannot be instrumented, or NULL */
     SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
-    bool needs_uniform_lengths;
-    bool has_ballots, has_long_atomics, avoids_loops, avoids_barriers, driver_runs_spirv_opt,
-        is_lazy, scatters_stores, records_in_loops;
     struct sb_checks checks;
     struct sb_tracing tracing;
     enum sb_depth_test depth_test;
@@ -170,6 +167,9 @@ struct sb_plan {
     struct sb_pushed_address pushed;
     struct sb_command_counting by_command;
     struct sb_control_plan control;
+    bool needs_uniform_lengths;
+    bool has_ballots, has_long_atomics, avoids_loops, avoids_barriers, driver_runs_spirv_opt,
+        is_lazy, scatters_stores, records_in_loops;
     uint32_t address_spec_ids[2]; /* the context's address, low word first; free in the module */
     /* These two only while the scratch arena lasts. */
     struct sb_stacks *stacks;
