@@ -162,8 +162,8 @@ struct sb_plan {
     SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
     struct sb_checks checks;
     struct sb_tracing tracing;
-    enum sb_depth_test depth_test;
     struct sb_context_layout layout;
+    enum sb_depth_test depth_test;
     struct sb_pushed_address pushed;
     struct sb_command_counting by_command;
     struct sb_control_plan control;
