@@ -52,7 +52,9 @@ extern const struct sb_subcommand sb_shaders_subcommand, sb_show_subcommand;
 
 /* Prints a line to stderr, safely whatever the arguments hold. Returns SB_STATUS_TROUBLE. */
 enum sb_status sb_complain(const char *format, ...) SB_PRINTF(1, 2);
-/* The same, with a pointer to the subcommand's help, or to the program's for NULL. */
+/* The same, for a caller that takes a function of one string. */
+void sb_say(const char *text);
+/* As sb_complain, with a pointer to the subcommand's help, or to the program's for NULL. */
 enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *format, ...)
     SB_PRINTF(2, 3);
 

@@ -38,6 +38,11 @@ enum sb_status sb_complain(const char *format, ...)
     return SB_STATUS_TROUBLE;
 }
 
+void sb_say(const char *text)
+{
+    sb_complain("%s", text);
+}
+
 enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *format, ...)
 {
     va_list arguments;

@@ -226,11 +226,6 @@ static bool restore(struct session *session)
     return is_restored;
 }
 
-static void say(const char *text)
-{
-    sb_complain("%s", text);
-}
-
 bool sb_run_on_android(struct sb_arena *arena, const struct sb_android_run *run,
                        const struct sb_run_log *log, struct sb_ending *ending)
 {
@@ -239,7 +234,7 @@ bool sb_run_on_android(struct sb_arena *arena, const struct sb_android_run *run,
     set_up(&session);
     bool is_ready = goes_on(&session);
     if (is_ready && run->command)
-        *ending = sb_os_run(run->command, false, say);
+        *ending = sb_os_run(run->command, false, sb_say);
     else if (is_ready)
         launch_and_wait(&session);
     else if (sb_os_is_interrupted())

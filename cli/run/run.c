@@ -182,11 +182,6 @@ static bool begin_log(struct job *job)
     return true;
 }
 
-static void say(const char *text)
-{
-    sb_complain("%s", text);
-}
-
 static bool run_here(struct job *job, char *const *command)
 {
     struct sb_layer_files files;
@@ -200,7 +195,7 @@ static bool run_here(struct job *job, char *const *command)
         return false;
     job->crash_folder = sb_open_crash_folder(&job->arena);
     sb_set_variable(&job->arena, PREFIX "CRASH_FOLDER", job->crash_folder);
-    job->ending = sb_os_run(command, !job->no_wait, say);
+    job->ending = sb_os_run(command, !job->no_wait, sb_say);
     sb_report_last_hits(job->crash_folder, job->log.path, job->log.run_id);
     return true;
 }

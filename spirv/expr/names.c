@@ -23,23 +23,11 @@ const struct sb_place *sb_place_of_external(struct sb_emitter *e,
     return sb_held_place(e, view, view->frames.items->variables.items);
 }
 
-/* The ids of its three sizes, or 0 where the module does not give them. A constant that is
- * decorated as the built-in overrides the execution mode. */
+/* The ids of its three sizes, or 0 where the module does not give them. */
 static void find_workgroup_size(struct sb_emitter *e, uint32_t ids[3], uint32_t sizes[3])
 {
     const struct sb_module *module = e->b->module;
-    const struct sb_inst *source = NULL;
-    struct sb_insts header = {module->insts.items, module->section_end[SB_SECTION_ANNOTATIONS]};
-    SB_EACH (inst, header) {
-        bool is_mode = (inst->op == SpvOpExecutionMode || inst->op == SpvOpExecutionModeId) &&
-                       inst->words[1] == e->inputs->entry->function;
-        if (is_mode && (inst->words[2] == SpvExecutionModeLocalSize ||
-                        inst->words[2] == SpvExecutionModeLocalSizeId))
-            source = inst;
-        if (inst->op == SpvOpDecorate && inst->words[2] == SpvDecorationBuiltIn &&
-            sb_word(inst, 3) == SpvBuiltInWorkgroupSize)
-            source = sb_definition(module, inst->words[1]);
-    }
+    const struct sb_inst *source = sb_workgroup_size_source(module, e->inputs->entry);
     for (uint32_t i = 0; source && source->length == 6 && i < 3; i++) {
         uint32_t word = source->words[3 + i];
         if (source->op == SpvOpExecutionMode)

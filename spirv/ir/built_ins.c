@@ -184,3 +184,21 @@ const char *sb_why_not_added(const struct sb_built_in *built_in, SpvExecutionMod
                ? "the shader does not read it, and reading it would shade each sample apart"
                : "the shader does not use it, and nothing need supply it in this stage";
 }
+
+const struct sb_inst *sb_workgroup_size_source(const struct sb_module *module,
+                                               const struct sb_entry_point *entry)
+{
+    const struct sb_inst *source = NULL;
+    struct sb_insts header = {module->insts.items, module->section_end[SB_SECTION_ANNOTATIONS]};
+    SB_EACH (inst, header) {
+        bool is_mode = (inst->op == SpvOpExecutionMode || inst->op == SpvOpExecutionModeId) &&
+                       inst->words[1] == entry->function;
+        if (is_mode && (inst->words[2] == SpvExecutionModeLocalSize ||
+                        inst->words[2] == SpvExecutionModeLocalSizeId))
+            source = inst;
+        if (inst->op == SpvOpDecorate && inst->words[2] == SpvDecorationBuiltIn &&
+            sb_word(inst, 3) == SpvBuiltInWorkgroupSize)
+            source = sb_definition(module, inst->words[1]);
+    }
+    return source;
+}

@@ -25,4 +25,9 @@ bool sb_may_add_built_in(const struct sb_built_in *built_in, const struct sb_mod
 /* Why a stage that does not read it itself cannot be given it. Static. */
 const char *sb_why_not_added(const struct sb_built_in *built_in, SpvExecutionModel model);
 
+/* The instruction that has the three sizes from its word 3 on, or NULL. They are ids unless it is
+ * an OpExecutionMode. A constant that is decorated as the built-in outranks the execution mode. */
+const struct sb_inst *sb_workgroup_size_source(const struct sb_module *module,
+                                               const struct sb_entry_point *entry);
+
 #endif
