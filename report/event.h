@@ -153,6 +153,7 @@ enum sb_event_kind {
     SB_EVENT_CATCH,
     SB_EVENT_IGNORED, /* a hit or a fault, which only the log takes */
     SB_EVENT_TRACE,
+    SB_EVENT_COVERAGE,
     SB_EVENT_PRINTF,
     SB_EVENT_DROPPED,
     SB_EVENT_PAUSE,
@@ -174,6 +175,7 @@ struct sb_event {
         struct sb_shader_event shader;
         struct sb_finding_event finding;
         struct sb_hit hit;
+        const struct sb_coverage_event *coverage;
         struct sb_resume_event resume;
         struct sb_breakpoint_event breakpoint;
         const char *setting; /* the whole message */

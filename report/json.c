@@ -1,4 +1,5 @@
 /* Events as lines of the log. The keys are a contract: docs/log-format.md. */
+#include "report/coverage.h"
 #include "report/event.h"
 #include "report/faults.h"
 #include "report/json_tree.h"
@@ -402,6 +403,7 @@ static void put_event(struct sb_json to, const void *context)
         [SB_EVENT_DEVICE_LOST] = "device_lost",
         [SB_EVENT_END] = "end",
         [SB_EVENT_TRACE] = "trace",
+        [SB_EVENT_COVERAGE] = "coverage",
         [SB_EVENT_IDLE_TRACE] = "setting",
         [SB_EVENT_PRINTF] = "printf",
         [SB_EVENT_DROPPED] = "dropped",
@@ -441,6 +443,8 @@ static void put_event(struct sb_json to, const void *context)
         put_resume(to, event);
     else if (event->kind == SB_EVENT_TRACE)
         put_traced(to, &event->hit);
+    else if (event->kind == SB_EVENT_COVERAGE)
+        sb_put_coverage(to, event->coverage);
     else if (event->kind == SB_EVENT_PRINTF)
         put_printed(to, &event->hit);
     else if (event->kind == SB_EVENT_DROPPED)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 # A folder may include those before it. docs/architecture.md says what each is for.
 SPIRV = (
-    "ir debuginfo check analysis variables expr abi catch trace sites replay emit sanitize passes"
+    "ir debuginfo check analysis variables expr abi catch trace coverage sites replay emit "
+    "sanitize passes"
 )
 LAYER = (
     "common settings output device shaders contexts variants commands hits queue pipelines debugger"

@@ -67,7 +67,10 @@ struct sb_pushed_stage sb_choose_address(struct sb_device *device, struct sb_add
                                          struct sb_plan *plan, VkShaderStageFlagBits stage)
 {
     struct sb_pushed_stage pushed = {.has_route = route->can_push};
-    if (!plan->sites.count || !sb_wants_pushing(device->instance))
+    /* Coverage alone has no hits to count by command. */
+    bool has_use =
+        sb_wants_commands(device->instance) ? plan->sites.count : sb_writes_context(plan);
+    if (!has_use || !sb_wants_pushing(device->instance))
         return pushed;
     const char *obstacle = plan_push(device, route, plan, stage);
     if (obstacle) {

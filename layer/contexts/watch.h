@@ -41,6 +41,8 @@ struct sb_watch {
     uint32_t crash_note;  /* the number of its file, or 0 */
     bool has_lost_counts; /* its counters were overwritten, so only records count from now on */
     uint64_t traces;      /* so far */
+    uint32_t coverage_signal;            /* at the last read */
+    uint64_t coverage_state;             /* a hash of the bits then */
     struct sb_script *_Atomic script;    /* NULL until a trace has been decoded, and while one is */
     struct sb_site_reader paused_reader; /* of the plan's channel for pauses */
     struct sb_watched_site sites[];      /* as many as the plan has */

@@ -169,6 +169,7 @@ static void deliver(struct sb_readback *readback)
     sb_decode_events(readback);
     /* The log goes first, and whole: a messenger may end the process. */
     log_pending(readback);
+    sb_log_read_coverage(device, readback->covered);
     if (readback->parked)
         announce_parked(readback);
     announce_pending(readback);

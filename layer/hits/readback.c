@@ -77,6 +77,9 @@ static void look_at(struct job *job, struct sb_pipeline *pipeline, bool read)
     pipeline->readback = readback->device->watches->readbacks;
     pipeline->tally = NULL;
     for (struct sb_watch *watch = pipeline->watches; watch; watch = watch->next) {
+        if (read)
+            sb_read_coverage(&readback->arena, readback->device, watch,
+                             readback->read_all || readback->ending, &readback->covered);
         for (uint32_t site = 0, sites = sb_sites_in_use(watch); site < sites; site++) {
             const struct sb_watched_site *state = &watch->sites[site];
             struct news news = {pipeline, watch, .site = site};

@@ -2,7 +2,7 @@
 #ifndef SB_LAYER_HITS_READBACK_H
 #define SB_LAYER_HITS_READBACK_H
 
-#include "layer/contexts/watch.h"
+#include "layer/hits/coverage.h"
 #include "layer/hits/pause.h"
 
 #define SB_GROUP_OF_TRACES (SIZE_MAX - 1)
@@ -36,6 +36,7 @@ struct sb_readback {
 
     struct sb_arena arena; /* events own copies of all they say, to outlive the lock */
     SB_ARRAY(struct sb_pending_event) pending_events;
+    struct sb_covered_list covered;
     bool found_lost_counts, found_device_lost;
     bool ran_out_of_memory;
     struct sb_resume_event resume; /* with a reason if the readback has ended a pause */

@@ -2,6 +2,7 @@
 
 #include "layer/common/chain.h"
 #include "layer/contexts/crash_files.h"
+#include "layer/hits/coverage.h"
 #include "layer/settings/trace_requests.h"
 #include "layer/shaders/breakpoint_reports.h"
 #include "layer/shaders/breakpoint_states.h"
@@ -280,8 +281,10 @@ struct sb_watch *sb_finish_stage(struct sb_stage_build *stage, uint64_t handle)
         sb_leave_crash_note(device, stage->watch, &stage->options, handle,
                             stage->rules->needs_no_module);
     if (created &&
-        (stage->event.reason || stage->plan.sites.count || stage->options.catching.checks))
+        (stage->event.reason || sb_writes_context(&stage->plan) || stage->options.catching.checks))
         sb_report_shader(device, &stage->event);
+    if (created && stage->watch && !stage->is_abandoned)
+        sb_log_empty_coverage(device, stage->watch);
     if (created && stage->event.plan)
         sb_report_breakpoints(device, stage->code->shader, &stage->plan, !stage->event.reason);
     if (created && stage->event.plan)

@@ -19,7 +19,7 @@ bool sb_watches_anything(const struct sb_settings *settings)
 {
     return reports_breaks(settings) || sb_setting(settings, SB_SETTING_PRINTF) ||
            settings->breakpoints.count || settings->checks || settings->traces ||
-           sb_is_controlled(settings);
+           sb_setting(settings, SB_SETTING_COVERAGE) || sb_is_controlled(settings);
 }
 
 bool sb_reads_running_shaders(const struct sb_settings *settings)
@@ -122,6 +122,7 @@ static struct sb_plan_options asked_sites(const struct sb_settings *settings)
     return (struct sb_plan_options){
         .breaks = true,
         .prints = sb_setting(settings, SB_SETTING_PRINTF),
+        .covers = sb_setting(settings, SB_SETTING_COVERAGE),
         .breakpoints = settings->breakpoints,
         .catching = {settings->checks,
                      .suspects_all = sb_setting(settings, SB_SETTING_ORIGINS) == SB_ORIGINS_ALL}};

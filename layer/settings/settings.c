@@ -27,6 +27,7 @@ const struct sb_setting_definition sb_setting_table[SB_SETTING_COUNT] = {
     [SB_SETTING_TRACE] = {"trace", .type = SB_LIST},
     [SB_SETTING_TRACE_STEPS] = {"trace_steps", SB_NUMBER, .initial = 65536,
                                 .most = SB_MAX_TRACE_STEPS},
+    [SB_SETTING_COVERAGE] = {"coverage", .type = SB_SWITCH},
     [SB_SETTING_DUMP] = {"dump", .type = SB_TEXT},
     [SB_SETTING_REPLACE] = {"replace", .type = SB_TEXT},
     [SB_SETTING_PRINTF] = {"printf", SB_SWITCH, .initial = true},

@@ -1,6 +1,6 @@
 #include "spirv/expr/machine.h"
 
-#include "spirv/analysis/assigned.h"
+#include "spirv/variables/assigned.h"
 
 const char *sb_trouble_text(uint32_t trouble)
 {

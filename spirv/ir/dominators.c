@@ -26,10 +26,7 @@ static void add_edge(struct sb_dominators *d, struct sb_block *from, uint32_t la
 static void add_switch_edges(struct sb_dominators *d, struct sb_block *from,
                              const struct sb_inst *inst)
 {
-    const struct sb_inst *selector = sb_definition(d->module, inst->words[1]);
-    const struct sb_inst *type =
-        selector ? sb_definition_as(d->module, selector->words[1], SpvOpTypeInt) : NULL;
-    size_t case_words = type && type->words[2] > 32 ? 3 : 2;
+    size_t case_words = sb_case_words(d->module, inst);
     for (size_t word = 2; word < inst->length; word += case_words)
         add_edge(d, from, inst->words[word]);
 }

@@ -152,3 +152,27 @@ bool sb_is_printf(const struct sb_module *module, const struct sb_inst *inst)
     return import && sb_is_printf_set(import) &&
            inst->words[4] == NonSemanticDebugPrintfDebugPrintf;
 }
+
+bool sb_discards(const struct sb_inst *inst)
+{
+    return inst->op == SpvOpKill || inst->op == SpvOpTerminateInvocation ||
+           inst->op == SpvOpDemoteToHelperInvocation;
+}
+
+bool sb_ends_invocation(const struct sb_inst *inst)
+{
+    return sb_discards(inst) || inst->op == SpvOpIgnoreIntersectionKHR ||
+           inst->op == SpvOpTerminateRayKHR || inst->op == SpvOpIgnoreIntersectionNV ||
+           inst->op == SpvOpTerminateRayNV || inst->op == SpvOpEmitMeshTasksEXT;
+}
+
+bool sb_may_end_invocation(const struct sb_inst *inst)
+{
+    return sb_ends_invocation(inst) || inst->op == SpvOpReportIntersectionKHR;
+}
+
+size_t sb_case_words(const struct sb_module *module, const struct sb_inst *branch)
+{
+    const struct sb_inst *type = sb_type_of(module, branch->words[1]);
+    return type && type->op == SpvOpTypeInt && type->words[2] > 32 ? 3 : 2;
+}

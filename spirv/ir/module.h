@@ -161,6 +161,13 @@ bool sb_constant_u32(const struct sb_module *module, uint32_t id, uint32_t *valu
 bool sb_has_capability(const struct sb_module *module, SpvCapability capability);
 bool sb_has_extension(const struct sb_module *module, const char *name);
 bool sb_ends_block(const struct sb_inst *inst);
+bool sb_discards(const struct sb_inst *inst);
+/* True of all that end an invocation, but for the entry point's return. */
+bool sb_ends_invocation(const struct sb_inst *inst);
+/* Also of those that end it only at times. */
+bool sb_may_end_invocation(const struct sb_inst *inst);
+/* Of each case of an OpSwitch: its value and its label. */
+size_t sb_case_words(const struct sb_module *module, const struct sb_inst *branch);
 /* The type of a value, or NULL if the id is no value. */
 const struct sb_inst *sb_type_of(const struct sb_module *module, uint32_t id);
 

@@ -55,6 +55,7 @@ void sb_pass_fix_positions(struct sb_rewriting *r);
 void sb_pass_set_flags(struct sb_rewriting *r);
 /* Puts a call at each of the plan's sites. */
 void sb_pass_instrument(struct sb_rewriting *r);
+void sb_pass_cover(struct sb_rewriting *r);
 void sb_pass_sanitize(struct sb_rewriting *r);
 /* The first goes before the sites, and the second after the checks, whose faults are hits too. */
 void sb_pass_declare_trace(struct sb_rewriting *r);

@@ -60,6 +60,7 @@ static const struct {
     {sb_pass_set_flags, SITES},
     {sb_pass_declare_trace, SITES},
     {sb_pass_instrument, SITES},
+    {sb_pass_cover, SITES},
     {sb_pass_sanitize, SITES},
     {sb_pass_trace, SITES},
     {sb_pass_weigh_branches, SITES},
@@ -82,7 +83,7 @@ static struct sb_words run_passes(struct sb_arena *arena, const struct sb_shader
                    .needs_uniform_lengths = plan && plan->needs_uniform_lengths}};
     /* The plan has given out these ids. */
     b.bound += plan ? plan->flags->words : 0;
-    enum need met = !plan ? NOTHING : plan->sites.count ? SITES : A_PLAN;
+    enum need met = !plan ? NOTHING : sb_writes_context(plan) ? SITES : A_PLAN;
     for (size_t i = 0; i < SB_COUNT(passes); i++)
         if (passes[i].need <= met)
             passes[i].run(&r);

@@ -10,24 +10,6 @@ uint32_t sb_new_private(struct sb_sanitizer *s, uint32_t type)
     return sb_declare_private(s->inputs, type ? type : sb_uint_type(b), zero);
 }
 
-uint32_t sb_load_word(struct sb_builder *b, uint32_t pointer)
-{
-    return SB_VALUE(b, SpvOpLoad, sb_uint_type(b), pointer);
-}
-
-uint32_t sb_unite(struct sb_builder *b, uint32_t left, uint32_t right)
-{
-    if (!left || !right || left == right)
-        return left ? left : right;
-    return sb_compute(b, SpvOpBitwiseOr, left, right);
-}
-
-void sb_add_to_word(struct sb_builder *b, uint32_t variable, uint32_t bits)
-{
-    uint32_t united = sb_unite(b, sb_load_word(b, variable), bits);
-    SB_EMIT(b, SpvOpStore, variable, united);
-}
-
 static struct sb_note_words new_note(struct sb_sanitizer *s, const struct sb_note *note)
 {
     struct sb_note_words words = {.shadow = sb_new_private(s, 0)};

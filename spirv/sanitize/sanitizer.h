@@ -6,6 +6,7 @@
 
 #include "spirv/catch/accesses.h"
 #include "spirv/catch/graph.h"
+#include "spirv/emit/private_words.h"
 #include "spirv/emit/transport.h"
 
 /* Private variables. */
@@ -38,10 +39,6 @@ void sb_emit_tallies(struct sb_sanitizer *s);
 
 /* Of that type, or an unsigned integer for 0. It starts zeroed. */
 uint32_t sb_new_private(struct sb_sanitizer *s, uint32_t type);
-uint32_t sb_load_word(struct sb_builder *b, uint32_t pointer);
-/* Either may be 0 for none. */
-uint32_t sb_unite(struct sb_builder *b, uint32_t left, uint32_t right);
-void sb_add_to_word(struct sb_builder *b, uint32_t variable, uint32_t bits);
 /* `note` is a place. The first escape keeps it, and later ones go to the rest. */
 void sb_add_to_note(struct sb_sanitizer *s, size_t note, uint32_t shadow, uint32_t escape);
 /* `words` has, in a row, those of the operands that are neither constant nor the module's. */

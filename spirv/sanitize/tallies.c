@@ -231,11 +231,7 @@ static void flush_at_early_ends(struct tallying *t, const struct sb_function *en
     SB_EACH (function, t->s->finder->flow->sorted) {
         for (const struct sb_inst *inst = (*function)->inst; inst <= (*function)->end; inst++) {
             SpvOp op = inst->op;
-            bool ends = op == SpvOpKill || op == SpvOpTerminateInvocation ||
-                        op == SpvOpDemoteToHelperInvocation || op == SpvOpIgnoreIntersectionKHR ||
-                        op == SpvOpTerminateRayKHR || op == SpvOpReportIntersectionKHR ||
-                        op == SpvOpEmitMeshTasksEXT;
-            if (ends && has_notes && (*function != entry || inst >= first))
+            if (sb_may_end_invocation(inst) && has_notes && (*function != entry || inst >= first))
                 flush_before(t, inst, false);
             else if (op == SpvOpEmitVertex || op == SpvOpEmitStreamVertex)
                 emit_vertex(t, inst);
@@ -250,13 +246,6 @@ void sb_emit_tallies(struct sb_sanitizer *s)
     struct tallying t = {s, .b = b};
     t.record = emit_record(&t);
     flush_at_early_ends(&t, entry);
-    if (entry->returns.count == 1)
-        flush_before(&t, entry->returns.items[0], true);
-    if (entry->returns.count < 2)
-        return;
-    uint32_t flush = flush_of(&t, true);
-    s->inputs->wrapper = sb_begin_function(b, sb_void_type(b), NULL, 0);
-    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), entry->inst->id);
-    SB_VALUE(b, SpvOpFunctionCall, sb_void_type(b), flush);
-    sb_end_function(b, 0);
+    if (entry->returns.count)
+        sb_call_at_return(s->inputs, s->finder->flow, flush_of(&t, true));
 }

@@ -17,6 +17,12 @@ void sb_finish_plan_layout(struct sb_plan *plan)
         plan->layout.counter_words =
             plan->checks.keys + (uint64_t)plan->checks.tallies * SB_KEY_WORDS;
     }
+    if (plan->coverage.probes.count) {
+        plan->coverage.bits = (uint32_t)plan->layout.counter_words;
+        plan->coverage.signal = (uint32_t)plan->layout.ring_words;
+        plan->layout.counter_words += sb_coverage_words(&plan->coverage) + 1;
+        plan->layout.ring_words += SB_VECTOR_WORDS; /* later records stay aligned */
+    }
     if (!plan->control.can_pause)
         return;
     uint32_t longest = sb_invocation_words(plan->stage);

@@ -6,6 +6,7 @@
 #include "spirv/abi/decode.h"
 #include "spirv/analysis/early_depth.h"
 #include "spirv/catch/checks.h"
+#include "spirv/coverage/coverage.h"
 #include "spirv/expr/extras.h"
 #include "spirv/ir/stages.h"
 #include "spirv/sites/breakpoints.h"
@@ -113,7 +114,7 @@ struct sb_tracing {
 struct sb_plan_options {
     const char *obstacle;       /* if there is one, the sites are only listed */
     const char *write_obstacle; /* the same, but only to a plan that has sites */
-    bool breaks, prints, locals;
+    bool breaks, prints, locals, covers;
     bool is_lazy;               /* of the locals, only those that a site's line reads */
     bool may_put_off_pausing;   /* nobody asks for pauses now, and the stage can be built again */
     bool has_long_atomics;      /* on 64-bit integers in buffers */
@@ -162,6 +163,7 @@ struct sb_plan {
     SB_ARRAY(const struct sb_site_kind *) kinds; /* that may occur */
     struct sb_checks checks;
     struct sb_tracing tracing;
+    struct sb_coverage coverage;
     struct sb_context_layout layout;
     enum sb_depth_test depth_test;
     struct sb_pushed_address pushed;
@@ -199,9 +201,14 @@ static inline struct sb_planned_sites sb_placed_sites(const struct sb_plan *plan
     return (struct sb_planned_sites){plan->sites.items, sb_first_tally(plan) - plan->tracing.is_on};
 }
 
+static inline bool sb_writes_context(const struct sb_plan *plan)
+{
+    return plan->sites.count || plan->coverage.probes.count;
+}
+
 static inline bool sb_has_work(const struct sb_plan *plan)
 {
-    return plan->sites.count || plan->control.is_live;
+    return sb_writes_context(plan) || plan->control.is_live;
 }
 
 /* These two frame the sites' channels in a layout. */

@@ -131,13 +131,13 @@ static void plan_sites(struct sb_planner *planner)
         plan->obstacle = "its stage is newer than shaderbreak";
     SB_EACH (kind, plan->kinds)
         (*kind)->find(planner);
-    if (!plan->obstacle && plan->sites.count)
+    if (!plan->obstacle && sb_writes_context(plan))
         plan->obstacle = options->write_obstacle;
     if (!sb_has_work(plan) || plan->obstacle)
         return;
 
     choose_spec_ids(planner->scratch, &shader->module, plan);
-    if (!plan->sites.count)
+    if (!sb_writes_context(plan))
         return;
     if (options->may_put_off_pausing && sb_placed_sites(plan).count > MAX_SITES_READY_TO_PAUSE)
         plan->control.can_pause = false;

@@ -9,6 +9,7 @@
     ROW(sb_break_sites)                                                                            \
     ROW(sb_printf_sites)                                                                           \
     ROW(sb_breakpoint_sites)                                                                       \
+    ROW(sb_coverage_sites)                                                                         \
     ROW(sb_trace_sites)                                                                            \
     ROW(sb_tally_sites)
 

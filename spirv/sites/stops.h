@@ -2,19 +2,8 @@
 #ifndef SB_SPIRV_SITES_STOPS_H
 #define SB_SPIRV_SITES_STOPS_H
 
+#include "spirv/analysis/ranks.h"
 #include "spirv/sites/breakpoints.h"
-
-/* Compilers leave a stale line on branches, and optimizers drop scopes, so only the best of a
- * line's instructions in a function count. */
-enum sb_rank {
-    SB_NOT_CODE,
-    SB_BARE_BRANCH,
-    SB_BARE_TEST,
-    SB_UNSCOPED,
-    SB_SCOPED,
-};
-
-enum sb_rank sb_rank_of(const struct sb_flow *flow, const struct sb_inst *inst);
 
 struct sb_stop {
     const struct sb_inst *code;   /* the first instruction of the line that has its scope */

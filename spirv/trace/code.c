@@ -153,16 +153,3 @@ struct sb_uses sb_operands_of(const struct sb_inst *inst)
     }
     return uses;
 }
-
-bool sb_discards(const struct sb_inst *inst)
-{
-    return inst->op == SpvOpKill || inst->op == SpvOpTerminateInvocation ||
-           inst->op == SpvOpDemoteToHelperInvocation;
-}
-
-bool sb_ends_invocation(const struct sb_inst *inst)
-{
-    return sb_discards(inst) || inst->op == SpvOpIgnoreIntersectionKHR ||
-           inst->op == SpvOpTerminateRayKHR || inst->op == SpvOpIgnoreIntersectionNV ||
-           inst->op == SpvOpTerminateRayNV || inst->op == SpvOpEmitMeshTasksEXT;
-}

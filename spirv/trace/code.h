@@ -46,8 +46,5 @@ enum sb_making {
 enum sb_making sb_making_of(struct sb_traced_code *code, const struct sb_inst *inst);
 /* The ids that it uses, without its type, and with those of an extended instruction. */
 struct sb_uses sb_operands_of(const struct sb_inst *inst);
-/* True of all that end an invocation, but for the entry point's return. */
-bool sb_ends_invocation(const struct sb_inst *inst);
-bool sb_discards(const struct sb_inst *inst);
 
 #endif

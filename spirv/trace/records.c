@@ -1,6 +1,6 @@
 #include "spirv/trace/records.h"
 
-#include "spirv/analysis/assigned.h"
+#include "spirv/variables/assigned.h"
 
 struct planning {
     struct sb_traced_code *code;

@@ -1,6 +1,6 @@
 #include "spirv/variables/set_flags.h"
 
-#include "spirv/analysis/assigned.h"
+#include "spirv/variables/assigned.h"
 
 /* Each may take a register. */
 #define MAX_WORDS 256

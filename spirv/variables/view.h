@@ -3,7 +3,7 @@
 #ifndef SB_SPIRV_VARIABLES_VIEW_H
 #define SB_SPIRV_VARIABLES_VIEW_H
 
-#include "spirv/analysis/assigned.h"
+#include "spirv/variables/assigned.h"
 #include "spirv/variables/set_flags.h"
 
 #define SB_MAX_FRAME_VARIABLES 256

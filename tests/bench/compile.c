@@ -275,7 +275,8 @@ static void compile_all(char **paths)
                                             {OURS, .key = "ATTRIBUTION", .value = "command"},
                                             {OURS, .key = "ADDRESSING", .value = "pushed"},
                                             {OURS, .key = "ON_HIT", .value = "pause"},
-                                            {OURS, .key = "CATCH", .value = "all"}};
+                                            {OURS, .key = "CATCH", .value = "all"},
+                                            {OURS, .key = "COVERAGE", .value = "true"}};
     for (size_t i = 0; i < COUNT(contenders); i++) {
         contenders[i].allows_remarks = true;
         open_compiler(&contenders[i]);

@@ -18,7 +18,7 @@ endforeach()
 if(NOT SHADERBREAK_SANITIZE)
   # The core suites also run on the distribution's lavapipe and loader, and on SwiftShader.
   foreach(suite activation tools hits graphics completion attribution command features variables
-                counting symbols live pause dispatch planted accesses)
+                counting symbols live pause dispatch planted accesses coverage)
     add_test(NAME system.${suite} COMMAND layer_${suite} --old-loader --driver ${SYSTEM_LAVAPIPE})
     add_test(NAME swiftshader.${suite} COMMAND layer_${suite} --driver ${SWIFTSHADER})
   endforeach()

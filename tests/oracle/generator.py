@@ -56,6 +56,7 @@ def branch(test: Expression, then: Statement, otherwise: Statement = lambda _: N
     def statement(run: Invocation) -> str | None:
         run.tested |= test.origins(run)[0]
         run.tests.append(run.frames[-1].line)
+        run.outcomes.add((run.frames[-1].line, bool(test.value(run)[0])))
         jump = then(run) if test.value(run)[0] else otherwise(run)
         run.tests.pop()
         return jump

@@ -108,6 +108,7 @@ class Invocation:
     passed: set[tuple[str, Scalar]] = field(default_factory=set)  # the parameters' first values
     origins: dict[int, tuple[list, list[Origin]]] = field(default_factory=dict)  # by the list's id
     tests: list[int] = field(default_factory=list)  # of the `if`s that it is in
+    outcomes: set[tuple[int, bool]] = field(default_factory=set)  # of each `if`, by its line
     tested: Origin = Origin()  # by all tests so far
 
     def origins_of(self, values: list) -> list[Origin]:

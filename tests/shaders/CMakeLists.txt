@@ -55,6 +55,6 @@ add_shader(version version.spvasm)
 add_custom_target(test_shaders ALL DEPENDS ${SHADERS})
 
 unset(SHADERS) # or each group would inherit these
-foreach(group catch command expressions faults live objects pipelines stages symbols variables)
+foreach(group catch command coverage expressions faults live objects pipelines stages symbols variables)
   add_subdirectory(${group})
 endforeach()

@@ -249,19 +249,22 @@ LAYER_TEST(vertex_and_fragment_shaders_are_checked)
     TRY_BUGS("stages.glsl", {"vert", "frag"}, 1, .last_bug = 7);
 }
 
-LAYER_TEST(tessellation_and_geometry_shaders_are_checked)
+LAYER_TEST(tessellation_and_geometry_shaders_are_checked_and_covered)
 {
     set("CATCH", "all");
+    set("COVERAGE", "true");
     START(.gpu.features = &(VkPhysicalDeviceFeatures){
               .geometryShader = VK_TRUE, .tessellationShader = VK_TRUE, STORES});
     TRY_BUGS("stages.glsl", {"vert", "tesc", "tese", "geom", "frag"}, 8, .last_bug = 11);
+    assert_int_equal(covered_stages(), 5);
 }
 
-LAYER_TEST(task_and_mesh_shaders_are_checked)
+LAYER_TEST(task_and_mesh_shaders_are_checked_and_covered)
 {
     const char *const *extensions = NAMES(VK_EXT_MESH_SHADER_EXTENSION_NAME);
     need(VK_API_VERSION_1_3, extensions);
     set("CATCH", "all");
+    set("COVERAGE", "true");
     VkPhysicalDeviceVulkan13Features features13 = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .maintenance4 = VK_TRUE};
     VkPhysicalDeviceMeshShaderFeaturesEXT features = {
@@ -270,4 +273,5 @@ LAYER_TEST(task_and_mesh_shaders_are_checked)
     START(.gpu = {VK_API_VERSION_1_3, .device_extensions = extensions, .device_next = &features,
                   .features = &(VkPhysicalDeviceFeatures){STORES}});
     TRY_BUGS("stages.glsl", {"task", "mesh", "frag"}, 12, .last_bug = 13);
+    assert_int_equal(covered_stages(), 3);
 }

@@ -518,11 +518,12 @@ LAYER_TEST(attribution_by_command_tells_traces_apart_unless_libraries_are_linked
     end_rays();
 }
 
-LAYER_TEST(a_fault_is_caught_in_every_ray_tracing_stage)
+LAYER_TEST(every_ray_tracing_stage_has_its_faults_caught_and_is_covered)
 {
     static const char *const stages[STAGES] = {"ray_generation", "miss",    "callable",
                                                "intersection",   "any_hit", "closest_hit"};
     set("CATCH", "all");
+    set("COVERAGE", "true");
     set("BREAKS", "never");
     start_rays(true);
     VkPipeline pipeline = keep(create(info_of(0, SCENE_GROUPS)));
@@ -534,5 +535,6 @@ LAYER_TEST(a_fault_is_caught_in_every_ray_tracing_stage)
         assert_json(logged("catch"), text("/%d/stage", i), stages[i]);
         assert_json(logged("catch"), text("/%d/samples/0/operands", i), "[7,0]");
     }
+    assert_int_equal(covered_stages(), STAGES);
     end_rays();
 }

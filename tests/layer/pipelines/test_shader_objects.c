@@ -54,9 +54,17 @@ LAYER_TEST(one_module_gives_equal_reports_as_a_pipeline_and_as_a_shader_object)
 
     json_object *hits = logged("hit");
     assert_length(hits, 2);
-    const char *const keys[] = {
-        "kind",   "shader", "stage",   "file",          "line",
-        "source", "count",  "samples", "command/index", "command/candidates"};
+    const char *const keys[] = {"kind",
+                                "shader",
+                                "stage",
+                                "file",
+                                "line",
+                                "source",
+                                "count",
+                                "samples/0/stack",
+                                "samples/0/invocation",
+                                "command/index",
+                                "command/candidates"};
     for (size_t i = 0; i < COUNT(keys); i++)
         assert_json(hits, text("/1/%s", keys[i]), at(hits, text("/0/%s", keys[i])));
     assert_json(hits, "/1/samples/0/invocation/global_id", "[777,0,0]");

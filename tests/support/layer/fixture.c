@@ -368,6 +368,21 @@ uint64_t number_at(json_object *root, const char *pointer)
     return strtoull(at(root, pointer), NULL, 10);
 }
 
+unsigned covered_stages(void)
+{
+    json_object *events = logged("coverage");
+    const char *stages = "";
+    unsigned count = 0;
+    for (size_t i = 0; i < json_object_array_length(events); i++) {
+        const char *stage = text("<%s>", at(events, text("/%zu/stage", i)));
+        if (strcmp(at(events, text("/%zu/reached", i)), "[]") != 0 && !strstr(stages, stage)) {
+            stages = text("%s%s", stages, stage);
+            count++;
+        }
+    }
+    return count;
+}
+
 uint64_t logged_hits(void)
 {
     json_object *hits = logged("hit");

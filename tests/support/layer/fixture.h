@@ -115,6 +115,8 @@ uint64_t number_at(json_object *root, const char *pointer);
 #define assert_json(root, pointer, expected) assert_string_equal(at(root, pointer), expected)
 #define assert_length(array, expected) assert_int_equal(json_object_array_length(array), expected)
 uint64_t logged_hits(void);
+/* How many kinds of stage have reached a line, by the log's coverage. */
+unsigned covered_stages(void);
 /* "file:line" of the first line of a test shader that has the marker. From text(). */
 const char *place_of(const char *file, const char *marker);
 

@@ -1,6 +1,6 @@
 /* Proves that a variable in memory has been given a value, across calls and counted loops. */
-#ifndef SB_SPIRV_ANALYSIS_ASSIGNED_H
-#define SB_SPIRV_ANALYSIS_ASSIGNED_H
+#ifndef SB_SPIRV_VARIABLES_ASSIGNED_H
+#define SB_SPIRV_VARIABLES_ASSIGNED_H
 
 #include "spirv/analysis/history.h"
 #include "spirv/analysis/value_types.h"

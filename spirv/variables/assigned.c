@@ -1,4 +1,4 @@
-#include "spirv/analysis/assigned.h"
+#include "spirv/variables/assigned.h"
 
 #include "spirv/analysis/loops.h"
 

@@ -1,0 +1,4 @@
+uint scale(uint value)
+{
+    return value * data[64]; // runs 1
+}
