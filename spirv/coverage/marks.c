@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+/* A line that only breaks is no line to miss, and is left out. Its break outranks stale lines. */
+#define BREAK_RANK SB_UNSCOPED
+#define CODE_RANK SB_SCOPED
+
 struct search {
     struct sb_points *points;
     struct sb_flow *flow;
@@ -98,7 +102,7 @@ static void mark_asserts(struct search *search)
             continue;
         const struct sb_block *block = sb_block_of(dominators, site->inst);
         const struct sb_block *guard = guard_of(search, block);
-        if (guard && !search->tests[block->label->id] && only_breaks(search, block))
+        if (guard && only_breaks(search, block))
             search->is_of_assert[guard->label->id] = true;
         add_mark(search, site->position,
                  (struct sb_mark){.kind = SB_MARK_ASSERT,
@@ -127,12 +131,16 @@ static void note_debug_switch(const struct search *search, const struct sb_inst 
         search->is_debug_switch[function->inst->id] = true;
 }
 
-static bool tests_debug_switch(const struct search *search, const struct sb_inst *branch)
+/* No run could take it both ways. */
+static bool is_decided(const struct search *search, const struct sb_inst *branch)
 {
     const struct sb_inst *test = sb_definition(search->flow->module, branch->words[1]);
+    if (!test || test->op == SpvOpConstantTrue || test->op == SpvOpConstantFalse ||
+        test->op == SpvOpConstant)
+        return true;
     const struct sb_function *callee =
-        test && test->op == SpvOpFunctionCall ? sb_callee(search->flow, test) : NULL;
-    return test && search->is_debug_switch[callee ? callee->inst->id : test->id];
+        test->op == SpvOpFunctionCall ? sb_callee(search->flow, test) : NULL;
+    return search->is_debug_switch[callee ? callee->inst->id : test->id];
 }
 
 /* Compilers may leave a branch with no line, or a stale one. */
@@ -147,8 +155,7 @@ static void mark_branch(struct search *search, const struct sb_inst *branch)
 {
     const struct sb_block *block = sb_block_of(search->flow->dominators, branch);
     struct sb_ways ways = ways_from(search, block);
-    if (ways.count > 1 && !search->is_of_assert[block->label->id] &&
-        !tests_debug_switch(search, branch))
+    if (ways.count > 1 && !search->is_of_assert[block->label->id] && !is_decided(search, branch))
         add_mark(search, line_of_branch(search, branch),
                  (struct sb_mark){.kind = SB_MARK_BRANCH, ways.first, ways.count});
 }
@@ -162,7 +169,7 @@ static void mark_calls(struct search *search, uint32_t copy, uint32_t point)
          depth < SB_MAX_NESTING && (call = sb_debug_definition(module, copy, SB_DEBUG(InlinedAt)));
          depth++, copy = sb_debug_operand(call, 2))
         add_mark(search, sb_inlined_call_position(module, copy),
-                 (struct sb_mark){.point = point, .rank = SB_UNSCOPED});
+                 (struct sb_mark){.point = point, .rank = CODE_RANK});
 }
 
 static void mark_code(struct search *search)
@@ -172,24 +179,16 @@ static void mark_code(struct search *search)
     uint32_t last_point = SB_NO_POINT;
     SB_EACH (inst, code) {
         uint32_t point = sb_point_at(search->points, inst);
-        enum sb_rank rank = point == SB_NO_POINT || is_break(search->flow->module, inst)
-                                ? SB_NOT_CODE
-                                : sb_rank_of(search->flow, inst);
+        enum sb_rank rank = point == SB_NO_POINT ? SB_NOT_CODE : sb_rank_of(search->flow, inst);
         if (rank == SB_NOT_CODE)
             continue;
         if (rank == SB_BARE_TEST)
             mark_branch(search, inst);
-        /* The way out of a failed assert is no line to miss. */
-        if (rank == SB_BARE_BRANCH) {
-            const struct sb_block *block = sb_block_of(search->flow->dominators, inst);
-            const struct sb_block *guard = guard_of(search, block);
-            if (guard && search->is_of_assert[guard->label->id] && only_breaks(search, block))
-                continue;
-        }
-        add_mark(search, line_of(search, inst),
-                 (struct sb_mark){.point = point, .rank = rank < SB_UNSCOPED ? rank : SB_UNSCOPED});
+        if (rank > SB_BARE_TEST)
+            rank = is_break(search->flow->module, inst) ? BREAK_RANK : CODE_RANK;
+        add_mark(search, line_of(search, inst), (struct sb_mark){.point = point, .rank = rank});
         uint32_t copy = sb_copy_at(search->flow, inst);
-        if (rank >= SB_UNSCOPED && (copy != last_copy || point != last_point)) {
+        if (rank == CODE_RANK && (copy != last_copy || point != last_point)) {
             mark_calls(search, copy, point);
             last_copy = copy;
             last_point = point;
@@ -225,10 +224,12 @@ static void keep_marks(const struct search *search)
     if (!search->marks.count)
         return;
     qsort(search->marks.items, search->marks.count, sizeof(struct sb_mark), by_place_then_rank);
+    const struct sb_mark *best = search->marks.items;
     SB_EACH (mark, search->marks) {
-        const struct sb_mark *last = kept->count ? &kept->items[kept->count - 1] : NULL;
-        if (!last || by_place(last, mark) != 0 ||
-            (last->rank == mark->rank && last->point != mark->point))
+        if (by_place(best, mark) != 0)
+            best = mark;
+        if (mark->rank == best->rank && mark->rank != BREAK_RANK &&
+            (mark == best || mark->point != mark[-1].point))
             SB_PUSH(search->points->lasting, *kept, *mark);
     }
 }

@@ -1,10 +1,12 @@
 #include "tests/bench/contender.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SALT 0x5a175a17U /* as in site.glsl */
+#define COVERAGE_LOG "coverage.jsonl"
 #define MOST_TOOLS 16
 #define FLOATS_OF_A_LIGHT 16
 
@@ -99,6 +101,23 @@ static void check_layers(const struct contender *contender)
     }
 }
 
+static bool has_key(const struct contender *contender, const char *key)
+{
+    return contender->key && strcmp(contender->key, key) == 0;
+}
+
+/* The first event of each shader has nothing reached. */
+static bool has_covered(void)
+{
+    static const char key[] = "\"blocks_reached\":";
+    struct blob log = read_file(scratch_path(COVERAGE_LOG));
+    bool has = false;
+    for (const char *at = log.data; (at = strstr(at, key)); at++)
+        has |= at[strlen(key)] != '0';
+    free(log.data);
+    return remove(scratch_path(COVERAGE_LOG)) == 0 && has;
+}
+
 void open_contender(struct contender *contender)
 {
     VkDebugUtilsMessengerCreateInfoEXT info = gpu_messenger_info(receive, contender);
@@ -110,9 +129,11 @@ void open_contender(struct contender *contender)
     setenv("VK_LAYER_GPUAV_ENABLE", contender->is_catching ? "1" : "0", 1);
     if (contender->key)
         setenv(text("VK_SHADERBREAK_%s", contender->key), contender->value, 1);
-    /* Writing a trace out is a part of its cost. */
-    setenv("VK_SHADERBREAK_LOG",
-           contender->key && strcmp(contender->key, "TRACE") == 0 ? "/dev/null" : "", 1);
+    /* Writing a trace or coverage out is a part of its cost. */
+    const char *log = has_key(contender, "TRACE")      ? "/dev/null"
+                      : has_key(contender, "COVERAGE") ? scratch_path(COVERAGE_LOG)
+                                                       : "";
+    setenv("VK_SHADERBREAK_LOG", log, 1);
     if (!gpu_open_instance(&contender->gpu, &options) ||
         contender->gpu.properties.apiVersion < VK_API_VERSION_1_3)
         die("The benchmark needs a Vulkan 1.3 device.");
@@ -130,6 +151,8 @@ void open_contender(struct contender *contender)
 
 static bool reported_rightly(const struct contender *contender)
 {
+    if (has_key(contender, "COVERAGE") && contender->hits_made && !has_covered())
+        return false;
     if (contender->layer == NO_LAYER || contender->is_muted || !contender->hits_made)
         return !contender->messages;
     if (contender->layer == PEER || contender->is_catching)

@@ -9,11 +9,12 @@
     {                                                                                              \
         "... with `debugging=" value "`", target, "DEBUGGING", value, true                         \
     }
-#define CATCHING(title, target, bounds_target)                                                     \
+#define CATCHING(title, target, bounds_target, coverage_target)                                    \
     {                                                                                              \
         {title ", `catch=all`", target, "CATCH", "all", false},                                    \
+            {"... with `catch=bounds`", bounds_target, "CATCH", "bounds", false},                  \
         {                                                                                          \
-            "... with `catch=bounds`", bounds_target, "CATCH", "bounds", false                     \
+            "... with `coverage=true`", coverage_target, "COVERAGE", "true", true                  \
         }                                                                                          \
     }
 
@@ -56,13 +57,13 @@ const struct row rows[] = {
      {{"Create and first run, 1,000 sites", .target = "the peer"}}},
 
     {"catch-light", TIME, &catch_work, {"shipped-lighting", .size = 200, .phases = RUN}, 1, 31,
-     CATCHING("Run 32 lights", "2x, the peer", "1.3x")},
+     CATCHING("Run 32 lights", "2x, the peer", "1.3x", "1.3x")},
     {"catch-gemm", TIME, &catch_work, {"shipped-gemm", .size = 30, .phases = RUN}, 1, 31,
-     CATCHING("Run a matrix product", "2x, the peer", "1.3x")},
+     CATCHING("Run a matrix product", "2x, the peer", "1.3x", "1.3x")},
     {"catch-light-c", TIME, &catch_work, {"shipped-lighting", .phases = CREATE}, 0, 15,
-     CATCHING("Create the first", "4x, the peer", "")},
+     CATCHING("Create the first", "4x, the peer", "", "3x")},
     {"catch-gemm-c", TIME, &catch_work, {"shipped-gemm", .phases = CREATE}, 0, 15,
-     CATCHING("Create the second", "4x, the peer", "")},
+     CATCHING("Create the second", "4x, the peer", "", "3x")},
 
     {"trace-run", TIME, &trace_work, {"long", .size = 4096}, 0, 15,
      {{"500 lines, one invocation traced", "2x", "TRACE", "global_id.x == 5", false}}},

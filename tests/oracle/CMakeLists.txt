@@ -22,7 +22,7 @@ else()
   add_test(NAME oracle.traces COMMAND ${traces} 1-4,9,12,14,16,21 --validate)
   add_test(NAME oracle.slang-traces COMMAND ${traces} 1-2,7 --language slang)
   set(covered ${python} ${CMAKE_CURRENT_SOURCE_DIR}/covered.py ${PROJECT_BINARY_DIR} ${MAIN_DRIVER})
-  add_test(NAME oracle.coverage COMMAND ${covered} 1-12 --validate)
+  add_test(NAME oracle.coverage COMMAND ${covered} 1-10,51 --validate)
   add_test(NAME oracle.slang-coverage COMMAND ${covered} 1-2 --language slang)
   set_tests_properties(oracle.slang oracle.slang-traces oracle.slang-coverage PROPERTIES
                        ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${SHADERBREAK_COMPILERS}/bin)

@@ -261,7 +261,9 @@ for program in "${@:2}"; do
     has said.txt "Insert instance layer \"$validation\""
     compare $validation:$ours default
     for mode in "${modes[@]}"; do
-        compare $ours:$validation "$mode"
+        # Coverage changes every shader, and so tries all that the default does.
+        compare $ours:$validation "${mode/default/coverage=true}"
+        [[ $mode != default ]] || check grep -q '"blocks_reached":[1-9]' log.jsonl
     done
     compare $ours:$validation catch=all
     check_faults

@@ -12,7 +12,7 @@ void leave()
 void main()
 {
     color = vec4(dFdx(gl_FragCoord.x)); // runs 0
-    if (gl_HelperInvocation)
+    if (IS_HELPER)
         color.x = 0.5; // runs 9
     leave(); // runs 0
     color.y = dFdx(color.x); // runs 1

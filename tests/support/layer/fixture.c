@@ -371,16 +371,13 @@ uint64_t number_at(json_object *root, const char *pointer)
 unsigned covered_stages(void)
 {
     json_object *events = logged("coverage");
-    const char *stages = "";
-    unsigned count = 0;
-    for (size_t i = 0; i < json_object_array_length(events); i++) {
-        const char *stage = text("<%s>", at(events, text("/%zu/stage", i)));
-        if (strcmp(at(events, text("/%zu/reached", i)), "[]") != 0 && !strstr(stages, stage)) {
-            stages = text("%s%s", stages, stage);
-            count++;
-        }
-    }
-    return count;
+    json_object *stages = json_object_new_object();
+    for (size_t i = 0; i < json_object_array_length(events); i++)
+        if (strcmp(at(events, text("/%zu/reached", i)), "[]") != 0)
+            json_object_object_add(stages, at(events, text("/%zu/stage", i)), NULL);
+    int count = json_object_object_length(stages);
+    json_object_put(stages);
+    return (unsigned)count;
 }
 
 uint64_t logged_hits(void)
