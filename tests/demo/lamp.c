@@ -1,8 +1,10 @@
 /* An ordinary Vulkan program that draws a floor under a lamp. The floor comes out black, and its
- * shader, lamp.frag, is not to blame. */
+ * shader, lamp.frag, is not to blame. With the argument `glow` it draws with glow.frag, which is;
+ * `shipped` is that shader optimized and with no debug info. The manual's guides run all three. */
 #include "tests/support/canvas.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct lamp {
     float position[3], range;
@@ -53,7 +55,7 @@ static void close_scene(const struct gpu *gpu, const struct scene *scene)
     gpu_close_buffer(gpu, scene->uniforms);
 }
 
-static void draw(const struct gpu *gpu, const struct scene *scene)
+static void draw(const struct gpu *gpu, const struct scene *scene, const char *shader)
 {
     struct canvas canvas;
     canvas_open(gpu, &canvas);
@@ -61,7 +63,7 @@ static void draw(const struct gpu *gpu, const struct scene *scene)
     info.layout = scene->layout;
     const VkPipelineShaderStageCreateInfo stages[] = {
         gpu_stage(VK_SHADER_STAGE_VERTEX_BIT, gpu_module(gpu, "lamp-vert")),
-        gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(gpu, "lamp-frag"))};
+        gpu_stage(VK_SHADER_STAGE_FRAGMENT_BIT, gpu_module(gpu, shader))};
     VkPipeline pipeline = gpu_create_graphics(gpu, info, stages, 2);
     gpu_name(gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, "floor");
     VkCommandBuffer commands = gpu_begin(gpu);
@@ -75,8 +77,20 @@ static void draw(const struct gpu *gpu, const struct scene *scene)
     canvas_close(gpu, &canvas);
 }
 
-int main(void)
+static const char *shader_for(int argc, char **argv)
 {
+    if (argc == 1)
+        return "lamp-frag";
+    if (argc == 2 && strcmp(argv[1], "glow") == 0)
+        return "lamp-glow";
+    if (argc == 2 && strcmp(argv[1], "shipped") == 0)
+        return "lamp-shipped";
+    die("usage: shaderbreak-lamp [glow|shipped]");
+}
+
+int main(int argc, char **argv)
+{
+    const char *shader = shader_for(argc, argv);
     struct gpu gpu;
     struct gpu_options options = {0};
     gpu_load_vulkan(NULL);
@@ -87,7 +101,7 @@ int main(void)
     gpu_open_device(&gpu, &options);
     /* The range was meant to be 5. */
     struct scene scene = open_scene(&gpu, (struct lamp){{0.5F, 0.5F, 2}, 0.5F, {1, 0.9F, 0.7F}});
-    draw(&gpu, &scene);
+    draw(&gpu, &scene, shader);
     (void)printf("Pixel (8, 8) is 0x%08x as ABGR\n", gpu.data[8 * CANVAS_SIZE + 8]);
     close_scene(&gpu, &scene);
     gpu_close_device(&gpu);
