@@ -2,7 +2,9 @@
  *
  * By default its watch's address is baked in, as specialization constants. A command's is pushed
  * beside that, or the address of the pipeline's table of headers in its place; but only where no
- * push can be missed, since the shader would then write to a wild place. */
+ * push can be missed, since the shader would then write to a wild place.
+ *
+ * Pushing is not the default, since it changes every layout and adds a push to each bind. */
 #ifndef SB_LAYER_CONTEXTS_ADDRESS_H
 #define SB_LAYER_CONTEXTS_ADDRESS_H
 

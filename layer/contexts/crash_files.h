@@ -1,5 +1,8 @@
 /* Keeps a note on disk for each watch whose context outlasts the process; see report/crash_notes.h.
- */
+
+ *
+ * The layer installs no signal handler in the application, so after a crash it is `shaderbreak
+ * run` that reads them. */
 #ifndef SB_LAYER_CONTEXTS_CRASH_FILES_H
 #define SB_LAYER_CONTEXTS_CRASH_FILES_H
 

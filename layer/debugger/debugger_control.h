@@ -1,4 +1,7 @@
-/* Puts instances and devices under the control socket, and keeps their heartbeat going. */
+/* Puts instances and devices under the control socket, and keeps their heartbeat going.
+ *
+ * The control thread keeps the heartbeat, so it hands its reports to another thread: a full
+ * stderr pipe must not stop it. */
 #ifndef SB_LAYER_DEBUGGER_DEBUGGER_CONTROL_H
 #define SB_LAYER_DEBUGGER_DEBUGGER_CONTROL_H
 

@@ -1,4 +1,9 @@
-/* Host-visible memory for contexts, cut from a few large buffers. Thread-safe. */
+/* Host-visible memory for contexts, cut from a few large buffers. Thread-safe.
+ *
+ * Counters are device-local, where a flood is cheap, and records are cached for the host. The
+ * host is slow to read the former, so it leaves a counter alone until the site's first record
+ * appears. Device-coherent types bypass the GPU's caches, which may slow a flood, so they are
+ * used only if something may be read while shaders run. */
 #ifndef SB_LAYER_DEVICE_MEMORY_H
 #define SB_LAYER_DEVICE_MEMORY_H
 

@@ -1,4 +1,7 @@
-/* The steps that create.c takes for one shader stage. */
+/* The steps that create.c takes for one shader stage.
+ *
+ * A shader is instrumented here, and not when its module is created, since only now are its
+ * stage and entry point known. */
 #ifndef SB_LAYER_PIPELINES_STAGE_H
 #define SB_LAYER_PIPELINES_STAGE_H
 

@@ -1,4 +1,5 @@
 /* The memory that traced invocations write: one pool for a device, which each context points to.
+ * A pixel's history concerns every fragment shader, and a buffer for each would take gigabytes.
  *
  * It is a header of words, and then buffers of vectors. An invocation takes a ticket, and owns the
  * buffer of that ticket if no other does; the host clears the buffer and the owner once it has a

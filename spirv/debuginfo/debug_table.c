@@ -1,3 +1,10 @@
+/* The table of debug instructions.
+ *
+ * To add a version: give each new instruction a ROW and each new operand an OPERAND, with
+ * `.since`. Raise SB_NEWEST_DEBUG_INFO, and put new enumeration values in `ranges` in
+ * spirv/check/operands.c. In tests/spirv/check/pairs/shader.txt, add a version-mismatch pair and
+ * extend "every instruction"; move the tests that use the number as a newer version to the next
+ * one. The test check.table compares this table with the grammars in SPIRV-Headers. */
 #include "spirv/debuginfo/debug_table.h"
 
 #define SHADER (1U << SB_SET_SHADER_DEBUG_INFO)

@@ -1,4 +1,7 @@
-/* The device's side of the control block (spirv/abi/control_block.h). */
+/* The device's side of the control block (spirv/abi/control_block.h).
+ *
+ * Where a driver drops or hoists a volatile read in a loop that writes nothing, a barrier
+ * anchors it. An atomic load would not do: its result is undefined in helper invocations. */
 #ifndef SB_SPIRV_EMIT_CONTROL_READS_H
 #define SB_SPIRV_EMIT_CONTROL_READS_H
 

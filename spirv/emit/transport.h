@@ -2,7 +2,10 @@
  *
  * Drivers inline all of it at every site, so its size decides how long a pipeline takes to compile.
  * Each access to memory and each branch costs. The usual site has one atomic, whose result is its
- * ticket too, and one branch around a few vector stores. */
+ * ticket too, and one branch around a few vector stores.
+ *
+ * Nothing is marked DontInline: a real call would force the variables that it points to out of
+ * registers, also where no site fires. */
 #ifndef SB_SPIRV_EMIT_TRANSPORT_H
 #define SB_SPIRV_EMIT_TRANSPORT_H
 

@@ -1,4 +1,9 @@
-/* How far into a buffer an invocation goes by itself, which is as far as ours may read. */
+/* How far into a buffer an invocation goes by itself, which is as far as ours may read.
+ *
+ * An application need not bind a descriptor that an invocation does not use, nor more of a
+ * buffer than it accesses. At an assert only the accesses on every path to it count, since the
+ * next may be the one that crashes. At a breakpoint, all that were made count, and those on
+ * every path from there. */
 #include "spirv/expr/emitter.h"
 
 #include <string.h>

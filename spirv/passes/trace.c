@@ -1,5 +1,8 @@
 /* Has a chosen invocation claim a buffer and write its records there; see trace/records.h and
- * abi/trace_pool.h. Each record is one call, whose one branch all other invocations skip. */
+ * abi/trace_pool.h. Each record is one call, whose one branch all other invocations skip.
+ *
+ * The code is not cloned for the traced invocation, since barriers and derivatives need it to
+ * run with the others. */
 #include "spirv/expr/condition.h"
 #include "spirv/ir/addresses.h"
 #include "spirv/passes/passes.h"
