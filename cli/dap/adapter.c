@@ -121,6 +121,6 @@ const struct sb_subcommand sb_dap_subcommand = {
                "          noDebug; or log and sourceRoot, to open a log's hits and traces.\n"
                "  attach  takes pid and sourceRoot. The program must run with debugging=live\n"
                "          or on_hit=pause.\n\n"
-               "The manual's editors.md sets up VS Code and Neovim.\n",
+               "In the manual, guides/editor.md sets up VS Code, and editors.md Neovim.\n",
     .run = run,
 };

@@ -17,10 +17,7 @@ class Example(Case):
         for file in SHADERS.iterdir():
             shutil.copy(file, self.folder)
         source = (SHADERS / f"particles.{suffix}").read_text()
-        pattern = rf"```\w+\n([^`]*)```\n\n```sh\n(.* particles\.{suffix} .*)\n"
-        excerpt, command = re.findall(pattern, MANUAL)[0]
-        for piece in excerpt.split("...\n"):
-            self.assertIn(piece, source)
+        (command,) = re.findall(rf"^\w+ -.* particles\.{suffix} .*", MANUAL, re.M)
         compiler, *words = command.split()
         if compiler == "dxc":
             self.assertEqual(command, f"{dxc.COMMANDS['particles.spv']} -Fo particles.spv")

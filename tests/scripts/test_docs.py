@@ -1,4 +1,4 @@
-"""Every link, anchor and path of the repository that the manual names exists."""
+"""The manual stays short, and every link, anchor and path that it names exists."""
 
 import re
 import tempfile
@@ -12,6 +12,13 @@ FOLDERS = "base cli cmake docs editors layer manifest os report scripts shaders 
 PATH = re.compile(rf"(?<![\w./$-])(?:{FOLDERS.replace(' ', '|')})/[\w./*-]*")
 BLOCK = re.compile(r"^ *```.*?^ *```$", re.M | re.S)
 CODE = re.compile(r"`[^`]*`")
+README = ROOT / "README.md"
+MANUAL = [README, *(ROOT / "docs").rglob("*.md")]
+
+
+def words_of(page: Path) -> int:
+    """As `wc -w` counts them."""
+    return len(page.read_bytes().split())
 
 
 def anchors_of(page: Path) -> set[str]:
@@ -34,12 +41,21 @@ def missing_in(page: Path, root: Path) -> Iterator[str]:
 
 class Docs(unittest.TestCase):
     def test_the_manual_names_nothing_that_is_missing(self) -> None:
-        pages = [ROOT / "README.md"]
-        pages += [page for folder in ("docs", "tests") for page in (ROOT / folder).rglob("*.md")]
+        pages = [*MANUAL, *(ROOT / "tests").rglob("*.md")]
         missing = [
             f"{page.relative_to(ROOT)}: {name}" for page in pages for name in missing_in(page, ROOT)
         ]
         self.assertFalse(missing, "\n" + "\n".join(missing))
+
+    def test_the_manual_is_short(self) -> None:
+        self.assertLess(len(README.read_bytes().splitlines()), 100)
+        self.assertLessEqual(sum(map(words_of, MANUAL)), 18000)
+        guides = {page.name: words_of(page) for page in ROOT.glob("docs/guides/*.md")}
+        self.assertLessEqual(max(guides.values()), 800, guides)
+
+    def test_the_readme_leads_to_every_page(self) -> None:
+        linked = re.findall(r"\]\(([^)#]*)", README.read_text(encoding="utf-8"))
+        self.assertFalse(set(MANUAL) - {README} - {ROOT / name for name in linked})
 
     def test_it_finds_what_is_missing_and_no_more(self) -> None:
         with tempfile.TemporaryDirectory() as name:

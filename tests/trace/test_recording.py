@@ -7,7 +7,7 @@ import time
 import unittest
 
 import jsonschema
-from support import BUILD, CLI, HERE, Case, line_of, sets_of
+from support import CLI, HERE, Case, line_of, sets_of
 
 SECOND = "global_id.x == 2"
 
@@ -269,18 +269,6 @@ class Later(Case):
         self.assertEqual(traces[-1]["trace"], "global_id.x == 3")
         chosen = [trace["invocation"]["global_id"][0] for trace in traces]
         self.assertEqual(chosen, sorted(chosen))
-
-
-class Example(Case):
-    def test_the_readme_shows_what_its_commands_print(self) -> None:
-        self.cli(
-            "run", "--trace", "pixel(8, 8)", "--log", self.log, "--", BUILD / "bin/shaderbreak-lamp"
-        )
-        printed = self.cli("trace", "--why", "color.r", self.log)
-        self.assertIn("  lamp.range = 0.5, read at lamp.frag:8\n", printed)
-        self.assertIn(
-            printed[printed.index("why color.r") :], (HERE / "../../README.md").read_text()
-        )
 
 
 if __name__ == "__main__":
