@@ -89,10 +89,10 @@ static void check_folder(struct checking *checking, const char *path)
 
 static enum sb_status run(int argc, char **argv)
 {
-    static const struct option options[] = {
+    static const struct sb_option options[] = {
         SB_HELP_OPTION,
-        {"json", no_argument, NULL, 'j'},
-        {"pedantic", no_argument, NULL, 'p'},
+        {"json", 'j', false},
+        {"pedantic", 'p', false},
         {0},
     };
     struct checking checking = {.least = SB_WARNING};
@@ -102,9 +102,9 @@ static enum sb_status run(int argc, char **argv)
         else
             checking.least = SB_NOTE;
     }
-    if (optind == argc)
+    if (sb_optind == argc)
         return sb_bad_usage(&sb_check_subcommand, "name a file or a folder to check");
-    for (int i = optind; i < argc; i++) {
+    for (int i = sb_optind; i < argc; i++) {
         if (sb_os_is_folder(argv[i]))
             check_folder(&checking, argv[i]);
         else

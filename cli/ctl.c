@@ -161,26 +161,26 @@ static const char *read_verb(const char *text)
 
 static enum sb_status run(int argc, char **argv)
 {
-    static const struct option options[] = {SB_HELP_OPTION, {"json", no_argument, NULL, 'j'}, {0}};
+    static const struct sb_option options[] = {SB_HELP_OPTION, {"json", 'j', false}, {0}};
     struct call call = {0};
     while (sb_next_option(&sb_ctl_subcommand, argc, argv, options) != -1)
         call.json = true;
-    const char *verb = argc - optind >= 2 ? read_verb(argv[optind + 1]) : NULL;
+    const char *verb = argc - sb_optind >= 2 ? read_verb(argv[sb_optind + 1]) : NULL;
     bool takes_text = verb && (strstr(verb, "break") || strstr(verb, "trace"));
-    call.text = takes_text && argc - optind == 3 ? argv[optind + 2] : NULL;
+    call.text = takes_text && argc - sb_optind == 3 ? argv[sb_optind + 2] : NULL;
     if (takes_text && (!call.text || strpbrk(call.text, "\r\n")))
         return sb_bad_usage(&sb_ctl_subcommand, "%s takes '%s', as one argument on one line", verb,
                             strstr(verb, "trace") ? "[SHADER if ]CONDITION"
                                                   : "FILE:LINE[ if CONDITION]");
-    if (argc - optind != 2 + takes_text)
+    if (argc - sb_optind != 2 + takes_text)
         return sb_bad_usage(&sb_ctl_subcommand, "name one process id, and then " VERBS);
-    call.pid = sb_read_pid(argv[optind]);
-    call.verb = read_verb(argv[optind + 1]);
+    call.pid = sb_read_pid(argv[sb_optind]);
+    call.verb = read_verb(argv[sb_optind + 1]);
     if (!call.pid)
-        return sb_bad_usage(&sb_ctl_subcommand, "'%s' is not a process id%s", argv[optind],
-                            read_verb(argv[optind]) ? "; the id comes first" : "");
+        return sb_bad_usage(&sb_ctl_subcommand, "'%s' is not a process id%s", argv[sb_optind],
+                            read_verb(argv[sb_optind]) ? "; the id comes first" : "");
     if (!call.verb)
-        return sb_bad_usage(&sb_ctl_subcommand, "'%s' is not " VERBS, argv[optind + 1]);
+        return sb_bad_usage(&sb_ctl_subcommand, "'%s' is not " VERBS, argv[sb_optind + 1]);
 
     if (!sb_arena_run(&call.arena, ask, &call))
         call.status = sb_complain("out of memory");

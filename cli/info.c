@@ -167,13 +167,13 @@ static void tell(void *context)
 
 static enum sb_status run(int argc, char **argv)
 {
-    static const struct option options[] = {SB_HELP_OPTION, {"json", no_argument, NULL, 'j'}, {0}};
+    static const struct sb_option options[] = {SB_HELP_OPTION, {"json", 'j', false}, {0}};
     struct telling telling = {0};
     while (sb_next_option(&sb_info_subcommand, argc, argv, options) != -1)
         telling.json = true;
-    if (argc - optind != 1)
+    if (argc - sb_optind != 1)
         return sb_bad_usage(&sb_info_subcommand, "name one file");
-    telling.path = argv[optind];
+    telling.path = argv[sb_optind];
     struct sb_shader *shader = sb_load_shader(telling.path);
     if (!shader)
         return SB_STATUS_TROUBLE;

@@ -113,12 +113,12 @@ static void list(void *context)
 
 static enum sb_status run(int argc, char **argv)
 {
-    static const struct option options[] = {SB_HELP_OPTION, {0}};
+    static const struct sb_option options[] = {SB_HELP_OPTION, {0}};
     while (sb_next_option(&sb_shaders_subcommand, argc, argv, options) != -1)
         continue;
-    if (optind == argc)
+    if (sb_optind == argc)
         return sb_bad_usage(&sb_shaders_subcommand, "name a log");
-    struct listing listing = {.count = argc - optind, argv + optind};
+    struct listing listing = {.count = argc - sb_optind, argv + sb_optind};
     if (!sb_arena_run(&listing.arena, list, &listing))
         listing.status = sb_complain("out of memory");
     sb_arena_free(&listing.arena);

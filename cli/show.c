@@ -109,13 +109,13 @@ static void show(void *context)
 
 static enum sb_status run(int argc, char **argv)
 {
-    static const struct option options[] = {SB_HELP_OPTION, {"glsl", no_argument, NULL, 'g'}, {0}};
+    static const struct sb_option options[] = {SB_HELP_OPTION, {"glsl", 'g', false}, {0}};
     struct showing showing = {0};
     while (sb_next_option(&sb_show_subcommand, argc, argv, options) != -1)
         showing.glsl = true;
-    if (argc - optind != 1)
+    if (argc - sb_optind != 1)
         return sb_bad_usage(&sb_show_subcommand, "name one file");
-    showing.path = argv[optind];
+    showing.path = argv[sb_optind];
     struct sb_shader *shader = sb_load_shader(showing.path);
     showing.shader = shader;
     if (!shader)

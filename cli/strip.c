@@ -152,23 +152,23 @@ static enum sb_status strip_file(struct stripping *job)
 
 static enum sb_status run(int argc, char **argv)
 {
-    static const struct option options[] = {
+    static const struct sb_option options[] = {
         SB_HELP_OPTION,
-        {"output", required_argument, NULL, 'o'},
-        {"symbols", required_argument, NULL, 's'},
+        {"output", 'o', true},
+        {"symbols", 's', true},
         {0},
     };
     struct stripping job = {0};
     for (int option; (option = sb_next_option(&sb_strip_subcommand, argc, argv, options)) != -1;)
-        *(option == 'o' ? &job.output : &job.symbols) = optarg;
-    if (argc - optind != 1)
+        *(option == 'o' ? &job.output : &job.symbols) = sb_optarg;
+    if (argc - sb_optind != 1)
         return sb_bad_usage(&sb_strip_subcommand, "name one file to strip");
     if (!job.output || !*job.output)
         return sb_bad_usage(&sb_strip_subcommand, "name the output with -o");
     if (!job.symbols || !*job.symbols)
         return sb_bad_usage(&sb_strip_subcommand,
                             "name the folder for the debug module with --symbols");
-    job.input = argv[optind];
+    job.input = argv[sb_optind];
     return strip_file(&job);
 }
 

@@ -27,12 +27,12 @@ FOLDERS = [
 # What a part may not include, though it comes before it.
 SHUNNED = {"spirv": "os", "report": "os", "cli": "layer"}
 MAX_SOURCES = 15
-# All that may be included with <> outside os/: ISO C without its threads and signals, the libraries
-# that are built in, and getopt_long, which every platform's C library has.
+# All that may be included with <> outside os/: ISO C without its threads and signals, and the
+# libraries that are built in.
 PORTABLE = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|string|time"
     r"|std(align|arg|atomic|bool|def|int|io|lib)"
-    r"|vulkan/\w+|spirv/[\w/.]+|json(_\w+)?|uthash|utlist|xxhash|getopt)\.h"
+    r"|vulkan/\w+|spirv/[\w/.]+|json(_\w+)?|uthash|utlist|xxhash)\.h"
 )
 COMPILER = Path("base/compiler.h")
 

@@ -2,9 +2,9 @@
 #ifndef SB_CLI_COMMON_CLI_H
 #define SB_CLI_COMMON_CLI_H
 
+#include "cli/common/options.h"
 #include "spirv/analysis/shader.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 /* The highest that applies is the exit status. */
@@ -35,7 +35,7 @@ static inline const char *sb_variable_or(const char *name, const char *otherwise
 struct sb_subcommand {
     const char *name;
     const char *arguments, *summary, *details; /* for --help */
-    const char *short_options;                 /* for getopt, if there are more than ":h" */
+    const char *short_options;                 /* for sb_scan_option, if there are more than ":h" */
     /* `argv[0]` is the subcommand's name. */
     enum sb_status (*run)(int argc, char **argv);
 };
@@ -61,11 +61,11 @@ enum sb_status sb_bad_usage(const struct sb_subcommand *subcommand, const char *
 /* Every subcommand's options start with this one. */
 #define SB_HELP_OPTION                                                                             \
     {                                                                                              \
-        "help", no_argument, NULL, 'h'                                                             \
+        "help", 'h', false                                                                         \
     }
-/* getopt_long, but it ends the process after --help, --version or an option that is wrong. */
+/* sb_scan_option, but it ends the process after --help, --version or an option that is wrong. */
 int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv,
-                   const struct option *options);
+                   const struct sb_option *options);
 
 /* The caller frees the shader. NULL, after a complaint, if the file cannot be read. */
 struct sb_shader *sb_load_shader(const char *path);

@@ -62,26 +62,24 @@ _Noreturn static void exit_after_printing(void)
 }
 
 int sb_next_option(const struct sb_subcommand *subcommand, int argc, char **argv,
-                   const struct option *options)
+                   const struct sb_option *options)
 {
     const char *letters = subcommand->short_options ? subcommand->short_options : ":h";
-    int before = optind;
-    int option = getopt_long(argc, argv, letters, options, NULL);
+    int option = sb_scan_option(argc, argv, letters, options);
     if (option == 'h') {
         (void)printf("Usage: shaderbreak %s %s\n%s\n\n%s", subcommand->name, subcommand->arguments,
                      subcommand->summary, subcommand->details);
         exit_after_printing();
     }
     if (option == ':')
-        exit(sb_bad_usage(subcommand, "the option '%s' needs a value", argv[optind - 1]));
+        exit(sb_bad_usage(subcommand, "the option '%s' needs a value", argv[sb_optind - 1]));
     if (option != '?')
         return option;
-    if (optind != before && strcmp(argv[optind - 1], "--version") == 0) {
+    if (strcmp(argv[sb_optind - 1], "--version") == 0) {
         (void)puts("shaderbreak " SB_VERSION);
         exit_after_printing();
     }
-    /* Within a group of short options, optind has not moved on yet. */
-    if (optind == before || strncmp(argv[optind - 1], "--", 2) != 0)
-        exit(sb_bad_usage(subcommand, "there is no option '-%c'", optopt));
-    exit(sb_bad_usage(subcommand, "there is no option '%s'", argv[optind - 1]));
+    if (argv[sb_optind - 1][1] != '-')
+        exit(sb_bad_usage(subcommand, "there is no option '%.2s'", argv[sb_optind - 1]));
+    exit(sb_bad_usage(subcommand, "there is no option '%s'", argv[sb_optind - 1]));
 }

@@ -92,11 +92,11 @@ static void clean_up(struct sb_dap *dap)
 
 static enum sb_status run(int argc, char **argv)
 {
-    static const struct option options[] = {SB_HELP_OPTION, {0}};
+    static const struct sb_option options[] = {SB_HELP_OPTION, {0}};
     sb_next_option(&sb_dap_subcommand, argc, argv, options);
-    if (optind < argc)
+    if (sb_optind < argc)
         return sb_bad_usage(&sb_dap_subcommand, "dap takes no argument, but got '%s'",
-                            argv[optind]);
+                            argv[sb_optind]);
     int signals = sb_os_catch_signals();
     if (signals < 0)
         return sb_complain("cannot make a pipe: %s", strerror(errno));

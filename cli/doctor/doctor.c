@@ -293,20 +293,19 @@ static enum sb_status run(int argc, char **argv)
     if (argc == 4 && strcmp(argv[1], "--worker") == 0)
         return sb_doctor_work(argv[2], argv[3]) ? SB_STATUS_OK : SB_STATUS_TROUBLE;
 
-    static const struct option options[] = {
-        SB_HELP_OPTION, {"timeout", required_argument, NULL, 't'}, {0}};
+    static const struct sb_option options[] = {SB_HELP_OPTION, {"timeout", 't', true}, {0}};
     struct sb_doctor doctor = {.timeout = DEFAULT_TIMEOUT};
     while (sb_next_option(&sb_doctor_subcommand, argc, argv, options) != -1) {
         char *end = NULL;
-        long seconds = strtol(optarg, &end, 10);
+        long seconds = strtol(sb_optarg, &end, 10);
         if (*end || seconds < 1 || seconds > MAX_TIMEOUT)
             return sb_bad_usage(&sb_doctor_subcommand,
                                 "--timeout takes whole seconds from 1 to %d, not '%s'", MAX_TIMEOUT,
-                                optarg);
+                                sb_optarg);
         doctor.timeout = (unsigned)seconds;
     }
-    if (optind < argc)
-        return sb_bad_usage(&sb_doctor_subcommand, "unexpected argument '%s'", argv[optind]);
+    if (sb_optind < argc)
+        return sb_bad_usage(&sb_doctor_subcommand, "unexpected argument '%s'", argv[sb_optind]);
 
     struct round round = {.doctor = &doctor, .status = SB_STATUS_TROUBLE};
     if (!sb_arena_run(&doctor.arena, examine, &round))

@@ -129,25 +129,21 @@ static const struct format *format_of_file(const char *path)
 
 static bool read_arguments(struct reporting *reporting, struct sb_report *report)
 {
-    static const struct option options[] = {
-        SB_HELP_OPTION,
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"baseline", required_argument, NULL, 'b'},
-        {"source-root", required_argument, NULL, 'r'},
-        {0},
+    static const struct sb_option options[] = {
+        SB_HELP_OPTION,          {"format", 'f', true},      {"output", 'o', true},
+        {"baseline", 'b', true}, {"source-root", 'r', true}, {0},
     };
     const struct sb_subcommand *self = &sb_report_subcommand;
     for (int option;
          (option = sb_next_option(self, reporting->argc, reporting->argv, options)) != -1;) {
         if (option == 'f')
-            reporting->format = find_format(optarg);
+            reporting->format = find_format(sb_optarg);
         else if (option == 'o')
-            reporting->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
+            reporting->output = strcmp(sb_optarg, "-") == 0 ? NULL : sb_optarg;
         else if (option == 'b')
-            add_path(reporting, &reporting->baseline, optarg);
+            add_path(reporting, &reporting->baseline, sb_optarg);
         else
-            sb_add_source_root(report, optarg);
+            sb_add_source_root(report, sb_optarg);
         if ((option == 'f' && !reporting->format) || reporting->status)
             return false;
     }
@@ -156,9 +152,9 @@ static bool read_arguments(struct reporting *reporting, struct sb_report *report
         (void)sb_complain("writing text; add --format %s for what the file's name suggests",
                           suggested->name);
     reporting->format = reporting->format ? reporting->format : formats;
-    if (optind == reporting->argc)
+    if (sb_optind == reporting->argc)
         sb_bad_usage(self, "name a log or a folder of logs");
-    for (int i = optind; i < reporting->argc; i++)
+    for (int i = sb_optind; i < reporting->argc; i++)
         add_path(reporting, &reporting->logs, reporting->argv[i]);
     struct sb_file_status status = sb_os_status(reporting->output ? reporting->output : "");
     if (status.is_file &&

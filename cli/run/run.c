@@ -113,8 +113,8 @@ static enum sb_status check_subject(const struct job *job)
     if (!package && job->android.library)
         return sb_bad_usage(self, "--android-layer is only for --android");
     if (!package)
-        return optind == job->argc ? sb_bad_usage(self, "the command to run is missing")
-                                   : SB_STATUS_OK;
+        return sb_optind == job->argc ? sb_bad_usage(self, "the command to run is missing")
+                                      : SB_STATUS_OK;
     if (!isalpha((unsigned char)*package))
         return sb_bad_usage(self, "'%s' is no package's name", package);
     if (strstr(sb_variable_or(PREFIX "LOG", ""), "%p"))
@@ -124,40 +124,40 @@ static enum sb_status check_subject(const struct job *job)
 
 static enum sb_status read_options(struct job *job)
 {
-    static const struct option options[] = {
+    static const struct sb_option options[] = {
         SB_HELP_OPTION,
-        {"set", required_argument, NULL, 's'},
-        {"break", required_argument, NULL, 'b'},
-        {"catch", required_argument, NULL, 'c'},
-        {"trace", required_argument, NULL, 't'},
-        {"log", required_argument, NULL, 'l'},
-        {"fail-on", required_argument, NULL, 'f'},
-        {"android", required_argument, NULL, 'a'},
-        {"android-layer", required_argument, NULL, 'A'},
-        {"no-wait", no_argument, NULL, 'n'},
+        {"set", 's', true},
+        {"break", 'b', true},
+        {"catch", 'c', true},
+        {"trace", 't', true},
+        {"log", 'l', true},
+        {"fail-on", 'f', true},
+        {"android", 'a', true},
+        {"android-layer", 'A', true},
+        {"no-wait", 'n', false},
         {0},
     };
     enum sb_status status = SB_STATUS_OK;
     for (int option; !status && (option = sb_next_option(&sb_run_subcommand, job->argc, job->argv,
                                                          options)) != -1;) {
         if (option == 's')
-            status = set(job, optarg);
+            status = set(job, sb_optarg);
         else if (option == 'b')
-            status = add_to(job, &job->shorthands[BREAK], optarg);
+            status = add_to(job, &job->shorthands[BREAK], sb_optarg);
         else if (option == 'c')
-            status = add_checks(job, optarg);
+            status = add_checks(job, sb_optarg);
         else if (option == 't')
-            status = add_to(job, &job->shorthands[TRACE], optarg);
+            status = add_to(job, &job->shorthands[TRACE], sb_optarg);
         else if (option == 'f')
-            status = choose_failure(job, optarg);
+            status = choose_failure(job, sb_optarg);
         else if (option == 'a')
-            job->android.package = optarg;
+            job->android.package = sb_optarg;
         else if (option == 'A')
-            job->android.library = optarg;
+            job->android.library = sb_optarg;
         else if (option == 'n')
             job->no_wait = true;
-        else if (*optarg)
-            sb_set_variable(&job->arena, PREFIX "LOG", optarg);
+        else if (*sb_optarg)
+            sb_set_variable(&job->arena, PREFIX "LOG", sb_optarg);
         else
             status = sb_bad_usage(&sb_run_subcommand, "--log needs a file's name");
     }
@@ -239,7 +239,7 @@ static void run_job(void *context)
     struct job *job = context;
     if (read_options(job))
         return;
-    char *const *command = job->argv + optind;
+    char *const *command = job->argv + sb_optind;
     if (!(job->android.package ? run_on_android : run_here)(job, command))
         return;
     if (job->ending.error) {

@@ -129,27 +129,28 @@ static void read_traces(void *context)
 static bool read_number(const char *option, uint64_t *number)
 {
     char *end = NULL;
-    *number =
-        isdigit((unsigned char)*optarg) && strlen(optarg) < 10 ? strtoull(optarg, &end, 10) : 0;
+    *number = isdigit((unsigned char)*sb_optarg) && strlen(sb_optarg) < 10
+                  ? strtoull(sb_optarg, &end, 10)
+                  : 0;
     if (!*number || *end)
-        sb_bad_usage(&sb_trace_subcommand, "%s takes a number from 1, not '%s'", option, optarg);
+        sb_bad_usage(&sb_trace_subcommand, "%s takes a number from 1, not '%s'", option, sb_optarg);
     return *number && !*end;
 }
 
 static enum sb_status run(int argc, char **argv)
 {
-    static const struct option options[] = {
+    static const struct sb_option options[] = {
         SB_HELP_OPTION,
-        {"why", required_argument, NULL, 'w'},
-        {"step", required_argument, NULL, 's'},
-        {"number", required_argument, NULL, 'n'},
-        {"all", no_argument, NULL, 'a'},
-        {"json", no_argument, NULL, 'j'},
+        {"why", 'w', true},
+        {"step", 's', true},
+        {"number", 'n', true},
+        {"all", 'a', false},
+        {"json", 'j', false},
         {0},
     };
     struct job job = {0};
     for (int option; (option = sb_next_option(&sb_trace_subcommand, argc, argv, options)) != -1;) {
-        job.why = option == 'w' ? optarg : job.why;
+        job.why = option == 'w' ? sb_optarg : job.why;
         job.unfolds |= option == 'a';
         job.as_json |= option == 'j';
         if ((option == 's' && !read_number("--step", &job.step)) ||
@@ -159,9 +160,9 @@ static enum sb_status run(int argc, char **argv)
     if (job.why ? !*job.why : job.as_json || job.step)
         return sb_bad_usage(&sb_trace_subcommand, "%s",
                             job.why ? "--why needs a name" : "--json and --step go with --why");
-    if (argc - optind != 1)
+    if (argc - sb_optind != 1)
         return sb_bad_usage(&sb_trace_subcommand, "name one log");
-    job.path = argv[optind];
+    job.path = argv[sb_optind];
     if (!sb_arena_run(&job.arena, read_traces, &job))
         job.status = sb_complain("out of memory");
     sb_arena_free(&job.own);

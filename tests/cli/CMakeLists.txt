@@ -1,4 +1,5 @@
 add_unit_suites(test_*.c)
+target_sources(unit_options PRIVATE ${PROJECT_SOURCE_DIR}/cli/common/options.c)
 foreach(command dap doctor report run)
   add_subdirectory(${command})
 endforeach()
