@@ -72,6 +72,7 @@ static void instrument(void *context)
     const struct sb_shader *shader = job->shader;
     struct sb_plan_options wanted = {
         .breaks = true, .prints = true, .locals = true, .samples = 2, .printf_lines = 2};
+    wanted.covers = shader->module.word_count % 3 == 0;
     bool is_controlled = shader->module.word_count % 2;
     wanted.control =
         (struct sb_control_plan){is_controlled, is_controlled, .gates_breaks = is_controlled};

@@ -103,18 +103,21 @@ struct blob for_driver(const struct sb_shader *shader, bool watched)
 {
     struct sb_plan plan = {0};
     if (watched)
-        sb_make_plan(
-            &arena, shader, shader->module.entry_points.items,
-            &(struct sb_plan_options){
-                .breaks = true, .prints = true, .locals = true, .samples = 2, .printf_lines = 2},
-            &plan);
+        sb_make_plan(&arena, shader, shader->module.entry_points.items,
+                     &(struct sb_plan_options){.breaks = true,
+                                               .prints = true,
+                                               .locals = true,
+                                               .covers = true,
+                                               .samples = 2,
+                                               .printf_lines = 2},
+                     &plan);
     struct blob code =
         rewritten(shader, (struct sb_rewrite_options){
                               .constant = SB_CONSTANT_TRUE,
                               .constant_rule = {.spec_id = SB_DEFAULT_CONSTANT_ID},
                               .remove_breaks = shader->findings.invalid_breaks,
                               .remove_debug_info = sb_has_invalid_debug_info(&shader->findings),
-                              .plan = plan.sites.count && !plan.obstacle ? &plan : NULL,
+                              .plan = sb_has_work(&plan) && !plan.obstacle ? &plan : NULL,
                           });
     sb_arena_free(&plan.arena);
     return code;
