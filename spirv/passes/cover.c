@@ -47,11 +47,12 @@ static uint32_t bit_of_way(struct sb_builder *b, const struct sb_probe *probe, u
     return !any ? bit : sb_choose(b, any, is_first ? zero : bit, is_first ? bit : zero);
 }
 
-/* Nothing may come between a merge and its branch. */
-static const struct sb_inst *start_of_branch(const struct sb_inst *branch)
+/* Nothing may come between a merge and its branch. Invalid debug info does, and is removed. */
+static const struct sb_inst *start_of_branch(const struct sb_builder *b,
+                                             const struct sb_inst *branch)
 {
     const struct sb_inst *inst = branch - 1;
-    while (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
+    while (inst->op == SpvOpLine || inst->op == SpvOpNoLine || sb_import_of(b->module, inst))
         inst--;
     return inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge ? inst : branch;
 }
@@ -62,7 +63,7 @@ static void emit_probe(const struct pass *pass, size_t number)
     const struct sb_probe *probe = &pass->coverage->probes.items[number];
     uint32_t bit = sb_uint(b, 1U << number % SB_PROBES_IN_WORD);
     if (probe->target) {
-        sb_insert_before(b, start_of_branch(probe->inst));
+        sb_insert_before(b, start_of_branch(b, probe->inst));
         bit = bit_of_way(b, probe, bit);
     } else {
         sb_insert_after(b, probe->inst);

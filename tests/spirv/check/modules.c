@@ -107,7 +107,7 @@ struct blob for_driver(const struct sb_shader *shader, bool watched)
                      &(struct sb_plan_options){.breaks = true,
                                                .prints = true,
                                                .locals = true,
-                                               .covers = true,
+                                               .covers = shader->sites.count,
                                                .samples = 2,
                                                .printf_lines = 2},
                      &plan);
