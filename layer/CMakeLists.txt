@@ -5,7 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/entry(_android)?\\.c$")
 add_library(sb_layer STATIC ${sources} ${tables} ${copies})
 target_link_libraries(sb_layer PUBLIC sb_report sb_os)
 set_source_files_properties(device/tools.c PROPERTIES COMPILE_DEFINITIONS
-  "SB_VERSION=\"${PROJECT_VERSION}\";SB_DESCRIPTION=\"${PROJECT_DESCRIPTION}\"")
+  "SB_SUFFIX=\"${SHADERBREAK_SUFFIX}\";SB_VERSION=\"${PROJECT_VERSION}\";SB_DESCRIPTION=\"${PROJECT_DESCRIPTION}\"")
 
 add_library(VkLayer_shaderbreak MODULE entry.c)
 target_link_libraries(VkLayer_shaderbreak PRIVATE sb_layer)
@@ -18,5 +18,5 @@ else()
   link_elf_layer(VkLayer_shaderbreak exports.map)
 endif()
 set_target_properties(VkLayer_shaderbreak PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  OUTPUT_NAME VkLayer_shaderbreak${SHADERBREAK_SUFFIX} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS VkLayer_shaderbreak LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

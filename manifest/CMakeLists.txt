@@ -1,19 +1,24 @@
-set(name VkLayer_shaderbreak.json)
+set(name VkLayer_shaderbreak${SHADERBREAK_SUFFIX}.json)
 math(EXPR LIBRARY_BITS "${CMAKE_SIZEOF_VOID_P} * 8")
 
 # Paths are relative to the manifest, so that a tree can be moved.
 function(write_manifests folder library_folder)
-  set(LIBRARY_PATH ${library_folder}/libVkLayer_shaderbreak.so)
+  set(LIBRARY_PATH ${library_folder}/libVkLayer_shaderbreak${SHADERBREAK_SUFFIX}.so)
   set(PLATFORM LINUX)
   if(WIN32)
     # The loader takes a path with no backslash for a bare name. JSON doubles each.
     string(REPLACE / "\\\\" LIBRARY_PATH ${library_folder}/VkLayer_shaderbreak.dll)
     set(PLATFORM WINDOWS)
   endif()
-  configure_file(${name}.in ${folder}/implicit/${name} @ONLY)
+  configure_file(VkLayer_shaderbreak.json.in ${folder}/implicit/${name} @ONLY)
   file(READ ${folder}/implicit/${name} explicit)
   string(JSON explicit REMOVE "${explicit}" layer enable_environment)
   string(JSON explicit REMOVE "${explicit}" layer disable_environment)
+  # `run` names the layers of both widths. A loader calls one that it has skipped an error, but
+  # passes over a library of the other width quietly.
+  if(NOT WIN32)
+    string(JSON explicit REMOVE "${explicit}" layer library_arch)
+  endif()
   file(WRITE ${folder}/explicit/${name} "${explicit}\n")
 endfunction()
 

@@ -6,17 +6,19 @@
 
 static void *find_record(struct sb_device *device, VkObjectType type, uint64_t handle)
 {
+    /* In a 32-bit program, the cast that made this of a pointer may have extended its sign. */
+    uint64_t pointer = (uintptr_t)handle;
     switch (type) {
     case VK_OBJECT_TYPE_PIPELINE:
         return sb_map_get(&device->watches->pipelines, handle);
     case VK_OBJECT_TYPE_SHADER_EXT:
         return sb_map_get(&device->watches->shader_objects, handle);
     case VK_OBJECT_TYPE_COMMAND_BUFFER:
-        return sb_find_command_buffer(handle);
+        return sb_find_command_buffer(pointer);
     case VK_OBJECT_TYPE_BUFFER:
         return sb_find_buffer(device, handle);
     case VK_OBJECT_TYPE_QUEUE:
-        return sb_queue_of(device, handle);
+        return sb_queue_of(device, pointer);
     default:
         return NULL;
     }

@@ -43,11 +43,11 @@ static bool allocate_context(struct sb_device *device, const struct sb_plan *pla
         plan->tracing.is_on ? trace_pool_of(device, plan->tracing.pool) : NULL;
     if (plan->tracing.is_on && !pool)
         return false;
-    size_t bytes = plan->layout.counter_words * sizeof(uint32_t);
+    size_t bytes = (size_t)plan->layout.counter_words * sizeof(uint32_t);
     watch->context =
         is_cheap_to_poll(plan) ? sb_allocate_local(device, bytes) : sb_allocate(device, bytes);
     if (watch->context)
-        watch->rings = sb_allocate(device, plan->layout.ring_words * sizeof(uint32_t));
+        watch->rings = sb_allocate(device, (size_t)plan->layout.ring_words * sizeof(uint32_t));
     if (!watch->rings) {
         sb_release_allocation(device, watch->context);
         return false;

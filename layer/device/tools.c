@@ -7,7 +7,7 @@
 
 #define REORDER                                                                                    \
     "%s is below shaderbreak, and its capture would hold addresses that no replay can use; put "   \
-    "it above: unset VK_SHADERBREAK_ENABLE, and name " SB_LAYER_NAME " after the tool's layer in " \
+    "it above: unset VK_SHADERBREAK_ENABLE, and name " SB_LAYER_NAME SB_SUFFIX " after the tool's layer in " \
     "VK_INSTANCE_LAYERS (old loaders go by the order of the folders in VK_LAYER_PATH)"
 
 static void describe_layer(VkPhysicalDeviceToolProperties *tool)
@@ -20,7 +20,7 @@ static void describe_layer(VkPhysicalDeviceToolProperties *tool)
         .purposes = VK_TOOL_PURPOSE_ADDITIONAL_FEATURES_BIT |
                     VK_TOOL_PURPOSE_DEBUG_REPORTING_BIT_EXT | VK_TOOL_PURPOSE_DEBUG_MARKERS_BIT_EXT,
         .description = SB_DESCRIPTION,
-        .layer = SB_LAYER_NAME,
+        .layer = SB_LAYER_NAME SB_SUFFIX,
     };
 }
 

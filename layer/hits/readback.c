@@ -188,7 +188,7 @@ static void draft_traces(struct sb_readback *readback, struct sb_pending_event *
     struct sb_pending_event trace = *pending;
     trace.event.kind = SB_EVENT_TRACE;
     trace.event.hit.matched = hit->count;
-    trace.event.hit.samples.count = trace.event.hit.count = 1;
+    trace.event.hit.count = trace.event.hit.samples.count = 1;
     trace.group = SB_GROUP_OF_TRACES;
     uint64_t most = sb_setting(&readback->device->instance->settings, SB_SETTING_SAMPLES);
     hit->count = hit->command.is_unwanted ? 0 : hit->count < most ? hit->count : most;
@@ -254,7 +254,7 @@ static struct draft draft_pending(struct job *job, const struct news *news)
     } else if (site->kind->prints) {
         struct sb_pending_event line = pending;
         line.event.kind = SB_EVENT_PRINTF;
-        line.event.hit.samples.count = line.event.hit.count = 1;
+        line.event.hit.count = line.event.hit.samples.count = 1;
         line.announced = true;
         SB_EACH (payload, harvest.payloads) {
             line.payloads = payload;

@@ -32,10 +32,12 @@ struct sb_shader_binary {
     uint32_t name_size, unused; /* so that there is no padding */
 };
 
-static uint64_t size_of(const struct sb_shader_binary *binary)
+/* A size that this process cannot hold comes out as the largest. */
+static size_t size_of(const struct sb_shader_binary *binary)
 {
-    return sizeof *binary + (uint64_t)binary->mappings_size + binary->constants_size +
-           binary->code_size + binary->values_size + binary->name_size;
+    uint64_t size = sizeof *binary + (uint64_t)binary->mappings_size + binary->constants_size +
+                    binary->code_size + binary->values_size + binary->name_size;
+    return size < SIZE_MAX ? (size_t)size : SIZE_MAX;
 }
 
 static uint64_t checksum_of(const void *binary, size_t size)
