@@ -11,10 +11,10 @@ add_dependencies(run-subject VkLayer_shaderbreak shaderbreak test_shaders)
 
 set(environment BUILD=${PROJECT_BINARY_DIR} MAIN_DRIVER=${MAIN_DRIVER} CMAKE=${CMAKE_COMMAND}
     NEW_LOADER=${SDK_VULKAN_LOADER} OLD_LOADER=${SYSTEM_VULKAN_LOADER})
-set(suites catch command crashes log rescue)
+set(suites catch children command crashes log rescue)
 if(SHADERBREAK_SANITIZE)
   # The light tests that reach the most code that handles memory.
-  set(only -k Summary -k each_process -k stump -k newline -k deleted -k damaged)
+  set(only -k Summary -k each_process -k stump -k newline -k deleted -k damaged -k missed_the_layer)
 else()
   list(APPEND suites android loaders misses processes)
 endif()

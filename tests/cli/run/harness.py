@@ -2,11 +2,12 @@
 
 import json
 import os
+import shlex
 import subprocess
 import tempfile
 import time
 import unittest
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 BUILD = Path(os.environ["BUILD"])
@@ -78,6 +79,20 @@ class Case(unittest.TestCase):
 
     def run_cli(self, status: int, *arguments: object) -> str:
         return self.finish(self.start([self.cli, "run", *arguments]), status)
+
+    def run_held(self, status: int, *commands: list, options: Sequence[str] = ()) -> str:
+        """Runs them side by side, until their input ends. That comes later each time, until `run`
+        has had the time to see one that lacks the layer."""
+        script = "exec 3<&0; " + "".join(f"{shlex.join(each)} <&3 & " for each in commands) + "wait"
+        for seconds in (1, 4, 16, 64):
+            command = [self.cli, "run", *options, "sh", "-c", script]
+            process = self.start(command, stdin=subprocess.PIPE)
+            time.sleep(seconds)
+            _, said = process.communicate(timeout=PATIENCE)
+            if "without the layer" in said:
+                break
+        self.assertEqual(process.returncode, status, said)
+        return said
 
     def faulty_shader(self) -> Path:
         """assert.comp with an error in its debug info."""
