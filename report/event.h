@@ -68,6 +68,7 @@ struct sb_hit {
     struct sb_position position;
     uint32_t word;
     const char *source;         /* the line's text, or NULL */
+    struct sb_excerpt excerpt;  /* only with `source` */
     struct sb_texts listing;    /* if it has no line: the instruction among its neighbours */
     const char *working_folder; /* or NULL */
     bool source_from_disk;

@@ -20,6 +20,7 @@ static void add_faults(const struct sb_explainer *explainer, const struct sb_pla
         hit.position = at->position;
         hit.word = at->word;
         hit.source = at->source;
+        hit.excerpt = at->excerpt;
         hit.source_from_disk = at->source_from_disk;
         hit.listing = (struct sb_texts){at->listing.items, at->listing.count};
         hit.samples.items = sb_alloc(arena, hit.samples.count, sizeof *hit.samples.items);

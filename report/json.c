@@ -1,4 +1,5 @@
 /* Events as lines of the log. The keys are a contract: docs/log-format.md. */
+#include "base/table.h"
 #include "report/event.h"
 #include "report/faults.h"
 #include "report/json_tree.h"
@@ -177,6 +178,17 @@ static void put_breakpoint(struct sb_json to, const struct sb_breakpoint_event *
     sb_json_string(to, "message", event->message);
 }
 
+/* One of a single line is in `source` already. */
+static void put_statement(struct sb_json to, const struct sb_excerpt *excerpt)
+{
+    if (excerpt->statement_first == excerpt->statement_last)
+        return;
+    sb_json_string(
+        to, "statement",
+        sb_excerpt_lines(to.arena, excerpt, excerpt->statement_first, excerpt->statement_last));
+    sb_json_uint(to, "statement_line", excerpt->statement_first);
+}
+
 static void put_hit(struct sb_json to, const struct sb_hit *hit, bool for_debugger)
 {
     if (hit->fault)
@@ -187,6 +199,11 @@ static void put_hit(struct sb_json to, const struct sb_hit *hit, bool for_debugg
         sb_json_string(to, "breakpoint", hit->breakpoint);
     put_site(to, hit);
     sb_json_string(to, "source", hit->source);
+    put_statement(to, &hit->excerpt);
+    if (hit->excerpt.text) {
+        sb_json_string(to, "excerpt", hit->excerpt.text);
+        sb_json_uint(to, "excerpt_line", hit->excerpt.first_line);
+    }
     put_texts(to, "listing", hit->listing);
     if (hit->stage->model == SpvExecutionModelFragment)
         sb_json_bool(to, "may_be_hidden", hit->may_be_hidden);
@@ -310,12 +327,31 @@ static void put_setting(struct sb_json to, const struct sb_event *event)
         sb_json_string(to, "glob", event->glob);
 }
 
+/* It tells apart the sites of two files with one name. `files` has those that are split already. */
+static void put_site_source(struct sb_json to, const struct sb_shader *shader,
+                            const struct sb_position *at, struct sb_table **files)
+{
+    struct sb_arena *arena = to.arena;
+    void **slot = sb_table_slot(arena, files, at->file, strlen(at->file));
+    if (!*slot) {
+        const struct sb_split_source *split = sb_split_source(
+            arena, sb_embedded_text(arena, &shader->module, &shader->sources, at->file), at->file);
+        *slot = sb_copy(arena, &split, 1, sizeof(struct sb_split_source *));
+    }
+    struct sb_excerpt excerpt =
+        sb_excerpt_of(arena, *(const struct sb_split_source **)*slot, at->line);
+    if (excerpt.text)
+        sb_json_string(to, "source", sb_excerpt_lines(arena, &excerpt, at->line, at->line));
+    put_statement(to, &excerpt);
+}
+
 static void put_shader(struct sb_json to, const struct sb_shader_event *event)
 {
     sb_json_string(to, "shader", event->shader ? event->shader->hash : NULL);
     sb_json_string(to, "stage", event->stage);
     sb_json_string(to, "entry", event->entry);
     struct sb_json sites = sb_json_array(to, "sites");
+    struct sb_table *files = NULL;
     for (size_t i = 0; event->shader && event->plan && i < sb_placed_sites(event->plan).count;
          i++) {
         const struct sb_planned_site *site = &event->plan->sites.items[i];
@@ -325,6 +361,8 @@ static void put_shader(struct sb_json to, const struct sb_shader_event *event)
             sb_json_string(entry, "breakpoint", site->breakpoint->text);
         sb_put_position(entry, &site->position);
         sb_json_uint(entry, "word", sb_own_offset(event->shader, site->inst));
+        if (site->position.file && !site->kind->prints)
+            put_site_source(entry, event->shader, &site->position, &files);
     }
     if (event->shader) {
         put_files(sb_json_array(to, "files"), &event->shader->sources);

@@ -98,3 +98,18 @@ const char *sb_number_text(struct sb_arena *arena, struct sb_number number)
         return float_text(arena, sb_as_double(number), number.kind == SB_DOUBLE);
     }
 }
+
+char *sb_one_line(const char *text, char *buffer, size_t size)
+{
+    static const char spaces[] = " \t\r\n";
+    size_t length = 0;
+    for (text += strspn(text, spaces); *text && length + 1 < size;) {
+        size_t gap = strspn(text, spaces);
+        if (!gap)
+            buffer[length++] = *text++;
+        else if (*(text += gap))
+            buffer[length++] = ' ';
+    }
+    buffer[length] = 0;
+    return buffer;
+}

@@ -11,6 +11,10 @@ const char *sb_valid_utf8(struct sb_arena *arena, const char *bytes);
  * \u202e. Tabs stay. */
 const char *sb_printable(struct sb_arena *arena, const char *bytes);
 
+/* With one space for each run of spaces and line ends, and none at either end. Returns `buffer`,
+ * and leaves out what does not fit in it. */
+char *sb_one_line(const char *text, char *buffer, size_t size);
+
 /* The shortest text that reads back as the same value, whatever the application's locale. A float
  * of fewer than 32 bits is written as the 32-bit float of its value. */
 const char *sb_number_text(struct sb_arena *arena, struct sb_number number);

@@ -212,7 +212,14 @@ static void say_details(struct sb_string *text, const struct sb_hit *hit)
 
 static void say_code(struct sb_string *text, const struct sb_hit *hit)
 {
-    if (hit->source) {
+    const struct sb_excerpt *excerpt = &hit->excerpt;
+    if (excerpt->statement_first < excerpt->statement_last) {
+        for (uint32_t line = excerpt->statement_first; line <= excerpt->statement_last; line++) {
+            next_line(text);
+            say(text, "%3" PRIu32 " | %s", line,
+                sb_excerpt_lines(text->arena, excerpt, line, line));
+        }
+    } else if (hit->source) {
         next_line(text);
         say(text, "%3" PRIu32 " | %s", hit->position.line, hit->source);
     }

@@ -13,7 +13,7 @@ SPIRV = (
 LAYER = (
     "common settings output device shaders contexts variants commands hits queue pipelines debugger"
 )
-CLI = "common trace run report doctor dap/streams dap"
+CLI = "common trace run report report/page doctor dap/streams dap"
 FOLDERS = [
     "base",
     "os",

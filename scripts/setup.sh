@@ -101,7 +101,7 @@ need_test_tools() {
     need_demo_tools
     need_packages libcmocka-dev libvulkan1 mesa-vulkan-drivers chromium chromium-common git \
         glslang-tools python3-jsonschema gfxreconstruct renderdoccmd librenderdoc-dev spirv-tools \
-        spirv-cross vulkan-tools xvfb pkg-config
+        spirv-cross vulkan-tools xvfb pkg-config lcov
     command -v npm >/dev/null || need_packages nodejs npm
 }
 

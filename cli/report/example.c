@@ -26,13 +26,30 @@ static char *fit_for_xml(char *text)
     return text;
 }
 
-const char *sb_report_string(struct sb_report *report, const char *raw)
+const char *sb_report_string(const struct sb_report *report, const char *raw)
 {
     struct sb_arena scratch = {.serves = report->arena};
     const char *text =
         sb_copy_string(report->arena, fit_for_xml((char *)sb_printable(&scratch, raw)));
     sb_arena_free(&scratch);
     return text;
+}
+
+struct sb_report_lines sb_report_lines(const struct sb_report *report, const char *raw,
+                                       uint64_t first)
+{
+    struct sb_arena scratch = {.serves = report->arena};
+    SB_ARRAY(const char *) lines = {0};
+    while (raw && *raw) {
+        size_t length = strcspn(raw, "\n");
+        const char *line =
+            sb_format(&scratch, "%.*s", (int)(length - (length && raw[length - 1] == '\r')), raw);
+        SB_PUSH(&scratch, lines, sb_report_string(report, line));
+        raw += length + (raw[length] != 0);
+    }
+    const char **kept = sb_copy(report->arena, lines.items, lines.count, sizeof *kept);
+    sb_arena_free(&scratch);
+    return (struct sb_report_lines){kept, lines.count, first};
 }
 
 static const char *or_unknown(const char *text)
@@ -149,6 +166,64 @@ static struct sb_texts read_texts(struct sb_arena *arena, struct json_object *li
     return (struct sb_texts){texts, sb_array_length(list)};
 }
 
+static const char *keep(struct sb_report *report, const char *raw)
+{
+    const char *text = sb_report_string(report, raw);
+    report->example_bytes += text ? strlen(text) + sizeof text : 0;
+    return text;
+}
+
+static void add_value(struct sb_report *report, struct sb_report_sample *to, const char *scope,
+                      const char *name, const char *text)
+{
+    struct sb_report_value value = {keep(report, scope), keep(report, name), keep(report, text)};
+    SB_PUSH(report->arena, to->values, value);
+}
+
+static void add_values(struct sb_report *report, struct sb_arena *scratch,
+                       struct sb_report_sample *to, const char *scope, struct sb_data variables,
+                       uint32_t omitted)
+{
+    SB_EACH (variable, variables)
+        add_value(report, to, scope, variable->name,
+                  sb_format(scratch, "%s%s", variable->text,
+                            variable->is_shared ? " " SB_SHARED_NOTE : ""));
+    if (omitted)
+        add_value(report, to, scope, "...",
+                  sb_format(scratch, "%" PRIu32 " more variables", omitted));
+}
+
+static struct sb_report_sample keep_sample(struct sb_report *report, struct sb_arena *scratch,
+                                           const struct sb_sample *sample)
+{
+    struct sb_report_sample kept = {0};
+    const char *ids = "";
+    SB_EACH (id, sample->invocation)
+        ids = sb_format(scratch, "%s%s%s %s", ids, *ids ? ", " : "", id->name,
+                        sb_datum_text(scratch, id));
+    for (size_t i = 0; i < sample->operands.count; i++)
+        add_value(report, &kept, NULL, sb_format(scratch, "operand %zu", i + 1),
+                  sb_datum_text(scratch, &sample->operands.items[i]));
+    add_values(report, scratch, &kept, "shown", sample->shown, 0);
+    struct sb_string stack = {.arena = scratch};
+    sb_append(&stack, "");
+    SB_EACH (frame, sample->stack) {
+        const struct sb_position *at = &frame->position;
+        bool is_caller = frame != sample->stack.items;
+        sb_append(&stack, sb_format(scratch, "%s%s()", is_caller ? ", from " : "", at->function));
+        if (at->file)
+            sb_append(&stack, sb_format(scratch, " at %s:%" PRIu32, at->file, at->line));
+        add_values(report, scratch, &kept,
+                   is_caller ? sb_format(scratch, "in %s()", at->function) : NULL, frame->locals,
+                   frame->omitted);
+    }
+    sb_append(&stack, sample->stack_is_cut ? ", from a caller that is not known" : "");
+    add_values(report, scratch, &kept, "global", sample->globals, sample->omitted_globals);
+    kept.invocation = keep(report, ids);
+    kept.stack = keep(report, stack.bytes.items);
+    return kept;
+}
+
 static void take_example(struct sb_report *report, struct sb_report_example *example,
                          const struct sb_log_event *event, const char *log)
 {
@@ -169,6 +244,12 @@ static void take_example(struct sb_report *report, struct sb_report_example *exa
     struct json_object *list = sb_log_tree(event, "samples");
     for (size_t i = 0; i < sb_array_length(list) && i < MAX_SAMPLES; i++)
         samples[hit.samples.count++] = read_sample(report, &scratch, sb_array_item(list, i));
+    example->samples.count = 0;
+    if (report->is_page) {
+        SB_EACH (sample, hit.samples)
+            SB_PUSH(report->arena, example->samples, keep_sample(report, &scratch, sample));
+        hit.samples.count = hit.listing.count = 0;
+    }
     const char *text = sb_logged_hit_text(&scratch, &hit, or_unknown(sb_log_string(event, "stage")),
                                           sb_format(&scratch, "%s:%" PRIu64, log, event->line));
     struct sb_texts notes = read_texts(&scratch, sb_log_tree(event, "notes"));
@@ -185,6 +266,23 @@ static void take_example(struct sb_report *report, struct sb_report_example *exa
         SB_PUSH(report->arena, example->stack, kept);
     }
     sb_arena_free(&scratch);
+}
+
+static void take_excerpt(struct sb_report *report, struct sb_report_site *site,
+                         const struct sb_log_event *hit)
+{
+    struct sb_report_lines lines =
+        sb_report_lines(report, sb_log_string(hit, "excerpt"), sb_log_uint(hit, "excerpt_line"));
+    if (sb_has_line(lines, site->line)) {
+        site->excerpt = lines;
+    } else if (!site->raw_file) {
+        struct sb_texts listing = read_texts(report->arena, sb_log_tree(hit, "listing"));
+        lines = (struct sb_report_lines){sb_alloc(report->arena, listing.count, sizeof(char *)),
+                                         .count = listing.count};
+        for (size_t i = 0; i < listing.count; i++)
+            lines.items[i] = sb_report_string(report, listing.items[i]);
+        site->excerpt = lines;
+    }
 }
 
 static bool wants_points(const struct sb_report_cell *cell)
@@ -223,6 +321,8 @@ void sb_keep_example(struct sb_report *report, struct sb_report_cell *cell,
         site->examples += !cell->example.text;
         cell->example.worth = worth;
         take_example(report, &cell->example, hit, log);
+        if (report->is_page && !site->excerpt.count)
+            take_excerpt(report, site, hit);
     }
     if (has_samples && site->point_reads < MAX_POINT_READS && wants_points(cell) &&
         strcmp(or_unknown(sb_log_string(hit, "stage")), "fragment") == 0)

@@ -97,10 +97,7 @@ static void write_cell(struct junit *junit, const struct sb_report_cell *cell)
     struct sb_arena scratch = {.serves = junit->report->arena};
     char buffer[SB_CELL_TEXT_SIZE];
     const char *text = sb_cell_text(cell, buffer);
-    start_case(junit, cell->device->lasting_name,
-               site->kind == &sb_break_sites
-                   ? site->place
-                   : sb_format(&scratch, "%s %s", site->place, site->kind->title));
+    start_case(junit, cell->device->lasting_name, sb_site_label(&scratch, site));
     if (cell->outcome == SB_FIRED) {
         const char *change = sb_site_change(junit->report, site);
         start(junit, "failure");
@@ -112,7 +109,8 @@ static void write_cell(struct junit *junit, const struct sb_report_cell *cell)
                           site->devices[SB_QUIET]),
                 "\n");
         content(junit, cell->device->label, "\n");
-        content(junit, site->source, "\n");
+        SB_EACH (line, site->code.statement)
+            content(junit, *line, "\n");
         content(junit, cell->example.text, "");
         end(junit);
     } else if (cell->outcome != SB_QUIET) {

@@ -1,7 +1,7 @@
 /* Adds the events of one log to a report. */
-#include "base/table.h"
+#include "cli/report/coverage.h"
 #include "cli/report/example.h"
-#include "cli/report/paths.h"
+#include "cli/report/sites.h"
 #include "cli/report/traces.h"
 
 #include <inttypes.h>
@@ -10,85 +10,16 @@
 #define MAX_NOTES 1000
 #define EVENTS_PER_TICK 4096
 
-struct run {
-    struct sb_report_device *device;
-    const char *application; /* raw */
-    uint64_t pid, number;
-    bool lost, ended;
-};
-
-/* A cell in one run. */
-struct sighting {
-    const struct run *run;
-    struct sb_report_cell *cell;
-    bool fired, unwatched, live;
-};
-
 /* A shader that one run has checked. */
-struct checking {
-    const struct run *run;
+struct sb_checking {
+    const struct sb_run *run;
     struct sb_checked_shader *shader;
     uint32_t checks;
 };
 
-struct merging {
-    struct sb_report *report;
-    const char *path;
-    struct sb_log_reading reading;
-    void (*tick)(void *, uint64_t, bool);
-    void *context;
-
-    struct sb_arena arena; /* for what ends with the file */
-    struct sb_table *index;
-    SB_ARRAY(struct run *) runs;
-    SB_ARRAY(struct sighting *) sightings;
-    SB_ARRAY(struct checking) checkings;
-    SB_ARRAY(char) key;
-    SB_ARRAY(char) path_buffer;
-    bool has_findings; /* those of `check --json` need no device */
-};
-
-/* A key is a letter for what it names, then numbers and strings. */
-static void add_bytes(struct merging *merging, const void *bytes, size_t size)
-{
-    SB_RESERVE(&merging->arena, merging->key, size);
-    memcpy(merging->key.items + merging->key.count, bytes, size);
-    merging->key.count += size;
-}
-
-static void start_key(struct merging *merging, char letter, uint64_t first, uint64_t second)
-{
-    merging->key.count = 0;
-    add_bytes(merging, (uint64_t[]){(uint64_t)letter, first, second}, 3 * sizeof first);
-}
-
-static void add_string(struct merging *merging, const char *text)
-{
-    add_bytes(merging, text ? text : "", text ? strlen(text) + 1 : 1);
-}
-
-static void **report_slot(struct merging *merging)
-{
-    return sb_table_slot(merging->report->arena, &merging->report->index, merging->key.items,
-                         merging->key.count);
-}
-
-static void **file_slot(struct merging *merging)
-{
-    return sb_table_slot(&merging->arena, &merging->index, merging->key.items, merging->key.count);
-}
-
 static const char *or_else(const char *text, const char *otherwise)
 {
     return text ? text : otherwise;
-}
-
-static const char *source_path(struct merging *merging, const char *file)
-{
-    if (!file)
-        return NULL;
-    SB_RESERVE(&merging->arena, merging->path_buffer, strlen(file) + 1);
-    return sb_report_path(merging->report, file, merging->path_buffer.items);
 }
 
 /* Errors have room of their own, so that a flood of warnings cannot turn a report green. */
@@ -100,7 +31,8 @@ static bool has_room_for(const struct sb_report *report, const struct sb_report_
 
 /* The note's own text is ignored. */
 SB_PRINTF(3, 4)
-static void add_note(struct merging *merging, struct sb_report_note note, const char *format, ...)
+static void add_note(struct sb_merging *merging, struct sb_report_note note, const char *format,
+                     ...)
 {
     struct sb_report *report = merging->report;
     char text[4096];
@@ -108,14 +40,14 @@ static void add_note(struct merging *merging, struct sb_report_note note, const 
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    start_key(merging, 'n', 0, 0);
-    add_string(merging, text);
+    sb_start_key(merging, 'n', 0, 0);
+    sb_key_string(merging, text);
     if (!has_room_for(report, &note) &&
         !sb_table_find(report->index, merging->key.items, merging->key.count)) {
         report->omitted_notes++;
         return;
     }
-    void **known = report_slot(merging);
+    void **known = sb_report_slot(merging);
     if (!*known) {
         note.text = sb_report_string(report, text);
         note.rule = sb_report_string(report, note.rule);
@@ -128,7 +60,7 @@ static void add_note(struct merging *merging, struct sb_report_note note, const 
 }
 
 /* `event` is NULL for a device whose own event is not in the log. */
-static struct sb_report_device *find_device(struct merging *merging,
+static struct sb_report_device *find_device(struct sb_merging *merging,
                                             const struct sb_log_event *event)
 {
     struct sb_report *report = merging->report;
@@ -136,10 +68,10 @@ static struct sb_report_device *find_device(struct merging *merging,
     const char *driver = or_else(event ? sb_log_string(event, "driver") : NULL, "unknown driver");
     struct sb_report_device device = {.vendor_id = event ? sb_log_uint(event, "vendor_id") : 0,
                                       .device_id = event ? sb_log_uint(event, "device_id") : 0};
-    start_key(merging, 'd', device.vendor_id, device.device_id);
-    add_string(merging, name);
-    add_string(merging, driver);
-    void **known = report_slot(merging);
+    sb_start_key(merging, 'd', device.vendor_id, device.device_id);
+    sb_key_string(merging, name);
+    sb_key_string(merging, driver);
+    void **known = sb_report_slot(merging);
     if (!*known) {
         device.name = sb_report_string(report, name);
         device.driver = sb_report_string(report, driver);
@@ -151,80 +83,31 @@ static struct sb_report_device *find_device(struct merging *merging,
 
 /* Process ids come round again, so a `device` event always starts a run. Containers that share a
  * log can even have the same id at once, which `run_id` tells apart. */
-static struct run *find_run(struct merging *merging, const struct sb_log_event *event, bool starts)
+static struct sb_run *find_run(struct sb_merging *merging, const struct sb_log_event *event,
+                               bool starts)
 {
-    start_key(merging, 'r', event->pid, event->device);
-    add_string(merging, sb_log_string(event, "run_id"));
-    void **known = file_slot(merging);
+    sb_start_key(merging, 'r', event->pid, event->device);
+    sb_key_string(merging, sb_log_string(event, "run_id"));
+    void **known = sb_file_slot(merging);
     if (!*known || starts) {
-        struct run run = {.device = find_device(merging, starts ? event : NULL),
-                          .application =
-                              sb_copy_string(&merging->arena, sb_log_string(event, "application")),
-                          .pid = event->pid,
-                          .number = event->device};
+        struct sb_run run = {
+            .device = find_device(merging, starts ? event : NULL),
+            .application = sb_copy_string(&merging->arena, sb_log_string(event, "application")),
+            .pid = event->pid,
+            .number = event->device,
+            .order = merging->runs.count};
         *known = sb_copy(&merging->arena, &run, 1, sizeof run);
         SB_PUSH(&merging->arena, merging->runs, *known);
     }
     return *known;
 }
 
-struct position {
-    const struct sb_site_kind *kind;
-    const char *file, *function, *shader;
-    uint64_t line, word;
-};
-
-static struct sb_report_site *find_site(struct merging *merging, struct position at)
+static struct sb_checked_shader *checked_shader(struct sb_merging *merging, const char *hash)
 {
     struct sb_report *report = merging->report;
-    const struct sb_site_kind *kind = at.kind;
-    const char *file = at.line ? source_path(merging, at.file) : NULL;
-    start_key(merging, file ? 'p' : 'w', (uintptr_t)kind, file ? at.line : at.word);
-    add_string(merging, file ? file : at.shader);
-    void **known = report_slot(merging);
-    if (!*known) {
-        const char *place = file ? sb_format(&merging->arena, "%s:%" PRIu64, file, at.line)
-                                 : sb_format(&merging->arena, "shader %s, word %" PRIu64,
-                                             or_else(at.shader, "?"), at.word);
-        struct sb_report_site site = {.place = sb_report_string(report, place),
-                                      .raw_file = sb_copy_string(report->arena, file),
-                                      .function = sb_report_string(report, at.function),
-                                      .raw_log = merging->path,
-                                      .line = file ? at.line : 0,
-                                      .kind = kind};
-        *known = sb_copy(report->arena, &site, 1, sizeof site);
-        SB_PUSH(report->arena, report->sites, *known);
-    }
-    return *known;
-}
-
-static struct sighting *sight(struct merging *merging, const struct run *run,
-                              struct sb_report_site *site)
-{
-    struct sb_arena *arena = merging->report->arena;
-    start_key(merging, 's', (uintptr_t)run, (uintptr_t)site);
-    void **seen = file_slot(merging);
-    if (*seen != NULL)
-        return (struct sighting *)*seen;
-    start_key(merging, 'c', (uintptr_t)run->device, (uintptr_t)site);
-    void **known = report_slot(merging);
-    if (!*known) {
-        struct sb_report_cell cell = {.site = site, .device = run->device, .outcome = SB_UNWATCHED};
-        *known = sb_copy(arena, &cell, 1, sizeof cell);
-        SB_PUSH(arena, site->cells, *known);
-    }
-    struct sighting sighting = {.run = run, .cell = *known};
-    *seen = sb_copy(&merging->arena, &sighting, 1, sizeof sighting);
-    SB_PUSH(&merging->arena, merging->sightings, *seen);
-    return *seen;
-}
-
-static struct sb_checked_shader *checked_shader(struct merging *merging, const char *hash)
-{
-    struct sb_report *report = merging->report;
-    start_key(merging, 'k', 0, 0);
-    add_string(merging, hash);
-    void **known = report_slot(merging);
+    sb_start_key(merging, 'k', 0, 0);
+    sb_key_string(merging, hash);
+    void **known = sb_report_slot(merging);
     if (!*known) {
         *known = sb_alloc(report->arena, 1, sizeof(struct sb_checked_shader));
         SB_PUSH(report->arena, report->checked_shaders, *known);
@@ -237,56 +120,55 @@ static void add_up(uint64_t *sum, uint64_t more)
     *sum = more > UINT64_MAX - *sum ? UINT64_MAX : *sum + more;
 }
 
-static void on_hit(struct merging *merging, const struct sb_log_event *event)
+static void on_hit(struct sb_merging *merging, const struct sb_log_event *event)
 {
     struct sb_report *report = merging->report;
-    struct position at = {sb_kind_of_event(event),          sb_log_string(event, "file"),
-                          sb_log_string(event, "function"), sb_log_string(event, "shader"),
-                          sb_log_uint(event, "line"),       sb_log_uint(event, "word")};
+    struct sb_mention at = {sb_kind_of_event(event),          sb_log_string(event, "file"),
+                            sb_log_string(event, "function"), sb_log_string(event, "shader"),
+                            sb_log_uint(event, "line"),       sb_log_uint(event, "word")};
+    struct sb_sighting *sighting = sb_sight(merging, find_run(merging, event, false), at);
+    struct sb_shader_site *of = sighting->of;
+    if (!sighting->cell)
+        sb_identify_site(report, of,
+                         (struct sb_mentioned_code){sb_log_string(event, "source"),
+                                                    sb_log_string(event, "statement"),
+                                                    sb_log_uint(event, "statement_line")});
+    if (!sighting->cell)
+        sighting->cell = sb_find_cell(report, of->site, sighting->run->device);
+    struct sb_report_cell *cell = sighting->cell;
     uint64_t count = sb_log_uint(event, "count");
-    struct sb_report_site *site = find_site(merging, at);
-    struct sighting *sighting = sight(merging, find_run(merging, event, false), site);
-    sighting->fired = true;
-    sighting->cell->may_repeat |= sb_log_bool(event, "may_repeat");
-    sighting->cell->is_minimum |= sb_log_bool(event, "at_least");
-    add_up(&sighting->cell->hits, count);
-    add_up(&site->hits, count);
-    if (!site->source && sb_log_string(event, "source"))
-        site->source = sb_report_string(report, sb_log_string(event, "source"));
-    start_key(merging, 'f', (uintptr_t)site, 0);
-    add_string(merging, at.shader);
-    if (strcmp(event->name, "catch") == 0 && !*report_slot(merging)) {
-        *report_slot(merging) = site;
-        SB_PUSH(report->arena, checked_shader(merging, at.shader)->sites, site);
+    sighting->seen |= SB_SEEN_FIRED;
+    cell->may_repeat |= sb_log_bool(event, "may_repeat");
+    cell->is_minimum |= sb_log_bool(event, "at_least");
+    add_up(&cell->hits, count);
+    add_up(&cell->site->hits, count);
+    if (!of->has_fired && strcmp(event->name, "catch") == 0) {
+        struct sb_checked_shader *shader = checked_shader(merging, at.shader);
+        SB_PUSH(report->arena, shader->sites, cell->site);
     }
-    if (report->counts_only)
-        return;
-    start_key(merging, 'b', (uintptr_t)site, 0);
-    add_string(merging, at.shader);
-    void **build = report_slot(merging);
-    if (!*build && at.shader) {
-        *build = site;
-        const char *hash = sb_report_string(report, at.shader);
-        SB_PUSH(report->arena, site->shaders, hash);
-    }
-    sb_keep_example(report, sighting->cell, event, merging->path);
+    if (!of->has_fired && at.shader)
+        SB_PUSH(report->arena, cell->site->shaders, sb_report_string(report, at.shader));
+    of->has_fired = true;
+    if (!report->counts_only)
+        sb_keep_example(report, cell, event, merging->path);
 }
 
-static void note_checks(struct merging *merging, const struct run *run,
+static void note_checks(struct sb_merging *merging, const struct sb_run *run,
                         const struct sb_log_event *event)
 {
-    struct checking checking = {run, checked_shader(merging, sb_log_string(event, "shader")), 0};
+    struct sb_checking checking = {run, checked_shader(merging, sb_log_string(event, "shader")), 0};
     struct json_object *names = sb_log_tree(event, "catch");
     for (size_t i = 0; i < sb_array_length(names); i++)
         checking.checks |=
             sb_checks_named(or_else(json_object_get_string(sb_array_item(names, i)), ""));
-    SB_PUSH(&merging->arena, merging->checkings, checking);
+    SB_PUSH(&merging->arena, merging->checkings,
+            sb_copy(&merging->arena, &checking, 1, sizeof checking));
 }
 
-static void close_checking(struct merging *merging, const struct checking *checking)
+static void close_checking(struct sb_merging *merging, const struct sb_checking *checking)
 {
-    start_key(merging, 'q', (uintptr_t)checking->shader, (uintptr_t)checking->run->device);
-    void **known = report_slot(merging);
+    sb_start_key(merging, 'q', (uintptr_t)checking->shader, (uintptr_t)checking->run->device);
+    void **known = sb_report_slot(merging);
     if (!*known) {
         *known = sb_copy(merging->report->arena,
                          &(struct sb_checking_device){.device = checking->run->device}, 1,
@@ -301,9 +183,9 @@ static void close_checking(struct merging *merging, const struct checking *check
     }
 }
 
-static void on_shader(struct merging *merging, const struct sb_log_event *event)
+static void on_shader(struct sb_merging *merging, const struct sb_log_event *event)
 {
-    const struct run *run = find_run(merging, event, false);
+    const struct sb_run *run = find_run(merging, event, false);
     const char *shader = sb_log_string(event, "shader");
     const char *reason = or_else(sb_log_string(event, "reason"), "no reason is given");
     bool watched = sb_log_bool(event, "watched");
@@ -311,19 +193,25 @@ static void on_shader(struct merging *merging, const struct sb_log_event *event)
     struct json_object *sites = sb_log_tree(event, "sites");
     for (size_t i = 0; i < sb_array_length(sites); i++) {
         struct json_object *site = sb_array_item(sites, i);
-        struct position at = {sb_site_kind_named(sb_member_string(site, "kind")),
-                              sb_member_string(site, "file"),
-                              sb_member_string(site, "function"),
-                              shader,
-                              sb_member_uint(site, "line"),
-                              sb_member_uint(site, "word")};
+        struct sb_mention at = {sb_site_kind_named(sb_member_string(site, "kind")),
+                                sb_member_string(site, "file"),
+                                sb_member_string(site, "function"),
+                                shader,
+                                sb_member_uint(site, "line"),
+                                sb_member_uint(site, "word")};
         if (at.kind->prints)
             continue;
-        struct sighting *sighting = sight(merging, run, find_site(merging, at));
-        sighting->unwatched |= !watched;
-        sighting->live |= live && sighting->cell->site->kind == &sb_break_sites;
-        if (!watched && !sighting->cell->reason)
-            sighting->cell->reason = sb_report_string(merging->report, reason);
+        struct sb_sighting *sighting = sb_sight(merging, run, at);
+        struct sb_mentioned_code code = {sb_member_string(site, "source"),
+                                         sb_member_string(site, "statement"),
+                                         sb_member_uint(site, "statement_line")};
+        /* No later log can tell more of a site that has no line. */
+        if (code.source || !at.file)
+            sb_identify_site(merging->report, sighting->of, code);
+        sighting->seen |= (watched ? 0 : SB_SEEN_UNWATCHED) |
+                          (live && at.kind == &sb_break_sites ? SB_SEEN_LIVE : 0);
+        if (!watched && !sighting->reason)
+            sighting->reason = sb_shared_string(merging, reason);
     }
     if (watched && sb_log_tree(event, "catch"))
         note_checks(merging, run, event);
@@ -333,7 +221,7 @@ static void on_shader(struct merging *merging, const struct sb_log_event *event)
                  run->device->name, run->device->driver, reason);
 }
 
-static void on_finding(struct merging *merging, const struct sb_log_event *event)
+static void on_finding(struct sb_merging *merging, const struct sb_log_event *event)
 {
     const char *severity = or_else(sb_log_string(event, "severity"), "");
     const char *level = strcmp(severity, "note") == 0 ? "note" : "warning";
@@ -342,28 +230,28 @@ static void on_finding(struct merging *merging, const struct sb_log_event *event
     (void)snprintf(rule, sizeof rule, "check-%s", or_else(sb_log_string(event, "rule"), "?"));
     struct sb_report_note note = {.rule = rule,
                                   .level = strcmp(severity, "error") == 0 ? "error" : level,
-                                  .raw_file = source_path(merging, sb_log_string(event, "file")),
+                                  .raw_file = sb_source_path(merging, sb_log_string(event, "file")),
                                   .line = sb_log_uint(event, "line")};
     add_note(merging, note, "shader %s, word %" PRIu64 ": %s",
              or_else(sb_log_string(event, "path"), or_else(sb_log_string(event, "shader"), "?")),
              sb_log_uint(event, "word"), or_else(sb_log_string(event, "message"), "?"));
 }
 
-static void on_trace(struct merging *merging, const struct sb_log_event *event)
+static void on_trace(struct sb_merging *merging, const struct sb_log_event *event)
 {
     struct sb_report_note note = {.rule = "trace", .level = "warning"};
     const char *fault = sb_keep_trace(merging->report, event);
     if (fault)
         add_note(merging, note, "a trace in %s cannot be read: %s", merging->path, fault);
     note.level = "note";
-    if (!merging->report->keeps_traces)
+    if (!merging->report->is_page)
         add_note(merging, note, "%s has traces, which `shaderbreak trace` and --format html show",
                  merging->path);
 }
 
 static void on_event(const struct sb_log_event *event, void *context)
 {
-    struct merging *merging = context;
+    struct sb_merging *merging = context;
     struct sb_report_note warning = {.rule = event->name, .level = "warning"};
     if (++merging->report->events % EVENTS_PER_TICK == 0)
         merging->tick(merging->context, merging->report->events, false);
@@ -391,6 +279,8 @@ static void on_event(const struct sb_log_event *event, void *context)
                  or_else(sb_log_string(event, "file"), "a shader"));
     else if (strcmp(event->name, "shader") == 0)
         on_shader(merging, event);
+    else if (strcmp(event->name, "coverage") == 0)
+        sb_add_coverage(merging, find_run(merging, event, false), event);
     else if (strcmp(event->name, "finding") == 0)
         on_finding(merging, event);
     else if (strcmp(event->name, "device") == 0)
@@ -409,7 +299,7 @@ static void on_event(const struct sb_log_event *event, void *context)
                  or_else(sb_log_string(event, "message"), "?"));
 }
 
-static void close_run(struct merging *merging, const struct run *run)
+static void close_run(struct sb_merging *merging, const struct sb_run *run)
 {
     struct sb_report *report = merging->report;
     report->runs++;
@@ -428,32 +318,16 @@ static void close_run(struct merging *merging, const struct run *run)
     SB_PUSH(report->arena, report->broken_runs, broken);
 }
 
-static void close_sighting(const struct sighting *sighting)
-{
-    struct sb_report_cell *cell = sighting->cell;
-    bool is_whole = sighting->run->ended && !sighting->run->lost && !sighting->live;
-    enum sb_outcome outcome = is_whole ? SB_QUIET : SB_INCONCLUSIVE;
-    if (sighting->fired)
-        outcome = SB_FIRED;
-    else if (sighting->unwatched)
-        outcome = SB_UNWATCHED;
-    cell->runs += outcome != SB_UNWATCHED;
-    cell->was_live |= sighting->live;
-    cell->fired_runs += sighting->fired;
-    if (outcome < cell->outcome)
-        cell->outcome = outcome;
-}
-
 static void before_complaint(void *context)
 {
-    const struct merging *merging = context;
+    const struct sb_merging *merging = context;
     merging->tick(merging->context, merging->report->events, true);
 }
 
 enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
                                  void (*tick)(void *, uint64_t, bool), void *context)
 {
-    struct merging merging = {
+    struct sb_merging merging = {
         .report = report,
         .path = path,
         .reading = {on_event, before_complaint, &merging, .jobs = report->arena},
@@ -471,9 +345,8 @@ enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
     SB_EACH (run, merging.runs)
         close_run(&merging, *run);
     SB_EACH (checking, merging.checkings)
-        close_checking(&merging, checking);
-    SB_EACH (sighting, merging.sightings)
-        close_sighting(*sighting);
+        close_checking(&merging, *checking);
+    sb_close_sightings(&merging);
 
     struct sb_report_note error = {.rule = "log", .level = "error"};
     uint64_t torn = merging.reading.torn_lines;

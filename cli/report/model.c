@@ -2,25 +2,19 @@
 #include "cli/report/model.h"
 
 #include "base/table.h"
+#include "cli/report/coverage.h"
+#include "cli/report/sites.h"
 #include "report/event.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SORT(array, compare)                                                                       \
-    ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
-
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_devices(const struct sb_report_device *a, const struct sb_report_device *b)
 {
     int order = strcmp(a->name, b->name);
     order = order ? order : strcmp(a->driver, b->driver);
-    order = order ? order : compare_numbers(a->vendor_id, b->vendor_id);
-    return order ? order : compare_numbers(a->device_id, b->device_id);
+    order = order ? order : sb_compare_numbers(a->vendor_id, b->vendor_id);
+    return order ? order : sb_compare_numbers(a->device_id, b->device_id);
 }
 
 static int by_device(const void *a, const void *b)
@@ -45,13 +39,16 @@ static int by_position(const void *first, const void *second)
     const struct sb_report_site *a = *(struct sb_report_site *const *)first;
     const struct sb_report_site *b = *(struct sb_report_site *const *)second;
     int order = compare_files(a, b);
-    order = order ? order : compare_numbers(a->line, b->line);
-    return order ? order : strcmp(a->kind->name, b->kind->name);
+    order = order ? order : sb_compare_numbers(a->line, b->line);
+    order = order ? order : strcmp(a->kind->name, b->kind->name);
+    return order ? order : strcmp(a->name, b->name);
 }
 
 static int urgency(const struct sb_report_site *site)
 {
-    return site->is_new + (site->devices[SB_FIRED] > 0);
+    if (site->devices[SB_FIRED])
+        return 3 + site->is_new;
+    return site->never_ran + (site->devices[SB_NEVER_RAN] > 0);
 }
 
 static int by_urgency(const void *a, const void *b)
@@ -95,7 +92,7 @@ static void give_lasting_names(struct sb_report *report)
 
 static void label_devices(struct sb_report *report)
 {
-    SORT(report->devices, by_device);
+    SB_SORT(report->devices, by_device);
     for (size_t i = 0; i < report->devices.count; i++) {
         struct sb_report_device *device = report->devices.items[i];
         bool has_namesake = false;
@@ -112,19 +109,23 @@ static void label_devices(struct sb_report *report)
 
 static bool same_text(const char *a, const char *b)
 {
-    return a && b && strcmp(a + strspn(a, " \t"), b + strspn(b, " \t")) == 0;
+    return a && b && strcmp(a, b) == 0;
 }
 
 /* In the same place, unless the logs show that the line there is another. */
 static bool stayed(const struct sb_report_site *old, const struct sb_report_site *site)
 {
-    return old->line == site->line && by_position(&old, &site) == 0 &&
-           (!old->source || !site->source || same_text(old->source, site->source));
+    if (old->line != site->line || old->kind != site->kind)
+        return false;
+    if (old->code.source && site->code.source)
+        return sb_same_code(&old->code, &site->code);
+    return (old->name == old->place && site->name == site->place) ||
+           same_text(old->function, site->function);
 }
 
 static bool moved(const struct sb_report_site *old, const struct sb_report_site *site)
 {
-    return old->kind == site->kind && same_text(old->source, site->source) &&
+    return old->kind == site->kind && sb_same_code(&old->code, &site->code) &&
            same_text(old->function, site->function);
 }
 
@@ -187,38 +188,56 @@ static void add_checking(struct sb_report *report, struct sb_report_site *site,
     size_t check = (size_t)(site->kind - sb_fault_kinds);
     if (site->kind == &sb_tally_sites || !checking->runs[check])
         return;
-    struct sb_report_cell *cell = NULL;
-    SB_EACH (known, site->cells)
-        cell = (*known)->device == checking->device ? *known : cell;
-    if (!cell) {
-        cell = sb_copy(report->arena,
-                       &(struct sb_report_cell){site, checking->device, .outcome = SB_INCONCLUSIVE},
-                       1, sizeof *cell);
-        SB_PUSH(report->arena, site->cells, cell);
-    }
+    struct sb_report_cell *cell = sb_find_cell(report, site, checking->device);
+    cell->outcome = cell->outcome == SB_UNWATCHED ? SB_INCONCLUSIVE : cell->outcome;
     cell->runs = checking->runs[check] > cell->runs ? checking->runs[check] : cell->runs;
     if (cell->outcome == SB_INCONCLUSIVE && checking->clean_runs[check])
         cell->outcome = SB_QUIET;
 }
 
+static void count_outcomes(struct sb_report *report, struct sb_report_site *site)
+{
+    SB_SORT(site->cells, by_cell_device);
+    bool was_reached = false;
+    SB_EACH (cell, site->cells) {
+        site->devices[(*cell)->outcome]++;
+        was_reached |= (*cell)->was_reached;
+    }
+    site->never_ran = site->devices[SB_NEVER_RAN] && !was_reached;
+    report->fired_sites += site->devices[SB_FIRED] > 0;
+    report->never_ran_sites += site->never_ran;
+    report->partly_ran_sites += site->devices[SB_NEVER_RAN] && was_reached;
+}
+
 void sb_report_finish(struct sb_report *report, const struct sb_report *baseline)
 {
+    sb_finish_sites(report);
+    sb_finish_coverage(report);
     label_devices(report);
     give_lasting_names(report);
     SB_EACH (shader, report->checked_shaders)
         SB_EACH (site, (*shader)->sites)
             SB_EACH (checking, (*shader)->devices)
                 add_checking(report, *site, *checking);
-    SB_EACH (site, report->sites) {
-        SORT((*site)->cells, by_cell_device);
-        SB_EACH (cell, (*site)->cells)
-            (*site)->devices[(*cell)->outcome]++;
-        report->fired_sites += (*site)->devices[SB_FIRED] > 0;
-    }
-    SORT(report->sites, by_position);
+    SB_EACH (site, report->sites)
+        count_outcomes(report, *site);
+    SB_SORT(report->sites, by_position);
     if (baseline)
         compare_with(report, baseline);
-    SORT(report->sites, by_urgency);
+    SB_SORT(report->sites, by_urgency);
+}
+
+static const char *never_ran_text(const struct sb_report *report)
+{
+    size_t never = report->never_ran_sites;
+    if (!report->has_coverage)
+        return "";
+    const char *text =
+        sb_format(report->arena, "; %zu assert%s never ran", never, sb_plural(never));
+    return report->partly_ran_sites
+               ? sb_format(report->arena, "%s, and %zu ran on only some devices", text,
+                           report->partly_ran_sites)
+               : text;
 }
 
 const char *sb_report_headline(const struct sb_report *report)
@@ -227,11 +246,12 @@ const char *sb_report_headline(const struct sb_report *report)
         report->has_baseline ? sb_format(report->arena, " (%zu new)", report->new_sites) : "";
     return sb_format(report->arena,
                      "%zu of %zu site%s fired%s in %" PRIu64 " run%s on %zu device%s, from %" PRIu64
-                     " log%s; %zu run%s crashed or lost the device%s",
+                     " log%s; %zu run%s crashed or lost the device%s%s",
                      report->fired_sites, report->sites.count, sb_plural(report->sites.count), news,
                      report->runs, sb_plural(report->runs), report->devices.count,
                      sb_plural(report->devices.count), report->logs, sb_plural(report->logs),
                      report->broken_runs.count, sb_plural(report->broken_runs.count),
+                     never_ran_text(report),
                      report->runs && !report->sites.count && !report->checked_shaders.count
                          ? "; no shader had a break or a breakpoint to watch"
                          : "");
@@ -241,6 +261,9 @@ const char *sb_site_headline(const struct sb_report *report, const struct sb_rep
 {
     struct sb_arena *arena = report->arena;
     size_t fired = site->devices[SB_FIRED];
+    if (!fired)
+        return sb_format(arena, "%s in %s(), %s", site->kind->title,
+                         site->function ? site->function : "?", sb_silent_site_text(report, site));
     const char *where = sb_format(arena, "on %zu device%s", fired, sb_plural(fired));
     SB_EACH (cell, site->cells)
         if (fired == 1 && (*cell)->outcome == SB_FIRED)
@@ -248,9 +271,33 @@ const char *sb_site_headline(const struct sb_report *report, const struct sb_rep
                               (*cell)->device->label);
     if (site->devices[SB_QUIET])
         where = sb_format(arena, "%s; quiet on %zu", where, site->devices[SB_QUIET]);
+    if (site->devices[SB_NEVER_RAN])
+        where = sb_format(arena, "%s; never ran on %zu", where, site->devices[SB_NEVER_RAN]);
     return sb_format(arena, "%s in %s(), hit %" PRIu64 " time%s %s", site->kind->title,
                      site->function ? site->function : "?", site->hits, sb_plural(site->hits),
                      where);
+}
+
+const char *sb_silent_site_text(const struct sb_report *report, const struct sb_report_site *site)
+{
+    static const enum sb_outcome order[] = {SB_NEVER_RAN, SB_QUIET, SB_INCONCLUSIVE, SB_UNWATCHED};
+    static const char *const words[] = {"never ran", "quiet", "inconclusive", "not watched"};
+    const char *text = NULL;
+    for (size_t i = 0; i < SB_COUNT(order); i++) {
+        size_t count = site->devices[order[i]];
+        if (count && text)
+            text = sb_format(report->arena, "%s, %s on %zu", text, words[i], count);
+        else if (count)
+            text =
+                sb_format(report->arena, "%s on %zu device%s", words[i], count, sb_plural(count));
+    }
+    return text ? text : "";
+}
+
+const char *sb_site_label(struct sb_arena *arena, const struct sb_report_site *site)
+{
+    return site->kind == &sb_break_sites ? site->name
+                                         : sb_format(arena, "%s %s", site->name, site->kind->title);
 }
 
 const char *sb_site_change(const struct sb_report *report, const struct sb_report_site *site)
@@ -269,11 +316,20 @@ const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_
                        sb_plural(cell->runs), cell->is_new ? ", new on this device" : "",
                        cell->may_repeat ? "; " SB_MAY_REPEAT_NOTE : "",
                        cell->is_minimum ? "; " SB_MINIMUM_NOTE : "");
+    else if (cell->outcome == SB_NEVER_RAN)
+        (void)snprintf(buffer, SB_CELL_TEXT_SIZE, "never ran in %" PRIu64 " run%s with coverage",
+                       cell->missed_runs, sb_plural(cell->missed_runs));
+    else if (cell->outcome == SB_QUIET && cell->missed_runs)
+        (void)snprintf(buffer, SB_CELL_TEXT_SIZE,
+                       "quiet in %" PRIu64 " runs, and did not run in %" PRIu64 " of them",
+                       cell->runs, cell->missed_runs);
     else if (cell->outcome == SB_QUIET)
         (void)snprintf(buffer, SB_CELL_TEXT_SIZE, "quiet in %" PRIu64 " run%s", cell->runs,
                        sb_plural(cell->runs));
     else if (cell->outcome == SB_UNWATCHED)
         return "not watched";
+    else if (cell->missed_runs)
+        return "inconclusive: it ran only where a hit could have been lost";
     else
         return cell->was_live ? "inconclusive: debugging was live, and may have been off"
                               : "inconclusive: no run ended cleanly";

@@ -7,6 +7,15 @@
 #include "spirv/sites/planner.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+
+#define SB_SORT(array, compare)                                                                    \
+    ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
+
+static inline int sb_compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
 
 /* A GPU with one driver, in any number of runs. */
 struct sb_report_device {
@@ -30,10 +39,22 @@ struct sb_report_frame {
     uint64_t line;
 };
 
-/* One hit event in full. */
+struct sb_report_value {
+    const char *scope; /* NULL for a variable of the innermost function */
+    const char *name, *text;
+};
+
+struct sb_report_sample {
+    const char *invocation, *stack;
+    SB_ARRAY(struct sb_report_value) values;
+};
+
+/* One hit event in full. A page has the samples apart from the text, and the other formats in it.
+ */
 struct sb_report_example {
     const char *text;                       /* lines, each with its newline */
     SB_ARRAY(struct sb_report_frame) stack; /* of its first sample */
+    SB_ARRAY(struct sb_report_sample) samples;
     int worth;
 };
 
@@ -45,6 +66,7 @@ struct sb_report_point {
 enum sb_outcome {
     SB_FIRED,
     SB_QUIET,        /* watched all through a run that ended cleanly */
+    SB_NEVER_RAN,    /* the same, and coverage says that it was not reached */
     SB_INCONCLUSIVE, /* watched, but only in broken runs or with debugging=live */
     SB_UNWATCHED,
 };
@@ -55,22 +77,46 @@ struct sb_report_cell {
     const struct sb_report_device *device;
     enum sb_outcome outcome;
     uint64_t hits, runs, fired_runs;
-    const char *reason;          /* why it was not watched, or NULL */
-    bool is_new;                 /* it fired here, and not in the baseline */
-    bool may_repeat, is_minimum; /* of some of its hits */
-    bool was_live;               /* in some run, debugging may have been off */
+    const char *reason;           /* why it was not watched, or NULL */
+    bool is_new;                  /* it fired here, and not in the baseline */
+    bool may_repeat, is_minimum;  /* of some of its hits */
+    bool was_live;                /* in some run, debugging may have been off */
+    bool was_reached, has_passed; /* in any run, and in one that would make it quiet */
+    uint64_t missed_runs;         /* those that would, but for their coverage */
     size_t points;
     struct sb_report_example example; /* its text is NULL if none was kept */
 };
 
+struct sb_report_lines {
+    const char **items;
+    size_t count;
+    uint64_t first; /* its number; 0 for lines that have none */
+};
+
+static inline bool sb_has_line(struct sb_report_lines lines, uint64_t line)
+{
+    return lines.first && line >= lines.first && line - lines.first < lines.count;
+}
+
+/* Zeroed if it is not known. */
+struct sb_report_code {
+    const char *source;               /* the site's own line */
+    struct sb_report_lines statement; /* with the lines that belong to it */
+    const char *brief_source, *brief; /* each of them as one line with single spaces */
+};
+
 struct sb_report_site {
-    const char *place;                        /* "a.comp:3", or the shader and word */
-    const char *raw_file, *source, *function; /* each may be NULL */
-    const char *raw_log;                      /* the first that had it */
+    const char *place;               /* "a.comp:3", or the shader and word */
+    const char *name;                /* the same, and its code if another site has that place */
+    const char *raw_file, *function; /* each may be NULL */
+    struct sb_report_code code;
+    struct sb_report_lines excerpt; /* the source around it, or else a listing; may be empty */
+    const char *raw_log;            /* the first that had it */
     uint64_t line, hits;
     const struct sb_site_kind *kind;
     bool is_new, fired_in_baseline;
-    size_t devices[SB_UNWATCHED + 1];        /* how many had each outcome */
+    bool never_ran;                   /* on some device, and it is not known to have run on any */
+    size_t devices[SB_UNWATCHED + 1]; /* how many had each outcome */
     SB_ARRAY(struct sb_report_cell *) cells; /* by device */
     SB_ARRAY(const char *) shaders;          /* the builds in which it fired */
     SB_ARRAY(struct sb_report_point) points;
@@ -109,24 +155,67 @@ struct sb_report_trace {
     size_t omitted_steps;
 };
 
+struct sb_covered_line {
+    uint64_t number;
+    bool is_reached;
+    /* Its branches in each way that it was compiled. "10,011," is an `if` and a `switch`, with a 1
+     * for each way that was taken. */
+    SB_ARRAY(char *) shapes;
+    size_t ways, taken;
+};
+
+struct sb_coverage_totals {
+    size_t lines, reached, ways, taken;
+};
+
+struct sb_covered_file {
+    const char *raw_file, *raw_text, *hash; /* the last two may be NULL */
+    const char *name;
+    bool has_namesake;
+    bool is_on_disk; /* at its path and with its text, so that a namesake must give way */
+    SB_ARRAY(struct sb_covered_line *) lines; /* those that have code */
+    struct sb_table *by_number;
+    struct sb_coverage_totals totals;
+};
+
+struct sb_covered_files {
+    struct sb_covered_file **items;
+    size_t count, capacity;
+};
+
+/* A shader with no lines. */
+struct sb_covered_blocks {
+    const char *name;
+    uint64_t count, reached;
+};
+
 struct sb_report {
     struct sb_arena *arena;
     SB_ARRAY(const char *) roots; /* raw; these are taken off the front of source paths */
-    bool counts_only;             /* keep no examples */
+    bool counts_only;             /* keep no examples and no lines */
+    bool is_page;                 /* keep traces, excerpts, and samples by their values */
 
     SB_ARRAY(struct sb_report_device *) devices;
-    SB_ARRAY(struct sb_report_site *) sites; /* new ones, then others that fired, then the rest */
+    SB_ARRAY(struct sb_report_site *) sites; /* new, fired, never ran somewhere, the rest */
     SB_ARRAY(struct sb_broken_run) broken_runs;
     SB_ARRAY(struct sb_report_note *) notes;
     SB_ARRAY(struct sb_checked_shader *) checked_shaders;
     uint64_t logs, runs, events, printed_lines, omitted_notes;
     size_t fired_sites, new_sites;
-    bool has_baseline;
+    size_t never_ran_sites, partly_ran_sites; /* the second ran on some devices and not others */
+    bool has_baseline, has_coverage;
+    struct {
+        struct sb_covered_files files;
+        SB_ARRAY(struct sb_covered_blocks *) without_lines;
+        struct sb_coverage_totals totals;
+        struct sb_table *texts; /* by hash */
+    } coverage;
 
-    bool keeps_traces;
     SB_ARRAY(struct sb_report_trace) traces; /* the first of them */
     size_t trace_count, trace_bytes;
     struct sb_table *index;
+    SB_ARRAY(struct sb_shader_site *) shader_sites;
+    SB_ARRAY(struct sb_like_runs *) uncounted_runs;
     size_t example_bytes;
 };
 
@@ -142,6 +231,10 @@ void sb_report_finish(struct sb_report *report, const struct sb_report *baseline
 /* Phrases that the formats share. */
 const char *sb_report_headline(const struct sb_report *report);
 const char *sb_site_headline(const struct sb_report *report, const struct sb_report_site *site);
+/* For a site that did not fire: "quiet on 2 devices, never ran on 1". */
+const char *sb_silent_site_text(const struct sb_report *report, const struct sb_report_site *site);
+/* No other site of the report has it. */
+const char *sb_site_label(struct sb_arena *arena, const struct sb_report_site *site);
 /* "new", "known", "no longer fires" or NULL */
 const char *sb_site_change(const struct sb_report *report, const struct sb_report_site *site);
 /* It lasts until the next call with the same buffer. */
@@ -154,7 +247,8 @@ const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_
     FIRST(text, ".txt")                                                                            \
     NEXT(html, ".html")                                                                            \
     NEXT(junit, ".xml")                                                                            \
-    LAST(sarif, ".sarif")
+    NEXT(sarif, ".sarif")                                                                          \
+    LAST(lcov, ".info")
 
 #define SB_WRITER(name, suffix) void sb_write_##name##_report(const struct sb_report *, FILE *);
 SB_REPORT_FORMATS(SB_WRITER, SB_WRITER, SB_WRITER)

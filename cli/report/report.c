@@ -214,10 +214,18 @@ static void make_report(void *context)
         return;
     }
     sb_report_finish(&baseline, NULL);
-    report.keeps_traces = reporting->format->write == sb_write_html_report;
+    report.is_page = reporting->format->write == sb_write_html_report;
     sb_worsen(&reporting->status, read_logs(reporting, &reporting->logs, &report));
     sb_report_finish(&report, reporting->baseline.paths.count ? &baseline : NULL);
-    write_report(reporting, &report);
+    if (reporting->format->write != sb_write_lcov_report || report.coverage.files.count)
+        write_report(reporting, &report);
+    else
+        sb_worsen(&reporting->status,
+                  sb_complain(
+                      report.has_coverage
+                          ? "the logs have coverage, but no shader has source lines; compile them "
+                            "with debug info"
+                          : "the logs have no coverage; record it with the setting coverage=true"));
 }
 
 static enum sb_status run(int argc, char **argv)

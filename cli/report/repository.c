@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "os/process.h"
+#include "report/short_paths.h"
 
 #include <string.h>
 
@@ -10,16 +11,28 @@ struct file {
     const struct file *namesake;
 };
 
+/* NULL if it fails. */
+static char *output_of(struct sb_arena *arena, const char *const *command)
+{
+    struct sb_string output = {.arena = arena};
+    struct sb_ending ending = sb_os_capture((char *const *)command, &output);
+    return ending.error || ending.status || ending.signal ? NULL : output.bytes.items;
+}
+
 struct sb_repository sb_open_repository(struct sb_arena *arena)
 {
     const char *const command[] = {"git", "-c", "core.quotePath=false", "ls-files", "--full-name",
                                    ":/",  NULL};
     struct sb_repository repository = {0};
-    struct sb_string list = {.arena = arena};
-    struct sb_ending ending = sb_os_capture((char *const *)command, &list);
-    if (ending.error || ending.status || ending.signal)
+    char *list = output_of(arena, command);
+    char *top =
+        list ? output_of(arena, (const char *[]){"git", "rev-parse", "--show-toplevel", NULL})
+             : NULL;
+    if (!top)
         return repository;
-    for (char *path = list.bytes.items, *end; (end = strchr(path, '\n')); path = end + 1) {
+    top[strcspn(top, "\r\n")] = 0;
+    repository.top = top;
+    for (char *path = list, *end; (end = strchr(path, '\n')); path = end + 1) {
         *end = 0;
         const char *name = sb_file_name(path);
         void **slot = sb_table_slot(arena, &repository.by_name, name, strlen(name));
@@ -28,12 +41,17 @@ struct sb_repository sb_open_repository(struct sb_arena *arena)
     return repository;
 }
 
+/* The compiler ran in some folder of it, or in another machine's checkout. */
+static const char *without_parents(const char *path)
+{
+    while (strncmp(path, "../", strlen("../")) == 0)
+        path += strlen("../");
+    return path;
+}
+
 const char *sb_path_in_repository(struct sb_repository repository, const char *path)
 {
-    /* The compiler ran in some folder of it, or in another machine's checkout. */
-    const char *rest = path;
-    while (strncmp(rest, "../", strlen("../")) == 0)
-        rest += strlen("../");
+    const char *rest = without_parents(path);
     const char *name = sb_file_name(rest);
     const char *best = path;
     size_t most = 0;
@@ -48,4 +66,24 @@ const char *sb_path_in_repository(struct sb_repository repository, const char *p
         most = shared;
     }
     return best;
+}
+
+struct sb_tracked_paths sb_paths_that_fit(struct sb_arena *arena, struct sb_repository repository,
+                                          const char *path)
+{
+    struct sb_tracked_paths paths = {0};
+    const char *name = sb_file_name(path);
+    for (const struct file *file = sb_table_find(repository.by_name, name, strlen(name)); file;
+         file = file->namesake)
+        if (sb_paths_match(file->path, without_parents(path)))
+            SB_PUSH(arena, paths, file->path);
+    return paths;
+}
+
+const char *sb_path_on_disk(struct sb_arena *arena, struct sb_repository repository,
+                            const char *path)
+{
+    return repository.top && !sb_is_whole_path(path)
+               ? sb_format(arena, "%s/%s", repository.top, path)
+               : path;
 }

@@ -1,4 +1,6 @@
-/* A report as SARIF 2.1.0: a result for each site that fired, each broken run and each message. */
+/* A report as SARIF 2.1.0: a result for each site that fired, each assert that never ran, each
+ * broken run and each message. */
+#include "base/strings.h"
 #include "cli/report/repository.h"
 #include "cli/report/sarif_rules.h"
 #include "report/event.h"
@@ -53,8 +55,21 @@ struct subject {
     const char *fingerprint;
 };
 
+static void put_code(struct sb_json region, const struct sb_report_lines *code)
+{
+    struct sb_string text = {.arena = region.arena};
+    SB_EACH (line, *code) {
+        sb_append(&text, line == code->items ? "" : "\n");
+        sb_append(&text, *line);
+    }
+    sb_json_uint(region, "startLine", code->first);
+    if (code->count > 1)
+        sb_json_uint(region, "endLine", code->first + code->count - 1);
+    sb_json_string(sb_json_object(region, "snippet"), "text", text.bytes.items);
+}
+
 static void put_location(struct sb_json to, const struct sarif *sarif, struct sb_report_frame at,
-                         const char *source)
+                         const struct sb_report_lines *code)
 {
     if (at.raw_file) {
         struct sb_json physical = sb_json_object(to, "physicalLocation");
@@ -65,9 +80,10 @@ static void put_location(struct sb_json to, const struct sarif *sarif, struct sb
             sb_json_string(artifact, "uriBaseId", "%SRCROOT%");
         /* Code scanning wants a line even of a whole file. */
         struct sb_json region = sb_json_object(physical, "region");
-        sb_json_uint(region, "startLine", at.line ? at.line : 1);
-        if (at.line && source)
-            sb_json_string(sb_json_object(region, "snippet"), "text", source);
+        if (at.line && code && code->count)
+            put_code(region, code);
+        else
+            sb_json_uint(region, "startLine", at.line ? at.line : 1);
     }
     if (at.function) {
         struct sb_json logical = sb_json_object(sb_json_array(to, "logicalLocations"), NULL);
@@ -86,10 +102,10 @@ static void start_result(struct sb_json result, const char *rule, const char *le
 
 /* Some services refuse a result with no location, so the log stands in for a source file. */
 static void locate(struct sb_json result, const struct subject *subject, struct sb_report_frame at,
-                   const char *source)
+                   const struct sb_report_lines *code)
 {
     put_location(sb_json_object(sb_json_array(result, "locations"), NULL), subject->sarif, at,
-                 source);
+                 code);
     sb_json_string(sb_json_object(result, "partialFingerprints"), "primaryLocationLineHash",
                    subject->fingerprint);
 }
@@ -134,31 +150,15 @@ static void put_stacks(struct sb_json result, const struct sarif *sarif,
     }
 }
 
-static void put_site(struct sb_json result, const void *context)
+static void describe_site(struct sb_json result, const struct subject *subject)
 {
-    const struct subject *subject = context;
-    const struct sb_report *report = subject->sarif->report;
+    static const char *const outcomes[] = {"fired", "quiet", "neverRan", "inconclusive",
+                                           "unwatched"};
     const struct sb_report_site *site = subject->item;
-    static const char *const outcomes[] = {"fired", "quiet", "inconclusive", "unwatched"};
-    const char *text =
-        sb_format(result.arena, "%s: %s", site->place, sb_site_headline(report, site));
-    bool may_repeat = false;
-    bool is_minimum = false;
-    SB_EACH (cell, site->cells) {
-        may_repeat |= (*cell)->may_repeat;
-        is_minimum |= (*cell)->is_minimum;
-    }
-    text = sb_format(result.arena, "%s%s%s", text, may_repeat ? "; " SB_MAY_REPEAT_NOTE : "",
-                     is_minimum ? "; " SB_MINIMUM_NOTE : "");
-    start_result(result, site->kind->name, site->kind->is_fault ? "error" : "note", text);
     locate(result, subject,
            (struct sb_report_frame){site->function, site->raw_file ? site->raw_file : site->raw_log,
                                     site->line},
-           site->source);
-    if (report->has_baseline)
-        sb_json_string(result, "baselineState", site->is_new ? "new" : "unchanged");
-    put_stacks(result, subject->sarif, site);
-
+           &site->code.statement);
     struct sb_json properties = sb_json_object(result, "properties");
     sb_json_uint(properties, "hits", site->hits);
     struct sb_json shaders = sb_json_array(properties, "shaders");
@@ -170,6 +170,38 @@ static void put_site(struct sb_json result, const void *context)
             if ((*cell)->outcome == outcome)
                 sb_json_string(devices, NULL, (*cell)->device->label);
     }
+}
+
+static void put_site(struct sb_json result, const void *context)
+{
+    const struct subject *subject = context;
+    const struct sb_report *report = subject->sarif->report;
+    const struct sb_report_site *site = subject->item;
+    const char *text =
+        sb_format(result.arena, "%s: %s", site->name, sb_site_headline(report, site));
+    bool may_repeat = false;
+    bool is_minimum = false;
+    SB_EACH (cell, site->cells) {
+        may_repeat |= (*cell)->may_repeat;
+        is_minimum |= (*cell)->is_minimum;
+    }
+    text = sb_format(result.arena, "%s%s%s", text, may_repeat ? "; " SB_MAY_REPEAT_NOTE : "",
+                     is_minimum ? "; " SB_MINIMUM_NOTE : "");
+    start_result(result, site->kind->name, site->kind->is_fault ? "error" : "note", text);
+    if (report->has_baseline)
+        sb_json_string(result, "baselineState", site->is_new ? "new" : "unchanged");
+    put_stacks(result, subject->sarif, site);
+    describe_site(result, subject);
+}
+
+static void put_never_ran(struct sb_json result, const void *context)
+{
+    const struct subject *subject = context;
+    const struct sb_report_site *site = subject->item;
+    start_result(result, "never-ran", site->never_ran ? "warning" : "note",
+                 sb_format(result.arena, "%s: this assert %s", site->name,
+                           sb_silent_site_text(subject->sarif->report, site)));
+    describe_site(result, subject);
 }
 
 static void put_tool(struct sb_json tool, const void *report)
@@ -220,12 +252,13 @@ static const char *fingerprint(struct sarif *sarif, const char *rule, const char
 /* By its text and not its line, which an edit above it changes. */
 static const char *fingerprint_site(struct sarif *sarif, const struct sb_report_site *site)
 {
+    const char *rule = site->devices[SB_FIRED] ? site->kind->name : "never-ran";
     if (!site->raw_file)
-        return fingerprint(sarif, site->kind->name, site->place);
+        return fingerprint(sarif, rule, site->place);
     struct sb_arena *arena = sarif->report->arena;
-    const char *line = site->source ? site->source + strspn(site->source, " \t")
-                                    : sb_format(arena, "%" PRIu64, site->line);
-    return fingerprint(sarif, site->kind->name,
+    const char *line =
+        site->code.source ? site->code.brief : sb_format(arena, "%" PRIu64, site->line);
+    return fingerprint(sarif, rule,
                        sb_format(arena, "%s\n%s\n%s",
                                  sb_path_in_repository(sarif->repository, site->raw_file),
                                  site->function ? site->function : "", line));
@@ -235,23 +268,22 @@ static int by_line(const void *a, const void *b)
 {
     uint64_t first = ((const struct sb_report_site *)(*(struct subject *const *)a)->item)->line;
     uint64_t second = ((const struct sb_report_site *)(*(struct subject *const *)b)->item)->line;
-    return (first > second) - (first < second);
+    return sb_compare_numbers(first, second);
 }
 
 /* Equal lines are numbered down the file, and not in the order that a baseline gives them. */
-static const struct subject *subjects_of_sites(struct sarif *sarif)
+static const struct subject *subjects_of_sites(struct sarif *sarif, size_t count)
 {
     const struct sb_report *report = sarif->report;
-    struct subject *subjects = sb_alloc(report->arena, report->fired_sites, sizeof *subjects);
-    struct subject **sorted =
-        sb_alloc(report->arena, report->fired_sites, sizeof(struct subject *));
-    for (size_t i = 0; i < report->fired_sites; i++) {
+    struct subject *subjects = sb_alloc(report->arena, count, sizeof *subjects);
+    struct subject **sorted = sb_alloc(report->arena, count, sizeof(struct subject *));
+    for (size_t i = 0; i < count; i++) {
         subjects[i] = (struct subject){sarif, .item = report->sites.items[i]};
         sorted[i] = &subjects[i];
     }
-    if (report->fired_sites)
-        qsort(sorted, report->fired_sites, sizeof(struct subject *), by_line);
-    for (size_t i = 0; i < report->fired_sites; i++)
+    if (count)
+        qsort(sorted, count, sizeof(struct subject *), by_line);
+    for (size_t i = 0; i < count; i++)
         sorted[i]->fingerprint = fingerprint_site(sarif, sorted[i]->item);
     return subjects;
 }
@@ -281,9 +313,12 @@ void sb_write_sarif_report(const struct sb_report *report, FILE *out)
                 out);
     write_object(&sarif, put_tool, report);
     (void)fputs(",\"results\":[\n", out);
-    const struct subject *sites = subjects_of_sites(&sarif);
-    for (size_t i = 0; i < report->fired_sites; i++)
-        write_result(&sarif, put_site, sites[i]);
+    size_t count = report->fired_sites;
+    while (count < report->sites.count && report->sites.items[count]->devices[SB_NEVER_RAN])
+        count++;
+    const struct subject *sites = subjects_of_sites(&sarif, count);
+    for (size_t i = 0; i < count; i++)
+        write_result(&sarif, i < report->fired_sites ? put_site : put_never_ran, sites[i]);
     SB_EACH (run, report->broken_runs)
         write_result(
             &sarif, put_broken_run,

@@ -24,6 +24,9 @@ static const struct rule of_runs[] = {
      "causes."},
     {"unfinished", "error", "A run ended without destroying its device.",
      "The program crashed, was killed or did not clean up, so its quiet sites prove nothing."},
+    {"never-ran", "warning", "An assert never ran on some device.",
+     "Coverage shows that no invocation reached it there, so it has not passed. Add a test that "
+     "reaches it."},
     {"unwatched", "warning", "A shader could not be watched.",
      "It ran as it is. The message gives the reason, and shaderbreak doctor checks the device."},
 };

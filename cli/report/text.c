@@ -1,5 +1,5 @@
 /* A report for a terminal. Sites read like a compiler's diagnostics, so editors link them. */
-#include "cli/report/model.h"
+#include "cli/report/coverage.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,8 +18,9 @@ static void write_fired_site(const struct sb_report *report, const struct sb_rep
     if (change)
         (void)fprintf(out, " [%s]", change);
     (void)fputc('\n', out);
-    if (site->source)
-        (void)fprintf(out, "  %3" PRIu64 " | %s\n", site->line, site->source);
+    const struct sb_report_lines *lines = &site->code.statement;
+    for (size_t i = 0; i < lines->count; i++)
+        (void)fprintf(out, "  %3" PRIu64 " | %s\n", lines->first + i, lines->items[i]);
     if (site->shaders.count > 1)
         (void)fprintf(out, "  in %zu shaders or builds\n", site->shaders.count);
     for (enum sb_outcome outcome = SB_FIRED; outcome <= SB_UNWATCHED; outcome++) {
@@ -40,16 +41,24 @@ static void write_silent_sites(const struct sb_report *report, FILE *out)
     for (size_t i = report->fired_sites; i < report->sites.count; i++) {
         const struct sb_report_site *site = report->sites.items[i];
         const char *change = sb_site_change(report, site);
-        (void)fprintf(out, "  %s: quiet on %zu device%s", site->place, site->devices[SB_QUIET],
-                      sb_plural(site->devices[SB_QUIET]));
-        if (site->devices[SB_INCONCLUSIVE])
-            (void)fprintf(out, ", inconclusive on %zu", site->devices[SB_INCONCLUSIVE]);
-        if (site->devices[SB_UNWATCHED])
-            (void)fprintf(out, ", not watched on %zu", site->devices[SB_UNWATCHED]);
+        (void)fprintf(out, "  %s: %s", site->name, sb_silent_site_text(report, site));
         if (change)
             (void)fprintf(out, " [%s]", change);
         (void)fputc('\n', out);
+        SB_EACH (cell, site->cells)
+            if ((*cell)->outcome == SB_NEVER_RAN && site->devices[SB_NEVER_RAN] < site->cells.count)
+                (void)fprintf(out, "    never ran on %s\n", (*cell)->device->label);
     }
+}
+
+static void write_coverage(const struct sb_report *report, FILE *out)
+{
+    struct sb_arena *arena = report->arena;
+    (void)fprintf(out, "\nCoverage: %s\n", sb_coverage_text(arena, report->coverage.totals));
+    SB_EACH (file, report->coverage.files)
+        (void)fprintf(out, "  %s: %s\n", (*file)->name, sb_coverage_text(arena, (*file)->totals));
+    SB_EACH (blocks, report->coverage.without_lines)
+        (void)fprintf(out, "  %s\n", sb_blocks_text(arena, *blocks));
 }
 
 void sb_write_text_report(const struct sb_report *report, FILE *out)
@@ -66,6 +75,8 @@ void sb_write_text_report(const struct sb_report *report, FILE *out)
     for (size_t i = 0; i < report->fired_sites; i++)
         write_fired_site(report, report->sites.items[i], out);
     write_silent_sites(report, out);
+    if (report->has_coverage)
+        write_coverage(report, out);
     if (report->notes.count || report->printed_lines)
         (void)fputc('\n', out);
     SB_EACH (note, report->notes)

@@ -119,8 +119,7 @@ static void keep_trace(void *context)
 const char *sb_keep_trace(struct sb_report *report, const struct sb_log_event *event)
 {
     report->trace_count++;
-    if (!report->keeps_traces || report->traces.count == MAX_TRACES ||
-        report->trace_bytes >= MAX_BYTES)
+    if (!report->is_page || report->traces.count == MAX_TRACES || report->trace_bytes >= MAX_BYTES)
         return NULL;
     struct keeping k = {.report = report, event};
     if (!sb_arena_run(&k.arena, keep_trace, &k))

@@ -89,6 +89,7 @@ static struct sb_hit describe(struct reading *reading, const struct sb_planned_s
         .stage = reading->plan.stage,
         .position = *at,
         .source = text ? sb_source_line(arena, text, at->file, at->line) : NULL,
+        .excerpt = sb_find_excerpt(arena, text, at->file, at->line),
         .working_folder = sb_os_real_path(arena, "."),
         .may_be_hidden = reading->plan.depth_test == SB_DEPTH_LATE,
         .best_effort = true,

@@ -17,8 +17,8 @@
 
 /* Only a new text takes memory, so a long run costs no more than a short one. */
 SB_PRINTF(4, 5)
-static void tally(struct sb_arena *arena, struct sb_tallies *tallies, uint64_t count,
-                  const char *format, ...)
+static struct sb_summary_row *tally(struct sb_arena *arena, struct sb_tallies *tallies,
+                                    uint64_t count, const char *format, ...)
 {
     char text[4096];
     va_list arguments;
@@ -28,17 +28,39 @@ static void tally(struct sb_arena *arena, struct sb_tallies *tallies, uint64_t c
 
     void **known = sb_table_slot(arena, &tallies->by_text, text, strlen(text));
     if (!*known) {
-        struct sb_summary_row first = {sb_copy_string(arena, text), 0};
+        struct sb_summary_row first = {.text = sb_copy_string(arena, text)};
         *known = sb_copy(arena, &first, 1, sizeof first);
         SB_PUSH(arena, tallies->list, *known);
     }
     ((struct sb_summary_row *)*known)->count += count;
+    return *known;
 }
 
 static const char *text_of(const struct sb_log_event *event, const char *key)
 {
     const char *text = sb_log_string(event, key);
     return text ? text : "?";
+}
+
+/* Two files of one name can have different code on one line, and then each row shows its own. */
+static void add_hit_in_file(struct sb_run_summary *summary, const struct sb_log_event *event,
+                            const char *kind)
+{
+    struct sb_arena *arena = summary->arena;
+    struct sb_summary_row *row =
+        tally(arena, &summary->sites, 0, "%s:%" PRIu64 ": %s in %s()", text_of(event, "file"),
+              sb_log_uint(event, "line"), kind, text_of(event, "function"));
+    const char *source = sb_log_string(event, "statement");
+    source = source ? source : sb_log_string(event, "source");
+    char code[2048];
+    sb_one_line(source ? source : "", code, sizeof code);
+    if (*code && !row->code)
+        row->code = sb_copy_string(arena, code);
+    if (*code && strcmp(code, row->code) != 0) {
+        row->shows_code = true;
+        row = tally(arena, &summary->sites, 0, "%s (%s)", row->text, code);
+    }
+    row->count += sb_log_uint(event, "count");
 }
 
 static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *event)
@@ -57,8 +79,7 @@ static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *e
     summary->is_minimum |= sb_log_bool(event, "at_least");
     summary->lacks_lines |= !file;
     if (file)
-        tally(summary->arena, &summary->sites, count, "%s:%" PRIu64 ": %s in %s()", file,
-              sb_log_uint(event, "line"), kind, text_of(event, "function"));
+        add_hit_in_file(summary, event, kind);
     else
         tally(summary->arena, &summary->sites, count, "shader %s, word %" PRIu64 ": %s in %s()",
               text_of(event, "shader"), sb_log_uint(event, "word"), kind,
@@ -179,12 +200,13 @@ static void print_rows(struct sb_arena *arena, const char *label, const struct s
 {
     for (size_t i = 0; i < tallies->list.count && i < MAX_LISTED; i++) {
         const struct sb_summary_row *item = tallies->list.items[i];
+        const char *text =
+            item->shows_code ? sb_format(arena, "%s (%s)", item->text, item->code) : item->text;
         print_row(arena, label,
-                  are_hits
-                      ? sb_format(arena, "%s, %s",
-                                  sb_short_path(arena, sb_os_real_path(arena, "."), item->text),
-                                  counted(arena, item->count, "time"))
-                      : item->text);
+                  are_hits ? sb_format(arena, "%s, %s",
+                                       sb_short_path(arena, sb_os_real_path(arena, "."), text),
+                                       counted(arena, item->count, "time"))
+                           : text);
     }
     print_rest(arena, label, tallies->list.count);
 }

@@ -7,6 +7,8 @@
 struct sb_summary_row {
     const char *text;
     uint64_t count;
+    const char *code; /* of a site, on one line; NULL if it is not known */
+    bool shows_code;
 };
 
 /* Each text once, in the order of their first events. */

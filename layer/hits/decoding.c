@@ -19,6 +19,7 @@
 
 struct sb_site_source {
     bool is_known, from_disk;
+    struct sb_excerpt excerpt; /* its text follows the line */
     char line[];
 };
 
@@ -33,15 +34,19 @@ static void seek_source(void *context)
     const struct job *job = context;
     struct sb_watch *watch = job->pending->watch;
     bool from_disk = false;
+    struct sb_excerpt excerpt;
     const char *line = sb_find_source_line(job->arena, watch->code->shader,
-                                           &job->pending->event.hit.position, &from_disk);
+                                           &job->pending->event.hit.position, &excerpt, &from_disk);
     size_t size = line ? strlen(line) + 1 : 0;
-    struct sb_site_source *source = malloc(sizeof *source + size);
+    size_t more = excerpt.text ? strlen(excerpt.text) + 1 : 0;
+    struct sb_site_source *source = malloc(sizeof *source + size + more);
     if (!source)
         return;
-    *source = (struct sb_site_source){line != NULL, from_disk};
+    *source = (struct sb_site_source){line != NULL, from_disk, excerpt};
     if (line)
         memcpy(source->line, line, size);
+    if (excerpt.text)
+        source->excerpt.text = memcpy(source->line + size, excerpt.text, more);
     /* Another thread may have been quicker. */
     struct sb_site_source *none = NULL;
     if (!atomic_compare_exchange_strong(&watch->sites[job->pending->site].source, &none, source))
@@ -112,6 +117,8 @@ static void decode(void *context)
     const struct sb_site_source *source = watch->sites[pending->site].source;
     if (source && source->is_known) {
         hit->source = sb_copy_string(job->arena, source->line);
+        hit->excerpt = source->excerpt;
+        hit->excerpt.text = sb_copy_string(job->arena, source->excerpt.text);
         hit->source_from_disk = source->from_disk;
     }
     if (!site->kind->prints && !hit->position.file) {

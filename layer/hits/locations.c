@@ -30,10 +30,12 @@ const char *sb_find_source_text(struct sb_arena *arena, const struct sb_shader *
 }
 
 const char *sb_find_source_line(struct sb_arena *arena, const struct sb_shader *shader,
-                                const struct sb_position *position, bool *from_disk)
+                                const struct sb_position *position, struct sb_excerpt *excerpt,
+                                bool *from_disk)
 {
     const char *text = sb_find_source_text(arena, shader, position->file, from_disk);
     const char *line = text ? sb_source_line(arena, text, position->file, position->line) : NULL;
+    *excerpt = sb_find_excerpt(arena, line ? text : NULL, position->file, position->line);
     *from_disk &= line != NULL;
     return line;
 }
@@ -45,6 +47,7 @@ static void copy_location(void *context)
     struct sb_arena *arena = &kept->arena;
     struct sb_location *at = &kept->location;
     at->source = sb_copy_string(arena, at->source);
+    at->excerpt.text = sb_copy_string(arena, at->excerpt.text);
     at->listing.items =
         sb_copy(arena, at->listing.items, at->listing.count, sizeof *at->listing.items);
     SB_EACH (line, at->listing)
@@ -75,8 +78,8 @@ const struct sb_location *sb_location_of(struct sb_arena *arena, struct sb_devic
         return &kept->location;
     struct sb_location location = sb_locate(arena, shader, inst);
     if (location.position.file && !location.source)
-        location.source =
-            sb_find_source_line(arena, shader, &location.position, &location.source_from_disk);
+        location.source = sb_find_source_line(arena, shader, &location.position, &location.excerpt,
+                                              &location.source_from_disk);
     kept = calloc(1, sizeof *kept);
     if (kept)
         kept->location = location;

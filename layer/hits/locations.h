@@ -4,10 +4,11 @@
 
 #include "layer/device/device.h"
 
-/* The line's text in the shader or on the disk, or NULL. These are jobs of the arena; hold no lock.
- */
+/* The line's text in the shader or on the disk, or NULL, and the lines around it. These are jobs of
+ * the arena; hold no lock. */
 const char *sb_find_source_line(struct sb_arena *arena, const struct sb_shader *shader,
-                                const struct sb_position *position, bool *from_disk);
+                                const struct sb_position *position, struct sb_excerpt *excerpt,
+                                bool *from_disk);
 /* The same for a whole file. */
 const char *sb_find_source_text(struct sb_arena *arena, const struct sb_shader *shader,
                                 const char *file, bool *from_disk);

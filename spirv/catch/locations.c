@@ -115,6 +115,7 @@ struct sb_location sb_locate(struct sb_arena *arena, const struct sb_shader *sha
     const char *text =
         at->file ? sb_embedded_text(arena, module, &shader->sources, at->file) : NULL;
     location.source = text ? sb_source_line(arena, text, at->file, at->line) : NULL;
+    location.excerpt = sb_find_excerpt(arena, text, at->file, at->line);
     struct sb_insts code = sb_section(module, SB_SECTION_FUNCTIONS);
     ptrdiff_t own = inst - code.items;
     for (ptrdiff_t i = own - NEIGHBOURS; !at->file && i <= own + NEIGHBOURS; i++)

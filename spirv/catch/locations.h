@@ -4,6 +4,7 @@
 #define SB_SPIRV_CATCH_LOCATIONS_H
 
 #include "spirv/abi/decode.h"
+#include "spirv/debuginfo/excerpt.h"
 
 struct sb_location {
     struct sb_position position;
@@ -11,6 +12,7 @@ struct sb_location {
     const char *operation;
     const char *source;    /* the line's embedded text, or NULL */
     bool source_from_disk; /* for a caller that has found it there */
+    struct sb_excerpt excerpt;
     struct sb_listing {
         const char **items; /* with no lines: the instruction among its neighbours */
         size_t count, capacity;

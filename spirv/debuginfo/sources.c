@@ -162,12 +162,15 @@ const char *sb_source_line(struct sb_arena *arena, const char *text, const char 
         follow_comments(&numbering, at, end);
         at = *end ? end + 1 : end;
     }
-    if (!found)
-        return NULL;
-    size_t length = strcspn(found, "\r\n");
+    return found ? sb_shown_line(arena, found) : NULL;
+}
+
+const char *sb_shown_line(struct sb_arena *arena, const char *start)
+{
+    size_t length = strcspn(start, "\r\n");
     if (length > MAX_SHOWN_LINE_BYTES)
-        return sb_format(arena, "%.*s...", MAX_SHOWN_LINE_BYTES, found);
-    return sb_format(arena, "%.*s", (int)length, found);
+        return sb_format(arena, "%.*s...", MAX_SHOWN_LINE_BYTES, start);
+    return sb_format(arena, "%.*s", (int)length, start);
 }
 
 const char *sb_numbered_text(struct sb_arena *arena, const char *text, const char *file)

@@ -27,6 +27,8 @@ const char *sb_embedded_text(struct sb_arena *arena, const struct sb_module *mod
  * end. NULL if no line is that one, or if more than one could be. */
 const char *sb_source_line(struct sb_arena *arena, const char *text, const char *file,
                            uint32_t line);
+/* The line that starts there, without its line end, and cut short if it is very long. */
+const char *sb_shown_line(struct sb_arena *arena, const char *start);
 
 /* `text` with each line of `file` at the number that a compiler gives it, and blank lines where
  * there is none. NULL if that cannot be known, or two lines have one number. */

@@ -1,4 +1,5 @@
 /* Finding a line of source text. Showing none is better than showing the wrong one. */
+#include "spirv/debuginfo/excerpt.h"
 #include "spirv/debuginfo/sources.h"
 #include "tests/support/unit.h"
 
@@ -61,4 +62,41 @@ UNIT_TEST(a_very_long_line_is_cut_and_says_so)
     const char *line = line_of(sb_format(&arena, "%900s", "x"), 1);
     assert_int_equal(strlen(line), 503);
     assert_string_equal(line + 500, "...");
+}
+
+static const char *statement_of(const char *source, uint32_t line)
+{
+    struct sb_excerpt found = sb_find_excerpt(&arena, source, "a.comp", line);
+    return found.text
+               ? sb_excerpt_lines(&arena, &found, found.statement_first, found.statement_last)
+               : "(none)";
+}
+
+UNIT_TEST(a_statement_is_the_lines_that_brackets_join)
+{
+    const char *source = "f() {\r\nA(x,\r\n  y) + b[\r\n  0];\r\nz;\r\n}";
+    for (uint32_t line = 2; line <= 4; line++)
+        assert_string_equal(statement_of(source, line), "A(x,\n  y) + b[\n  0];");
+    assert_string_equal(statement_of(source, 1), "f() {");
+    assert_string_equal(statement_of(source, 5), "z;");
+    assert_string_equal(statement_of(source, 7), "(none)");
+    assert_string_equal(statement_of("#line 9\nA(\nx);", 10), "A(\nx);");
+    assert_string_equal(statement_of("one\n#line 1\nagain\n", 1), "(none)");
+}
+
+UNIT_TEST(brackets_that_the_compiler_does_not_pair_join_nothing)
+{
+    assert_string_equal(statement_of("a; // (\nA(x);\nb; /* ) */", 2), "A(x);");
+    assert_string_equal(statement_of("p(\"(\");\nA(x);\np(\")\");", 2), "A(x);");
+    assert_string_equal(statement_of("{\n#if A\nf(a,\n#else\nf(b,\n#endif\nc);\nA(x);\n}", 8),
+                        "A(x);");
+}
+
+UNIT_TEST(an_excerpt_has_three_more_lines_on_each_side)
+{
+    struct sb_excerpt found =
+        sb_find_excerpt(&arena, "1\n2\n3\n4\n(5\n6)\n7\n8\n9\n10\n", "a.comp", 6);
+    assert_string_equal(found.text, "2\n3\n4\n(5\n6)\n7\n8\n9\n");
+    assert_int_equal(found.first_line, 2);
+    assert_string_equal(sb_find_excerpt(&arena, "1\n2", "a.comp", 1).text, "1\n2\n");
 }

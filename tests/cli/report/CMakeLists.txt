@@ -6,11 +6,13 @@ function(add_report_test name)
 endfunction()
 add_report_test(logs)
 add_report_test(services)
+add_report_test(coverage)
 
 # The sanitizers see the same code of ours in the test above.
 if(NOT SHADERBREAK_SANITIZE)
   add_shader(farm-vert farm.vert)
   add_shader(farm-frag farm.frag)
+  add_shader(farm-twin twin/farm.frag)
   add_executable(report-subject subject.c ${SHADERS})
   target_link_libraries(report-subject PRIVATE sb_test_gpu sb_test_environment)
   add_dependencies(report-subject VkLayer_shaderbreak shaderbreak)

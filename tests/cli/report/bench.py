@@ -1,16 +1,30 @@
-"""Times `shaderbreak report` on 1,000 logs with a million events. usage: bench.py SHADERBREAK"""
+"""Times `shaderbreak report` on 1,000 logs with a million events, and a large page in Chromium.
+
+usage: bench.py SHADERBREAK
+"""
 
 import os
 import random
+import re
+import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from big_farm import write_farm
 from events import device, end, event, hit, shader
 
 LOGS, EVENTS, DEVICES, SHADERS, SITES, SHADERS_OF_RUN = 1000, 1000, 50, 200, 5, 40
 MAX_SECONDS, MAX_MEGABYTES = 10, 200
+PAGE_SITES, MAX_PAGE_SECONDS = 2000, 2
+# Appended to the page. It gives the time since the browser asked for it, once it is laid out.
+PROBE = """<script>
+document.body.getBoundingClientRect();
+const rows = document.querySelectorAll('#matrix tbody tr').length;
+document.documentElement.textContent = `${rows} rows after ${performance.now()} ms`;
+</script>"""
 
 
 def site_keys(number: int) -> dict[str, object]:
@@ -34,7 +48,10 @@ def full_hit(number: int, line: int) -> str:
     ]
     command = {"candidates": 1, "index": 12, "labels": ["frame", "lighting"], "buffer": "main"}
     source = "    DebugAssert(light >= 0.0);"
-    return hit(line, **site_keys(number), source=source, command=command, samples=samples)
+    excerpt = {"excerpt": f"{source}\n" * 7, "excerpt_line": 1}
+    return hit(
+        line, **site_keys(number), source=source, **excerpt, command=command, samples=samples
+    )
 
 
 def write_logs(folder: Path) -> int:
@@ -56,8 +73,32 @@ def write_logs(folder: Path) -> int:
     return size
 
 
+def seconds_to_open(page: Path) -> float:
+    options = ["--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
+    options += ["--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1920,1080"]
+    options += [f"--user-data-dir={page.parent}/profile"] + ["--no-sandbox"] * (os.geteuid() == 0)
+    said = subprocess.run(["chromium", *options, page.as_uri()], capture_output=True, text=True)
+    return float(re.search(r"[1-9]\d* rows after ([\d.]+) ms", said.stdout)[1]) / 1000
+
+
+def time_page(name: str, sites: int, all_fire: bool) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        logs, page = Path(folder, "logs"), Path(folder, "page.html")
+        write_farm(logs, sites, all_fire=all_fire)
+        text = subprocess.check_output([sys.argv[1], "report", "--format", "html", logs])
+        page.write_bytes(text + PROBE.encode())
+        seconds = statistics.median(seconds_to_open(page) for _ in range(5))
+    print(
+        f"page of {sites} sites, {name}: {len(text) / 1e6:.1f} MB, opens in {seconds:.2f} s",
+        flush=True,
+    )
+    return seconds
+
+
 def main() -> int:
-    missed = False
+    time_page("three in ten fire", 10, False)
+    pages = [("three in ten fire", False), ("all fire on all 50 devices", True)]
+    missed = max(time_page(name, PAGE_SITES, every) for name, every in pages) > MAX_PAGE_SECONDS
     with tempfile.TemporaryDirectory() as folder:
         size = write_logs(Path(folder))
         print(f"{LOGS} logs, {LOGS * EVENTS} events, {size / 1e6:.0f} MB", flush=True)
@@ -72,7 +113,8 @@ def main() -> int:
                 f"{name:6} {seconds:.1f} s CPU, {wall:.1f} s wall, {megabytes:.0f} MB", flush=True
             )
     if missed:
-        print(f"A report failed, or took over {MAX_SECONDS} s or {MAX_MEGABYTES} MB.")
+        print(f"A report failed, or took over {MAX_SECONDS} s or {MAX_MEGABYTES} MB,")
+        print(f"or a page took over {MAX_PAGE_SECONDS} s to open.")
     return missed
 
 

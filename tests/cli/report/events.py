@@ -31,6 +31,12 @@ def end(**keys: object) -> str:
     return event("end", **keys)
 
 
+def coverage(reached: list[int], missed: list[int], /, **keys: object) -> str:
+    names = {"shader": "aa", "stage": "fragment", "entry": "main", "file": "a.frag"}
+    lists = {"reached": reached, "missed": missed, "branches": [], "asserts": []}
+    return event("coverage", **{**names, **lists, "text": None, "text_hash": None, **keys})
+
+
 def hostile_log(text: str) -> str:
     """A run with the text in every string that a report shows."""
     local = {"name": text, "type": text, "value": {text: [text]}, "unavailable": text}
@@ -41,6 +47,7 @@ def hostile_log(text: str) -> str:
         device(text, application=text, driver=text)
         + shader(9, file=text, watched=False, reason=text)
         + event("finding", severity="error", rule=text, message=text, file=text, line=1)
+        + coverage([1], [], file=text, text=text.replace("\n", ""), text_hash=text)
         + event("setting", message=text)
         + hit(3, **names, command={"labels": [text], "buffer": text}, samples=[sample])
     )

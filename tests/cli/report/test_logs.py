@@ -1,5 +1,6 @@
 """Reading and merging, on logs that are written here."""
 
+import itertools
 import json
 import os
 import pty
@@ -217,6 +218,42 @@ class Merging(ReportTest):
         results = self.sarif("--source-root", "C:\\ci\\", self.write("log", device(), *hits, end()))
         shaders = [result["properties"]["shaders"] for result in results]
         self.assertEqual(shaders, [["aa", "bb"], ["cc"], ["dd"]])
+
+    def test_two_files_of_one_name_are_two_sites_in_any_order(self) -> None:
+        # As in older logs, only hits have source text, and the quiet run may be read first.
+        both = shader(3) + shader(3, shader="bb")
+        self.write("a", device("a"), both, hit(3, source="A(x);"), end())
+        self.write("b", device("b"), both, hit(3, source="A(y);", shader="bb", count=5), end())
+        self.write("c", *[device("c"), both, shader(3, shader="rebuilt"), end()] * 2)
+        self.write("d", device("c"), hit(3, source="  A(x); ", shader="rebuilt"), end())
+        for logs in itertools.permutations("abcd"):
+            text = self.report(*logs)
+            self.assertIn("2 of 2 sites fired", text)
+            self.assertIn("hit 2 times on 2 devices; quiet on 1", text)
+            self.assertIn("c, 1.0: fired 1 time in 1 of 3 runs", text)
+            self.assertIn("hit 5 times only on b, 1.0; quiet on 2", text)
+        names = [case.get("name") for case in self.junit("a", "b")[0].iter("testcase")]
+        self.assertEqual(names[1:], ["a.frag:3 (A(x);)", "a.frag:3 (A(y);)"])
+        results = self.sarif("--baseline", "a", "a", "b")
+        states = {each["properties"]["hits"]: each["baselineState"] for each in results}
+        self.assertEqual(states, {1: "unchanged", 5: "new"})
+        self.assertNotEqual(*(each["partialFingerprints"] for each in results))
+
+    def test_a_site_without_text_joins_neither_of_two_that_it_could_be(self) -> None:
+        hits = hit(3, source="A(x);") + hit(3, source="A(y);", shader="bb")
+        text = self.report(
+            self.write("log", device(), hits, device("z"), shader(3, shader="cc"), end())
+        )
+        self.assertIn("2 of 3 sites fired", text)
+        self.assertNotIn("only on", text)
+        self.write("log", device(), hit(3), hit(3, shader="bb", function="blur"), end())
+        self.assertIn("2 of 2 sites fired", self.report("log"))
+
+    def test_a_statement_is_whole_and_is_the_site_that_an_older_log_has_one_line_of(self) -> None:
+        whole = hit(3, source=" b);", statement="A(a,\n b);", statement_line=2, shader="bb")
+        self.write("log", device(), hit(3, source=" b);"), whole, end())
+        self.assertIn("hit 2 times on gpu, 1.0\n    2 | A(a,\n    3 |  b);\n", self.report("log"))
+        self.assertIn("A(a,\n b);\n", self.junit("log").find(".//failure").text)
 
     def test_values_stay_exact_and_a_sure_sample_wins(self) -> None:
         def samples(value: object) -> list[dict]:

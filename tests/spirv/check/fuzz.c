@@ -114,6 +114,9 @@ static void quote_sources(void *context)
         uint32_t line = i < shader->sites.count ? shader->sites.items[i].position.line : 2;
         const char *quoted = text ? sb_source_line(&job->arena, text, file, line) : NULL;
         PROMISE(!quoted || !strchr(quoted, '\n'));
+        struct sb_excerpt around = sb_find_excerpt(&job->arena, text, file, line);
+        PROMISE(!quoted || !around.text ||
+                strcmp(quoted, sb_excerpt_lines(&job->arena, &around, line, line)) == 0);
     }
 }
 
