@@ -14,7 +14,7 @@ SPIRV = (
 LAYER = (
     "common settings output device shaders contexts variants commands hits queue pipelines debugger"
 )
-CLI = "common trace run report report/page doctor dap/streams dap"
+CLI = "common trace report report/page run doctor dap/streams dap"
 FOLDERS = [
     "base",
     "os",

@@ -130,6 +130,7 @@ static void add_file(struct sb_merging *merging, const struct sb_log_event *even
     const char *given = text && !*text ? sb_log_string(event, "text") : NULL;
     if (given)
         *text = sb_copy_string(arena, sb_numbered_text(&merging->arena, given, name));
+    file->is_from_disk |= sb_log_bool(event, "source_from_disk");
     if (!is_news(merging, file, event))
         return;
     read_lines(arena, file, sb_log_tree(event, "reached"), true);
@@ -176,8 +177,6 @@ void sb_add_coverage(struct sb_merging *merging, const struct sb_run *run,
             sb_sight(merging, run, at)->seen |=
                 SB_SEEN_COVERED | (is_reached ? SB_SEEN_REACHED : 0);
     }
-    if (merging->report->counts_only)
-        return;
     if (at.file)
         add_file(merging, event, at.file);
     else
@@ -238,7 +237,7 @@ static void add_up(struct sb_covered_file *file)
 }
 
 /* Those of its path are the last ones. */
-static struct sb_covered_file *find_twin(struct sb_arena *arena, struct sb_covered_files *merged,
+static struct sb_covered_file *find_merged(struct sb_arena *arena, struct sb_covered_files *merged,
                                          const struct sb_covered_file *file)
 {
     for (size_t i = merged->count; i-- && !strcmp(merged->items[i]->raw_file, file->raw_file);) {
@@ -261,8 +260,10 @@ struct sb_covered_files sb_merge_covered_files(const struct sb_report *report,
     struct sb_covered_files merged = {0};
     SB_SORT(files, by_path);
     SB_EACH (file, files) {
-        struct sb_covered_file *into =
-            (*file)->lines.count ? find_twin(arena, &merged, *file) : NULL;
+        if (!(*file)->lines.count)
+            continue;
+        struct sb_covered_file *into = find_merged(arena, &merged, *file);
+        into->is_from_disk |= (*file)->is_from_disk;
         SB_EACH (line, (*file)->lines) {
             struct sb_covered_line *same = find_line(arena, into, (*line)->number);
             same->is_reached |= (*line)->is_reached;

@@ -52,7 +52,7 @@ static void add_note(struct sb_merging *merging, struct sb_report_note note, con
         note.text = sb_report_string(report, text);
         note.rule = sb_report_string(report, note.rule);
         note.raw_file = sb_copy_string(report->arena, note.raw_file);
-        note.raw_log = merging->path;
+        note.raw_log = merging->log.path;
         *known = sb_copy(report->arena, &note, 1, sizeof note);
         SB_PUSH(report->arena, report->notes, *known);
     }
@@ -150,7 +150,7 @@ static void on_hit(struct sb_merging *merging, const struct sb_log_event *event)
         SB_PUSH(report->arena, cell->site->shaders, sb_report_string(report, at.shader));
     of->has_fired = true;
     if (!report->counts_only)
-        sb_keep_example(report, cell, event, merging->path);
+        sb_keep_example(report, cell, event, merging->log.path);
 }
 
 static void note_checks(struct sb_merging *merging, const struct sb_run *run,
@@ -242,19 +242,27 @@ static void on_trace(struct sb_merging *merging, const struct sb_log_event *even
     struct sb_report_note note = {.rule = "trace", .level = "warning"};
     const char *fault = sb_keep_trace(merging->report, event);
     if (fault)
-        add_note(merging, note, "a trace in %s cannot be read: %s", merging->path, fault);
+        add_note(merging, note, "a trace in %s cannot be read: %s", merging->log.path, fault);
     note.level = "note";
     if (!merging->report->is_page)
         add_note(merging, note, "%s has traces, which `shaderbreak trace` and --format html show",
-                 merging->path);
+                 merging->log.path);
+}
+
+static void tick(const struct sb_merging *merging, bool clear)
+{
+    if (merging->log.tick)
+        merging->log.tick(merging->log.context, merging->report->events, clear);
 }
 
 static void on_event(const struct sb_log_event *event, void *context)
 {
     struct sb_merging *merging = context;
     struct sb_report_note warning = {.rule = event->name, .level = "warning"};
+    if (merging->log.takes && !merging->log.takes(event, merging->log.context))
+        return;
     if (++merging->report->events % EVENTS_PER_TICK == 0)
-        merging->tick(merging->context, merging->report->events, false);
+        tick(merging, false);
     if (sb_is_hit_event(event))
         on_hit(merging, event);
     else if (strcmp(event->name, "printf") == 0)
@@ -309,30 +317,27 @@ static void close_run(struct sb_merging *merging, const struct sb_run *run)
     run->device->lost_runs += run->lost;
     run->device->unfinished_runs += !run->lost;
     const char *text = sb_format(
-        &merging->arena, "%s: %s, process %" PRIu64 ", device %" PRIu64 ": %s", merging->path,
+        &merging->arena, "%s: %s, process %" PRIu64 ", device %" PRIu64 ": %s", merging->log.path,
         or_else(run->application, "unnamed application"), run->pid, run->number,
         run->lost ? "the device was lost"
                   : "it crashed, was killed, or never destroyed the device");
     struct sb_broken_run broken = {run->device, run->lost, sb_report_string(report, text),
-                                   merging->path};
+                                   merging->log.path};
     SB_PUSH(report->arena, report->broken_runs, broken);
 }
 
 static void before_complaint(void *context)
 {
-    const struct sb_merging *merging = context;
-    merging->tick(merging->context, merging->report->events, true);
+    tick(context, true);
 }
 
-enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
-                                 void (*tick)(void *, uint64_t, bool), void *context)
+enum sb_status sb_report_add_log(struct sb_report *report, struct sb_report_log log)
 {
+    const char *path = log.path;
     struct sb_merging merging = {
         .report = report,
-        .path = path,
-        .reading = {on_event, before_complaint, &merging, .jobs = report->arena},
-        .tick = tick,
-        .context = context,
+        .log = log,
+        .reading = {on_event, before_complaint, &merging, log.offset, .jobs = report->arena},
         .arena.serves = report->arena,
     };
     enum sb_status status = sb_read_log(path, &merging.reading);

@@ -18,10 +18,8 @@ struct sb_run {
 
 struct sb_merging {
     struct sb_report *report;
-    const char *path;
+    struct sb_report_log log;
     struct sb_log_reading reading;
-    void (*tick)(void *, uint64_t, bool);
-    void *context;
 
     struct sb_arena arena; /* for what ends with the file */
     struct sb_table *index;

@@ -198,15 +198,20 @@ static void add_checking(struct sb_report *report, struct sb_report_site *site,
 static void count_outcomes(struct sb_report *report, struct sb_report_site *site)
 {
     SB_SORT(site->cells, by_cell_device);
+    bool was_covered = false;
     bool was_reached = false;
     SB_EACH (cell, site->cells) {
         site->devices[(*cell)->outcome]++;
+        was_covered |= (*cell)->was_covered;
         was_reached |= (*cell)->was_reached;
     }
     site->never_ran = site->devices[SB_NEVER_RAN] && !was_reached;
+    site->maybe_not_run = was_covered && !was_reached && !site->never_ran;
     report->fired_sites += site->devices[SB_FIRED] > 0;
-    report->never_ran_sites += site->never_ran;
-    report->partly_ran_sites += site->devices[SB_NEVER_RAN] && was_reached;
+    report->asserts.count += was_covered;
+    report->asserts.maybe_not_run += site->maybe_not_run;
+    report->asserts.never_ran += site->never_ran;
+    report->asserts.partly_ran += site->devices[SB_NEVER_RAN] && was_reached;
 }
 
 void sb_report_finish(struct sb_report *report, const struct sb_report *baseline)
@@ -227,31 +232,33 @@ void sb_report_finish(struct sb_report *report, const struct sb_report *baseline
     SB_SORT(report->sites, by_urgency);
 }
 
-static const char *never_ran_text(const struct sb_report *report)
+const char *sb_never_ran_text(const struct sb_report *report)
 {
-    size_t never = report->never_ran_sites;
-    if (!report->has_coverage)
-        return "";
-    const char *text =
-        sb_format(report->arena, "; %zu assert%s never ran", never, sb_plural(never));
-    return report->partly_ran_sites
-               ? sb_format(report->arena, "%s, and %zu ran on only some devices", text,
-                           report->partly_ran_sites)
-               : text;
+    struct sb_arena *arena = report->arena;
+    size_t count = report->asserts.count;
+    const char *text = sb_format(arena, "%zu of %zu assert%s never ran", report->asserts.never_ran,
+                                 count, sb_plural(count));
+    if (report->asserts.maybe_not_run)
+        text = sb_format(arena, "%s, %zu may not have run", text, report->asserts.maybe_not_run);
+    if (report->asserts.partly_ran)
+        text =
+            sb_format(arena, "%s, %zu ran on only some devices", text, report->asserts.partly_ran);
+    return count ? text : NULL;
 }
 
 const char *sb_report_headline(const struct sb_report *report)
 {
+    const char *asserts = sb_never_ran_text(report);
     const char *news =
         report->has_baseline ? sb_format(report->arena, " (%zu new)", report->new_sites) : "";
     return sb_format(report->arena,
                      "%zu of %zu site%s fired%s in %" PRIu64 " run%s on %zu device%s, from %" PRIu64
-                     " log%s; %zu run%s crashed or lost the device%s%s",
+                     " log%s; %zu run%s crashed or lost the device%s%s%s",
                      report->fired_sites, report->sites.count, sb_plural(report->sites.count), news,
                      report->runs, sb_plural(report->runs), report->devices.count,
                      sb_plural(report->devices.count), report->logs, sb_plural(report->logs),
                      report->broken_runs.count, sb_plural(report->broken_runs.count),
-                     never_ran_text(report),
+                     asserts ? "; " : "", asserts ? asserts : "",
                      report->runs && !report->sites.count && !report->checked_shaders.count
                          ? "; no shader had a break or a breakpoint to watch"
                          : "");
@@ -328,6 +335,9 @@ const char *sb_cell_text(const struct sb_report_cell *cell, char buffer[SB_CELL_
                        sb_plural(cell->runs));
     else if (cell->outcome == SB_UNWATCHED)
         return "not watched";
+    else if (cell->was_covered && !cell->was_reached)
+        return cell->was_live ? "inconclusive: not seen to run, and debugging may have been off"
+                              : "inconclusive: not seen to run, and no run ended cleanly";
     else if (cell->missed_runs)
         return "inconclusive: it ran only where a hit could have been lost";
     else

@@ -77,10 +77,11 @@ struct sb_report_cell {
     const struct sb_report_device *device;
     enum sb_outcome outcome;
     uint64_t hits, runs, fired_runs;
-    const char *reason;           /* why it was not watched, or NULL */
-    bool is_new;                  /* it fired here, and not in the baseline */
-    bool may_repeat, is_minimum;  /* of some of its hits */
-    bool was_live;                /* in some run, debugging may have been off */
+    const char *reason;          /* why it was not watched, or NULL */
+    bool is_new;                 /* it fired here, and not in the baseline */
+    bool may_repeat, is_minimum; /* of some of its hits */
+    bool was_live;               /* in some run, debugging may have been off */
+    bool was_covered;
     bool was_reached, has_passed; /* in any run, and in one that would make it quiet */
     uint64_t missed_runs;         /* those that would, but for their coverage */
     size_t points;
@@ -115,8 +116,9 @@ struct sb_report_site {
     uint64_t line, hits;
     const struct sb_site_kind *kind;
     bool is_new, fired_in_baseline;
-    bool never_ran;                   /* on some device, and it is not known to have run on any */
-    size_t devices[SB_UNWATCHED + 1]; /* how many had each outcome */
+    /* No run is known to have reached it: a whole one did not, or else only inconclusive ones. */
+    bool never_ran, maybe_not_run;
+    size_t devices[SB_UNWATCHED + 1];        /* how many had each outcome */
     SB_ARRAY(struct sb_report_cell *) cells; /* by device */
     SB_ARRAY(const char *) shaders;          /* the builds in which it fired */
     SB_ARRAY(struct sb_report_point) points;
@@ -172,6 +174,7 @@ struct sb_covered_file {
     const char *raw_file, *raw_text, *hash; /* the last two may be NULL */
     const char *name;
     bool has_namesake;
+    bool is_from_disk; /* the layer took its text from a file, which may have been edited */
     bool is_on_disk; /* at its path and with its text, so that a namesake must give way */
     SB_ARRAY(struct sb_covered_line *) lines; /* those that have code */
     struct sb_table *by_number;
@@ -192,7 +195,7 @@ struct sb_covered_blocks {
 struct sb_report {
     struct sb_arena *arena;
     SB_ARRAY(const char *) roots; /* raw; these are taken off the front of source paths */
-    bool counts_only;             /* keep no examples and no lines */
+    bool counts_only;             /* keep no examples */
     bool is_page;                 /* keep traces, excerpts, and samples by their values */
 
     SB_ARRAY(struct sb_report_device *) devices;
@@ -202,7 +205,9 @@ struct sb_report {
     SB_ARRAY(struct sb_checked_shader *) checked_shaders;
     uint64_t logs, runs, events, printed_lines, omitted_notes;
     size_t fired_sites, new_sites;
-    size_t never_ran_sites, partly_ran_sites; /* the second ran on some devices and not others */
+    struct {
+        size_t count, never_ran, partly_ran, maybe_not_run;
+    } asserts; /* those with coverage */
     bool has_baseline, has_coverage;
     struct {
         struct sb_covered_files files;
@@ -219,17 +224,25 @@ struct sb_report {
     size_t example_bytes;
 };
 
-/* These and the writers run in a job of the report's arena. `tick` is called now and then with the
- * number of events so far, and with `clear` set before anything goes to stderr. The path must
- * outlive the report. */
-enum sb_status sb_report_add_log(struct sb_report *report, const char *path,
-                                 void (*tick)(void *context, uint64_t events, bool clear),
-                                 void *context);
+struct sb_report_log {
+    const char *path; /* it must outlive the report */
+    uint64_t offset;
+    /* Each may be NULL. `tick` is called now and then with the number of events so far, and with
+     * `clear` set before anything goes to stderr. `takes` sees each event first. */
+    void (*tick)(void *context, uint64_t events, bool clear);
+    bool (*takes)(const struct sb_log_event *event, void *context);
+    void *context;
+};
+
+/* These and the writers run in a job of the report's arena. */
+enum sb_status sb_report_add_log(struct sb_report *report, struct sb_report_log log);
 /* After the last log. The baseline, if any, is already finished. */
 void sb_report_finish(struct sb_report *report, const struct sb_report *baseline);
 
 /* Phrases that the formats share. */
 const char *sb_report_headline(const struct sb_report *report);
+/* Such as "1 of 4 asserts never ran". NULL if no assert has coverage. */
+const char *sb_never_ran_text(const struct sb_report *report);
 const char *sb_site_headline(const struct sb_report *report, const struct sb_report_site *site);
 /* For a site that did not fire: "quiet on 2 devices, never ran on 1". */
 const char *sb_silent_site_text(const struct sb_report *report, const struct sb_report_site *site);

@@ -171,7 +171,8 @@ static enum sb_status read_logs(struct reporting *reporting, const struct files 
     enum sb_status status = SB_STATUS_OK;
     SB_EACH (path, files->paths) {
         show_progress(reporting, report->events, false);
-        if (sb_report_add_log(report, *path, show_progress, reporting))
+        struct sb_report_log log = {*path, .tick = show_progress, .context = reporting};
+        if (sb_report_add_log(report, log))
             status = SB_STATUS_TROUBLE;
         reporting->done++;
     }

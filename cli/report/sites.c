@@ -56,7 +56,7 @@ static struct sb_shader_site *find_shader_site(struct sb_merging *merging, struc
     sb_key_string(merging, at.shader);
     void **known = sb_report_slot(merging);
     if (!*known) {
-        struct sb_shader_site made = {find_place(merging, &at), .raw_log = merging->path,
+        struct sb_shader_site made = {find_place(merging, &at), .raw_log = merging->log.path,
                                       .order = report->shader_sites.count};
         *known = sb_copy(report->arena, &made, 1, sizeof made);
         SB_PUSH(report->arena, report->shader_sites, *known);
@@ -188,6 +188,7 @@ static void count_runs(struct sb_report_cell *cell, const struct sb_like_runs *l
     cell->runs += outcome != SB_UNWATCHED ? like->runs : 0;
     cell->fired_runs += outcome == SB_FIRED ? like->runs : 0;
     cell->was_live |= (seen & SB_SEEN_LIVE) != 0;
+    cell->was_covered |= (seen & SB_SEEN_COVERED) != 0;
     cell->was_reached |= (seen & (SB_SEEN_REACHED | SB_SEEN_FIRED)) != 0;
     if (outcome == SB_QUIET && seen & SB_SEEN_REACHED)
         cell->has_passed = true;

@@ -252,7 +252,7 @@ static void run_job(void *context)
     summary.kept_log = job->kept_log;
     summary.misses.arena = &job->arena;
     sb_sum_up_run(&job->log, &summary);
-    summary.verdict = sb_judge_misses(&summary.misses);
+    sb_finish_run_summary(&summary);
     if (!summary.devices && job->android.package)
         sb_complain("the layer never loaded, or the application made no Vulkan device; 'adb logcat "
                     "-s vulkan shaderbreak' may say why");

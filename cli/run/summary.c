@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "cli/common/json_read.h"
 #include "cli/common/log_reader.h"
+#include "cli/report/coverage.h"
 #include "os/os.h"
 #include "report/event.h"
 #include "report/short_paths.h"
@@ -128,12 +129,12 @@ static void add_finding(struct sb_run_summary *summary, const struct sb_log_even
               text_of(event, "message"), text_of(event, "rule"));
 }
 
-static void add_event(const struct sb_log_event *event, void *context)
+static bool add_event(const struct sb_log_event *event, void *context)
 {
     struct sb_run_summary *summary = context;
     const char *name = event->name;
     if (strcmp(text_of(event, "run_id"), summary->run_id) != 0)
-        return;
+        return false;
     sb_note_for_misses(&summary->misses, event);
     if (sb_is_hit_event(event)) {
         add_hit(summary, event);
@@ -169,13 +170,23 @@ static void add_event(const struct sb_log_event *event, void *context)
     summary->idle_traces += strcmp(name, "setting") == 0 && sb_log_string(event, "trace");
     summary->ended += strcmp(name, "end") == 0;
     summary->lost += strcmp(name, "device_lost") == 0;
+    return true;
 }
 
 void sb_sum_up_log(struct sb_run_summary *summary, const char *path, uint64_t offset)
 {
-    struct sb_log_reading reading = {
-        .on_event = add_event, .context = summary, .offset = offset, .jobs = summary->arena};
-    summary->is_incomplete |= sb_read_log(path, &reading) != SB_STATUS_OK;
+    summary->report.arena = summary->arena;
+    summary->report.counts_only = true;
+    struct sb_report_log log = {sb_copy_string(summary->arena, path), offset, .takes = add_event,
+                                .context = summary};
+    summary->is_incomplete |= sb_report_add_log(&summary->report, log) != SB_STATUS_OK;
+}
+
+void sb_finish_run_summary(struct sb_run_summary *summary)
+{
+    summary->verdict = sb_judge_misses(&summary->misses);
+    if (summary->report.has_coverage)
+        sb_report_finish(&summary->report, NULL);
 }
 
 static const char *counted(struct sb_arena *arena, uint64_t count, const char *noun)
@@ -256,6 +267,9 @@ static void print_headline(const struct sb_run_summary *summary)
     if (verdict->globs)
         text = sb_format(arena, "%s; %s MATCHED NOTHING", text,
                          counted(arena, verdict->globs, "glob"));
+    if (summary->report.asserts.never_ran)
+        text = sb_format(arena, "%s; %s NEVER RAN", text,
+                         counted(arena, summary->report.asserts.never_ran, "assert"));
     (void)fprintf(stderr, "shaderbreak: %s\n", text);
 }
 
@@ -304,6 +318,29 @@ static void print_traces(const struct sb_run_summary *summary)
                       : sb_format(arena, "%s, NOT KEPT: add --log FILE", text));
 }
 
+static void print_coverage(const struct sb_run_summary *summary)
+{
+    struct sb_arena *arena = summary->arena;
+    const struct sb_report *report = &summary->report;
+    const char *asserts = report->has_coverage ? sb_never_ran_text(report) : NULL;
+    if (report->coverage.files.count)
+        print_row(arena, "coverage",
+                  sb_format(arena, "%s%s%s%s", sb_coverage_text(arena, report->coverage.totals),
+                            asserts ? "; " : "", asserts ? asserts : "",
+                            summary->kept_log ? "" : "; --log FILE keeps the lines"));
+    struct sb_sentences blocks = {0};
+    SB_EACH (shader, report->coverage.without_lines)
+        SB_PUSH(arena, blocks, sb_blocks_text(arena, *shader));
+    print_sentences(arena, "coverage", blocks);
+    struct sb_sentences places[2] = {0};
+    SB_EACH (site, report->sites)
+        if ((*site)->never_ran || (*site)->maybe_not_run)
+            SB_PUSH(arena, places[(*site)->never_ran],
+                    sb_short_path(arena, sb_os_real_path(arena, "."), (*site)->name));
+    print_sentences(arena, "never ran", places[true]);
+    print_sentences(arena, "not seen", places[false]);
+}
+
 void sb_print_run_summary(const struct sb_run_summary *summary)
 {
     struct sb_arena *arena = summary->arena;
@@ -316,6 +353,7 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
                   sb_format(arena, "%s silenced by the setting ignore",
                             counted(arena, summary->silenced, "hit")));
     print_traces(summary);
+    print_coverage(summary);
     print_unchecked(summary);
     if (summary->may_repeat)
         print_row(arena, "note", SB_MAY_REPEAT_NOTE);

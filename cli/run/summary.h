@@ -2,6 +2,7 @@
 #ifndef SB_CLI_RUN_SUMMARY_H
 #define SB_CLI_RUN_SUMMARY_H
 
+#include "cli/report/model.h"
 #include "cli/run/misses.h"
 
 struct sb_summary_row {
@@ -28,17 +29,20 @@ struct sb_run_summary {
     const char *kept_log;        /* NULL if the log ends with the run */
     struct sb_tallies unchecked; /* accesses, by shader */
     bool may_repeat, is_minimum; /* of some hits */
+    struct sb_report report;     /* for its coverage */
     struct sb_run_misses misses;
-    struct sb_miss_verdict verdict; /* the caller's to fill in, after the last event */
-    bool could_not_watch;           /* some shader is unwatched, and not by the user's choice */
-    bool lacks_lines;               /* some hit has no source position */
-    bool is_live;                   /* some breaks depended on the switch of debugging=live */
+    struct sb_miss_verdict verdict;
+    bool could_not_watch; /* some shader is unwatched, and not by the user's choice */
+    bool lacks_lines;     /* some hit has no source position */
+    bool is_live;         /* some breaks depended on the switch of debugging=live */
     bool may_lack_events; /* the log was deleted or could not be written, which was complained of */
     bool is_incomplete;   /* a log or a line of one could not be read, which was complained of */
 };
 
 /* Adds the events from that byte on. */
 void sb_sum_up_log(struct sb_run_summary *summary, const char *path, uint64_t offset);
+/* After the last log. */
+void sb_finish_run_summary(struct sb_run_summary *summary);
 /* True if a shader or a breakpoint could not be watched or matched nothing. */
 bool sb_run_has_gaps(const struct sb_run_summary *summary);
 /* To stderr, since stdout is the command's. */

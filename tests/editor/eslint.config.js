@@ -1,4 +1,5 @@
 const js = require('@eslint/js');
 const globals = require('globals');
 
-module.exports = [js.configs.recommended, {languageOptions: {sourceType: 'commonjs', globals: globals.node}}];
+module.exports = [js.configs.recommended, {languageOptions: {sourceType: 'commonjs', globals: globals.node}},
+    {files: ['sources/page/*.js'], languageOptions: {sourceType: 'script', globals: globals.browser}}];

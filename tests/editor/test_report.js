@@ -76,7 +76,7 @@ before(async () => {
         args: ['--disable-gpu', '--host-resolver-rules=MAP * ~NOTFOUND'],
     });
     page = await browser.newPage({offline: true});
-    page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60000));
+    page.setDefaultTimeout(60000);
     page.on('pageerror', error => problems.push(error));
     page.on('console', message => problems.push(message.text()));
     page.on('request', request => request.isNavigationRequest() || problems.push(request.url()));
@@ -242,7 +242,7 @@ check('a caught fault has its operands, and two files of one name have a row eac
 
 check('coverage shows an assert that never ran, and the lines around it', async () => {
     await open(realFarm());
-    await see('#headline', '1 assert never ran');
+    await see('#headline', '1 of 4 asserts never ran');
     await find('.chip', 'Never ran').click();
     assert.deepEqual(await listed(1), ['farm.frag:22']);
     await find('#matrix tbody th').click();

@@ -47,7 +47,8 @@ function fileView(file, chosen) {
         make('p', {class: 'links'}, make('a', {rel: 'up', href: address({file: '', line: ''})}, '\u2190 Files')),
         make('h2', {tabindex: -1}, file.name),
         make('p', {class: 'hint'}, '\u2713 was reached on some device, \u2717 on none, and 1/2 took one of its two ways.',
-            !file.text.lines.length && ' The logs do not have the text of this file.'),
+            !file.text.lines.length && ' The logs do not have the text of this file.',
+            file.isFromDisk && ' The text is from the file on disk, which may have changed since it was compiled.'),
         make('div', {class: 'source covered', tabindex: 0, role: 'region', 'aria-label': 'Source'}, lines),
     ];
 }

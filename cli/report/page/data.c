@@ -143,6 +143,7 @@ static void put_file(struct sb_json to, const void *context)
     const struct sb_covered_file *file = item->subject;
     sb_json_string(to, "name", file->name);
     sb_json_string(to, "file", sb_report_string(report, file->raw_file));
+    sb_json_bool(to, "isFromDisk", file->is_from_disk);
     put_lines(to, "text", sb_report_lines(report, file->raw_text, 1));
     struct sb_json lines = sb_json_array(to, "lines");
     SB_EACH (line, file->lines) {

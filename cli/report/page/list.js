@@ -92,6 +92,7 @@ function updateChips(now, sites) {
         node.href = address(isOn ? {[key]: ''} : choice(key, value));
         node.setAttribute('aria-current', isOn);
         node.classList.toggle('empty', !matches);
+        node.hidden = !matches && !isOn && key === 'device' && value !== ANY && data.devices.length > MOST_WIDE_COLUMNS;
         count.textContent = matches;
     }
 }

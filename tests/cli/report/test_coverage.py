@@ -141,9 +141,9 @@ class Lcov(ReportTest):
                 names = sorted(set(target) - {"format", "event", "count"})
                 target[dice.choice(names)] = dice.choice(junk)
             lines.append(json.dumps(keys) + "\n")
-        self.write("log", *lines, end())
+        self.write("log", *lines, coverage([1], [], file="whole"), end())
         for name in ("text", "html", "lcov"):
-            self.assertIn("f199", self.report("--format", name, "log"))
+            self.assertTrue("whole" in self.report("--format", name, "log"), name)
         self.assertTrue(self.sarif("log") and len(self.junit("log")))
 
 
@@ -161,15 +161,16 @@ class NeverRan(ReportTest):
         self.assertEqual(self.outcome(missed + asserted(True, shader="bb") + end()), "passed")
         self.assertEqual(self.outcome(missed + end(), reached + end()), "passed")
         self.assertEqual(self.outcome(end()), "passed")
-        self.assertIn("inconclusive", self.outcome(missed))
+        self.assertIn("inconclusive: not seen to run", self.outcome(missed))
+        self.assertIn("0 of 1 assert never ran, 1 may not have run", self.report("log"))
         self.assertIn("inconclusive", self.outcome(missed + end(), reached + event("device_lost")))
 
     def test_every_format_says_so(self) -> None:
         self.write("a", device("a"), shader(3), asserted(False), end())
         self.write("b", device("b"), shader(3), asserted(True), end())
         for logs, headline, level in [
-            (["a"], "; 1 assert never ran.", "warning"),
-            (["a", "b"], "; 0 asserts never ran, and 1 ran on only some devices.", "note"),
+            (["a"], "; 1 of 1 assert never ran.", "warning"),
+            (["a", "b"], "; 0 of 1 assert never ran, 1 ran on only some devices.", "note"),
         ]:
             for form in ("text", "html"):
                 said = self.report("--format", form, *logs)

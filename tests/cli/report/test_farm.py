@@ -37,6 +37,7 @@ class Farm(ReportTest):
         self.assertRegex(text, r"farm.frag:13: .* 4 times only on SwiftShader.*; quiet on 2")
         self.assertRegex(text, STATEMENT)
         self.assertIn("light = -0.5", text)
+        self.assertNotIn("never ran", text)
         expected = [["farm.frag:13", "farm.frag:20"]] + [["farm.frag:20"]] * 2
         self.assertEqual(self.failures("."), expected)
 
@@ -53,7 +54,7 @@ class Farm(ReportTest):
 
     def test_two_files_of_one_name(self) -> None:
         said = subprocess.run(
-            [SHADERBREAK, "run", "--log", "log", SUBJECT, "twin"],
+            [SHADERBREAK, "run", "--set", "coverage=true", "--log", "log", SUBJECT, "twin"],
             env={"VK_DRIVER_FILES": DRIVERS[-1]},
             cwd=self.folder,
             capture_output=True,
@@ -64,6 +65,11 @@ class Farm(ReportTest):
         self.assertIn("farm.frag:13: DebugBreak in shade(), 4 times", said)
         self.assertIn("in main() (DebugAssert(pixel != ivec2(3, 5));), 1 time", said)
         self.assertIn("in main() (DebugAssert(pixel.x != 7 || pixel.y > 1);), 2 times", said)
+        self.assertIn("; 1 assert NEVER RAN\n", said)
+        self.assertRegex(
+            said, r"coverage .*; 1 of 6 asserts never ran\n  never ran  farm.frag:22\n"
+        )
+        self.assertEqual(self.report("--format", "lcov", "log").count("SF:farm.frag@"), 2)
         text = self.report("log")
         self.assertIn("3 of 6 sites fired", text)
         self.assertIn("farm.frag:13 (DebugAssert(pixel.x >= 0 && light <= 1.0);): quiet", text)
