@@ -294,11 +294,11 @@ const char *sb_silent_site_text(const struct sb_report *report, const struct sb_
         size_t count = site->devices[order[i]];
         if (count && text)
             text = sb_format(report->arena, "%s, %s on %zu", text, words[i], count);
-        else if (count)
+        else if (count || (!text && order[i] == SB_QUIET))
             text =
                 sb_format(report->arena, "%s on %zu device%s", words[i], count, sb_plural(count));
     }
-    return text ? text : "";
+    return text;
 }
 
 const char *sb_site_label(struct sb_arena *arena, const struct sb_report_site *site)
