@@ -49,7 +49,7 @@ struct sb_sighting *sb_sight(struct sb_merging *merging, const struct sb_run *ru
                              struct sb_mention at);
 /* Gives it a site, unless it has one, and gives that the code, unless it has as much. */
 void sb_identify_site(struct sb_report *report, struct sb_shader_site *of,
-                      struct sb_mentioned_code code);
+                      struct sb_mentioned_code from);
 struct sb_report_cell *sb_find_cell(struct sb_report *report, struct sb_report_site *site,
                                     const struct sb_report_device *device);
 /* A string of the report, with one address for each text. */

@@ -37,7 +37,8 @@ static uint32_t state_of(struct page *page, struct sb_arena *scratch,
     void **known = sb_table_slot(arena, &page->numbers, text, strlen(text));
     if (!*known) {
         SB_PUSH(arena, page->states, cell);
-        *known = sb_copy(arena, &(uint32_t){(uint32_t)page->states.count}, 1, sizeof(uint32_t));
+        uint32_t number = (uint32_t)page->states.count;
+        *known = sb_copy(arena, &number, 1, sizeof number);
     }
     return *(uint32_t *)*known;
 }
