@@ -321,6 +321,8 @@ void sb_keep_example(struct sb_report *report, struct sb_report_cell *cell,
         site->examples += !cell->example.text;
         cell->example.worth = worth;
         take_example(report, &cell->example, hit, log);
+        if (report->is_page && !site->message)
+            site->message = sb_report_string(report, sb_log_string(hit, "message"));
         if (report->is_page && !site->excerpt.count)
             take_excerpt(report, site, hit);
     }

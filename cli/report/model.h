@@ -112,7 +112,8 @@ struct sb_report_site {
     const char *raw_file, *function; /* each may be NULL */
     struct sb_report_code code;
     struct sb_report_lines excerpt; /* the source around it, or else a listing; may be empty */
-    const char *raw_log;            /* the first that had it */
+    const char *message; /* of one of its faults, for a page; or NULL */
+    const char *raw_log; /* the first that had it */
     uint64_t line, hits;
     const struct sb_site_kind *kind;
     bool is_new, fired_in_baseline;

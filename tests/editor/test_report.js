@@ -220,10 +220,11 @@ check('only what differs between invocations is marked', async () => {
     const sample = (id, value) => `{"invocation": {"id": ${id}}, "stack": [{"function": "f", "locals": [
         {"name": "same", "value": 2**64 - 1}, {"name": "v", "value": [1, ${value}]}]}]}`;
     const address = written('marks', `device("a") + hit(3, samples=[${sample(1, 2)}, ${sample(2, 2)}]) + end()
-        + device("b") + hit(3, samples=[${sample(1, '"NaN"')}]) + end()`);
+        + device("b") + hit(3, samples=[${sample(1, '"NaN"')}], best_effort=True) + end()`);
     await open(`${address}#site=a.frag:3`);
     assert.deepEqual((await rows('.samples')).map(row => row.slice(1)), [['v \u2260', 'same'],
         ...['2', '2', 'NaN'].map(value => [`[1, ${value}]`, '18446744073709551615'])]);
+    assert.deepEqual(await texts('.note'), ['Note for b: the work was not seen to finish, so this report may be incomplete or wrong.']);
     assert.deepEqual(await texts('.samples em'), ['NaN']);
     assert.equal(await find('.samples em').evaluate(node => getComputedStyle(node).borderStyle), 'solid');
 });
@@ -236,7 +237,7 @@ check('a caught fault has its operands, and two files of one name have a row eac
     await find('#matrix tbody th', 'A(y)').click();
     await see('.source .here', 'A(y);');
     await press('n');
-    await see('.devices', '7 / 0 divides by zero');
+    await see('.message', '7 / 0 divides by zero');
     assert.deepEqual((await rows('.samples')).map(row => row.slice(1)), [['operand 1', 'operand 2'], ['7', '0']]);
 });
 

@@ -123,6 +123,7 @@ static void put_site(struct sb_json to, const void *context)
     sb_json_string(to, "kind", site->kind == &sb_break_sites ? NULL : site->kind->title);
     sb_json_string(to, "function", site->function);
     sb_json_string(to, "headline", sb_site_headline(report, site));
+    sb_json_string(to, "message", site->message);
     sb_json_string(to, "change", sb_site_change(report, site));
     sb_json_bool(to, "neverRan", site->never_ran);
     sb_json_uint(to, "builds", site->shaders.count);

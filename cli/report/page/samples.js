@@ -45,6 +45,16 @@ function columnsOf(rows) {
     return [...columns.values()].sort((a, b) => b.differs - a.differs);
 }
 
+// A doubt about values belongs beside them, and not only under their device.
+function notesOf(site) {
+    const devices = new Map();
+    for (const example of site.examples)
+        for (const [, note] of example.text.matchAll(/\n {2}note: ([^\n]*)/g))
+            devices.set(note, [...devices.get(note) ?? [], data.devices[example.device].title]);
+    return [...devices].map(([note, names]) => make('p', {class: 'note'},
+        `Note${names.length < site.examples.length ? ` for ${names.join(' and ')}` : ''}: ${note}.`));
+}
+
 // `colorOf` gives a device its color in the plot, or is null.
 function samplesTable(site, colorOf) {
     const rows = site.examples.flatMap(example => example.samples.map(
@@ -66,6 +76,7 @@ function samplesTable(site, colorOf) {
             make('td', {class: 'absent'}, 'not recorded') : make('td', null, make('code', null, mark(texts[i]))))));
     return [
         make('h3', null, 'Samples'),
+        ...notesOf(site),
         hasOneStack && rows[0].stack && make('p', {class: 'stack'}, `In ${rows[0].stack}.`),
         columns.some(column => column.differs) && make('p', {class: 'hint'},
             'Variables that differ (\u2260) come first. A ', make('em', null, 'boxed'), ' value is not the most common one of its column.'),

@@ -49,7 +49,7 @@ function plotOf(site, colorOf) {
         drawn('title', {}, `(${cx}, ${cy}) on ${data.devices[device].label}`)));
     return make('figure', null,
         drawn('svg', {role: 'img', 'aria-label': 'Where the samples lie', viewBox: `0 0 ${width} ${height}`}, ...circles),
-        make('figcaption', null, `${counted(points.length, 'sample')}, in pixels from (0, 0) at the top left to (${width}, ${height})`));
+        make('figcaption', null, `${counted(points.length, 'sample')}, in pixels from (0,\u00a00) at the top left to (${width},\u00a0${height})`));
 }
 
 function devicesOf(site, colorOf) {
@@ -84,6 +84,7 @@ function showSite(now) {
         make('h2', {tabindex: -1}, site.place, badges(site)),
         make('p', null, `${facts}. `,
             file && make('a', {href: address({view: 'coverage', site: '', file: file.name, line: site.line})}, 'Coverage of this file')),
+        site.message ? make('p', {class: 'message'}, site.message) : '',
         make('div', {class: 'overview'}, sourceOf(site, file), colorOf && plotOf(site, colorOf)),
         ...samplesTable(site, colorOf),
         make('h3', null, 'Devices'), devicesOf(site, colorOf));
