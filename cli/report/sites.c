@@ -169,12 +169,14 @@ void sb_identify_site(struct sb_report *report, struct sb_shader_site *of,
 struct sb_report_cell *sb_find_cell(struct sb_report *report, struct sb_report_site *site,
                                     const struct sb_report_device *device)
 {
-    SB_EACH (cell, site->cells)
-        if ((*cell)->device == device)
-            return *cell;
-    struct sb_report_cell cell = {site, device, .outcome = SB_UNWATCHED};
-    SB_PUSH(report->arena, site->cells, sb_copy(report->arena, &cell, 1, sizeof cell));
-    return site->cells.items[site->cells.count - 1];
+    const uint64_t key[] = {'c', (uintptr_t)site, (uintptr_t)device};
+    void **known = sb_table_slot(report->arena, &report->index, key, sizeof key);
+    if (!*known) {
+        struct sb_report_cell cell = {site, device, .outcome = SB_UNWATCHED};
+        *known = sb_copy(report->arena, &cell, 1, sizeof cell);
+        SB_PUSH(report->arena, site->cells, *known);
+    }
+    return *known;
 }
 
 static void count_runs(struct sb_report_cell *cell, const struct sb_like_runs *like, unsigned seen)

@@ -96,9 +96,7 @@ def time_page(name: str, sites: int, all_fire: bool) -> float:
 
 
 def main() -> int:
-    time_page("three in ten fire", 10, False)
-    pages = [("three in ten fire", False), ("all fire on all 50 devices", True)]
-    missed = max(time_page(name, PAGE_SITES, every) for name, every in pages) > MAX_PAGE_SECONDS
+    missed = False
     with tempfile.TemporaryDirectory() as folder:
         size = write_logs(Path(folder))
         print(f"{LOGS} logs, {LOGS * EVENTS} events, {size / 1e6:.0f} MB", flush=True)
@@ -112,6 +110,10 @@ def main() -> int:
             print(
                 f"{name:6} {seconds:.1f} s CPU, {wall:.1f} s wall, {megabytes:.0f} MB", flush=True
             )
+    # These come last, since a child's peak memory starts at its parent's.
+    time_page("three in ten fire", 10, False)
+    for name, all_fire in ("three in ten fire", False), ("all fire on all 50 devices", True):
+        missed |= time_page(name, PAGE_SITES, all_fire) > MAX_PAGE_SECONDS
     if missed:
         print(f"A report failed, or took over {MAX_SECONDS} s or {MAX_MEGABYTES} MB,")
         print(f"or a page took over {MAX_PAGE_SECONDS} s to open.")
