@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "cli/common/json_read.h"
 #include "cli/common/log_reader.h"
+#include "cli/report/coverage.h"
 #include "os/os.h"
 #include "report/event.h"
 #include "report/short_paths.h"
@@ -17,8 +18,8 @@
 
 /* Only a new text takes memory, so a long run costs no more than a short one. */
 SB_PRINTF(4, 5)
-static void tally(struct sb_arena *arena, struct sb_tallies *tallies, uint64_t count,
-                  const char *format, ...)
+static struct sb_summary_row *tally(struct sb_arena *arena, struct sb_tallies *tallies,
+                                    uint64_t count, const char *format, ...)
 {
     char text[4096];
     va_list arguments;
@@ -28,17 +29,39 @@ static void tally(struct sb_arena *arena, struct sb_tallies *tallies, uint64_t c
 
     void **known = sb_table_slot(arena, &tallies->by_text, text, strlen(text));
     if (!*known) {
-        struct sb_summary_row first = {sb_copy_string(arena, text), 0};
+        struct sb_summary_row first = {.text = sb_copy_string(arena, text)};
         *known = sb_copy(arena, &first, 1, sizeof first);
         SB_PUSH(arena, tallies->list, *known);
     }
     ((struct sb_summary_row *)*known)->count += count;
+    return *known;
 }
 
 static const char *text_of(const struct sb_log_event *event, const char *key)
 {
     const char *text = sb_log_string(event, key);
     return text ? text : "?";
+}
+
+/* Two files of one name can have different code on one line, and then each row shows its own. */
+static void add_hit_in_file(struct sb_run_summary *summary, const struct sb_log_event *event,
+                            const char *kind)
+{
+    struct sb_arena *arena = summary->arena;
+    struct sb_summary_row *row =
+        tally(arena, &summary->sites, 0, "%s:%" PRIu64 ": %s in %s()", text_of(event, "file"),
+              sb_log_uint(event, "line"), kind, text_of(event, "function"));
+    const char *source = sb_log_string(event, "statement");
+    source = source ? source : sb_log_string(event, "source");
+    char code[2048];
+    sb_one_line(source ? source : "", code, sizeof code);
+    if (*code && !row->code)
+        row->code = sb_copy_string(arena, code);
+    if (*code && strcmp(code, row->code) != 0) {
+        row->shows_code = true;
+        row = tally(arena, &summary->sites, 0, "%s (%s)", row->text, code);
+    }
+    row->count += sb_log_uint(event, "count");
 }
 
 static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *event)
@@ -57,8 +80,7 @@ static void add_hit(struct sb_run_summary *summary, const struct sb_log_event *e
     summary->is_minimum |= sb_log_bool(event, "at_least");
     summary->lacks_lines |= !file;
     if (file)
-        tally(summary->arena, &summary->sites, count, "%s:%" PRIu64 ": %s in %s()", file,
-              sb_log_uint(event, "line"), kind, text_of(event, "function"));
+        add_hit_in_file(summary, event, kind);
     else
         tally(summary->arena, &summary->sites, count, "shader %s, word %" PRIu64 ": %s in %s()",
               text_of(event, "shader"), sb_log_uint(event, "word"), kind,
@@ -107,12 +129,12 @@ static void add_finding(struct sb_run_summary *summary, const struct sb_log_even
               text_of(event, "message"), text_of(event, "rule"));
 }
 
-static void add_event(const struct sb_log_event *event, void *context)
+static bool add_event(const struct sb_log_event *event, void *context)
 {
     struct sb_run_summary *summary = context;
     const char *name = event->name;
     if (strcmp(text_of(event, "run_id"), summary->run_id) != 0)
-        return;
+        return false;
     sb_note_for_misses(&summary->misses, event);
     if (sb_is_hit_event(event)) {
         add_hit(summary, event);
@@ -148,13 +170,23 @@ static void add_event(const struct sb_log_event *event, void *context)
     summary->idle_traces += strcmp(name, "setting") == 0 && sb_log_string(event, "trace");
     summary->ended += strcmp(name, "end") == 0;
     summary->lost += strcmp(name, "device_lost") == 0;
+    return true;
 }
 
 void sb_sum_up_log(struct sb_run_summary *summary, const char *path, uint64_t offset)
 {
-    struct sb_log_reading reading = {
-        .on_event = add_event, .context = summary, .offset = offset, .jobs = summary->arena};
-    summary->is_incomplete |= sb_read_log(path, &reading) != SB_STATUS_OK;
+    summary->report.arena = summary->arena;
+    summary->report.counts_only = true;
+    struct sb_report_log log = {sb_copy_string(summary->arena, path), offset, .takes = add_event,
+                                .context = summary};
+    summary->is_incomplete |= sb_report_add_log(&summary->report, log) != SB_STATUS_OK;
+}
+
+void sb_finish_run_summary(struct sb_run_summary *summary)
+{
+    summary->verdict = sb_judge_misses(&summary->misses);
+    if (summary->report.has_coverage)
+        sb_report_finish(&summary->report, NULL);
 }
 
 static const char *counted(struct sb_arena *arena, uint64_t count, const char *noun)
@@ -179,12 +211,13 @@ static void print_rows(struct sb_arena *arena, const char *label, const struct s
 {
     for (size_t i = 0; i < tallies->list.count && i < MAX_LISTED; i++) {
         const struct sb_summary_row *item = tallies->list.items[i];
+        const char *text =
+            item->shows_code ? sb_format(arena, "%s (%s)", item->text, item->code) : item->text;
         print_row(arena, label,
-                  are_hits
-                      ? sb_format(arena, "%s, %s",
-                                  sb_short_path(arena, sb_os_real_path(arena, "."), item->text),
-                                  counted(arena, item->count, "time"))
-                      : item->text);
+                  are_hits ? sb_format(arena, "%s, %s",
+                                       sb_short_path(arena, sb_os_real_path(arena, "."), text),
+                                       counted(arena, item->count, "time"))
+                           : text);
     }
     print_rest(arena, label, tallies->list.count);
 }
@@ -234,6 +267,9 @@ static void print_headline(const struct sb_run_summary *summary)
     if (verdict->globs)
         text = sb_format(arena, "%s; %s MATCHED NOTHING", text,
                          counted(arena, verdict->globs, "glob"));
+    if (summary->report.asserts.never_ran)
+        text = sb_format(arena, "%s; %s NEVER RAN", text,
+                         counted(arena, summary->report.asserts.never_ran, "assert"));
     (void)fprintf(stderr, "shaderbreak: %s\n", text);
 }
 
@@ -282,6 +318,29 @@ static void print_traces(const struct sb_run_summary *summary)
                       : sb_format(arena, "%s, NOT KEPT: add --log FILE", text));
 }
 
+static void print_coverage(const struct sb_run_summary *summary)
+{
+    struct sb_arena *arena = summary->arena;
+    const struct sb_report *report = &summary->report;
+    const char *asserts = report->has_coverage ? sb_never_ran_text(report) : NULL;
+    if (report->coverage.files.count)
+        print_row(arena, "coverage",
+                  sb_format(arena, "%s%s%s%s", sb_coverage_text(arena, report->coverage.totals),
+                            asserts ? "; " : "", asserts ? asserts : "",
+                            summary->kept_log ? "" : "; --log FILE keeps the lines"));
+    struct sb_sentences blocks = {0};
+    SB_EACH (shader, report->coverage.without_lines)
+        SB_PUSH(arena, blocks, sb_blocks_text(arena, *shader));
+    print_sentences(arena, "coverage", blocks);
+    struct sb_sentences places[2] = {0};
+    SB_EACH (site, report->sites)
+        if ((*site)->never_ran || (*site)->maybe_not_run)
+            SB_PUSH(arena, places[(*site)->never_ran],
+                    sb_short_path(arena, sb_os_real_path(arena, "."), (*site)->name));
+    print_sentences(arena, "never ran", places[true]);
+    print_sentences(arena, "not seen", places[false]);
+}
+
 void sb_print_run_summary(const struct sb_run_summary *summary)
 {
     struct sb_arena *arena = summary->arena;
@@ -294,6 +353,7 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
                   sb_format(arena, "%s silenced by the setting ignore",
                             counted(arena, summary->silenced, "hit")));
     print_traces(summary);
+    print_coverage(summary);
     print_unchecked(summary);
     if (summary->may_repeat)
         print_row(arena, "note", SB_MAY_REPEAT_NOTE);
