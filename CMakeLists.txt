@@ -25,9 +25,13 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Platforms.cmake)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2
-                    -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -fno-strict-aliasing $<$<BOOL:${SHADERBREAK_WERROR}>:-Werror>)
+if(MSVC)
+  add_compile_options(/W3 /utf-8 /experimental:c11atomics $<$<BOOL:${SHADERBREAK_WERROR}>:/WX>)
+else()
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                      -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes
+                      -Wvla -fno-strict-aliasing $<$<BOOL:${SHADERBREAK_WERROR}>:-Werror>)
+endif()
 add_compile_definitions(XXH_INLINE_ALL)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 if(SHADERBREAK_SANITIZE)
@@ -55,9 +59,7 @@ endfunction()
 add_subdirectory(base)
 add_subdirectory(spirv)
 add_subdirectory(report)
-if(SHADERBREAK_BASIC_CLI)
-  include(cmake/BasicCli.cmake)
-else()
+if(NOT ANDROID)
   add_subdirectory(cli)
 endif()
 # The folders above see only ISO C, so a call to the system does not compile there.

@@ -16,7 +16,7 @@
 struct sb_arena_block {
     struct sb_arena_block *next;
     size_t used, size;
-    alignas(max_align_t) unsigned char bytes[];
+    alignas(sb_max_align) unsigned char bytes[];
 };
 
 static const char out_of_memory[] = "the layer ran out of memory";
@@ -59,7 +59,7 @@ void *sb_alloc(struct sb_arena *arena, size_t count, size_t size)
     size_t bytes = count * size;
     struct sb_arena_block *head = arena->blocks;
     if (head) {
-        size_t start = (head->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+        size_t start = (head->used + alignof(sb_max_align) - 1) & ~(alignof(sb_max_align) - 1);
         if (start + bytes <= head->size) {
             head->used = start + bytes;
             return head->bytes + start;

@@ -7,7 +7,7 @@
 struct sb_memo_entry {
     struct sb_memo_key key;
     UT_hash_handle hh;
-    max_align_t value[];
+    sb_max_align value[];
 };
 
 void *sb_memo(struct sb_arena *arena, struct sb_memo *memo, struct sb_memo_key key, size_t size)

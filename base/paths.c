@@ -50,6 +50,11 @@ const char *sb_file_name(const char *path)
     return path;
 }
 
+char *sb_folder_of(struct sb_arena *arena, const char *path)
+{
+    return sb_format(arena, "%.*s", (int)(sb_file_name(path) - path), path);
+}
+
 char *sb_forward_slashes(struct sb_arena *arena, const char *path)
 {
     char *copy = sb_format(arena, "%s", path);

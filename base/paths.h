@@ -10,6 +10,8 @@ bool sb_paths_match(const char *left, const char *right);
 const char *sb_path_under(const char *folder, const char *path);
 /* The last part. */
 const char *sb_file_name(const char *path);
+/* All before it, with its slash. */
+char *sb_folder_of(struct sb_arena *arena, const char *path);
 
 char *sb_forward_slashes(struct sb_arena *arena, const char *path);
 /* With forward slashes, and "." and ".." resolved. Returns `path`, which has room for `raw`. */

@@ -10,14 +10,23 @@ void sb_append(struct sb_string *string, const char *piece)
     string->bytes.count += length;
 }
 
-const char *sb_next_item(struct sb_arena *arena, const char **list)
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
+
+const char *sb_shell_line(struct sb_arena *arena, const char *const *words)
 {
-    const char *item = *list;
-    if (!item || !*item)
-        return NULL;
-    size_t length = strcspn(item, ":");
-    *list += length + (item[length] != '\0');
-    return sb_format(arena, "%.*s", (int)length, item);
+    struct sb_string line = {.arena = arena};
+    for (const char *const *word = words; *word; word++) {
+        sb_append(&line, word == words ? "" : " ");
+        if (**word && !(*word)[strspn(*word, PLAIN)]) {
+            sb_append(&line, *word);
+            continue;
+        }
+        sb_append(&line, "'");
+        for (const char *at = *word; *at; at++)
+            sb_append(&line, *at == '\'' ? "'\\''" : (char[]){*at, 0});
+        sb_append(&line, "'");
+    }
+    return line.bytes.items;
 }
 
 bool sb_starts_in_any_case(const char *text, const char *start)

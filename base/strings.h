@@ -1,4 +1,4 @@
-/* Strings that grow, lists and letter case. Nothing here follows the application's locale. */
+/* Strings that grow, quoting and letter case. Nothing here follows the application's locale. */
 #ifndef SB_BASE_STRINGS_H
 #define SB_BASE_STRINGS_H
 
@@ -11,9 +11,8 @@ struct sb_string {
 };
 void sb_append(struct sb_string *string, const char *piece);
 
-/* Takes the first item, which may be empty, off a list such as PATH. NULL if `*list` is empty or
- * NULL. */
-const char *sb_next_item(struct sb_arena *arena, const char **list);
+/* The words, up to a NULL, as a command line of a POSIX shell. */
+const char *sb_shell_line(struct sb_arena *arena, const char *const *words);
 
 /* The length, or the limit if that is less. */
 size_t sb_length_within(const char *text, size_t limit);

@@ -1,7 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(shaderbreak ${sources})
 target_compile_definitions(shaderbreak PRIVATE SB_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shaderbreak PRIVATE sb_report sb_os sb_spirv m)
+target_link_libraries(shaderbreak PRIVATE sb_report sb_os sb_spirv)
+if(WIN32)
+  target_sources(shaderbreak PRIVATE common/windows/resources.rc)
+else()
+  target_link_libraries(shaderbreak PRIVATE m)
+endif()
 install(TARGETS shaderbreak RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 
 # Where the layer is, seen from the executable.

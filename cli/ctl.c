@@ -203,5 +203,6 @@ const struct sb_subcommand sb_ctl_subcommand = {
                "  untrace   Remove the trace with this very text.\n\n"
                "  --json    Print the reply as one line of JSON.\n\n"
                "Exit status: 0; 1 if the program refuses; 2 on no answer or bad usage.\n",
+    .keeps_wildcards = true,
     .run = run,
 };

@@ -10,7 +10,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 find_path(JSON_C_INCLUDE_DIR json_object.h PATH_SUFFIXES json-c REQUIRED)
 # Static, so that the layer brings no library into the application's process.
-find_library(JSON_C_LIBRARY libjson-c.a REQUIRED)
+find_library(JSON_C_LIBRARY NAMES libjson-c.a json-c-static.lib json-c.lib REQUIRED)
 
 file(STRINGS ${VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h patch REGEX "^#define VK_HEADER_VERSION ")
 string(REGEX MATCH "[0-9]+" VULKAN_PATCH_VERSION "${patch}")

@@ -1,11 +1,6 @@
 # What differs between Linux, Windows and Android.
 set(SHADERBREAK_HOST_BUILD "" CACHE PATH
     "A finished native build, whose shaders the tests of a cross or sanitized one take")
-set(basic OFF)
-if(WIN32 OR ANDROID)
-  set(basic ON)
-endif()
-option(SHADERBREAK_BASIC_CLI "Build only the commands that need nothing but json-c" ${basic})
 
 set(SHADERBREAK_SYSROOT "" CACHE PATH "An older C library to build against, for packages")
 if(SHADERBREAK_SYSROOT)
@@ -17,11 +12,18 @@ endif()
 
 if(WIN32)
   enable_language(RC)
-  add_compile_definitions(WIN32_LEAN_AND_MEAN _POSIX_THREAD_SAFE_FUNCTIONS __USE_MINGW_ANSI_STDIO=1)
+  add_compile_definitions(WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+endif()
+if(MSVC)
+  # So that no DLL of the compiler's has to be shipped. The manifest is among the resources.
+  set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreaded$<$<CONFIG:Debug>:Debug>)
+  add_link_options(/MANIFEST:NO /STACK:0x800000)
+elseif(WIN32)
+  add_compile_definitions(_POSIX_THREAD_SAFE_FUNCTIONS __USE_MINGW_ANSI_STDIO=1)
   # MinGW's isnan and its kin set this off for every double.
   add_compile_options(-Wno-float-conversion)
-  # So that no DLL of MinGW's has to be shipped.
-  add_link_options(-static)
+  # So that no DLL of MinGW's has to be shipped. The stack is as large as on Linux.
+  add_link_options(-static LINKER:--stack,0x800000)
   link_libraries(Threads::Threads)
 elseif(ANDROID)
   add_compile_definitions(SB_ANDROID)

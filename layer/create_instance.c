@@ -246,7 +246,7 @@ static void report_instance(void *instance)
 }
 
 /* The library is never unloaded, so this runs when the process exits. */
-SB_AT_UNLOAD static void at_exit(void)
+SB_AT_UNLOAD(at_exit)
 {
     sb_forget_held_ranks();
     sb_visit_registry(&sb_instances, report_instance);

@@ -38,7 +38,7 @@ static inline int sb_answer_ms_left(uint64_t asked)
 /* Sends a request, with its newline, and reads the first line that comes back, without. */
 bool sb_ask_program(uint32_t pid, const char *request, char *reply, size_t size, char fault[512]);
 
-/* The rest is not on Windows. Descriptors are non-blocking and close-on-exec, and the caller closes
+/* Descriptors are those of streams.h. They never block, no child gets them, and the caller closes
  * them. */
 
 /* -1 on failure. A process that is stopped can be connected to, and then does not answer. */

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 struct sb_file_status {
     int error; /* the rest is then zero */
@@ -29,18 +30,25 @@ int sb_os_create_file(struct sb_arena *arena, const char *path, const void *byte
 /* The same, in the place of any file that the path leads to. A pipe or a device is written to. */
 int sb_os_replace_file(struct sb_arena *arena, const char *path, const void *bytes, size_t size);
 
-/* The rest is not on Windows. */
+/* From the start, also past 2 GiB. */
+int sb_os_seek(FILE *file, uint64_t offset);
 
 struct sb_paths {
     SB_ARRAY(const char *) list;
 };
 /* Adds the path of each thing in the folder, in the order of their bytes. */
 int sb_os_list_folder(struct sb_arena *arena, const char *folder, struct sb_paths *paths);
+/* Sorts those from `first` on. */
+void sb_sort_paths(struct sb_paths *paths, size_t first);
+/* Adds the files that an argument's `*` and `?` match, where no shell has done so; or else it. */
+void sb_os_expand(struct sb_arena *arena, const char *argument, struct sb_paths *words);
 /* A folder that we can list and add to. */
 int sb_os_try_folder(const char *path);
-/* EISDIR for all that is no file. */
-int sb_os_try_program(const char *path);
+/* The program that the path names, which on Windows may lack its ending. NULL and errno if there is
+ * none; EISDIR for what is no file. */
+char *sb_os_program_at(struct sb_arena *arena, const char *path);
 int sb_os_enter_folder(const char *path);
+const char *sb_os_temporary_folder(struct sb_arena *arena);
 /* Replaces the path's last six letters, XXXXXX, to make a new file. */
 int sb_os_make_temporary(char *path);
 int sb_os_make_temporary_folder(char *path);

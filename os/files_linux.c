@@ -54,24 +54,35 @@ void sb_os_prepare_heap(size_t file_size)
 #endif
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 int sb_os_list_folder(struct sb_arena *arena, const char *folder, struct sb_paths *paths)
 {
     DIR *listing = opendir(folder);
     if (!listing)
         return errno;
+    size_t first = paths->list.count;
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             SB_PUSH(arena, paths->list, sb_format(arena, "%s%s%s", folder, slash, entry->d_name));
     closedir(listing);
-    if (paths->list.count)
-        qsort(paths->list.items, paths->list.count, sizeof *paths->list.items, by_text);
+    sb_sort_paths(paths, first);
     return 0;
+}
+
+void sb_os_expand(struct sb_arena *arena, const char *argument, struct sb_paths *words)
+{
+    SB_PUSH(arena, words->list, argument);
+}
+
+int sb_os_seek(FILE *file, uint64_t offset)
+{
+    return fseeko(file, (off_t)offset, SEEK_SET) ? errno : 0;
+}
+
+const char *sb_os_temporary_folder(struct sb_arena *arena)
+{
+    const char *folder = getenv("TMPDIR");
+    return sb_copy_string(arena, folder && *folder ? folder : "/tmp");
 }
 
 int sb_os_try_folder(const char *path)
@@ -79,10 +90,12 @@ int sb_os_try_folder(const char *path)
     return access(path, R_OK | W_OK | X_OK) ? errno : 0;
 }
 
-int sb_os_try_program(const char *path)
+char *sb_os_program_at(struct sb_arena *arena, const char *path)
 {
     struct sb_file_status status = sb_os_status(path);
-    return !status.error && !status.is_file ? EISDIR : access(path, X_OK) ? errno : 0;
+    errno = EISDIR;
+    return (!status.error && !status.is_file) || access(path, X_OK) ? NULL
+                                                                    : sb_format(arena, "%s", path);
 }
 
 int sb_os_enter_folder(const char *path)

@@ -1,4 +1,4 @@
-/* Shared libraries, for the doctor. Results live in the arena. Not on Windows or Android. */
+/* Shared libraries, for the doctor. Results live in the arena. Not on Android. */
 #ifndef SB_OS_LIBRARY_H
 #define SB_OS_LIBRARY_H
 

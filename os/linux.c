@@ -1,4 +1,5 @@
 #include "os/os.h"
+#include "os/registry.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -46,7 +47,7 @@ bool sb_os_is_elevated(void)
 
 static bool started_without_stderr;
 
-SB_AT_LOAD static void look_at_stderr(void)
+SB_AT_LOAD(look_at_stderr)
 {
     started_without_stderr = fcntl(STDERR_FILENO, F_GETFD) < 0;
 }
@@ -59,6 +60,29 @@ void sb_os_print(const char *text)
     sb_os_append(STDERR_FILENO, text);
 }
 #endif
+
+bool sb_os_is_administrator(void)
+{
+    return false;
+}
+
+struct sb_registration sb_os_registered(struct sb_arena *arena, enum sb_hive hive, const char *key,
+                                        uint32_t index)
+{
+    (void)arena, (void)hive, (void)key, (void)index;
+    return (struct sb_registration){0};
+}
+
+int sb_os_register(enum sb_hive hive, const char *key, const char *path)
+{
+    (void)hive, (void)key, (void)path;
+    return ENOSYS;
+}
+
+int sb_os_unregister(enum sb_hive hive, const char *key, const char *path)
+{
+    return sb_os_register(hive, key, path);
+}
 
 const char *sb_os_configurator_folder(struct sb_arena *arena)
 {
@@ -73,6 +97,11 @@ bool sb_os_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int sb_os_remove(const char *path)
+{
+    return remove(path) ? errno : 0;
 }
 
 const char *sb_os_real_path(struct sb_arena *arena, const char *path)
@@ -126,7 +155,7 @@ int sb_above_standard_streams(int descriptor)
     return moved;
 }
 
-void sb_os_reserve_standard_streams(void)
+void sb_os_prepare_standard_streams(void)
 {
     /* Each takes the lowest free number, and can be neither read nor written. */
     int descriptor = 0;

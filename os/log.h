@@ -6,7 +6,11 @@
 #include <stdbool.h>
 
 /* Where `shaderbreak run` listens, followed by its run_id: an abstract socket needs no disk. */
+#ifdef _WIN32
+#define SB_RUN_SOCKET_PREFIX "\\\\.\\pipe\\shaderbreak-run-"
+#else
 #define SB_RUN_SOCKET_PREFIX "@shaderbreak-run-"
+#endif
 
 struct sb_os_log {
     int file;             /* -1 if there is none */

@@ -7,23 +7,28 @@
 
 #include <stdint.h>
 
+#ifdef _WIN32
+#define SB_ON_WINDOWS true
+#define SB_LIST_SEPARATOR ";"
+#else
+#define SB_ON_WINDOWS false
+#define SB_LIST_SEPARATOR ":"
+#endif
+
 /* NAME=VALUE strings, ended by NULL. Windows ignores the case of names, so there they are upper. */
 char *const *sb_os_environment(struct sb_arena *arena);
 /* True if the variable is set and not empty. */
 bool sb_os_has_variable(const char *name);
 /* Android's system properties under `debug.vulkan.`, in the same form. Elsewhere there are none. */
 char *const *sb_os_properties(struct sb_arena *arena);
-/* True in a process with more rights than its user, whose paths must not be trusted. */
+/* True in a process with more rights than its user, whose paths must not be trusted. On Windows
+ * any program is, if UAC has elevated its prompt. */
 bool sb_os_is_elevated(void);
-/* On Windows any program is, if its prompt is. */
-#ifdef _WIN32
-#define SB_ELEVATION_IS_COMMON true
-#else
-#define SB_ELEVATION_IS_COMMON false
-#endif
 /* Where Vulkan Configurator keeps its settings file, or NULL. */
 const char *sb_os_configurator_folder(struct sb_arena *arena);
 bool sb_os_is_folder(const char *path);
+/* A file, or an empty folder. 0 or an errno value. */
+int sb_os_remove(const char *path);
 /* Absolute, with no symbolic link, `.` or `..` in it, and `/` between its parts. NULL and errno
  * on failure. */
 const char *sb_os_real_path(struct sb_arena *arena, const char *path);
@@ -45,11 +50,13 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
  * printed. -1 stays -1. Not on Windows, whose handles are never mistaken so. */
 int sb_above_standard_streams(int descriptor);
 /* For a program of our own: keeps all later descriptors off those places. The streams still fail
- * as closed ones do, and are closed in the programs that it runs. */
-void sb_os_reserve_standard_streams(void);
+ * as closed ones do, and are closed in the programs that it runs. On Windows, it makes
+ * them carry UTF-8 and bytes as they are. */
+void sb_os_prepare_standard_streams(void);
 
-/* These two make a file that only the user can read, and fail on Windows. The first maps it,
- * zeroed, with its room on the disk taken; NULL on failure. The second returns 0 or an errno value.
+/* These two make a file that only the user can read; on Windows its folder decides. The first maps
+ * it, zeroed, with its room on the disk taken; NULL on failure. The second returns 0 or an errno
+ * value.
  */
 void *sb_os_map_new_file(const char *path, size_t size);
 int sb_os_write_new_file(const char *path, const void *bytes, size_t size);

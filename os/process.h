@@ -1,17 +1,34 @@
 /* Starts, watches and ends other processes, for the CLI. They get this process's folder and
- * environment. An int result is 0 or an errno value. Not on Windows or Android. */
+ * environment. An int result is 0 or an errno value. Not on Android.
+ *
+ * Windows has no signals. There Ctrl+C and its kin interrupt, the exception that ends a process is
+ * its signal, and a program is asked to end by closing its windows. */
 #ifndef SB_OS_PROCESS_H
 #define SB_OS_PROCESS_H
 
 #include "base/strings.h"
 #include "os/client.h"
 
+#ifdef _WIN32
+#define SB_SIGNAL_FORMAT "exception 0x%X (%s)"
+#define SB_STATUS_OF_SIGNAL(signal) (signal)
+#else
 #define SB_THIS_PROGRAM "/proc/self/exe"
-/* With a process id, a path that leads to its working folder. */
+/* With the signal and its name. */
+#define SB_SIGNAL_FORMAT "signal %d (%s)"
+#define SB_STATUS_OF_SIGNAL(signal) (128 + (signal))
+#endif
+#define SB_WAITING_FOR_THE_REST                                                                    \
+    "waiting for processes that the command left running (see --no-wait)"
+/* With a process id, a path that leads to its working folder. Not on Windows. */
 #define SB_FOLDER_OF_PROCESS "/proc/%u/cwd"
 
 /* NULL unsets. False if there is no memory. */
 bool sb_os_set_variable(const char *name, const char *value);
+/* Its real path, or NULL and errno. */
+const char *sb_os_this_program(struct sb_arena *arena);
+/* The words, up to a NULL, as a user of this system would type them. */
+const char *sb_os_command_line(struct sb_arena *arena, const char *const *words);
 int sb_os_random(uint64_t *number);
 const char *sb_os_signal_name(int signal);
 
@@ -31,7 +48,8 @@ struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const 
  * script. */
 void sb_os_share_interruption(struct sb_ending ending);
 
-/* Finds the command on the PATH, and adds all that it prints to the string. A job of its arena. */
+/* Finds the command on the PATH, and adds all that it prints to the string, with plain newlines.
+ * A job of its arena. */
 struct sb_ending sb_os_capture(char *const *command, struct sb_string *output);
 
 /* Makes a private folder, replacing the XXXXXX that ends its path. One at a time. It goes when it

@@ -113,6 +113,16 @@ bool sb_os_set_variable(const char *name, const char *value)
     return (value ? setenv(name, value, 1) : unsetenv(name)) == 0;
 }
 
+const char *sb_os_this_program(struct sb_arena *arena)
+{
+    return sb_os_real_path(arena, SB_THIS_PROGRAM);
+}
+
+const char *sb_os_command_line(struct sb_arena *arena, const char *const *words)
+{
+    return sb_shell_line(arena, words);
+}
+
 int sb_os_random(uint64_t *number)
 {
     return getentropy(number, sizeof *number) ? errno : 0;
@@ -219,7 +229,7 @@ static void wait_for_the_rest(struct family *family, void (*say)(const char *))
         if (signal > 0 && signal != SIGCHLD) {
             pass_on(family, &info);
         } else if (signal < 0 && !has_said_so) {
-            say("waiting for processes that the command left running (see --no-wait)");
+            say(SB_WAITING_FOR_THE_REST);
             has_said_so = true;
         }
     } while (reap(family));

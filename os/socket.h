@@ -1,6 +1,7 @@
 /* Unix sockets between processes of one user, for the layer and the CLI. Descriptors are
  * non-blocking, close-on-exec and above 2. A `fault` gets a sentence when the call fails.
- * An address is a path, or `@` and an abstract name. */
+ * An address is a path, or `@` and an abstract name. Windows has only the calls that listen and
+ * accept, and there an address is the name of a pipe. */
 #ifndef SB_OS_SOCKET_H
 #define SB_OS_SOCKET_H
 

@@ -280,6 +280,11 @@ ptrdiff_t sb_os_write(int stream, const char *bytes, size_t size)
     return outcome(write(stream, bytes, size));
 }
 
+void sb_os_close_stream(int stream)
+{
+    close(stream);
+}
+
 bool sb_os_is_terminal(int stream)
 {
     return isatty(stream);

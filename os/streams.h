@@ -1,5 +1,5 @@
 /* Descriptors of sockets, pipes and the standard streams. A write may raise SIGPIPE, so they are
- * for the CLI. Not on Windows. */
+ * for the CLI. On Windows, bytes that a write did not count must be offered again. */
 #ifndef SB_OS_STREAMS_H
 #define SB_OS_STREAMS_H
 
@@ -24,6 +24,7 @@ bool sb_os_wait(struct sb_wait *waits, size_t count, int milliseconds);
 /* The count of bytes moved, 0 if it must be tried again, or SB_STREAM_ENDED. */
 ptrdiff_t sb_os_read(int stream, char *bytes, size_t size);
 ptrdiff_t sb_os_write(int stream, const char *bytes, size_t size);
+void sb_os_close_stream(int stream);
 bool sb_os_is_terminal(int stream);
 
 #endif

@@ -17,6 +17,7 @@ CLI = "common trace run report doctor dap/streams dap"
 FOLDERS = [
     "base",
     "os",
+    "os/windows",
     *(f"spirv/{name}" for name in SPIRV.split()),
     "report",
     *(f"layer/{name}" for name in LAYER.split()),
@@ -35,6 +36,11 @@ PORTABLE = re.compile(
     r"|vulkan/\w+|spirv/[\w/.]+|json(_\w+)?|uthash|utlist|xxhash)\.h"
 )
 COMPILER = Path("base/compiler.h")
+# What Clang accepts even as MSVC, so that tests/platforms/windows/msvc.sh cannot see it.
+BEYOND_MSVC = (
+    r"\b(?:__(?:attribute__|typeof__|builtin_\w+|atomic_\w+|sync_\w+|asm\w*|extension__|int128\w*)"
+    r"|max_align_t|aligned_alloc(?=\()|_Complex|_Float16)|\[static \w+\]"
+)
 
 
 def faults_of_include(source: Path, target: Path) -> Iterator[str]:
@@ -54,8 +60,8 @@ def faults_of_platform(source: Path, text: str) -> Iterator[str]:
     if source.parts[0] != "os":
         for word in re.findall(r"\b(?:_WIN32|__linux__|__ANDROID__|strn?dup)\b", text):
             yield f"{source}: uses {word}, but only os/ may depend on the system"
-    if source != COMPILER:
-        for word in re.findall(r"\b__(?:attribute__|typeof__|builtin_\w+)", text):
+    if source != COMPILER and not source.stem.endswith("linux"):
+        for word in re.findall(BEYOND_MSVC, text):
             yield f"{source}: {word} belongs in {COMPILER}"
 
 

@@ -42,12 +42,13 @@ fetch_cross_libraries() (
 # cross_build TARGET PREFIX [CMAKE OPTION]... builds build/TARGET.
 cross_build() {
     build "$1" --toolchain "$root/cmake/$1.cmake" -DCMAKE_PREFIX_PATH="$2" \
-        -DCMAKE_BUILD_TYPE=None -DSHADERBREAK_WERROR=ON -DSHADERBREAK_BASIC_CLI=ON \
+        -DCMAKE_BUILD_TYPE=None -DSHADERBREAK_WERROR=ON \
         -DSHADERBREAK_HOST_BUILD="$root/build/dev" "${@:3}"
 }
 
+# cross_test TARGET [COMMAND TO RUN CTEST WITH]...
 cross_test() {
-    checked_ctest "$1" ctest --no-tests=error --parallel "$(nproc)" "${@:2}"
+    checked_ctest "$@" ctest --no-tests=error --parallel "$(nproc)"
 }
 
 platforms() {
@@ -57,14 +58,15 @@ platforms() {
     ?*) fail "$(usage)" ;;
     esac
     need_cross_tools
-    [[ $all == OFF ]] || need_packages wine wine64 xauth clang-tidy
+    [[ $all == OFF ]] || need_packages clang-tidy
     [[ -f $libraries/complete ]] || fetch_cross_libraries "$libraries"
     # The tests take their shaders from the native build, and compare with its CLI.
     build dev -DSHADERBREAK_WERROR=ON
     cross_build aarch64 "$libraries/aarch64/usr" -DSHADERBREAK_ALL_CROSS_TESTS="$all"
     cross_test aarch64
-    cross_build windows "$libraries/windows" -DSHADERBREAK_ALL_CROSS_TESTS="$all"
-    cross_test windows
+    cross_build windows "$libraries/windows"
+    cross_test windows bash "$root/tests/platforms/windows/wine.sh" "$root/build/windows" \
+        "$(sed -n 's/^MAIN_DRIVER:FILEPATH=//p' "$root/build/dev/CMakeCache.txt")"
     [[ $all == OFF ]] || clang-tidy --quiet -p "$root/build/windows" \
-        "$root"/os/*windows.c "$root"/tests/platforms/windows/*.c
+        "$root"/os/windows/*.c "$root"/tests/platforms/windows/*.c
 }

@@ -153,7 +153,8 @@ need_editor() {
 
 need_cross_tools() {
     need_test_tools
-    need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32
+    need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32 \
+        wine wine64 xauth clang
 }
 
 need_lint_tools() {

@@ -36,6 +36,7 @@ struct sb_subcommand {
     const char *name;
     const char *arguments, *summary, *details; /* for --help */
     const char *short_options;                 /* for sb_scan_option, if there are more than ":h" */
+    bool keeps_wildcards;                      /* its arguments are not the names of files */
     /* `argv[0]` is the subcommand's name. */
     enum sb_status (*run)(int argc, char **argv);
 };
@@ -48,6 +49,7 @@ extern const struct sb_subcommand sb_trace_subcommand;
 extern const struct sb_subcommand sb_dap_subcommand;
 extern const struct sb_subcommand sb_strip_subcommand;
 extern const struct sb_subcommand sb_run_subcommand;
+extern const struct sb_subcommand sb_install_subcommand, sb_uninstall_subcommand;
 extern const struct sb_subcommand sb_shaders_subcommand, sb_show_subcommand;
 
 /* Prints a line to stderr, safely whatever the arguments hold. Returns SB_STATUS_TROUBLE. */

@@ -1,10 +1,13 @@
 #include "cli/common/locate.h"
 
+#include "base/paths.h"
 #include "base/strings.h"
 #include "cli/common/cli.h"
 #include "cli/common/manifests.h"
 #include "os/os.h"
+#include "os/paths.h"
 #include "os/process.h"
+#include "os/registry.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -18,10 +21,10 @@ static const char *find(struct sb_arena *arena, const char *folder, const char *
     return sb_os_real_path(arena, sb_format(arena, "%s/%s", folder, name));
 }
 
-const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files)
+const char *sb_find_layer_files(struct sb_arena *arena, struct sb_layer_files *files)
 {
     *files = (struct sb_layer_files){0};
-    const char *program = sb_os_real_path(arena, SB_THIS_PROGRAM);
+    const char *program = sb_os_this_program(arena);
     if (!program)
         return sb_format(arena, "cannot tell where this program is: %s", strerror(errno));
     const char *bin = sb_format(arena, "%.*s", (int)(strrchr(program, '/') - program), program);
@@ -46,10 +49,38 @@ const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files
                          "the layer's manifest is missing: %s/" SB_INSTALLED_DATA
                          "/shaderbreak/" EXPLICIT_FOLDER "/" MANIFEST,
                          bin);
-    if (strchr(files->private_data, ':'))
-        return sb_format(arena, "the Vulkan loader cannot search %s: its path holds ':'",
-                         files->private_data);
+    if (strchr(files->private_data, *SB_LIST_SEPARATOR))
+        return sb_format(arena, "the Vulkan loader cannot search %s: its path holds '%s'",
+                         files->private_data, SB_LIST_SEPARATOR);
     return NULL;
+}
+
+/* How many implicit manifests that every loader finds are of this library, or else of another. */
+static unsigned count_installed(struct sb_arena *arena, const char *library, bool is_same)
+{
+    unsigned count = 0;
+    struct sb_paths manifests = sb_find_standing_manifests(arena, SB_IMPLICIT_MANIFEST);
+    SB_EACH (path, manifests.list) {
+        if (strcmp(sb_file_name(*path), MANIFEST) != 0 || sb_os_status(*path).error)
+            continue;
+        const char *named = sb_read_layer_manifest(arena, *path).library;
+        count += (named && strcmp(named, library) == 0) == is_same;
+    }
+    return count;
+}
+
+const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files)
+{
+    const char *fault = sb_find_layer_files(arena, files);
+    if (fault || !sb_os_is_administrator())
+        return fault;
+    if (sb_os_is_elevated())
+        return "this prompt is elevated, and there the layer takes no settings from the "
+               "environment; use one that was not opened with 'Run as administrator'";
+    return count_installed(arena, files->library, true)
+               ? NULL
+               : "this account has an administrator's rights, so the Vulkan loader takes only "
+                 "layers that are registered for all users; run 'shaderbreak install' first";
 }
 
 const char *sb_setting_variable(struct sb_arena *arena, const char *key)
@@ -72,23 +103,11 @@ static void put_last(struct sb_arena *arena, const char *name, const char *initi
 {
     const char *list = sb_variable_or(name, initial);
     struct sb_string result = {.arena = arena};
-    for (const char *other; (other = sb_next_item(arena, &list));)
+    for (const char *other; (other = sb_os_next_item(arena, &list));)
         if (*other && strcmp(other, item) != 0)
-            sb_append(&result, sb_format(arena, "%s:", other));
+            sb_append(&result, sb_format(arena, "%s" SB_LIST_SEPARATOR, other));
     sb_append(&result, item);
     sb_set_variable(arena, name, result.bytes.items);
-}
-
-/* Whether every loader finds the implicit manifest of another installation. */
-static bool has_rival(struct sb_arena *arena, const char *ours)
-{
-    struct sb_paths manifests = sb_find_manifests(arena, SB_IMPLICIT_MANIFEST, 0);
-    SB_EACH (path, manifests.list) {
-        const char *real = strstr(*path, "/" MANIFEST) ? sb_os_real_path(arena, *path) : NULL;
-        if (real && strcmp(real, ours) != 0)
-            return true;
-    }
-    return false;
 }
 
 void sb_turn_layer_on(struct sb_arena *arena, const struct sb_layer_files *files)
@@ -96,18 +115,24 @@ void sb_turn_layer_on(struct sb_arena *arena, const struct sb_layer_files *files
     /* New loaders prefer any implicit manifest to our explicit one, and of those the first. They
      * warn of each duplicate, so ours is only offered where there is one already. */
     const char *ours = files->implicit_manifest;
-    if (ours && has_rival(arena, ours)) {
+    if (ours && count_installed(arena, files->library, false)) {
+        ours = sb_os_native_path(arena, ours);
         static const char name[] = "VK_ADD_IMPLICIT_LAYER_PATH";
         const char *rest = sb_variable_or(name, NULL);
-        sb_set_variable(arena, name, rest ? sb_format(arena, "%s:%s", ours, rest) : ours);
+        sb_set_variable(arena, name,
+                        rest ? sb_format(arena, "%s" SB_LIST_SEPARATOR "%s", ours, rest) : ours);
     }
     /* Old loaders order layers as they find their manifests, so ours goes where they look last. */
+    const char *folder =
+        sb_os_native_path(arena, sb_format(arena, "%s/" EXPLICIT_FOLDER, files->private_data));
     if (getenv("VK_LAYER_PATH")) /* replaces every other place */
-        put_last(arena, "VK_LAYER_PATH", "",
-                 sb_format(arena, "%s/" EXPLICIT_FOLDER, files->private_data));
+        put_last(arena, "VK_LAYER_PATH", "", folder);
+    else if (SB_ON_WINDOWS)
+        put_last(arena, "VK_ADD_LAYER_PATH", "", folder);
     else
         put_last(arena, "XDG_DATA_DIRS", SB_DEFAULT_DATA_DIRS, files->private_data);
     put_last(arena, "VK_INSTANCE_LAYERS", "", SB_LOCATED_LAYER);
-    /* As an implicit layer, ours would sit above every layer that is named. */
-    sb_set_variable(arena, "VK_SHADERBREAK_ENABLE", NULL);
+    /* As an implicit layer, ours would sit above every layer that is named. But an administrator's
+     * loader finds no other manifest. */
+    sb_set_variable(arena, "VK_SHADERBREAK_ENABLE", sb_os_is_administrator() ? "1" : NULL);
 }

@@ -3,9 +3,7 @@
 #ifndef SB_CLI_COMMON_LOCATE_H
 #define SB_CLI_COMMON_LOCATE_H
 
-#include "base/arena.h"
-
-#define SB_LOCATED_LAYER "VK_LAYER_NSDI_shaderbreak"
+#include "cli/common/manifests.h"
 
 /* Absolute paths. */
 struct sb_layer_files {
@@ -16,7 +14,9 @@ struct sb_layer_files {
     const char *private_manifest, *private_data;
 };
 
-/* NULL, or a sentence that says why the layer cannot be used. */
+/* NULL, or a sentence that says what is missing. */
+const char *sb_find_layer_files(struct sb_arena *arena, struct sb_layer_files *files);
+/* The same, or why sb_turn_layer_on would not work for this process's children. */
 const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files);
 
 /* The variable that gives the layer's setting, whose key may be in any case. */

@@ -1,5 +1,6 @@
 #include "cli/common/log_reader.h"
 
+#include "os/files.h"
 #include "report/event.h"
 #include "report/log_lines.h"
 #include "spirv/sites/planner.h"
@@ -276,12 +277,12 @@ static bool read_as_job(struct sb_log_reader *reader)
 static bool seek_event(FILE *file, uint64_t *offset)
 {
     char next[sizeof SB_EVENT_START] = "";
-    bool starts_event = fseek(file, (long)*offset, SEEK_SET) == 0 &&
-                        fgets(next, sizeof next, file) && strcmp(next, SB_EVENT_START) == 0;
-    if (!starts_event && fseek(file, (long)*offset - 1, SEEK_SET) == 0)
+    bool starts_event = sb_os_seek(file, *offset) == 0 && fgets(next, sizeof next, file) &&
+                        strcmp(next, SB_EVENT_START) == 0;
+    if (!starts_event && sb_os_seek(file, *offset - 1) == 0)
         for (int byte; (byte = getc(file)) != '\n' && byte != EOF;)
             ++*offset;
-    return fseek(file, (long)*offset, SEEK_SET) == 0;
+    return sb_os_seek(file, *offset) == 0;
 }
 
 enum sb_status sb_read_log(const char *path, struct sb_log_reading *reading)

@@ -1,6 +1,7 @@
 /* The editor's breakpoints, and what the layer makes of them. */
 #include "spirv/sites/breakpoints.h"
 #include "cli/dap/stops.h"
+#include "os/paths.h"
 #include "report/strings.h"
 #include "spirv/expr/expression.h"
 
@@ -402,7 +403,7 @@ static const char *path_of(struct sb_dap *dap, struct json_object *source, unsig
     uint64_t number = sb_member_uint(source, "sourceReference");
     const char *path = sb_member_or(source, "path", "");
     /* So VS Code sends a source of an earlier session, whose reference means nothing now. */
-    bool is_bare_name = *path && !strchr(path, '/');
+    bool is_bare_name = *path && sb_os_is_bare(path);
     if (number && number <= dap->embedded.count && !is_bare_name) {
         *reference = (unsigned)number;
         return dap->embedded.items[number - 1].file;

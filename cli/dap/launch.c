@@ -3,6 +3,7 @@
 #include "cli/common/locate.h"
 #include "cli/dap/dap.h"
 #include "os/files.h"
+#include "os/paths.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -93,21 +94,12 @@ static const char *read_shorthand(struct sb_arena *arena, struct json_object *ar
 /* In `cwd`, or else on the PATH that the program will have. NULL, with errno set, if nowhere. */
 static char *find_program(struct sb_arena *arena, const char *cwd, const char *name, changes list)
 {
-    char *path = *name == '/' ? sb_format(arena, "%s", name) : sb_format(arena, "%s/%s", cwd, name);
-    int error = sb_os_try_program(path);
-    if (!error)
-        return path;
     const char *folders = getenv("PATH");
     SB_EACH (change, list)
-        if (strcmp(change->name, "PATH") == 0)
+        if (SB_ON_WINDOWS ? sb_equal_in_any_case(change->name, "PATH")
+                          : strcmp(change->name, "PATH") == 0)
             folders = change->value;
-    for (const char *folder; !strchr(name, '/') && (folder = sb_next_item(arena, &folders));) {
-        path = sb_format(arena, "%s/%s", folder, name);
-        if (*path == '/' && !sb_os_try_program(path))
-            return path;
-    }
-    errno = error;
-    return NULL;
+    return sb_os_find_program(arena, cwd, name, folders);
 }
 
 static const char *read_command(struct sb_dap *dap, struct json_object *arguments, const char *cwd,
@@ -142,16 +134,16 @@ const char *sb_dap_read_folder(struct sb_dap *dap, struct json_object *arguments
     const char *name = sb_member_string(arguments, key);
     if (sb_member(arguments, key) && !name)
         return sb_format(&dap->wire.turn, "`%s` must be a string.", key);
-    if (name && !*name)
-        name = NULL;
+    name = name && *name ? sb_os_own_path(arena, name) : NULL;
     if (!name && *folder)
         return NULL;
     const char *real = sb_os_real_path(arena, sb_format(arena, "%s/", name ? name : "."));
-    if (!real)
+    if (!real || !sb_os_is_folder(real))
         return sb_format(&dap->wire.turn, "Cannot use %s as `%s`: %s.", name ? name : ".", key,
-                         strerror(errno));
-    char *path = sb_format(arena, "%s", name && *name == '/' && !strstr(name, "/.") ? name : real);
-    for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
+                         strerror(real ? ENOTDIR : errno));
+    char *path = sb_format(arena, "%s",
+                           name && sb_os_is_absolute(name) && !strstr(name, "/.") ? name : real);
+    for (size_t end = strlen(path); end > 1 && path[end - 1] == '/' && path[end - 2] != ':';)
         path[--end] = '\0';
     *folder = path;
     return NULL;
@@ -169,9 +161,7 @@ const char *sb_dap_prepare_log(struct sb_dap *dap, struct json_object *arguments
     const char *fault = sb_dap_read_folder(dap, arguments, "cwd", &cwd);
     const char *root = cwd;
     fault = fault ? fault : sb_dap_read_folder(dap, arguments, "sourceRoot", &root);
-    fault = fault ? fault
-                  : sb_dap_open_log(
-                        dap, *path == '/' ? path : sb_format(&dap->wire.turn, "%s/%s", cwd, path));
+    fault = fault ? fault : sb_dap_open_log(dap, sb_os_join(&dap->wire.turn, cwd, path));
     if (!fault)
         dap->root = root;
     return fault;

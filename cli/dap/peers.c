@@ -11,7 +11,7 @@
 struct sb_dap_peer *sb_dap_add_peer(struct sb_dap *dap, int socket, uint32_t pid)
 {
     if (dap->peer_count == SB_DAP_MAX_PEERS) {
-        sb_os_close(socket);
+        sb_os_close_stream(socket);
         return NULL;
     }
     dap->peers[dap->peer_count] = (struct sb_dap_peer){socket, ++dap->peers_seen, .pid = pid};
@@ -33,7 +33,7 @@ void sb_dap_accept_peer(struct sb_dap *dap)
 static void hang_up(struct sb_dap_peer *peer)
 {
     if (peer->socket >= 0)
-        sb_os_close(peer->socket);
+        sb_os_close_stream(peer->socket);
     peer->socket = -1;
 }
 

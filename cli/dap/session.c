@@ -130,13 +130,13 @@ static void tell_exit(struct sb_dap *dap)
     if (!dap->peers_seen && !dap->no_debug && !dap->was_asked_to_end)
         explain_absence(dap);
     if (ending->signal)
-        sb_dap_say(&dap->wire, "console", "The program was ended by signal %d (%s).",
+        sb_dap_say(&dap->wire, "console", "The program was ended by " SB_SIGNAL_FORMAT ".",
                    ending->signal, sb_os_signal_name(ending->signal));
     else
         sb_dap_say(&dap->wire, "console", "The program exited with status %d.", ending->status);
     struct sb_json body = sb_dap_body(&dap->wire);
     sb_json_uint(body, "exitCode",
-                 (uint64_t)(ending->signal ? 128 + ending->signal : ending->status));
+                 (uint32_t)(ending->signal ? SB_STATUS_OF_SIGNAL(ending->signal) : ending->status));
     sb_dap_send_event(&dap->wire, "exited", body);
 }
 

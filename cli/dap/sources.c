@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "cli/dap/stops.h"
 #include "os/files.h"
+#include "os/paths.h"
 #include "report/strings.h"
 
 #include <ctype.h>
@@ -97,11 +98,12 @@ static bool holds(struct sb_arena *arena, const char *path, const char *text)
 static const char *try_folder(struct sb_arena *arena, const char *folder, const char *file,
                               const char *text)
 {
-    const char *path = folder ? sb_format(arena, "%s/%s", folder, file) : NULL;
+    const char *path = folder ? sb_os_join(arena, folder, file) : NULL;
     if (!path || !holds(arena, path, text))
         return NULL;
     /* Links stay where they can, since editors compare paths as text. */
-    bool is_plain = *path == '/' && !strstr(path, "./") && strncmp(path, "/proc/", 6) != 0;
+    bool is_plain =
+        sb_os_is_absolute(path) && !strstr(path, "./") && strncmp(path, "/proc/", 6) != 0;
     return is_plain ? path : sb_os_real_path(arena, path);
 }
 
@@ -109,8 +111,7 @@ static const char *try_folder(struct sb_arena *arena, const char *folder, const 
 static const char *where_compiled(struct sb_arena *arena, const char *file, const char *folder,
                                   const char *text)
 {
-    return *file == '/' ? try_folder(arena, "", file + 1, text)
-                        : try_folder(arena, folder, file, text);
+    return try_folder(arena, sb_os_is_absolute(file) ? "" : folder, file, text);
 }
 
 static const char *find_on_disk(struct sb_dap *dap, uint32_t pid, const char *name,
@@ -122,7 +123,7 @@ static const char *find_on_disk(struct sb_dap *dap, uint32_t pid, const char *na
     /* The editor's own name for it is best, but with no text to compare it is only a guess. */
     if (text || !path)
         SB_EACH (breakpoint, dap->breakpoints)
-            if (!breakpoint->reference && *breakpoint->path == '/' &&
+            if (!breakpoint->reference && sb_os_is_absolute(breakpoint->path) &&
                 sb_paths_match(sb_dap_under_root(dap, breakpoint->path), file) &&
                 holds(arena, breakpoint->path, text))
                 return breakpoint->path;
@@ -130,7 +131,7 @@ static const char *find_on_disk(struct sb_dap *dap, uint32_t pid, const char *na
         end += strspn(end, "/");
         path = try_folder(arena, dap->root, end, text);
     }
-    return path || !pid
+    return path || !pid || SB_ON_WINDOWS
                ? path
                : try_folder(arena, sb_format(arena, SB_FOLDER_OF_PROCESS, pid), file, text);
 }
@@ -260,7 +261,7 @@ static const char *namesake_of(struct sb_dap *dap, struct sb_dap_peer *peer, con
     struct sb_arena *turn = &dap->wire.turn;
     unsigned reference = reference_of(dap, peer, shader, file);
     struct sb_dap_embedded *embedded = reference ? &dap->embedded.items[reference - 1] : NULL;
-    const char *ours = *path == '/' ? text_on_disk(turn, path) : NULL;
+    const char *ours = sb_os_is_absolute(path) ? text_on_disk(turn, path) : NULL;
     const char *text = embedded ? embedded->text : NULL;
     if (!ours || (text && agrees_by_line(text, ours)))
         return NULL;
@@ -306,18 +307,26 @@ bool sb_dap_is_namesake(struct sb_dap *dap, struct sb_dap_peer *peer, const char
 static const char *uri_of(struct sb_arena *arena, const char *path)
 {
     struct sb_string uri = {.arena = arena};
-    sb_append(&uri, "file://");
+    /* A drive follows an empty host, and a share starts with its own. */
+    sb_append(&uri, *path != '/'                      ? "file:///"
+                    : SB_ON_WINDOWS && path[1] == '/' ? "file:"
+                                                      : "file://");
     for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        sb_append(&uri,
-                  sb_format(arena, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at));
+        sb_append(&uri, sb_format(arena,
+                                  isalnum(*at) || strchr(SB_ON_WINDOWS ? "/-._~:" : "/-._~", *at)
+                                      ? "%c"
+                                      : "%%%02X",
+                                  *at));
     return uri.bytes.items;
 }
 
 const char *sb_dap_local_path(struct sb_dap *dap, const char *path)
 {
     if (!sb_starts_in_any_case(path, "file://"))
-        return dap->uses_uris && strstr(path, "://") ? NULL : path;
-    const char *at = strchr(path + strlen("file://"), '/');
+        return dap->uses_uris && strstr(path, "://") ? NULL : sb_os_own_path(&dap->wire.turn, path);
+    const char *host = path + strlen("file://");
+    bool is_share = SB_ON_WINDOWS && *host != '/' && !sb_starts_in_any_case(host, "localhost/");
+    const char *at = is_share ? host - strlen("//") : strchr(host, '/');
     char *decoded = sb_alloc(&dap->wire.turn, strlen(path), 1);
     for (char *to = decoded; at && *at; to++) {
         bool is_escape =
@@ -325,7 +334,8 @@ const char *sb_dap_local_path(struct sb_dap *dap, const char *path)
         *to = (char)(is_escape ? strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at);
         at += is_escape ? 3 : 1;
     }
-    return *decoded ? decoded : NULL;
+    bool has_drive = SB_ON_WINDOWS && strlen(decoded) > 2 && decoded[2] == ':';
+    return *decoded ? sb_os_own_path(&dap->wire.turn, decoded + has_drive) : NULL;
 }
 
 void sb_dap_put_source(struct sb_dap *dap, struct sb_json to, struct sb_dap_source source)
@@ -333,7 +343,9 @@ void sb_dap_put_source(struct sb_dap *dap, struct sb_json to, struct sb_dap_sour
     struct sb_json entry = sb_json_object(to, "source");
     sb_json_string(entry, "name", sb_printable(to.arena, sb_file_name(source.file)));
     if (source.path) {
-        sb_json_string(entry, "path", dap->uses_uris ? uri_of(to.arena, source.path) : source.path);
+        sb_json_string(entry, "path",
+                       dap->uses_uris ? uri_of(to.arena, source.path)
+                                      : sb_os_native_path(to.arena, source.path));
         if (!source.reference)
             sb_json_string(entry, "origin", "from disk, so it may have changed");
     } else if (source.reference) {

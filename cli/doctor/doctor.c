@@ -2,6 +2,7 @@
 #include "cli/doctor/doctor.h"
 
 #include "cli/common/cli.h"
+#include "os/paths.h"
 #include "os/process.h"
 #include "report/strings.h"
 
@@ -195,6 +196,7 @@ static void try_driver(struct round *round, const char *manifest)
     sb_doctor_say(doctor, SB_MARK_HEADING, "Driver %s",
                   manifest ? manifest : "of the loader's choice");
     if (manifest) {
+        manifest = sb_os_native_path(&doctor->arena, manifest);
         sb_set_variable(&doctor->arena, "VK_DRIVER_FILES", manifest);
         sb_set_variable(&doctor->arena, "VK_ICD_FILENAMES", manifest);
         sb_set_variable(&doctor->arena, "VK_ADD_DRIVER_FILES", NULL);
@@ -238,7 +240,7 @@ static int open_scratch(struct sb_doctor *doctor)
 {
     static const char *const names[SB_SCRATCH_COUNT] = {"answer", "log.jsonl", "output"};
     /* In the path of a log, the layer would expand %p. */
-    const char *parent = sb_variable_or("TMPDIR", "/tmp");
+    const char *parent = sb_os_temporary_folder(&doctor->arena);
     char *folder = sb_format(&doctor->arena, "%s/shaderbreak-doctor-XXXXXX",
                              strstr(parent, "%p") ? "/tmp" : parent);
     int error = sb_os_open_scratch(folder);

@@ -1,11 +1,11 @@
 /* The doctor's view of our manifests, and of the variables that keep the layer off. */
 #include "base/paths.h"
-#include "cli/common/json_read.h"
 #include "cli/doctor/doctor.h"
 #include "os/library.h"
 #include "os/os.h"
+#include "os/paths.h"
 
-#include <json_util.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vulkan_core.h>
@@ -35,15 +35,11 @@ static void examine_library(struct sb_doctor *doctor, struct manifest *manifest,
     struct sb_arena *arena = &doctor->arena;
     const char *path = manifest->library;
     /* A bare name is for the dynamic linker to find. */
-    bool bare = sb_file_name(path) == path;
-    if (!bare && *path != '/')
-        path = sb_format(arena, "%.*s%s", (int)(sb_file_name(manifest->path) - manifest->path),
-                         manifest->path, path);
-    manifest->library = bare ? path : sb_os_real_path(arena, path);
+    bool bare = sb_os_is_bare(path);
     if (bits && strcmp(bits, sizeof(void *) == 8 ? "32" : "64") == 0) {
         manifest->foreign = true;
         manifest->fault = sb_format(arena, "it is for another architecture, of %s bits", bits);
-    } else if (!manifest->library) {
+    } else if (!bare && sb_os_status(path).error) {
         manifest->fault = sb_format(arena, "its library is missing: %s", path);
     } else if (!bare && sb_os_is_foreign(manifest->library)) {
         manifest->foreign = true;
@@ -54,56 +50,26 @@ static void examine_library(struct sb_doctor *doctor, struct manifest *manifest,
     }
 }
 
-/* A manifest has one "layer" or a list of "layers". */
-static struct json_object *our_layer_in(struct json_object *root)
-{
-    struct json_object *list = json_object_object_get(root, "layers");
-    bool listed = json_object_is_type(list, json_type_array);
-    for (size_t i = 0; i < (listed ? json_object_array_length(list) : 1); i++) {
-        struct json_object *layer =
-            listed ? json_object_array_get_idx(list, i) : json_object_object_get(root, "layer");
-        const char *name = sb_member_string(layer, "name");
-        if (name && strcmp(name, SB_LOCATED_LAYER) == 0)
-            return layer;
-    }
-    return NULL;
-}
-
 /* False if it is some other layer's. */
 static bool examine_manifest(struct sb_doctor *doctor, struct manifest *manifest)
 {
-    struct sb_arena *arena = &doctor->arena;
-    bool regular = sb_os_status(manifest->path).is_file;
-    struct json_object *root = regular ? json_object_from_file(manifest->path) : NULL;
-    if (!root) {
-        manifest->fault = "it cannot be read as JSON";
+    struct sb_layer_manifest said = sb_read_layer_manifest(&doctor->arena, manifest->path);
+    if (!said.is_json) {
+        manifest->fault = sb_os_status(manifest->path).error == ENOENT
+                              ? "it is missing"
+                              : "it cannot be read as JSON";
         return strstr(sb_file_name(manifest->path), "shaderbreak") != NULL;
     }
-    struct json_object *layer = our_layer_in(root);
-    bool ours = layer != NULL;
-    bool can_be_off = json_object_object_get(layer, "disable_environment") != NULL;
-    const char *bits = sb_copy_string(arena, sb_member_string(layer, "library_arch"));
-    manifest->library = sb_copy_string(arena, sb_member_string(layer, "library_path"));
-    json_object_put(root);
-    if (!ours)
+    if (!said.is_ours)
         return false;
+    manifest->library = said.library;
     if (!manifest->library)
         manifest->fault = "it has no library_path";
-    else if (manifest->kind == SB_IMPLICIT_MANIFEST && !can_be_off)
+    else if (manifest->kind == SB_IMPLICIT_MANIFEST && !said.can_be_off)
         manifest->fault = "it has no disable_environment, so loaders skip it";
     else
-        examine_library(doctor, manifest, bits);
+        examine_library(doctor, manifest, said.bits);
     return true;
-}
-
-static const char *install_advice(struct sb_arena *arena, const char *implicit_manifest)
-{
-    size_t length = strlen(implicit_manifest);
-    for (int slashes = 0; length && slashes < 3;)
-        slashes += implicit_manifest[--length] == '/';
-    /* Setting the variable drops its default, and the drivers with it. */
-    return sb_format(arena, "Add %.*s to XDG_DATA_DIRS (if that is unset, add %s too).",
-                     (int)length, implicit_manifest, SB_DEFAULT_DATA_DIRS);
 }
 
 static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsigned explicit,
@@ -119,8 +85,8 @@ static void advise_on_counts(struct sb_doctor *doctor, unsigned implicit, unsign
                       "the layer is not installed where applications look, so "
                       "VK_SHADERBREAK_ENABLE=1 does nothing");
         if (doctor->own.implicit_manifest)
-            sb_doctor_say(doctor, SB_MARK_DETAIL, "%s Or use 'shaderbreak run'.",
-                          install_advice(&doctor->arena, doctor->own.implicit_manifest));
+            sb_doctor_say(doctor, SB_MARK_DETAIL,
+                          "Run 'shaderbreak install', or use 'shaderbreak run'.");
     }
     if (implicit > 1 || explicit > 1) {
         sb_doctor_say(doctor, SB_MARK_WARNING,

@@ -5,25 +5,6 @@
 #include <errno.h>
 #include <string.h>
 
-#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
-
-static const char *quoted(struct sb_arena *arena, const char *const *words)
-{
-    struct sb_string line = {.arena = arena};
-    for (const char *const *word = words; *word; word++) {
-        sb_append(&line, word == words ? "" : " ");
-        if (**word && !(*word)[strspn(*word, PLAIN)]) {
-            sb_append(&line, *word);
-            continue;
-        }
-        sb_append(&line, "'");
-        for (const char *at = *word; *at; at++)
-            sb_append(&line, *at == '\'' ? "'\\''" : (char[]){*at, 0});
-        sb_append(&line, "'");
-    }
-    return line.bytes.items;
-}
-
 struct sb_adb_result sb_adb(struct sb_arena *arena, const char *const *words)
 {
     SB_ARRAY(const char *) command = {0};
@@ -41,10 +22,10 @@ struct sb_adb_result sb_adb(struct sb_arena *arena, const char *const *words)
         ending.error == ENOENT ? "adb is not on the PATH; it comes with Android's platform tools"
         : ending.error         ? strerror(ending.error)
                                : text,
-        quoted(arena, command.items)};
+        sb_os_command_line(arena, command.items)};
 }
 
 struct sb_adb_result sb_adb_shell(struct sb_arena *arena, const char *const *words)
 {
-    return SB_ADB(arena, "shell", quoted(arena, words));
+    return SB_ADB(arena, "shell", sb_shell_line(arena, words));
 }

@@ -95,7 +95,7 @@ static void find_library(struct session *session)
     session->library = session->run->library;
     if (!session->library) {
         const char *abi = SHELL(session, "getprop", "ro.product.cpu.abi");
-        const char *fault = sb_locate_layer(session->arena, &files);
+        const char *fault = sb_find_layer_files(session->arena, &files);
         session->library = sb_format(session->arena, "%s/android/%s/" LIBRARY,
                                      fault ? "share/shaderbreak" : files.private_data, abi);
     }

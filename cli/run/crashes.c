@@ -211,7 +211,7 @@ void sb_report_last_hits(const char *folder, const char *log, const char *run_id
 
 const char *sb_open_crash_folder(struct sb_arena *arena)
 {
-    char *folder = sb_format(arena, "%s/shaderbreak-XXXXXX", sb_variable_or("TMPDIR", "/tmp"));
+    char *folder = sb_format(arena, "%s/shaderbreak-XXXXXX", sb_os_temporary_folder(arena));
     int error = sb_os_make_temporary_folder(folder);
     if (error)
         sb_complain("hits will not survive a crash: cannot make %s: %s", folder, strerror(error));
@@ -221,7 +221,7 @@ const char *sb_open_crash_folder(struct sb_arena *arena)
 static void remove_file(const char *path, void *unused)
 {
     (void)unused;
-    (void)remove(path);
+    sb_os_remove(path);
 }
 
 void sb_close_crash_folder(const char *folder)
@@ -229,5 +229,5 @@ void sb_close_crash_folder(const char *folder)
     if (!folder)
         return;
     sb_os_walk(folder, remove_file, NULL);
-    (void)remove(folder);
+    sb_os_remove(folder);
 }

@@ -1,6 +1,7 @@
 #include "cli/run/log.h"
 
 #include "os/files.h"
+#include "os/paths.h"
 #include "os/process.h"
 #include "os/socket.h"
 #include "os/streams.h"
@@ -47,16 +48,14 @@ static const char *prepare(struct sb_arena *arena, const char *path)
     struct sb_file_status status = sb_os_status(path);
     if (!status.error && !status.is_file)
         return "it is not a regular file";
-    FILE *file = fopen(path, "a+");
+    FILE *file = fopen(path, "ab+");
     return !file || fclose(file) ? strerror(errno) : NULL;
 }
 
 static char *absolute(struct sb_arena *arena, const char *path)
 {
-    if (*path == '/')
-        return sb_format(arena, "%s", path);
-    const char *here = sb_os_real_path(arena, ".");
-    return here ? sb_format(arena, "%s/%s", here, path) : NULL;
+    const char *here = sb_os_is_absolute(path) ? "" : sb_os_real_path(arena, ".");
+    return here ? sb_os_join(arena, here, path) : NULL;
 }
 
 static bool guard(struct sb_arena *arena, struct sb_run_log *log)
@@ -92,7 +91,7 @@ bool sb_begin_run_log(struct sb_arena *arena, const char *path, struct sb_run_lo
 
     bool is_temporary = !path;
     if (is_temporary)
-        path = sb_format(arena, "%s/shaderbreak-XXXXXX", sb_variable_or("TMPDIR", "/tmp"));
+        path = sb_format(arena, "%s/shaderbreak-XXXXXX", sb_os_temporary_folder(arena));
     char *full = absolute(arena, path);
     error = !full ? errno : is_temporary ? sb_os_make_temporary(full) : 0;
     const char *fault = error                   ? strerror(error)
@@ -119,9 +118,9 @@ static bool had_trouble(const struct sb_run_log *log)
     int caller = sb_socket_accept(log->listener, NULL);
     if (caller < 0)
         return is_gone;
-    char message[FILENAME_MAX + 256] = "";
+    char message[sizeof log->file.real_path + 256] = "";
     ptrdiff_t size = sb_os_read(caller, message, sizeof message - 1);
-    sb_os_close(caller);
+    sb_os_close_stream(caller);
     sb_complain("events may be missing: the layer %s", size > 0 ? message : "cannot write the log");
     return true;
 }
@@ -151,7 +150,7 @@ void sb_end_run_log(struct sb_run_log *log)
     if (log->held > 0)
         sb_os_close(log->held);
     if (log->listener > 0)
-        sb_os_close(log->listener);
+        sb_os_close_stream(log->listener);
     if (log->is_temporary)
-        (void)remove(log->path);
+        sb_os_remove(log->path);
 }

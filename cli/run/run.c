@@ -221,9 +221,9 @@ static int status_of(const struct job *job, const struct sb_run_summary *summary
 {
     const struct sb_ending *ending = &job->ending;
     if (ending->signal || ending->status)
-        return ending->signal ? 128 + ending->signal : ending->status;
+        return ending->signal ? SB_STATUS_OF_SIGNAL(ending->signal) : ending->status;
     if (ending->abandoned)
-        return 128 + ending->interruption;
+        return SB_STATUS_OF_SIGNAL(ending->interruption);
     if (!summary->devices || summary->is_incomplete)
         return SB_STATUS_TROUBLE;
     bool failed = (job->fail_on <= FAIL_ON_UNWATCHED && sb_run_has_gaps(summary)) ||
@@ -260,7 +260,7 @@ static void run_job(void *context)
         explain_absence();
     sb_print_run_summary(&summary);
     if (job->ending.signal)
-        sb_complain("%s was ended by signal %d (%s)", *command, job->ending.signal,
+        sb_complain("%s was ended by " SB_SIGNAL_FORMAT, *command, job->ending.signal,
                     sb_os_signal_name(job->ending.signal));
     else if (job->ending.status)
         sb_complain("%s exited with status %d", *command, job->ending.status);
@@ -288,7 +288,7 @@ static enum sb_status run(int argc, char **argv)
     sb_arena_free(&job.arena);
     sb_os_share_interruption(job.ending);
     /* The command's own status is none of the three that subcommands return. */
-    if (job.status > SB_STATUS_TROUBLE)
+    if ((unsigned)job.status > SB_STATUS_TROUBLE)
         exit(job.status);
     return (enum sb_status)job.status;
 }
@@ -319,5 +319,6 @@ const struct sb_subcommand sb_run_subcommand = {
         "Exit status: the command's if that is not 0; else 2 if the layer never loaded\n"
         "or the usage is wrong; else 1 as --fail-on says; else 0.\n",
     .short_options = "+:h", /* what follows the command's name is the command's */
+    .keeps_wildcards = true,
     .run = run,
 };

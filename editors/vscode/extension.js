@@ -8,12 +8,14 @@ const TYPE = 'shaderbreak';
 const PATIENCE_MS = 10000;
 
 /** @param {string} path */
-const withHome = path => path.replace(/^(~|\$\{userHome\})(?=\/|$)/, () => os.homedir());
+const withHome = path => path.replace(/^(~|\$\{userHome\})(?=[/\\]|$)/, () => os.homedir());
 
 /** @param {vscode.WorkspaceFolder | undefined} folder */
 function commandIn(folder) {
     const command = withHome(vscode.workspace.getConfiguration(TYPE).get('path', '') || TYPE);
-    return command.replace('${workspaceFolder}', () => folder?.uri.fsPath ?? '.');
+    const path = command.replace('${workspaceFolder}', () => folder?.uri.fsPath ?? '.');
+    // The editor looks for an adapter's file by its exact name.
+    return os.platform() === 'win32' && !/\.exe$/i.test(path) ? `${path}.exe` : path;
 }
 
 /**
@@ -25,7 +27,7 @@ function troubleWithCommand(folder) {
     const options = {cwd: folder?.uri.fsPath, timeout: PATIENCE_MS};
     return new Promise(resolve => execFile(command, ['--version'], options, (error, output, errors) => {
         if (error?.code === 'ENOENT')
-            resolve(command.includes('/') ? `There is no ${command}.` : `${command} is not on the PATH.`);
+            resolve(/[/\\]/.test(command) ? `There is no ${command}.` : `${command} is not on the PATH.`);
         else if (error)
             resolve(`${command} cannot be run: ${errors.trim() || error.code || error.signal}.`);
         else

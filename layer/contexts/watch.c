@@ -1,6 +1,7 @@
 #include "layer/contexts/watch.h"
 
 #include "layer/device/lasting_memory.h"
+#include "os/os.h"
 #include "report/crash_notes.h"
 #include "spirv/replay/replay.h"
 
@@ -114,7 +115,7 @@ void sb_free_watches(struct sb_device *device, struct sb_watch *watches)
     LL_FOREACH_SAFE (watches, watch, later) {
         char path[SB_MAX_PATH_BYTES];
         if (watch->crash_note && sb_crash_file(device, watch->crash_note, SB_CRASH_NOTE, path))
-            (void)remove(path);
+            sb_os_remove(path);
         sb_release_allocation(device, watch->table);
         sb_release_allocation(device, watch->context);
         sb_release_allocation(device, watch->rings);

@@ -65,5 +65,5 @@ void sb_free_lasting_memory(const struct sb_device *device, const struct sb_last
         return;
     sb_os_unmap(lasting->mapped, lasting->bytes);
     if (sb_crash_file(device, lasting->file, SB_CRASH_MEMORY, path))
-        (void)remove(path);
+        sb_os_remove(path);
 }

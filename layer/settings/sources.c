@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "layer/settings/filters.h"
 #include "os/os.h"
+#include "os/registry.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -103,25 +104,39 @@ static bool read_folder(struct sb_settings *settings, const char *folder)
                      false);
 }
 
-static const char *settings_path(char *const *environment)
+/* Any name will do there. */
+static bool read_registered_file(struct sb_settings *settings)
 {
-    static const char start[] = "VK_LAYER_SETTINGS_PATH=";
-    for (; *environment; environment++)
-        if (strncmp(*environment, start, strlen(start)) == 0)
-            return *environment + strlen(start);
-    return NULL;
+    struct sb_registration entry;
+    for (enum sb_hive hive = 0; hive < sb_os_trusted_hives(); hive++)
+        for (uint32_t i = 0; (entry = sb_os_registered(&settings->arena, hive, "Settings", i)).path;
+             i++)
+            if (entry.is_on && !sb_os_is_folder(entry.path) &&
+                read_file(settings, entry.path, false))
+                return true;
+    return false;
 }
 
-/* The order in which the Khronos layers look. */
-static void read_first_file(struct sb_settings *settings, char *const *environment)
+/* The file or folder that a variable names; `start` is its name and an equals sign. */
+static bool read_named(struct sb_settings *settings, char *const *variables, const char *start)
 {
-    if (read_folder(settings, sb_os_configurator_folder(&settings->arena)))
-        return;
-    const char *path = settings_path(environment);
-    if (path && *path &&
-        (sb_os_is_folder(path) ? read_folder(settings, path) : read_file(settings, path, true)))
-        return;
-    read_folder(settings, ".");
+    while (*variables && strncmp(*variables, start, strlen(start)) != 0)
+        variables++;
+    const char *path = *variables ? *variables + strlen(start) : "";
+    return *path &&
+           (sb_os_is_folder(path) ? read_folder(settings, path) : read_file(settings, path, true));
+}
+
+/* The order in which Vulkan-Utility-Libraries looks, and so the Khronos layers. On Android it has
+ * that one property for every layer. */
+static void read_first_file(struct sb_settings *settings, char *const *environment,
+                            char *const *properties)
+{
+    if (!read_registered_file(settings) &&
+        !read_folder(settings, sb_os_configurator_folder(&settings->arena)) &&
+        !read_named(settings, properties, "debug.vulkan.khronos_profiles.settings_path=") &&
+        !read_named(settings, environment, "VK_LAYER_SETTINGS_PATH="))
+        read_folder(settings, ".");
 }
 
 static const char *value_text(struct sb_arena *arena, const VkLayerSettingEXT *setting, uint32_t i)
@@ -195,8 +210,9 @@ static void load(void *context)
         read_variables(loading->settings, environment, "VK_NSDI_SHADERBREAK_");
         read_variables(loading->settings, properties, "debug.vulkan.shaderbreak.");
         read_variables(loading->settings, properties, "debug.vulkan.nsdi_shaderbreak.");
-        read_first_file(loading->settings, environment);
-    } else if (SB_ELEVATION_IS_COMMON) {
+        read_first_file(loading->settings, environment, properties);
+    } else if (SB_ON_WINDOWS) {
+        read_registered_file(loading->settings);
         warn_of_ignored_variables(loading->settings);
     }
     for (const VkBaseInStructure *link = loading->info->pNext; link; link = link->pNext)

@@ -93,6 +93,16 @@ UNIT_TEST(properties_are_settings_and_those_of_others_are_not)
     sb_arena_free(&settings.arena);
 }
 
+UNIT_TEST(a_property_names_the_settings_file)
+{
+    static const char line[] = "nsdi_shaderbreak.samples = 6\n";
+    write_file(scratch_path("mine.txt"), line, strlen(line));
+    struct sb_settings settings = settings_from(
+        text("debug.vulkan.khronos_profiles.settings_path=%s", scratch_path("mine.txt")));
+    assert_int_equal(sb_setting(&settings, SB_SETTING_SAMPLES), 6);
+    sb_arena_free(&settings.arena);
+}
+
 UNIT_TEST(a_wrong_property_is_named)
 {
     struct sb_settings settings =

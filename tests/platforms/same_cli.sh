@@ -8,7 +8,7 @@ export LC_ALL=C.UTF-8
 
 # Prints what the command says and its status.
 say() {
-    { "$@" 2>&1 && echo "status 0" || echo "status $?"; } | tr -d '\r'
+    "$@" 2>&1 && echo "status 0" || echo "status $?"
 }
 
 exercise() (
@@ -31,12 +31,3 @@ has native.txt "is only for debug modules"
 [[ $(grep -c '^status 0$' native.txt) == 3 ]] || fail "$(cat native.txt)"
 diff native.txt cross.txt
 diff -r native cross
-
-# Every command is there, if only to say that it was left out.
-for command in $("$native/bin/shaderbreak" --help | awk '/^  [a-z]/ { print $1 }'); do
-    say "$@" "$command" --help >help.txt
-    case $(tail -n 1 help.txt) in
-    "status 0") has help.txt "Usage: shaderbreak $command" ;;
-    *) has help.txt "this build has no command '$command'" ;;
-    esac
-done

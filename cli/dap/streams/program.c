@@ -27,7 +27,7 @@ static bool relay(struct sb_dap_stream *stream, struct sb_dap_wire *wire, const 
         return false;
     struct sb_dap_bytes *input = &stream->input;
     if (!sb_dap_read(&wire->turn, stream->pipe, input)) {
-        sb_os_close(stream->pipe);
+        sb_os_close_stream(stream->pipe);
         stream->pipe = -1;
     }
     const char *bytes = input->bytes + input->start;
@@ -75,7 +75,7 @@ void sb_dap_await_end(struct sb_dap_program *program, struct sb_dap_wire *wire)
     if (all_end_in_time(program, wire, SB_ONLY_LOOK))
         return;
     sb_dap_say(wire, "console",
-               "The program did not end within 2 seconds of SIGTERM, so it is killed.");
+               "The program did not end within 2 seconds of being asked to, so it is killed.");
     if (!all_end_in_time(program, wire, SB_KILL))
         sb_dap_say(wire, "important",
                    "A process of the program could not be killed. It may be another user's, or "

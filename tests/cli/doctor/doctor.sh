@@ -169,7 +169,7 @@ setup() {
     manifests
     doctor 0 XDG_DATA_DIRS="$scratch/empty"
     has "warning  the layer is not installed where applications look"
-    has "Add $build/share to XDG_DATA_DIRS (if that is unset, add /usr/local/share:/usr/share too)."
+    has "Run 'shaderbreak install', or use 'shaderbreak run'."
     all_right 1
 
     doctor 1 VK_SHADERBREAK_DISABLE=1

@@ -1,41 +1,21 @@
 # The tests of a cross build. Shaders and tools are those of the native one.
-option(SHADERBREAK_ALL_CROSS_TESTS "Also the slow suites, and those that need Wine" OFF)
+option(SHADERBREAK_ALL_CROSS_TESTS "Also the slow suites" OFF)
 set(tests ${PROJECT_SOURCE_DIR}/tests)
 set(scripts ${tests}/platforms)
 set(native ${SHADERBREAK_HOST_BUILD})
 set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
 
-if(NOT WIN32 OR SHADERBREAK_ALL_CROSS_TESTS)
-  add_executable(platforms_os ${tests}/os/test_os.c)
-  target_link_libraries(platforms_os PRIVATE sb_layer)
-  add_test(NAME os COMMAND bash ${tests}/os/os.sh ${emulator} $<TARGET_FILE:platforms_os>)
-  add_test(NAME same_cli
-           COMMAND bash ${scripts}/same_cli.sh ${native} ${emulator} $<TARGET_FILE:shaderbreak>)
-  include(${tests}/layer/control/toy.cmake)
-  add_test(NAME ctl COMMAND bash ${tests}/layer/control/ctl.sh $<TARGET_FILE:control_program>
-           $<TARGET_FILE:shaderbreak> ${emulator})
-endif()
+add_executable(platforms_os ${tests}/os/test_os.c)
+target_link_libraries(platforms_os PRIVATE sb_layer)
+add_test(NAME os COMMAND bash ${tests}/os/os.sh ${emulator} $<TARGET_FILE:platforms_os>)
+add_test(NAME same_cli
+         COMMAND bash ${scripts}/same_cli.sh ${native} ${emulator} $<TARGET_FILE:shaderbreak>)
+include(${tests}/layer/control/toy.cmake)
+add_test(NAME ctl COMMAND bash ${tests}/layer/control/ctl.sh $<TARGET_FILE:control_program>
+         $<TARGET_FILE:shaderbreak> ${emulator})
 
 if(WIN32)
-  add_test(NAME files COMMAND bash ${scripts}/windows/files.sh ${PROJECT_BINARY_DIR})
-  if(SHADERBREAK_ALL_CROSS_TESTS)
-    # A copy, since volk may lie among the host's headers.
-    load_cache(${native} READ_WITH_PREFIX native_ VOLK_FOLDER)
-    file(COPY ${native_VOLK_FOLDER}/volk.c ${native_VOLK_FOLDER}/volk.h DESTINATION volk)
-    set(volk ${CMAKE_CURRENT_BINARY_DIR}/volk)
-    set_source_files_properties(${volk}/volk.c PROPERTIES COMPILE_OPTIONS -w)
-    add_executable(shaderbreak-demo ${tests}/demo/demo.c ${tests}/support/gpu.c ../windows/loader.c
-                   ${volk}/volk.c)
-    target_include_directories(shaderbreak-demo SYSTEM PRIVATE ${volk})
-    add_test(NAME layer
-             COMMAND xvfb-run -a bash ${scripts}/windows/layer.sh ${PROJECT_BINARY_DIR} ${native})
-    add_executable(control_pipe ../windows/pipe.c)
-    target_link_libraries(control_pipe PRIVATE sb_control_toy)
-    add_test(NAME pipe COMMAND control_pipe)
-    # Wine takes its display from whichever of its programs starts first.
-    set_tests_properties(layer os same_cli ctl pipe PROPERTIES RUN_SERIAL ON ENVIRONMENT
-      "WINEPREFIX=${PROJECT_BINARY_DIR}/wine;WINEDEBUG=-all;WINEDLLOVERRIDES=mscoree,mshtml=")
-  endif()
+  add_subdirectory(../windows windows)
   return()
 endif()
 

@@ -9,8 +9,8 @@ exports=$(sed -n '/Ordinal\/Name Pointer\] Table/,/^$/s/.*\] \(.*\)/\1/p' layer.
 [[ $exports == vkNegotiateLoaderLayerInterfaceVersion ]] || fail "The layer exports: $exports"
 x86_64-w64-mingw32-objdump -p "$build/bin/shaderbreak.exe" >cli.txt
 has cli.txt "DLL Name: KERNEL32.dll"
-! grep "DLL Name" layer.txt cli.txt | grep -viE ' (advapi32|kernel32|msvcrt)\.dll$' ||
-    fail "These do not come with Windows."
+! grep "DLL Name" layer.txt cli.txt | grep -viE ' (advapi32|kernel32|msvcrt)\.dll$|^cli.* user32\.dll$' ||
+    fail "These do not come with Windows, or are more than the layer should bring."
 
 manifests=$build/share/vulkan/implicit_layer.d
 path=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["layer"]["library_path"])' \

@@ -1,42 +1,112 @@
-/* Wine's Vulkan loads no Windows layers, so this puts ours between the demo and it. Wine's objects
- * all have one dispatch key, which does for one instance and one device. */
-#include "tests/support/gpu.h"
-
-#include <stdarg.h>
+/* vulkan-1.dll for the tests. Wine's own loads no Windows layers, so this one finds ours by the
+ * Khronos loader's rules, and puts it over Wine's driver. Wine's objects all have one dispatch key,
+ * which does for one instance and one device. */
+#include <json.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#define VK_NO_PROTOTYPES
 #include <vulkan/vk_layer.h>
 #include <windows.h>
+
+#define PATH_BYTES 2048
 
 static PFN_vkGetInstanceProcAddr below;
 static VkNegotiateLayerInterface layer = {.sType = LAYER_NEGOTIATE_INTERFACE_STRUCT,
                                           .loaderLayerInterfaceVersion = 2};
 static VkInstance the_instance;
 
-_Noreturn void die(const char *format, ...)
+static bool is_elevated(void)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vprintf(format, arguments);
-    va_end(arguments);
-    exit(1);
+    HANDLE token = NULL;
+    TOKEN_ELEVATION_TYPE type = TokenElevationTypeFull;
+    DWORD size = 0;
+    OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token);
+    GetTokenInformation(token, TokenElevationType, &type, sizeof type, &size);
+    CloseHandle(token);
+    return type == TokenElevationTypeFull;
 }
 
-struct blob load_shader(const char *name)
+/* UTF-8, whatever the program's code page. */
+static bool read_variable(const wchar_t *name, char value[PATH_BYTES])
 {
-    enum {
-        CAPACITY = 1 << 20
-    };
-    char path[MAX_PATH];
-    (void)snprintf(path, sizeof path, "%s.spv", name);
-    FILE *file = fopen(path, "rb");
-    struct blob blob = {malloc(CAPACITY), 0};
-    if (!file || !blob.data)
-        die("cannot read %s", path);
-    blob.size = fread(blob.data, 1, CAPACITY, file);
+    wchar_t wide[PATH_BYTES];
+    return GetEnvironmentVariableW(name, wide, PATH_BYTES) &&
+           WideCharToMultiByte(CP_UTF8, 0, wide, -1, value, PATH_BYTES, NULL, NULL);
+}
+
+static const char *member(struct json_object *root, const char *pointer)
+{
+    struct json_object *found = NULL;
+    return json_pointer_get(root, pointer, &found) ? "" : json_object_get_string(found);
+}
+
+static bool is_wanted(struct json_object *manifest)
+{
+    char names[PATH_BYTES] = "";
+    read_variable(L"VK_INSTANCE_LAYERS", names);
+    for (const char *name = strtok(names, ";"); name; name = strtok(NULL, ";"))
+        if (strcmp(name, member(manifest, "/layer/name")) == 0)
+            return true;
+    return *member(manifest, "/layer/enable_environment/VK_SHADERBREAK_ENABLE") &&
+           getenv("VK_SHADERBREAK_ENABLE") && !getenv("VK_SHADERBREAK_DISABLE");
+}
+
+static void try_manifest(const char *path)
+{
+    wchar_t wide[PATH_BYTES];
+    MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, PATH_BYTES);
+    FILE *file = layer.pfnGetInstanceProcAddr || strchr(path, '/') ? NULL : _wfopen(wide, L"rb");
+    if (!file)
+        return;
+    struct json_object *manifest = json_object_from_fd(_fileno(file));
     (void)fclose(file);
-    return blob;
+    char library[PATH_BYTES];
+    (void)snprintf(library, sizeof library, "%.*s\\%s", (int)(strrchr(path, '\\') - path), path,
+                   member(manifest, "/layer/library_path"));
+    MultiByteToWideChar(CP_UTF8, 0, library, -1, wide, PATH_BYTES);
+    HMODULE module = is_wanted(manifest) ? LoadLibraryW(wide) : NULL;
+    json_object_put(manifest);
+    PFN_vkVoidFunction negotiate =
+        module
+            ? (PFN_vkVoidFunction)GetProcAddress(module, "vkNegotiateLoaderLayerInterfaceVersion")
+            : NULL;
+    if (!negotiate)
+        return;
+    ((PFN_vkNegotiateLoaderLayerInterfaceVersion)negotiate)(&layer);
+    /* A loader lets go of the library with each instance, and it must stay all the same. */
+    FreeLibrary(module);
+}
+
+static void try_hive(HKEY hive)
+{
+    HKEY key = NULL;
+    if (RegOpenKeyExA(hive, "SOFTWARE\\Khronos\\Vulkan\\ImplicitLayers", 0, KEY_READ, &key))
+        return;
+    char path[PATH_BYTES];
+    for (DWORD i = 0, size = 0, off = 0, off_size = 0; size = sizeof path, off_size = sizeof off,
+               !RegEnumValueA(key, i, path, &size, NULL, NULL, (BYTE *)&off, &off_size);
+         i++)
+        if (!off)
+            try_manifest(path);
+    RegCloseKey(key);
+}
+
+static void find_layer(void)
+{
+    try_hive(HKEY_LOCAL_MACHINE);
+    if (is_elevated())
+        return;
+    try_hive(HKEY_CURRENT_USER);
+    char folders[PATH_BYTES] = "";
+    read_variable(L"VK_ADD_LAYER_PATH", folders);
+    for (const char *at = folders; *at; at += strcspn(at, ";"), at += *at != 0) {
+        char path[2 * PATH_BYTES];
+        (void)snprintf(path, sizeof path, "%.*s\\VkLayer_shaderbreak.json", (int)strcspn(at, ";"),
+                       at);
+        try_manifest(path);
+    }
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
@@ -69,8 +139,19 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
         physical, &linked, allocator, device);
 }
 
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_address(VkInstance instance, const char *name)
+__declspec(dllexport) VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
+    vkGetInstanceProcAddr(VkInstance instance, const char *name);
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vkGetInstanceProcAddr(VkInstance instance,
+                                                               const char *name)
 {
+    if (!below) {
+        below = (PFN_vkGetInstanceProcAddr)(PFN_vkVoidFunction)GetProcAddress(
+            LoadLibraryA("winevulkan.dll"), "vkGetInstanceProcAddr");
+        find_layer();
+    }
+    if (!layer.pfnGetInstanceProcAddr)
+        return below(instance, name);
     if (strcmp(name, "vkCreateInstance") == 0)
         return (PFN_vkVoidFunction)create_instance;
     if (strcmp(name, "vkCreateDevice") == 0)
@@ -78,45 +159,4 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_address(VkInstance instance,
     if (strcmp(name, "vkGetDeviceProcAddr") == 0)
         return (PFN_vkVoidFunction)layer.pfnGetDeviceProcAddr;
     return instance ? layer.pfnGetInstanceProcAddr(instance, name) : below(NULL, name);
-}
-
-static PFN_vkVoidFunction import(const char *library, const char *name)
-{
-    FARPROC function = GetProcAddress(LoadLibraryA(library), name);
-    if (!function)
-        die("cannot load %s from %s", name, library);
-    return (PFN_vkVoidFunction)function;
-}
-
-/* Wine starts programs elevated, so this one starts itself again with its user's plain rights. */
-static void drop_rights(void)
-{
-    HANDLE token = NULL;
-    TOKEN_LINKED_TOKEN plain = {0};
-    DWORD size = 0;
-    DWORD status = 1;
-    PROCESS_INFORMATION child = {0};
-    STARTUPINFOA start = {.cb = sizeof start};
-    if (!SetEnvironmentVariableA("KEEP_RIGHTS", "1") ||
-        !OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) ||
-        !GetTokenInformation(token, TokenLinkedToken, &plain, sizeof plain, &size) ||
-        !CreateProcessAsUserA(plain.LinkedToken, NULL, GetCommandLineA(), NULL, NULL, TRUE, 0, NULL,
-                              NULL, &start, &child))
-        die("cannot drop rights: error %lu", GetLastError());
-    WaitForSingleObject(child.hProcess, INFINITE);
-    GetExitCodeProcess(child.hProcess, &status);
-    exit((int)status);
-}
-
-void gpu_load_vulkan(const char *loader)
-{
-    if (!getenv("KEEP_RIGHTS"))
-        drop_rights();
-    below = (PFN_vkGetInstanceProcAddr)import(loader ? loader : "vulkan-1.dll",
-                                              "vkGetInstanceProcAddr");
-    VK_OK(((PFN_vkNegotiateLoaderLayerInterfaceVersion)import(
-        "VkLayer_shaderbreak.dll", "vkNegotiateLoaderLayerInterfaceVersion"))(&layer));
-    /* A loader lets go of the library with each instance, and it must stay all the same. */
-    FreeLibrary(GetModuleHandleA("VkLayer_shaderbreak.dll"));
-    volkInitializeCustom(get_address);
 }

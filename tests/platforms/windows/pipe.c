@@ -1,5 +1,5 @@
 /* What ctl does not reach of the control pipe: a debugger, long output, and idle clients. */
-#include "os/pipe.h"
+#include "os/windows/pipe.h"
 #include "os/server.h"
 #include "tests/layer/control/toy.h"
 

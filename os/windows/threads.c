@@ -1,5 +1,5 @@
-#include "os/os.h"
 #include "os/threads.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <process.h>

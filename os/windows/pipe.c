@@ -1,6 +1,7 @@
-/* Named pipes, and what the CLI does with them: pipe.h and client.h. */
+/* Named pipes, and what the CLI does with them: pipe.h, and parts of client.h and log.h. */
+#include "os/windows/pipe.h"
 #include "os/client.h"
-#include "os/pipe.h"
+#include "os/log.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -34,7 +35,7 @@ static bool is_ours(ULONG pid)
     return same;
 }
 
-HANDLE sb_pipe_create(bool is_first)
+HANDLE sb_pipe_create(const char *name, bool is_first)
 {
     struct user user;
     union {
@@ -49,8 +50,6 @@ HANDLE sb_pipe_create(bool is_first)
         !SetSecurityDescriptorDacl(&descriptor, TRUE, &access.list, FALSE))
         return NULL;
     SECURITY_ATTRIBUTES security = {sizeof security, &descriptor, FALSE};
-    char name[64];
-    (void)snprintf(name, sizeof name, SB_PIPE_NAME, (unsigned)GetCurrentProcessId());
     HANDLE pipe = CreateNamedPipeA(name,
                                    PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED |
                                        (is_first ? FILE_FLAG_FIRST_PIPE_INSTANCE : 0),
@@ -97,8 +96,10 @@ static bool exists(uint32_t pid)
     HANDLE process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, pid);
     if (!process)
         return GetLastError() == ERROR_ACCESS_DENIED;
+    DWORD status = STILL_ACTIVE;
+    GetExitCodeProcess(process, &status);
     CloseHandle(process);
-    return true;
+    return status == STILL_ACTIVE;
 }
 
 static void explain(uint32_t pid, DWORD error, char fault[512])
@@ -139,6 +140,18 @@ static DWORD connect_to(struct call *call, uint32_t pid)
         Sleep(10);
     }
     return server == pid ? 0 : ERROR_ACCESS_DENIED;
+}
+
+HANDLE sb_pipe_call(uint32_t pid, char fault[512])
+{
+    struct call call = {.end = GetTickCount64() + SB_ANSWER_SECONDS * 1000ULL};
+    DWORD error = connect_to(&call, pid);
+    if (!error)
+        return call.pipe;
+    explain(pid, error, fault);
+    if (call.pipe)
+        CloseHandle(call.pipe);
+    return NULL;
 }
 
 static DWORD finish(struct call *call, BOOL succeeded, DWORD *count)
@@ -187,4 +200,17 @@ bool sb_ask_program(uint32_t pid, const char *request, char *reply, size_t size,
     if (call.operation.hEvent)
         CloseHandle(call.operation.hEvent);
     return !error;
+}
+
+/* The pipe is busy once anybody has called, and one message says enough. */
+void sb_tell_run(const char *run_id, const char *message)
+{
+    char name[SB_ADDRESS_BYTES];
+    (void)snprintf(name, sizeof name, SB_RUN_SOCKET_PREFIX "%.64s", run_id);
+    ULONG server = 0;
+    struct sb_link *link = sb_link_open(sb_pipe_connect(name, &server));
+    if (!link)
+        return;
+    sb_link_write(link, message, strlen(message));
+    sb_link_close(link);
 }

@@ -3,17 +3,14 @@
 #include "base/strings.h"
 #include "os/log.h"
 #include "os/os.h"
+#include "os/windows/win32.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <windows.h>
-
-#define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
-#define MAX_PATH_UNITS 32768
 
 /* As -z nodelete does on Linux. */
-SB_AT_LOAD static void stay_loaded(void)
+SB_AT_LOAD(stay_loaded)
 {
     static const wchar_t inside_us;
     HMODULE module = NULL;
@@ -21,12 +18,24 @@ SB_AT_LOAD static void stay_loaded(void)
                        &inside_us, &module);
 }
 
-static int last_error(void)
+int sb_errno_of(DWORD error)
 {
-    switch (GetLastError()) {
+    switch (error) {
     case ERROR_FILE_NOT_FOUND:
     case ERROR_PATH_NOT_FOUND:
         return ENOENT;
+    case ERROR_DIRECTORY:
+        return ENOTDIR;
+    case ERROR_FILE_EXISTS:
+    case ERROR_ALREADY_EXISTS:
+        return EEXIST;
+    case ERROR_BAD_EXE_FORMAT:
+    case ERROR_EXE_MACHINE_TYPE_MISMATCH:
+        return ENOEXEC;
+    case ERROR_FILENAME_EXCED_RANGE:
+        return ENAMETOOLONG;
+    case 740: /* ERROR_ELEVATION_REQUIRED, which MinGW lacks */
+        return EPERM;
     case ERROR_ACCESS_DENIED:
     case ERROR_SHARING_VIOLATION:
         return EACCES;
@@ -44,8 +53,7 @@ static int last_error(void)
     }
 }
 
-/* The caller frees it. NULL, with the last error set, if there is no memory. */
-static wchar_t *widen(const char *text)
+wchar_t *sb_to_utf16(const char *text)
 {
     size_t units = strlen(text) + 1;
     wchar_t *wide = calloc(units, sizeof *wide);
@@ -56,7 +64,7 @@ static wchar_t *widen(const char *text)
     return wide;
 }
 
-static char *narrow(struct sb_arena *arena, const wchar_t *wide)
+char *sb_to_utf8(struct sb_arena *arena, const wchar_t *wide)
 {
     size_t size = wcslen(wide) * 3 + 1;
     char *text = sb_alloc(arena, size, 1);
@@ -64,14 +72,13 @@ static char *narrow(struct sb_arena *arena, const wchar_t *wide)
     return text;
 }
 
-/* NULL and errno on failure. With no access asked for, it opens folders too. */
-static HANDLE open_path(const char *path, DWORD access, DWORD creation)
+HANDLE sb_open_path(const char *path, DWORD access, DWORD creation)
 {
-    wchar_t *wide = widen(path);
-    HANDLE file = wide ? CreateFileW(wide, access, SHARE_ALL, NULL, creation,
+    wchar_t *wide = sb_to_utf16(path);
+    HANDLE file = wide ? CreateFileW(wide, access, SB_SHARE_ALL, NULL, creation,
                                      access ? 0 : FILE_FLAG_BACKUP_SEMANTICS, NULL)
                        : INVALID_HANDLE_VALUE;
-    int error = last_error();
+    int error = sb_last_error();
     free(wide);
     errno = error;
     return file == INVALID_HANDLE_VALUE ? NULL : file;
@@ -87,7 +94,7 @@ static void list_variables(void *context)
 {
     struct variables *variables = context;
     for (const wchar_t *at = variables->block; *at; at += wcslen(at) + 1) {
-        char *entry = narrow(variables->arena, at);
+        char *entry = sb_to_utf8(variables->arena, at);
         for (char *letter = entry; *letter && *letter != '='; letter++)
             if (*letter >= 'a' && *letter <= 'z')
                 *letter = (char)(*letter - 'a' + 'A');
@@ -130,36 +137,25 @@ bool sb_os_is_elevated(void)
     return type == TokenElevationTypeFull;
 }
 
-/* The name of a value is the file's path, and 0 turns it on. */
+/* It is in the registry. */
 const char *sb_os_configurator_folder(struct sb_arena *arena)
 {
-    static const wchar_t file[] = L"\\vk_layer_settings.txt";
-    wchar_t *path = sb_alloc(arena, MAX_PATH_UNITS, sizeof *path);
-    HKEY key = NULL;
-    if (RegOpenKeyExW(HKEY_CURRENT_USER, L"Software\\Khronos\\Vulkan\\Settings", 0, KEY_READ, &key))
-        return NULL;
-    wchar_t *name = NULL;
-    LSTATUS status = ERROR_SUCCESS;
-    for (DWORD i = 0; !name && (!status || status == ERROR_MORE_DATA); i++) {
-        DWORD units = MAX_PATH_UNITS - 1;
-        DWORD type = 0;
-        DWORD off = 1;
-        DWORD size = sizeof off;
-        status = RegEnumValueW(key, i, path, &units, NULL, &type, (BYTE *)&off, &size);
-        if (!status && type == REG_DWORD && !off && units > wcslen(file) &&
-            _wcsicmp(path + units - wcslen(file), file) == 0)
-            name = path + units - wcslen(file);
-    }
-    RegCloseKey(key);
-    if (!name)
-        return NULL;
-    *name = 0;
-    return narrow(arena, path);
+    (void)arena;
+    return NULL;
+}
+
+int sb_os_remove(const char *path)
+{
+    wchar_t *wide = sb_to_utf16(path);
+    bool is_gone = wide && (sb_os_is_folder(path) ? RemoveDirectoryW(wide) : DeleteFileW(wide));
+    int error = is_gone ? 0 : sb_last_error();
+    free(wide);
+    return error;
 }
 
 bool sb_os_is_folder(const char *path)
 {
-    wchar_t *wide = widen(path);
+    wchar_t *wide = sb_to_utf16(path);
     DWORD attributes = wide ? GetFileAttributesW(wide) : INVALID_FILE_ATTRIBUTES;
     free(wide);
     return attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY;
@@ -167,23 +163,30 @@ bool sb_os_is_folder(const char *path)
 
 const char *sb_os_real_path(struct sb_arena *arena, const char *path)
 {
-    wchar_t *wide = sb_alloc(arena, MAX_PATH_UNITS, sizeof *wide);
-    HANDLE file = open_path(path, 0, OPEN_EXISTING);
+    wchar_t *wide = sb_alloc(arena, SB_MAX_PATH_UNITS, sizeof *wide);
+    HANDLE file = sb_open_path(path, 0, OPEN_EXISTING);
     if (!file)
         return NULL;
-    DWORD units = GetFinalPathNameByHandleW(file, wide, MAX_PATH_UNITS, 0);
-    int error = units ? ENAMETOOLONG : last_error();
+    DWORD units = GetFinalPathNameByHandleW(file, wide, SB_MAX_PATH_UNITS, 0);
+    int error = units ? ENAMETOOLONG : sb_last_error();
     CloseHandle(file);
-    if (!units || units >= MAX_PATH_UNITS) {
+    if (!units || units >= SB_MAX_PATH_UNITS) {
         errno = error;
         return NULL;
     }
-    char *real = narrow(arena, wide);
+    char *real = sb_to_utf8(arena, wide);
     for (char *slash = real; (slash = strchr(slash, '\\'));)
         *slash = '/';
     if (strncmp(real, "//?/UNC/", strlen("//?/UNC/")) == 0)
         return sb_format(arena, "//%s", real + strlen("//?/UNC/"));
     return strncmp(real, "//?/", strlen("//?/")) == 0 ? real + strlen("//?/") : real;
+}
+
+const char *sb_path_of_module(struct sb_arena *arena, HMODULE module)
+{
+    wchar_t *path = sb_alloc(arena, SB_MAX_PATH_UNITS, sizeof *path);
+    GetModuleFileNameW(module, path, SB_MAX_PATH_UNITS - 1);
+    return sb_os_real_path(arena, sb_to_utf8(arena, path));
 }
 
 struct child {
@@ -204,15 +207,15 @@ static void list_folder(void *context)
     struct listing *listing = context;
     struct sb_arena *arena = &listing->arena;
     WIN32_FIND_DATAW found;
-    wchar_t *pattern = widen(sb_format(arena, "%s/*", listing->folder));
+    wchar_t *pattern = sb_to_utf16(sb_format(arena, "%s/*", listing->folder));
     if (pattern)
         listing->search = FindFirstFileW(pattern, &found);
-    listing->error = last_error();
+    listing->error = sb_last_error();
     free(pattern);
     if (!pattern || listing->search == INVALID_HANDLE_VALUE)
         return;
     do {
-        const char *name = narrow(arena, found.cFileName);
+        const char *name = sb_to_utf8(arena, found.cFileName);
         bool is_link = found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT &&
                        IsReparseTagNameSurrogate(found.dwReserved0);
         struct child child = {sb_format(arena, "%s/%s", listing->folder, name),
@@ -220,7 +223,7 @@ static void list_folder(void *context)
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
             SB_PUSH(arena, listing->children, child);
     } while (FindNextFileW(listing->search, &found));
-    listing->error = GetLastError() == ERROR_NO_MORE_FILES ? 0 : last_error();
+    listing->error = GetLastError() == ERROR_NO_MORE_FILES ? 0 : sb_last_error();
 }
 
 static int by_path(const void *a, const void *b)
@@ -285,7 +288,7 @@ static void read_whole(void *context)
         DWORD count = 0;
         reading->file = ReadFile(reading->handle, bytes, size.LowPart, &count, NULL)
                             ? (struct sb_file){bytes, count, 0}
-                            : (struct sb_file){.error = last_error()};
+                            : (struct sb_file){.error = sb_last_error()};
     }
 }
 
@@ -293,7 +296,7 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
 {
     if (sb_os_is_folder(path))
         return (struct sb_file){.error = EISDIR};
-    struct reading reading = {arena, open_path(path, GENERIC_READ, OPEN_EXISTING), limit, {0}};
+    struct reading reading = {arena, sb_open_path(path, GENERIC_READ, OPEN_EXISTING), limit, {0}};
     if (!reading.handle)
         return (struct sb_file){.error = errno};
     bool finished = sb_arena_run(arena, read_whole, &reading);
@@ -303,28 +306,24 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
     return reading.file;
 }
 
-void sb_os_reserve_standard_streams(void)
-{
-}
-
 /* With this access alone, the system puts each write at the end. Handles fit in 32 bits. */
 int sb_os_open_for_append(const char *path)
 {
-    HANDLE file = open_path(path, FILE_APPEND_DATA | SYNCHRONIZE, OPEN_ALWAYS);
+    HANDLE file = sb_open_path(path, FILE_APPEND_DATA | SYNCHRONIZE, OPEN_ALWAYS);
     return file ? (int)HandleToLong(file) : -1;
 }
 
-static int write_text(HANDLE file, const char *text)
+static int write_all(HANDLE file, const char *text, size_t size)
 {
-    for (DWORD left = (DWORD)strlen(text), written = 0; left; text += written, left -= written)
+    for (DWORD left = (DWORD)size, written = 0; left; text += written, left -= written)
         if (!WriteFile(file, text, left, &written, NULL) || !written)
-            return last_error();
+            return sb_last_error();
     return 0;
 }
 
 int sb_os_append(int file, const char *text)
 {
-    return write_text(LongToHandle(file), text);
+    return write_all(LongToHandle(file), text, strlen(text));
 }
 
 void sb_os_close(int file)
@@ -357,19 +356,14 @@ void sb_os_close_log(struct sb_os_log *log)
     sb_os_close(log->file);
 }
 
-void sb_tell_run(const char *run_id, const char *message)
-{
-    (void)run_id, (void)message;
-}
-
 void sb_os_print(const char *text)
 {
     HANDLE errors = GetStdHandle(STD_ERROR_HANDLE);
-    wchar_t *wide = widen(text);
+    wchar_t *wide = sb_to_utf16(text);
     DWORD written = 0;
     /* Only a console takes the first form. */
     if (!wide || !WriteConsoleW(errors, wide, (DWORD)wcslen(wide), &written, NULL))
-        (void)write_text(errors, text);
+        (void)write_all(errors, text, strlen(text));
     /* A program with windows has no stderr, as a rule. */
     if (wide && (IsDebuggerPresent() || !errors))
         OutputDebugStringW(wide);
@@ -404,22 +398,39 @@ int sb_os_copy_safely(void *to, const void *from, size_t size)
     return ReadProcessMemory(GetCurrentProcess(), from, to, size, NULL) ? 0 : EFAULT;
 }
 
-/* Only `shaderbreak run` reads such files, and Windows has none. */
+/* Making the mapping takes the room on the disk. */
 void *sb_os_map_new_file(const char *path, size_t size)
 {
-    (void)path, (void)size;
-    return NULL;
+    HANDLE file = sb_open_path(path, GENERIC_READ | GENERIC_WRITE, CREATE_NEW);
+    if (!file)
+        return NULL;
+    HANDLE mapping = CreateFileMappingW(file, NULL, PAGE_READWRITE, (DWORD)((uint64_t)size >> 32),
+                                        (DWORD)size, NULL);
+    void *mapped = mapping ? MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, size) : NULL;
+    if (mapping)
+        CloseHandle(mapping);
+    CloseHandle(file);
+    if (!mapped)
+        sb_os_remove(path);
+    return mapped;
 }
 
 void sb_os_unmap(void *mapped, size_t size)
 {
-    (void)mapped, (void)size;
+    (void)size;
+    UnmapViewOfFile(mapped);
 }
 
 int sb_os_write_new_file(const char *path, const void *bytes, size_t size)
 {
-    (void)path, (void)bytes, (void)size;
-    return ENOSYS;
+    HANDLE file = sb_open_path(path, GENERIC_WRITE, CREATE_NEW);
+    if (!file)
+        return errno;
+    int error = write_all(file, bytes, size);
+    CloseHandle(file);
+    if (error)
+        sb_os_remove(path);
+    return error;
 }
 
 const char *sb_os_time(struct sb_arena *arena)
