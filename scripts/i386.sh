@@ -3,12 +3,13 @@
 
 # unpack_i386 FOLDER RELEASE APT-GET ARGUMENT... unpacks the packages that the arguments download.
 unpack_i386() (
-    local folder=$1 package link i386=(-o APT::Architecture=i386 -o APT::Architectures=i386)
+    local folder=$1 mirror package link i386=(-o APT::Architecture=i386 -o APT::Architectures=i386)
     [[ ! -f $folder/complete ]] || return 0
     rm -rf "$folder"
     mkdir -p "$folder"/apt/{lists,archives}/partial
     cd "$folder/apt" || exit
-    echo "deb $(debian_mirror) $2 main" >sources.list
+    mirror=$(debian_mirror)
+    echo "deb $mirror $2 main" >sources.list
     private_apt "${i386[@]}" update
     private_apt "${i386[@]}" "${@:3}" >/dev/null
     find . -name '*.deb' -print0 | while read -r -d '' package; do

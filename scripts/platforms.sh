@@ -9,17 +9,25 @@ private_apt() {
         -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
+debian_release() {
+    sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
+debian_mirror() {
+    # shellcheck disable=SC2016 # This is apt's variable.
+    apt-get indextargets --format '$(REPO_URI)' 'Created-By: Packages' \
+        "Codename: $(debian_release)" 'Origin: Debian' | sort -u | grep -m 1 . ||
+        fail "The cross builds need Debian's package lists: run apt-get update."
+}
+
 # Fills the folder with a prefix for each target.
 fetch_cross_libraries() (
-    local folder=$1 release package
+    local folder=$1 mirror package
     rm -rf "$folder"
     mkdir -p "$folder"/{apt/lists/partial,apt/json-c,windows/include}
     cd "$folder/apt" || exit
-    release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-    # shellcheck disable=SC2016 # These are apt's variables.
-    apt-get indextargets --format '$(REPO_URI) $(RELEASE) main' 'Created-By: Packages' \
-        "Codename: $release" 'Origin: Debian' | sort -u | sed 's/.*/deb &\ndeb-src &/' >sources.list
-    [[ -s sources.list ]] || fail "The cross builds need Debian's package lists: run apt-get update."
+    mirror=$(debian_mirror)
+    printf '%s main\n' {deb,deb-src}" $mirror $(debian_release)" >sources.list
     private_apt update
     private_apt download libjson-c-dev libcmocka-dev libcmocka0
     private_apt source --download-only json-c
@@ -64,6 +72,7 @@ platforms() {
     build dev -DSHADERBREAK_WERROR=ON
     cross_build aarch64 "$libraries/aarch64/usr" -DSHADERBREAK_ALL_CROSS_TESTS="$all"
     cross_test aarch64
+    test_i386
     cross_build windows "$libraries/windows"
     cross_test windows bash "$root/tests/platforms/windows/wine.sh" "$root/build/windows" \
         "$(sed -n 's/^MAIN_DRIVER:FILEPATH=//p' "$root/build/dev/CMakeCache.txt")"

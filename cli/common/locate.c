@@ -14,6 +14,7 @@
 #include <string.h>
 
 #define MANIFEST "VkLayer_shaderbreak.json"
+#define MANIFEST_32 "VkLayer_shaderbreak" SB_32_BIT_SUFFIX ".json"
 #define EXPLICIT_FOLDER "vulkan/explicit_layer.d"
 
 static const char *find(struct sb_arena *arena, const char *folder, const char *name)
@@ -41,6 +42,7 @@ const char *sb_find_layer_files(struct sb_arena *arena, struct sb_layer_files *f
         files->private_data = find(arena, bin, "../share/shaderbreak");
     if (files->private_data) {
         files->private_manifest = find(arena, files->private_data, EXPLICIT_FOLDER "/" MANIFEST);
+        files->has_32_bit_layer = find(arena, files->private_data, EXPLICIT_FOLDER "/" MANIFEST_32);
         files->implicit_manifest =
             find(arena, files->private_data, "../vulkan/implicit_layer.d/" MANIFEST);
     }
@@ -117,6 +119,9 @@ void sb_turn_layer_on(struct sb_arena *arena, const struct sb_layer_files *files
     const char *ours = files->implicit_manifest;
     if (ours && count_installed(arena, files->library, false)) {
         ours = sb_os_native_path(arena, ours);
+        if (files->has_32_bit_layer)
+            ours = sb_format(arena, "%s" SB_LIST_SEPARATOR "%s" MANIFEST_32, ours,
+                             sb_folder_of(arena, ours));
         static const char name[] = "VK_ADD_IMPLICIT_LAYER_PATH";
         const char *rest = sb_variable_or(name, NULL);
         sb_set_variable(arena, name,
@@ -132,6 +137,8 @@ void sb_turn_layer_on(struct sb_arena *arena, const struct sb_layer_files *files
     else
         put_last(arena, "XDG_DATA_DIRS", SB_DEFAULT_DATA_DIRS, files->private_data);
     put_last(arena, "VK_INSTANCE_LAYERS", "", SB_LOCATED_LAYER);
+    if (files->has_32_bit_layer)
+        put_last(arena, "VK_INSTANCE_LAYERS", "", SB_LOCATED_LAYER SB_32_BIT_SUFFIX);
     /* As an implicit layer, ours would sit above every layer that is named. But an administrator's
      * loader finds no other manifest. */
     sb_set_variable(arena, "VK_SHADERBREAK_ENABLE", sb_os_is_administrator() ? "1" : NULL);

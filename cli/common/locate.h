@@ -12,6 +12,7 @@ struct sb_layer_files {
     /* An explicit manifest that no loader finds by itself, as
      * `private_data`/vulkan/explicit_layer.d/NAME. Every loader can be asked for it by name. */
     const char *private_manifest, *private_data;
+    bool has_32_bit_layer;
 };
 
 /* NULL, or a sentence that says what is missing. */

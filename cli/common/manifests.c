@@ -127,6 +127,12 @@ struct sb_paths sb_find_manifests(struct sb_arena *arena, enum sb_manifest_kind 
     return paths;
 }
 
+static bool is_named(struct json_object *layer, const char *wanted)
+{
+    const char *name = sb_member_string(layer, "name");
+    return name && strcmp(name, wanted) == 0;
+}
+
 /* A manifest has one "layer" or a list of "layers". */
 static struct json_object *our_layer_in(struct json_object *root)
 {
@@ -135,8 +141,7 @@ static struct json_object *our_layer_in(struct json_object *root)
     for (size_t i = 0; i < (listed ? json_object_array_length(list) : 1); i++) {
         struct json_object *layer =
             listed ? json_object_array_get_idx(list, i) : json_object_object_get(root, "layer");
-        const char *name = sb_member_string(layer, "name");
-        if (name && strcmp(name, SB_LOCATED_LAYER) == 0)
+        if (is_named(layer, SB_LOCATED_LAYER) || is_named(layer, SB_LOCATED_LAYER SB_32_BIT_SUFFIX))
             return layer;
     }
     return NULL;
@@ -149,6 +154,7 @@ struct sb_layer_manifest sb_read_layer_manifest(struct sb_arena *arena, const ch
     struct sb_layer_manifest manifest = {
         .is_json = root != NULL,
         .is_ours = layer != NULL,
+        .is_32_bit = is_named(layer, SB_LOCATED_LAYER SB_32_BIT_SUFFIX),
         .can_be_off = json_object_object_get(layer, "disable_environment") != NULL,
         .bits = sb_copy_string(arena, sb_member_string(layer, "library_arch")),
         .library = sb_copy_string(arena, sb_member_string(layer, "library_path"))};

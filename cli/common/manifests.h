@@ -5,6 +5,7 @@
 #include "os/files.h"
 
 #define SB_LOCATED_LAYER "VK_LAYER_NSDI_shaderbreak"
+#define SB_32_BIT_SUFFIX "_32" /* of the names of the layer for 32-bit programs, and its files */
 #define SB_MANIFEST_GLOB "VkLayer_shaderbreak*.json"
 #define SB_DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
 
@@ -25,6 +26,7 @@ const char *sb_user_data_folder(struct sb_arena *arena);
 
 struct sb_layer_manifest {
     bool is_json, is_ours; /* the rest is zero for another layer's */
+    bool is_32_bit;        /* by its name */
     bool can_be_off, is_relative;
     const char *bits; /* or NULL */
     const char

@@ -60,7 +60,7 @@ static bool examine_manifest(struct sb_doctor *doctor, struct manifest *manifest
                               : "it cannot be read as JSON";
         return strstr(sb_file_name(manifest->path), "shaderbreak") != NULL;
     }
-    if (!said.is_ours)
+    if (!said.is_ours || said.is_32_bit)
         return false;
     manifest->library = said.library;
     if (!manifest->library)

@@ -48,6 +48,7 @@ struct job {
     const char *kept_log;     /* the one that the user has named, or NULL */
     const char *crash_folder; /* or NULL */
     struct sb_ending ending;
+    struct sb_missed_children missed;
     int status;
 };
 
@@ -195,7 +196,10 @@ static bool run_here(struct job *job, char *const *command)
         return false;
     job->crash_folder = sb_open_crash_folder(&job->arena);
     sb_set_variable(&job->arena, PREFIX "CRASH_FOLDER", job->crash_folder);
+    struct sb_children children = {0};
+    sb_watch_children(&children, &files);
     job->ending = sb_os_run(command, !job->no_wait, sb_say);
+    job->missed = sb_stop_watching_children(&children, &job->arena);
     sb_report_last_hits(job->crash_folder, job->log.path, job->log.run_id);
     return true;
 }
@@ -250,6 +254,7 @@ static void run_job(void *context)
 
     struct sb_run_summary summary = {.arena = &job->arena, .run_id = job->log.run_id};
     summary.kept_log = job->kept_log;
+    summary.missed = job->missed;
     summary.misses.arena = &job->arena;
     sb_sum_up_run(&job->log, &summary);
     sb_finish_run_summary(&summary);

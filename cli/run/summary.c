@@ -129,6 +129,16 @@ static void add_finding(struct sb_run_summary *summary, const struct sb_log_even
               text_of(event, "message"), text_of(event, "rule"));
 }
 
+/* It may have loaded the layer after it was last looked at. */
+static void acquit(struct sb_missed_children *missed, uint64_t pid)
+{
+    size_t kept = 0;
+    SB_EACH (child, *missed)
+        if (child->pid != pid)
+            missed->items[kept++] = *child;
+    missed->count = kept;
+}
+
 static bool add_event(const struct sb_log_event *event, void *context)
 {
     struct sb_run_summary *summary = context;
@@ -146,6 +156,7 @@ static bool add_event(const struct sb_log_event *event, void *context)
         add_finding(summary, event);
     } else if (strcmp(name, "device") == 0) {
         summary->devices++;
+        acquit(&summary->missed, sb_log_uint(event, "pid"));
         tally(summary->arena, &summary->device_names, 1, "%s, driver %s", text_of(event, "name"),
               text_of(event, "driver"));
     } else if ((strcmp(name, "setting") == 0 && !sb_log_string(event, "glob")) ||
@@ -232,7 +243,7 @@ static void print_sentences(struct sb_arena *arena, const char *label, struct sb
 bool sb_run_has_gaps(const struct sb_run_summary *summary)
 {
     return summary->could_not_watch || summary->verdict.breakpoints || summary->verdict.globs ||
-           summary->idle_traces;
+           summary->idle_traces || summary->missed.count;
 }
 
 /* A log with holes proves no such thing. */
@@ -261,6 +272,9 @@ static void print_headline(const struct sb_run_summary *summary)
         text = sb_format(arena, "%s; %s watched, %zu unwatched", text,
                          counted(arena, summary->watched.list.count, "shader"),
                          summary->unwatched.list.count);
+    if (summary->missed.count)
+        text = sb_format(arena, "%s; %s NOT WATCHED", text,
+                         counted(arena, summary->missed.count, "program"));
     if (verdict->breakpoints)
         text = sb_format(arena, "%s; %s NOT SET", text,
                          counted(arena, verdict->breakpoints, "breakpoint"));
@@ -359,6 +373,12 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
         print_row(arena, "note", SB_MAY_REPEAT_NOTE);
     if (summary->is_minimum)
         print_row(arena, "note", SB_MINIMUM_NOTE);
+    SB_EACH (child, summary->missed)
+        print_row(arena, "unwatched",
+                  sb_format(arena,
+                            "\"%s\" (process %" PRIu32
+                            ") loaded a Vulkan driver without the layer: %s",
+                            child->name, child->pid, child->reason));
     print_rows(arena, "unwatched", &summary->unwatched, false);
     print_rows(arena, "error", &summary->errors, false);
     print_sentences(arena, "warning", summary->verdict.unmatched);

@@ -3,6 +3,7 @@
 #define SB_CLI_RUN_SUMMARY_H
 
 #include "cli/report/model.h"
+#include "cli/run/children.h"
 #include "cli/run/misses.h"
 
 struct sb_summary_row {
@@ -30,6 +31,7 @@ struct sb_run_summary {
     struct sb_tallies unchecked; /* accesses, by shader */
     bool may_repeat, is_minimum; /* of some hits */
     struct sb_report report;     /* for its coverage */
+    struct sb_missed_children missed;
     struct sb_run_misses misses;
     struct sb_miss_verdict verdict;
     bool could_not_watch; /* some shader is unwatched, and not by the user's choice */
@@ -43,7 +45,7 @@ struct sb_run_summary {
 void sb_sum_up_log(struct sb_run_summary *summary, const char *path, uint64_t offset);
 /* After the last log. */
 void sb_finish_run_summary(struct sb_run_summary *summary);
-/* True if a shader or a breakpoint could not be watched or matched nothing. */
+/* True if a process, a shader or a breakpoint could not be watched or matched nothing. */
 bool sb_run_has_gaps(const struct sb_run_summary *summary);
 /* To stderr, since stdout is the command's. */
 void sb_print_run_summary(const struct sb_run_summary *summary);
