@@ -40,10 +40,17 @@ struct sb_ending {
     bool abandoned;   /* an interruption ended the wait for the processes that the command left */
 };
 
+/* Called ten times a second while sb_os_run waits, unless it is zeroed. Not on Windows. */
+struct sb_ticker {
+    void (*tick)(void *context);
+    void *context;
+};
+
 /* Finds the command on the PATH, runs it, and passes signals on to it. With `follow`, it also waits
  * for every process that the command leaves behind, and has something to `say` if that is long.
  * Signals stay blocked afterwards, so that a second one costs no summary. */
-struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text));
+struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text),
+                           struct sb_ticker ticker);
 /* Ends this process by SIGINT if that ended the command, since only then does a shell stop its
  * script. */
 void sb_os_share_interruption(struct sb_ending ending);

@@ -20,6 +20,7 @@
 /* For processes left behind, after an interruption. */
 #define GRACE_NANOSECONDS UINT64_C(5000000000)
 #define MAX_GENERATIONS 256
+#define TICKS_IN_SECOND 10
 #define MAX_TOLD 1024
 #define POLLS_PER_SECOND 200
 
@@ -136,6 +137,7 @@ const char *sb_os_signal_name(int signal)
 struct family {
     pid_t command; /* 0 once it has ended */
     sigset_t signals;
+    struct sb_ticker ticker;
     struct sb_ending ending;
     bool all_heard;       /* the interruption came from the terminal, to the whole process group */
     pid_t told[MAX_TOLD]; /* the children that have had the interruption */
@@ -212,6 +214,20 @@ static bool reap(struct family *family)
     return false;
 }
 
+/* -1 if none has come in about a second. */
+static int await_signal(const struct family *family, siginfo_t *info)
+{
+    for (int ticks = 0; ticks < TICKS_IN_SECOND; ticks++) {
+        int signal = sigtimedwait(&family->signals, info,
+                                  &(struct timespec){.tv_nsec = 1000000000 / TICKS_IN_SECOND});
+        if (signal > 0)
+            return signal;
+        if (family->ticker.tick)
+            family->ticker.tick(family->ticker.context);
+    }
+    return -1;
+}
+
 static void wait_for_the_rest(struct family *family, void (*say)(const char *))
 {
     bool has_said_so = false;
@@ -225,7 +241,7 @@ static void wait_for_the_rest(struct family *family, void (*say)(const char *))
             tell_children(family, family->ending.interruption);
         }
         siginfo_t info;
-        int signal = sigtimedwait(&family->signals, &info, &(struct timespec){.tv_sec = 1});
+        int signal = await_signal(family, &info);
         if (signal > 0 && signal != SIGCHLD) {
             pass_on(family, &info);
         } else if (signal < 0 && !has_said_so) {
@@ -240,10 +256,11 @@ static void wait_for_the_rest(struct family *family, void (*say)(const char *))
             pass_on(family, &info);
 }
 
-struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text))
+struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text),
+                           struct sb_ticker ticker)
 {
     static const int passed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    struct family family = {0};
+    struct family family = {.ticker = ticker};
     sigemptyset(&family.signals);
     sigaddset(&family.signals, SIGCHLD);
     (void)signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status to collect */
@@ -270,7 +287,7 @@ struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const 
         return family.ending;
     while (reap(&family) && family.command) {
         siginfo_t info;
-        if (sigwaitinfo(&family.signals, &info) > 0 && info.si_signo != SIGCHLD)
+        if (await_signal(&family, &info) > 0 && info.si_signo != SIGCHLD)
             pass_on(&family, &info);
     }
     if (follow && reap(&family)) {

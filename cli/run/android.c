@@ -234,7 +234,7 @@ bool sb_run_on_android(struct sb_arena *arena, const struct sb_android_run *run,
     set_up(&session);
     bool is_ready = goes_on(&session);
     if (is_ready && run->command)
-        *ending = sb_os_run(run->command, false, sb_say);
+        *ending = sb_os_run(run->command, false, sb_say, (struct sb_ticker){0});
     else if (is_ready)
         launch_and_wait(&session);
     else if (sb_os_is_interrupted())

@@ -3,7 +3,6 @@
 #include "os/descendants.h"
 #include "os/os.h"
 
-#define ROUND_NANOSECONDS 100000000
 /* Reading a process's mappings holds its threads up, so one that is old is seldom looked at. */
 #define EAGER_ROUNDS 20
 #define LAZY_INTERVAL 20
@@ -55,61 +54,32 @@ static void look_at(struct sb_children *children, uint32_t pid)
     if (look.has_layer || !look.has_loader || !look.has_driver || child->looks_with_driver++)
         return;
     struct sb_process_facts facts = sb_os_process_facts(
-        &children->arena, pid, children->files.library, "VK_INSTANCE_LAYERS", SB_LOCATED_LAYER);
-    child->missed = (struct sb_missed_child){pid, facts.name, reason_of(&children->files, facts)};
+        &children->arena, pid, children->files->library, "VK_INSTANCE_LAYERS", SB_LOCATED_LAYER);
+    child->missed = (struct sb_missed_child){pid, facts.name, reason_of(children->files, facts)};
     child->rounds = 0;
     SB_PUSH(&children->arena, children->suspects, child);
 }
 
-struct round {
-    struct sb_children *children;
-    struct sb_arena scratch;
-};
-
 static void look_at_all(void *context)
 {
-    struct round *round = context;
-    struct sb_pids pids = sb_os_descendants(&round->scratch);
+    struct sb_children *children = context;
+    struct sb_pids pids = sb_os_descendants(&children->scratch);
     SB_EACH (pid, pids)
-        look_at(round->children, *pid);
+        look_at(children, *pid);
 }
 
-static void keep_looking(void *context)
+void sb_look_at_children(void *context)
 {
     struct sb_children *children = context;
-    sb_lock(&children->lock);
-    while (children->is_watching) {
-        if (sb_await(&children->told_to_stop, &children->lock,
-                     sb_os_nanoseconds() + ROUND_NANOSECONDS))
-            continue;
-        struct round round = {.children = children};
-        children->arena.serves = &round.scratch;
-        sb_arena_run(&round.scratch, look_at_all, &round);
-        children->arena.serves = NULL;
-        sb_arena_free(&round.scratch);
-    }
-    sb_unlock(&children->lock);
+    children->arena.serves = &children->scratch;
+    sb_arena_run(&children->scratch, look_at_all, children);
+    sb_arena_free(&children->scratch);
 }
 
-void sb_watch_children(struct sb_children *children, const struct sb_layer_files *files)
-{
-    children->files = *files;
-    children->is_watching = true;
-    if (sb_start_thread(&children->thread, keep_looking, children))
-        children->is_watching = false;
-}
-
-struct sb_missed_children sb_stop_watching_children(struct sb_children *children,
-                                                    struct sb_arena *arena)
+struct sb_missed_children sb_take_missed_children(struct sb_children *children,
+                                                  struct sb_arena *arena)
 {
     struct sb_missed_children list = {0};
-    if (!children->is_watching)
-        return list;
-    sb_lock(&children->lock);
-    children->is_watching = false;
-    sb_wake_all(&children->told_to_stop);
-    sb_unlock(&children->lock);
-    sb_join_thread(&children->thread);
     SB_EACH (child, children->suspects) {
         struct sb_missed_child missed = (*child)->missed;
         missed.name = sb_copy_string(arena, missed.name);

@@ -5,7 +5,6 @@
 
 #include "base/memo.h"
 #include "cli/common/locate.h"
-#include "os/threads.h"
 
 struct sb_missed_child {
     uint32_t pid;
@@ -17,21 +16,18 @@ struct sb_missed_children {
     size_t count, capacity;
 };
 
-/* Zeroed to start, and private. */
+/* Zeroed to start, but for the files. The rest is private. */
 struct sb_children {
-    struct sb_layer_files files;
-    struct sb_thread thread;
-    struct sb_mutex lock;
-    struct sb_condition_variable told_to_stop;
-    bool is_watching;
-    struct sb_arena arena;
+    const struct sb_layer_files *files;
+    struct sb_arena arena, scratch;
     struct sb_memo by_pid;
     SB_ARRAY(struct sb_child *) suspects;
 };
 
-void sb_watch_children(struct sb_children *children, const struct sb_layer_files *files);
+/* A tick of sb_os_run, for a struct sb_children. */
+void sb_look_at_children(void *context);
 /* A job of the arena, which gets the result. It frees all else. */
-struct sb_missed_children sb_stop_watching_children(struct sb_children *children,
-                                                    struct sb_arena *arena);
+struct sb_missed_children sb_take_missed_children(struct sb_children *children,
+                                                  struct sb_arena *arena);
 
 #endif

@@ -196,10 +196,10 @@ static bool run_here(struct job *job, char *const *command)
         return false;
     job->crash_folder = sb_open_crash_folder(&job->arena);
     sb_set_variable(&job->arena, PREFIX "CRASH_FOLDER", job->crash_folder);
-    struct sb_children children = {0};
-    sb_watch_children(&children, &files);
-    job->ending = sb_os_run(command, !job->no_wait, sb_say);
-    job->missed = sb_stop_watching_children(&children, &job->arena);
+    struct sb_children children = {.files = &files};
+    job->ending = sb_os_run(command, !job->no_wait, sb_say,
+                            (struct sb_ticker){sb_look_at_children, &children});
+    job->missed = sb_take_missed_children(&children, &job->arena);
     sb_report_last_hits(job->crash_folder, job->log.path, job->log.run_id);
     return true;
 }

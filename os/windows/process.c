@@ -182,8 +182,10 @@ static void wait_for_the_rest(LONG *passed, void (*say)(const char *))
     }
 }
 
-struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text))
+struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text),
+                           struct sb_ticker ticker)
 {
+    (void)ticker;
     SetConsoleCtrlHandler(note_interruption, TRUE);
     family = set_up_job(CreateJobObjectA(NULL, NULL), true);
     sb_lend_console(true);

@@ -84,7 +84,7 @@ class Case(unittest.TestCase):
         """Runs them side by side, until their input ends. That comes later each time, until `run`
         has had the time to see one that lacks the layer."""
         script = "exec 3<&0; " + "".join(f"{shlex.join(each)} <&3 & " for each in commands) + "wait"
-        for seconds in (1, 4, 16, 64):
+        for seconds in (1, 5, 25):
             command = [self.cli, "run", *options, "sh", "-c", script]
             process = self.start(command, stdin=subprocess.PIPE)
             time.sleep(seconds)

@@ -15,9 +15,8 @@ add_library(sb_i386_support STATIC ${volk}/volk.c ${tests}/support/canvas.c
             ${tests}/support/files.c ${tests}/support/gpu.c ${tests}/support/tree.c)
 target_include_directories(sb_i386_support SYSTEM PUBLIC ${volk})
 target_link_libraries(sb_i386_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(sb_i386_support INTERFACE LINKER:--disable-new-dtags
-  LINKER:--dynamic-linker=${runtime}/lib/i386-linux-gnu/ld-linux.so.2
-  LINKER:-rpath=${runtime}/lib/i386-linux-gnu:${runtime}/usr/lib/i386-linux-gnu)
+target_link_options(sb_i386_support INTERFACE
+                    LINKER:--dynamic-linker=${runtime}/lib/i386-linux-gnu/ld-linux.so.2)
 add_executable(shaderbreak-lamp ${tests}/demo/lamp.c)
 add_executable(run-subject ${tests}/cli/run/subject.c no_spy.c)
 target_link_libraries(shaderbreak-lamp PRIVATE sb_i386_support)

@@ -37,6 +37,8 @@ class Installed(Case):
         manifest = self.folder / "lavapipe-32.json"
         manifest.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
         self.env["VK_DRIVER_FILES"] = f"{DRIVER}:{manifest}"
+        # 64-bit programs pass over these.
+        self.env["LD_LIBRARY_PATH"] = f"{RUNTIME}/lib/i386-linux-gnu:{LIBRARIES}"
         self.install(BUILD)
 
     def install(self, build: Path) -> None:
