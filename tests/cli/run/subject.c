@@ -29,7 +29,7 @@ int main(int argc, char **argv)
     struct gpu gpu;
     const char *const layers[] = {loses ? "VK_LAYER_NSDI_spy" : NULL, NULL};
     const char *const extensions[] = {VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, NULL};
-    struct gpu_options options = {.layers = layers, .device_extensions = extensions};
+    struct gpu_options options = {.layers = layers};
     bool abandons = strcmp(ending, "abandon") == 0;
     VkPhysicalDeviceVulkan12Features addresses = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .bufferDeviceAddress = VK_TRUE};
@@ -40,6 +40,7 @@ int main(int argc, char **argv)
     gpu_load_vulkan(argv[1]);
     if (!gpu_open_instance(&gpu, &options))
         die("There is no Vulkan device.");
+    options.device_extensions = gpu_has_extension(&gpu, *extensions) ? extensions : NULL;
     gpu_open_device(&gpu, &options);
     bool is_private = strcmp(ending, "private") == 0;
     if (is_private || strcmp(ending, "redirect") == 0) {

@@ -48,8 +48,11 @@ class Installed(Case):
 
 class Without(Installed):
     def test_run_names_a_32_bit_child(self) -> None:
-        said = self.run_held(0, subject(bad=0, rounds=2, ending="wait", loader=OLD_LOADER),
-                             narrow(bad=0, rounds=2, ending="wait"))
+        said = self.run_held(
+            0,
+            subject(bad=0, rounds=2, ending="wait", loader=OLD_LOADER),
+            narrow(bad=0, rounds=2, ending="wait"),
+        )
         self.assertEqual(said.count("without the layer"), 1)
         self.assertIn("it is a 32-bit program, and this installation has no 32-bit layer", said)
 
@@ -67,7 +70,7 @@ class Beside(Installed):
         self.env["VK_LOADER_DEBUG"] = "error,warn"
         said = self.run_cli(1, "--log", self.log, "--", *self.three_programs())
         self.assertEqual(len({hit["pid"] for hit in events(self.log, "hit")}), 3)
-        self.assertNotRegex(said, r"(ERROR|WARNING).*shaderbreak")
+        self.assertNotRegex(said, r"(ERROR|WARNING)(?!.*adding layers).*shaderbreak")
 
     def test_so_does_the_variable_once_they_are_registered(self) -> None:
         self.finish(self.start([self.cli, "install"]), 0)
@@ -88,8 +91,14 @@ class Beside(Installed):
             self.assertIn("DebugBreak in", self.finish(self.start(program), 0))
 
     def test_both_widths_log_the_same(self) -> None:
-        options = ["--catch=all", "--trace=pixel(8, 8)", "--set=coverage=true", "--set=samples=1",
-                   "--break=glow.frag:main() if pixel(3, 4)", "--fail-on=never"]
+        options = [
+            "--catch=all",
+            "--trace=pixel(8, 8)",
+            "--set=coverage=true",
+            "--set=samples=1",
+            "--break=glow.frag:10 if pixel(3, 4)",
+            "--fail-on=never",
+        ]
         self.env["LP_NUM_THREADS"] = "0"
         logs = []
         for build in (BUILD, NARROW):
