@@ -1,6 +1,7 @@
 /* What values are called, as nearly as can be in the source's words. */
 #include "spirv/analysis/value_type_building.h"
 #include "spirv/replay/replayer.h"
+#include "spirv/variables/externals.h"
 
 #include <inttypes.h>
 
@@ -41,19 +42,11 @@ const char *sb_name_of_global(struct sb_replayer *r, const struct sb_inst *varia
         return name;
     struct sb_decorations decorations = r->script->decorations;
     uint32_t number = 0;
-    uint32_t set = 0;
     if (sb_find_decoration(decorations, variable->id, SB_NO_MEMBER, SpvDecorationBuiltIn, &number))
         return name_of_builtin(r, number);
-    if (sb_find_decoration(decorations, variable->id, SB_NO_MEMBER, SpvDecorationSpecId, &number))
-        return sb_format(r->scratch, "constant_%" PRIu32, number);
-    if (sb_find_decoration(decorations, variable->id, SB_NO_MEMBER, SpvDecorationLocation, &number))
-        return sb_format(r->scratch, "%s_%" PRIu32,
-                         variable->words[3] == SpvStorageClassInput ? "input" : "output", number);
-    if (sb_find_decoration(decorations, variable->id, SB_NO_MEMBER, SpvDecorationBinding,
-                           &number) &&
-        sb_find_decoration(decorations, variable->id, SB_NO_MEMBER, SpvDecorationDescriptorSet,
-                           &set))
-        return sb_format(r->scratch, "set_%" PRIu32 "_binding_%" PRIu32, set, number);
+    const char *made_up = sb_made_up_name(r->scratch, decorations, variable);
+    if (made_up)
+        return made_up;
     return sb_is_variable(variable) && variable->words[3] == SpvStorageClassPushConstant
                ? "push_constants"
                : sb_name_of_value(r, variable->id);

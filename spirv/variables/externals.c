@@ -50,12 +50,10 @@ static const struct sb_built_in *built_in_of(const struct indexing *x, uint32_t 
                : NULL;
 }
 
-/* For a variable of a module with no names. */
-static const char *made_up_name(const struct indexing *x, const struct sb_external *external)
+const char *sb_made_up_name(struct sb_arena *arena, struct sb_decorations decorations,
+                            const struct sb_inst *inst)
 {
-    struct sb_decorations decorations = x->all->decorations;
-    struct sb_arena *arena = x->viewer->scratch;
-    uint32_t id = external->inst->id;
+    uint32_t id = inst->id;
     uint32_t first = 0;
     uint32_t second = 0;
     if (sb_find_decoration(decorations, id, SB_NO_MEMBER, SpvDecorationSpecId, &first))
@@ -66,7 +64,7 @@ static const char *made_up_name(const struct indexing *x, const struct sb_extern
     if (!sb_find_decoration(decorations, id, SB_NO_MEMBER, SpvDecorationLocation, &first))
         return NULL;
     sb_find_decoration(decorations, id, SB_NO_MEMBER, SpvDecorationComponent, &second);
-    return sb_format(arena, "%s%u%s%.0u", external->storage == SpvStorageClassInput ? "in" : "out",
+    return sb_format(arena, "%s%u%s%.0u", sb_word(inst, 3) == SpvStorageClassInput ? "in" : "out",
                      first, second ? "_" : "", second);
 }
 
@@ -78,7 +76,7 @@ static void add(const struct indexing *x, struct sb_external external)
                             ? "gl_SampleMask"
                             : external.built_in->names[1];
     if (!external.name && external.member == SB_NO_MEMBER)
-        external.name = made_up_name(x, &external);
+        external.name = sb_made_up_name(x->viewer->scratch, x->all->decorations, external.inst);
     if (!external.name)
         return;
     /* DXC names them after their semantics. */

@@ -45,4 +45,8 @@ bool sb_names_member(const struct sb_flow *flow, uint32_t variable, uint32_t dep
 /* The block of a buffer's variable, which may be an array of them. */
 const struct sb_inst *sb_block_type(const struct sb_module *module, uint32_t type);
 
+/* For a variable or a specialization constant of a module with no names, or NULL. */
+const char *sb_made_up_name(struct sb_arena *arena, struct sb_decorations decorations,
+                            const struct sb_inst *inst);
+
 #endif

@@ -104,9 +104,15 @@ on_system_driver=VK_DRIVER_FILES=$system_driver
 on_zink=("$on_system_driver" LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=zink
     MESA_LOADER_DRIVER_OVERRIDE=zink)
 
+# Zink leaks semaphores in nearly every run, so a run without the layer may lack the message.
+forgive_zink() {
+    sed -i '/VUID-vkDestroyDevice-device-05137/d' said.txt
+}
+
 program_zink-gears() {
     need glxgears
     in_window moving "$@" "${on_zink[@]}" glxgears
+    forgive_zink
 }
 
 # play MPV_OPTIONS [NAME=VALUE]... takes a picture of mpv's window.
@@ -123,6 +129,7 @@ play() {
 
 program_zink() {
     play "--vo=gpu --gpu-api=opengl --gpu-context=x11egl" "$@" "${on_zink[@]}"
+    forgive_zink
 }
 
 # play_on_vulkan OUTPUT [NAME=VALUE]... names the device, as mpv takes a CPU driver in no other way.

@@ -64,10 +64,8 @@ class Steps(Case):
         )
         self.assertEqual({step["line"] for step in bare["steps"]}, {None})
         self.assertEqual(max(len(step["sets"]) for step in bare["steps"]), 1)
-        self.assertIn(("set_0_binding_0[2]", expected(3)), sets_of(bare))
-        self.assertIn(
-            "push_constants._0", [link["name"] for link in self.why("set_0_binding_0[2]")]
-        )
+        self.assertIn(("set0_binding0[2]", expected(3)), sets_of(bare))
+        self.assertIn("push_constants._0", [link["name"] for link in self.why("set0_binding0[2]")])
 
     def test_wide_types_parts_and_shared_memory(self) -> None:
         self.validate()
