@@ -52,6 +52,10 @@ typedef max_align_t sb_max_align;
     static void name(void)
 #define SB_EXPORT
 
+/* Otherwise utlist and uthash take every node for a char pointer. */
+#define LDECLTYPE(value) __typeof__(value)
+#define DECLTYPE(value) (__typeof__(value))
+
 typedef double sb_max_align;
 
 static inline int SB_BIT_COUNT(uint32_t bits)

@@ -40,7 +40,7 @@ COMPILER = Path("base/compiler.h")
 # What Clang accepts even as MSVC, so that tests/platforms/windows/msvc.sh cannot see it.
 BEYOND_MSVC = (
     r"\b(?:__(?:attribute__|typeof__|builtin_\w+|atomic_\w+|sync_\w+|asm\w*|extension__|int128\w*)"
-    r"|max_align_t|aligned_alloc(?=\()|_Complex|_Float16)|\[static \w+\]"
+    r"|max_align_t|_Complex|_Float16)|\[static \w+\]"
 )
 
 
@@ -59,9 +59,11 @@ def faults_of_platform(source: Path, text: str) -> Iterator[str]:
         if source.parts[0] != "os" and not PORTABLE.fullmatch(name):
             yield f"{source}: includes <{name}>, but only os/ may depend on the system"
     if source.parts[0] != "os":
-        for word in re.findall(r"\b(?:_WIN32|__linux__|__ANDROID__|strn?dup)\b", text):
+        for word in re.findall(
+            r"\b(?:_WIN32|__linux__|__ANDROID__|strn?dup|aligned_alloc)\b", text
+        ):
             yield f"{source}: uses {word}, but only os/ may depend on the system"
-    if source != COMPILER and not source.stem.endswith("linux"):
+    if source != COMPILER:
         for word in re.findall(BEYOND_MSVC, text):
             yield f"{source}: {word} belongs in {COMPILER}"
 

@@ -53,7 +53,7 @@ static void add_list(struct sb_arena *arena, struct sb_paths *paths, const char 
 
 static const char *in_home(struct sb_arena *arena, const char *folder)
 {
-    const char *home = getenv("HOME");
+    const char *home = sb_variable_or("HOME", NULL);
     return home ? sb_format(arena, "%s/%s", home, folder) : NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "layer/common/registry.h"
 
+#include <stddef.h>
+
 static struct sb_registration **link_to(struct sb_registry *registry, uint64_t key)
 {
     struct sb_registration **link = &registry->entries;

@@ -1,4 +1,4 @@
-/* What a program of ours needs as it starts: standard streams and arguments as on Linux. */
+/* What a program of ours needs of a prompt: standard streams and arguments as on Linux. */
 #include "base/paths.h"
 #include "os/files.h"
 #include "os/os.h"
@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define DRAIN_MS 1000
 
 static UINT code_page;
 
@@ -45,6 +47,36 @@ void sb_os_prepare_standard_streams(void)
     SetConsoleCtrlHandler(before_ending, TRUE);
     (void)atexit(give_console_back);
     sb_lend_console(false);
+}
+
+static HANDLE relay;
+
+static DWORD WINAPI copy_to_errors(void *reader)
+{
+    char bytes[4096];
+    for (DWORD size = 0; ReadFile(reader, bytes, sizeof bytes, &size, NULL);)
+        WriteFile(GetStdHandle(STD_ERROR_HANDLE), bytes, size, &size, NULL);
+    CloseHandle(reader);
+    return 0;
+}
+
+HANDLE sb_open_relay(void)
+{
+    HANDLE reader = NULL;
+    HANDLE writer = NULL;
+    if (!CreatePipe(&reader, &writer, NULL, 0))
+        return NULL;
+    relay = CreateThread(NULL, 0, copy_to_errors, reader, 0, NULL);
+    if (!relay)
+        CloseHandle(reader);
+    return writer;
+}
+
+/* A process that is left running keeps the pipe open. */
+void sb_drain_relay(void)
+{
+    if (relay)
+        WaitForSingleObject(relay, DRAIN_MS);
 }
 
 /* FindFirstFile would match short names too, so that *.spv found x.spvasm. */

@@ -4,6 +4,7 @@
 #include "os/os.h"
 #include "os/paths.h"
 #include "os/process.h"
+#include "os/streams.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -67,7 +68,7 @@ static void prepare(void *context)
     struct sb_arena *arena = &starting->arena;
     const struct sb_launch *launch = &starting->launch;
     const char *name = *launch->command;
-    const char *here = launch->looks_here || !sb_os_is_bare(name) ? "." : NULL;
+    const char *here = launch->is_typed || !sb_os_is_bare(name) ? "." : NULL;
     const char *file =
         launch->file ? launch->file : sb_os_find_program(arena, here, name, getenv("PATH"));
     if (!file) {
@@ -120,12 +121,30 @@ static int create(const struct starting *starting, HANDLE *process)
     return 0;
 }
 
+/* A program that is made for windows gets no console, so the layer's reports would be lost. */
+static HANDLE share_console(struct starting *starting)
+{
+    IMAGE_NT_HEADERS headers;
+    bool has_windows = sb_read_image_headers(starting->file, &headers) &&
+                       headers.OptionalHeader.Subsystem == IMAGE_SUBSYSTEM_WINDOWS_GUI;
+    if (!has_windows)
+        sb_lend_console(true);
+    HANDLE relay = has_windows && sb_os_is_terminal(SB_STDERR) ? sb_open_relay() : NULL;
+    starting->launch.streams[SB_STDERR] = relay;
+    if (sb_os_is_terminal(SB_STDOUT))
+        starting->launch.streams[SB_STDOUT] = relay;
+    return relay;
+}
+
 int sb_launch(struct sb_launch launch, HANDLE *process)
 {
     struct starting starting = {.launch = launch};
     int error = sb_arena_run(&starting.arena, prepare, &starting) ? starting.error : ENOMEM;
+    HANDLE relay = !error && launch.is_typed ? share_console(&starting) : NULL;
     if (!error)
         error = create(&starting, process);
+    if (relay)
+        CloseHandle(relay);
     sb_arena_free(&starting.arena);
     return error;
 }

@@ -7,7 +7,7 @@
 struct sb_launch {
     const char *file; /* or NULL to search for `command[0]` */
     char *const *command;
-    bool looks_here;   /* before the PATH, as cmd does */
+    bool is_typed;     /* as at a prompt: it may be in our folder, and writes to our console */
     HANDLE streams[3]; /* input, output and errors; NULL for our own */
     HANDLE job;        /* or NULL */
     DWORD flags;

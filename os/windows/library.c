@@ -36,19 +36,24 @@ const char *sb_os_loaded_layer(struct sb_arena *arena)
     return layer ? sb_path_of_module(arena, layer) : NULL;
 }
 
-bool sb_os_is_foreign(const char *path)
+bool sb_read_image_headers(const char *path, IMAGE_NT_HEADERS *headers)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return false;
     IMAGE_DOS_HEADER start;
-    IMAGE_NT_HEADERS theirs;
     bool is_whole =
         fread(&start, sizeof start, 1, file) == 1 && start.e_magic == IMAGE_DOS_SIGNATURE &&
-        fseek(file, start.e_lfanew, SEEK_SET) == 0 && fread(&theirs, sizeof theirs, 1, file) == 1;
+        fseek(file, start.e_lfanew, SEEK_SET) == 0 && fread(headers, sizeof *headers, 1, file) == 1;
     (void)fclose(file);
+    return is_whole && headers->Signature == IMAGE_NT_SIGNATURE;
+}
+
+bool sb_os_is_foreign(const char *path)
+{
     const IMAGE_DOS_HEADER *program = (const void *)GetModuleHandleA(NULL);
     const IMAGE_NT_HEADERS *ours = (const void *)((const char *)program + program->e_lfanew);
-    return is_whole && theirs.Signature == IMAGE_NT_SIGNATURE &&
+    IMAGE_NT_HEADERS theirs;
+    return sb_read_image_headers(path, &theirs) &&
            theirs.FileHeader.Machine != ours->FileHeader.Machine;
 }

@@ -186,11 +186,10 @@ struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const 
 {
     SetConsoleCtrlHandler(note_interruption, TRUE);
     family = set_up_job(CreateJobObjectA(NULL, NULL), true);
-    sb_lend_console(true);
     HANDLE process = NULL;
     struct sb_ending ending = {
-        .error = sb_launch(
-            (struct sb_launch){.command = command, .looks_here = true, .job = family}, &process)};
+        .error = sb_launch((struct sb_launch){.command = command, .is_typed = true, .job = family},
+                           &process)};
     if (ending.error == EINVAL)
         say("a batch file cannot be given \", % or a line break; cmd would read them as its own");
     if (!ending.error) {
@@ -208,6 +207,7 @@ struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const 
         ending.abandoned = has_rest && ending.interruption;
     }
     set_up_job(family, false);
+    sb_drain_relay();
     sb_lend_console(false);
     return ending;
 }

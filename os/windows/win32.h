@@ -23,10 +23,16 @@ char *sb_to_utf8(struct sb_arena *arena, const wchar_t *wide);
 HANDLE sb_open_path(const char *path, DWORD access, DWORD creation);
 /* The real path of a loaded library, or for NULL of the program. NULL and errno on failure. */
 const char *sb_path_of_module(struct sb_arena *arena, HMODULE module);
+/* Of a program or library. The machine and the subsystem are in one place for 32 and 64 bits. */
+bool sb_read_image_headers(const char *path, IMAGE_NT_HEADERS *headers);
 
 /* A pipe with one end for streams.h and one to write to. -1 and errno on failure. */
 int sb_open_stream(HANDLE *writer);
 /* Gives the console the code page that it had, or UTF-8 again. */
 void sb_lend_console(bool is_lent);
+/* A pipe to write to, whose bytes a thread takes to our stderr; or NULL. One for each process. */
+HANDLE sb_open_relay(void);
+/* Gives that thread a moment to finish. */
+void sb_drain_relay(void);
 
 #endif

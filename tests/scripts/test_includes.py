@@ -60,6 +60,7 @@ class Includes(unittest.TestCase):
 
     def test_only_one_header_asks_the_compiler(self) -> None:
         self.assert_one_fault({"os/linux.c": ["__typeof__(1) one;"]}, "base/compiler.h")
+        self.assert_one_fault({"cli/main.c": ["max_align_t any;"]}, "base/compiler.h")
 
 
 if __name__ == "__main__":

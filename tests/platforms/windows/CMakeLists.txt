@@ -3,6 +3,8 @@ add_test(NAME files COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/files.sh ${PROJECT_
 add_test(NAME msvc COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/msvc.sh ${PROJECT_SOURCE_DIR}
          ${PROJECT_BINARY_DIR} ${SPIRV_INCLUDE_DIR} ${VULKAN_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
          ${JSON_C_INCLUDE_DIR})
+find_program(NODE NAMES node nodejs REQUIRED)
+add_test(NAME extension COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/extension.js)
 add_executable(control_pipe pipe.c)
 target_link_libraries(control_pipe PRIVATE sb_control_toy)
 add_test(NAME pipe COMMAND control_pipe)
@@ -22,8 +24,10 @@ add_library(sb_windows_gpu STATIC ${tests}/support/gpu.c support.c ${volk}/volk.
 target_include_directories(sb_windows_gpu SYSTEM PUBLIC ${volk})
 add_executable(demo ${tests}/demo/demo.c)
 add_executable(subject subject.c)
+add_executable(gui_subject subject.c)
 target_link_libraries(demo PRIVATE sb_windows_gpu)
 target_link_libraries(subject PRIVATE sb_windows_gpu -municode)
+target_link_libraries(gui_subject PRIVATE sb_windows_gpu -municode -Wl,--subsystem,windows)
 
 # They share one registry. Python is named by its path, or CTest would give it to Wine.
 foreach(suite run install dap)

@@ -2,5 +2,5 @@
 #include <_mingw.h>
 #undef __MINGW_ATTRIB_NORETURN
 #define __MINGW_ATTRIB_NORETURN
-#undef __MINGW_NOTHROW
-#define __MINGW_NOTHROW
+#undef __MINGW_ATTRIB_DEPRECATED
+#define __MINGW_ATTRIB_DEPRECATED

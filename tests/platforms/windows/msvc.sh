@@ -5,7 +5,7 @@ source "$(dirname "$0")/../common.sh"
 root=$1
 # MSVC's C library has POSIX's names only with an underscore.
 flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.39 -std=c11 -fsyntax-only
-    -Wall -Wpedantic -Wgnu -Wvla -Wpointer-arith -Werror -DNO_OLDNAMES -DXXH_INLINE_ALL -DXXH_VECTOR=0
+    -Wall -Wpedantic -Wgnu -Wvla -Wpointer-arith -Werror -DNO_OLDNAMES -DXXH_STATIC_LINKING_ONLY
     -idirafter /usr/x86_64-w64-mingw32/include -include "$root/tests/platforms/windows/msvc.h"
     -I"$root" -I"$2")
 for name in VERSION DESCRIPTION INSTALLED_DATA INSTALLED_LIBRARY BUILT_LIBRARY; do

@@ -3,6 +3,7 @@
  *   pid           prints its id
  *   exit=N        ends with that status, which may be an exception's
  *   leave         runs the further steps in a child that waits for this process to end
+ *   screen        runs the rest as a command on the console, and prints what that then shows
  *   after=PID     that wait
  *   interrupt     presses Ctrl+C
  *   deaf          from now on Ctrl+C is only acknowledged, on stdout
@@ -51,6 +52,26 @@ static void leave(const wchar_t *program)
     STARTUPINFOW start = {.cb = sizeof start};
     PROCESS_INFORMATION child;
     exit(!CreateProcessW(NULL, line, NULL, NULL, TRUE, 0, NULL, NULL, &start, &child));
+}
+
+static void show_screen(void)
+{
+    SECURITY_ATTRIBUTES shared = {sizeof shared, NULL, TRUE};
+    HANDLE screen = CreateFileA("CONOUT$", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_WRITE, &shared,
+                                OPEN_EXISTING, 0, NULL);
+    STARTUPINFOW start = {
+        .cb = sizeof start, .dwFlags = STARTF_USESTDHANDLES, .hStdOutput = screen, screen};
+    PROCESS_INFORMATION child;
+    UINT code_page = GetConsoleOutputCP();
+    if (!CreateProcessW(NULL, wcsstr(GetCommandLineW(), L" screen ") + wcslen(L" screen "), NULL,
+                        NULL, TRUE, 0, NULL, NULL, &start, &child))
+        die("cannot start it");
+    WaitForSingleObject(child.hProcess, INFINITE);
+    static wchar_t shown[4000];
+    DWORD count = 0;
+    ReadConsoleOutputCharacterW(screen, shown, 3999, (COORD){0}, &count);
+    print_words(stdout, (wchar_t *[]){shown, NULL});
+    exit(GetConsoleOutputCP() != code_page);
 }
 
 static BOOL WINAPI acknowledge(DWORD event)
@@ -126,6 +147,8 @@ int wmain(int argc, wchar_t **argv)
         }
         if (wcscmp(*step, L"leave") == 0)
             leave(*argv);
+        if (wcscmp(*step, L"screen") == 0)
+            show_screen();
         if (wcscmp(*step, L"deaf") == 0) {
             has_heard = CreateEventA(NULL, FALSE, FALSE, NULL);
             SetConsoleCtrlHandler(acknowledge, TRUE);

@@ -92,6 +92,13 @@ class Run(Case):
         said = self.say(255, CLI, "run", SUBJECT, "deaf", "interrupt", "interrupt", "wait")
         self.assertIn("exception 0xC000013A (Ctrl+C)", said)
 
+    def test_the_console_shows_utf_8_and_the_reports_of_a_program_with_windows(self) -> None:
+        [screen] = words_of(self.say(0, SUBJECT, "screen", CLI, "info", "é€.spv"))
+        self.assertIn("cannot read é€.spv", screen)
+        game = SUBJECT.replace("subject", "gui_subject")
+        [screen] = words_of(self.say(0, SUBJECT, "screen", CLI, "run", game, "break"))
+        self.assertRegex(screen, "index = 2989.*1 hit at 1 site")
+
     def test_android_is_reached_through_adb_on_the_path(self) -> None:
         self.add_tool("adb", "/data/home\n")
         options = ["--android", "com.example", "--android-layer", "particles.spv"]
