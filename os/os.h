@@ -51,7 +51,7 @@ struct sb_file sb_os_read_file(struct sb_arena *arena, const char *path, size_t 
 int sb_above_standard_streams(int descriptor);
 /* For a program of our own: keeps all later descriptors off those places. The streams still fail
  * as closed ones do, and are closed in the programs that it runs. On Windows, it makes
- * them carry UTF-8 and bytes as they are. */
+ * them carry UTF-8 and bytes as they are, and what must be seen at once needs a flush. */
 void sb_os_prepare_standard_streams(void);
 
 /* These two make a file that only the user can read; on Windows its folder decides. The first maps

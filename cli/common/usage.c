@@ -26,6 +26,7 @@ SB_PRINTF(1, 0) static void complain(const char *format, va_list arguments)
     (void)fflush(stdout);
     if (!sb_arena_run(&complaint.arena, print_complaint, &complaint))
         (void)fputs("shaderbreak: out of memory\n", stderr);
+    (void)fflush(stderr);
     sb_arena_free(&complaint.arena);
 }
 

@@ -57,6 +57,7 @@ static void show_progress(void *context, uint64_t events, bool clear)
         reporting->progress_width = fprintf(stderr, "\rReading log %zu of %zu, %" PRIu64 " events",
                                             reporting->done + 1, reporting->total, events);
     }
+    (void)fflush(stderr);
 }
 
 static bool is_among(const struct files *files, struct sb_file_status status)

@@ -11,12 +11,13 @@
 #include <string.h>
 
 #define DRAIN_MS 1000
+#define BUFFER_BYTES 32768
 
 static UINT code_page;
 
 void sb_lend_console(bool is_lent)
 {
-    (void)fflush(stdout);
+    (void)fflush(NULL);
     if (code_page)
         SetConsoleOutputCP(is_lent ? code_page : CP_UTF8);
 }
@@ -42,6 +43,9 @@ void sb_os_prepare_standard_streams(void)
         /* A program that held one by chance would keep our reader from seeing its end. */
         SetHandleInformation(GetStdHandle(STD_INPUT_HANDLE - i), HANDLE_FLAG_INHERIT, 0);
     }
+    /* Unbuffered, each byte of a character would be written alone. */
+    (void)setvbuf(stdout, NULL, _IOFBF, BUFFER_BYTES);
+    (void)setvbuf(stderr, NULL, _IOFBF, BUFFER_BYTES);
     /* The console outlives us, and is shared. */
     code_page = GetConsoleOutputCP();
     SetConsoleCtrlHandler(before_ending, TRUE);

@@ -184,6 +184,8 @@ static void wait_for_the_rest(LONG *passed, void (*say)(const char *))
 
 struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text))
 {
+    /* Wine's desktop is a process, which would start in the job and last for as long as we do. */
+    GetDesktopWindow();
     SetConsoleCtrlHandler(note_interruption, TRUE);
     family = set_up_job(CreateJobObjectA(NULL, NULL), true);
     HANDLE process = NULL;
