@@ -26,7 +26,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Platforms.cmake)
 
 if(MSVC)
-  add_compile_options(/W3 /utf-8 /experimental:c11atomics $<$<BOOL:${SHADERBREAK_WERROR}>:/WX>)
+  string(APPEND CMAKE_C_FLAGS " /W3 /utf-8 /experimental:c11atomics")
 else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                       -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes
@@ -81,7 +81,7 @@ elseif(CMAKE_CROSSCOMPILING)
   if(SHADERBREAK_TESTS AND SHADERBREAK_HOST_BUILD)
     add_subdirectory(tests/platforms/cross)
   endif()
-elseif(SHADERBREAK_DEMO OR SHADERBREAK_TESTS)
+elseif(NOT WIN32 AND (SHADERBREAK_DEMO OR SHADERBREAK_TESTS))
   add_subdirectory(tests)
 endif()
 

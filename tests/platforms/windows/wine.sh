@@ -10,6 +10,8 @@ export VK_ICD_FILENAMES=$2 LC_ALL=C.UTF-8
 trap 'wineserver --kill || true; wineserver --wait; rm -rf "$WINEPREFIX"' EXIT
 wineserver --persistent >/dev/null 2>&1
 wineboot --init >"$1/wine.log" 2>&1
+# A window keeps the desktop, which takes ten seconds to start again.
+wine "$1/tools/subject.exe" window wait >>"$1/wine.log" 2>&1 &
 cp --remove-destination "${SHADERBREAK_WINDOWS_LOADER:-$1/tools/vulkan-1.dll}" \
     "$WINEPREFIX/drive_c/windows/system32/vulkan-1.dll"
 "${@:3}"
