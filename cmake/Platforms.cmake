@@ -12,7 +12,7 @@ endif()
 
 if(WIN32)
   enable_language(RC)
-  add_compile_definitions(WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+  add_compile_definitions(WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS _CRT_RAND_S)
 endif()
 if(MSVC)
   # So that no DLL of the compiler's has to be shipped. The manifest is among the resources.

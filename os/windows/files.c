@@ -1,5 +1,4 @@
 /* The program's manifest makes the narrow functions take UTF-8. */
-#define _CRT_RAND_S
 #include "os/files.h"
 
 #include "base/paths.h"

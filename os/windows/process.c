@@ -182,8 +182,10 @@ static void wait_for_the_rest(LONG *passed, void (*say)(const char *))
     }
 }
 
-struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text))
+struct sb_ending sb_os_run(char *const *command, bool follow, void (*say)(const char *text),
+                           struct sb_ticker ticker)
 {
+    (void)ticker;
     /* Wine's desktop is a process, which would start in the job and last for as long as we do. */
     GetDesktopWindow();
     SetConsoleCtrlHandler(note_interruption, TRUE);

@@ -37,6 +37,8 @@ class Installed(Case):
         manifest = self.folder / "lavapipe-32.json"
         manifest.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
         self.env["VK_DRIVER_FILES"] = f"{DRIVER}:{manifest}"
+        # 64-bit programs pass over these.
+        self.env["LD_LIBRARY_PATH"] = f"{RUNTIME}/lib/i386-linux-gnu:{LIBRARIES}"
         self.install(BUILD)
 
     def install(self, build: Path) -> None:
@@ -46,8 +48,11 @@ class Installed(Case):
 
 class Without(Installed):
     def test_run_names_a_32_bit_child(self) -> None:
-        said = self.run_held(0, subject(bad=0, rounds=2, ending="wait", loader=OLD_LOADER),
-                             narrow(bad=0, rounds=2, ending="wait"))
+        said = self.run_held(
+            0,
+            subject(bad=0, rounds=2, ending="wait", loader=OLD_LOADER),
+            narrow(bad=0, rounds=2, ending="wait"),
+        )
         self.assertEqual(said.count("without the layer"), 1)
         self.assertIn("it is a 32-bit program, and this installation has no 32-bit layer", said)
 
@@ -86,8 +91,14 @@ class Beside(Installed):
             self.assertIn("DebugBreak in", self.finish(self.start(program), 0))
 
     def test_both_widths_log_the_same(self) -> None:
-        options = ["--catch=all", "--trace=pixel(8, 8)", "--set=coverage=true", "--set=samples=1",
-                   "--break=glow.frag:main() if pixel(3, 4)", "--fail-on=never"]
+        options = [
+            "--catch=all",
+            "--trace=pixel(8, 8)",
+            "--set=coverage=true",
+            "--set=samples=1",
+            "--break=glow.frag:main() if pixel(3, 4)",
+            "--fail-on=never",
+        ]
         self.env["LP_NUM_THREADS"] = "0"
         logs = []
         for build in (BUILD, NARROW):

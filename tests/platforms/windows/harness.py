@@ -32,11 +32,13 @@ def words_of(line: str) -> list[str]:
 
 
 def events(log: Path, name: str) -> list[dict]:
-    return [event for event in map(json.loads, log.read_bytes().splitlines()) if event["event"] == name]
+    return [
+        event for event in map(json.loads, log.read_bytes().splitlines()) if event["event"] == name
+    ]
 
 
 class Case(unittest.TestCase):
-    """Each test works in a folder on C: whose name has a space and letters outside any code page."""
+    """Each test works in a folder on C: whose name has a space and letters of two scripts."""
 
     def setUp(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="wörk 日本 ", dir=DRIVE))
@@ -48,7 +50,7 @@ class Case(unittest.TestCase):
         self.env = os.environ | {"WINEPATH": windows_path(self.folder / "tools")}
         self.prompt = ["wine", str(BUILD / "tools/prompt.exe")]
 
-    def start(self, *command: str, elevated: bool = False, **options) -> subprocess.Popen:
+    def start(self, *command: str, elevated: bool = False, **options: object) -> subprocess.Popen:
         return subprocess.Popen(
             [*(["wine"] if elevated else self.prompt), *command],
             cwd=self.folder,

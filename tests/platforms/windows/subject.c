@@ -115,9 +115,11 @@ static void use_gpu(bool abandons)
     VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
                            .pCommandBuffers = &commands};
     VK_OK(vkQueueSubmit(gpu.queue, 1, &submit, NULL));
-    while (abandons)
-        if (((volatile uint32_t *)gpu.data)[64])
-            TerminateProcess(GetCurrentProcess(), 9);
+    if (abandons) {
+        while (!((volatile uint32_t *)gpu.data)[64])
+            Sleep(1);
+        TerminateProcess(GetCurrentProcess(), 9);
+    }
     VK_OK(vkQueueWaitIdle(gpu.queue));
     vkDestroyPipeline(gpu.device, pipeline, NULL);
     gpu_close_device(&gpu);
