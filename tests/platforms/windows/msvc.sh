@@ -8,9 +8,10 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.39 -std=c11
     -Wall -Wpedantic -Wgnu -Wvla -Wpointer-arith -Werror -DNO_OLDNAMES -DXXH_STATIC_LINKING_ONLY
     -idirafter /usr/x86_64-w64-mingw32/include -include "$root/tests/platforms/windows/msvc.h"
     -I"$root" -I"$2")
-for name in VERSION DESCRIPTION INSTALLED_DATA INSTALLED_LIBRARY BUILT_LIBRARY; do
-    flags+=("-DSB_$name=\"text\"")
-done
+# What the build defines are all strings.
+while read -r definition; do
+    flags+=("$definition\"text\"")
+done < <(grep -o -- '-DSB_[A-Z_]*=' "$2/compile_commands.json" | sort -u)
 for folder in "${@:3}"; do
     flags+=(-isystem "$folder")
 done
