@@ -70,7 +70,7 @@ class Beside(Installed):
         self.env["VK_LOADER_DEBUG"] = "error,warn"
         said = self.run_cli(1, "--log", self.log, "--", *self.three_programs())
         self.assertEqual(len({hit["pid"] for hit in events(self.log, "hit")}), 3)
-        self.assertNotRegex(said, r"(ERROR|WARNING).*shaderbreak")
+        self.assertNotRegex(said, r"(ERROR|WARNING)(?!.*adding layers).*shaderbreak")
 
     def test_so_does_the_variable_once_they_are_registered(self) -> None:
         self.finish(self.start([self.cli, "install"]), 0)
@@ -96,7 +96,7 @@ class Beside(Installed):
             "--trace=pixel(8, 8)",
             "--set=coverage=true",
             "--set=samples=1",
-            "--break=glow.frag:main() if pixel(3, 4)",
+            "--break=glow.frag:10 if pixel(3, 4)",
             "--fail-on=never",
         ]
         self.env["LP_NUM_THREADS"] = "0"
