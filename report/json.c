@@ -335,12 +335,11 @@ static void put_site_source(struct sb_json to, const struct sb_shader *shader,
     struct sb_arena *arena = to.arena;
     void **slot = sb_table_slot(arena, files, at->file, strlen(at->file));
     if (!*slot) {
-        const struct sb_split_source *split = sb_split_source(
+        struct sb_split_source *split = sb_split_source(
             arena, sb_embedded_text(arena, &shader->module, &shader->sources, at->file), at->file);
         *slot = sb_copy(arena, &split, 1, sizeof(struct sb_split_source *));
     }
-    struct sb_excerpt excerpt =
-        sb_excerpt_of(arena, *(const struct sb_split_source **)*slot, at->line);
+    struct sb_excerpt excerpt = sb_excerpt_of(arena, *(struct sb_split_source **)*slot, at->line);
     if (excerpt.text)
         sb_json_string(to, "source", sb_excerpt_lines(arena, &excerpt, at->line, at->line));
     put_statement(to, &excerpt);

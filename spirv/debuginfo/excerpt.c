@@ -7,12 +7,12 @@
 #include <string.h>
 
 #define CONTEXT_LINES 3
-#define MAX_JOINED_LINES 40                   /* on each side */
-#define MAX_TOKENIZED_BYTES ((size_t)2 << 20) /* tokens take many times their text's memory */
+#define MAX_JOINED_LINES 40 /* on each side */
+#define BATCH_LINES 64
 
 struct line {
     const char *text;
-    bool goes_on;
+    bool is_known, goes_on;
 };
 
 struct sb_split_source {
@@ -26,22 +26,41 @@ static bool opens_list(const struct sb_token *token)
             (sb_token_is(token, "[") && sb_token_is(token->bracket, "]")));
 }
 
-static void join_lines(struct sb_arena *arena, struct sb_split_source *source, const char *text)
+/* Only the lines near a batch are read, since a hit in a large file must stay cheap. A bracket that
+ * this cuts from its partner, or from the start of its comment, opens no list. */
+static void join_batch(struct sb_arena *arena, struct sb_split_source *source, size_t start)
 {
-    struct sb_tokens tokens = sb_tokenize(arena, text);
+    struct line *lines = source->lines.items;
+    size_t first = start > MAX_JOINED_LINES ? start - MAX_JOINED_LINES : 0;
+    size_t end = start + BATCH_LINES;
+    struct sb_string text = {.arena = arena};
+    for (size_t i = first; i < end + MAX_JOINED_LINES && i < source->lines.count; i++) {
+        sb_append(&text, sb_shown_line(arena, lines[i].text));
+        sb_append(&text, "\n");
+        lines[i].is_known |= i >= start && i < end;
+    }
+    struct sb_tokens tokens = sb_tokenize(arena, text.bytes.items);
     for (const struct sb_token *token = tokens.items; token < tokens.items + tokens.count;
          token++) {
         if (!opens_list(token))
             continue;
-        for (size_t line = token->line;
-             line && line < token->bracket->line && line < source->lines.count; line++)
-            source->lines.items[line - 1].goes_on = true;
+        for (size_t next = first + token->line;
+             next < first + token->bracket->line && next <= end && next < source->lines.count;
+             next++)
+            if (next > start)
+                lines[next - 1].goes_on = true;
         token = token->bracket;
     }
 }
 
-const struct sb_split_source *sb_split_source(struct sb_arena *arena, const char *text,
-                                              const char *file)
+static bool goes_on(struct sb_arena *arena, struct sb_split_source *source, uint32_t line)
+{
+    if (!source->lines.items[line - 1].is_known)
+        join_batch(arena, source, line - 1 - (line - 1) % BATCH_LINES);
+    return source->lines.items[line - 1].goes_on;
+}
+
+struct sb_split_source *sb_split_source(struct sb_arena *arena, const char *text, const char *file)
 {
     const char *numbered = text ? sb_numbered_text(arena, text, file) : NULL;
     if (!numbered)
@@ -49,12 +68,10 @@ const struct sb_split_source *sb_split_source(struct sb_arena *arena, const char
     struct sb_split_source *source = sb_alloc(arena, 1, sizeof *source);
     for (const char *at = numbered; *at; at = strchr(at, '\n') + 1)
         SB_PUSH(arena, source->lines, (struct line){.text = at});
-    if (strlen(numbered) <= MAX_TOKENIZED_BYTES)
-        join_lines(arena, source, numbered);
     return source;
 }
 
-struct sb_excerpt sb_excerpt_of(struct sb_arena *arena, const struct sb_split_source *source,
+struct sb_excerpt sb_excerpt_of(struct sb_arena *arena, struct sb_split_source *source,
                                 uint32_t line)
 {
     if (!source || !line || line > source->lines.count)
@@ -62,9 +79,9 @@ struct sb_excerpt sb_excerpt_of(struct sb_arena *arena, const struct sb_split_so
     const struct line *lines = source->lines.items;
     uint32_t first = line;
     uint32_t last = line;
-    while (first > 1 && lines[first - 2].goes_on && line - first < MAX_JOINED_LINES)
+    while (first > 1 && line - first < MAX_JOINED_LINES && goes_on(arena, source, first - 1))
         first--;
-    while (lines[last - 1].goes_on && last - line < MAX_JOINED_LINES)
+    while (last - line < MAX_JOINED_LINES && goes_on(arena, source, last))
         last++;
     uint32_t start = first > CONTEXT_LINES ? first - CONTEXT_LINES : 1;
     struct sb_string text = {.arena = arena};

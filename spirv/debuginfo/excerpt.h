@@ -15,10 +15,9 @@ struct sb_excerpt {
 
 /* A file's lines, as a compiler numbers them. It lives in the arena, and is NULL if `text` is, or
  * if the numbers cannot be known. */
-const struct sb_split_source *sb_split_source(struct sb_arena *arena, const char *text,
-                                              const char *file);
+struct sb_split_source *sb_split_source(struct sb_arena *arena, const char *text, const char *file);
 /* `source` may be NULL. */
-struct sb_excerpt sb_excerpt_of(struct sb_arena *arena, const struct sb_split_source *source,
+struct sb_excerpt sb_excerpt_of(struct sb_arena *arena, struct sb_split_source *source,
                                 uint32_t line);
 /* Both steps, leaving only the excerpt in the arena. */
 struct sb_excerpt sb_find_excerpt(struct sb_arena *arena, const char *text, const char *file,

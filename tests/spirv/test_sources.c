@@ -92,6 +92,18 @@ UNIT_TEST(brackets_that_the_compiler_does_not_pair_join_nothing)
                         "A(x);");
 }
 
+UNIT_TEST(a_statement_is_found_anywhere_in_a_long_file)
+{
+    const char *comment = "/*\n";
+    for (uint32_t line = 4; line < 200; line++) {
+        const char *source = sb_format(&arena, "%s( */ {\nA(x,\ny);\nb;\n}", comment);
+        assert_string_equal(statement_of(source, line - 1), "A(x,\ny);");
+        assert_string_equal(statement_of(source, line), "A(x,\ny);");
+        assert_string_equal(statement_of(source, line + 1), "b;");
+        comment = sb_format(&arena, "%s:-)\n", comment);
+    }
+}
+
 UNIT_TEST(an_excerpt_has_three_more_lines_on_each_side)
 {
     struct sb_excerpt found =
