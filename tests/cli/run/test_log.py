@@ -127,6 +127,7 @@ class Schema(LogCase):
         }
         self.write(subject())
         self.write(subject("printing"))
+        self.write(["env", "VK_SHADERBREAK_COVERAGE=true", *subject()])
         self.write(["env", "VK_SHADERBREAK_TRACE=global_id.x == 5", *subject()])
         self.write(
             ["env", "VK_SHADERBREAK_SHADERS=!main,a", "VK_SHADERBREAK_BREAK_AT=a", *subject()]
