@@ -86,12 +86,8 @@ static void caution(struct job *job, const char *path, bool for_all)
         sb_complain("administrators' programs can now load the layer, so let no other user change "
                     "its folder; those in %s are safe",
                     programs);
-    const char *at = path;
-    while (*at && !(*at & 0x80))
-        at++;
-    if (*at)
-        sb_complain("the Vulkan loader may not find a path with letters outside ASCII in the "
-                    "registry; move the folder, and install again");
+    if (sb_loader_may_miss(path))
+        sb_complain("%s; move the folder, and install again", SB_LOADER_MAY_MISS);
 }
 
 static void change_registry(struct job *job)

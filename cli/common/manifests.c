@@ -104,6 +104,13 @@ static void add_standing(struct sb_arena *arena, struct sb_paths *paths, enum sb
         add_list(arena, paths, roots[i], kinds[kind].folder);
 }
 
+bool sb_loader_may_miss(const char *path)
+{
+    while (*path && !(*path & 0x80))
+        path++;
+    return SB_ON_WINDOWS && *path;
+}
+
 struct sb_paths sb_find_standing_manifests(struct sb_arena *arena, enum sb_manifest_kind kind)
 {
     struct sb_paths paths = {0};

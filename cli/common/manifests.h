@@ -21,6 +21,10 @@ struct sb_paths sb_find_manifests(struct sb_arena *arena, enum sb_manifest_kind 
                                   uint32_t loader_version);
 /* Those that it finds with none of its own variables set. */
 struct sb_paths sb_find_standing_manifests(struct sb_arena *arena, enum sb_manifest_kind kind);
+/* The loader reads the registry in the program's code page, and takes that for UTF-8. */
+#define SB_LOADER_MAY_MISS                                                                         \
+    "most programs will not find a manifest whose path has letters outside ASCII"
+bool sb_loader_may_miss(const char *path);
 /* The XDG one, or NULL. */
 const char *sb_user_data_folder(struct sb_arena *arena);
 

@@ -140,6 +140,8 @@ static void examine_manifests(struct sb_doctor *doctor)
         else if (doctor->own.library && strcmp(manifest->library, doctor->own.library) != 0)
             sb_doctor_say(doctor, SB_MARK_WARNING, "%s: it names another copy of the layer: %s",
                           title, manifest->library);
+        else if (sb_loader_may_miss(manifest->path))
+            sb_doctor_say(doctor, SB_MARK_WARNING, "%s: " SB_LOADER_MAY_MISS, title);
         else
             sb_doctor_say(doctor, SB_MARK_OK, "%s", title);
     }

@@ -11,7 +11,8 @@ add_test(NAME pipe COMMAND control_pipe)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
 add_library(vulkan-1 SHARED loader.c)
-set_target_properties(vulkan-1 PROPERTIES PREFIX "")
+# Beside the programs, it would hide any other loader.
+set_target_properties(vulkan-1 PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/loader)
 target_link_libraries(vulkan-1 PRIVATE ${JSON_C_LIBRARY})
 add_executable(prompt prompt.c)
 

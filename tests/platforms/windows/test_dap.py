@@ -40,6 +40,9 @@ class Dap(Case):
                 if wanted.items() <= message.items():
                     self.messages.remove(message)
                     return message
+            self.assertNotIn(
+                "terminated", [each.get("event") for each in self.messages], self.messages
+            )
             header = self.adapter.stdout.readline()
             self.assertRegex(header, rb"^Content-Length: \d+\r\n$", self.messages)
             self.assertEqual(self.adapter.stdout.readline(), b"\r\n")

@@ -71,6 +71,12 @@ class Install(Case):
         self.assertIn("Nothing was registered", self.say(0, self.cli, "uninstall"))
         self.assertEqual(self.entries(USER), others)
 
+    def test_a_path_that_the_loader_would_misread_gets_a_warning(self) -> None:
+        self.assertNotIn("ASCII", self.say(0, self.cli, "install"))
+        cli = windows_path(shutil.copytree(self.tree, self.folder / "tree") / "bin/shaderbreak.exe")
+        for command in ("install", "doctor"):
+            self.assertIn("outside ASCII", self.say(0, cli, command))
+
     def test_an_administrator_installs_for_all(self) -> None:
         self.say(0, self.cli, "install")
         said = self.say(0, self.cli, "install", elevated=True)
