@@ -53,7 +53,7 @@ static void add_list(struct sb_arena *arena, struct sb_paths *paths, const char 
 
 static const char *in_home(struct sb_arena *arena, const char *folder)
 {
-    const char *home = getenv("HOME");
+    const char *home = sb_variable_or("HOME", NULL);
     return home ? sb_format(arena, "%s/%s", home, folder) : NULL;
 }
 
@@ -102,6 +102,13 @@ static void add_standing(struct sb_arena *arena, struct sb_paths *paths, enum sb
     };
     for (size_t i = 0; i < SB_COUNT(roots); i++)
         add_list(arena, paths, roots[i], kinds[kind].folder);
+}
+
+bool sb_loader_may_miss(const char *path)
+{
+    while (*path && !(*path & 0x80))
+        path++;
+    return SB_ON_WINDOWS && *path;
 }
 
 struct sb_paths sb_find_standing_manifests(struct sb_arena *arena, enum sb_manifest_kind kind)

@@ -1,4 +1,4 @@
-/* What a program of ours needs as it starts: standard streams and arguments as on Linux. */
+/* What a program of ours needs of a prompt: standard streams and arguments as on Linux. */
 #include "base/paths.h"
 #include "os/files.h"
 #include "os/os.h"
@@ -10,11 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DRAIN_MS 1000
+#define BUFFER_BYTES 32768
+
 static UINT code_page;
 
 void sb_lend_console(bool is_lent)
 {
-    (void)fflush(stdout);
+    (void)fflush(NULL);
     if (code_page)
         SetConsoleOutputCP(is_lent ? code_page : CP_UTF8);
 }
@@ -40,11 +43,44 @@ void sb_os_prepare_standard_streams(void)
         /* A program that held one by chance would keep our reader from seeing its end. */
         SetHandleInformation(GetStdHandle(STD_INPUT_HANDLE - i), HANDLE_FLAG_INHERIT, 0);
     }
+    /* Unbuffered, each byte of a character would be written alone. */
+    (void)setvbuf(stdout, NULL, _IOFBF, BUFFER_BYTES);
+    (void)setvbuf(stderr, NULL, _IOFBF, BUFFER_BYTES);
     /* The console outlives us, and is shared. */
     code_page = GetConsoleOutputCP();
     SetConsoleCtrlHandler(before_ending, TRUE);
     (void)atexit(give_console_back);
     sb_lend_console(false);
+}
+
+static HANDLE relay;
+
+static DWORD WINAPI copy_to_errors(void *reader)
+{
+    char bytes[4096];
+    for (DWORD size = 0; ReadFile(reader, bytes, sizeof bytes, &size, NULL);)
+        WriteFile(GetStdHandle(STD_ERROR_HANDLE), bytes, size, &size, NULL);
+    CloseHandle(reader);
+    return 0;
+}
+
+HANDLE sb_open_relay(void)
+{
+    HANDLE reader = NULL;
+    HANDLE writer = NULL;
+    if (!CreatePipe(&reader, &writer, NULL, 0))
+        return NULL;
+    relay = CreateThread(NULL, 0, copy_to_errors, reader, 0, NULL);
+    if (!relay)
+        CloseHandle(reader);
+    return writer;
+}
+
+/* A process that is left running keeps the pipe open. */
+void sb_drain_relay(void)
+{
+    if (relay)
+        WaitForSingleObject(relay, DRAIN_MS);
 }
 
 /* FindFirstFile would match short names too, so that *.spv found x.spvasm. */

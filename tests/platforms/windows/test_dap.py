@@ -40,12 +40,15 @@ class Dap(Case):
                 if wanted.items() <= message.items():
                     self.messages.remove(message)
                     return message
+            self.assertNotIn(
+                "terminated", [each.get("event") for each in self.messages], self.messages
+            )
             header = self.adapter.stdout.readline()
             self.assertRegex(header, rb"^Content-Length: \d+\r\n$", self.messages)
             self.assertEqual(self.adapter.stdout.readline(), b"\r\n")
             self.messages.append(json.loads(self.adapter.stdout.read(int(header.split()[1]))))
 
-    def ask(self, command: str, **arguments) -> dict:
+    def ask(self, command: str, **arguments: object) -> dict:
         request = {"seq": 1, "type": "request", "command": command, "arguments": arguments}
         # A stream in text mode would lose a byte of each line.
         body = json.dumps(request, indent=1, ensure_ascii=False).replace("\n", "\r\n").encode()
