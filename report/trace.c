@@ -132,6 +132,8 @@ static void put_steps(struct sb_json to, const struct sb_trace *trace)
 static void put_place(struct sb_json to, const struct sb_trace_place *place)
 {
     sb_put_position(to, &place->position);
+    if (place->instruction)
+        sb_json_string(to, "instruction", place->instruction);
     if (place->caller != SB_NO_NUMBER)
         sb_json_uint(to, "caller", place->caller);
     if (place->is_cut)

@@ -35,7 +35,11 @@ static void append_datum(struct sb_string *text, const struct sb_datum *datum, b
                 sb_append(text, sb_format(arena, "%s = ", part->name));
             append_datum(text, part, with_stale);
         }
-        if (datum->cut)
+        if (datum->cut && !datum->parts.count && datum->form == SB_FORM_ARRAY)
+            sb_append(text,
+                      sb_format(arena, "%" PRIu32 " element%s; a breakpoint's `show` prints any",
+                                datum->cut, datum->cut == 1 ? "" : "s"));
+        else if (datum->cut)
             sb_append(text, sb_format(arena, "%s%" PRIu32 "%s not shown",
                                       datum->parts.count ? ", ... " : "", datum->cut,
                                       datum->parts.count ? " more" : ""));

@@ -165,6 +165,8 @@ static void read_place(struct reading *r)
             place.position.file = take_string(r);
         else if (sb_json_is(key, "line"))
             place.position.line = sb_json_take_number(&r->at, 0);
+        else if (sb_json_is(key, "instruction"))
+            place.instruction = take_string(r);
         else if (sb_json_is(key, "caller"))
             place.caller = take_below(r, r->trace->places.count);
         else if (sb_json_is(key, "stack_cut"))

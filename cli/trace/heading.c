@@ -94,8 +94,12 @@ const char *sb_open_trace(struct sb_arena *arena, const struct sb_log_event *eve
     return NULL;
 }
 
-const char *sb_text_of_line(const struct sb_shown_trace *shown, const struct sb_position *position)
+const char *sb_code_of_step(const struct sb_shown_trace *shown, size_t step)
 {
+    const struct sb_trace_place *place = sb_place_of_step(&shown->trace, step);
+    const struct sb_position *position = &place->position;
+    if (place->instruction)
+        return place->instruction;
     const struct sb_trace_source *source = sb_trace_source(&shown->trace, position->file);
     const struct sb_source_lines *lines =
         source ? &shown->lines[source - shown->trace.sources.items] : NULL;
@@ -142,6 +146,6 @@ const char *sb_trace_heading(const struct sb_shown_trace *shown)
         sb_add_line(&text, "  note: it outgrew the setting trace_steps, so its middle is cut out");
     if (trace->is_by_instruction)
         sb_add_line(&text, "  note: the shader has no lines, so each step is an instruction; "
-                           "`shaderbreak show` lists them");
+                           "`shaderbreak show` has them in full");
     return text.bytes.items;
 }

@@ -1,4 +1,5 @@
 /* The steps of a trace as source lines with their values beside them. */
+#include "base/table.h"
 #include "cli/trace/trace_text.h"
 #include "report/short_paths.h"
 #include "report/strings.h"
@@ -63,6 +64,45 @@ struct sb_passages sb_fold_loops(const struct sb_shown_trace *shown)
     return f.passages;
 }
 
+struct sb_datum sb_named_part(struct sb_arena *arena, const struct sb_datum *whole, size_t index)
+{
+    struct sb_datum part = whole->parts.items[index];
+    part.name = part.name ? sb_format(arena, "%s.%s", whole->name, part.name)
+                : whole->form == SB_FORM_VECTOR && index < 4
+                    ? sb_format(arena, "%s.%c", whole->name, "xyzw"[index])
+                    : sb_format(arena, "%s[%zu]", whole->name, index);
+    return part;
+}
+
+static bool lacks_any(const struct sb_datum *datum)
+{
+    SB_EACH (part, datum->parts)
+        if (lacks_any(part))
+            return true;
+    return datum->unavailable;
+}
+
+static void add_known_parts(struct sb_string *text, const struct sb_datum *datum)
+{
+    if (!lacks_any(datum)) {
+        sb_append(text, sb_format(text->arena, "%s%s = %s", text->bytes.items ? ", " : "",
+                                  datum->name, sb_datum_text(text->arena, datum)));
+        return;
+    }
+    for (size_t i = 0; !datum->unavailable && i < datum->parts.count; i++) {
+        struct sb_datum part = sb_named_part(text->arena, datum, i);
+        add_known_parts(text, &part);
+    }
+}
+
+const char *sb_input_text(struct sb_arena *arena, const struct sb_datum *datum)
+{
+    struct sb_string text = {.arena = arena};
+    add_known_parts(&text, datum);
+    return text.bytes.items ? text.bytes.items
+                            : sb_format(arena, "%s = %s", datum->name, sb_datum_text(arena, datum));
+}
+
 static const char *value_text(const struct sb_shown_trace *shown,
                               const struct sb_logged_value *value)
 {
@@ -76,6 +116,8 @@ static const char *value_text(const struct sb_shown_trace *shown,
         return sb_format(arena, "-> %s", text);
     case SB_AS_DISCARD:
         return "discards";
+    case SB_AS_INPUT:
+        return sb_input_text(arena, &datum);
     default:
         return sb_format(arena, "%s = %s", datum.name, text);
     }
@@ -94,15 +136,21 @@ static void list_values(const struct sb_shown_trace *shown, size_t step, const c
     const struct sb_logged_step *own = &shown->trace.steps.items[step];
     struct sb_string parts[PARTS] = {
         {.arena = shown->arena}, {.arena = shown->arena}, {.arena = shown->arena}};
+    struct sb_table *said = NULL;
     for (uint32_t i = 0; i < own->values; i++) {
         const struct sb_logged_value *value = &shown->trace.values.items[own->first_value + i];
         struct sb_string *part = &parts[value->role == SB_AS_INPUT ? READ
                                         : value->is_passed         ? PASSED
                                                                    : DONE];
         const char *text = value->role == SB_AS_HELD ? NULL : value_text(shown, value);
-        if (!text ||
-            (value->role == SB_AS_INPUT && part->bytes.items && strstr(part->bytes.items, text)))
+        if (!text)
             continue;
+        if (value->role == SB_AS_INPUT) {
+            void **known = sb_table_slot(shown->arena, &said, text, strlen(text));
+            if (*known)
+                continue;
+            *known = part;
+        }
         sb_append(part, part->bytes.items ? ", " : "");
         sb_append(part, text);
     }
@@ -122,7 +170,7 @@ const char *sb_step_text(const struct sb_shown_trace *shown, size_t step)
 /* Tabs would upset the column of values. */
 static const char *source_at(const struct sb_shown_trace *shown, size_t step)
 {
-    const char *line = sb_text_of_line(shown, &sb_place_of_step(&shown->trace, step)->position);
+    const char *line = sb_code_of_step(shown, step);
     struct sb_string text = {.arena = shown->arena};
     sb_append(&text, "");
     for (; line && *line; line += *line == '\t') {
@@ -132,6 +180,15 @@ static const char *source_at(const struct sb_shown_trace *shown, size_t step)
         line += plain;
     }
     return text.bytes.items;
+}
+
+/* In characters, for comments that are not ASCII. */
+static int width_of(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
 }
 
 static int indent_of(const struct sb_trace_place *place)
@@ -161,9 +218,10 @@ static void add_step(struct sb_string *text, const struct sb_shown_trace *shown,
     const char *values = sb_step_text(shown, step);
     const char *source = source_at(shown, step);
     int width = *values && (int)columns > indent ? (int)columns - indent : 0;
-    sb_add_line(text, "%*s%5" PRIu32 " %c %-*s%s%s", indent + 2, "",
+    sb_add_line(text, "%*s%5" PRIu32 " %c %s%*s%s%s", indent + 2, "",
                 at->file ? at->line : shown->trace.steps.items[step].word, at->file ? '|' : ':',
-                width, source, *values && (*source || width) ? "  " : "", values);
+                source, width > width_of(source) ? width - width_of(source) : 0, "",
+                *values && (*source || width) ? "  " : "", values);
 }
 
 const char *sb_trace_listing(const struct sb_shown_trace *shown, bool folds)
@@ -174,7 +232,7 @@ const char *sb_trace_listing(const struct sb_shown_trace *shown, bool folds)
     size_t columns = 0;
     SB_EACH (passage, passages) {
         for (size_t step = passage->first; !passage->rounds && step < passage->end; step++) {
-            size_t length = strlen(source_at(shown, step));
+            size_t length = (size_t)width_of(source_at(shown, step));
             length += length ? (size_t)indent_of(sb_place_of_step(trace, step)) : 0;
             columns = length > columns && length <= MAX_SOURCE_COLUMNS ? length : columns;
         }

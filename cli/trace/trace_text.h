@@ -31,13 +31,18 @@ const char *sb_open_trace(struct sb_arena *arena, const struct sb_log_event *eve
 /* Appends one line of any bytes. */
 void sb_add_line(struct sb_string *text, const char *format, ...) SB_PRINTF(2, 3);
 /* These three are raw, with no newlines. The first may be NULL. */
-const char *sb_text_of_line(const struct sb_shown_trace *shown, const struct sb_position *position);
+const char *sb_code_of_step(const struct sb_shown_trace *shown, size_t step);
 const char *sb_place_text(const struct sb_shown_trace *shown, size_t step);
 const char *sb_outcome_text(const struct sb_shown_trace *shown);
 
 const char *sb_trace_heading(const struct sb_shown_trace *shown);
 /* Raw, with no newlines: what a step set, returned, read and decided. */
 const char *sb_step_text(const struct sb_shown_trace *shown, size_t step);
+
+/* Raw: "name = value" for what was read. Of a whole that the shader used in part, those parts. */
+const char *sb_input_text(struct sb_arena *arena, const struct sb_datum *datum);
+/* The part, with the path to it as its name. */
+struct sb_datum sb_named_part(struct sb_arena *arena, const struct sb_datum *whole, size_t index);
 
 /* Steps in a row that are shown, or rounds of a loop that are folded away. */
 struct sb_passage {

@@ -191,12 +191,7 @@ static struct sb_datum reached_datum(const struct sb_shown_trace *shown,
         }
         if (!only)
             break;
-        const char *whole = datum.name;
-        datum = datum.parts.items[index];
-        datum.name = datum.name ? sb_format(shown->arena, "%s.%s", whole, datum.name)
-                     : shape->form == SB_FORM_VECTOR && index < 4
-                         ? sb_format(shown->arena, "%s.%c", whole, "xyzw"[index])
-                         : sb_format(shown->arena, "%s[%zu]", whole, index);
+        datum = sb_named_part(shown->arena, &datum, index);
         shape = &trace->shapes.items[sb_shape_of_part(shape, index)];
         scalars = only;
     }
@@ -289,7 +284,9 @@ static const char *statement_of(const struct telling *t, const struct group *gro
 {
     struct sb_arena *arena = t->shown->arena;
     struct sb_datum datum = reached_datum(t->shown, t->reasons, group->last);
-    const char *text = sb_format(arena, "%s = %s", datum.name, sb_datum_text(arena, &datum));
+    const char *text = value_of(t, group)->role == SB_AS_INPUT
+                           ? sb_input_text(arena, &datum)
+                           : sb_format(arena, "%s = %s", datum.name, sb_datum_text(arena, &datum));
     if (value_of(t, group)->role == SB_AS_DISCARD || datum.form == SB_FORM_OPAQUE)
         text = datum.name;
     if (value_of(t, group)->is_passed && value_of(t, group)->role == SB_AS_SET)
@@ -306,8 +303,7 @@ static void tell_step(struct telling *t, const struct group *group, const char *
 {
     const struct sb_logged_value *value = value_of(t, group);
     const char *place = sb_place_text(t->shown, value->step);
-    const char *line =
-        sb_text_of_line(t->shown, &sb_place_of_step(&t->shown->trace, value->step)->position);
+    const char *line = sb_code_of_step(t->shown, value->step);
     if (strcmp(place, *last_place) != 0)
         sb_add_line(&t->text, "  %s%s%s", place, line ? " | " : "",
                     line ? line + strspn(line, " \t") : "");

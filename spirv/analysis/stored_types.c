@@ -1,15 +1,20 @@
 /* Value types from SPIR-V's own types and names. */
+#include "spirv/analysis/flow.h"
 #include "spirv/analysis/value_type_building.h"
 
-void sb_value_types_init(struct sb_value_types *value_types)
+struct sb_value_types sb_new_value_types(const struct sb_flow *flow, struct sb_arena *lasting,
+                                         struct sb_value_type_limits limits)
 {
-    const struct sb_module *module = value_types->module;
+    const struct sb_module *module = flow->module;
+    struct sb_value_types value_types = {flow->arena, lasting,
+                                         module,      flow->constants,
+                                         limits,      .language = sb_source_language(module)};
     struct sb_insts header = {module->insts.items, module->section_end[SB_SECTION_GLOBALS]};
-    value_types->language = sb_source_language(module);
     SB_EACH (inst, header)
         if (inst->op == SpvOpMemberName)
-            *SB_MEMO(value_types->scratch, &value_types->member_names, const char *, inst->words[1],
+            *SB_MEMO(flow->arena, &value_types.member_names, const char *, inst->words[1],
                      inst->words[2]) = sb_literal_string(inst, 3);
+    return value_types;
 }
 
 static struct sb_value_type *integer(struct sb_value_types *value_types, const struct sb_inst *type)

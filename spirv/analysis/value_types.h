@@ -60,8 +60,9 @@ struct sb_value_types {
     struct sb_memo made, member_names;
 };
 
-/* The first five fields must be set, and the rest zeroed. */
-void sb_value_types_init(struct sb_value_types *value_types);
+struct sb_flow;
+struct sb_value_types sb_new_value_types(const struct sb_flow *flow, struct sb_arena *lasting,
+                                         struct sb_value_type_limits limits);
 const struct sb_value_type *sb_stored_value_type(struct sb_value_types *value_types, uint32_t type);
 /* `stored_type` fills in what the debug type leaves open, and may be 0. */
 const struct sb_value_type *sb_described_value_type(struct sb_value_types *value_types,

@@ -37,13 +37,13 @@ static void add_packed_floats(struct sb_graph *graph, struct sb_node like, uint3
     }
 }
 
-/* The first `count` scalars of the value, at most. */
-static void add_value(struct sb_graph *graph, struct sb_node like, uint32_t id, uint32_t count,
-                      bool leaves)
+/* The first `count` scalars, at most. */
+static void add_scalars(struct sb_graph *graph, struct sb_node like,
+                        const struct sb_value_type *value_type, const uint32_t *nodes,
+                        uint32_t count, bool leaves)
 {
-    const struct sb_value_type *value_type = sb_shadowed_type_of(graph->finder, id);
     for (uint32_t i = 0; value_type && i < value_type->scalars && i < count; i++) {
-        uint32_t node = sb_used_node(graph, sb_nodes_of(graph, id)[i]);
+        uint32_t node = sb_used_node(graph, nodes[i]);
         like.scalar = i;
         add_escape(graph, like, SB_UNDEFINED, node);
         if (leaves && sb_is_float_at(value_type, i))
@@ -53,7 +53,15 @@ static void add_value(struct sb_graph *graph, struct sb_node like, uint32_t id, 
     }
 }
 
-static void add_write(struct sb_graph *graph, uint32_t pointer, uint32_t value)
+static void add_value(struct sb_graph *graph, struct sb_node like, uint32_t id, uint32_t count,
+                      bool leaves)
+{
+    add_scalars(graph, like, sb_shadowed_type_of(graph->finder, id), sb_nodes_of(graph, id), count,
+                leaves);
+}
+
+static void add_written_scalars(struct sb_graph *graph, uint32_t pointer,
+                                const struct sb_value_type *value_type, const uint32_t *nodes)
 {
     struct sb_finder *finder = graph->finder;
     const struct sb_inst *type = sb_type_of(finder->module, pointer);
@@ -62,12 +70,17 @@ static void add_write(struct sb_graph *graph, uint32_t pointer, uint32_t value)
         return;
     struct sb_spot spot = sb_spot_of(graph, pointer);
     struct sb_node like = {.subject = pointer};
-    const struct sb_value_type *value_type = sb_shadowed_type_of(finder, value);
     if (spot.store && spot.store->is_output && value_type &&
         value_type->scalars == spot.value_type->scalars)
         like.spot = sb_copy(finder->scratch, &spot, 1, sizeof spot);
     finder->checks->unchecked += !value_type;
-    add_value(graph, like, value, UINT32_MAX, storage != SpvStorageClassWorkgroup);
+    add_scalars(graph, like, value_type, nodes, UINT32_MAX, storage != SpvStorageClassWorkgroup);
+}
+
+static void add_write(struct sb_graph *graph, uint32_t pointer, uint32_t value)
+{
+    add_written_scalars(graph, pointer, sb_shadowed_type_of(graph->finder, value),
+                        sb_nodes_of(graph, value));
 }
 
 /* 0 if the format is not known. */
@@ -141,6 +154,15 @@ static void add_indexes(struct sb_graph *graph, uint32_t pointer)
         add_value(graph, like, link->id, 1, false); /* a device address */
 }
 
+void sb_add_copy_escapes(struct sb_graph *graph, const struct sb_value_type *value_type,
+                         const uint32_t *nodes)
+{
+    const uint32_t *words = graph->inst->words;
+    add_written_scalars(graph, words[1], value_type, nodes);
+    add_indexes(graph, words[1]);
+    add_indexes(graph, words[2]);
+}
+
 void sb_add_escapes(struct sb_graph *graph)
 {
     const struct sb_inst *inst = graph->inst;
@@ -153,10 +175,6 @@ void sb_add_escapes(struct sb_graph *graph)
         if (inst->op != SpvOpLoad && inst->length > 6)
             add_write(graph, words[3], words[6 + compares]);
         add_indexes(graph, words[3]);
-    } else if (inst->op == SpvOpCopyMemory) {
-        add_write(graph, words[1], 0); /* it has no value to test, and counts as unchecked */
-        add_indexes(graph, words[1]);
-        add_indexes(graph, words[2]);
     } else if (inst->op == SpvOpImageWrite) {
         add_image_write(graph, inst);
     } else if (inst->op == SpvOpBranchConditional || inst->op == SpvOpSwitch) {

@@ -378,6 +378,8 @@ static void add_instruction(struct sb_graph *graph, const struct sb_inst *inst)
     sb_add_escapes(graph);
     if (inst->op == SpvOpStore)
         sb_add_store(graph);
+    else if (inst->op == SpvOpCopyMemory)
+        sb_add_copy(graph);
     else if (inst->op == SpvOpFunctionCall)
         sb_add_call(graph);
     else if (inst->op == SpvOpReturnValue)

@@ -61,7 +61,7 @@ struct sb_spot {
 
 struct sb_node {
     const struct sb_inst *inst; /* its code goes after that, unless `is_before` */
-    uint32_t value, scalar;     /* which it is; the id is 0 if it is no value of the module's */
+    uint32_t value, scalar;     /* which it is: the id of a value, of a copy's source, or 0 */
     uint32_t first_input, inputs;
     uint8_t kind, role, domain;
     uint8_t has, wanted; /* enum sb_node_flag */
@@ -145,9 +145,13 @@ void sb_find_stores(struct sb_graph *graph);
 void sb_add_prologue(struct sb_graph *graph, const struct sb_function *function);
 void sb_add_load(struct sb_graph *graph);
 void sb_add_store(struct sb_graph *graph);
+void sb_add_copy(struct sb_graph *graph);
 void sb_add_call(struct sb_graph *graph);
 void sb_add_return(struct sb_graph *graph);
 void sb_add_escapes(struct sb_graph *graph);
+/* The type and the nodes are NULL if what it copies cannot be tested. */
+void sb_add_copy_escapes(struct sb_graph *graph, const struct sb_value_type *value_type,
+                         const uint32_t *nodes);
 
 /* True if `into` has changed. */
 bool sb_merge_bystanders(struct sb_bystanders *into, const struct sb_bystanders *more);

@@ -79,19 +79,13 @@ static const char *name_of(struct sb_arena *arena, const struct sb_module *modul
     if (sb_constant_u32(module, id, &value))
         return sb_format(arena, "%" PRIu32, value);
     const char *name = sb_name(module, id);
-    return name ? sb_format(arena, "%%%.80s", name) : sb_format(arena, "%%%" PRIu32, id);
+    return name && *name ? sb_format(arena, "%%%.80s", name) : sb_format(arena, "%%%" PRIu32, id);
 }
 
-/* Only its ids. `shaderbreak show` has the whole. */
-static const char *sketch(struct sb_arena *arena, const struct sb_shader *shader,
-                          const struct sb_inst *inst, bool is_marked)
+const char *sb_sketch(struct sb_arena *arena, const struct sb_module *module,
+                      const struct sb_inst *inst)
 {
-    const struct sb_module *module = &shader->module;
     struct sb_string text = {.arena = arena};
-    sb_append(&text, sb_format(arena, "%c%5" PRIu32 " | ", is_marked ? '>' : ' ',
-                               sb_own_offset(shader, inst)));
-    if (inst->id)
-        sb_append(&text, sb_format(arena, "%s = ", name_of(arena, module, inst->id)));
     sb_append(&text, sb_operation_name(module, inst));
     uint8_t *roles = sb_alloc(arena, inst->length, 1);
     sb_word_roles(module, inst, roles);
@@ -100,6 +94,15 @@ static const char *sketch(struct sb_arena *arena, const struct sb_shader *shader
         if (roles[word] == SB_ROLE_ID)
             sb_append(&text, sb_format(arena, " %s", name_of(arena, module, inst->words[word])));
     return text.bytes.items;
+}
+
+static const char *listed(struct sb_arena *arena, const struct sb_shader *shader,
+                          const struct sb_inst *inst, bool is_marked)
+{
+    const struct sb_module *module = &shader->module;
+    return sb_format(arena, "%c%5" PRIu32 " | %s%s%s", is_marked ? '>' : ' ',
+                     sb_own_offset(shader, inst), inst->id ? name_of(arena, module, inst->id) : "",
+                     inst->id ? " = " : "", sb_sketch(arena, module, inst));
 }
 
 struct sb_location sb_locate(struct sb_arena *arena, const struct sb_shader *shader,
@@ -120,7 +123,7 @@ struct sb_location sb_locate(struct sb_arena *arena, const struct sb_shader *sha
     ptrdiff_t own = inst - code.items;
     for (ptrdiff_t i = own - NEIGHBOURS; !at->file && i <= own + NEIGHBOURS; i++)
         if (i >= 0 && (size_t)i < code.count)
-            SB_PUSH(arena, location.listing, sketch(arena, shader, code.items + i, i == own));
+            SB_PUSH(arena, location.listing, listed(arena, shader, code.items + i, i == own));
     return location;
 }
 

@@ -23,6 +23,10 @@ struct sb_location {
 struct sb_location sb_locate(struct sb_arena *arena, const struct sb_shader *shader,
                              const struct sb_inst *inst);
 
+/* Its operation and the ids that it takes. `shaderbreak show` has the whole. */
+const char *sb_sketch(struct sb_arena *arena, const struct sb_module *module,
+                      const struct sb_inst *inst);
+
 /* What a pointer or an image stands for. */
 struct sb_resource {
     const char *kind; /* "buffer", "input" and so on; NULL if it is not known */

@@ -8,6 +8,7 @@ void sb_find_checks(struct sb_flow *flow, const struct sb_entry_point *entry,
                     struct sb_checks *checks)
 {
     const struct sb_module *module = flow->module;
+    const struct sb_value_type_limits limits = {SB_MAX_SHADOWED_SCALARS, SB_MAX_SHADOWED_SCALARS};
     struct sb_finder *finder = sb_alloc(flow->arena, 1, sizeof *finder);
     *finder = (struct sb_finder){
         flow,
@@ -19,10 +20,8 @@ void sb_find_checks(struct sb_flow *flow, const struct sb_entry_point *entry,
         checks,
         sb_index_decorations(flow->arena, module),
         sb_workgroup_of(module, entry, flow->constants),
-        {flow->arena, lasting, module, flow->constants,
-         .limits = {SB_MAX_SHADOWED_SCALARS, SB_MAX_SHADOWED_SCALARS}},
+        sb_new_value_types(flow, lasting, limits),
         .by_type = sb_alloc(flow->arena, module->id_count, sizeof(struct sb_value_type *))};
-    sb_value_types_init(&finder->value_types);
     checks->options = *options;
     checks->options.descriptors = (struct sb_descriptor_counts){0};
 

@@ -135,7 +135,9 @@ static void suspect(struct spreading *s, struct sb_node *node, enum sb_catch che
     if (!*known) {
         bool has_subject = suspicion == SB_BRINGS_IN || suspicion == SB_BRINGS_IN_EITHER ||
                            suspicion == SB_READS_UNSET;
-        uint32_t subject = sb_word(inst, inst->op == SpvOpExtInst ? 5 : 3);
+        uint32_t subject = sb_word(inst, inst->op == SpvOpExtInst      ? 5
+                                         : inst->op == SpvOpCopyMemory ? 2
+                                                                       : 3);
         *known = sb_add_suspect(
             finder, (struct sb_suspect){
                         inst, check, suspicion, .subject = has_subject ? subject : 0,

@@ -1,13 +1,7 @@
 /* The nodes of variables, parameters and results. Nothing is recursive, so each has one shadow, and
  * a call copies those of its arguments in and out. */
+#include "spirv/catch/copies.h"
 #include "spirv/catch/graph.h"
-
-/* Other invocations see these outputs too. */
-static bool shares_outputs(SpvExecutionModel model)
-{
-    return model != SpvExecutionModelVertex && model != SpvExecutionModelFragment &&
-           model != SpvExecutionModelTessellationEvaluation && model != SpvExecutionModelGeometry;
-}
 
 /* False if an index is not constant, or past its end. */
 static bool follow(const struct sb_graph *graph, const struct sb_path *path, struct sb_spot *spot)
@@ -62,13 +56,22 @@ static const struct sb_inst *parameter_for(const struct sb_graph *graph, const s
                                                          : NULL;
 }
 
-/* It has none if something other than loads, stores and calls may change it. */
+/* NULL unless what the OpCopyMemory copies can be tested. */
+static const struct sb_value_type *copied_type(struct sb_finder *finder, const struct sb_inst *copy)
+{
+    uint32_t source = copy->words[2];
+    return sb_can_load_again(finder->module, finder->decorations, finder->entry->model, source)
+               ? sb_shadowed_type(finder, sb_pointee_of(finder->module, source))
+               : NULL;
+}
+
+/* It has none if something other than loads, stores, such copies and calls may change it. */
 static void add_variable(struct sb_graph *graph, const struct sb_inst *root)
 {
     struct sb_finder *finder = graph->finder;
     const struct sb_inst *type = sb_definition_as(finder->module, root->words[1], SpvOpTypePointer);
     SpvStorageClass storage = type ? type->words[2] : SpvStorageClassMax;
-    bool is_output = storage == SpvStorageClassOutput && !shares_outputs(finder->entry->model);
+    bool is_output = storage == SpvStorageClassOutput && !sb_shares_outputs(finder->entry->model);
     if (storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate && !is_output)
         return;
     struct sb_store store = {.value_type = sb_shadowed_type(finder, type->words[3])};
@@ -87,6 +90,9 @@ static void add_variable(struct sb_graph *graph, const struct sb_inst *root)
             const struct sb_store *passed =
                 graph->stores[parameter_for(graph, inst, access->word)->id];
             writes += !passed || passed->is_written ? 2 : 0;
+        } else if (inst->op == SpvOpCopyMemory &&
+                   (access->word == 2 || copied_type(finder, inst))) {
+            writes += access->word == 1 ? 2 : 0;
         } else if (inst->op != SpvOpLoad) {
             return;
         }
@@ -250,21 +256,55 @@ static void note_set(struct sb_graph *graph, const struct sb_inst **set_by)
         *set_by = graph->inst;
 }
 
-void sb_add_store(struct sb_graph *graph)
+static void assign(struct sb_graph *graph, struct sb_spot spot, const uint32_t *nodes)
 {
-    const struct sb_inst *inst = graph->inst;
-    struct sb_spot spot = sb_spot_of(graph, inst->words[1]);
     struct sb_store *store = spot.store;
-    if (!store)
-        return;
-    const uint32_t *nodes = nodes_for(graph, spot, inst->words[2]);
     write(graph, spot, nodes, SB_CLEAN, false);
-    if (store->only_store == inst)
+    if (store->only_store == graph->inst)
         store->stored = nodes;
     for (uint32_t i = 0; !spot.pointer && i < spot.value_type->scalars; i++)
         note_set(graph, &store->set_by[spot.offset + i]);
     if (!spot.pointer && spot.value_type->scalars == store->value_type->scalars)
         note_set(graph, &store->set_by[store->value_type->scalars]);
+}
+
+void sb_add_store(struct sb_graph *graph)
+{
+    const struct sb_inst *inst = graph->inst;
+    struct sb_spot spot = sb_spot_of(graph, inst->words[1]);
+    if (spot.store)
+        assign(graph, spot, nodes_for(graph, spot, inst->words[2]));
+}
+
+/* They stand before the copy, and have its source for their value. */
+static const uint32_t *copied_nodes(struct sb_graph *graph, const struct sb_value_type *value_type)
+{
+    uint32_t source = graph->inst->words[2];
+    struct sb_spot spot = sb_spot_of(graph, source);
+    struct sb_node like = {.value = source, .is_before = true};
+    like.is_load = spot.store && spot.value_type->scalars == value_type->scalars;
+    if (like.is_load)
+        return read(graph, spot, like);
+    like.kind = SB_NODE_RESULT;
+    like.role = SB_ENTERS;
+    uint32_t *nodes = sb_alloc(graph->finder->scratch, value_type->scalars, sizeof *nodes);
+    for (uint32_t i = 0; i < value_type->scalars && !is_always_finite(graph->finder, source); i++) {
+        like.scalar = i;
+        like.is_float = sb_is_float_at(value_type, i);
+        nodes[i] = sb_add_node(graph, like, NULL, 0);
+    }
+    return nodes;
+}
+
+void sb_add_copy(struct sb_graph *graph)
+{
+    const struct sb_value_type *value_type = copied_type(graph->finder, graph->inst);
+    const uint32_t *nodes = value_type ? copied_nodes(graph, value_type) : NULL;
+    sb_add_copy_escapes(graph, value_type, nodes);
+    struct sb_spot spot = sb_spot_of(graph, graph->inst->words[1]);
+    if (spot.store)
+        assign(graph, spot,
+               value_type && value_type->scalars == spot.value_type->scalars ? nodes : NULL);
 }
 
 static bool are_alike(struct sb_spot one, struct sb_spot other)

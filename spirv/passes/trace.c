@@ -271,10 +271,16 @@ static void write_record(struct pass *pass, const struct sb_trace_record *record
     sb_insert_before(b, record->before);
     SB_EACH (entry, record->entries) {
         const struct sb_holder holder = {.storage = SpvStorageClassMax};
+        uint32_t value = entry->id;
+        if (entry->at->op == SpvOpCopyMemory) {
+            sb_insert_after(b, entry->at);
+            value = SB_VALUE(b, SpvOpLoad, entry->type->type, entry->id);
+            sb_insert_before(b, record->before);
+        }
         for (uint32_t i = entry->first, word = entry->word; i < entry->end; i++) {
             struct sb_scalar_place place = sb_find_scalar(entry->type, i);
             if (place.value_type->words)
-                sb_emit_words(b, place.value_type, sb_load_scalar(b, &holder, entry->id, &place),
+                sb_emit_words(b, place.value_type, sb_load_scalar(b, &holder, value, &place),
                               operands + 3 + word);
             word += place.value_type->words;
         }

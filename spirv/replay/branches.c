@@ -126,6 +126,8 @@ void sb_list_written(struct sb_replayer *r, const struct sb_inst *first, const s
                     if (callee->parameters.items[i]->id == *id)
                         add_root(r, sb_word(inst, 4 + i), roots, false);
             }
+        } else if (inst->op == SpvOpCopyMemory) {
+            add_root(r, inst->words[1], roots, false);
         } else if (inst->op != SpvOpLoad && !sb_chain_base(r->module, inst) &&
                    sb_debug_op(r->module, inst) == SB_NOT_DEBUG) {
             struct sb_uses uses =

@@ -1,6 +1,7 @@
 /* Loads and stores. The invocation's own memory is kept here. Of any other, the record has what was
  * loaded, and a load comes from an earlier store of the invocation only if it has that one's bits.
  */
+#include "spirv/catch/copies.h"
 #include "spirv/catch/operations.h"
 #include "spirv/replay/replayer.h"
 
@@ -215,6 +216,19 @@ static uint32_t first_pointer(const struct sb_module *module, const struct sb_in
     return 0;
 }
 
+static void note_load(struct sb_replayer *r, const struct sb_pointer *pointer,
+                      struct sb_object_state *result)
+{
+    if (recall_stores(r, pointer, result) == result->type->scalars)
+        return;
+    struct sb_noting noting = {SB_AS_INPUT, sb_name_of_pointee(r, pointer), .type = result->type};
+    const struct sb_value_type *type = pointer->part.value_type;
+    if (type && type->scalars == result->type->scalars && !type->reason)
+        noting.variable = sb_follow_named(r, pointer->root->id);
+    noting.first = noting.variable ? pointer->part.first_scalar : 0;
+    sb_note(r, noting, result->cells);
+}
+
 void sb_read_outside(struct sb_replayer *r, const struct sb_inst *inst)
 {
     struct sb_object_state *result = sb_value_of(r, inst->id);
@@ -228,13 +242,12 @@ void sb_read_outside(struct sb_replayer *r, const struct sb_inst *inst)
         sb_cue_of(r, inst)->is_hidden)
         return;
     if (inst->op == SpvOpLoad) {
-        if (recall_stores(r, &pointer, result) == result->type->scalars)
-            return;
-        noting.name = sb_name_of_pointee(r, &pointer);
-        const struct sb_value_type *type = pointer.part.value_type;
-        if (type && type->scalars == result->type->scalars && !type->reason)
-            noting.variable = sb_follow_named(r, pointer.root->id);
-        noting.first = noting.variable ? pointer.part.first_scalar : 0;
+        note_load(r, &pointer, result);
+        return;
+    }
+    if (inst->op == SpvOpArrayLength && pointer.depth < SB_MAX_PATH_DEPTH) {
+        pointer.indexes[pointer.depth++] = inst->words[4];
+        noting.name = sb_format(r->scratch, "%s.length()", sb_name_of_pointee(r, &pointer));
     } else if (!sb_function_at(&r->script->flow, inst)) {
         noting.name = sb_name_of_global(r, inst);
         noting.variable = sb_follow_named(r, inst->id);
@@ -311,12 +324,16 @@ static void store(struct sb_replayer *r, uint32_t target, const struct sb_object
 
 static void copy_memory(struct sb_replayer *r, const struct sb_inst *inst)
 {
-    const struct sb_inst *type = sb_type_of(r->module, inst->words[2]);
+    struct sb_traced_code *code = r->script->code;
     struct sb_object_state value = {
-        .type = sb_traced_type(r->script->code, type ? sb_word(type, 3) : 0)};
+        .type = sb_traced_type(code, sb_pointee_of(r->module, inst->words[2]))};
     value.cells = sb_alloc(r->scratch, value.type->scalars, sizeof *value.cells);
     struct sb_pointer pointer = sb_resolve(r, inst->words[2]);
     load_own(r, &pointer, &value);
+    if (!sb_is_own_memory(code, sb_path_of(r->module, inst->words[2]).root)) {
+        sb_take_recorded(r, inst, value.cells);
+        note_load(r, &pointer, &value);
+    }
     store(r, inst->words[1], &value, 0);
 }
 

@@ -104,14 +104,21 @@ static bool only_tells(struct sb_script_parts *s, const struct sb_inst *event)
 }
 
 /* Such a DebugValue has the line of the parameter, or that of the call that was inlined. */
-static bool passes_argument(const struct sb_flow *flow, const struct sb_inst *event)
+static bool passes_argument(struct sb_script_parts *s, const struct sb_inst *event)
 {
+    const struct sb_flow *flow = &s->flow;
     const struct sb_module *module = flow->module;
     if (!sb_is_parameter(module, event))
         return false;
     const struct sb_inst *local = sb_definition(module, sb_debug_operand(event, 0));
     const struct sb_inst *scope = sb_cursor_at(flow, event)->scope;
     uint32_t line = sb_line_at(flow, event);
+    /* So has an assignment in a function of one line, but that computes its value there. */
+    const struct sb_inst *value = sb_definition(module, sb_debug_operand(event, 1));
+    if (value && sb_function_at(flow, value) && sb_copy_at(flow, event) &&
+        sb_copy_at(flow, value) == sb_copy_at(flow, event) && sb_line_at(flow, value) == line &&
+        sb_debug_number(module, local, 3) == line && sb_making_of(s->code, value) == SB_IS_COMPUTED)
+        return false;
     return !scope || sb_debug_number(module, local, 3) >= line ||
            sb_inlined_call_position(module, sb_copy_at(flow, event)).line == line ||
            sb_debug_function_of(module, sb_debug_operand(local, 5)) !=
@@ -119,9 +126,10 @@ static bool passes_argument(const struct sb_flow *flow, const struct sb_inst *ev
 }
 
 /* An assignment that an optimizer has left no code of is a step all the same. */
-static enum sb_rank rank_for_steps(const struct sb_flow *flow, const struct sb_inst *inst,
+static enum sb_rank rank_for_steps(struct sb_script_parts *s, const struct sb_inst *inst,
                                    const struct sb_cue *cue)
 {
+    const struct sb_flow *flow = &s->flow;
     const struct sb_module *module = flow->module;
     const struct sb_inst *tested = inst->op == SpvOpBranchConditional || inst->op == SpvOpSwitch
                                        ? sb_definition(module, inst->words[1])
@@ -131,7 +139,7 @@ static enum sb_rank rank_for_steps(const struct sb_flow *flow, const struct sb_i
     if (sb_debug_op(module, inst) != SB_DEBUG(Value))
         return sb_rank_of(flow, inst);
     const struct sb_inst *value = sb_definition(module, sb_debug_operand(inst, 1));
-    if (passes_argument(flow, inst) || cue->only_tells || !value || value->op == SpvOpUndef ||
+    if (passes_argument(s, inst) || cue->only_tells || !value || value->op == SpvOpUndef ||
         sb_is_logical_pointer(module, value->id))
         return SB_NOT_CODE;
     return sb_cursor_at(flow, inst)->scope ? SB_SCOPED : SB_UNSCOPED;
@@ -149,7 +157,7 @@ static void find_visits(struct sb_script_parts *s, const struct sb_function *fun
             struct sb_position at = sb_cursor_line(flow->module, sb_cursor_at(flow, inst));
             cue->only_tells =
                 sb_debug_op(flow->module, inst) == SB_DEBUG(Value) && only_tells(s, inst);
-            enum sb_rank rank = rank_for_steps(flow, inst, cue);
+            enum sb_rank rank = rank_for_steps(s, inst, cue);
             if (!pass)
                 cue->scoped = rank == SB_NOT_CODE ? inst : find_scoped(s, inst);
             cue->is_hidden = sb_is_our_header(at.file);

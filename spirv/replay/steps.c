@@ -1,4 +1,5 @@
 /* Where steps start, and the frames and variables that each can see. */
+#include "spirv/catch/locations.h"
 #include "spirv/replay/replayer.h"
 
 /* A variable that the line declares is not in scope as that starts. */
@@ -103,6 +104,8 @@ static uint32_t place_of(struct sb_replayer *r, const struct sb_inst *inst, size
     for (size_t i = view->frames.count; i--;)
         if (!sb_is_our_header(view->frames.items[i].position.file) || caller == SB_NO_NUMBER)
             caller = add_place(r, &view->frames.items[i], caller);
+    if (r->trace->is_by_instruction && caller != SB_NO_NUMBER)
+        r->trace->places.items[caller].instruction = sb_sketch(r->arena, r->module, inst);
     *known = caller + 1;
     return caller;
 }

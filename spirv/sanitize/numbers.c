@@ -1,5 +1,6 @@
 #include "spirv/sanitize/sanitizer.h"
 
+#include "spirv/catch/copies.h"
 #include "spirv/variables/loads.h"
 
 #define SIGN_BIT 0x80000000U
@@ -90,11 +91,16 @@ uint32_t sb_zero_of(struct sb_sanitizer *s, uint32_t type)
 struct sb_magnitude sb_magnitude_of(struct sb_sanitizer *s, uint32_t id, uint32_t scalar)
 {
     struct sb_builder *b = s->b;
-    const struct sb_value_type *whole = type_of(s, id);
-    const struct sb_value_type *type = sb_find_scalar(whole, scalar).value_type;
+    const struct sb_value_type *copied = sb_shadowed_type(s->finder, sb_pointee_of(b->module, id));
+    const struct sb_value_type *whole = copied ? copied : type_of(s, id);
+    struct sb_scalar_place place = sb_find_scalar(whole, scalar);
+    const struct sb_value_type *type = place.value_type;
+    struct sb_holder holder = {.storage = copied ? sb_type_of(b->module, id)->words[2]
+                                                 : SpvStorageClassMax};
     uint32_t float_type = type->width == 64 ? 0 : SB_TYPE(b, SpvOpTypeFloat, 32);
-    uint32_t wide = sb_wide_type(s, whole->type);
-    uint32_t value = wide ? SB_VALUE(b, SpvOpFConvert, wide, id) : sb_scalar_of(s, id, scalar);
+    uint32_t wide = copied ? 0 : sb_wide_type(s, whole->type);
+    uint32_t value =
+        wide ? SB_VALUE(b, SpvOpFConvert, wide, id) : sb_load_scalar(b, &holder, id, &place);
     if (wide && wide != float_type)
         value = SB_VALUE(b, SpvOpCompositeExtract, float_type, value, scalar);
     else if (!wide && type->width < 32)

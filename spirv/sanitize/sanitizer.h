@@ -62,6 +62,7 @@ struct sb_magnitude {
     uint32_t bits, infinity; /* unsigned; a NaN's are above an infinity's */
 };
 
+/* Of a value, or of what a copy's source points to. */
 struct sb_magnitude sb_magnitude_of(struct sb_sanitizer *s, uint32_t id, uint32_t scalar);
 
 /* domains.c: whether that scalar of the instruction's result is undefined. */

@@ -10,12 +10,8 @@ struct sb_traced_code *sb_new_traced_code(struct sb_flow *flow, SpvExecutionMode
     const struct sb_module *module = flow->module;
     struct sb_traced_code *code = sb_alloc(flow->arena, 1, sizeof *code);
     *code = (struct sb_traced_code){
-        flow,
-        module,
-        model,
-        {flow->arena, lasting, module, flow->constants, .limits = SB_TRACE_LIMITS},
+        flow, module, model, sb_new_value_types(flow, lasting, SB_TRACE_LIMITS),
         .types = sb_alloc(flow->arena, module->id_count + 1, sizeof(struct sb_value_type *))};
-    sb_value_types_init(&code->value_types);
     SB_EACH (function, flow->sorted) {
         for (const struct sb_inst *inst = (*function)->inst; inst <= (*function)->end; inst++) {
             uint32_t op = sb_debug_op(module, inst);

@@ -1,5 +1,6 @@
 #include "spirv/trace/records.h"
 
+#include "spirv/catch/copies.h"
 #include "spirv/variables/assigned.h"
 
 struct planning {
@@ -14,6 +15,7 @@ struct planning {
     struct sb_trace_record open;
     struct sb_trace_record **carried; /* by label: the stretch that runs on into that block */
     uint32_t vectors;
+    struct sb_decorations decorations;
 };
 
 #define EACH_INST(inst, flow)                                                                      \
@@ -99,7 +101,7 @@ static void find_needs(struct planning *p)
         if (debug_op != SB_NOT_DEBUG && !binds)
             continue;
         if (binds || inst->op == SpvOpFunctionCall || inst->op == SpvOpReturnValue ||
-            inst->op == SpvOpImageWrite)
+            inst->op == SpvOpImageWrite || inst->op == SpvOpCopyMemory)
             need_operands(p, inst, 0);
         else if (inst->op == SpvOpStore || inst->op == SpvOpLoad || sb_chain_base(module, inst))
             need_operands(p, inst, inst->words[inst->op == SpvOpStore ? 1 : 3]);
@@ -151,10 +153,13 @@ static bool can_be_recorded(const struct sb_value_type *type)
 /* With no `wanted`, all of its scalars. */
 static void add_value(struct planning *p, const struct sb_inst *at, uint32_t id, const bool *wanted)
 {
-    const struct sb_value_type *type = sb_traced_type_of(p->code, id);
+    bool copies = at->op == SpvOpCopyMemory;
+    const struct sb_value_type *type =
+        copies ? sb_traced_type(p->code, sb_pointee_of(p->code->module, id))
+               : sb_traced_type_of(p->code, id);
     if (!type->words || !can_be_recorded(type))
         return;
-    if (at->id && sb_function_at(p->code->flow, at) &&
+    if ((at->id || copies) && sb_function_at(p->code->flow, at) &&
         p->open.words + type->words > p->most_words && p->open.words)
         close_stretch(p, at, at);
     for (uint32_t first = 0, end = 0; first < type->scalars; first = end + 1) {
@@ -175,6 +180,20 @@ static void add_result(struct planning *p, const struct sb_inst *inst)
         add_value(p, inst, inst->id, p->is_used[inst->id]);
     else if (making >= SB_IS_COMPUTED && p->is_needed[inst->id])
         add_value(p, inst, inst->id, NULL);
+}
+
+/* The host knows what a copy takes from the invocation's own memory. */
+static void add_copy(struct planning *p, const struct sb_inst *copy)
+{
+    const struct sb_module *module = p->code->module;
+    if (sb_is_own_memory(p->code, sb_path_of(module, copy->words[2]).root))
+        return;
+    for (uint32_t word = 1; word <= 2; word++) {
+        if (sb_can_load_again(module, p->decorations, p->code->model, copy->words[word])) {
+            add_value(p, copy, copy->words[word], NULL);
+            return;
+        }
+    }
 }
 
 static void end_block(struct planning *p, const struct sb_inst *end,
@@ -218,6 +237,8 @@ static void plan_block(struct planning *p, const struct sb_block *block,
             close_stretch(p, inst, inst + 1);
             p->open.follows_call = callee && callee->callers.count > 1;
         }
+        if (inst->op == SpvOpCopyMemory)
+            add_copy(p, inst);
         add_result(p, inst);
     }
     end_block(p, block->terminator, function);
@@ -235,7 +256,8 @@ struct sb_trace_records sb_plan_trace_records(struct sb_traced_code *code,
         most_words,
         sb_alloc_by_id(flow->arena, code->module, sizeof(bool)),
         sb_alloc_by_id(flow->arena, code->module, sizeof(bool *)),
-        .carried = sb_alloc_by_id(flow->arena, code->module, sizeof(struct sb_trace_record *))};
+        .carried = sb_alloc_by_id(flow->arena, code->module, sizeof(struct sb_trace_record *)),
+        .decorations = sb_index_decorations(flow->arena, code->module)};
     find_needs(&p);
     EACH_INST (inst, flow) {
         const struct sb_block *block =

@@ -10,7 +10,7 @@
 /* Some scalars of one value. */
 struct sb_trace_entry {
     const struct sb_inst *at; /* what makes it, or the branch that goes by it */
-    uint32_t id;
+    uint32_t id;              /* for a copy, a pointer to load from once that has run */
     const struct sb_value_type *type;
     uint32_t first, end;
     uint32_t word; /* within the record */

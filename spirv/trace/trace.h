@@ -35,7 +35,8 @@ enum sb_variable_kind {
 /* One frame of a stack. */
 struct sb_trace_place {
     struct sb_position position;
-    uint32_t caller; /* an earlier place, or SB_NO_NUMBER */
+    const char *instruction; /* where the module has no lines; or NULL */
+    uint32_t caller;         /* an earlier place, or SB_NO_NUMBER */
     uint32_t depth;
     bool is_cut; /* it has a caller, which is not known */
     struct sb_numbers variables;

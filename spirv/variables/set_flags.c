@@ -8,8 +8,7 @@
 struct sb_set_flags *sb_new_set_flags(struct sb_flow *flow, struct sb_value_type_limits limits)
 {
     struct sb_set_flags *flags = sb_alloc(flow->arena, 1, sizeof *flags);
-    *flags = (struct sb_set_flags){flow, .value_types = {flow->arena, flow->arena, flow->module,
-                                                         flow->constants, .limits = limits}};
+    *flags = (struct sb_set_flags){flow, .value_types.limits = limits};
     return flags;
 }
 
@@ -31,7 +30,7 @@ static const struct sb_flagged_variable *variable_of(struct sb_set_flags *flags,
     if (variable->root)
         return variable;
     if (!flags->variables.count)
-        sb_value_types_init(&flags->value_types);
+        flags->value_types = sb_new_value_types(flow, flow->arena, flags->value_types.limits);
     const struct sb_value_type *value_type =
         sb_stored_value_type(&flags->value_types, sb_type_of(flow->module, root->id)->words[3]);
     uint32_t words = (value_type->scalars + SB_FLAGS_PER_WORD - 1) / SB_FLAGS_PER_WORD;

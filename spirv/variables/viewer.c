@@ -16,10 +16,9 @@ struct sb_viewer *sb_new_viewer(struct sb_flow *flow, struct sb_set_flags *flags
         flow->module,
         sight,
         flags,
-        .value_types = {flow->arena, lasting, flow->module, flow->constants, .limits = limits},
+        .value_types = sb_new_value_types(flow, lasting, limits),
         .assignments = {flow, .value_types = &viewer->value_types},
     };
-    sb_value_types_init(&viewer->value_types);
     if (sight != SB_SEE_FRAMES) {
         viewer->undefined = sb_find_undefined(flow->arena, flow->module);
         sb_index_locals(viewer);

@@ -21,7 +21,7 @@ void main()
     if (push.boost > 0) // boost
         gain = 2;
     if (id > 0) // aside
-        unused = data[7];
+        unused = data[20];
     uint small = sum_up(2, calls); // small
     uint large = sum_up(pair.y, calls); // large
     data[id] = (large + small) * gain + calls; // write

@@ -59,6 +59,8 @@ static void run_round(const struct subject *s)
             gpu_label(commands, label);
         if (is_draw) {
             vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, s->pipelines[i]);
+            vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, s->gpu.layout, 0, 1,
+                                    &s->gpu.set, 0, NULL);
             vkCmdDraw(commands, 3, 1, 0, 0);
         } else {
             gpu_dispatch(commands, s->pipelines[i], 1);

@@ -58,7 +58,7 @@ class Reading(Case):
         self.assertEqual(links["push.rounds", line_of("rounds.comp", "pair")], "branch")
         # It kept `gain` from being assigned.
         self.assertEqual(links["push.boost", line_of("rounds.comp", "boost")], "branch")
-        self.assertIn("data[7]", {link["name"] for link in chain})
+        self.assertIn("data[20]", {link["name"] for link in chain})
 
         names = {link["name"] for link in self.why("large")}
         self.assertEqual(
@@ -94,6 +94,30 @@ class Reading(Case):
         self.assertRegex(
             text, r"made from these inputs:\n  STRIDE = 3, .*\ndecided by .*\n  push.rounds = 50, "
         )
+
+    def test_with_no_lines_each_step_names_its_instruction(self) -> None:
+        self.record("global_id.x == 2", "push=3 rounds-bare.comp")
+        listing = self.cli("trace", self.log)
+        self.assertNotRegex(listing, r"\d : +(\n|%)")
+        self.assertRegex(listing, r"\d : IMul %\d+ %\d+ +%\d+ = 6\n")
+        self.assertRegex(listing, r"\d : Return\n")
+        self.assertRegex(
+            self.cli("trace", "--why=set0_binding0[2]", self.log), r"word \d+ \| IMul "
+        )
+
+    def test_a_line_lists_each_input_once_and_only_the_parts_that_it_used(self) -> None:
+        self.record("global_id.x == 2", "push=0 reads.comp")
+        listing = self.cli("trace", self.log)
+        self.assertIn("[max = 0, x = 0]\n", listing)
+        self.assertIn("[data.length() = 16384]\n", listing)
+        self.assertIn("[gl_GlobalInvocationID.x = 2, gl_GlobalInvocationID.y = 0]\n", listing)
+        self.assertNotIn("unavailable", listing + self.cli("trace", "--why=data[2]", self.log))
+        columns = {line.index(" = 0  [") for line in listing.splitlines() if "aligned" in line}
+        self.assertEqual(len(columns), 1, listing)
+        # An assignment on the line that declares a parameter is no argument.
+        self.assertIn("tripled(v = 2)", listing)
+        self.assertNotIn("tripled(v = 6)", listing)
+        self.assertRegex(listing, r"return v; } +v = 6")
 
     def test_what_is_not_there_is_an_error(self) -> None:
         for words, status, said in (

@@ -103,6 +103,28 @@ class Steps(Case):
         self.assertEqual(busy["steps"], plain["steps"])
 
 
+class Copies(Case):
+    def test_a_trace_follows_them_from_the_inputs_to_the_outputs(self) -> None:
+        self.validate()
+        (trace,) = self.record("pixel(3, 12)", "push=0x40800000 copies.frag", "--catch=all")
+        self.assertEqual(trace["outputs"][0]["value"], [3.5 / 16, 12.5 / 16, 2, 1])
+        for part, inputs in (("y", ["uv.y"]), ("z", ["push.first"]), ("w", ["data[0]", "uv.x"])):
+            chain = self.why(f"color.{part}")
+            self.assertEqual([link["name"] for link in chain if link["role"] == "input"], inputs)
+
+    def test_a_nan_that_leaves_by_one_is_caught_with_its_origin(self) -> None:
+        self.validate()
+        for bits, origin in (
+            ("0xbf800000", "made by sqrt(-1)"),
+            ("0x7fc00000", "that came in by push constant push.first"),
+        ):
+            self.record("false", f"push={bits} copies.frag", "--catch=nan", status=1)
+            (fault,) = [event for event in self.events if event["event"] == "catch"]
+            self.assertIn(f"NaN {origin}, written to color", fault["message"])
+            self.assertEqual(fault["count"], 256)
+            self.assertFalse([event for event in self.events if event.get("unchecked")])
+
+
 class Cuts(Case):
     def check_ends(self, trace: dict, rounds: int, room: int) -> None:
         self.assertTrue(trace["cut"] and trace["finished"])

@@ -15,7 +15,7 @@ static const char *const modules[] = {
     "calls",          "calls-optimized",    "aggregates",        "widths",
     "encodings",      "pointers",           "described",         "printing",
     "trace-rounds",   "trace-rounds-lines", "trace-rounds-bare", "trace-memory",
-    "trace-demoting", "trace-screen"};
+    "trace-demoting", "trace-screen",       "trace-copies"};
 
 static struct sb_shader *plan_trace(const char *name, bool loops, struct sb_plan *plan)
 {
