@@ -29,6 +29,13 @@ const char *sb_shell_line(struct sb_arena *arena, const char *const *words)
     return line.bytes.items;
 }
 
+bool sb_is_ascii(const char *text)
+{
+    while (*text && !(*text & 0x80))
+        text++;
+    return !*text;
+}
+
 bool sb_starts_in_any_case(const char *text, const char *start)
 {
     while (*start && sb_lower_case(*text++) == sb_lower_case(*start))

@@ -21,6 +21,7 @@ static inline int sb_lower_case(char letter)
 {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
 }
+bool sb_is_ascii(const char *text);
 bool sb_starts_in_any_case(const char *text, const char *start);
 bool sb_equal_in_any_case(const char *left, const char *right);
 

@@ -62,7 +62,8 @@ static struct sb_paths clear_hive(struct job *job, enum sb_hive hive, const stru
     struct sb_registration entry;
     for (uint32_t i = 0; (entry = sb_os_registered(arena, hive, SB_IMPLICIT_LAYERS_KEY, i)).path;
          i++) {
-        bool stays = entry.is_on && is_among(kept, entry.path) && !is_among(&staying, entry.path);
+        bool stays = entry.is_on && !sb_loader_may_miss(entry.path) && is_among(kept, entry.path) &&
+                     !is_among(&staying, entry.path);
         if (is_ours(arena, entry.path))
             SB_PUSH(arena, (stays ? &staying : &stale)->list, entry.path);
     }
@@ -99,7 +100,7 @@ static void change_registry(struct job *job)
     struct sb_paths own =
         clear_hive(job, SB_HIVE_USER, needs_own ? &job->manifests : &(struct sb_paths){0});
     SB_EACH (manifest, job->manifests.list) {
-        const char *path = sb_os_native_path(&job->arena, *manifest);
+        const char *path = sb_path_for_loader(&job->arena, *manifest);
         if (is_among(&shared, path))
             tell(job, "Already registered for all users:", path);
         else if (is_among(&own, path))

@@ -47,6 +47,8 @@ int sb_os_try_folder(const char *path);
 /* The program that the path names, which on Windows may lack its ending. NULL and errno if there is
  * none; EISDIR for what is no file. */
 char *sb_os_program_at(struct sb_arena *arena, const char *path);
+/* The folder, spelled natively and with only ASCII where it has such a name too, as on Windows. */
+const char *sb_os_plain_folder(struct sb_arena *arena, const char *folder);
 int sb_os_enter_folder(const char *path);
 const char *sb_os_temporary_folder(struct sb_arena *arena);
 /* Replaces the path's last six letters, XXXXXX, to make a new file. */

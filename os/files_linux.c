@@ -98,6 +98,11 @@ char *sb_os_program_at(struct sb_arena *arena, const char *path)
                                                                     : sb_format(arena, "%s", path);
 }
 
+const char *sb_os_plain_folder(struct sb_arena *arena, const char *folder)
+{
+    return sb_copy_string(arena, folder);
+}
+
 int sb_os_enter_folder(const char *path)
 {
     return chdir(path) ? errno : 0;

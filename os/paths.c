@@ -37,8 +37,9 @@ char *sb_os_own_path(struct sb_arena *arena, const char *path)
 char *sb_os_native_path(struct sb_arena *arena, const char *path)
 {
     char *native = sb_format(arena, "%s", path);
-    for (char *slash = native; SB_ON_WINDOWS && (slash = strchr(slash, '/'));)
-        *slash = '\\';
+    for (char *slash = native; *slash; slash++)
+        if (SB_ON_WINDOWS && *slash == '/')
+            *slash = '\\';
     return native;
 }
 
@@ -59,12 +60,13 @@ const char *sb_os_next_item(struct sb_arena *arena, const char **list)
     return sb_format(arena, "%.*s", (int)length - 2 * is_quoted, item + is_quoted);
 }
 
-char *sb_os_find_program(struct sb_arena *arena, const char *folder, const char *name,
-                         const char *list)
+char *sb_os_find_program(struct sb_arena *arena, const char *cwd, const char *name,
+                         const char *folders)
 {
-    char *path = folder ? sb_os_program_at(arena, sb_os_join(arena, folder, name)) : NULL;
-    int error = folder ? errno : ENOENT;
-    while (!path && sb_os_is_bare(name) && (folder = sb_os_next_item(arena, &list)))
+    char *path = cwd ? sb_os_program_at(arena, sb_os_join(arena, cwd, name)) : NULL;
+    int error = cwd ? errno : ENOENT;
+    for (const char *folder;
+         !path && sb_os_is_bare(name) && (folder = sb_os_next_item(arena, &folders));)
         if (sb_os_is_absolute(folder))
             path = sb_os_program_at(arena, sb_os_join(arena, folder, name));
     errno = error;

@@ -18,9 +18,9 @@ char *sb_os_join(struct sb_arena *arena, const char *folder, const char *path);
 /* Takes the first item, which may be empty, off a list such as PATH. NULL if `*list` is empty or
  * NULL. */
 const char *sb_os_next_item(struct sb_arena *arena, const char **list);
-/* Looks from `folder` unless that is NULL, and then for a bare name in the absolute folders of the
+/* Looks from `cwd` unless that is NULL, and then for a bare name in the absolute folders of the
  * list. NULL and errno if it is in none. */
-char *sb_os_find_program(struct sb_arena *arena, const char *folder, const char *name,
-                         const char *list);
+char *sb_os_find_program(struct sb_arena *arena, const char *cwd, const char *name,
+                         const char *folders);
 
 #endif

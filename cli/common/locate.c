@@ -74,6 +74,8 @@ static unsigned count_installed(struct sb_arena *arena, const char *library, boo
 const char *sb_locate_layer(struct sb_arena *arena, struct sb_layer_files *files)
 {
     const char *fault = sb_find_layer_files(arena, files);
+    if (!fault && sb_loader_may_miss(sb_os_plain_folder(arena, files->private_data)))
+        return SB_LOADER_MAY_MISS "; move shaderbreak's folder";
     if (fault || !sb_os_is_administrator())
         return fault;
     if (sb_os_is_elevated())
@@ -118,7 +120,7 @@ void sb_turn_layer_on(struct sb_arena *arena, const struct sb_layer_files *files
      * warn of each duplicate, so ours is only offered where there is one already. */
     const char *ours = files->implicit_manifest;
     if (ours && count_installed(arena, files->library, false)) {
-        ours = sb_os_native_path(arena, ours);
+        ours = sb_path_for_loader(arena, ours);
         if (files->has_32_bit_layer)
             ours = sb_format(arena, "%s" SB_LIST_SEPARATOR "%s" MANIFEST_32, ours,
                              sb_folder_of(arena, ours));
@@ -129,7 +131,7 @@ void sb_turn_layer_on(struct sb_arena *arena, const struct sb_layer_files *files
     }
     /* Old loaders order layers as they find their manifests, so ours goes where they look last. */
     const char *folder =
-        sb_os_native_path(arena, sb_format(arena, "%s/" EXPLICIT_FOLDER, files->private_data));
+        sb_os_plain_folder(arena, sb_format(arena, "%s/" EXPLICIT_FOLDER, files->private_data));
     if (getenv("VK_LAYER_PATH")) /* replaces every other place */
         put_last(arena, "VK_LAYER_PATH", "", folder);
     else if (SB_ON_WINDOWS)

@@ -106,9 +106,13 @@ static void add_standing(struct sb_arena *arena, struct sb_paths *paths, enum sb
 
 bool sb_loader_may_miss(const char *path)
 {
-    while (*path && !(*path & 0x80))
-        path++;
-    return SB_ON_WINDOWS && *path;
+    return SB_ON_WINDOWS && !sb_is_ascii(path);
+}
+
+const char *sb_path_for_loader(struct sb_arena *arena, const char *path)
+{
+    return sb_format(arena, "%s%s", sb_os_plain_folder(arena, sb_folder_of(arena, path)),
+                     sb_file_name(path));
 }
 
 struct sb_paths sb_find_standing_manifests(struct sb_arena *arena, enum sb_manifest_kind kind)

@@ -21,10 +21,12 @@ struct sb_paths sb_find_manifests(struct sb_arena *arena, enum sb_manifest_kind 
                                   uint32_t loader_version);
 /* Those that it finds with none of its own variables set. */
 struct sb_paths sb_find_standing_manifests(struct sb_arena *arena, enum sb_manifest_kind kind);
-/* The loader reads the registry in the program's code page, and takes that for UTF-8. */
+/* On Windows the loader mixes the program's code page with UTF-8. */
 #define SB_LOADER_MAY_MISS                                                                         \
     "most programs will not find a manifest whose path has letters outside ASCII"
 bool sb_loader_may_miss(const char *path);
+/* Spelled so that it is not missed, if that can be done. */
+const char *sb_path_for_loader(struct sb_arena *arena, const char *path);
 /* The XDG one, or NULL. */
 const char *sb_user_data_folder(struct sb_arena *arena);
 

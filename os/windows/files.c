@@ -2,6 +2,7 @@
 #include "os/files.h"
 
 #include "base/paths.h"
+#include "base/strings.h"
 #include "os/os.h"
 #include "os/paths.h"
 #include "os/process.h"
@@ -152,6 +153,14 @@ char *sb_os_program_at(struct sb_arena *arena, const char *path)
     }
     errno = sb_os_is_folder(path) ? EISDIR : ENOENT;
     return NULL;
+}
+
+const char *sb_os_plain_folder(struct sb_arena *arena, const char *folder)
+{
+    const char *native = sb_os_native_path(arena, folder);
+    char plain[4 * MAX_PATH];
+    DWORD length = sb_is_ascii(native) ? 0 : GetShortPathNameA(native, plain, sizeof plain);
+    return length && length < sizeof plain ? sb_copy_string(arena, plain) : native;
 }
 
 int sb_os_enter_folder(const char *path)

@@ -135,10 +135,10 @@ static HANDLE standard_handle(int stream)
 
 ptrdiff_t sb_os_write(int stream, const char *bytes, size_t size)
 {
-    if (stream < 0)
-        return SB_STREAM_ENDED;
-    if (stream > SB_STDERR)
-        return sb_link_write(streams[stream].link, bytes, size);
+    if (stream != SB_STDOUT && stream != SB_STDERR) {
+        struct sb_link *link = link_of(stream);
+        return link ? sb_link_write(link, bytes, size) : SB_STREAM_ENDED;
+    }
     DWORD written = 0;
     return WriteFile(standard_handle(stream), bytes, (DWORD)size, &written, NULL)
                ? (ptrdiff_t)written

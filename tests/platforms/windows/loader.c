@@ -28,7 +28,7 @@ static bool is_elevated(void)
     return type == TokenElevationTypeFull;
 }
 
-/* UTF-8, whatever the program's code page. */
+/* UTF-8, though files are then opened in the program's code page. */
 static bool read_variable(const wchar_t *name, char value[PATH_BYTES])
 {
     wchar_t wide[PATH_BYTES];
@@ -55,9 +55,7 @@ static bool is_wanted(struct json_object *manifest)
 
 static void try_manifest(const char *path)
 {
-    wchar_t wide[PATH_BYTES];
-    MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, PATH_BYTES);
-    FILE *file = layer.pfnGetInstanceProcAddr || strchr(path, '/') ? NULL : _wfopen(wide, L"rb");
+    FILE *file = layer.pfnGetInstanceProcAddr || strchr(path, '/') ? NULL : fopen(path, "rb");
     if (!file)
         return;
     struct json_object *manifest = json_object_from_fd(_fileno(file));
@@ -65,8 +63,7 @@ static void try_manifest(const char *path)
     char library[PATH_BYTES];
     (void)snprintf(library, sizeof library, "%.*s\\%s", (int)(strrchr(path, '\\') - path), path,
                    member(manifest, "/layer/library_path"));
-    MultiByteToWideChar(CP_UTF8, 0, library, -1, wide, PATH_BYTES);
-    HMODULE module = is_wanted(manifest) ? LoadLibraryW(wide) : NULL;
+    HMODULE module = is_wanted(manifest) ? LoadLibraryA(library) : NULL;
     json_object_put(manifest);
     PFN_vkVoidFunction negotiate =
         module

@@ -21,7 +21,8 @@ int main(void)
                           .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
                           .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
     /* Wine puts this program's name in quotes. */
-    wchar_t *command = wcschr(GetCommandLineW() + 1, L'"') + 2;
+    wchar_t *command = GetCommandLineW();
+    command += 1 + wcscspn(command + 1, L"\"") + 2;
     if (!OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) ||
         !GetTokenInformation(token, TokenLinkedToken, &plain, sizeof plain, &size) ||
         !CreateProcessAsUserW(plain.LinkedToken, NULL, command, NULL, NULL, TRUE, CREATE_NO_WINDOW,

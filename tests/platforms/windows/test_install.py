@@ -71,11 +71,16 @@ class Install(Case):
         self.assertIn("Nothing was registered", self.say(0, self.cli, "uninstall"))
         self.assertEqual(self.entries(USER), others)
 
-    def test_a_path_that_the_loader_would_misread_gets_a_warning(self) -> None:
-        self.assertNotIn("ASCII", self.say(0, self.cli, "install"))
-        cli = windows_path(shutil.copytree(self.tree, self.folder / "tree") / "bin/shaderbreak.exe")
-        for command in ("install", "doctor"):
-            self.assertIn("outside ASCII", self.say(0, cli, command))
+    def test_the_loader_is_given_only_paths_that_it_can_read(self) -> None:
+        tree = shutil.copytree(self.tree, self.folder / "tree")
+        cli = windows_path(tree / "bin/shaderbreak.exe")
+        self.assertIn("1 hit at 1 site", self.say(1, cli, "run", DEMO))
+        self.add(USER + LAYERS, windows_path(tree / MANIFEST))
+        self.assertIn("outside ASCII", self.say(0, cli, "doctor"))
+        self.assertNotIn("ASCII", self.say(0, cli, "install"))
+        self.assertIn("Already registered", self.say(0, cli, "install"))
+        self.set("VK_SHADERBREAK_ENABLE", "1")
+        self.assertIn("777", self.say(0, DEMO))
 
     def test_an_administrator_installs_for_all(self) -> None:
         self.say(0, self.cli, "install")
