@@ -158,7 +158,8 @@ int wmain(int argc, wchar_t **argv)
         if (wcscmp(*step, L"interrupt") == 0)
             interrupt();
         if (wcscmp(*step, L"window") == 0)
-            window = CreateWindowA("STATIC", "", WS_VISIBLE, 0, 0, 9, 9, NULL, NULL, NULL, NULL);
+            window =
+                CreateWindowExA(0, "STATIC", "", WS_VISIBLE, 0, 0, 9, 9, NULL, NULL, NULL, NULL);
         if (wcscmp(*step, L"wait") == 0)
             wait_for(window);
         if (wcscmp(*step, L"break") == 0 || wcscmp(*step, L"abandon") == 0)
