@@ -122,7 +122,8 @@ static void read_traces(void *context)
         sb_complain("%s has only %" PRIu64 " trace%s", job->path, job->traces,
                     sb_plural(job->traces));
     else
-        sb_complain("no trace has a value of %s%s", job->why,
+        sb_complain("no trace has a value of %s%s%s", job->why,
+                    job->step ? sb_format(&job->arena, " by step %" PRIu64, job->step) : "",
                     job->names.bytes.items ? job->names.bytes.items : "");
 }
 

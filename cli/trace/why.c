@@ -13,7 +13,26 @@
 /* Some scalars of a shape. */
 struct part {
     uint32_t shape, first;
+    uint32_t run; /* of a vector's components, as in color.rgb; 0 for the whole shape */
 };
+
+static uint32_t scalars_of(const struct sb_trace_shapes *shapes, struct part part)
+{
+    return part.run ? part.run : shapes->items[part.shape].scalars;
+}
+
+/* Takes components that are neighbours, in their order. */
+static bool take_run(const struct sb_trace_shape *shape, struct part *part, const char *letters)
+{
+    const char *names = strchr("xyzw", *letters) ? "xyzw" : "rgba";
+    const char *start = strstr(names, letters);
+    if (!start || (size_t)(start - names) + strlen(letters) > shape->length ||
+        shape->scalars != shape->length)
+        return false;
+    part->first += (uint32_t)(start - names);
+    part->run = (uint32_t)strlen(letters);
+    return true;
+}
 
 static size_t step_into(const struct sb_trace_shapes *shapes, struct part *part, const char *path)
 {
@@ -21,6 +40,8 @@ static size_t step_into(const struct sb_trace_shapes *shapes, struct part *part,
     const struct sb_trace_shape *shape = &shapes->items[part->shape];
     size_t length = 1 + strcspn(path + 1, ".[");
     size_t index = SIZE_MAX;
+    if (*path == '.' && shape->form == SB_FORM_VECTOR && length > 2)
+        return take_run(shape, part, path + 1) ? length : 0;
     if (*path == '[' && shape->form != SB_FORM_STRUCT && isdigit((unsigned char)path[1]) &&
         2 + strspn(path + 1, "0123456789") == length && path[length - 1] == ']')
         index = strtoul(path + 1, NULL, 10);
@@ -83,6 +104,8 @@ static struct sb_datum narrow(const struct sb_trace_shapes *shapes, struct sb_da
         shape = sb_shape_of_part(whole, i);
         datum = datum.parts.items[i];
     }
+    if (part.run && part.first + part.run <= datum.parts.count)
+        datum.parts = (struct sb_data){datum.parts.items + part.first, part.run};
     return datum;
 }
 
@@ -91,10 +114,10 @@ static bool start_at_variable(const struct sb_shown_trace *shown,
 {
     const struct sb_logged_trace *trace = &shown->trace;
     const struct sb_logged_variable *variable = &trace->variables.items[value->variable];
-    struct part part = {variable->shape, 0};
+    struct part part = {.shape = variable->shape};
     if (!find_part(&trace->shapes, variable->name, reasons->name, &part))
         return false;
-    uint32_t count = trace->shapes.items[part.shape].scalars;
+    uint32_t count = scalars_of(&trace->shapes, part);
     if (value->first >= part.first + count ||
         value->first + trace->shapes.items[value->shape].scalars <= part.first)
         return false;
@@ -116,11 +139,11 @@ static bool start_at(const struct sb_shown_trace *shown, const struct sb_logged_
     const struct sb_logged_trace *trace = &shown->trace;
     if (value->variable != SB_NO_NUMBER && start_at_variable(shown, value, reasons))
         return true;
-    struct part part = {value->shape, 0};
+    struct part part = {.shape = value->shape};
     if (value->role == SB_AS_BRANCH ||
         !find_part(&trace->shapes, sb_logged_name(shown->arena, value), reasons->name, &part))
         return false;
-    for (uint32_t i = 0; i < trace->shapes.items[part.shape].scalars; i++)
+    for (uint32_t i = 0; i < scalars_of(&trace->shapes, part); i++)
         reach(shown, reasons, value->id + part.first + i, SB_BY_DATA);
     reasons->datum =
         narrow(&trace->shapes, sb_logged_datum(shown->arena, trace, value), value->shape, part);

@@ -37,7 +37,10 @@ static void try_requests(struct sb_planner *planner, struct sb_planned_site site
             sb_emit_condition(sb_trial_inputs(planner), tried.request->condition, site.operands);
         tried.operands = site.operands;
         tried.fault = sb_copy_string(&plan->arena, condition.fault);
-        tried.hint = sb_copy_string(&plan->arena, condition.hint);
+        tried.hint =
+            condition.hint
+                ? sb_format(&plan->arena, "has a condition that can never hold: %s", condition.hint)
+                : NULL;
         SB_PUSH(&plan->arena, plan->tracing.requests, tried);
         plan->tracing.is_on |= !tried.fault;
     }

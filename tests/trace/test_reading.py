@@ -88,6 +88,7 @@ class Reading(Case):
             [link["name"] for link in self.why("pair.x")],
             ["pair.x", "id", "gl_GlobalInvocationID.x"],
         )
+        self.assertIn("why pair.xy = (102, 50)\n", self.cli("trace", "--why=pair.xy", self.log))
         self.assertEqual(self.why("calls", "--step=3")[0]["value"], 0)
         text = self.cli("trace", "--why", "large", self.log)
         self.assertIn("      sum = 3675, the last of 50  <- ", text)
@@ -126,6 +127,8 @@ class Reading(Case):
                 1,
                 "no trace has a value of pair.z; the last trace ends with data[10], ",
             ),
+            (["--why", "pair.yz"], 1, "no trace has a value of pair.yz; "),
+            (["--why", "large", "--step=2"], 1, "no trace has a value of large by step 2; "),
             (["--number", "2"], 1, "has only 1 trace"),
             (["--number", "0"], 2, "takes a number from 1"),
             (["--json"], 2, "go with --why"),

@@ -108,7 +108,7 @@ class Copies(Case):
         self.validate()
         (trace,) = self.record("pixel(3, 12)", "push=0x40800000 copies.frag", "--catch=all")
         self.assertEqual(trace["outputs"][0]["value"], [3.5 / 16, 12.5 / 16, 2, 1])
-        for part, inputs in (("y", ["uv.y"]), ("z", ["push.first"]), ("w", ["data[0]", "uv.x"])):
+        for part, inputs in (("gb", ["push.first", "uv.y"]), ("w", ["data[0]", "uv.x"])):
             chain = self.why(f"color.{part}")
             self.assertEqual([link["name"] for link in chain if link["role"] == "input"], inputs)
 
@@ -206,12 +206,14 @@ class Choosing(Case):
 
     def test_no_request_is_silent(self) -> None:
         requests = "other.comp if true, nothing > 1, rounds.comp if nowhere, global_id.x == 99, 1 +"
+        requests += ", local_id.x == 8"
         self.assertFalse(self.record(requests, "rounds.comp", "--fail-on=unwatched", status=1))
         for words in (
             '"other.comp if true" has matched no shader',
             '"nothing > 1" has matched no shader; it cannot be set in compute shader',
             '"rounds.comp if nowhere" cannot be set in compute shader',
             '"global_id.x == 99" has chosen no invocation',
+            '"local_id.x == 8" has a condition that can never hold: local_id.x is from 0 to 7',
             '"1 +" of the setting trace is left out',
         ):
             self.assertIn(words, self.said)
