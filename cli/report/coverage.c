@@ -238,7 +238,7 @@ static void add_up(struct sb_covered_file *file)
 
 /* Those of its path are the last ones. */
 static struct sb_covered_file *find_merged(struct sb_arena *arena, struct sb_covered_files *merged,
-                                         const struct sb_covered_file *file)
+                                           const struct sb_covered_file *file)
 {
     for (size_t i = merged->count; i-- && !strcmp(merged->items[i]->raw_file, file->raw_file);) {
         struct sb_covered_file *other = merged->items[i];
