@@ -13,6 +13,6 @@ foreach(kind EXE MODULE)
   set(CMAKE_${kind}_LINKER_FLAGS_INIT "-B${SHADERBREAK_I386}/usr/lib/i386-linux-gnu")
 endforeach()
 
-# Loaders such as 1.3.239 ignore `library_arch`, and take the first manifest of a name. So this
+# Loaders before 1.3.219 ignore `library_arch`, and take the first manifest of a name. So this
 # layer has names of its own, and neither can hide the other.
 set(SHADERBREAK_SUFFIX _32)

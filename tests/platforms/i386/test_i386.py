@@ -84,7 +84,7 @@ class Beside(Installed):
         self.assertFalse(list((self.folder / ".local").rglob("*.json")))
 
     def test_neither_manifest_hides_the_other_from_a_name(self) -> None:
-        """The old loader takes the first manifest of a name, whatever its width."""
+        """These manifests state no width, as no manifest does for a loader before 1.3.219."""
         self.env["VK_LAYER_PATH"] = str(self.prefix / "share/shaderbreak/vulkan/explicit_layer.d")
         for name, program in ((OURS, subject(loader=OLD_LOADER)), (f"{OURS}_32", narrow())):
             self.env["VK_INSTANCE_LAYERS"] = name
