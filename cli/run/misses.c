@@ -11,10 +11,11 @@
 
 #define MAX_LISTED_NAMES 8
 
-/* A breakpoint or a glob that the settings of some process had. */
+/* A breakpoint, a glob or a trace that the settings of some process had. */
 struct sb_wish {
     const char *text;
-    bool is_glob, has_matched;
+    const char *why_idle; /* of a trace */
+    bool is_glob, is_trace, has_matched;
     bool was_refused; /* the layer has said why */
 };
 
@@ -25,13 +26,15 @@ struct sb_seen_module {
     size_t number, likeness;
 };
 
-static struct sb_wish *wish_for(struct sb_run_misses *misses, const char *text, bool is_glob)
+static struct sb_wish *wish_for(struct sb_run_misses *misses, const char *text, struct sb_wish kind)
 {
     struct sb_arena *arena = misses->arena;
-    void **known = sb_table_slot(
-        arena, is_glob ? &misses->globs_by_text : &misses->breakpoints_by_text, text, strlen(text));
+    struct sb_table **table = kind.is_glob    ? &misses->globs_by_text
+                              : kind.is_trace ? &misses->traces_by_text
+                                              : &misses->breakpoints_by_text;
+    void **known = sb_table_slot(arena, table, text, strlen(text));
     if (!*known) {
-        struct sb_wish wish = {sb_copy_string(arena, text), .is_glob = is_glob};
+        struct sb_wish wish = {sb_copy_string(arena, text), .is_glob = kind.is_glob, kind.is_trace};
         *known = sb_copy(arena, &wish, 1, sizeof wish);
         SB_PUSH(arena, misses->wishes, *known);
     }
@@ -43,9 +46,11 @@ static void note_wish(struct sb_run_misses *misses, const char *text, struct sb_
 {
     if (!text)
         return;
-    struct sb_wish *wish = wish_for(misses, text, news.is_glob);
+    struct sb_wish *wish = wish_for(misses, text, news);
     wish->has_matched |= news.has_matched;
     wish->was_refused |= news.was_refused;
+    if (!wish->why_idle)
+        wish->why_idle = sb_copy_string(misses->arena, news.why_idle);
 }
 
 static void note_wishes(struct sb_run_misses *misses, struct json_object *texts,
@@ -102,6 +107,11 @@ void sb_note_for_misses(struct sb_run_misses *misses, const struct sb_log_event 
             note_wish(misses, sb_member_string(sb_array_item(sites, i), "breakpoint"), matched);
     } else if (strcmp(event->name, "hit") == 0) {
         note_wish(misses, sb_log_string(event, "breakpoint"), matched);
+    } else if (strcmp(event->name, "trace") == 0 || strcmp(event->name, "setting") == 0) {
+        note_wish(misses, sb_log_string(event, "trace"),
+                  (struct sb_wish){.why_idle = sb_log_string(event, "message"),
+                                   .is_trace = true,
+                                   .has_matched = strcmp(event->name, "trace") == 0});
     } else if (strcmp(event->name, "breakpoint") == 0) {
         bool is_placed = sb_log_bool(event, "watched");
         note_wish(misses, sb_log_string(event, "breakpoint"),
@@ -200,6 +210,11 @@ static void judge_wish(struct sb_run_misses *misses, const struct sb_wish *wish,
                        struct sb_miss_verdict *verdict)
 {
     struct sb_arena *arena = misses->arena;
+    if (wish->is_trace) {
+        if (!wish->has_matched && wish->why_idle)
+            SB_PUSH(arena, verdict->idle_traces, wish->why_idle);
+        return;
+    }
     verdict->breakpoints += !wish->is_glob && (wish->was_refused || !wish->has_matched);
     if (wish->has_matched || wish->was_refused)
         return;

@@ -11,7 +11,7 @@ struct sb_run_misses {
     struct sb_arena *arena;
     SB_ARRAY(struct sb_wish *) wishes;
     SB_ARRAY(struct sb_seen_module *) modules;
-    struct sb_table *breakpoints_by_text, *globs_by_text, *modules_by_hash;
+    struct sb_table *breakpoints_by_text, *globs_by_text, *traces_by_text, *modules_by_hash;
 };
 
 /* Takes every event of the run. */
@@ -26,8 +26,9 @@ struct sb_miss_verdict {
     size_t breakpoints; /* that are malformed, were refused by a shader, or matched none */
     size_t globs;       /* that were to choose shaders, and matched none */
     size_t without_lines;
-    struct sb_sentences unmatched; /* one for each breakpoint or glob, with why */
-    struct sb_sentences modules;   /* one for each; those named most like a miss come first */
+    struct sb_sentences unmatched;   /* one for each breakpoint or glob, with why */
+    struct sb_sentences idle_traces; /* the layer's words on each that no process has traced */
+    struct sb_sentences modules;     /* one for each; those named most like a miss come first */
 };
 struct sb_miss_verdict sb_judge_misses(struct sb_run_misses *misses);
 

@@ -159,7 +159,8 @@ static bool add_event(const struct sb_log_event *event, void *context)
         acquit(&summary->missed, sb_log_uint(event, "pid"));
         tally(summary->arena, &summary->device_names, 1, "%s, driver %s", text_of(event, "name"),
               text_of(event, "driver"));
-    } else if ((strcmp(name, "setting") == 0 && !sb_log_string(event, "glob")) ||
+    } else if ((strcmp(name, "setting") == 0 && !sb_log_string(event, "glob") &&
+                !sb_log_string(event, "trace")) ||
                (strcmp(name, "resume") == 0 && sb_log_string(event, "message"))) {
         tally(summary->arena, &summary->remarks, 1, "%s", text_of(event, "message"));
     } else if (strcmp(name, "breakpoint") == 0 && sb_log_string(event, "shader")) {
@@ -178,7 +179,6 @@ static bool add_event(const struct sb_log_event *event, void *context)
     }
     summary->printed += strcmp(name, "printf") == 0;
     summary->traces += strcmp(name, "trace") == 0;
-    summary->idle_traces += strcmp(name, "setting") == 0 && sb_log_string(event, "trace");
     summary->ended += strcmp(name, "end") == 0;
     summary->lost += strcmp(name, "device_lost") == 0;
     return true;
@@ -243,7 +243,7 @@ static void print_sentences(struct sb_arena *arena, const char *label, struct sb
 bool sb_run_has_gaps(const struct sb_run_summary *summary)
 {
     return summary->could_not_watch || summary->verdict.breakpoints || summary->verdict.globs ||
-           summary->idle_traces || summary->missed.count;
+           summary->verdict.idle_traces.count || summary->missed.count;
 }
 
 /* A log with holes proves no such thing. */
@@ -382,6 +382,7 @@ void sb_print_run_summary(const struct sb_run_summary *summary)
     print_rows(arena, "unwatched", &summary->unwatched, false);
     print_rows(arena, "error", &summary->errors, false);
     print_sentences(arena, "warning", summary->verdict.unmatched);
+    print_sentences(arena, "warning", summary->verdict.idle_traces);
     print_rows(arena, "warning", &summary->remarks, false);
     if (summary->is_live)
         print_row(arena, "live", "asserts were checked only while debugging was enabled");

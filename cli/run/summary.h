@@ -26,7 +26,7 @@ struct sb_run_summary {
 
     uint64_t devices, ended, lost, hits, printed, dropped, warnings, silenced;
     struct sb_tallies device_names, sites, watched, unwatched, errors, remarks;
-    uint64_t traces, dropped_traces, idle_traces;
+    uint64_t traces, dropped_traces;
     const char *kept_log;        /* NULL if the log ends with the run */
     struct sb_tallies unchecked; /* accesses, by shader */
     bool may_repeat, is_minimum; /* of some hits */

@@ -37,7 +37,10 @@ void sb_report_trace_requests(struct sb_device *device, const struct sb_shader *
 void sb_report_idle_trace_requests(struct sb_instance *instance)
 {
     struct sb_trace_requests *requests = instance->settings.traces;
-    for (uint32_t number = 0; requests && number < requests->count; number++) {
+    /* Programs such as mpv make an instance only to list the devices. */
+    if (!requests || !instance->has_seen_modules)
+        return;
+    for (uint32_t number = 0; number < requests->count; number++) {
         uint64_t bit = UINT64_C(1) << number;
         if (!(requests->wanted & bit) || atomic_fetch_or(&requests->settled, bit) & bit)
             continue;

@@ -2,7 +2,8 @@
  * Runs the steps as one command buffer, and prints the first words of its data.
  *   FILE.comp.spv  a dispatch of one group    label=NAME  puts the next command in a label
  *   FILE.frag.spv  a draw, after those        push=N      the first push constant
- *   rounds=N       runs it that often         until=FILE  or else until that file is there */
+ *   rounds=N       runs it that often         until=FILE  or else until that file is there
+ * With no steps it makes only an instance, as programs do that list the devices. */
 #include "tests/support/canvas.h"
 
 #include <stdio.h>
@@ -83,6 +84,10 @@ int main(int argc, char **argv)
     gpu_load_vulkan(SDK_VULKAN_LOADER);
     if (argc > MAX_STEPS || !gpu_open_instance(&s.gpu, &options))
         die("There are too many steps, or there is no Vulkan device.");
+    if (argc == 1) {
+        gpu_close_instance(&s.gpu);
+        return 0;
+    }
     VkPhysicalDeviceFeatures features;
     vkGetPhysicalDeviceFeatures(s.gpu.physical, &features);
     features =

@@ -223,6 +223,14 @@ class Choosing(Case):
         self.assertIn("1 trace, NOT KEPT: add --log FILE", self.said)
         self.assertNotIn("warning", self.said)
 
+    def test_a_request_is_not_idle_if_any_process_traces_it(self) -> None:
+        program, *steps = self.subject("rounds.comp tinted.frag")
+        script = f'"$0"; "$0" {steps[0]}; "$0" {steps[1]}'
+        self.cli("run", "--fail-on=unwatched", "--trace=pixel(1, 1)", "sh", "-c", script, program)
+        # The compute program says so of itself, and the one with no shaders says nothing.
+        self.assertEqual(self.said.count("has matched no shader"), 1, self.said)
+        self.assertNotIn("  warning", self.said)
+
 
 class Later(Case):
     """Pipelines are built again on a thread, so these wait for what that brings about."""
