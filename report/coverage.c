@@ -41,6 +41,17 @@ static void put_asserts(struct sb_json list, const struct sb_coverage_event *eve
     }
 }
 
+static void put_unplaced(struct sb_json list, const struct sb_coverage_event *event)
+{
+    SB_EACH (each, event->plan->coverage.unplaced) {
+        struct sb_json item = sb_json_object(list, NULL);
+        sb_json_string(item, "file", each->file);
+        sb_json_uint(item, "line", each->line);
+        sb_json_uint(item, "word", each->word);
+        sb_json_bool(item, "reached", event->reached[each->point]);
+    }
+}
+
 void sb_put_coverage(struct sb_json to, const struct sb_coverage_event *event)
 {
     const struct sb_plan *plan = event->plan;
@@ -51,6 +62,8 @@ void sb_put_coverage(struct sb_json to, const struct sb_coverage_event *event)
     put_lines(to, event);
     put_branches(sb_json_array(to, "branches"), event);
     put_asserts(sb_json_array(to, "asserts"), event);
+    if (plan->coverage.unplaced.count)
+        put_unplaced(sb_json_array(to, "unplaced_asserts"), event);
     uint32_t reached = 0;
     for (uint32_t block = 0; block < plan->coverage.blocks; block++)
         reached += event->reached[block];

@@ -163,6 +163,16 @@ static void add_blocks(struct sb_merging *merging, const struct sb_log_event *ev
         blocks->reached = sb_log_uint(event, "blocks_reached");
 }
 
+static void add_assert(struct sb_merging *merging, const struct sb_run *run, struct sb_mention at,
+                       struct json_object *item)
+{
+    at.line = sb_member_uint(item, "line");
+    at.word = sb_member_uint(item, "word");
+    if ((at.file && at.line) || at.word)
+        sb_sight(merging, run, at)->seen |=
+            SB_SEEN_COVERED | (sb_member_bool(item, "reached") ? SB_SEEN_REACHED : 0);
+}
+
 void sb_add_coverage(struct sb_merging *merging, const struct sb_run *run,
                      const struct sb_log_event *event)
 {
@@ -170,17 +180,17 @@ void sb_add_coverage(struct sb_merging *merging, const struct sb_run *run,
                             .shader = sb_log_string(event, "shader")};
     merging->report->has_coverage = true;
     struct json_object *asserts = sb_log_tree(event, "asserts");
-    for (size_t i = 0; at.file && i < sb_array_length(asserts); i++) {
-        at.line = sb_member_uint(sb_array_item(asserts, i), "line");
-        bool is_reached = sb_member_bool(sb_array_item(asserts, i), "reached");
-        if (at.line)
-            sb_sight(merging, run, at)->seen |=
-                SB_SEEN_COVERED | (is_reached ? SB_SEEN_REACHED : 0);
-    }
+    for (size_t i = 0; i < sb_array_length(asserts); i++)
+        add_assert(merging, run, at, sb_array_item(asserts, i));
     if (at.file)
         add_file(merging, event, at.file);
     else
         add_blocks(merging, event);
+    asserts = sb_log_tree(event, "unplaced_asserts");
+    for (size_t i = 0; i < sb_array_length(asserts); i++) {
+        at.file = sb_member_string(sb_array_item(asserts, i), "file");
+        add_assert(merging, run, at, sb_array_item(asserts, i));
+    }
 }
 
 bool sb_same_source_text(const char *a, const char *b)
@@ -238,7 +248,7 @@ static void add_up(struct sb_covered_file *file)
 
 /* Those of its path are the last ones. */
 static struct sb_covered_file *find_merged(struct sb_arena *arena, struct sb_covered_files *merged,
-                                         const struct sb_covered_file *file)
+                                           const struct sb_covered_file *file)
 {
     for (size_t i = merged->count; i-- && !strcmp(merged->items[i]->raw_file, file->raw_file);) {
         struct sb_covered_file *other = merged->items[i];

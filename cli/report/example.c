@@ -306,6 +306,22 @@ static void take_points(struct sb_report *report, struct sb_report_cell *cell,
     }
 }
 
+/* Where a known site newly fires is what a reader looks for, so that has room of its own. */
+static bool find_room(const struct sb_report *report, struct sb_report_cell *cell)
+{
+    struct sb_report_site *site = cell->site;
+    if (cell->was_denied_example)
+        return false;
+    size_t most = report->example_bytes < EXAMPLE_BUDGET ? MAX_EXAMPLES_OF_SITE : 1;
+    if (site->examples < most)
+        site->examples++;
+    else if (site->examples_of_news < most && sb_seems_new_on_device(report, cell))
+        site->examples_of_news++;
+    else
+        cell->was_denied_example = true;
+    return !cell->was_denied_example;
+}
+
 void sb_keep_example(struct sb_report *report, struct sb_report_cell *cell,
                      const struct sb_log_event *hit, const char *log)
 {
@@ -315,10 +331,7 @@ void sb_keep_example(struct sb_report *report, struct sb_report_cell *cell,
     bool has_samples = size > strlen("null");
     /* A hit with samples beats one without, and then a sure one beats a best effort. */
     int worth = 1 + 2 * has_samples + !sb_log_bool(hit, "best_effort");
-    bool has_room = !site->examples || (site->examples < MAX_EXAMPLES_OF_SITE &&
-                                        report->example_bytes < EXAMPLE_BUDGET);
-    if (worth > cell->example.worth && (cell->example.text || has_room)) {
-        site->examples += !cell->example.text;
+    if (worth > cell->example.worth && (cell->example.text || find_room(report, cell))) {
         cell->example.worth = worth;
         take_example(report, &cell->example, hit, log);
         if (report->is_page && !site->message)

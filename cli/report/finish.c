@@ -127,15 +127,18 @@ static bool moved(const struct sb_report_site *old, const struct sb_report_site 
            same_text(old->function, site->function);
 }
 
+static bool fired_on_device_of(const struct sb_report_site *old, const struct sb_report_cell *cell)
+{
+    struct sb_report_cell *const *before = bsearch(&cell, old->cells.items, old->cells.count,
+                                                   sizeof(struct sb_report_cell *), by_cell_device);
+    return before && (*before)->outcome == SB_FIRED;
+}
+
 static void inherit(const struct sb_report_site *old, struct sb_report_site *site)
 {
     site->fired_in_baseline = true;
-    SB_EACH (cell, site->cells) {
-        struct sb_report_cell *const *before =
-            bsearch(cell, old->cells.items, old->cells.count, sizeof *cell, by_cell_device);
-        (*cell)->is_new =
-            (*cell)->outcome == SB_FIRED && (!before || (*before)->outcome != SB_FIRED);
-    }
+    SB_EACH (cell, site->cells)
+        (*cell)->is_new = (*cell)->outcome == SB_FIRED && !fired_on_device_of(old, *cell);
 }
 
 /* The first of the sites that fired whose file is not before this one's. */
@@ -150,6 +153,25 @@ static size_t first_in_file(const struct sb_report *baseline, const struct sb_re
             high = middle;
     }
     return low;
+}
+
+bool sb_seems_new_on_device(const struct sb_report *report, const struct sb_report_cell *cell)
+{
+    const struct sb_report *baseline = report->baseline;
+    const struct sb_report_site *site = cell->site;
+    if (!baseline)
+        return false;
+    const struct sb_report_site *elsewhere = NULL;
+    for (size_t i = first_in_file(baseline, site); i < baseline->fired_sites; i++) {
+        const struct sb_report_site *old = baseline->sites.items[i];
+        if (compare_files(old, site) != 0)
+            break;
+        if (stayed(old, site))
+            return !fired_on_device_of(old, cell);
+        if (!elsewhere && moved(old, site))
+            elsewhere = old;
+    }
+    return elsewhere && !fired_on_device_of(elsewhere, cell);
 }
 
 /* Each site that fired in the baseline accounts for one site at most, so that a copy of a known
@@ -212,7 +234,7 @@ static void count_outcomes(struct sb_report *report, struct sb_report_site *site
     report->asserts.partly_ran += site->devices[SB_NEVER_RAN] && was_reached;
 }
 
-void sb_report_finish(struct sb_report *report, const struct sb_report *baseline)
+void sb_report_finish(struct sb_report *report)
 {
     sb_finish_sites(report);
     sb_finish_coverage(report);
@@ -225,7 +247,7 @@ void sb_report_finish(struct sb_report *report, const struct sb_report *baseline
     SB_EACH (site, report->sites)
         count_outcomes(report, *site);
     SB_SORT(report->sites, by_position);
-    if (baseline)
-        compare_with(report, baseline);
+    if (report->baseline)
+        compare_with(report, report->baseline);
     SB_SORT(report->sites, by_urgency);
 }

@@ -1,6 +1,7 @@
 /* A report's coverage as an lcov tracefile. The layer counts nothing, so each count is 0 or 1. */
 #include "cli/report/coverage.h"
 #include "cli/report/repository.h"
+#include "os/files.h"
 #include "os/os.h"
 #include "spirv/debuginfo/sources.h"
 
@@ -74,6 +75,43 @@ static void write_file(const struct sb_covered_file *file, FILE *out)
     (void)fprintf(out, "LF:%zu\nLH:%zu\nend_of_record\n", file->totals.lines, file->totals.reached);
 }
 
+/* genhtml stops at the first of them. */
+static void warn_of_absent_files(struct sb_arena *arena, struct sb_repository repository,
+                                 struct sb_covered_files files)
+{
+    const char *first = NULL;
+    size_t count = 0;
+    SB_EACH (file, files)
+        if (!(*file)->has_namesake &&
+            !sb_os_status(sb_path_on_disk(arena, repository, (*file)->raw_file)).is_file &&
+            !count++)
+            first = (*file)->name;
+    if (count)
+        (void)sb_complain("warning: cannot find %zu source file%s, such as %s; run this in the "
+                          "checkout, or give genhtml --ignore-errors source",
+                          count, sb_plural(count), first);
+}
+
+/* The format has no place for these. */
+static void warn_of_gaps(const struct sb_report *report)
+{
+    size_t left_out = report->coverage.without_lines.count;
+    if (left_out)
+        (void)sb_complain("warning: left out %zu shader%s with no source lines", left_out,
+                          sb_plural(left_out));
+    size_t broken = report->broken_runs.count;
+    if (broken)
+        (void)sb_complain("warning: %zu run%s crashed or lost the device, so lines that ran may "
+                          "show as missed",
+                          broken, sb_plural(broken));
+    bool has_unwatched = false;
+    SB_EACH (note, report->notes)
+        has_unwatched |= strcmp((*note)->rule, "unwatched") == 0;
+    if (has_unwatched)
+        (void)sb_complain("warning: shaders that were not watched are left out; --format text "
+                          "names them");
+}
+
 void sb_write_lcov_report(const struct sb_report *report, FILE *out)
 {
     struct sb_arena *arena = report->arena;
@@ -93,8 +131,6 @@ void sb_write_lcov_report(const struct sb_report *report, FILE *out)
                 (*file)->raw_file, (*file)->name);
         write_file(*file, out);
     }
-    size_t left_out = report->coverage.without_lines.count;
-    if (left_out)
-        (void)sb_complain("warning: left out %zu shader%s with no source lines", left_out,
-                          sb_plural(left_out));
+    warn_of_absent_files(arena, repository, files);
+    warn_of_gaps(report);
 }

@@ -208,7 +208,7 @@ static void on_shader(struct sb_merging *merging, const struct sb_log_event *eve
         /* No later log can tell more of a site that has no line. */
         if (code.source || !at.file)
             sb_identify_site(merging->report, sighting->of, code);
-        sighting->seen |= (watched ? 0 : SB_SEEN_UNWATCHED) |
+        sighting->seen |= SB_SEEN_LISTED | (watched ? 0 : SB_SEEN_UNWATCHED) |
                           (live && at.kind == &sb_break_sites ? SB_SEEN_LIVE : 0);
         if (!watched && !sighting->reason)
             sighting->reason = sb_shared_string(merging, reason);

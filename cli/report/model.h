@@ -82,6 +82,7 @@ struct sb_report_cell {
     bool may_repeat, is_minimum; /* of some of its hits */
     bool was_live;               /* in some run, debugging may have been off */
     bool was_covered;
+    bool was_denied_example;
     bool was_reached, has_passed; /* in any run, and in one that would make it quiet */
     uint64_t missed_runs;         /* those that would, but for their coverage */
     size_t points;
@@ -112,8 +113,8 @@ struct sb_report_site {
     const char *raw_file, *function; /* each may be NULL */
     struct sb_report_code code;
     struct sb_report_lines excerpt; /* the source around it, or else a listing; may be empty */
-    const char *message; /* of one of its faults, for a page; or NULL */
-    const char *raw_log; /* the first that had it */
+    const char *message;            /* of one of its faults, for a page; or NULL */
+    const char *raw_log;            /* the first that had it */
     uint64_t line, hits;
     const struct sb_site_kind *kind;
     bool is_new, fired_in_baseline;
@@ -124,6 +125,7 @@ struct sb_report_site {
     SB_ARRAY(const char *) shaders;          /* the builds in which it fired */
     SB_ARRAY(struct sb_report_point) points;
     size_t examples, point_reads;
+    size_t examples_of_news; /* kept besides those, on devices where it seems to be new */
 };
 
 /* A fault has no site until it fires, so it is quiet wherever its shader had that check. */
@@ -176,7 +178,7 @@ struct sb_covered_file {
     const char *name;
     bool has_namesake;
     bool is_from_disk; /* the layer took its text from a file, which may have been edited */
-    bool is_on_disk; /* at its path and with its text, so that a namesake must give way */
+    bool is_on_disk;   /* at its path and with its text, so that a namesake must give way */
     SB_ARRAY(struct sb_covered_line *) lines; /* those that have code */
     struct sb_table *by_number;
     struct sb_coverage_totals totals;
@@ -195,9 +197,10 @@ struct sb_covered_blocks {
 
 struct sb_report {
     struct sb_arena *arena;
-    SB_ARRAY(const char *) roots; /* raw; these are taken off the front of source paths */
-    bool counts_only;             /* keep no examples */
-    bool is_page;                 /* keep traces, excerpts, and samples by their values */
+    SB_ARRAY(const char *) roots;     /* raw; these are taken off the front of source paths */
+    const struct sb_report *baseline; /* finished before the first log is added; or NULL */
+    bool counts_only;                 /* keep no examples */
+    bool is_page;                     /* keep traces, excerpts, and samples by their values */
 
     SB_ARRAY(struct sb_report_device *) devices;
     SB_ARRAY(struct sb_report_site *) sites; /* new, fired, never ran somewhere, the rest */
@@ -237,8 +240,10 @@ struct sb_report_log {
 
 /* These and the writers run in a job of the report's arena. */
 enum sb_status sb_report_add_log(struct sb_report *report, struct sb_report_log log);
-/* After the last log. The baseline, if any, is already finished. */
-void sb_report_finish(struct sb_report *report, const struct sb_report *baseline);
+/* After the last log. */
+void sb_report_finish(struct sb_report *report);
+/* A guess before that: its site fired in the baseline, but not on its device. */
+bool sb_seems_new_on_device(const struct sb_report *report, const struct sb_report_cell *cell);
 
 /* Phrases that the formats share. */
 const char *sb_report_headline(const struct sb_report *report);

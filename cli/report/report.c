@@ -211,10 +211,11 @@ static void make_report(void *context)
                   sb_complain("the baseline cannot be read, so there is no report"));
         return;
     }
-    sb_report_finish(&baseline, NULL);
+    sb_report_finish(&baseline);
+    report.baseline = reporting->baseline.paths.count ? &baseline : NULL;
     report.is_page = reporting->format->write == sb_write_html_report;
     sb_worsen(&reporting->status, read_logs(reporting, &reporting->logs, &report));
-    sb_report_finish(&report, reporting->baseline.paths.count ? &baseline : NULL);
+    sb_report_finish(&report);
     if (reporting->format->write != sb_write_lcov_report || report.coverage.files.count)
         write_report(reporting, &report);
     else

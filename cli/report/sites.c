@@ -259,6 +259,12 @@ void sb_close_sightings(struct sb_merging *merging)
         struct sb_sighting sighting = *merging->sightings.items[i];
         const struct sb_run *run = sighting.run;
         sighting.run = NULL;
+        /* Coverage goes on where breaks are not reported, and there a failure would be silent. */
+        if (sighting.seen & SB_SEEN_REACHED &&
+            !(sighting.seen & (SB_SEEN_LISTED | SB_SEEN_FIRED))) {
+            sighting.seen |= SB_SEEN_UNWATCHED;
+            sighting.reason = "it ran, but breaks were not reported";
+        }
         SB_PUSH(&merging->arena, group, sighting);
         const struct sb_sighting *next =
             i + 1 < merging->sightings.count ? merging->sightings.items[i + 1] : NULL;

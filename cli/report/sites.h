@@ -34,6 +34,7 @@ enum sb_seen {
     SB_SEEN_LIVE = 4,
     SB_SEEN_COVERED = 8, /* the run recorded whether it was reached */
     SB_SEEN_REACHED = 16,
+    SB_SEEN_LISTED = 32, /* by a `shader` event */
 };
 
 /* A shader's site in one run. It ends with the file. */

@@ -197,7 +197,7 @@ void sb_finish_run_summary(struct sb_run_summary *summary)
 {
     summary->verdict = sb_judge_misses(&summary->misses);
     if (summary->report.has_coverage)
-        sb_report_finish(&summary->report, NULL);
+        sb_report_finish(&summary->report);
 }
 
 static const char *counted(struct sb_arena *arena, uint64_t count, const char *noun)

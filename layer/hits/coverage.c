@@ -52,6 +52,8 @@ static uint64_t key_of(struct job *job, const struct sb_coverage_event *event)
 {
     const struct sb_plan *plan = event->plan;
     uint64_t key = mix(mix(mix(STATE_SEED, event->shader), plan->entry->name), plan->stage->name);
+    SB_EACH (each, plan->coverage.unplaced)
+        key = XXH3_64bits_withSeed(&event->reached[each->point], sizeof(bool), key);
     if (!event->marks.count)
         return XXH3_64bits_withSeed(event->reached, plan->coverage.blocks * sizeof(bool), key);
     SB_ARRAY(bool) shown = {0};

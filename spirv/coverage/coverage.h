@@ -43,12 +43,19 @@ struct sb_marks {
     size_t count, capacity;
 };
 
+/* An assert that has no line, or has one only in our header. */
+struct sb_unplaced_assert {
+    const char *file; /* may be NULL */
+    uint32_t line, word, point;
+};
+
 /* Zeroed unless coverage is recorded. It points into the module. */
 struct sb_coverage {
     SB_ARRAY(struct sb_probe) probes;
     SB_ARRAY(struct sb_implication) implications; /* sorted by `from` */
     struct sb_marks marks;                        /* sorted by file, kind, line and point */
-    uint32_t points, blocks;                      /* the first points are the blocks */
+    SB_ARRAY(struct sb_unplaced_assert) unplaced;
+    uint32_t points, blocks; /* the first points are the blocks */
 
     /* Where its words are in the context. The bits are among the counters, and after them is a
      * count of the invocations that have added some. Each of those also stores that count in the

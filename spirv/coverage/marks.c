@@ -21,9 +21,14 @@ struct search {
     SB_ARRAY(const struct sb_function *) called; /* those whose calls' tests are yet to be found */
 };
 
+static bool is_placed(struct sb_position at)
+{
+    return at.file && *at.file && at.line && !sb_is_our_header(at.file);
+}
+
 static void add_mark(struct search *search, struct sb_position at, struct sb_mark mark)
 {
-    if (!at.file || !*at.file || !at.line || sb_is_our_header(at.file))
+    if (!is_placed(at))
         return;
     mark.file = at.file;
     mark.line = at.line;
@@ -91,22 +96,35 @@ static bool only_breaks(const struct search *search, const struct sb_block *bloc
     return true;
 }
 
-/* An assert is reached when its condition is tested. */
+/* An assert is reached when its condition is tested. Nothing implies the point of a dead one. */
+static uint32_t point_of_assert(struct search *search, const struct sb_inst *inst, bool is_call)
+{
+    uint32_t point = sb_point_at(search->points, inst);
+    if (point == SB_NO_POINT)
+        return search->points->coverage->points++;
+    const struct sb_block *block = sb_block_of(search->flow->dominators, inst);
+    const struct sb_block *guard = guard_of(search, block);
+    if (guard && only_breaks(search, block))
+        search->is_of_assert[guard->label->id] = true;
+    return is_call ? point : test_before(search, block);
+}
+
+/* Every break that the plan has as a site, since one with no coverage would count as passed. */
 static void mark_asserts(struct search *search)
 {
     struct sb_points *points = search->points;
     const struct sb_dominators *dominators = search->flow->dominators;
     SB_EACH (site, search->shader->sites) {
-        uint32_t point = sb_point_at(points, site->inst);
-        if (point == SB_NO_POINT)
+        if (!sb_function_at(search->flow, site->inst)->reached)
             continue;
-        const struct sb_block *block = sb_block_of(dominators, site->inst);
-        const struct sb_block *guard = guard_of(search, block);
-        if (guard && only_breaks(search, block))
-            search->is_of_assert[guard->label->id] = true;
-        add_mark(search, site->position,
-                 (struct sb_mark){.kind = SB_MARK_ASSERT,
-                                  .point = site->asserted ? point : test_before(search, block)});
+        uint32_t point = point_of_assert(search, site->inst, site->asserted);
+        struct sb_position at = site->position;
+        if (is_placed(at))
+            add_mark(search, at, (struct sb_mark){.kind = SB_MARK_ASSERT, .point = point});
+        else
+            SB_PUSH(points->lasting, points->coverage->unplaced,
+                    (struct sb_unplaced_assert){at.file, at.line,
+                                                sb_own_offset(search->shader, site->inst), point});
     }
     while (search->called.count) {
         const struct sb_function *function = search->called.items[--search->called.count];

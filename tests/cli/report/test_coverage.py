@@ -48,7 +48,7 @@ class Lcov(ReportTest):
         records = self.records(
             coverage([], [2, 3, 4], branches=[branch(2, "00"), branch(3, "00")], text=TEXT, **file),
             coverage([2], [3, 4], branches=[branch(2, "01"), branch(3, "00")], **file),
-            device("other"),
+            end() + device("other"),
             coverage([4], [2, 3], branches=[branch(2, "00")], shader="bb", **crlf),
         )
         branches = [
@@ -113,6 +113,16 @@ class Lcov(ReportTest):
         self.records(*blocks, coverage([1], []))
         self.assertIn("left out 1 shader with no source lines", self.complaints)
 
+    def test_it_warns_of_what_the_file_cannot_say(self) -> None:
+        self.track({"a.frag": TEXT})
+        for events, complaint in (
+            ([coverage([1], [], file="made.frag")], "1 source file, such as made.frag"),
+            ([event("device_lost")], "1 run crashed or lost the device"),
+            ([shader(3, watched=False)], "not watched are left out"),
+        ):
+            self.records(coverage([1], []), *events)
+            self.assertRegex(self.complaints, rf"\A[^\n]*{complaint}[^\n]*\n\Z")
+
     def test_damaged_events_do_no_harm(self) -> None:
         dice = random.Random(1)
         junk = [
@@ -132,7 +142,8 @@ class Lcov(ReportTest):
         junk += [[{"line": a, "taken": b, "reached": b}] for a in (3, -1) for b in junk]
         code = {"source": "x", "statement": "y\nx", "statement_line": 2}
         code |= {"excerpt": "z\ny\nx\n", "excerpt_line": 1}
-        samples = [asserted(False, text=TEXT, text_hash="11"), hit(3, **code), shader(3)]
+        keys = {"text": TEXT, "text_hash": "11", "unplaced_asserts": [{"word": 4}]}
+        samples = [asserted(False, **keys), hit(3, **code), shader(3)]
         lines = [device()]
         for i in range(900):
             keys = json.loads(samples[i % 3]) | {"shader": str(i), "file": f"f{i % 200}"}
@@ -158,12 +169,30 @@ class NeverRan(ReportTest):
         self.assertEqual(self.outcome(missed + end()), "never ran in 1 run with coverage")
         self.assertEqual(self.outcome(missed + end(), end()), "never ran in 1 run with coverage")
         self.assertEqual(self.outcome(missed + reached + missed + end()), "passed")
-        self.assertEqual(self.outcome(missed + asserted(True, shader="bb") + end()), "passed")
+        other = shader(3, shader="bb") + asserted(True, shader="bb")
+        self.assertEqual(self.outcome(missed + other + end()), "passed")
         self.assertEqual(self.outcome(missed + end(), reached + end()), "passed")
         self.assertEqual(self.outcome(end()), "passed")
         self.assertIn("inconclusive: not seen to run", self.outcome(missed))
         self.assertIn("0 of 1 assert never ran, 1 may not have run", self.report("log"))
         self.assertIn("inconclusive", self.outcome(missed + end(), reached + event("device_lost")))
+
+    def test_one_that_ran_while_breaks_were_not_reported_has_not_passed(self) -> None:
+        self.write("log", device(), shader(), asserted(True), end())
+        (skipped,) = self.junit("log").iterfind(".//testcase[@name='a.frag:3']/skipped")
+        self.assertEqual(
+            skipped.get("message"), "not watched: it ran, but breaks were not reported"
+        )
+
+    def test_one_with_no_line_is_known_by_its_word(self) -> None:
+        sites = [{"file": None, "line": 0, "word": word, "reached": word > 5} for word in (5, 6)]
+        listed = shader(sites=[site | {"kind": "break"} for site in sites])
+        self.write(
+            "log", device(), listed, coverage([], [], file=None, unplaced_asserts=sites), end()
+        )
+        said = self.report("log")
+        self.assertIn("shader aa, word 5: never ran on 1 device\n", said)
+        self.assertIn("shader aa, word 6: quiet on 1 device\n", said)
 
     def test_every_format_says_so(self) -> None:
         self.write("a", device("a"), shader(3), asserted(False), end())

@@ -212,6 +212,17 @@ class Merging(ReportTest):
         self.assertEqual(text.count("kept"), 8)
         self.assertIn("2 more messages", text)
 
+    def test_a_device_on_which_a_known_site_newly_fires_has_an_example(self) -> None:
+        def runs(line: int, count: int) -> list[str]:
+            hits = [hit(line, source="x", pipeline=f"kept{i}") for i in range(count)]
+            return [device(f"gpu {i}") + each + end() for i, each in enumerate(hits)]
+
+        self.write("old", *runs(3, 10))
+        for line in (3, 4):
+            text = self.report("--baseline", "old", self.write("new", *runs(line, 20)))
+            kept = [i for i in range(20) if f'"kept{i}"' in text]
+            self.assertEqual(kept, [*range(8), *range(10, 18)])
+
     def test_rebuilds_are_one_site_and_stripped_shaders_are_not(self) -> None:
         hits = [hit(3, file="./s/a.frag"), hit(3, file="C:\\ci\\s\\a.frag", shader="bb")]
         hits += [hit(None, file=None, shader=name, word=40) for name in ["cc", "dd"]]

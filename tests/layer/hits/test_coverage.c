@@ -169,6 +169,31 @@ LAYER_TEST(a_shader_with_no_lines_counts_its_blocks)
     assert_true(number_at(events, "/2/blocks_reached") < number_at(events, "/2/blocks"));
 }
 
+LAYER_TEST(an_assert_with_no_line_is_known_by_its_word)
+{
+    set("COVERAGE", "true");
+    START(0);
+    run(compute("coverage-ways-bare"), 1, 0, 0);
+    json_object *events = logged("coverage");
+    json_object *shaders = logged("shader");
+    /* Only the first assert of main() runs. fail() comes after it in the module. */
+    for (int i = 0; i < 3; i++) {
+        const char *item = text("/1/unplaced_asserts/%d", i);
+        assert_json(events, text("%s/word", item), at(shaders, text("/0/sites/%d/word", i)));
+        assert_json(events, text("%s/reached", item), i ? "false" : "true");
+    }
+}
+
+LAYER_TEST(a_break_in_a_block_that_nothing_leads_to_never_runs)
+{
+    set("COVERAGE", "true");
+    START(0);
+    run(compute("coverage-dead"), 1, 0, 0);
+    assert_json(logged("shader"), "/0/sites/0/line", "2");
+    assert_json(coverage_of("dead.comp"), "/reached", "[1]");
+    assert_json(coverage_of("dead.comp"), "/asserts", "[{\"line\":2,\"reached\":false}]");
+}
+
 LAYER_TEST(probes_may_fill_several_words_however_the_address_comes)
 {
     const char *const settings[][2] = {{"ADDRESSING", "baked"},

@@ -101,6 +101,17 @@ LAYER_TEST(a_pipeline_has_its_own_stages_and_those_of_nested_libraries)
     assert_both_stages_hit(keep(make("whole", 0, FRAGMENT | OUTPUT, LIST(outer))), "whole");
 }
 
+LAYER_TEST(a_library_has_coverage)
+{
+    set("COVERAGE", "true");
+    start_libraries();
+    VkPipeline inner = keep(make("inner", LIBRARY, VERTEX, NULL));
+    VkPipeline whole = keep(make("whole", 0, INPUT | FRAGMENT | OUTPUT, LIST(inner)));
+    assert_int_equal(covered_stages(), 0);
+    draw(LIST(whole), false, 0);
+    assert_int_equal(covered_stages(), 2);
+}
+
 LAYER_TEST(a_library_that_ran_in_two_pipelines_is_counted_once_and_names_neither)
 {
     start_libraries();

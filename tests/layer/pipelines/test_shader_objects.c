@@ -41,6 +41,18 @@ static void draw_with(const VkShaderEXT shaders[2], uint32_t vertex_fault, uint3
     gpu_run(&gpu, commands);
 }
 
+LAYER_TEST(shader_objects_have_coverage)
+{
+    set("COVERAGE", "true");
+    START_MODERN(0);
+    VkShaderEXT shaders[2];
+    create_pair(VK_SHADER_CREATE_LINK_STAGE_BIT_EXT, shaders);
+    assert_int_equal(covered_stages(), 0);
+    draw_with(shaders, 0, 0);
+    assert_int_equal(covered_stages(), 2);
+    stop_modern();
+}
+
 LAYER_TEST(one_module_gives_equal_reports_as_a_pipeline_and_as_a_shader_object)
 {
     START_MODERN(0);

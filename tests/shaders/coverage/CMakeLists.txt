@@ -4,6 +4,7 @@ add_shader(coverage-ways-optimized ways.comp OPTIMIZE FLAGS -gVS)
 add_shader(coverage-ways-bare ways.comp FLAGS -g0)
 add_shader(coverage-wide wide.comp FLAGS -gVS)
 add_shader(coverage-long-cases long-cases.spvasm)
+add_shader(coverage-dead dead.spvasm)
 add_shader(coverage-discard leave.frag FLAGS -gVS -DLEAVE=discard -DIS_HELPER=gl_HelperInvocation)
 add_shader(coverage-demote leave.frag FLAGS -gVS --target-env vulkan1.3 -DLEAVE=demote
            "-DIS_HELPER=helperInvocationEXT()")
