@@ -127,7 +127,7 @@ void sb_write_lcov_report(const struct sb_report *report, FILE *out)
         if ((*file)->has_namesake && !(*file)->is_on_disk)
             (void)sb_complain(
                 "warning: different files are named %s; one that is not found here is "
-                "written as %s",
+                "written as %s, and needs genhtml --ignore-errors source",
                 (*file)->raw_file, (*file)->name);
         write_file(*file, out);
     }

@@ -8,6 +8,7 @@
 
 /* These keep their keys of `said` apart from its others. */
 #define STATE_SEED 0xc0e
+#define PROBE_SEED 0x9b0be
 #define TEXT_SEED 0x7e87
 
 void sb_read_coverage(struct sb_arena *arena, struct sb_device *device, struct sb_watch *watch,
@@ -47,11 +48,30 @@ static uint64_t mix(uint64_t key, const char *text)
     return XXH3_64bits_withSeed(text, strlen(text), key);
 }
 
+static uint64_t key_of_stage(const struct sb_watch *watch, uint64_t seed)
+{
+    const struct sb_plan *plan = &watch->plan;
+    return mix(mix(mix(seed, watch->code->shader->hash), plan->entry->name), plan->stage->name);
+}
+
+/* Thousands of specializations of one shader each have a state of their own, but few add to the
+ * union. */
+static bool has_news(const struct job *job)
+{
+    uint64_t key = key_of_stage(job->watch, PROBE_SEED);
+    bool is_new = false;
+    for (size_t i = 0; i < job->watch->plan.coverage.probes.count; i++)
+        if (job->bits[i / SB_PROBES_IN_WORD] >> i % SB_PROBES_IN_WORD & 1)
+            is_new |=
+                sb_map_first_time(&job->device->said, XXH3_64bits_withSeed(&i, sizeof i, key));
+    return is_new;
+}
+
 /* Many pipelines share a shader, and most changes leave most files alone. */
 static uint64_t key_of(struct job *job, const struct sb_coverage_event *event)
 {
     const struct sb_plan *plan = event->plan;
-    uint64_t key = mix(mix(mix(STATE_SEED, event->shader), plan->entry->name), plan->stage->name);
+    uint64_t key = key_of_stage(job->watch, STATE_SEED);
     SB_EACH (each, plan->coverage.unplaced)
         key = XXH3_64bits_withSeed(&event->reached[each->point], sizeof(bool), key);
     if (!event->marks.count)
@@ -95,6 +115,9 @@ static void log_files(void *context)
     struct job *job = context;
     const struct sb_plan *plan = &job->watch->plan;
     const struct sb_coverage *coverage = &plan->coverage;
+    /* Counts of blocks have no union. */
+    if (job->bits && coverage->marks.count && !has_news(job))
+        return;
     const uint32_t *bits =
         job->bits ? job->bits : sb_alloc(&job->arena, sb_coverage_words(coverage), sizeof *bits);
     struct sb_coverage_event event = {job->watch->code->shader->hash, plan,

@@ -43,9 +43,9 @@ const bigFarm = once(() => {
 });
 
 // `events` is Python, with the functions of events.py.
-function written(name, events) {
+function written(name, events, ...args) {
     python('-c', `from events import *; from support import *; open("${name}", "w", errors="surrogateescape").write(${events})`);
-    return report(name, name);
+    return report(name, ...args, name);
 }
 
 async function open(address, viewport = {width: 1280, height: 800}, colorScheme = 'light') {
@@ -229,6 +229,20 @@ check('only what differs between invocations is marked', async () => {
     assert.equal(await find('.samples em').evaluate(node => getComputedStyle(node).borderStyle), 'solid');
 });
 
+check('the device that is new comes first, and one GPU with two drivers is told apart', async () => {
+    const runs = count => `"".join(device("A long name " * 5, driver=f"Mesa 2{i}.1") + hit(3, samples=[{"invocation": {"id": i}}])
+        + end() for i in range(${count}))`;
+    written('nine', runs(9));
+    await open(written('ten', runs(10), '--baseline', 'nine'));
+    assert.deepEqual((await texts('#matrix thead small')).slice(0, 2), ['20.1', '21.1']);
+    await find('#matrix tbody th').click();
+    await see('.samples');
+    const [first, second] = await texts('.samples tbody th');
+    assert.match(first, /^id 9new on this device\[29.1\] A long/);
+    assert.match(second, /^id 0\[20.1\] A long/);
+    assert.match((await texts('.devices li'))[0], /Mesa 29.1: .*new on this device/);
+});
+
 check('a caught fault has its operands, and two files of one name have a row each', async () => {
     await open(written('faults', `device() + hit(3, source="A(x);") + hit(3, source="A(y);", shader="bb")
         + event("catch", check="div", file="a.frag", line=4, count=1, message="7 / 0 divides by zero",
@@ -254,7 +268,7 @@ check('coverage shows an assert that never ran, and the lines around it', async 
     await see('.covered .reached', '19\u2713');
     await picture('covered-file');
     await press('Escape');
-    await see('.totals');
+    await see('.totals a:focus', 'farm.frag');
     await picture('coverage');
     assert.deepEqual((await rows('.totals tbody')).map(row => [row[0], row[1].startsWith('100%'), row[3]]),
         [['farm.frag', false, '1'], ['farm.vert', true, '0']]);

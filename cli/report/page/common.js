@@ -52,17 +52,28 @@ const VENDORS = {
     0x5143: 'Qualcomm', 0x8086: 'Intel', 0x10001: 'Vivante', 0x10005: 'Mesa',
 };
 
+// What tells it from the same GPU with other drivers. It goes first, as long names lose their ends.
+function tagOf(device) {
+    const words = each => each.label.slice(each.name.length).match(/[^\s,]+/g) ?? [];
+    const others = data.devices.filter(other => other !== device && other.name === device.name);
+    const taken = new Set(others.flatMap(words));
+    return others.length ? words(device).find(word => !taken.has(word)) ?? words(device).join(' ') : '';
+}
+
 for (const [index, device] of data.devices.entries()) {
     device.index = index;
     device.vendor = VENDORS[device.vendorId] ??
         (device.vendorId ? `0x${device.vendorId.toString(16)}` : 'unknown');
-    const hasNamesake = data.devices.some(other => other !== device && other.name === device.name);
-    device.title = hasNamesake ? device.label : device.name;
+    device.tag = tagOf(device);
+    device.title = device.tag ? `[${device.tag}] ${device.name}` : device.name;
 }
 
 for (const site of data.sites) {
     site.cells = site.cells.map(number => data.states[number]);
-    site.fired = data.devices.filter(device => site.cells[device.index].outcome === 'fired');
+    const newFirst = (a, b) => site.cells[b].isNew - site.cells[a].isNew;
+    site.fired = data.devices.filter(device => site.cells[device.index].outcome === 'fired')
+        .sort((a, b) => newFirst(a.index, b.index));
+    site.examples.sort((a, b) => newFirst(a.device, b.device));
     site.onlyDevice = site.fired.length === 1 ? site.fired[0].label : null;
     site.onlyVendor = site.fired.every(device => device.vendor === site.fired[0].vendor) ?
         site.fired[0]?.vendor : null;

@@ -1,6 +1,6 @@
 // Coverage: the totals of each file, and one file's source.
 /* global data, byId, make, address, pathNode, codeLine */
-/* exported fileOfSite, showCoverage */
+/* exported fileOfSite, showCoverage, returnToFile */
 
 // Of files with one name, only the one that has the site's line.
 function fileOfSite(site) {
@@ -57,4 +57,8 @@ function showCoverage(now) {
     const file = data.files.find(each => each.name === now.file);
     byId('summary').hidden = Boolean(file);
     byId('files').replaceChildren(...file ? fileView(file, Number(now.line)) : data.files.length ? [totalsTable()] : []);
+}
+
+function returnToFile(name) {
+    byId('files').querySelectorAll('tbody a')[data.files.findIndex(file => file.name === name)]?.focus();
 }

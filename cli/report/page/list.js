@@ -110,7 +110,8 @@ function headOf(columns, isDense) {
         const broken = device.broken > 0 && `${device.broken} of ${counted(device.runs, 'run')} broken`;
         const title = [`Show what fired only on ${device.label}`, broken].filter(Boolean).join('\n');
         names.append(make('th', {scope: 'col', title, class: isDense && broken && 'broken'},
-            link('device', device.label, isDense ? `${broken ? '! ' : ''}${device.title.replace(`${device.vendor} `, '')}` : device.name),
+            link('device', device.label, isDense ? `${broken ? '! ' : ''}${device.name.replace(`${device.vendor} `, '')}` : device.name,
+                isDense && device.tag && make('small', null, device.tag)),
             isDense ? [] : [make('small', null, device.driver), broken && make('small', {class: 'broken'}, broken)]));
     }
     return [make('colgroup', null, make('col'), columns.map(() => make('col', {class: 'device'}))), make('thead', null, vendors, names)];
@@ -132,8 +133,8 @@ const table = {key: null, sites: [], columns: [], isDense: false, body: null};
 // Among many columns, those that fired may be out of view.
 function whereOf(site) {
     const [first] = site.fired;
-    const text = site.onlyDevice ? `only ${first.title}` : site.onlyVendor ? `only ${first.vendor}` : counted(site.fired.length, 'device');
-    return first && make('small', {class: 'where', title: text}, text);
+    const text = site.onlyDevice ? `only ${first.name}` : site.onlyVendor ? `only ${first.vendor}` : counted(site.fired.length, 'device');
+    return first && make('small', {class: 'where', title: site.onlyDevice ?? text}, text);
 }
 
 function rowOf(site) {

@@ -1,5 +1,5 @@
 // Shows the view that the address names. All else that changes the view is a link, so Back works.
-/* global data, byId, state, address, showList, returnToRow, showSite, showCoverage, showTraces */
+/* global data, byId, state, address, showList, returnToRow, showSite, showCoverage, returnToFile, showTraces */
 
 const VIEWS = {sites: showList, site: showSite, coverage: showCoverage, traces: showTraces, messages() {}};
 const tabs = [...document.querySelectorAll('nav a')];
@@ -24,6 +24,8 @@ function showView() {
         byId(view).querySelector('.chosen')?.scrollIntoView({block: 'center'});
     } else if (view === 'sites' && before?.site) {
         returnToRow(before.site);
+    } else if (view === 'coverage' && before?.file) {
+        returnToFile(before.file);
     }
     before = now;
 }

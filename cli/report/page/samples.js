@@ -71,6 +71,7 @@ function samplesTable(site, colorOf) {
             make('code', null, column.name), column.differs && ' \u2260', column.scope && make('small', null, column.scope))));
     const body = rows.map((row, i) => make('tr', {class: row.device !== rows[i - 1]?.device && 'first'},
         make('th', {scope: 'row'}, make('code', null, row.invocation),
+            site.cells[row.device.index].isNew && make('mark', null, 'new on this device'),
             make('small', {title: row.device.label}, colorOf && dot(colorOf(row.device.index)), row.device.title)),
         columns.map(({texts, mark}) => texts[i] === null ?
             make('td', {class: 'absent'}, 'not recorded') : make('td', null, make('code', null, mark(texts[i]))))));

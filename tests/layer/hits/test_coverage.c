@@ -154,6 +154,21 @@ LAYER_TEST(only_news_is_logged_and_the_text_only_once)
     assert_string_not_equal(at(events, "/0/text_hash"), at(events, "/1/text_hash"));
 }
 
+LAYER_TEST(a_pipeline_that_adds_nothing_to_others_of_its_shader_logs_nothing)
+{
+    set("COVERAGE", "true");
+    START(0);
+    VkPipeline first = compute("coverage-ways");
+    VkPipeline second = compute("coverage-ways");
+    run(first, 1, 0, 0);
+    run(first, 1, 2, 0);
+    size_t count = json_object_array_length(logged("coverage"));
+    run(second, 1, 2, 0);
+    assert_length(logged("coverage"), count);
+    run(second, 1, 9, 0);
+    assert_taken("// switch", "[false,true,false,true]");
+}
+
 LAYER_TEST(a_shader_with_no_lines_counts_its_blocks)
 {
     set("COVERAGE", "true");
