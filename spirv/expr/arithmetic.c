@@ -310,6 +310,12 @@ static struct sb_operand shift(struct sb_machine *m, enum sb_operator op, const 
 {
     if (!opcode(op, left.type.kind) || !opcode(op, right.type.kind))
         return sb_refuse(m, "%s needs integers", user);
+    /* 1ul << 40 is a literal too, for a 64-bit value to meet. */
+    if (op == SB_SHIFT_LEFT && left.is_literal && right.is_literal && right.type.bits >= 32 &&
+        right.type.bits < 64) {
+        left.type.bits <<= right.type.bits;
+        return left;
+    }
     left = sb_settle(m, left);
     right = sb_settle(m, right);
     match_shapes(m, user, &left, &right);
