@@ -7,7 +7,8 @@
 
 #define REORDER                                                                                    \
     "%s is below shaderbreak, and its capture would hold addresses that no replay can use; put "   \
-    "it above: unset VK_SHADERBREAK_ENABLE, and name " SB_LAYER_NAME SB_SUFFIX " after the tool's layer in " \
+    "it above: unset VK_SHADERBREAK_ENABLE, and name " SB_LAYER_NAME SB_SUFFIX                     \
+    " after the tool's layer in "                                                                  \
     "VK_INSTANCE_LAYERS (old loaders go by the order of the folders in VK_LAYER_PATH)"
 
 static void describe_layer(VkPhysicalDeviceToolProperties *tool)

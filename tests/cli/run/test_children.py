@@ -7,7 +7,11 @@ from harness import NEW_LOADER, Case, subject
 
 HELD = subject(bad=0, rounds=2, ending="wait")
 UNSET = ["env", "-u", "VK_INSTANCE_LAYERS"]
-ONLY_LINKS = [sys.executable, "-c", f"import ctypes, sys; ctypes.CDLL('{NEW_LOADER}'); sys.stdin.read()"]
+ONLY_LINKS = [
+    sys.executable,
+    "-c",
+    f"import ctypes, sys; ctypes.CDLL('{NEW_LOADER}'); sys.stdin.read()",
+]
 
 
 class Children(Case):
