@@ -128,9 +128,6 @@ static const struct sb_expression *parse_number(struct parser *p)
         number.bits = strtoull(p->at, &end, after == 'x' || after == 'X' ? 16 : 10);
         if (errno)
             return expected(p, "a number that fits in 64 bits");
-        /* A shader would read it as octal, and whoever pads a coordinate would not. */
-        if (*p->at == '0' && after != 'x' && after != 'X' && number.bits > 7)
-            return expected(p, "a number with no leading 0");
         p->at = end + strspn(end, "uUlL");
         if (strcspn(end, "uU") < (size_t)(p->at - end) || number.bits > INT64_MAX)
             number.kind = SB_UNSIGNED;

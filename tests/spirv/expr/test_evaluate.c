@@ -59,7 +59,7 @@ UNIT_TEST(operators_and_functions_give_what_the_languages_do)
         {"1 + 2 * 3 << 1 | 1", "int 15"},
         {"6 & 3 ^ 1 | 8", "int 11"},
         {"uint64_t(i + 8) << 40 == 1ul << 40", "bool true"},
-        {"007 + 0x010", "int 23"},
+        {"010 + 0x010", "int 26"}, /* a leading 0 only pads, as released settings may */
         {"i / 2", "int -3"},
         {"i % 2", "int -1"},
         {"i >> 1", "int -4"},
@@ -164,7 +164,6 @@ UNIT_TEST(what_has_no_value_says_why)
         {"i ? 1 : 2", "needs one bool"},
         {"true ? 1", "expected : at"},
         {"i == 1 << 40", "a number does not fit in 32 bits"},
-        {"i == 010", "expected a number with no leading 0"},
         {"i.q", "has no members"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
