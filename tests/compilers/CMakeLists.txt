@@ -4,9 +4,9 @@ add_dependencies(compilers-subject VkLayer_shaderbreak shaderbreak shaderbreak-d
 
 set(test ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test)
 add_test(NAME compilers.dxc COMMAND ${test}_dxc.py Fixtures)
-add_test(NAME compilers.dxc-on-path COMMAND ${test}_dxc.py Recompiled)
-# The first is too slow under the sanitizers. The others would load them into programs that have none.
+# The first two are too slow under the sanitizers. The others would load them into programs that have none.
 if(NOT SHADERBREAK_SANITIZE)
+  add_test(NAME compilers.dxc-on-path COMMAND ${test}_dxc.py Recompiled)
   add_test(NAME compilers.slang COMMAND ${test}_slang.py)
   add_test(NAME compilers.manual COMMAND ${test}_manual.py)
   add_test(NAME compilers.applications COMMAND ${test}_applications.py)

@@ -1,5 +1,6 @@
 /* Lets the sanitizers tell the drivers' faults, which are not ours to fix, from the layer's. */
 #include <dlfcn.h>
+#include <stdlib.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 #define HOOK(name)                                                                                 \
@@ -27,6 +28,12 @@ HOOK(tsan_default_options)
 HOOK(tsan_default_suppressions)
 {
     return "race:libvulkan_lvp\nrace:libLLVM\n";
+}
+
+/* The sanitizers watch host code, and lavapipe's optimizer would take half of their time. */
+__attribute__((constructor)) static void compile_quickly(void)
+{
+    setenv("GALLIVM_PERF", "nopt", 0);
 }
 
 /* An unloaded library has no name to match, and its globals no longer hold their memory. */

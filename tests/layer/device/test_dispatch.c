@@ -207,11 +207,6 @@ static struct names offered_extensions(const struct side *side)
     return (struct names){count, names[kind]};
 }
 
-static struct names only(struct names names, uint32_t index)
-{
-    return (struct names){1, names.items + index};
-}
-
 static void compare_with_none_and_all(uint32_t version, struct names instance_extensions)
 {
     struct pair pair = open_pair(version, instance_extensions);
@@ -245,6 +240,13 @@ LAYER_TEST(live_debugging)
     compare_every_version();
 }
 
+/* These open hundreds of devices, in which the sanitizers would see no more of our code. */
+#ifndef SB_SANITIZE
+static struct names only(struct names names, uint32_t index)
+{
+    return (struct names){1, names.items + index};
+}
+
 LAYER_TEST(each_instance_extension_alone)
 {
     struct names extensions = offered_extensions(NULL);
@@ -263,3 +265,4 @@ LAYER_TEST(each_device_extension_alone)
         close_pair(&pair);
     }
 }
+#endif

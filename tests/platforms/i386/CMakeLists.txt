@@ -18,7 +18,9 @@ target_link_libraries(sb_i386_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(sb_i386_support INTERFACE
                     LINKER:--dynamic-linker=${runtime}/lib/i386-linux-gnu/ld-linux.so.2)
 add_executable(shaderbreak-lamp ${tests}/demo/lamp.c)
-add_executable(run-subject ${tests}/cli/run/subject.c no_spy.c)
+# run-subject names the spy layer's state, which no test here uses.
+file(CONFIGURE OUTPUT no_spy.c CONTENT "#include \"tests/support/mocks/spy.h\"\nstruct spy spy;\n")
+add_executable(run-subject ${tests}/cli/run/subject.c ${CMAKE_CURRENT_BINARY_DIR}/no_spy.c)
 target_link_libraries(shaderbreak-lamp PRIVATE sb_i386_support)
 target_link_libraries(run-subject PRIVATE sb_i386_support)
 
