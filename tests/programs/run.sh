@@ -268,9 +268,11 @@ for program in "${@:2}"; do
     has said.txt "Insert instance layer \"$validation\""
     compare $validation:$ours default
     for mode in "${modes[@]}"; do
-        # Coverage changes every shader, and so tries all that the default does.
-        compare $ours:$validation "${mode/default/coverage=true}"
-        [[ $mode != default ]] || check grep -q '"blocks_reached":[1-9]' log.jsonl
+        # Coverage changes every shader, and so tries all that the default does. Lavapipe would
+        # take half a minute to compile llama.cpp's again.
+        [[ $mode != default || $program == llama ]] || mode=coverage=true
+        compare $ours:$validation "$mode"
+        [[ $mode != coverage=true ]] || check grep -q '"blocks_reached":[1-9]' log.jsonl
     done
     compare $ours:$validation catch=all
     check_faults
