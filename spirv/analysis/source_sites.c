@@ -2,7 +2,6 @@
 
 #include "spirv/debuginfo/outline.h"
 
-#include <spirv/unified1/NonSemanticDebugBreak.h>
 #include <string.h>
 
 #define HLSL_ASSERT "_sba"
@@ -48,13 +47,6 @@ static bool is_hlsl_assert(const struct sb_module *module, uint32_t function)
                                         ? sb_definition_as(module, type->words[3], SpvOpTypePointer)
                                         : NULL;
     return pointer && sb_definition_as(module, pointer->words[3], SpvOpTypeBool);
-}
-
-static bool is_break(const struct sb_module *module, const struct sb_inst *inst)
-{
-    const struct sb_import *import = sb_import_of(module, inst);
-    return import && import->set == SB_SET_BREAK &&
-           inst->words[4] == NonSemanticDebugBreakDebugBreak;
 }
 
 static struct sb_position users_position(struct sb_outline *outline, const struct trail *trail,
@@ -104,7 +96,7 @@ void sb_find_source_sites(struct sb_arena *arena, const struct sb_module *module
         bool asserts = has_breaks && inst->op == SpvOpFunctionCall && inst->length == 5 &&
                        is_hlsl_assert(module, inst->words[3]);
         bool is_fault =
-            asserts || (is_break(module, inst) && !is_hlsl_assert(module, cursor.function->id));
+            asserts || (sb_is_break(module, inst) && !is_hlsl_assert(module, cursor.function->id));
         if (!is_fault && !sb_is_printf(module, inst))
             continue;
         struct sb_site site = {inst, cursor.function,

@@ -129,8 +129,7 @@ const char *sb_operation_name(const struct sb_module *module, const struct sb_in
 {
     uint32_t function = sb_standard_function(module, inst);
     const struct sb_opcode *opcode = sb_opcode(inst->op);
-    const struct sb_import *import = sb_import_of(module, inst);
-    if (import && import->set == SB_SET_BREAK)
+    if (sb_is_break(module, inst))
         return "DebugBreak";
     if (sb_is_printf(module, inst))
         return "DebugPrintf";

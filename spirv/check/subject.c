@@ -137,8 +137,7 @@ enum sb_class sb_class_of(struct sb_checker *c, const struct sb_inst *inst)
 
 static const char *name_of(const struct sb_module *module, const struct sb_inst *inst)
 {
-    const struct sb_import *import = sb_import_of(module, inst);
-    if (import && import->set == SB_SET_BREAK && inst->words[4] == NonSemanticDebugBreakDebugBreak)
+    if (sb_is_break(module, inst))
         return "DebugBreak";
     if (sb_is_printf(module, inst))
         return "DebugPrintf";

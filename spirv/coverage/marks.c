@@ -44,12 +44,6 @@ static struct sb_position line_of(const struct search *search, const struct sb_i
     return sb_cursor_line(search->flow->module, sb_cursor_at(search->flow, inst));
 }
 
-static bool is_break(const struct sb_module *module, const struct sb_inst *inst)
-{
-    const struct sb_import *import = sb_import_of(module, inst);
-    return import && import->set == SB_SET_BREAK;
-}
-
 static struct sb_ways ways_from(const struct search *search, const struct sb_block *block)
 {
     return search->points->ways[block->label->id];
@@ -91,7 +85,8 @@ static uint32_t test_before(struct search *search, const struct sb_block *block)
 static bool only_breaks(const struct search *search, const struct sb_block *block)
 {
     for (const struct sb_inst *inst = block->label; inst < block->terminator; inst++)
-        if (sb_rank_of(search->flow, inst) != SB_NOT_CODE && !is_break(search->flow->module, inst))
+        if (sb_rank_of(search->flow, inst) != SB_NOT_CODE &&
+            !sb_is_break(search->flow->module, inst))
             return false;
     return true;
 }
@@ -203,7 +198,7 @@ static void mark_code(struct search *search)
         if (rank == SB_BARE_TEST)
             mark_branch(search, inst);
         if (rank > SB_BARE_TEST)
-            rank = is_break(search->flow->module, inst) ? BREAK_RANK : CODE_RANK;
+            rank = sb_is_break(search->flow->module, inst) ? BREAK_RANK : CODE_RANK;
         add_mark(search, line_of(search, inst), (struct sb_mark){.point = point, .rank = rank});
         uint32_t copy = sb_copy_at(search->flow, inst);
         if (rank == CODE_RANK && (copy != last_copy || point != last_point)) {

@@ -1,5 +1,7 @@
 #include "spirv/ir/module.h"
 
+#include <spirv/unified1/NonSemanticDebugBreak.h>
+
 #include <spirv/unified1/NonSemanticDebugPrintf.h>
 #include <string.h>
 
@@ -138,6 +140,13 @@ const struct sb_inst *sb_type_of(const struct sb_module *module, uint32_t id)
     if (!inst || inst->op == SpvOpFunction || sb_opcode(inst->op)->shape[0] != 't')
         return NULL;
     return sb_definition(module, inst->words[1]);
+}
+
+bool sb_is_break(const struct sb_module *module, const struct sb_inst *inst)
+{
+    const struct sb_import *import = sb_import_of(module, inst);
+    return import && import->set == SB_SET_BREAK &&
+           inst->words[4] == NonSemanticDebugBreakDebugBreak;
 }
 
 bool sb_is_printf_set(const struct sb_import *import)

@@ -207,6 +207,7 @@ static inline bool sb_next_use(struct sb_uses *uses, uint32_t *id)
 /* A zeroed array with an item for each id, most of which will be used. */
 void *sb_alloc_by_id(struct sb_arena *arena, const struct sb_module *module, size_t size);
 
+bool sb_is_break(const struct sb_module *module, const struct sb_inst *inst);
 bool sb_is_printf_set(const struct sb_import *import);
 bool sb_is_printf(const struct sb_module *module, const struct sb_inst *inst);
 bool sb_imports_any(const struct sb_module *module, unsigned sets);

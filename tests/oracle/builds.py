@@ -62,6 +62,11 @@ def edit(build: Build, listing: str) -> str:
     return listing
 
 
+def compilers_builds(language: Language) -> list[Build]:
+    """Those that come straight from a compiler or an optimizer."""
+    return [build for build in BUILDS if build.language == language and not build.is_reassembled]
+
+
 def module_of(name: str, build: Build) -> str:
     return f"{name}.{BUILDS.index(build)}.spv"
 

@@ -5,7 +5,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 
-from builds import BARE, BUILDS, NO_BLOCKS, ROUND_TRIP, Build, Workshop, module_of
+from builds import Build, Workshop, compilers_builds, module_of
 from generator import COMMAND_LINE, generate
 from languages import LANGUAGES, Language
 from model import INVOCATIONS, RESULT_WORDS, Program
@@ -44,9 +44,7 @@ def judge(build: Build, program: Program, events: list[dict], counts: Counter) -
 def try_batch(
     workshop: Workshop, seeds: list[int], language: Language, counts: dict[str, Counter]
 ) -> set[int]:
-    builds = [
-        b for b in BUILDS if b.language == language and b not in (BARE, NO_BLOCKS, ROUND_TRIP)
-    ]
+    builds = compilers_builds(language)
     programs = {seed: generate(seed, seed % 2 == 1, language) for seed in seeds}
     for seed, program in programs.items():
         # Eight invocations would reach nearly everything.

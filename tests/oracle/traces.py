@@ -10,7 +10,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from builds import BARE, BUILDS, NO_BLOCKS, ROUND_TRIP, Build, Workshop, module_of
+from builds import Build, Workshop, compilers_builds, module_of
 from generator import COMMAND_LINE, generate
 from judge import Verdict, compare_sample
 from languages import LANGUAGES, SLANG, Language
@@ -237,9 +237,7 @@ def ask_why(workshop: Workshop) -> dict[str, dict[int, dict]]:
 def try_batch(
     workshop: Workshop, seeds: list[int], language: Language, counts: dict[str, Counter]
 ) -> set[int]:
-    builds = [
-        b for b in BUILDS if b.language == language and b not in (BARE, NO_BLOCKS, ROUND_TRIP)
-    ]
+    builds = compilers_builds(language)
     programs = {seed: generate(seed, seed % 2 == 1, language) for seed in seeds}
     for seed, program in programs.items():
         workshop.compile(f"p{seed}", program.text, builds, COMMAND_LINE)
