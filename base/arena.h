@@ -12,6 +12,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #define SB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -49,6 +50,9 @@ char *sb_vformat(struct sb_arena *arena, const char *format, va_list arguments) 
 #define SB_EACH(item, array)                                                                       \
     for (SB_TYPEOF(&*(array).items) item = (array).items;                                          \
          item && item < (array).items + (array).count; item++)
+
+#define SB_SORT(array, compare)                                                                    \
+    ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 
 void *sb_grow(struct sb_arena *arena, void *items, size_t count, size_t more, size_t *capacity,
               size_t size);

@@ -9,9 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define SB_SORT(array, compare)                                                                    \
-    ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
-
 static inline int sb_compare_numbers(uint64_t a, uint64_t b)
 {
     return (a > b) - (a < b);

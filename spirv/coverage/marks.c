@@ -2,8 +2,6 @@
 #include "spirv/analysis/ranks.h"
 #include "spirv/coverage/points.h"
 
-#include <stdlib.h>
-
 /* A line that only breaks is no line to miss, and is left out. Its break outranks stale lines. */
 #define BREAK_RANK SB_UNSCOPED
 #define CODE_RANK SB_SCOPED
@@ -234,9 +232,7 @@ static int by_place_then_rank(const void *a, const void *b)
 static void keep_marks(const struct search *search)
 {
     struct sb_marks *kept = &search->points->coverage->marks;
-    if (!search->marks.count)
-        return;
-    qsort(search->marks.items, search->marks.count, sizeof(struct sb_mark), by_place_then_rank);
+    SB_SORT(search->marks, by_place_then_rank);
     const struct sb_mark *best = search->marks.items;
     SB_EACH (mark, search->marks) {
         if (by_place(best, mark) != 0)

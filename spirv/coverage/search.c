@@ -2,8 +2,6 @@
 
 #include "spirv/coverage/points.h"
 
-#include <stdlib.h>
-
 static int by_premise(const void *a, const void *b)
 {
     const struct sb_implication *left = a;
@@ -19,8 +17,6 @@ struct sb_coverage sb_plan_coverage(struct sb_flow *flow, const struct sb_shader
     struct sb_points points = {flow, lasting, .coverage = &coverage};
     sb_find_points(&points, entry);
     sb_find_marks(&points, shader, rule);
-    if (coverage.implications.count)
-        qsort(coverage.implications.items, coverage.implications.count,
-              sizeof(struct sb_implication), by_premise);
+    SB_SORT(coverage.implications, by_premise);
     return coverage;
 }
